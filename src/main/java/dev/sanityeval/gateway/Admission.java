@@ -118,7 +118,24 @@ final class Admission {
       refuse(request, response, wire, 400, "The request is not a JSON object with distinct keys.");
       return;
     }
-    ModelRequest call = new ModelRequest(wire, request.getHttpURI().getPath(), json.get());
+    pass(
+        new ModelRequest(wire, request.getHttpURI().getPath(), json.get()),
+        body,
+        new Caller.Remote(request, response));
+  }
+
+  /** A call of the harness's own, which needs no token and is held to the same caps. */
+  void serve(ModelRequest call, Caller caller) throws IOException, InterruptedException {
+    openCalls.acquire();
+    try {
+      pass(call, Json.compact(call.body()).getBytes(UTF_8), caller);
+    } finally {
+      openCalls.release();
+    }
+  }
+
+  private void pass(ModelRequest call, byte[] body, Caller caller)
+      throws IOException, InterruptedException {
     Thread.sleep(pace.next());
     Optional<Cutoff> refused =
         call.generates() ? books.ledger().admit(call.model(), calls.arePaid()) : Optional.empty();
@@ -130,11 +147,12 @@ final class Admission {
         cutoff = refused.get();
       }
       calls.traceResults(call);
-      refuse(request, response, wire, 400, "Refused: " + refused.get().describe() + ".");
+      String why = "Refused: " + refused.get().describe() + ".";
+      refusal = logRefusal("POST", call.path(), 400, why);
+      Reply.of(call.wire().error(400, why)).sendTo(caller, Redactor.NONE);
       return;
     }
-    calls.make(
-        call, edit(call) ? Json.compact(call.body()).getBytes(UTF_8) : body, request, response);
+    calls.make(call, edit(call) ? Json.compact(call.body()).getBytes(UTF_8) : body, caller);
   }
 
   /** Whether anything had to change. If not, the request goes on byte for byte. */
@@ -151,20 +169,18 @@ final class Admission {
 
   private void refuse(Request request, Response response, Wire wire, int status, String why)
       throws IOException {
-    String what =
-        "refused "
-            + request.getMethod()
-            + " "
-            + Wording.shorten(request.getHttpURI().getPath(), 100)
-            + " with "
-            + status
-            + ": "
-            + why;
-    books.log().add(what);
+    String what = logRefusal(request.getMethod(), request.getHttpURI().getPath(), status, why);
     if (request.getMethod().equals("POST")) {
       refusal = what;
     }
     Reply.of(wire.error(status, why)).sendTo(response, Redactor.NONE);
+  }
+
+  private String logRefusal(String method, String path, int status, String why) {
+    String what =
+        "refused %s %s with %d: %s".formatted(method, Wording.shorten(path, 100), status, why);
+    books.log().add(what);
+    return what;
   }
 
   /** Waits until the books have every call. */

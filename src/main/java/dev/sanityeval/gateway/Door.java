@@ -1,8 +1,10 @@
 package dev.sanityeval.gateway;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sanityeval.config.Proxies;
+import dev.sanityeval.model.ModelRequest;
 import dev.sanityeval.process.Cancelled;
 import dev.sanityeval.trace.Habits;
 import dev.sanityeval.trace.Trace;
@@ -61,10 +63,14 @@ public final class Door implements AutoCloseable {
   public void admit(URI address, Habits habits) {
     ownPort = address.getPort();
     books.trace().watchFor(habits);
+    connect(habits.ownFolders().getFirst());
+  }
+
+  void connect(String workspace) {
     terms
         .upstream()
         .ifPresent(upstream -> {
-          Source source = gateway.source(upstream, line, habits.ownFolders().getFirst());
+          Source source = gateway.source(upstream, line, workspace);
           admission =
               new Admission(
                   terms, token, new ModelCalls(source, books, gateway.clock(), ended), books);
@@ -96,6 +102,10 @@ public final class Door implements AutoCloseable {
       // Failing the response breaks the connection, so a cut stream does not look complete.
       callback.failed(e);
     }
+  }
+
+  void serve(ModelRequest request, Caller caller) throws IOException, InterruptedException {
+    requireNonNull(admission).serve(request, caller);
   }
 
   /** Whether the agent can get no further: it has met a cap, or its provider keeps failing. */

@@ -13,7 +13,6 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
-import org.eclipse.jetty.server.Response;
 
 /** Streams one successful reply to the agent as it arrives, and reads it on the way. */
 final class Exchange {
@@ -40,11 +39,11 @@ final class Exchange {
   /**
    * @param begun told of the first event, which a keep-alive is not
    */
-  void relay(Reply reply, Response response, Source source, Runnable begun) throws IOException {
+  void relay(Reply reply, Caller caller, Source source, Runnable begun) throws IOException {
     Redactor redactor = source.redactor();
     OutputStream agent;
     try (InputStream body = reply.body()) {
-      agent = reply.begin(response, redactor);
+      agent = reply.begin(caller, redactor);
       try (OutputStream clean = redactor.into(agent)) {
         byte[] buffer = new byte[16 << 10];
         for (int read; (read = read(body, buffer)) >= 0; ) {

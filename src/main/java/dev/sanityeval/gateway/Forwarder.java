@@ -14,7 +14,6 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.eclipse.jetty.client.BytesRequestContent;
 import org.eclipse.jetty.http.HttpFields;
-import org.eclipse.jetty.server.Request;
 
 /** Sends a trial's requests on to the provider, with the real key in place of the token. */
 final class Forwarder implements Source {
@@ -49,10 +48,10 @@ final class Forwarder implements Source {
   }
 
   @Override
-  public Reply send(ModelRequest request, byte[] body, Request original) throws IOException {
+  public Reply send(ModelRequest request, byte[] body, Caller caller) throws IOException {
     Protocol protocol = provider.settings().protocol();
     HttpFields.Mutable headers = HttpFields.build();
-    original.getHeaders().stream()
+    caller.headers().stream()
         .filter(header -> !NOT_SENT.contains(header.getLowerCaseName()))
         .forEach(headers::add);
     String key = provider.key();
@@ -63,7 +62,7 @@ final class Forwarder implements Source {
     }
     String query =
         Pattern.compile("&")
-            .splitAsStream(requireNonNullElse(original.getHttpURI().getQuery(), ""))
+            .splitAsStream(caller.query())
             .filter(pair -> pair.matches("(?!key=)[\\w.$=-]+"))
             .collect(joining("&"));
     URI url =

@@ -89,19 +89,36 @@ public final class Gateway implements AutoCloseable {
     connector.setUnixDomainPath(socket);
     connector.setIdleTimeout(LONGEST_IDLE.toMillis());
     connector.setAcceptQueueSize(128);
+    Door door =
+        door(
+            socket,
+            terms,
+            run,
+            records,
+            terms.upstream().isPresent() ? records.trace() : untraced());
+    doors.put(socket.toString(), new Open(door, connector));
+    LifeCycle.start(connector);
+    return door;
+  }
+
+  /** A door that nothing listens at, for calls that the harness makes and traces itself. */
+  Door openForHarness(Terms terms, Budget run, Records records) {
+    return door(sockets.fresh("door"), terms, run, records, untraced());
+  }
+
+  private Door door(Path socket, Terms terms, Budget run, Records records, Trace trace) {
     ModelCalls.Books books =
         new ModelCalls.Books(
             new Ledger(prices, new Budget(terms.caps()), run),
             new Standing(terms.model(), terms.timeout()),
             new Waiting(),
-            terms.upstream().isPresent()
-                ? records.trace()
-                : new Trace(OutputStream.nullOutputStream(), Redactor.NONE, clock),
+            trace,
             new GatewayLog(records, clock));
-    Door door = new Door(this, socket, terms, books, outside.new Line());
-    doors.put(socket.toString(), new Open(door, connector));
-    LifeCycle.start(connector);
-    return door;
+    return new Door(this, socket, terms, books, outside.new Line());
+  }
+
+  private Trace untraced() {
+    return new Trace(OutputStream.nullOutputStream(), Redactor.NONE, clock);
   }
 
   Source source(Upstream upstream, Outside.Line line, String workspace) {

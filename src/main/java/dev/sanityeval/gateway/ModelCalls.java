@@ -2,6 +2,7 @@ package dev.sanityeval.gateway;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sanityeval.model.Answer;
 import dev.sanityeval.model.ApiError;
 import dev.sanityeval.model.Decoder;
 import dev.sanityeval.model.ModelRequest;
@@ -18,8 +19,6 @@ import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
-import org.eclipse.jetty.server.Request;
-import org.eclipse.jetty.server.Response;
 import org.jspecify.annotations.Nullable;
 
 /** Makes one trial's calls to its model, and tries again those that may yet succeed. */
@@ -45,13 +44,13 @@ final class ModelCalls {
     return source.isReal();
   }
 
-  void make(ModelRequest request, byte[] body, Request original, Response response)
+  void make(ModelRequest request, byte[] body, Caller caller)
       throws IOException, InterruptedException {
     if (request.generates()) {
       traceResults(request);
-      new Call(request, body, original, response).run();
+      new Call(request, body, caller).run();
     } else {
-      source.send(request, body, original).sendTo(response, source.redactor());
+      source.send(request, body, caller).sendTo(caller, source.redactor());
     }
   }
 
@@ -66,7 +65,7 @@ final class ModelCalls {
   }
 
   /**
-   * A try that failed before the agent heard anything.
+   * A try that failed before the agent heard anything that it cannot forget.
    *
    * @param reply what the agent gets if there is no other try
    */
@@ -75,16 +74,14 @@ final class ModelCalls {
   private final class Call {
     private final ModelRequest request;
     private final byte[] body;
-    private final Request original;
-    private final Response response;
+    private final Caller caller;
     private final long began = System.nanoTime();
     private @Nullable CallEnd end;
 
-    Call(ModelRequest request, byte[] body, Request original, Response response) {
+    Call(ModelRequest request, byte[] body, Caller caller) {
       this.request = request;
       this.body = body;
-      this.original = original;
-      this.response = response;
+      this.caller = caller;
     }
 
     void run() throws IOException, InterruptedException {
@@ -100,7 +97,7 @@ final class ModelCalls {
           Optional<Duration> wait =
               failed.kind().mayPass() ? backoff.next(setback.get().asked()) : Optional.empty();
           if (wait.isEmpty()) {
-            setback.get().reply().sendTo(response, source.redactor());
+            setback.get().reply().sendTo(caller, source.redactor());
             return;
           }
           long millis = source.isReal() ? wait.get().toMillis() : 0;
@@ -124,7 +121,7 @@ final class ModelCalls {
     private Optional<Setback> tryOnce() throws IOException {
       Reply reply;
       try {
-        reply = source.send(request, body, original);
+        reply = source.send(request, body, caller);
         if (reply.status() / 100 != 2) {
           return Optional.of(refusal(reply));
         }
@@ -135,12 +132,7 @@ final class ModelCalls {
                 : new CallEnd.Failed(
                     ApiError.Kind.CONNECTION_FAILED,
                     "could not be reached (" + e.getMessage() + ")");
-        return Optional.of(
-                new Setback(
-                    failed,
-                    Optional.empty(),
-                    Reply.of(request.wire().error(502, "The provider " + failed.what() + "."))))
-            .filter(_ -> !isOver());
+        return setback(failed);
       }
       Exchange exchange =
           new Exchange(
@@ -149,11 +141,23 @@ final class ModelCalls {
               books.trace(),
               this::isOver);
       try {
-        exchange.relay(reply, response, source, () -> waitFor(Waiting.Phase.NOTHING));
+        exchange.relay(reply, caller, source, () -> waitFor(Waiting.Phase.NOTHING));
+      } catch (IOException e) {
+        if (!caller.canStartOver()) {
+          throw e;
+        }
       } finally {
         end = exchange.end();
       }
-      return Optional.empty();
+      return end instanceof CallEnd.Failed failed && caller.canStartOver()
+          ? setback(failed)
+          : Optional.empty();
+    }
+
+    private Optional<Setback> setback(CallEnd.Failed failed) {
+      Answer error = request.wire().error(502, "The provider " + failed.what() + ".");
+      return Optional.of(new Setback(failed, Optional.empty(), Reply.of(error)))
+          .filter(_ -> !isOver());
     }
 
     private Setback refusal(Reply reply) throws IOException {

@@ -9,7 +9,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import org.eclipse.jetty.http.HttpFields;
-import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Response;
 
 /** An upstream's response, whose body may still be arriving. */
@@ -22,20 +21,21 @@ record Reply(int status, HttpFields headers, InputStream body) {
   }
 
   /** Sends the status and the headers, and gives the way for the body. */
-  OutputStream begin(Response response, Redactor redactor) throws IOException {
-    response.setStatus(status);
-    headers.forEach(
-        header -> response.getHeaders().add(header.getName(), redactor.redact(header.getValue())));
-    OutputStream agent = Content.Sink.asOutputStream(response);
-    agent.flush();
-    return agent;
+  OutputStream begin(Caller caller, Redactor redactor) throws IOException {
+    HttpFields.Mutable clean = HttpFields.build();
+    headers.forEach(header -> clean.add(header.getName(), redactor.redact(header.getValue())));
+    return caller.answer(status, clean);
+  }
+
+  void sendTo(Response response, Redactor redactor) throws IOException {
+    sendTo(new Caller.Remote(HttpFields.EMPTY, "", response), redactor);
   }
 
   /** A failure leaves the response open, so that it does not look complete. */
-  void sendTo(Response response, Redactor redactor) throws IOException {
+  void sendTo(Caller caller, Redactor redactor) throws IOException {
     OutputStream agent;
     try (body) {
-      agent = begin(response, redactor);
+      agent = begin(caller, redactor);
       try (OutputStream clean = redactor.into(agent)) {
         body.transferTo(clean);
       }

@@ -6,17 +6,16 @@ import dev.sanityeval.model.Playback;
 import dev.sanityeval.trace.Redactor;
 import java.io.IOException;
 import java.time.Duration;
-import org.eclipse.jetty.server.Request;
 
 /** Gets one trial's answers: from a provider, or from a script. */
 interface Source {
   /**
    * Returns once the headers of the response have come.
    *
-   * @param original for its headers and its query
+   * @param caller for its headers and its query
    * @throws IOException if they never do
    */
-  Reply send(ModelRequest request, byte[] body, Request original) throws IOException;
+  Reply send(ModelRequest request, byte[] body, Caller caller) throws IOException;
 
   /** A script has no reason to be waited for, and costs nothing. */
   boolean isReal();
@@ -32,7 +31,7 @@ interface Source {
   /** A script, from its first turn. */
   record Scripted(Playback playback) implements Source {
     @Override
-    public Reply send(ModelRequest request, byte[] body, Request original) {
+    public Reply send(ModelRequest request, byte[] body, Caller caller) {
       return Reply.of(playback.answer(request));
     }
 
