@@ -10,6 +10,7 @@ import dev.sanityeval.compare.Scorecard;
 import dev.sanityeval.config.Environment;
 import dev.sanityeval.page.Page;
 import dev.sanityeval.problem.Problems;
+import dev.sanityeval.problem.Wording;
 import dev.sanityeval.process.Shell;
 import dev.sanityeval.report.Phrases;
 import dev.sanityeval.report.Summary;
@@ -18,7 +19,6 @@ import dev.sanityeval.run.Context;
 import dev.sanityeval.run.Evaluation;
 import dev.sanityeval.run.Order;
 import java.io.IOException;
-import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -92,12 +92,8 @@ record PlanRunner(PlanFlags flags, Context context, Terminal terminal) {
     under.forEach(run ->
         terminal.info(
             "%s passed %s, which is below --min-score %s."
-                .formatted(run.label(), Phrases.percent(run.passRate()), plain(least))));
+                .formatted(run.label(), Phrases.percent(run.passRate()), Wording.number(least))));
     return under.isEmpty();
-  }
-
-  private static String plain(double number) {
-    return BigDecimal.valueOf(number).stripTrailingZeros().toPlainString();
   }
 
   private String resumeHint(Path folder, List<Brake.Reason> stops) {
@@ -111,7 +107,7 @@ record PlanRunner(PlanFlags flags, Context context, Terminal terminal) {
                 environment.show(folder)));
     stops.forEach(stop -> command.addAll(stop.resumeFlags()));
     Optional.ofNullable(flags.minScore)
-        .ifPresent(least -> command.addAll(List.of("--min-score", plain(least))));
+        .ifPresent(least -> command.addAll(List.of("--min-score", Wording.number(least))));
     return "Finished trials are kept. To run the rest:\n  " + Shell.join(command);
   }
 }

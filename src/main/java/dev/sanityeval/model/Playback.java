@@ -1,6 +1,7 @@
 package dev.sanityeval.model;
 
 import dev.sanityeval.storage.Json;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
@@ -9,7 +10,7 @@ import tools.jackson.databind.JsonNode;
  * One trial's way through a script. After its last turn a script says "Done.", unless that turn is
  * an error, which then stays.
  */
-public final class Playback {
+public final class Playback implements StandIn {
   private static final Turn DONE = new Turn.Say("Done.");
 
   private final Script script;
@@ -23,6 +24,19 @@ public final class Playback {
     this.workspace = workspace;
   }
 
+  /** How many of the script's turns have been used. */
+  public synchronized int played() {
+    return played;
+  }
+
+  @Override
+  public synchronized Duration delayBefore(ModelRequest request) {
+    return request.generates() && !isAside(!request.offeredTools().isEmpty())
+        ? takeDelays()
+        : Duration.ZERO;
+  }
+
+  @Override
   public synchronized Answer answer(ModelRequest request) {
     if (!request.generates()) {
       long input = script.tokens().input();
@@ -41,15 +55,30 @@ public final class Playback {
   }
 
   private Turn next(boolean offersTools) {
-    if (toolsOffered && !offersTools) {
-      // A side request, such as for a title, is no step of the conversation.
+    if (isAside(offersTools)) {
       return DONE;
     }
     toolsOffered |= offersTools;
+    takeDelays();
     List<Turn> turns = script.turns();
     if (played < turns.size()) {
       return turns.get(played++);
     }
     return turns.getLast() instanceof Turn.Fail ? turns.getLast() : DONE;
+  }
+
+  /** A side request, such as for a title, is no step of the conversation. */
+  private boolean isAside(boolean offersTools) {
+    return toolsOffered && !offersTools;
+  }
+
+  private Duration takeDelays() {
+    Duration total = Duration.ZERO;
+    while (played < script.turns().size()
+        && script.turns().get(played) instanceof Turn.Delay(Duration length)) {
+      total = total.plus(length);
+      played++;
+    }
+    return total;
   }
 }

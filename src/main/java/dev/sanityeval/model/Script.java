@@ -1,27 +1,15 @@
 package dev.sanityeval.model;
 
+import dev.sanityeval.config.Yaml;
+import dev.sanityeval.config.YamlFile;
 import dev.sanityeval.problem.InputException;
 import dev.sanityeval.problem.Problems;
-import dev.sanityeval.problem.Wording;
-import java.util.HashMap;
+import dev.sanityeval.process.Shell;
+import dev.sanityeval.storage.Json;
+import java.time.Duration;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-import org.snakeyaml.engine.v2.api.LoadSettings;
-import org.snakeyaml.engine.v2.api.lowlevel.Compose;
-import org.snakeyaml.engine.v2.api.lowlevel.Parse;
-import org.snakeyaml.engine.v2.events.CollectionEndEvent;
-import org.snakeyaml.engine.v2.events.CollectionStartEvent;
-import org.snakeyaml.engine.v2.events.Event;
-import org.snakeyaml.engine.v2.exceptions.Mark;
-import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
-import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
-import org.snakeyaml.engine.v2.nodes.MappingNode;
-import org.snakeyaml.engine.v2.nodes.Node;
-import org.snakeyaml.engine.v2.nodes.NodeTuple;
-import org.snakeyaml.engine.v2.nodes.ScalarNode;
-import org.snakeyaml.engine.v2.nodes.SequenceNode;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * The turns that stand in for a model, read from YAML.
@@ -29,17 +17,47 @@ import org.snakeyaml.engine.v2.nodes.SequenceNode;
  * @param tokens what each answer claims to have used
  */
 public record Script(List<Turn> turns, Tokens tokens) {
-  private static final int DEEPEST = 32;
-  private static final List<String> TURN_KEYS = List.of("read", "write", "shell", "error", "say");
+  /** For an agent that is to need no key, where its answers come from elsewhere. */
+  public static final Script SILENT = new Script(List.of(new Turn.Say("Done.")), Tokens.NONE);
+
+  private static final List<String> TURN_KEYS =
+      List.of("read", "write", "edit", "shell", "tool", "tool_error", "error", "delay", "say");
+  private static final long MOST_TOKENS = 999_999_999;
+  private static final int LONGEST_DELAY_SECONDS = 3_600;
 
   /**
    * @throws InputException with the line of every fault
    */
   public static Script parse(String yaml, String fileName) {
-    Reader reader = new Reader(fileName);
-    Script script = reader.script(yaml);
-    reader.problems.throwIfAny();
+    Problems problems = new Problems();
+    List<Yaml> documents = YamlFile.parse(yaml, fileName, problems);
+    if (documents.size() != 1) {
+      throw new InputException(
+          fileName
+              + (documents.isEmpty()
+                  ? ": is empty. Start it with `turns:`."
+                  : ": holds several documents. Keep one."));
+    }
+    Yaml root = documents.getFirst();
+    if (!root.isMapping()) {
+      throw new InputException(root.where() + ": needs `turns:` above its list of turns.");
+    }
+    Script script = read(root.get("turns"), root.get("usage"));
+    root.rejectUnknownKeys();
+    problems.throwIfAny();
     return script;
+  }
+
+  public static Script read(Yaml turns, Yaml usage) {
+    return new Script(read(turns).turns(), tokens(usage));
+  }
+
+  public static Script read(Yaml turns) {
+    if (!turns.isList() || turns.items().isEmpty()) {
+      turns.problem("needs a list of at least one turn, such as `- say: Done.`");
+      return SILENT;
+    }
+    return new Script(turns.items().stream().map(Script::turn).toList(), Tokens.NONE);
   }
 
   /** The same for two scripts that answer alike. */
@@ -47,148 +65,94 @@ public record Script(List<Turn> turns, Tokens tokens) {
     return "Script[turns=" + turns + "]" + (tokens.equals(Tokens.NONE) ? "" : tokens);
   }
 
-  private static final class Reader {
-    private final Problems problems = new Problems();
-    private final String fileName;
-
-    Reader(String fileName) {
-      this.fileName = fileName;
+  private static Tokens tokens(Yaml usage) {
+    long input = usage.get("input_tokens").wholeNumber(0, MOST_TOKENS).orElse(0L);
+    long cached = usage.get("cached_input_tokens").wholeNumber(0, MOST_TOKENS).orElse(0L);
+    long output = usage.get("output_tokens").wholeNumber(0, MOST_TOKENS).orElse(0L);
+    usage.rejectUnknownKeys();
+    if (cached > input) {
+      usage.problem(
+          "must be like {input_tokens: 100, cached_input_tokens: 40, output_tokens: 20}, where the input includes what is cached.");
     }
+    return new Tokens(input, cached, 0, 0, output);
+  }
 
-    Script script(String yaml) {
-      Node root = compose(yaml);
-      Map<String, Node> fields = fields(root, List.of("turns", "usage"));
-      Node usage = fields.get("usage");
-      return new Script(
-          turns(root, fields.get("turns")), usage == null ? Tokens.NONE : tokens(usage));
+  private static Turn turn(Yaml node) {
+    Set<String> keys = node.isMapping() ? node.fields().keySet() : Set.of();
+    List<String> kinds = TURN_KEYS.stream().filter(keys::contains).toList();
+    if (node.isMapping()) {
+      Stream.concat(TURN_KEYS.stream(), Stream.of("may_fail")).forEach(node::get);
+      node.rejectUnknownKeys();
     }
+    if (kinds.size() != 1) {
+      node.fault("a turn has exactly one of: " + String.join(", ", TURN_KEYS) + ".");
+      return new Turn.Say("");
+    }
+    Turn turn = turn(kinds.getFirst(), node.get(kinds.getFirst()));
+    if (!node.get("may_fail").flag()) {
+      return turn;
+    }
+    if (turn instanceof Turn.Call call) {
+      return new Turn.MayFail(call);
+    }
+    node.get("may_fail").problem("is for a turn that calls a tool. Remove it.");
+    return turn;
+  }
 
-    private Tokens tokens(Node usage) {
-      Map<String, Long> counts = new HashMap<>();
-      fields(usage, List.of("input_tokens", "cached_input_tokens", "output_tokens"))
-          .forEach((key, value) -> {
-            String count = text(value, key);
-            if (count.matches("\\d{1,9}")) {
-              counts.put(key, Long.valueOf(count));
-            } else {
-              problem(value, key + " must be a whole number below a billion.");
-            }
-          });
-      long input = counts.getOrDefault("input_tokens", 0L);
-      long cached = counts.getOrDefault("cached_input_tokens", 0L);
-      if (cached > input || !(usage instanceof MappingNode)) {
-        problem(
-            usage,
-            "usage must be like {input_tokens: 100, cached_input_tokens: 40, output_tokens: 20}, where the input includes what is cached.");
+  private static Turn turn(String key, Yaml value) {
+    return switch (key) {
+      case "read" -> new Turn.ReadFile(value.text().orElse(""));
+      case "shell" -> new Turn.RunShell(value.text().orElse(""));
+      case "say" -> new Turn.Say(value.text().orElse(""));
+      case "write" -> {
+        List<String> texts = all(value, "path", "content");
+        yield new Turn.WriteFile(texts.get(0), texts.get(1));
       }
-      return new Tokens(input, cached, 0, 0, counts.getOrDefault("output_tokens", 0L));
-    }
-
-    private List<Turn> turns(Node root, @Nullable Node turns) {
-      if (turns instanceof SequenceNode list && !list.getValue().isEmpty()) {
-        return list.getValue().stream().flatMap(node -> turn(node).stream()).toList();
+      case "edit" -> {
+        List<String> texts = all(value, "path", "old", "new");
+        yield new Turn.EditFile(texts.get(0), texts.get(1), texts.get(2));
       }
-      problem(root, "needs `turns:` with a list of at least one turn, such as `- say: Done.`");
-      return List.of();
-    }
-
-    private Node compose(String yaml) {
-      LoadSettings settings = LoadSettings.builder().build();
-      try {
-        int depth = 0;
-        for (Event event : new Parse(settings).parseString(yaml)) {
-          depth +=
-              event instanceof CollectionStartEvent
-                  ? 1
-                  : event instanceof CollectionEndEvent ? -1 : 0;
-          if (depth > DEEPEST) {
-            throw new InputException(
-                where(event.getStartMark())
-                    + ": is nested deeper than the limit of "
-                    + DEEPEST
-                    + ".");
-          }
-        }
-        return new Compose(settings)
-            .composeString(yaml)
-            .orElseThrow(
-                () -> new InputException(fileName + ": is empty. Start it with `turns:`."));
-      } catch (MarkedYamlEngineException e) {
-        throw new InputException(where(e.getProblemMark()) + ": not valid YAML: " + e.getProblem());
-      } catch (YamlEngineException e) {
-        throw new InputException(fileName + ": not valid YAML: " + e.getMessage());
+      case "tool" -> tool(value);
+      case "tool_error" -> brokenTool(value.requiredText("disk is full"));
+      case "delay" -> {
+        value.requiredText("1.5");
+        double seconds = value.number(0, LONGEST_DELAY_SECONDS).orElse(0.0);
+        yield new Turn.Delay(Duration.ofMillis(Math.round(1000 * seconds)));
       }
-    }
+      default -> failure(value);
+    };
+  }
 
-    private Optional<Turn> turn(Node node) {
-      if (!(node instanceof MappingNode mapping) || mapping.getValue().size() != 1) {
-        problem(node, "a turn has exactly one of: " + String.join(", ", TURN_KEYS) + ".");
-        return Optional.empty();
-      }
-      return fields(node, TURN_KEYS).entrySet().stream()
-          .findFirst()
-          .map(field -> turn(field.getKey(), field.getValue()));
+  private static List<String> all(Yaml value, String... keys) {
+    List<String> texts = Stream.of(keys).map(key -> value.get(key).text().orElse("")).toList();
+    value.rejectUnknownKeys();
+    if (!value.fields().keySet().containsAll(List.of(keys))) {
+      value.problem("needs each of: " + String.join(", ", keys) + ".");
     }
+    return texts;
+  }
 
-    private Turn turn(String key, Node value) {
-      return switch (key) {
-        case "read" -> new Turn.ReadFile(text(value, key));
-        case "shell" -> new Turn.RunShell(text(value, key));
-        case "say" -> new Turn.Say(text(value, key));
-        case "write" -> write(value);
-        default -> failure(value);
-      };
+  private static Turn tool(Yaml value) {
+    String name = value.get("name").requiredText("Grep");
+    Yaml input = value.get("input");
+    value.rejectUnknownKeys();
+    if (input.isList()) {
+      input.problem("must be the tool's arguments, as in {pattern: TODO}.");
     }
+    return new Turn.CallTool(name, input.exists() ? input.json() : Json.object());
+  }
 
-    private Turn write(Node value) {
-      Map<String, Node> fields = fields(value, List.of("path", "content"));
-      Node path = fields.get("path");
-      Node content = fields.get("content");
-      if (path == null || content == null) {
-        problem(value, "write needs both path and content.");
-        return new Turn.Say("");
-      }
-      return new Turn.WriteFile(text(path, "path"), text(content, "content"));
-    }
+  /** A command really fails, so that every agent meets the failure in its own tool. */
+  private static Turn brokenTool(String message) {
+    return new Turn.MayFail(new Turn.RunShell("echo " + Shell.quote(message) + " >&2; false"));
+  }
 
-    private Turn failure(Node value) {
-      String status = text(value, "error");
-      if (!status.matches("[45][0-9][0-9]")) {
-        problem(value, "error must be an HTTP status from 400 to 599.");
-        return new Turn.Say("");
-      }
-      return new Turn.Fail(Integer.parseInt(status));
+  private static Turn failure(Yaml value) {
+    String status = value.text().orElse("");
+    if (!status.matches("[45][0-9][0-9]")) {
+      value.problem("must be an HTTP status from 400 to 599.");
+      return new Turn.Say("");
     }
-
-    private Map<String, Node> fields(Node node, List<String> known) {
-      Map<String, Node> fields = new HashMap<>();
-      for (NodeTuple field :
-          node instanceof MappingNode map ? map.getValue() : List.<NodeTuple>of()) {
-        String key = text(field.getKeyNode(), "a key");
-        if (!known.contains(key)) {
-          problem(
-              field.getKeyNode(), "unknown key \"" + key + "\". " + Wording.suggest(key, known));
-        } else if (fields.put(key, field.getValueNode()) != null) {
-          problem(field.getKeyNode(), key + " is given twice. Keep one.");
-        }
-      }
-      return fields;
-    }
-
-    private String text(Node node, String what) {
-      if (node instanceof ScalarNode scalar) {
-        return scalar.getValue();
-      }
-      problem(node, what + " must be text. Put it in quotes.");
-      return "";
-    }
-
-    private void problem(Node node, String message) {
-      problems.add(where(node.getStartMark()), message);
-    }
-
-    private String where(Optional<Mark> mark) {
-      return fileName + mark.map(at -> ":" + (at.getLine() + 1)).orElse("");
-    }
+    return new Turn.Fail(Integer.parseInt(status));
   }
 }

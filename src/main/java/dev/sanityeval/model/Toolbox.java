@@ -24,6 +24,8 @@ import tools.jackson.databind.node.ObjectNode;
 record Toolbox(Map<String, JsonNode> offered, String workspace, String id) {
   private static final List<String> PATH =
       List.of("file_path", "filePath", "absolute_path", "path");
+  private static final List<String> OLD = List.of("old_string", "oldString", "old_str", "old_text");
+  private static final List<String> NEW = List.of("new_string", "newString", "new_str", "new_text");
   private static final String FILLER = "Scripted step";
 
   Optional<ToolCall> callFor(Turn turn) {
@@ -32,11 +34,14 @@ record Toolbox(Map<String, JsonNode> offered, String workspace, String id) {
       case Turn.ReadFile(String path) -> Optional.of(read(resolve(path)));
       case Turn.WriteFile(String path, String content) ->
           Optional.of(write(resolve(path), content));
+      case Turn.EditFile edit -> Optional.of(edit(edit));
+      case Turn.CallTool(String name, JsonNode input) -> Optional.of(new ToolCall(id, name, input));
+      case Turn.MayFail(Turn.Call call) -> callFor(call);
       // Cline takes no text for an end.
       case Turn.Say(String text) when offered.containsKey("submit_and_exit") ->
           Optional.of(
               call("submit_and_exit", Map.of(List.of("summary"), "The script ends: " + text)));
-      case Turn.Say _, Turn.Fail _ -> Optional.empty();
+      case Turn.Say _, Turn.Fail _, Turn.Delay _ -> Optional.empty();
     };
   }
 
@@ -74,6 +79,26 @@ record Toolbox(Map<String, JsonNode> offered, String workspace, String id) {
                         Shell.quote(path.substring(0, path.lastIndexOf('/') + 1)),
                         Shell.quote(content),
                         Shell.quote(path))));
+  }
+
+  private ToolCall edit(Turn.EditFile edit) {
+    String path = resolve(edit.path());
+    return find("Edit", "replace", "editor")
+        .filter(tool ->
+            !offered.containsKey(tool)
+                || OLD.stream().anyMatch(offered.get(tool).path("properties")::has))
+        .map(tool -> call(tool, Map.of(PATH, path, OLD, edit.old(), NEW, edit.replacement())))
+        .orElseGet(() ->
+            shell(
+                """
+                file=%s old=%s new=%s
+                text=$(cat "$file" && echo .) && text=${text%%.} && [ "${text#*"$old"}" != "$text" ] &&
+                printf %%s "${text%%%%"$old"*}$new${text#*"$old"}" > "$file"
+                """
+                    .formatted(
+                        Shell.quote(path),
+                        Shell.quote(edit.old()),
+                        Shell.quote(edit.replacement()))));
   }
 
   private Optional<ToolCall> patch(String path, String content) {

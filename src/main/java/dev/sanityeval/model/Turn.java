@@ -1,5 +1,8 @@
 package dev.sanityeval.model;
 
+import java.time.Duration;
+import tools.jackson.databind.JsonNode;
+
 /** One answer of a scripted model, in no protocol's terms. */
 public sealed interface Turn {
   /** Ends the model's turn with a text. */
@@ -16,4 +19,15 @@ public sealed interface Turn {
   record WriteFile(String path, String content) implements Call {}
 
   record RunShell(String command) implements Call {}
+
+  record EditFile(String path, String old, String replacement) implements Call {}
+
+  /** Any tool, by the agent's own name for it. */
+  record CallTool(String name, JsonNode input) implements Call {}
+
+  /** A call whose failure is part of the script. */
+  record MayFail(Call call) implements Call {}
+
+  /** Holds back the answer that follows. */
+  record Delay(Duration length) implements Turn {}
 }

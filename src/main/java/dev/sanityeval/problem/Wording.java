@@ -49,6 +49,11 @@ public final class Wording {
     return count + " " + noun + (count == 1 ? "" : "s");
   }
 
+  /** With no exponent, and no zeros after its last decimal. */
+  public static String number(double number) {
+    return BigDecimal.valueOf(number).stripTrailingZeros().toPlainString();
+  }
+
   public static String shorten(String text, int most) {
     return text.codePointCount(0, text.length()) <= most
         ? text

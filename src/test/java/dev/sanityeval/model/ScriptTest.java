@@ -46,7 +46,7 @@ class ScriptTest {
             "s.yaml:3: error must be",
             "s.yaml:4: write needs",
             "s.yaml:5: say must be text",
-            "s.yaml:6: a turn has exactly one");
+            "s.yaml:6: say is given twice");
     assertThatThrownBy(() -> Script.parse("turns: " + "[".repeat(100_000), "s.yaml"))
         .hasMessageContaining("nested deeper");
   }

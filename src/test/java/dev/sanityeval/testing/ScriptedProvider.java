@@ -23,7 +23,10 @@ public final class ScriptedProvider {
 
   public static MockServer.Responder playing(String script) {
     Playback playback = new Playback(Script.parse(script, "script"), "/workspace");
-    return (seen, exchange) -> MockServer.send(exchange, playback.answer(request(seen)));
+    return (seen, exchange) -> {
+      Thread.sleep(playback.delayBefore(request(seen)));
+      MockServer.send(exchange, playback.answer(request(seen)));
+    };
   }
 
   /** Points the three built-in providers at a server, behind a path prefix and with a key. */
