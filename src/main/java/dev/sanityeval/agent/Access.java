@@ -118,7 +118,7 @@ record Access(
               value = value.replace(key.getKey(), Placeholders.TOKEN);
             } else if (holdsKey) {
               problems
-                  .attempt(() -> Upstreams.address(key.getValue(), agent, environment))
+                  .attempt(() -> Upstreams.address(key.getValue(), agent.main().env(), environment))
                   .map(HostPattern::of)
                   .ifPresent(hosts::add);
               given.add(key.getKey());

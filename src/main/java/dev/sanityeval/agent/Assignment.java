@@ -2,11 +2,14 @@ package dev.sanityeval.agent;
 
 import dev.sanityeval.config.Caps;
 import dev.sanityeval.gateway.Budget;
+import dev.sanityeval.sandbox.Sandbox;
 import dev.sanityeval.task.TaskContent;
 import dev.sanityeval.toolchain.Kit;
+import dev.sanityeval.trace.Habits;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -34,5 +37,11 @@ public record Assignment(
      * @return what the agent is to be told; empty if there is no call for another attempt
      */
     Optional<String> examine(int attempt) throws IOException;
+  }
+
+  Habits habits(Sandbox sandbox) {
+    return new Habits(
+        content.task().validation().command(),
+        List.of(sandbox.locate(Sandbox.WORKSPACE), sandbox.locate(Sandbox.TMP), "/dev"));
   }
 }

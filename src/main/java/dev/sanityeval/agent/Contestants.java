@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks the user's choice of agent against the configuration and the machine. */
@@ -45,6 +44,9 @@ public final class Contestants {
       return Optional.of(own(name, typed, problems));
     }
     AgentSettings agent = settings.agents().get(name);
+    if (agent == null && name.equals(NativeEntry.NAME)) {
+      return problems.attempt(() -> NativeEntry.check(typed, mock, settings, environment, lacks));
+    }
     if (agent == null) {
       problems.add("--agent", unknown(typed.agent()));
       return Optional.empty();
@@ -84,8 +86,7 @@ public final class Contestants {
 
   private String unknown(String typed) {
 
-    List<String> known =
-        Stream.concat(AgentSettings.OWN.stream(), settings.agents().keySet().stream()).toList();
+    List<String> known = Roster.of(settings, environment).stream().map(Roster.Row::name).toList();
     return "unknown agent \"%s\". %s `sanity agents` lists them; your own go under [agents.NAME] in sanity.toml."
         .formatted(typed, Wording.suggest(typed, known));
   }

@@ -14,6 +14,8 @@ public final class Prompt {
   public static final int LONGEST_README_IN_ARGUMENT = 100_000;
 
   private static final int MOST_FILES_NAMED = 40;
+  private static final String OFFLINE =
+      "Nobody can answer questions, and the internet is not available";
 
   private Prompt() {}
 
@@ -27,6 +29,11 @@ public final class Prompt {
     </test-output>
     """
         .formatted(attempt, attempts, errors.strip());
+  }
+
+  /** For an agent with no network and no aids. */
+  static String of(Assignment assignment) {
+    return task(assignment, OFFLINE + ".");
   }
 
   static String of(Assignment assignment, Launch launch) {
@@ -46,8 +53,7 @@ public final class Prompt {
             .filter(_ -> !launch.settings().direct())
             .map(HostPattern::toString)
             .toList();
-    return "Nobody can answer questions, and the internet is not available"
-        + (hosts.isEmpty() ? "." : ", except for " + Wording.list(hosts, 10) + ".");
+    return OFFLINE + (hosts.isEmpty() ? "." : ", except for " + Wording.list(hosts, 10) + ".");
   }
 
   private static String aids(Launch launch) {

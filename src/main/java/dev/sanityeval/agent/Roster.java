@@ -42,8 +42,26 @@ public final class Roster {
                 new Row(
                     name, true, null, null, null, null, List.of(), false, false, false, List.of(),
                     null));
-    return Stream.concat(
-            own, settings.agents().values().stream().map(agent -> row(agent, environment)))
+    // A program that the user has given this name is theirs.
+    Stream<Row> loop =
+        Stream.of(
+                new Row(
+                    NativeEntry.NAME,
+                    true,
+                    null,
+                    null,
+                    null,
+                    null,
+                    List.of(Api.values()),
+                    true,
+                    true,
+                    false,
+                    List.of(),
+                    null))
+            .filter(row -> !settings.agents().containsKey(row.name()));
+    return Stream.of(
+            own, loop, settings.agents().values().stream().map(agent -> row(agent, environment)))
+        .flatMap(rows -> rows)
         .toList();
   }
 

@@ -10,7 +10,6 @@ import dev.sanityeval.sandbox.Exit;
 import dev.sanityeval.sandbox.Invocation;
 import dev.sanityeval.sandbox.Minder;
 import dev.sanityeval.sandbox.Sandbox;
-import dev.sanityeval.trace.Habits;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -62,11 +61,7 @@ final class Sitting implements Minder {
   }
 
   void run(Map<String, String> proxies) throws IOException {
-    door.admit(
-        URI.create(sandbox.doorUrl()),
-        new Habits(
-            assignment.content().task().validation().command(),
-            List.of(sandbox.locate(Sandbox.WORKSPACE), sandbox.locate(Sandbox.TMP), "/dev")));
+    door.admit(URI.create(sandbox.doorUrl()), assignment.habits(sandbox));
     furnishHome();
     String prompt = Prompt.of(assignment, launch);
     attempt(prompt, proxies);
@@ -188,6 +183,7 @@ final class Sitting implements Minder {
         elapsed,
         traffic,
         isMetered() ? traffic.answered() : events.answered(),
-        isMetered() ? traffic.fault() : events.fault());
+        isMetered() ? traffic.fault() : events.fault(),
+        Optional.empty());
   }
 }

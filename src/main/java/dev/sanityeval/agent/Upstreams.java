@@ -24,9 +24,21 @@ final class Upstreams {
    * @throws InputException for each that is missing or wrong
    */
   static Upstream of(ProviderSettings provider, AgentSettings agent, Environment environment) {
+    return of(provider, agent.main().env(), loginAdvice(agent), environment);
+  }
+
+  /** For the harness's own calls. */
+  static Upstream of(ProviderSettings provider, Environment environment) {
+    return of(provider, Map.of(), "", environment);
+  }
+
+  private static Upstream of(
+      ProviderSettings provider,
+      Map<String, Template> env,
+      String advice,
+      Environment environment) {
     Problems problems = new Problems();
-    Map<String, Template> env = agent.main().env();
-    Optional<URI> url = problems.attempt(() -> address(provider, agent, environment));
+    Optional<URI> url = problems.attempt(() -> address(provider, env, environment));
     url.ifPresent(address -> {
       boolean secure = address.getScheme().equals("https");
       problems.attempt(() ->
@@ -48,7 +60,7 @@ final class Upstreams {
             .map(env::get)
             .or(() -> Optional.ofNullable(provider.apiKey()))
             .flatMap(
-                template -> problems.attempt(() -> key(provider, template, agent, environment)));
+                template -> problems.attempt(() -> key(provider, template, advice, environment)));
     problems.throwIfAny();
     return new Upstream.Provider(
         provider,
@@ -57,9 +69,10 @@ final class Upstreams {
         source.map(Protocol.BEARER_VARIABLE::equals).orElse(provider.bearer()));
   }
 
-  static URI address(ProviderSettings provider, AgentSettings agent, Environment environment) {
+  static URI address(
+      ProviderSettings provider, Map<String, Template> env, Environment environment) {
     Template template =
-        Optional.ofNullable(agent.main().env().get(provider.protocol().urlVariable()))
+        Optional.ofNullable(env.get(provider.protocol().urlVariable()))
             .filter(own -> !own.text().contains(Placeholders.GATEWAY))
             .orElse(provider.baseUrl());
     try {
@@ -79,14 +92,14 @@ final class Upstreams {
   }
 
   private static String key(
-      ProviderSettings provider, Template template, AgentSettings agent, Environment environment) {
+      ProviderSettings provider, Template template, String advice, Environment environment) {
     String key = new Problems().attempt(() -> template.expand(environment).strip()).orElse("");
     if (key.isEmpty()) {
       String source =
           template.variables().isEmpty() ? "its api_key" : String.join(", ", template.variables());
       throw new InputException(
           "provider %s has no key. Set %s%s, or try the agent without a model by --mock SCRIPT."
-              .formatted(provider.name(), source, loginAdvice(agent)));
+              .formatted(provider.name(), source, advice));
     }
     if (!key.matches("\\p{Graph}+")) {
       throw new InputException(

@@ -13,6 +13,7 @@ import java.util.Optional;
  * @param elapsed in all attempts
  * @param modelHadASay whether the gateway saw a model answer, or else the CLI reported that one did
  * @param fault what went wrong with the last call to the model
+ * @param recap only the native agent has one
  */
 public record Work(
     Exit exit,
@@ -20,7 +21,8 @@ public record Work(
     Duration elapsed,
     Traffic traffic,
     boolean modelHadASay,
-    Optional<Fault> fault) {
+    Optional<Fault> fault,
+    Optional<Recap> recap) {
   static final Work INSTANT =
       new Work(
           new Exit(Exit.Ending.EXITED, 0, Duration.ZERO),
@@ -28,6 +30,7 @@ public record Work(
           Duration.ZERO,
           Traffic.NONE,
           false,
+          Optional.empty(),
           Optional.empty());
 
   /** Whether the gateway saw its calls. If not, a fault is the CLI's own word. */

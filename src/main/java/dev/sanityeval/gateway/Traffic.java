@@ -35,4 +35,9 @@ public record Traffic(
   public Usage usage() {
     return account == null ? Usage.NONE : account.usage();
   }
+
+  /** For a trial whose tool calls were traced apart from its door. */
+  public Traffic with(Behaviour traced) {
+    return new Traffic(account, traced, answered, fault, cutoff, refusal, hosts);
+  }
 }

@@ -5,6 +5,7 @@ import dev.sanityeval.problem.Wording;
 import dev.sanityeval.storage.Json;
 import dev.sanityeval.trace.Lines;
 import java.io.IOException;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -18,6 +19,7 @@ public final class Decoder {
   private static final Pattern OTHER_FIELD = Pattern.compile(":|event:|id:|retry:");
 
   private final Wire wire;
+  private final Consumer<JsonNode> listener;
   private final Reading reading = new Reading();
   private final Lines lines = new Lines(LONGEST_EVENT, this::line);
   private final StringBuilder event = new StringBuilder();
@@ -25,7 +27,15 @@ public final class Decoder {
   private long events;
 
   public Decoder(Wire wire) {
+    this(wire, _ -> {});
+  }
+
+  /**
+   * @param listener also gets each event
+   */
+  public Decoder(Wire wire, Consumer<JsonNode> listener) {
     this.wire = wire;
+    this.listener = listener;
   }
 
   public Reading reading() {
@@ -90,6 +100,7 @@ public final class Decoder {
       reading.fail(json);
     }
     wire.read(json, reading);
+    listener.accept(json);
   }
 
   private static void append(StringBuilder text, String line) {

@@ -18,4 +18,11 @@ public record ToolCall(String id, String name, JsonNode input) {
             : Json.parseObject(arguments).orElseGet(() -> Json.tree(arguments));
     return new ToolCall(id, name, input);
   }
+
+  /**
+   * Arguments as they go back to a server. Those that parse the history refuse any but an object.
+   */
+  static String echoOf(String arguments) {
+    return Json.parseObject(arguments).isPresent() ? arguments : "{}";
+  }
 }

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 
 /** An output stream that only needs to handle arrays. */
-abstract class ChunkStream extends OutputStream {
+public abstract class ChunkStream extends OutputStream {
   @Override
   public abstract void write(byte[] bytes, int offset, int length) throws IOException;
 

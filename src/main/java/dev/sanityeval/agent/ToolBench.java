@@ -1,0 +1,108 @@
+package dev.sanityeval.agent;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sanityeval.sandbox.Exit;
+import dev.sanityeval.sandbox.Sandbox;
+import dev.sanityeval.toolchain.Kit;
+import dev.sanityeval.trace.CappedLog;
+import dev.sanityeval.trace.Redactor;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** Runs the native agent's commands in its sandbox, within the time of one attempt. */
+final class ToolBench {
+  static final int COMMAND_SECONDS = 120;
+
+  /** Linux takes 128 KiB in one argument. */
+  private static final int LONGEST_COMMAND_BYTES = 120_000;
+
+  private static final long MOST_OUTPUT_BYTES = 64L << 20;
+
+  private static final String BEST_SHELL =
+      "command -v bash >/dev/null && exec bash -c \"$1\"; exec sh -c \"$1\"";
+
+  /** What a tool tells the model. */
+  record Outcome(String output, boolean failed) {}
+
+  private final Sandbox sandbox;
+  private final Kit kit;
+  private final Allotment time;
+  private final Redactor redactor;
+
+  ToolBench(Sandbox sandbox, Kit kit, Allotment time, Redactor redactor) {
+    this.sandbox = sandbox;
+    this.kit = kit;
+    this.time = time;
+    this.redactor = redactor;
+  }
+
+  /**
+   * @param room how many bytes of the output to keep, from its head and its tail
+   */
+  Outcome bash(JsonNode arguments, int room) throws IOException, Stopped, Misuse {
+    String command = arguments.path("command").asString();
+    if (command.getBytes(UTF_8).length > LONGEST_COMMAND_BYTES) {
+      throw new Misuse(
+          "The command is longer than %d bytes. Write it to a file, and run that."
+              .formatted(LONGEST_COMMAND_BYTES));
+    }
+    int asked = arguments.path("timeout_seconds").asInt(0);
+    ByteArrayOutputStream kept = new ByteArrayOutputStream();
+    Exit exit;
+    try (CappedLog capped = new CappedLog(kept, room / 2, room / 2);
+        OutputStream clean = redactor.into(capped)) {
+      exit =
+          run(
+              BEST_SHELL,
+              List.of(command),
+              "",
+              Duration.ofSeconds(asked > 0 ? asked : COMMAND_SECONDS),
+              clean);
+    }
+    String output = kept.toString(UTF_8).stripTrailing();
+    if (exit.succeeded()) {
+      return new Outcome(output.isEmpty() ? "(no output)" : output, false);
+    }
+    String ending =
+        switch (exit.ending()) {
+          case EXITED -> "Exit code " + exit.code();
+          case TIME_LIMIT, OUTPUT_LIMIT ->
+              "The command " + exit.describe() + ". It was ended, with every background process.";
+          default -> "The command " + exit.describe() + ".";
+        };
+    return new Outcome(output.isEmpty() ? ending : output + "\n" + ending, true);
+  }
+
+  /**
+   * Runs a script for any POSIX shell.
+   *
+   * @throws Stopped if the attempt's time ran out, or a limit ended the sandbox
+   */
+  Exit run(
+      String script, List<String> arguments, String input, Duration patience, OutputStream output)
+      throws IOException, Stopped {
+    time.check();
+    List<String> command =
+        Stream.concat(Stream.of("/bin/sh", "-c", script, "sh"), arguments.stream()).toList();
+    Exit exit =
+        sandbox.run(
+            kit.invocation(sandbox, command, Collections.min(List.of(patience, time.left())))
+                .withInput(input)
+                .withOutputLimit(MOST_OUTPUT_BYTES),
+            output);
+    if (exit.ending() == Exit.Ending.MEMORY_LIMIT || exit.ending() == Exit.Ending.PROCESS_LIMIT) {
+      throw new Stopped(exit.ending());
+    }
+    if (exit.ending() == Exit.Ending.TIME_LIMIT) {
+      time.check();
+    }
+    return exit;
+  }
+}

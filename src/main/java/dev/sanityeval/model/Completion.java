@@ -1,0 +1,25 @@
+package dev.sanityeval.model;
+
+import java.util.List;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * A model's whole answer.
+ *
+ * @param echo what stands for it in later requests, in its API's own form. Signed and encrypted
+ *     reasoning is in it exactly as it came.
+ */
+public record Completion(String text, List<ToolCall> calls, Stop stop, List<JsonNode> echo)
+    implements Message {
+  /** Stands for an answer with no content, which no API takes back. */
+  static final String NOTHING = "(no answer)";
+
+  /** Why the model stopped. */
+  public enum Stop {
+    FINISHED,
+    /** It reached its limit of output. */
+    CUT_OFF,
+    /** The provider could not read its tool call, and so passed none on. */
+    MALFORMED_CALL
+  }
+}
