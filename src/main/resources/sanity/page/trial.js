@@ -24,10 +24,10 @@ function timeline(calls) {
   return calls.map((call) => {
     const seconds = (Date.parse(call.ts) - start) / 1000;
     const tone = call.blocked ? 'bad' : call.failed ? 'caution' : 'plain';
-    return element('details', { class: `call ${tone}` },
+    return element('details', { class: `call ${tone}`, id: `step-${call.step}` },
       element('summary', {},
         element('small', {}, `${call.step}. ${Number.isNaN(seconds) ? '' : `+${seconds.toFixed(1)} s `}`),
-        tag(tone, call.tool),
+        tag(tone, call.role ? `${call.role}: ${call.tool}` : call.tool),
         call.blocked && tag('bad', 'blocked'),
         call.failed && !call.blocked && tag('caution', 'error'),
         element('code', {}, call.input.split('\n')[0].slice(0, 160)),
@@ -36,6 +36,29 @@ function timeline(calls) {
       call.output === null ? element('p', { class: 'quiet' }, 'No result went back to the model.') : block(call.output));
   });
 }
+
+// Opens a call of the timeline, and moves there.
+function stepButton(step) {
+  const button = element('button', { type: 'button' }, `Show step ${step}`);
+  button.addEventListener('click', () => {
+    const call = byId(`step-${step}`);
+    call.open = true;
+    call.querySelector('summary').focus();
+  });
+  return button;
+}
+
+// Each is a step, which may be absent from the timeline, and what there is to say about it.
+function pointers(id, calls, points, otherwise) {
+  if (points.length === 0) return element('p', { id, class: 'quiet' }, otherwise);
+  return element('ul', { id, class: 'pointers' }, points.map(({ step, text }) =>
+    element('li', {}, element('span', {}, text), calls.some((call) => call.step === step) && stepButton(step))));
+}
+
+const blockedCalls = (calls) => calls.filter((call) => call.blocked).map((call) => ({
+  step: call.step,
+  text: `Step ${call.step}: ${call.tool} ${call.input.split('\n')[0].slice(0, 160)}\n${call.reason}`,
+}));
 
 function showTrial(trial, run, detail) {
   const outcome = OUTCOMES[trial.status];
@@ -54,9 +77,13 @@ function showTrial(trial, run, detail) {
       detail.error),
     element('dl', {}, detail.facts.map(([name, value]) => element('div', {}, element('dt', {}, name), element('dd', {}, value)))),
     detail.withheld.map((reason) => element('p', { class: 'quiet' }, reason)),
+    section('Where it first went wrong', detail.turnings.length > 0 || (trial.failure && detail.calls.length > 0),
+      pointers('turnings', detail.calls, detail.turnings, 'No call failed, and no passing trial with tool calls is here to compare with.')),
+    section('What was blocked', detail.calls.length > 0,
+      pointers('blocked', detail.calls, blockedCalls(detail.calls), 'Nothing.')),
     section('Tests', detail.tests.length > 0, testList(detail.tests)),
     section('Diff', detail.diff !== '', diffBlock(detail.diff.trimEnd())),
-    section('Tool calls', detail.calls.length > 0,
+    section('What it did', detail.calls.length > 0,
       timeline(detail.calls),
       detail.calls_left_out > 0 && element('p', { class: 'quiet' }, `${detail.calls_left_out} more are in trace.jsonl.`)),
     section('Logs', detail.logs.length > 0,

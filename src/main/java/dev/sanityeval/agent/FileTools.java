@@ -9,7 +9,6 @@ import dev.sanityeval.trace.CappedLog;
 import dev.sanityeval.trace.Redactor;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
@@ -29,7 +28,6 @@ final class FileTools {
   private static final int LONGEST_LINE = 2_000;
   private static final int MOST_READ_BYTES = 256 << 10;
   private static final int MOST_EDITED_BYTES = 2 << 20;
-  private static final Duration PATIENCE = Duration.ofSeconds(60);
 
   private static final Map<Integer, String> FAULTS =
       Map.of(
@@ -173,7 +171,7 @@ final class FileTools {
     ByteArrayOutputStream printed = new ByteArrayOutputStream();
     Exit exit;
     try (CappedLog capped = new CappedLog(printed, 4 * MOST_EDITED_BYTES, 1)) {
-      exit = bench.run(script, arguments, input, PATIENCE, capped);
+      exit = bench.run(script, arguments, input, capped);
     }
     if (!exit.succeeded()) {
       String said = Wording.shorten(redactor.redact(printed.toString(UTF_8)).strip(), 500);

@@ -3,6 +3,7 @@ package dev.sanityeval.agent;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sanityeval.sandbox.Exit;
+import dev.sanityeval.sandbox.Invocation;
 import dev.sanityeval.sandbox.Sandbox;
 import dev.sanityeval.toolchain.Kit;
 import dev.sanityeval.trace.CappedLog;
@@ -58,13 +59,8 @@ final class ToolBench {
     Exit exit;
     try (CappedLog capped = new CappedLog(kept, room / 2, room / 2);
         OutputStream clean = redactor.into(capped)) {
-      exit =
-          run(
-              BEST_SHELL,
-              List.of(command),
-              "",
-              Duration.ofSeconds(asked > 0 ? asked : COMMAND_SECONDS),
-              clean);
+      Duration patience = within(Duration.ofSeconds(asked > 0 ? asked : COMMAND_SECONDS));
+      exit = run(kit.invocation(sandbox, shell(BEST_SHELL, List.of(command)), patience), clean);
     }
     String output = kept.toString(UTF_8).stripTrailing();
     if (exit.succeeded()) {
@@ -81,22 +77,30 @@ final class ToolBench {
   }
 
   /**
-   * Runs a script for any POSIX shell.
-   *
+   * Runs a script of ours. The toolchain's PATH is left out, for it may lead into the workspace.
+   */
+  Exit run(String script, List<String> arguments, String input, OutputStream output)
+      throws IOException, Stopped {
+    return run(
+        Invocation.of(shell(script, arguments), within(Duration.ofSeconds(COMMAND_SECONDS)))
+            .withInput(input),
+        output);
+  }
+
+  private static List<String> shell(String script, List<String> arguments) {
+    return Stream.concat(Stream.of("/bin/sh", "-c", script, "sh"), arguments.stream()).toList();
+  }
+
+  private Duration within(Duration patience) throws Stopped {
+    time.check();
+    return Collections.min(List.of(patience, time.left()));
+  }
+
+  /**
    * @throws Stopped if the attempt's time ran out, or a limit ended the sandbox
    */
-  Exit run(
-      String script, List<String> arguments, String input, Duration patience, OutputStream output)
-      throws IOException, Stopped {
-    time.check();
-    List<String> command =
-        Stream.concat(Stream.of("/bin/sh", "-c", script, "sh"), arguments.stream()).toList();
-    Exit exit =
-        sandbox.run(
-            kit.invocation(sandbox, command, Collections.min(List.of(patience, time.left())))
-                .withInput(input)
-                .withOutputLimit(MOST_OUTPUT_BYTES),
-            output);
+  private Exit run(Invocation invocation, OutputStream output) throws IOException, Stopped {
+    Exit exit = sandbox.run(invocation.withOutputLimit(MOST_OUTPUT_BYTES), output);
     if (exit.ending() == Exit.Ending.MEMORY_LIMIT || exit.ending() == Exit.Ending.PROCESS_LIMIT) {
       throw new Stopped(exit.ending());
     }

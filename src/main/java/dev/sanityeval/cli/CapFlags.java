@@ -28,7 +28,10 @@ final class CapFlags {
   @Option(names = "--max-trial-tokens", paramLabel = "N", description = "The same, for tokens.")
   @Nullable Long trialTokens;
 
-  @Option(names = "--max-trial-requests", paramLabel = "N", description = "The same, for requests.")
+  @Option(
+      names = {"--max-trial-requests", "--max-turns"},
+      paramLabel = "N",
+      description = "The same, for requests. For agent native, 200 an attempt by default.")
   @Nullable Long trialRequests;
 
   Caps ofRun(Problems problems) {

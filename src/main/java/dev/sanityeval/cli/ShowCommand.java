@@ -3,6 +3,9 @@ package dev.sanityeval.cli;
 import dev.sanityeval.attest.JournalGaps;
 import dev.sanityeval.compare.Comparison;
 import dev.sanityeval.compare.Contenders;
+import dev.sanityeval.compare.Stories;
+import dev.sanityeval.config.Environment;
+import dev.sanityeval.problem.InputException;
 import dev.sanityeval.report.Phrases;
 import dev.sanityeval.report.Summary;
 import dev.sanityeval.run.Context;
@@ -13,8 +16,12 @@ import dev.sanityeval.storage.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code sanity show}. */
@@ -23,12 +30,30 @@ final class ShowCommand implements Action {
   @Parameters(paramLabel = "DIR", description = "A folder that eval or run made.")
   String folder;
 
+  @Option(
+      names = "--trace",
+      paramLabel = "TASK",
+      description =
+          "Show this task's tool calls: what was done, what was blocked, and where it first went wrong. -v adds their results.")
+  @Nullable String task;
+
+  @Option(
+      names = "--against",
+      paramLabel = "DIR",
+      description = "With --trace: more results in which to look for a passing trial.")
+  List<String> others = new ArrayList<>();
+
   @Mixin JsonFlag json;
 
   @Override
   public int run(Context context, Terminal terminal) throws IOException {
     Path path = context.environment().path(folder);
-    if (Files.isRegularFile(path.resolve(SessionResult.FILE))) {
+    if (task != null) {
+      showTrace(task, path, context.environment(), terminal);
+    } else if (!others.isEmpty()) {
+      throw new InputException(
+          "--against: compares a task's tool calls, so it needs --trace TASK.");
+    } else if (Files.isRegularFile(path.resolve(SessionResult.FILE))) {
       show(Json.read(path.resolve(SessionResult.FILE), SessionResult.class), terminal);
     } else if (PlanFile.isIn(path)) {
       Comparison comparison = Comparison.of(Contenders.of(RunRecord.readAll(path)));
@@ -44,6 +69,20 @@ final class ShowCommand implements Action {
     }
     JournalGaps.warn(path, context.environment(), terminal);
     return ExitCode.DONE;
+  }
+
+  private void showTrace(String typed, Path path, Environment environment, Terminal terminal)
+      throws IOException {
+    Stories.OfTask stories =
+        Stories.ofTask(
+            typed,
+            Contenders.of(RunRecord.readAll(path)),
+            Contenders.read(others.stream().map(environment::path).toList()));
+    if (json.on) {
+      terminal.printJson(stories);
+    } else {
+      new TraceView(terminal).print(stories);
+    }
   }
 
   private void show(SessionResult session, Terminal terminal) {

@@ -1,8 +1,10 @@
 package dev.sanityeval.compare;
 
+import dev.sanityeval.grade.Workspace;
 import dev.sanityeval.model.Usage;
 import dev.sanityeval.run.TrialResult;
 import dev.sanityeval.statistics.Tally;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -61,7 +63,20 @@ public record Contender(
   }
 
   /** A trial's line in the journal, and where its files are. */
-  public record Stored(TrialResult result, Path run, String folder) {}
+  public record Stored(TrialResult result, Path run, String folder) {
+    /** More than the harness writes into any of a trial's files. */
+    private static final int MOST_FILE_BYTES = 48 << 20;
+
+    /** Empty for a file that is missing, or that a link would put outside the run. */
+    public String read(String name) throws IOException {
+      if (folder.matches("\\w[\\w.+#-]*")
+          && Workspace.ofUser(run).look(folder + "/" + name) instanceof Workspace.Regular file
+          && file.size() <= MOST_FILE_BYTES) {
+        return file.read().text();
+      }
+      return "";
+    }
+  }
 
   Contender labelled(String other) {
     return new Contender(

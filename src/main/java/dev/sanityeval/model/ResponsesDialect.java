@@ -71,10 +71,10 @@ final class ResponsesDialect implements Dialect {
 
     @Override
     public Completion completion() {
-      // The last event states all items again, but some relays leave it empty.
+      // A server that does not stream has its items only in the whole response.
       JsonNode output = response.path("output");
       List<JsonNode> items =
-          output.size() >= streamed.size() ? output.valueStream().toList() : streamed;
+          streamed.size() >= output.size() ? streamed : output.valueStream().toList();
       StringBuilder text = new StringBuilder();
       List<ToolCall> calls = new ArrayList<>();
       List<JsonNode> echo = new ArrayList<>();

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.sanityeval.compare.Comparison;
 import dev.sanityeval.compare.ComparisonText;
 import dev.sanityeval.compare.Contender;
+import dev.sanityeval.compare.Stories;
 import dev.sanityeval.run.TrialResult;
 import dev.sanityeval.storage.Json;
 import java.io.IOException;
@@ -55,6 +56,7 @@ public final class Page {
     Comparison comparison = Comparison.of(contenders);
     int count = contenders.stream().mapToInt(contender -> contender.outcomes().size()).sum();
     int room = Math.min(MOST_CHARS_A_TRIAL, MOST_DETAIL_CHARS / Math.max(1, count));
+    Stories stories = new Stories(contenders, result -> result.hiddenSourceLines() != null);
     List<Trial> trials = new ArrayList<>();
     StringBuilder details = new StringBuilder();
     for (int run = 0; run < contenders.size(); run++) {
@@ -68,7 +70,9 @@ public final class Page {
                 outcome.status(),
                 outcome.failure().orElse(null)));
         // A line for each, so that only the one that is opened has to be parsed.
-        details.append(inert(TrialDetail.of(outcome, room))).append('\n');
+        details
+            .append(inert(TrialDetail.of(contenders.get(run), outcome, stories, room)))
+            .append('\n');
       }
     }
     String style = resource("report.css");

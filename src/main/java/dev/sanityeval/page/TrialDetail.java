@@ -3,23 +3,23 @@ package dev.sanityeval.page;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sanityeval.compare.Contender;
+import dev.sanityeval.compare.Step;
+import dev.sanityeval.compare.Stories;
+import dev.sanityeval.compare.Story;
 import dev.sanityeval.grade.Verdict;
-import dev.sanityeval.grade.Workspace;
 import dev.sanityeval.model.Usage;
 import dev.sanityeval.problem.Wording;
 import dev.sanityeval.report.Phrases;
 import dev.sanityeval.run.TrialResult;
-import dev.sanityeval.storage.Json;
 import dev.sanityeval.trace.Records;
-import dev.sanityeval.trace.Trace;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
 
 /**
  * What the page shows of one trial, cut to its share of the page. No hidden test's source is in it.
@@ -34,10 +34,9 @@ record TrialDetail(
     String diff,
     List<Call> calls,
     int callsLeftOut,
+    List<Story.Turning> turnings,
     List<Log> logs,
     List<String> withheld) {
-  /** More than the harness writes into any of these files. */
-  private static final int MOST_FILE_BYTES = 48 << 20;
 
   private static final int LEAST_CHARS_A_CALL = 200;
 
@@ -47,6 +46,7 @@ record TrialDetail(
       int step,
       String ts,
       String tool,
+      String role,
       String input,
       boolean blocked,
       String reason,
@@ -56,7 +56,8 @@ record TrialDetail(
   /**
    * @param room about how many characters its diff, calls and logs may take
    */
-  static TrialDetail of(Contender.Outcome outcome, int room) throws IOException {
+  static TrialDetail of(Contender contender, Contender.Outcome outcome, Stories stories, int room)
+      throws IOException {
     if (outcome.stored().isEmpty()) {
       return new TrialDetail(
           Wording.oneLine(outcome.error()),
@@ -66,6 +67,7 @@ record TrialDetail(
           List.of(),
           0,
           List.of(),
+          List.of(),
           List.of());
     }
     Contender.Stored stored = outcome.stored().get();
@@ -74,31 +76,26 @@ record TrialDetail(
     List<Log> logs = new ArrayList<>();
     List<Integer> quotes = result.hiddenSourceLines();
     String diff = "";
-    List<JsonNode> trace = List.of();
+    Optional<Story> story = Optional.empty();
     if (quotes == null) {
       withheld.add(
           "Its logs, tool calls and diff are left out, because they may quote hidden tests.");
     } else {
       logs.add(
-          new Log(
-              "validation.log", cut(without(quotes, read(stored, "validation.log")), room / 4)));
-      diff = cut(read(stored, "solution.diff"), room / 4);
-      trace =
-          read(stored, Trace.FILE)
-              .lines()
-              .flatMap(line -> Json.parseObject(line).stream())
-              .sorted(Comparator.comparingInt(line -> line.path("step").asInt(0)))
-              .toList();
-      logs.add(new Log(Records.AGENT_LOG, cut(read(stored, Records.AGENT_LOG), room / 5)));
+          new Log("validation.log", cut(without(quotes, stored.read("validation.log")), room / 4)));
+      diff = cut(stored.read("solution.diff"), room / 4);
+      story = Optional.of(stories.of(contender, outcome));
+      logs.add(new Log(Records.AGENT_LOG, cut(stored.read(Records.AGENT_LOG), room / 5)));
     }
-    logs.add(new Log(Records.GATEWAY_LOG, cut(read(stored, Records.GATEWAY_LOG), room / 20)));
+    logs.add(new Log(Records.GATEWAY_LOG, cut(stored.read(Records.GATEWAY_LOG), room / 20)));
     logs.removeIf(log -> log.text().isEmpty());
     // With no reference to say which tests there are, a solution can make up their names.
     boolean namesAreSafe = !"report".equals(result.gradedBy()) || List.of().equals(quotes);
     if (!namesAreSafe) {
       withheld.add("The tests' names are left out, because they may quote hidden tests.");
     }
-    List<Call> calls = calls(trace, room / 4);
+    List<Step> trace = story.map(Story::calls).orElse(List.of());
+    List<Call> calls = story.map(told -> calls(told, room / 4)).orElse(List.of());
     return new TrialDetail(
         Wording.oneLine(outcome.error()),
         facts(result),
@@ -106,6 +103,10 @@ record TrialDetail(
         diff,
         calls,
         trace.size() - calls.size(),
+        story.stream()
+            .flatMap(told -> told.turnings().stream())
+            .map(turning -> new Story.Turning(turning.step(), cut(turning.text(), 1_000)))
+            .toList(),
         logs,
         withheld);
   }
@@ -131,38 +132,30 @@ record TrialDetail(
         .toList();
   }
 
-  /** Where not all fit, the blocked ones come first, and then the earliest. */
-  private static List<Call> calls(List<JsonNode> trace, int room) {
+  /** Where not all fit, the turning points come first, then the blocked, and then the earliest. */
+  private static List<Call> calls(Story story, int room) {
     int most = Math.max(1, room / LEAST_CHARS_A_CALL);
-    int each = room / Math.clamp(trace.size(), 1, most) / 2;
-    return trace.stream()
-        .sorted(Comparator.comparing(line -> !isBlocked(line)))
+    int each = room / Math.clamp(story.calls().size(), 1, most) / 2;
+    List<Integer> turnings =
+        story.turnings().stream().flatMap(turning -> Stream.ofNullable(turning.step())).toList();
+    return story.calls().stream()
+        .sorted(
+            Comparator.comparing((Step call) -> !turnings.contains(call.step()))
+                .thenComparing(call -> call.outcome() != Step.Outcome.BLOCKED))
         .limit(most)
-        .map(line -> {
-          JsonNode input = line.path("input");
-          String chief =
-              Stream.of("command", "path", "url")
-                  .map(input::path)
-                  .filter(JsonNode::isString)
-                  .map(JsonNode::asString)
-                  .findFirst()
-                  .orElse(input.toString());
-          return new Call(
-              line.path("step").asInt(0),
-              cut(line.path("ts").asString(""), 40),
-              cut(line.path("tool").asString(""), 100),
-              cut(chief, each),
-              isBlocked(line),
-              cut(line.path("reason").asString(""), 300),
-              line.path("failed").asBoolean(false),
-              line.path("output").stringValueOpt().map(output -> cut(output, each)).orElse(null));
-        })
+        .map(call ->
+            new Call(
+                call.step(),
+                cut(call.ts(), 40),
+                cut(call.tool(), 100),
+                cut(requireNonNullElse(call.role(), ""), 100),
+                cut(call.input(), each),
+                call.outcome() == Step.Outcome.BLOCKED,
+                cut(call.why(), 300),
+                call.outcome() == Step.Outcome.FAILED,
+                call.output() == null ? null : cut(call.output(), each)))
         .sorted(Comparator.comparingInt(Call::step))
         .toList();
-  }
-
-  private static boolean isBlocked(JsonNode line) {
-    return line.path("status").asString("").equals("blocked");
   }
 
   private static String without(List<Integer> numbers, String log) {
@@ -171,17 +164,6 @@ record TrialDetail(
         .filter(number -> number >= 1 && number <= lines.length)
         .forEach(number -> lines[number - 1] = "[a line that quotes a hidden test]");
     return String.join("\n", lines);
-  }
-
-  /** Empty for a file that is missing, or that a link would put outside the run. */
-  private static String read(Contender.Stored stored, String name) throws IOException {
-    if (stored.folder().matches("\\w[\\w.+#-]*")
-        && Workspace.ofUser(stored.run()).look(stored.folder() + "/" + name)
-            instanceof Workspace.Regular file
-        && file.size() <= MOST_FILE_BYTES) {
-      return file.read().text();
-    }
-    return "";
   }
 
   /** Keeps the head and the tail. */

@@ -75,6 +75,8 @@ class FormatsTest extends ProjectTest {
     assertThat(project.summary().at("/models")).isNotEmpty();
     assertThat(closed("summary").validate(project.summary())).isEmpty();
     assertThat(closed("trace").validate(project.trace("add").getFirst())).isEmpty();
+    assertThat(closed("story").validate(project.sanity("show out --trace add --json").json()))
+        .isEmpty();
   }
 
   @Test

@@ -81,6 +81,10 @@ class ReportPageTest extends GatewayProjectTest {
     assertThat(browser.text("#trial-title")).startsWith("shell/other");
     assertThat(browser.text(".tests")).contains("failed" + MARKUP, "failednegative hidden");
     assertThat(browser.text("dialog pre")).contains("+# " + MARKUP);
+    assertThat(browser.text("#blocked")).contains("Step 2: Bash git push", "denied by a rule");
+    assertThat(browser.text("#turnings")).contains("Step 2 is the first call that was blocked");
+    browser.click("#turnings button");
+    assertThat(browser.ask("String(byId('step-2').open)")).isEqualTo("true");
     assertThat(browser.text(".call.bad")).contains("blocked", "git push", "denied by a rule");
     assertThat(browser.text("dialog"))
         .contains(

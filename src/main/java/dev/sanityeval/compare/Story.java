@@ -1,0 +1,39 @@
+package dev.sanityeval.compare;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Three answers on one trial: what its agent did, what was blocked, and where things first went
+ * wrong. The terminal and the page both tell this.
+ *
+ * @param label of the agent, as in a comparison
+ * @param blocked the numbers of those steps
+ * @param firstFailure the first call that failed or was blocked
+ * @param firstDifference from the passing trial that is most like it; null for a trial that passed,
+ *     and where no passing one has calls
+ */
+public record Story(
+    String label,
+    int repeat,
+    String status,
+    String error,
+    List<Step> calls,
+    List<Integer> blocked,
+    @Nullable Turning firstFailure,
+    @Nullable Turning firstDifference) {
+  /**
+   * A place where things went wrong.
+   *
+   * @param step null if it is none of the trial's calls
+   * @param text a sentence
+   */
+  public record Turning(@Nullable Integer step, String text) {}
+
+  /** The third answer, in sentences. */
+  public List<Turning> turnings() {
+    return Stream.concat(Stream.ofNullable(firstFailure), Stream.ofNullable(firstDifference))
+        .toList();
+  }
+}
