@@ -84,16 +84,17 @@ final class FileTools {
     StringBuilder shown = new StringBuilder();
     int count = 0;
     while (count < most && shown.length() < room) {
-      shown
-          .append(first + count)
-          .append('\t')
-          .append(Wording.shorten(lines.get(count), LONGEST_LINE))
-          .append('\n');
+      shown.append(first + count).append('\t').append(shorten(lines.get(count))).append('\n');
       count++;
     }
     return whole && count == lines.size()
         ? shown.toString()
         : shown + "(there is more; read on with offset " + (first + count) + ")";
+  }
+
+  private static String shorten(String line) {
+    String kept = Wording.shorten(line, LONGEST_LINE);
+    return kept.equals(line) ? line : kept + " (the rest of this line is left out)";
   }
 
   String write(JsonNode arguments) throws IOException, Stopped, Misuse {

@@ -52,7 +52,7 @@ final class Loop {
   Loop(Stage stage, Kit kit, Allotment time) {
     this.stage = stage;
     this.time = time;
-    redactor = stage.setup().model().redactor();
+    redactor = stage.setup().model().redactor().withoutPlainWords();
     bench = new ToolBench(stage.sandbox(), kit, time, redactor);
     files = new FileTools(bench, redactor);
   }
@@ -79,7 +79,10 @@ final class Loop {
     while (true) {
       Completion said = ask(conversation);
       answer = said.text();
-      if (!said.calls().isEmpty()) {
+      if (said.stop() == Completion.Stop.REFUSED) {
+        log("HARNESS: the answer ended in a refusal");
+        return;
+      } else if (!said.calls().isEmpty()) {
         List<Message.Result> results = new ArrayList<>();
         for (ToolCall call : said.calls()) {
           results.add(carryOut(call, tools, conversation.room()));

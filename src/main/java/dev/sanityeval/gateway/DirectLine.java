@@ -133,7 +133,7 @@ public final class DirectLine implements AutoCloseable {
 
     @Override
     public boolean canStartOver() {
-      return true;
+      return !gone;
     }
 
     Optional<Heard> heard() throws IOException {

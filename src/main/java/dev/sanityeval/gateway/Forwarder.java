@@ -39,12 +39,7 @@ final class Forwarder implements Source {
     this.provider = provider;
     this.line = line;
     this.answering = answering;
-    // A local server's key may be a plain word, which an answer must be free to use.
-    String key = requireNonNullElse(provider.key(), "");
-    redactor =
-        key.matches("(?!sk-)[A-Za-z_-]{1,15}|\\d{1,8}")
-            ? Redactor.NONE
-            : new Redactor(List.of(key));
+    redactor = new Redactor(List.of(requireNonNullElse(provider.key(), ""))).withoutPlainWords();
   }
 
   @Override

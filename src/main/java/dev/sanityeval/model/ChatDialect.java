@@ -72,12 +72,12 @@ final class ChatDialect implements Dialect {
     private final Map<Integer, Call> callAt = new HashMap<>();
     private final List<Pieces> details = new ArrayList<>();
     private String lastDetail = "";
-    private boolean cut;
+    private String finish = "";
 
     @Override
     public void read(JsonNode event) {
       JsonNode choice = event.at("/choices/0");
-      cut |= choice.path("finish_reason").asString("").equals("length");
+      finish = choice.path("finish_reason").stringValueOpt().orElse(finish);
       if (choice.path(choice.has("delta") ? "delta" : "message") instanceof ObjectNode delta) {
         message.add(delta.deepCopy().retain(MESSAGE_TEXTS), MESSAGE_TEXTS);
         delta.path("reasoning_details").forEach(this::readDetail);
@@ -136,8 +136,7 @@ final class ChatDialect implements Dialect {
             .put("arguments", ToolCall.echoOf(arguments));
         echo.withArray("tool_calls").add(item);
       }
-      return new Completion(
-          text, made, cut ? Completion.Stop.CUT_OFF : Completion.Stop.FINISHED, List.of(echo));
+      return new Completion(text, made, Completion.Stop.of(finish), List.of(echo));
     }
   }
 }

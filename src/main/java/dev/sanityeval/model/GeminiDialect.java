@@ -80,7 +80,10 @@ final class GeminiDialect implements Dialect {
 
     @Override
     public void read(JsonNode event) {
-      finish = event.at("/candidates/0/finishReason").asString(finish);
+      finish =
+          event
+              .at("/candidates/0/finishReason")
+              .asString(event.at("/promptFeedback/blockReason").asString(finish));
       for (JsonNode part : event.at("/candidates/0/content/parts")) {
         JsonNode call = part.path("functionCall");
         if (call.isObject()) {
@@ -100,17 +103,11 @@ final class GeminiDialect implements Dialect {
 
     @Override
     public Completion completion() {
-      Completion.Stop stop =
-          switch (finish) {
-            case "MAX_TOKENS" -> Completion.Stop.CUT_OFF;
-            case "MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL" ->
-                Completion.Stop.MALFORMED_CALL;
-            default -> Completion.Stop.FINISHED;
-          };
+
       return new Completion(
           text.toString(),
           calls,
-          stop,
+          Completion.Stop.of(finish),
           parts.isEmpty() ? List.of(text(Completion.NOTHING)) : parts);
     }
   }

@@ -124,7 +124,7 @@ final class MessagesDialect implements Dialect {
       StringBuilder text = new StringBuilder();
       List<ToolCall> calls = new ArrayList<>();
       List<JsonNode> echo = new ArrayList<>();
-      boolean cut = stop.matches("max_tokens|model_context_window_exceeded");
+      boolean cut = Completion.Stop.of(stop) == Completion.Stop.CUT_OFF;
       for (Pieces pieces : blocks.values()) {
         ObjectNode block = pieces.json();
         boolean kept =
@@ -145,8 +145,7 @@ final class MessagesDialect implements Dialect {
       if (echo.isEmpty() || echo.getLast().path("type").asString("").endsWith("thinking")) {
         echo.add(text(Completion.NOTHING));
       }
-      return new Completion(
-          text.toString(), calls, cut ? Completion.Stop.CUT_OFF : Completion.Stop.FINISHED, echo);
+      return new Completion(text.toString(), calls, Completion.Stop.of(stop), echo);
     }
 
     /** Also leaves the block as the API takes it back, with an object for its input. */

@@ -101,10 +101,8 @@ final class ResponsesDialect implements Dialect {
       while (!echo.isEmpty() && echo.getLast().path("type").asString("").equals("reasoning")) {
         echo.removeLast();
       }
-      boolean cut =
-          response.at("/incomplete_details/reason").asString("").equals("max_output_tokens");
-      return new Completion(
-          text.toString(), calls, cut ? Completion.Stop.CUT_OFF : Completion.Stop.FINISHED, echo);
+      String reason = response.at("/incomplete_details/reason").asString("");
+      return new Completion(text.toString(), calls, Completion.Stop.of(reason), echo);
     }
   }
 }

@@ -42,6 +42,14 @@ public final class Redactor {
     longestFirst = all;
   }
 
+  /** For text that a model writes or reads. A local server's key may be a word that both need. */
+  public synchronized Redactor withoutPlainWords() {
+    return new Redactor(
+        secrets.stream()
+            .filter(secret -> !secret.matches("(?!sk-)[A-Za-z_-]{1,15}|\\d{1,8}"))
+            .toList());
+  }
+
   public String redact(String text) {
     return new String(redact(text.getBytes(UTF_8)), UTF_8);
   }

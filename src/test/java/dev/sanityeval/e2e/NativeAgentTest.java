@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -186,5 +187,28 @@ class NativeAgentTest extends NativeProjectTest {
       assertThat(server.requests).hasSize(1);
     }
     assertThat(blame(0)).isEqualTo("agent context_overflow");
+  }
+
+  @Test
+  void aCommandThatTakesTooMuchMemoryEndsTheTrialAsTheAgentsFailure() throws IOException {
+    project.append("sanity.toml", "[sandbox]\nmemory = \"64m\"\n");
+
+    assertThat(
+            play(
+                "- shell: head -c 200m /dev/zero > /tmp/big; sleep 30\n" + SOLVE,
+                "--max-attempts 2"))
+        .hasSize(1);
+    assertThat(blame(0)).isEqualTo("agent memory_limit");
+  }
+
+  @Tag("slow")
+  @Test
+  void aProviderThatNeverAnswersLeavesTheTrialUnscored() throws IOException {
+    try (MockServer server = new MockServer((_, _) -> Thread.sleep(30_000))) {
+      provider(server, Api.CHAT);
+      project.eval("native", "--model own/m --timeout 2").exits(3);
+      assertThat(server.requests).hasSize(1);
+    }
+    assertThat(blame(0)).isEqualTo("provider stall");
   }
 }

@@ -259,4 +259,18 @@ class NativeProtocolsTest extends NativeProjectTest {
     }
     assertThat(text(trial(0), "/status")).isEqualTo("pass");
   }
+
+  @Test
+  void noCallOfAnAnswerThatEndsInARefusalRuns() throws IOException {
+    String call = "{'index':0,'id':'a','function':{'name':'Bash','arguments':'{}'}}";
+    try (MockServer server =
+        first(
+            "{'choices':[{'delta':{'tool_calls':["
+                + call
+                + "]},'finish_reason':'content_filter'}]}")) {
+      run(server, Api.CHAT, "");
+    }
+    assertThat(project.trace("add")).isEmpty();
+    assertThat(log("agent")).contains("ended in a refusal");
+  }
 }

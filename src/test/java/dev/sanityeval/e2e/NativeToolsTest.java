@@ -144,4 +144,24 @@ class NativeToolsTest extends NativeProjectTest {
         .doesNotContain("API_KEY", "BASE_URL", "proxy", "redacted", "socat", "door");
     assertThat(text(trial(0), "/isolation/network")).isEqualTo("none");
   }
+
+  @Test
+  void aLocalServersKeyThatIsAPlainWordStaysInWhatTheModelReads() throws IOException {
+    try (MockServer server =
+        new MockServer(ScriptedProvider.playing("turns: [shell: echo import ollama]"))) {
+      ScriptedProvider.connect(project, server.url());
+      project.env.put("OPENAI_API_KEY", "ollama");
+      project.eval("native", "--model openai/m").exits(0);
+
+      assertThat(text(body(server, 1), "/messages/3/content")).isEqualTo("import ollama");
+    }
+  }
+
+  @Test
+  void theToolsWorkWithNoSandboxToo() throws IOException {
+    play("- edit: {path: add.sh, old: '0', new: '$(($1 + $2))'}\n", "--no-sandbox");
+
+    assertThat(text(trial(0), "/status") + " " + text(trial(0), "/isolation/network"))
+        .isEqualTo("pass host");
+  }
 }
