@@ -62,7 +62,7 @@ final class Conversation {
 
   /** On the high side, for code as for prose. */
   private static long tokensIn(String text) {
-    return text.getBytes(UTF_8).length / BYTES_A_TOKEN + 1;
+    return text.getBytes(UTF_8).length / BYTES_A_TOKEN + 1L;
   }
 
   Question question() {
