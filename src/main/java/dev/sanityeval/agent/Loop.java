@@ -28,7 +28,7 @@ final class Loop {
   private static final String SYSTEM =
       """
       You are a software engineer who works alone, through the tools given, in a Linux sandbox with no network. \
-      The workspace is %s. Look before you change anything, and check your work. When a call fails, read the \
+      Look before you change anything, and check your work. When a call fails, read the \
       error and find another way. A turn with no tool call ends your work, and its text is your answer.\
       """;
 
@@ -72,7 +72,7 @@ final class Loop {
         new Conversation(
             stage.setup().model().options(),
             stage.setup().contextWindow(),
-            SYSTEM.formatted(stage.sandbox().locate(Sandbox.WORKSPACE)),
+            SYSTEM + "\nThe workspace is " + stage.sandbox().locate(Sandbox.WORKSPACE) + ".",
             tools.stream().map(Tool::spec).toList(),
             prompt);
     int nudges = 0;
