@@ -1,5 +1,6 @@
 package dev.sanityeval.cli;
 
+import static java.util.Objects.requireNonNullElse;
 import dev.sanityeval.compare.Step;
 import dev.sanityeval.compare.Stories;
 import dev.sanityeval.compare.Story;
@@ -38,7 +39,7 @@ final class TraceView {
             default -> Terminal.Tone.CAUTION;
           },
           story.status().toUpperCase(Locale.ROOT),
-          Wording.oneLine(task.task() + " by " + story.label()).transform(" "::concat)
+          " " + Wording.oneLine(task.task() + " by " + story.label())
               + (repeated ? ", repeat " + story.repeat() : ""));
       if (!story.error().isEmpty()) {
         terminal.print(Wording.oneLine(story.error()));
@@ -65,7 +66,7 @@ final class TraceView {
                             tool(call),
                             Wording.nameOf(call.outcome()))));
         call.input().lines().forEach(line -> terminal.print("    > " + line));
-        printOutput(Stream.ofNullable(call.output()).flatMap(String::lines).toList());
+        printOutput(outputOf(call));
       }
     } else {
       List<List<String>> rows = new ArrayList<>();
@@ -120,8 +121,7 @@ final class TraceView {
       terminal.print("  " + failure.text());
       story.calls().stream()
           .filter(call -> Objects.equals(call.step(), failure.step()))
-          .flatMap(call -> Stream.ofNullable(call.output()))
-          .map(output -> output.lines().toList())
+          .map(TraceView::outputOf)
           .forEach(lines ->
               printOutput(lines.subList(Math.max(0, lines.size() - FAILURE_LINES), lines.size())));
     }
@@ -133,7 +133,10 @@ final class TraceView {
     }
   }
 
-  /** Behind a bar, so that an agent's text cannot pass for ours. */
+  private static List<String> outputOf(Step call) {
+return requireNonNullElse(call.output(), "").lines().toList(); }
+
+/** Behind a bar, so that an agent's text cannot pass for ours. */
   private void printOutput(List<String> lines) {
     lines.forEach(line ->
         terminal.print("    | " + (terminal.isVerbose() ? line : Wording.shorten(line, 200))));
