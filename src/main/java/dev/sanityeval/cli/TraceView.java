@@ -1,6 +1,7 @@
 package dev.sanityeval.cli;
 
 import static java.util.Objects.requireNonNullElse;
+
 import dev.sanityeval.compare.Step;
 import dev.sanityeval.compare.Stories;
 import dev.sanityeval.compare.Story;
@@ -12,7 +13,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.stream.Stream;
 
 /** A trial's tool calls on stdout: what was done, what was blocked, where it first went wrong. */
 final class TraceView {
@@ -39,7 +39,8 @@ final class TraceView {
             default -> Terminal.Tone.CAUTION;
           },
           story.status().toUpperCase(Locale.ROOT),
-          " " + Wording.oneLine(task.task() + " by " + story.label())
+          " "
+              + Wording.oneLine(task.task() + " by " + story.label())
               + (repeated ? ", repeat " + story.repeat() : ""));
       if (!story.error().isEmpty()) {
         terminal.print(Wording.oneLine(story.error()));
@@ -134,9 +135,10 @@ final class TraceView {
   }
 
   private static List<String> outputOf(Step call) {
-return requireNonNullElse(call.output(), "").lines().toList(); }
+    return requireNonNullElse(call.output(), "").lines().toList();
+  }
 
-/** Behind a bar, so that an agent's text cannot pass for ours. */
+  /** Behind a bar, so that an agent's text cannot pass for ours. */
   private void printOutput(List<String> lines) {
     lines.forEach(line ->
         terminal.print("    | " + (terminal.isVerbose() ? line : Wording.shorten(line, 200))));
