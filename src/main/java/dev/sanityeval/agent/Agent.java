@@ -5,10 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.sanityeval.problem.EnvironmentException;
 import dev.sanityeval.sandbox.Isolation;
 import dev.sanityeval.storage.FileTree;
+import dev.sanityeval.toolchain.Kit;
 import dev.sanityeval.trace.Records;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Something that works on tasks. Several trials may use one at the same time. */
 public interface Agent {
@@ -19,8 +21,12 @@ public interface Agent {
    */
   Work work(Assignment assignment, Records records) throws IOException;
 
-  /** What the agent's program calls itself, if it can be asked. */
-  default Optional<String> version() {
+  /**
+   * What the agent's program calls itself, if it can be asked.
+   *
+   * @param kit of a trial, whose image may have a program of its own
+   */
+  default Optional<String> version(@Nullable Kit kit) {
     return Optional.empty();
   }
 

@@ -86,7 +86,10 @@ record Entry(
     Optional<Install> install =
         agent.command().isEmpty()
             ? Optional.empty()
-            : lacks.attempt(() -> Install.find(agent, environment));
+            : lacks.attempt(() ->
+                settings.sandbox().needsEngine()
+                    ? Install.findIfPresent(agent, environment)
+                    : Install.find(agent, environment));
     Optional<Access> access =
         lacks.attempt(() -> Access.resolve(agent, route, overlay, settings, mock, environment));
     warnOfWhatIsOutOfReach(settings, environment, notices);

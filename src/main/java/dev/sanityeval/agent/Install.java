@@ -53,6 +53,22 @@ record Install(List<String> command, List<Mount> mounts, List<String> path) {
     }
   }
 
+  /** For a program that only an image may have. */
+  static Install findIfPresent(AgentSettings agent, Environment environment) {
+    boolean absent =
+        environment.findProgram(agent.command()).isEmpty()
+            && (agent.command().startsWith("/") || !agent.command().contains("/"));
+    return absent ? new Install(List.of(), List.of(), List.of()) : find(agent, environment);
+  }
+
+  boolean isAbsent() {
+    return command.isEmpty();
+  }
+
+  static boolean isSystem(Path program) {
+    return program.startsWith("/usr/bin") || program.startsWith("/bin");
+  }
+
   private static final class Finder {
     private final String where;
     private final Environment environment;
@@ -140,10 +156,6 @@ record Install(List<String> command, List<Mount> mounts, List<String> path) {
       if (Files.exists(source) && !isSystem(source) && !source.equals(Path.of("/usr/lib"))) {
         mounts.add(Mount.Bind.inPlace(Trees.real(source)));
       }
-    }
-
-    private static boolean isSystem(Path program) {
-      return program.startsWith("/usr/bin") || program.startsWith("/bin");
     }
 
     /** The interpreter and its arguments; nothing for a program that is no script. */

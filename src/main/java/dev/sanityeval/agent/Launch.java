@@ -15,6 +15,7 @@ import java.util.stream.Stream;
 /**
  * All that decides how a program is started.
  *
+ * @param install the host's
  * @param arguments with their placeholders
  * @param values of the placeholders that are the same in every trial
  */

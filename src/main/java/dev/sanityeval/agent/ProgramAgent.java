@@ -1,34 +1,31 @@
 package dev.sanityeval.agent;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.sanityeval.config.Environment;
 import dev.sanityeval.config.Proxies;
 import dev.sanityeval.config.Secrets;
+import dev.sanityeval.engine.Image;
 import dev.sanityeval.gateway.Door;
 import dev.sanityeval.gateway.Terms;
-import dev.sanityeval.problem.EnvironmentException;
-import dev.sanityeval.problem.Wording;
-import dev.sanityeval.process.Shell;
-import dev.sanityeval.sandbox.Exit;
-import dev.sanityeval.sandbox.Invocation;
+import dev.sanityeval.process.Futures;
 import dev.sanityeval.sandbox.Isolation;
 import dev.sanityeval.sandbox.Mount;
 import dev.sanityeval.sandbox.Sandbox;
 import dev.sanityeval.sandbox.SandboxSpec;
 import dev.sanityeval.storage.Scratch;
+import dev.sanityeval.toolchain.Kit;
 import dev.sanityeval.trace.Records;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A third-party program, run inside a sandbox whose only door is the gateway. */
 final class ProgramAgent implements Agent {
@@ -36,7 +33,8 @@ final class ProgramAgent implements Agent {
   private final Contestant.Venue venue;
   private final List<Mount> mounts;
   private final Isolation.Network network;
-  private Optional<String> version = Optional.empty();
+  private final Map<String, FutureTask<Placement>> placements = new ConcurrentHashMap<>();
+  private final Map<String, String> versions = new ConcurrentHashMap<>();
 
   private ProgramAgent(Launch launch, Contestant.Venue venue) {
     this.launch = launch;
@@ -59,8 +57,8 @@ final class ProgramAgent implements Agent {
     if (agent.network == Isolation.Network.GATEWAY) {
       venue.backend().prepareDoors();
     }
-    if (!launch.settings().versionArgs().isEmpty()) {
-      agent.version = agent.askVersion();
+    if (venue.backend().containers().isEmpty()) {
+      var _ = agent.placement(null);
     }
     return agent;
   }
@@ -85,60 +83,29 @@ final class ProgramAgent implements Agent {
                     .replace(Sandbox.HOME, "~"));
       }
     }
-    mounts.addAll(launch.install().mounts());
+
     return mounts;
   }
 
-  /** A program that has no answer may still work, so only one that cannot start is a fault. */
-  private Optional<String> askVersion() throws IOException {
-    List<String> command = new ArrayList<>(launch.install().command());
-    command.addAll(launch.settings().versionArgs());
-    ByteArrayOutputStream printed = new ByteArrayOutputStream();
-    Exit exit;
-    try (Scratch.Folder workspace = venue.host().scratch().folder("version");
-        Sandbox sandbox =
-            venue.backend().open(SandboxSpec.sealed(workspace.path(), mounts, venue.limits()))) {
-      exit =
-          sandbox.run(
-              Invocation.of(command, Duration.ofMinutes(1))
-                  .withPath(launch.install().path())
-                  .withOutputLimit(16 << 10),
-              printed);
-    }
-    if (exit.suggestsMissingProgram()) {
-      throw new EnvironmentException(
-          "agent_not_started",
-          "`%s` %s in the sandbox. Reinstall it, or share what it needs by sandbox.shared_readonly_dirs."
-              .formatted(Shell.join(command), exit.describe()),
-          printed.toString(UTF_8));
-    }
-    if (!exit.succeeded()) {
-      venue
-          .host()
-          .notices()
-          .warn(
-              "`%s` %s in the sandbox, so its version is not recorded"
-                  .formatted(Shell.join(command), exit.describe()));
-      return Optional.empty();
-    }
-    // Some print warnings first.
-    List<String> lines =
-        printed
-            .toString(UTF_8)
-            .lines()
-            .map(line -> Wording.oneLine(Wording.shorten(line, 100)))
-            .toList();
-    return Stream.concat(
-            lines.stream().filter(line -> line.matches("(?i)(?!.*warn).*\\d\\.\\d.*")),
-            lines.stream())
-        .findFirst();
+  /** Found once for each image. */
+  private Placement placement(@Nullable Image image) throws IOException {
+    String key = image == null ? "" : image.id();
+    FutureTask<Placement> once =
+        placements.computeIfAbsent(
+            key, _ -> new FutureTask<>(() -> Placement.find(launch, image, mounts, venue)));
+    once.run();
+    Placement placement = Futures.await(once);
+    placement.version().ifPresent(version -> versions.put(key, version));
+    return placement;
   }
 
   @Override
   public Work work(Assignment assignment, Records records) throws IOException {
+    Install install = placement(assignment.kit().image()).install();
     launch.skills().writeTo(assignment.workspace());
     SandboxSpec spec =
         SandboxSpec.sealed(assignment.workspace(), mounts, venue.limits())
+            .with(install.mounts())
             .with(assignment.kit().mounts());
     Terms terms =
         new Terms(
@@ -162,7 +129,7 @@ final class ProgramAgent implements Agent {
       spec = spec.withDoor(door.socket()).with(login.map(Login.Copy::mounts).orElse(List.of()));
       try (Sandbox sandbox =
           venue.backend().open(network == Isolation.Network.HOST ? spec.withNetwork() : spec)) {
-        sitting = new Sitting(launch, assignment, sandbox, door, login, log);
+        sitting = new Sitting(launch, install, assignment, sandbox, door, login, log);
         sitting.run(proxyVariables(sandbox));
       } finally {
         login.ifPresent(copy -> copy.sync(true));
@@ -203,8 +170,8 @@ final class ProgramAgent implements Agent {
   }
 
   @Override
-  public Optional<String> version() {
-    return version;
+  public Optional<String> version(@Nullable Kit kit) {
+    return Optional.ofNullable(versions.get(kit == null ? "" : kit.imageKey()));
   }
 
   @Override

@@ -28,6 +28,7 @@ final class Sitting implements Minder {
   private static final Duration LINGER = Duration.ofSeconds(10);
 
   private final Launch launch;
+  private final Install install;
   private final Assignment assignment;
   private final Sandbox sandbox;
   private final Door door;
@@ -42,12 +43,14 @@ final class Sitting implements Minder {
 
   Sitting(
       Launch launch,
+      Install install,
       Assignment assignment,
       Sandbox sandbox,
       Door door,
       Optional<Login.Copy> login,
       OutputStream log) {
     this.launch = launch;
+    this.install = install;
     this.assignment = assignment;
     this.sandbox = sandbox;
     this.door = door;
@@ -115,7 +118,7 @@ final class Sitting implements Minder {
   }
 
   private void attempt(String prompt, Map<String, String> proxies) throws IOException {
-    List<String> command = new ArrayList<>(launch.install().command());
+    List<String> command = new ArrayList<>(install.command());
     launch
         .arguments()
         .forEach(argument ->
@@ -125,7 +128,7 @@ final class Sitting implements Minder {
         assignment
             .kit()
             .invocation(sandbox, command, assignment.timeout())
-            .withPath(launch.install().path())
+            .withPath(install.path())
             .withVariables(placeholders.fill(launch.access().variables()))
             .withVariables(proxies)
             .withInput(launch.arguments().contains(Placeholders.PROMPT) ? "" : prompt)

@@ -2,6 +2,7 @@ package dev.sanityeval.attest;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sanityeval.engine.Image;
 import dev.sanityeval.grade.Exam;
 import dev.sanityeval.grade.Verdict;
 import dev.sanityeval.problem.Wording;
@@ -92,6 +93,10 @@ record Claim(RunConfig.PlannedTask planned, JournalEntry entry) {
     }
     if (had.sandbox().equals("none")) {
       others.add("no sandbox");
+    }
+    Image image = exam.kit().image();
+    if (had.imageDigest() != null && (image == null || !had.imageDigest().equals(image.digest()))) {
+      others.add("image " + Wording.shorten(had.image() + " (" + had.imageDigest() + ")", 200));
     }
     if (result().toolchain() != null && !result().toolchain().equals(exam.kit().version())) {
       others.add("toolchain " + Wording.shorten(result().toolchain(), 60));

@@ -5,6 +5,8 @@ import dev.sanityeval.config.Secrets;
 import dev.sanityeval.problem.EnvironmentException;
 import dev.sanityeval.problem.Notices;
 import dev.sanityeval.process.Processes;
+import dev.sanityeval.storage.Scratch;
+import dev.sanityeval.storage.Trees;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -43,17 +45,59 @@ public final class Conda {
         prefix -> {
           Path micromamba = new Micromamba(cache, environment, notices).program();
           // All prefixes are linked from one store of downloads.
-          cache.exclusively("micromamba", () -> create(micromamba, packages, prefix));
+          cache.exclusively(
+              "micromamba", () -> create(micromamba, packages, prefix, prefix.toString()));
         });
   }
 
-  private void create(Path micromamba, PackageSet packages, Path prefix) throws IOException {
+  /** Installs packages that are to run at another path, in an image. */
+  public interface Stage {
+    /** Gives the folder that holds them until the work is done. */
+    Path install(PackageSet packages, String destination) throws IOException;
+  }
+
+  /** Work with staged packages. */
+  public interface Staging<T> {
+    T with(Stage stage) throws IOException;
+  }
+
+  /** One such piece of work runs at a time, across processes. */
+  public <T> T staging(Staging<T> work) throws IOException {
+    List<T> result = new ArrayList<>();
+    cache.exclusively(
+        "image",
+        () -> {
+          // Beside the store of downloads, from which it is linked.
+          Path folder = cache.workFolder(CacheFolder.Shelf.MICROMAMBA, "staging");
+          Trees.delete(folder);
+          try (Scratch.Folder _ = new Scratch.Folder(folder)) {
+            result.add(
+                work.with((packages, destination) ->
+                    stage(packages, folder.resolve("." + destination).normalize(), destination)));
+          }
+        });
+    return result.getFirst();
+  }
+
+  private Path stage(PackageSet packages, Path prefix, String destination) throws IOException {
+    Path micromamba = new Micromamba(cache, environment, notices).program();
+    cache.exclusively("micromamba", () -> create(micromamba, packages, prefix, destination));
+    return prefix;
+  }
+
+  private void create(Path micromamba, PackageSet packages, Path prefix, String destination)
+      throws IOException {
     notices.info("Installing " + packages.name() + " from conda-forge (first use only)");
     Path store = cache.workFolder(CacheFolder.Shelf.MICROMAMBA, "store");
     List<String> command = new ArrayList<>();
     command.addAll(
         List.of(micromamba.toString(), "create", "--yes", "--prefix", prefix.toString()));
+    command.addAll(List.of("--platform", packages.platform()));
     command.addAll(List.of("--override-channels", "--channel", "conda-forge"));
+
+    if (!destination.equals(prefix.toString())) {
+      command.addAll(List.of("--relocate-prefix", destination));
+    }
     command.addAll(packages.specs());
     Map<String, String> variables = environment.networkSettings();
     variables.putAll(environment.matching(SETTINGS.asMatchPredicate()));
@@ -61,6 +105,11 @@ public final class Conda {
     variables.put("CONDA_PKGS_DIRS", store.resolve("pkgs").toString());
     variables.put("XDG_CACHE_HOME", store.toString());
     variables.put("MAMBA_REGISTER_ENVS", "false");
+    if (!destination.equals(prefix.toString()) || !packages.platform().equals(Platform.name())) {
+      // They will run on the C library of helpers.toml, whatever this machine has.
+      variables.put("CONDA_OVERRIDE_GLIBC", "2.34");
+      variables.put("CONDA_OVERRIDE_LINUX", "5.14");
+    }
     StringBuilder log = new StringBuilder();
     AtomicInteger linked = new AtomicInteger();
     int code =

@@ -3,35 +3,48 @@ package dev.sanityeval.cache;
 import dev.sanityeval.config.Section;
 import dev.sanityeval.storage.Blake3;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
-/** conda-forge packages that are installed together, as {@code name=version[=build]}. */
-public record PackageSet(String name, List<String> specs) {
-
-  /** Reads {@code packages}, or this platform's list under {@code [lock]} where there is one. */
+/**
+ * conda-forge packages that are installed together, as {@code name=version[=build]}.
+ *
+ * @param locks by platform, each in place of {@code wanted}
+ * @param platform where they are to run
+ */
+public record PackageSet(
+    String name, List<String> wanted, Map<String, List<String>> locks, String platform) {
+  /** Reads {@code packages} and {@code [lock]}, for this machine. */
   public static PackageSet read(String name, Section table) {
-    List<String> specs = specs(table, "packages");
+    List<String> wanted = specs(table, "packages");
     Section lock = table.table("lock");
-    for (String platform : lock.keys()) {
-      List<String> locked = specs(lock, platform);
-      if (platform.equals(Platform.name())) {
-        specs = locked;
-      }
-    }
-    return new PackageSet(name, specs);
+    Map<String, List<String>> locks = new TreeMap<>();
+    lock.keys().forEach(platform -> locks.put(platform, specs(lock, platform)));
+    return new PackageSet(name, wanted, locks, Platform.name());
   }
 
   private static List<String> specs(Section table, String key) {
-    List<String> specs =
-        table.texts(key).stream().map(spec -> spec.replace("{platform}", Platform.name())).toList();
+    List<String> specs = table.texts(key);
     for (String spec : specs) {
-      if (!spec.matches("\\w[\\w.+-]*(=[\\w.+!*-]+){0,2}")) {
+      if (!spec.replace("{platform}", "x").matches("\\w[\\w.+-]*(=[\\w.+!*-]+){0,2}")) {
         table.problem(key, "has \"" + spec + "\". Write a package as name=version=build.");
       }
     }
     return specs;
   }
 
+  public PackageSet on(String otherPlatform) {
+    return new PackageSet(name, wanted, locks, otherPlatform);
+  }
+
+  public List<String> specs() {
+    return locks.getOrDefault(platform, wanted).stream()
+        .map(spec -> spec.replace("{platform}", platform))
+        .toList();
+  }
+
   String folderName() {
-    return name + "-" + Blake3.key(String.join(" ", specs));
+    String foreign = platform.equals(Platform.name()) ? "" : "-" + platform;
+    return name + foreign + "-" + Blake3.key(String.join(" ", specs()));
   }
 }

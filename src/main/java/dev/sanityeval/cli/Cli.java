@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sanityeval.config.Environment;
 import dev.sanityeval.config.KeyPlaces;
+import dev.sanityeval.config.SandboxKind;
 import dev.sanityeval.problem.EnvironmentException;
 import dev.sanityeval.problem.InputException;
 import dev.sanityeval.problem.Problems;
@@ -104,7 +105,14 @@ public final class Cli {
     }
     Context context =
         new Context(
-            environment, product, processes, terminal, clock, path(config), path(global.tasksDir));
+            environment,
+            product,
+            processes,
+            terminal,
+            clock,
+            path(config),
+            path(global.tasksDir),
+            SandboxKind.named(last.matchedOptionValue("--sandbox", "")).orElse(null));
     return action.run(context, terminal, problems);
   }
 

@@ -55,7 +55,18 @@ final class PlanView {
             Wording.count(tasks, "task"),
             plan.runs().size() > 1 ? " (" + Wording.count(plan.trials().size(), "trial") + ")" : "",
             plan.common().parallel(),
-            plan.common().noSandbox() ? "with no sandbox" : "in bubblewrap");
+            where(plan));
+  }
+
+  private static String where(Plan plan) {
+    return plan.common().noSandbox()
+        ? "with no sandbox"
+        : switch (plan.settings().sandbox().backend()) {
+          case AUTO -> "in a sandbox";
+          case BWRAP -> "in bubblewrap";
+          case DOCKER -> "in Docker";
+          case PODMAN -> "in Podman";
+        };
   }
 
   /** What the plan may spend, and what its agents are allowed. */

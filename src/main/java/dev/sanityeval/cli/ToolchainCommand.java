@@ -20,8 +20,12 @@ import picocli.CommandLine.Parameters;
 /** {@code sanity toolchain}. */
 @Command(
     name = "toolchain",
-    description = "List or install the toolchains.",
-    subcommands = {ToolchainCommand.ListAll.class, ToolchainCommand.InstallSome.class})
+    description = "List or install the toolchains, or build their images.",
+    subcommands = {
+      ToolchainCommand.ListAll.class,
+      ToolchainCommand.InstallSome.class,
+      ImageCommand.class
+    })
 final class ToolchainCommand {
   @Command(name = "list", description = "List the toolchains, and whether each is installed.")
   static final class ListAll implements Action {
@@ -89,7 +93,7 @@ final class ToolchainCommand {
     }
   }
 
-  private static List<Toolchain> named(Context context, List<String> names) throws IOException {
+  static List<Toolchain> named(Context context, List<String> names) throws IOException {
     Toolchains toolchains = context.toolchains();
     Problems problems = new Problems();
     List<Toolchain> found =

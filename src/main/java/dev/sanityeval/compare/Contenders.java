@@ -146,7 +146,7 @@ public final class Contenders {
         results.stream()
             .map(result -> result.isolation().sandbox())
             .findFirst()
-            .orElse(config.noSandbox() ? "none" : "bwrap"));
+            .orElse(config.noSandbox() ? "none" : "not known"));
     terms.put(Differences.LEGACY, config.legacy() ? "in the workspace" : "hidden");
     // The harness's own agents use no network and no model.
     if (!AgentSettings.OWN.contains(config.agent())) {

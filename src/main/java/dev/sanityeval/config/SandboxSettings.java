@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@code [sandbox]} table. Paths are as the user typed them. */
 public record SandboxSettings(
+    SandboxKind backend,
     List<String> sharedReadwriteDirs,
     List<String> sharedReadonlyDirs,
     List<String> writableDirs,
@@ -21,6 +22,7 @@ public record SandboxSettings(
 
   static SandboxSettings read(Section table) {
     return new SandboxSettings(
+        table.constant("backend", SandboxKind.class).orElse(SandboxKind.AUTO),
         table.texts("shared_readwrite_dirs"),
         table.texts("shared_readonly_dirs"),
         table.texts("writable_dirs"),
@@ -28,6 +30,11 @@ public record SandboxSettings(
         memory(table),
         table.positiveInteger("pids").orElse(1),
         table.positiveNumber("cpus").orElse(null));
+  }
+
+  /** Whether sandboxes are sure to be containers, if there are any. */
+  public boolean needsEngine() {
+    return backend.isEngine() || !System.getProperty("os.name", "").equals("Linux");
   }
 
   private static long memory(Section table) {

@@ -12,7 +12,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param files the user's files that were read, the nearest last
  * @param prices the user's own
- * @param images container images by toolchain
  * @param values every value with its origin, secrets not masked
  */
 public record Settings(
@@ -24,7 +23,7 @@ public record Settings(
     Caps runCaps,
     Caps trialCaps,
     Map<String, Price> prices,
-    Map<String, String> images,
+    ImageSettings images,
     SandboxSettings sandbox,
     Map<String, ProviderSettings> providers,
     Map<String, AgentSettings> agents,

@@ -16,7 +16,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.tomlj.Toml;
@@ -36,9 +35,11 @@ public final class SettingsLoader {
 
   /**
    * @param configFile read in place of {@code ./sanity.toml}
+   * @param sandboxFlag {@code --sandbox}, which wins over the files
    * @param problems takes every fault; the result then holds what could be read
    */
-  public Settings load(@Nullable Path configFile, Problems problems) {
+  public Settings load(
+      @Nullable Path configFile, @Nullable SandboxKind sandboxFlag, Problems problems) {
     List<Path> files = files(configFile);
     List<TomlFile> layers = new ArrayList<>();
     layers.add(TomlFile.read(product.data("defaults.toml"), "default"));
@@ -46,6 +47,10 @@ public final class SettingsLoader {
     layers.addAll(fromVariables());
     for (Path file : files) {
       problems.attempt(() -> TomlFile.read(file, environment.show(file))).ifPresent(layers::add);
+    }
+    if (sandboxFlag != null) {
+      layers.add(
+          TomlFile.parse("sandbox.backend = '" + Wording.nameOf(sandboxFlag) + "'", "--sandbox"));
     }
     Section root = Section.root(layers, problems);
 
@@ -59,7 +64,7 @@ public final class SettingsLoader {
     Caps runCaps = Caps.read(harness, "max_");
     Caps trialCaps = Caps.read(harness, "max_trial_");
     Map<String, Price> prices = Price.readAll(root.table("prices"));
-    Map<String, String> images = images(root.table("docker"));
+    ImageSettings images = ImageSettings.read(root.table("docker"));
     SandboxSettings sandbox = SandboxSettings.read(root.table("sandbox"));
     Map<String, ProviderSettings> providers = providers(root.table("providers"));
     Map<String, AgentSettings> agents = agents(root.table("agents"), providers.keySet());
@@ -128,20 +133,6 @@ public final class SettingsLoader {
                       "$" + name)));
     }
     return layers;
-  }
-
-  private static Map<String, String> images(Section docker) {
-    var _ = docker.flag("auto_pull");
-    Set<String> keys = new TreeSet<>(docker.keys());
-    // Asked for even when absent, so that a mistyped key has a nearest name.
-    keys.addAll(List.of("go_image", "rust_image", "typescript_image"));
-    Map<String, String> images = new TreeMap<>();
-    for (String key : keys) {
-      if (key.endsWith("_image")) {
-        docker.text(key).ifPresent(image -> images.put(key.replaceFirst("_image$", ""), image));
-      }
-    }
-    return images;
   }
 
   private static Map<String, ProviderSettings> providers(Section tables) {

@@ -56,7 +56,7 @@ public final class Grader {
             exam.timeout().toString(),
             content.hash(),
             exam.kit().toolchain().fingerprint(),
-            exam.kit().version());
+            exam.kit().version() + exam.kit().imageKey());
     Path entry =
         cache.once(
             CacheFolder.Shelf.BASELINES,
@@ -68,13 +68,28 @@ public final class Grader {
     return Json.read(entry.resolve(BASELINE_FILE), Baseline.class);
   }
 
+  /** Made ahead of need, it hides the time that a container takes to start. */
+  public Desk desk(Exam exam) throws IOException {
+    return runner.desk(exam);
+  }
+
+  /** Grades once, at a desk of its own. */
+  public Verdict grade(
+      Exam exam, Baseline baseline, FileTree solution, Scope scope, OutputStream log)
+      throws IOException {
+    try (Desk desk = desk(exam)) {
+      return grade(desk, baseline, solution, scope, log);
+    }
+  }
+
   /**
    * @throws EnvironmentException if the tests could not be run at all
    */
   public Verdict grade(
-      Exam exam, Baseline baseline, FileTree solution, Scope scope, OutputStream log)
+      Desk desk, Baseline baseline, FileTree solution, Scope scope, OutputStream log)
       throws IOException {
-    TestRun run = runner.run(exam, solution, scope, log);
+    Exam exam = desk.exam();
+    TestRun run = runner.run(desk, solution, scope, log);
     Baseline expected = baseline.within(scope, exam.content());
     return expected.tests().isEmpty()
         ? Scoring.byReport(run, exam.content())

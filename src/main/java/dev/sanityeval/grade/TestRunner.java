@@ -11,7 +11,6 @@ import dev.sanityeval.sandbox.Invocation;
 import dev.sanityeval.sandbox.Limits;
 import dev.sanityeval.sandbox.Mount;
 import dev.sanityeval.sandbox.Sandbox;
-import dev.sanityeval.sandbox.SandboxSpec;
 import dev.sanityeval.storage.FileTree;
 import dev.sanityeval.storage.Json;
 import dev.sanityeval.storage.Scratch;
@@ -23,7 +22,6 @@ import dev.sanityeval.trace.Lines;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -33,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs a task's tests on a solution, in a new tree and a fresh sandbox with no network. */
 public final class TestRunner {
-  private static final String REPORT_FOLDER = "/run/report";
+
   private static final String REPORT_FILE = "report.xml";
   private static final long MOST_OUTPUT_BYTES = 64L << 20;
   private static final int LONGEST_LINE = 1 << 20;
@@ -52,20 +50,31 @@ public final class TestRunner {
     this.writable = writable;
   }
 
+  Desk desk(Exam exam) throws IOException {
+    return new Desk(exam, backend, scratch, limits, writable);
+  }
+
+  TestRun run(Exam exam, FileTree solution, Scope scope, OutputStream log) throws IOException {
+    try (Desk desk = desk(exam)) {
+      return run(desk, solution, scope, log);
+    }
+  }
+
   /**
    * @throws EnvironmentException if the test runner is missing
    */
-  TestRun run(Exam exam, FileTree solution, Scope scope, OutputStream log) throws IOException {
+  TestRun run(Desk desk, FileTree solution, Scope scope, OutputStream log) throws IOException {
     cores.acquireUninterruptibly();
-    try (Scratch.Folder folder = scratch.folder("grading")) {
-      return run(exam, solution, scope, log, folder.path());
+    try {
+      return runOnACore(desk, solution, scope, log);
     } finally {
       cores.release();
     }
   }
 
-  private TestRun run(Exam exam, FileTree solution, Scope scope, OutputStream log, Path folder)
+  private static TestRun runOnACore(Desk desk, FileTree solution, Scope scope, OutputStream log)
       throws IOException {
+    Exam exam = desk.exam();
     TaskContent content = exam.content();
     Kit kit = exam.kit();
     Task.Validation validation = content.task().validation();
@@ -77,25 +86,19 @@ public final class TestRunner {
                 ? kit.toolchain().canaries()
                 : List.of());
     FileTree tree = kit.files().with(solution).with(content.support()).with(canaries.tests());
-    Path workspace = folder.resolve("workspace");
-    tree.writeTo(workspace);
 
-    SandboxSpec spec = SandboxSpec.sealed(workspace, kit.mounts(), limits).with(writable);
     String reportFile =
         validation.reportFile() == null ? null : "workspace/" + validation.reportFile();
     if (command.reportsToFile()) {
-      Path reports = Files.createDirectory(folder.resolve("report"));
-      spec = spec.with(List.of(new Mount.Bind(reports, REPORT_FOLDER, true)));
+
       reportFile = "report/" + REPORT_FILE;
     }
-    TestReport report;
-    ReportReader reader;
-    Exit exit;
-    try (Sandbox sandbox = backend.open(spec)) {
-      report = new TestReport(sandbox.locate(Sandbox.WORKSPACE));
-      reader = ReportReader.of(command.format(), report, contentOf(folder, reportFile));
-      exit = execute(sandbox, exam, command, reader, log);
-    }
+    Desk.Place place = desk.lay(tree, scope);
+    TestReport report = new TestReport(place.sandbox().locate(Sandbox.WORKSPACE));
+    ReportReader reader =
+        ReportReader.of(command.format(), report, contentOf(place.folder().path(), reportFile));
+    Exit exit = execute(place.sandbox(), exam, command, reader, log);
+    desk.halt(scope, exit);
     String program = command.words().getFirst();
     if (exit.ending() == Exit.Ending.NOT_STARTED && !isSolutionFile(program, content)) {
       throw new EnvironmentException(
@@ -114,7 +117,7 @@ public final class TestRunner {
   private static Exit execute(
       Sandbox sandbox, Exam exam, TestCommand command, ReportReader reader, OutputStream log)
       throws IOException {
-    String reportPath = sandbox.locate(REPORT_FOLDER + "/" + REPORT_FILE);
+    String reportPath = sandbox.locate(Desk.REPORT_FOLDER + "/" + REPORT_FILE);
     List<String> words =
         command.words().stream()
             .map(word -> exam.kit().expand(word, sandbox).replace(TestCommand.REPORT, reportPath))

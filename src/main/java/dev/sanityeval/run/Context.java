@@ -3,6 +3,7 @@ package dev.sanityeval.run;
 import dev.sanityeval.cache.CacheFolder;
 import dev.sanityeval.cache.Conda;
 import dev.sanityeval.config.Environment;
+import dev.sanityeval.config.SandboxKind;
 import dev.sanityeval.config.Settings;
 import dev.sanityeval.config.SettingsLoader;
 import dev.sanityeval.problem.Notices;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param configFile {@code --config}
  * @param tasksDir {@code --tasks-dir}
+ * @param sandbox {@code --sandbox}
  */
 public record Context(
     Environment environment,
@@ -35,13 +37,14 @@ public record Context(
     Notices notices,
     Clock clock,
     @Nullable Path configFile,
-    @Nullable Path tasksDir) {
+    @Nullable Path tasksDir,
+    @Nullable SandboxKind sandbox) {
 
   public static final String TASKS_FOLDER = "tasks";
   public static final String RESULTS_FOLDER = "eval-results";
 
   public Settings settings(Problems problems) {
-    return new SettingsLoader(environment, product).load(configFile, problems);
+    return new SettingsLoader(environment, product).load(configFile, sandbox, problems);
   }
 
   public Settings settings() {
@@ -64,7 +67,7 @@ public record Context(
   }
 
   public Context withTasksDir(Path other) {
-    return new Context(environment, product, processes, notices, clock, configFile, other);
+    return new Context(environment, product, processes, notices, clock, configFile, other, sandbox);
   }
 
   public Toolchains toolchains() throws IOException {

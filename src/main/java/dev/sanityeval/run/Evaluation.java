@@ -160,7 +160,8 @@ public final class Evaluation {
         context.notices(),
         context.clock(),
         given(context.configFile(), sources.configFile()),
-        given(context.tasksDir(), sources.tasksDir()));
+        given(context.tasksDir(), sources.tasksDir()),
+        context.sandbox() != null ? context.sandbox() : sources.sandboxFlag());
   }
 
   private static @Nullable Path given(@Nullable Path flag, @Nullable String saved) {

@@ -49,6 +49,7 @@ final class Execution {
                         Collectors.groupingBy(entry -> entry.result().id(), Collectors.counting())))
             .toList();
     List<Brake> brakes = Brake.forEachEntrant(plan.common().runCaps(), before);
+    Sameness sameness = new Sameness(before);
     Processes processes = plan.context().processes();
     listener.started(pending, folder.path(), plan.trials().size() - pending.trials().size());
     try {
@@ -59,7 +60,7 @@ final class Execution {
           Runtime.getRuntime().availableProcessors(),
           trial -> {
             processes.checkCancelled();
-            runner.prepare(trial);
+            runner.prepare(trial, sameness);
           });
       Scheduler.each(
           pending.trials(),

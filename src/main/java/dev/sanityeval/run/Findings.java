@@ -96,8 +96,8 @@ final class Findings {
         traffic.behaviour(),
         isolation.network().equals("gateway") ? traffic.hosts().redacted(redactor) : null,
         exam == null ? null : exam.kit().version(),
-        agent.version().orElse(null),
-        isolation,
+        agent.version(exam == null ? null : exam.kit()).orElse(null),
+        isolation.in(exam == null ? null : exam.kit().image()),
         agent.hasCredentialsInside(),
         trial.timeout().toSeconds(),
         exam == null ? null : exam.timeout().toSeconds());

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sanityeval.agent.Assignment;
 import dev.sanityeval.grade.Baseline;
+import dev.sanityeval.grade.Desk;
 import dev.sanityeval.grade.Exam;
 import dev.sanityeval.grade.Grader;
 import dev.sanityeval.grade.Scope;
@@ -30,7 +31,7 @@ import org.apache.commons.io.output.TeeOutputStream;
  */
 record PublicExaminer(
     Grader grader,
-    Exam exam,
+    Desk desk,
     Baseline baseline,
     TrialFolder folder,
     Set<Path> ignored,
@@ -41,6 +42,7 @@ record PublicExaminer(
 
   @Override
   public Optional<String> examine(int attempt) throws IOException {
+    Exam exam = desk.exam();
     Workspace left = Workspace.leftByAgent(workspace);
     Solution solution = Solution.collect(left, exam.content(), exam.kit().toolchain(), ignored);
     if (!Violation.find(left, exam.content().protectedFiles()).isEmpty()) {
@@ -56,7 +58,7 @@ record PublicExaminer(
         OutputStream log = folder.log("attempt-" + attempt + ".log")) {
       verdict =
           grader.grade(
-              exam, baseline, solution.files(), Scope.PUBLIC, new TeeOutputStream(excerpt, log));
+              desk, baseline, solution.files(), Scope.PUBLIC, new TeeOutputStream(excerpt, log));
     } catch (EnvironmentException _) {
       // The final grading meets the same fault, and by then the attempt's spending is on record.
       return Optional.empty();

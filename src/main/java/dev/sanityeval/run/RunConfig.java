@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.sanityeval.config.Allowances;
 import dev.sanityeval.config.Caps;
+import dev.sanityeval.config.SandboxKind;
 import dev.sanityeval.problem.Wording;
 import dev.sanityeval.storage.Added;
 import dev.sanityeval.storage.Product;
@@ -78,7 +79,8 @@ public record RunConfig(
       @Nullable String modelFlag,
       @Nullable String reasoningFlag,
       @Nullable Integer timeoutFlag,
-      @Added @Nullable String providerFlag) {}
+      @Added @Nullable String providerFlag,
+      @Added @Nullable SandboxKind sandboxFlag) {}
 
   /** What would make trials under the other configuration unlike those under this one. */
   List<String> changesIn(RunConfig now) {

@@ -293,7 +293,8 @@ final class RunPlanner {
             options.model(),
             options.reasoning(),
             options.timeoutSeconds(),
-            options.provider()));
+            options.provider(),
+            context.sandbox()));
   }
 
   private static @Nullable String text(@Nullable Path path) {

@@ -8,6 +8,7 @@ import dev.sanityeval.agent.Skills;
 import dev.sanityeval.agent.Work;
 import dev.sanityeval.gateway.Budget;
 import dev.sanityeval.grade.Baseline;
+import dev.sanityeval.grade.Desk;
 import dev.sanityeval.grade.Diffs;
 import dev.sanityeval.grade.ErrorLines;
 import dev.sanityeval.grade.Exam;
@@ -20,6 +21,7 @@ import dev.sanityeval.grade.Violation;
 import dev.sanityeval.grade.Workspace;
 import dev.sanityeval.problem.EnvironmentException;
 import dev.sanityeval.problem.Problems;
+import dev.sanityeval.sandbox.Isolation;
 import dev.sanityeval.storage.FileTree;
 import dev.sanityeval.storage.Json;
 import dev.sanityeval.storage.Scratch;
@@ -58,10 +60,12 @@ final class TrialRunner {
   /**
    * Installs and proves the trial's task. If that fails, the trial will be unscored, at no cost.
    */
-  void prepare(Plan.Trial trial) throws IOException {
+  void prepare(Plan.Trial trial, Sameness sameness) throws IOException {
     listener.began(trial, RunListener.Stage.PREPARING);
     try {
-      var _ = bench.grader().baseline(exam(trial));
+      Exam exam = exam(trial);
+      sameness.check(bench.isolation(Isolation.Network.NONE).in(exam.kit().image()));
+      var _ = bench.grader().baseline(exam);
     } catch (EnvironmentException e) {
       unprepared.put(trial.id(), e);
     }
@@ -83,11 +87,14 @@ final class TrialRunner {
       Exam exam = exam(trial);
       findings.exam = exam;
       Baseline baseline = bench.grader().baseline(exam);
-      Solution solution = work(trial, agent, baseline, brake.budget(), folder, findings);
-      stored = folder.write("solution", solution.files());
-      folder.writeIfAny(DIFF, Diffs.between(exam.content().stubs(), stored));
-      findings.solutionRedacted = !stored.hash().equals(solution.files().hash());
-      grade(trial, exam, baseline, solution, folder, findings);
+      // Its container starts while the agent works.
+      try (Desk desk = bench.grader().desk(exam)) {
+        Solution solution = work(trial, agent, baseline, brake.budget(), folder, findings);
+        stored = folder.write("solution", solution.files());
+        folder.writeIfAny(DIFF, Diffs.between(exam.content().stubs(), stored));
+        findings.solutionRedacted = !stored.hash().equals(solution.files().hash());
+        grade(trial, desk, baseline, solution, folder, findings);
+      }
     } catch (EnvironmentException e) {
       findings.breakdown = e;
       folder.note(TrialFolder.TEST_LOG, (e.getMessage() + "\n" + e.log()).strip());
@@ -149,7 +156,8 @@ final class TrialRunner {
     TaskContent content = exam.content();
     RunConfig config = trial.run().config();
     boolean legacy = config.legacy();
-    try (Scratch.Folder staged = bench.scratch().folder("workspace")) {
+    try (Scratch.Folder staged = bench.scratch().folder("workspace");
+        Desk practice = config.maxAttempts() > 1 ? bench.grader().desk(exam) : null) {
       FileTree hidden = legacy ? content.hiddenTests() : FileTree.EMPTY;
       exam.kit().files().with(content.visible()).with(hidden).writeTo(staged.path());
 
@@ -166,8 +174,10 @@ final class TrialRunner {
                   trial.timeout(),
                   legacy,
                   config.maxAttempts(),
-                  new PublicExaminer(
-                      bench.grader(), exam, baseline, folder, ignored, staged.path()),
+                  practice == null
+                      ? _ -> Optional.empty()
+                      : new PublicExaminer(
+                          bench.grader(), practice, baseline, folder, ignored, staged.path()),
                   config.trialCaps(),
                   budget),
               folder);
@@ -192,7 +202,7 @@ final class TrialRunner {
 
   private void grade(
       Plan.Trial trial,
-      Exam exam,
+      Desk desk,
       Baseline baseline,
       Solution solution,
       TrialFolder folder,
@@ -213,7 +223,7 @@ final class TrialRunner {
     listener.began(trial, RunListener.Stage.GRADING);
     Verdict verdict;
     try (OutputStream log = folder.log(TrialFolder.TEST_LOG)) {
-      verdict = bench.grader().grade(exam, baseline, solution.files(), Scope.ALL, log);
+      verdict = bench.grader().grade(desk, baseline, solution.files(), Scope.ALL, log);
     }
     findings.verdict = verdict;
     if (!verdict.passed()) {

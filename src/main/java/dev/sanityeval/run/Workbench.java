@@ -5,6 +5,7 @@ import dev.sanityeval.cache.CacheFolder;
 import dev.sanityeval.config.Environment;
 import dev.sanityeval.config.KeyPlaces;
 import dev.sanityeval.config.Price;
+import dev.sanityeval.config.SandboxKind;
 import dev.sanityeval.config.Settings;
 import dev.sanityeval.gateway.Gateway;
 import dev.sanityeval.grade.Exam;
@@ -64,7 +65,7 @@ public final class Workbench implements AutoCloseable {
     this.shares = shares;
     limits = Limits.of(settings.sandbox());
     testTimeout = settings.testTimeout();
-    installer = new Installer(host, cache, backend, limits);
+    installer = new Installer(host, cache, backend, limits, settings.images());
     TestRunner runner = new TestRunner(backend, scratch, limits, shares.writable());
     grader =
         new Grader(
@@ -80,6 +81,34 @@ public final class Workbench implements AutoCloseable {
    */
   public static Workbench open(
       Context context, Settings settings, Shares shares, boolean noSandbox, List<Path> hidden)
+      throws IOException {
+    if (noSandbox) {
+      context
+          .notices()
+          .warn("--no-sandbox: commands can reach your files, your network and the hidden tests");
+    }
+    return open(
+        context,
+        settings,
+        shares,
+        hidden,
+        backends -> noSandbox ? backends.unconfined() : backends.of(settings.sandbox().backend()));
+  }
+
+  /** With the container engine that was chosen, else the first that answers. */
+  public static Workbench openEngine(Context context, Settings settings) throws IOException {
+    SandboxKind chosen = settings.sandbox().backend();
+    List<SandboxKind> kinds =
+        chosen.isEngine() ? List.of(chosen) : List.of(SandboxKind.DOCKER, SandboxKind.PODMAN);
+    return open(context, settings, Shares.NONE, List.of(), backends -> backends.first(kinds));
+  }
+
+  private interface Choice {
+    Backend among(Backends backends) throws IOException;
+  }
+
+  private static Workbench open(
+      Context context, Settings settings, Shares shares, List<Path> hidden, Choice choice)
       throws IOException {
     Environment environment = context.environment();
     CacheFolder cache = context.cache(settings);
@@ -102,23 +131,14 @@ public final class Workbench implements AutoCloseable {
               scratch,
               context.conda(cache),
               context.notices());
-      Backends backends = new Backends(host, Wall.around(all));
-      if (noSandbox) {
+      Backend backend = choice.among(new Backends(host, Wall.around(all)));
+      if (backend.containers().isEmpty() && !settings.images().byToolchain().isEmpty()) {
         context
             .notices()
-            .warn("--no-sandbox: commands can reach your files, your network and the hidden tests");
-      } else if (!settings.images().isEmpty()) {
-        context
-            .notices()
-            .info("The images under [docker] are unused: bubblewrap runs pinned toolchains");
+            .info(
+                "The images under [docker] are unused: only --sandbox docker and podman run images");
       }
-      return new Workbench(
-          host,
-          cache,
-          noSandbox ? backends.unconfined() : backends.bubblewrap(),
-          settings,
-          shares,
-          context.clock());
+      return new Workbench(host, cache, backend, settings, shares, context.clock());
     } catch (IOException | RuntimeException e) {
       scratch.close();
       throw e;
@@ -156,7 +176,7 @@ public final class Workbench implements AutoCloseable {
     return scratch;
   }
 
-  Isolation isolation(Isolation.Network network) {
+  public Isolation isolation(Isolation.Network network) {
     return backend.isolation(limits, network);
   }
 
@@ -175,7 +195,8 @@ public final class Workbench implements AutoCloseable {
 
   @Override
   public synchronized void close() throws IOException {
-    try (scratch) {
+    try (scratch;
+        backend) {
       if (gateway != null) {
         gateway.close();
       }

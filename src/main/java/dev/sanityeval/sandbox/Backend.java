@@ -1,10 +1,12 @@
 package dev.sanityeval.sandbox;
 
 import dev.sanityeval.problem.EnvironmentException;
+import java.io.Closeable;
 import java.io.IOException;
+import java.util.Optional;
 
 /** A way to open sandboxes, already known to work on this machine. */
-public interface Backend {
+public interface Backend extends Closeable {
   /**
    * @throws EnvironmentException if the sandbox cannot be had
    */
@@ -15,4 +17,13 @@ public interface Backend {
 
   /** What a sandbox with these limits really gets. */
   Isolation isolation(Limits limits, Isolation.Network network);
+
+  /** This back end, if its sandboxes start from images, and slowly. */
+  default Optional<Containers> containers() {
+    return Optional.empty();
+  }
+
+  /** Waits until nothing is left of the sandboxes, which have all been closed. */
+  @Override
+  default void close() throws IOException {}
 }

@@ -3,14 +3,20 @@ package dev.sanityeval.sandbox;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sanityeval.cache.Platform;
+import dev.sanityeval.config.SandboxKind;
+import dev.sanityeval.engine.Engine;
 import dev.sanityeval.problem.EnvironmentException;
+import dev.sanityeval.problem.Wording;
 import dev.sanityeval.storage.Scratch;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a back end that works, by trying it. It never settles for less than was asked. */
@@ -23,6 +29,69 @@ public final class Backends {
   public Backends(Host host, Wall wall) {
     this.host = host;
     this.wall = wall;
+  }
+
+  /**
+   * The back end of that kind; for {@code AUTO}, the first that works.
+   *
+   * @throws EnvironmentException with the cause and the fix for each that was tried
+   */
+  public Backend of(SandboxKind kind) throws IOException {
+    return first(
+        kind == SandboxKind.AUTO
+            ? List.of(SandboxKind.BWRAP, SandboxKind.DOCKER, SandboxKind.PODMAN)
+            : List.of(kind));
+  }
+
+  /** As {@link #of}, among these kinds. */
+  public Backend first(List<SandboxKind> kinds) throws IOException {
+    Map<String, EnvironmentException> faults = new LinkedHashMap<>();
+    for (SandboxKind kind : kinds) {
+      try {
+        Backend backend = kind.isEngine() ? containers(kind) : bubblewrap();
+        faults.forEach((name, fault) -> host.notices().detail(name + ": " + fault.getMessage()));
+        if (!faults.isEmpty() && kinds.contains(SandboxKind.BWRAP)) {
+          host.notices()
+              .info(
+                  "Using --sandbox %s, since bubblewrap does not work here (-v says why)"
+                      .formatted(Wording.nameOf(kind)));
+        }
+        return backend;
+      } catch (EnvironmentException e) {
+        faults.put(Wording.nameOf(kind), e);
+      }
+    }
+    EnvironmentException first = faults.values().iterator().next();
+    StringBuilder all = new StringBuilder("No sandbox works here. These were tried:");
+    faults.forEach((name, fault) ->
+        all.append("\n  " + name + ": " + fault.getMessage().replace("\n", "\n    ")));
+    throw new EnvironmentException(
+        first.kind(),
+        (faults.size() == 1 ? first.getMessage() : all)
+            + "\nNothing was run. --no-sandbox runs with no isolation, and the results say so.",
+        first.log());
+  }
+
+  /**
+   * An engine that answers. Whether it runs an image shows when that image is first used.
+   *
+   * @throws EnvironmentException with the cause and the fix
+   */
+  public Containers containers(SandboxKind kind) throws IOException {
+    Engine engine = Engine.connect(kind, host.environment(), host.processes(), host.notices());
+    Containers containers = new Containers(engine, host, wall);
+    containers.reaper().removeAbandoned();
+    List<String> unlimited =
+        Stream.of("memory", "pids", "cpu")
+            .filter(name -> !engine.facts().controllers().contains(name))
+            .toList();
+    if (!unlimited.isEmpty()) {
+      host.notices()
+          .warn(
+              "%s cannot limit %s here, and the results say so. A rootless engine needs cgroup v2 with these controllers delegated"
+                  .formatted(engine.title(), String.join(", ", unlimited)));
+    }
+    return containers;
   }
 
   /** No confinement at all, for a user who asks for that. */
@@ -131,8 +200,6 @@ public final class Backends {
   }
 
   private static EnvironmentException unavailable(String why) {
-    return new EnvironmentException(
-        "sandbox_failed",
-        why + "\nNothing was run. --no-sandbox runs with no isolation, and the results say so.");
+    return new EnvironmentException("sandbox_failed", why);
   }
 }

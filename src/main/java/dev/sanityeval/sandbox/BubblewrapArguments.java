@@ -41,6 +41,7 @@ final class BubblewrapArguments {
           sealLast.add(target);
         }
         case Mount.Mask mask -> add(args, "--ro-bind", emptyFile.toString(), mask.target());
+        case Mount.Root _ -> throw new IllegalArgumentException("bubblewrap runs no image");
       }
     }
     sealLast.forEach(target -> add(args, "--remount-ro", target));

@@ -25,9 +25,15 @@ public record Host(
 
   /** One of the helper programs in helpers.toml, installed on first use. */
   Path installHelper(String name) throws IOException {
-    Section helpers =
-        Section.root(
-            List.of(TomlFile.read(product.data("helpers.toml"), "helpers")), new Problems());
-    return conda.install(PackageSet.read(name, helpers.table(name)));
+    return conda.install(helper(name));
+  }
+
+  PackageSet helper(String name) {
+    return PackageSet.read(name, helpers().table(name));
+  }
+
+  Section helpers() {
+    return Section.root(
+        List.of(TomlFile.read(product.data("helpers.toml"), "helpers")), new Problems());
   }
 }

@@ -1,11 +1,13 @@
 package dev.sanityeval.sandbox;
 
+import dev.sanityeval.engine.Image;
+import dev.sanityeval.storage.Added;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The confinement that a trial really had. A limit that was not enforced is null.
  *
- * @param sandbox {@code bwrap} or {@code none}
+ * @param sandbox {@code bwrap}, {@code docker}, {@code podman} or {@code none}
  * @param network {@code none}, {@code gateway} or {@code host}
  */
 public record Isolation(
@@ -13,7 +15,24 @@ public record Isolation(
     String network,
     @Nullable Long memoryBytes,
     @Nullable Integer pids,
-    @Nullable Integer cpus) {
+    @Nullable Integer cpus,
+    @Added @Nullable String image,
+    @Added @Nullable String imageDigest) {
+  Isolation(
+      String sandbox,
+      String network,
+      @Nullable Long memoryBytes,
+      @Nullable Integer pids,
+      @Nullable Integer cpus) {
+    this(sandbox, network, memoryBytes, pids, cpus, null, null);
+  }
+
+  public Isolation in(@Nullable Image root) {
+    return root == null
+        ? this
+        : new Isolation(sandbox, network, memoryBytes, pids, cpus, root.name(), root.digest());
+  }
+
   /** How far a sandbox can reach. */
   public enum Network {
     NONE,

@@ -1,10 +1,19 @@
 package dev.sanityeval.sandbox;
 
+import dev.sanityeval.engine.Image;
 import java.nio.file.Path;
 
 /** Something that a sandbox holds at a path. A source is a real path, with no link in it. */
 public sealed interface Mount {
   String target();
+
+  /** The image that a container starts from. No other back end is given one. */
+  record Root(Image image) implements Mount {
+    @Override
+    public String target() {
+      return "/";
+    }
+  }
 
   /** A file or folder of the host. */
   record Bind(Path source, String target, boolean writable) implements Mount {

@@ -10,7 +10,7 @@ import java.util.Optional;
 /** socat, which runs inside a sandbox and joins a loopback port there to the door's socket. */
 record Relay(Path socat, List<Mount> mounts) {
   // Below the range from which the kernel picks ports, and no well-known server's.
-  private static final int PORT = 28417;
+  static final int PORT = 28417;
   static final String URL = "http://127.0.0.1:" + PORT;
 
   /** The system's socat where the sandbox sees it anyway, else conda-forge's. */
@@ -29,19 +29,22 @@ record Relay(Path socat, List<Mount> mounts) {
    * Every trial pays for this, so it starts no other program.
    */
   String start() {
-    // -t keeps the answer coming to a client that has closed its half of the connection. The empty
-    // subshell has the shell notice a relay that has died.
+    // -t keeps the answer coming to a client that has closed its half of the connection.
     return """
     %s -t 86400 TCP4-LISTEN:%d,bind=127.0.0.1,fork,reuseaddr,nodelay,backlog=128 \
-    UNIX-CONNECT:%s </dev/null >/dev/null 2>&1 3>&- &
-    listens() {
-      while read -r _ address _ state _; do
-        [ "${address#*:} $state" = "%04X 0A" ] && return
-      done </proc/net/tcp
-      return 1
-    }
-    until listens || ! kill -0 $!; do (:); done; kill -0 $!\
+    UNIX-CONNECT:%s </dev/null >/dev/null 2>&1 3>&- & %s; kill -0 $!\
     """
-        .formatted(Shell.quote(socat.toString()), PORT, Bubblewrap.DOOR, PORT);
+        .formatted(Shell.quote(socat.toString()), PORT, Bubblewrap.DOOR, awaitListening(PORT));
+  }
+
+  /** One line of shell that ends once the port is open, or the last background process is dead. */
+  static String awaitListening(int port) {
+    // The empty subshell has the shell notice a process that has died.
+    return """
+    listens() { while read -r _ address _ state _; do \
+    [ "${address#*:} $state" = "%04X 0A" ] && return; done </proc/net/tcp; return 1; }; \
+    until listens || ! kill -0 $!; do (:); done\
+    """
+        .formatted(port);
   }
 }

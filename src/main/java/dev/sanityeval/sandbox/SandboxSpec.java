@@ -1,7 +1,9 @@
 package dev.sanityeval.sandbox;
 
+import dev.sanityeval.engine.Image;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,5 +32,12 @@ public record SandboxSpec(
 
   public SandboxSpec withNetwork() {
     return new SandboxSpec(workspace, mounts, limits, true, door);
+  }
+
+  Optional<Image> image() {
+    return mounts.stream()
+        .flatMap(
+            mount -> mount instanceof Mount.Root(Image image) ? Stream.of(image) : Stream.empty())
+        .findFirst();
   }
 }

@@ -104,7 +104,9 @@ public record Shares(List<Mount.Bind> shared, List<Mount> writable, Set<Path> ma
             private boolean note(Path path) {
               boolean secret =
                   !path.equals(root)
-                      && (Trees.name(path).matches("\\.ssh|\\.env(\\.(?!example$).+)?")
+                      && (Trees.name(path)
+                              .matches(
+                                  "(docker|podman|containerd)\\.sock|\\.ssh|\\.env(\\.(?!example$).+)?")
                           || path.endsWith(".git/config"));
               if (secret) {
                 secrets.add(Trees.real(path));

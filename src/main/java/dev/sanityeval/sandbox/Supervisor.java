@@ -164,14 +164,6 @@ final class Supervisor {
   }
 
   private String script(Invocation invocation, String workspace, Map<String, String> base) {
-    Map<String, String> variables = new TreeMap<>(base);
-    variables.put(
-        "PATH",
-        Stream.concat(invocation.path().stream(), Stream.of(base.get("PATH")))
-            .collect(joining(":")));
-    variables.putAll(invocation.variables());
-    List<String> assignments =
-        variables.entrySet().stream().map(v -> v.getKey() + "=" + v.getValue()).toList();
     // Opening /dev/fd/2 anew keeps a command's O_NONBLOCK from reaching the commands after it.
     return """
     printf %%s %s | (set -- "$start"; cd %s && export %s && exec /bin/sh -c "$1" sh %s) >/dev/fd/2 2>&1
@@ -180,7 +172,7 @@ final class Supervisor {
         .formatted(
             Shell.quote(invocation.input()),
             Shell.quote(workspace),
-            Shell.join(assignments),
+            Shell.join(assignments(invocation, base)),
             Shell.join(invocation.command()),
             pump.printMark());
   }
@@ -326,5 +318,16 @@ final class Supervisor {
         "dumb",
         "NO_COLOR",
         "1");
+  }
+
+  /** A command's variables over the base ones, each as NAME=VALUE. */
+  static List<String> assignments(Invocation invocation, Map<String, String> base) {
+    Map<String, String> variables = new TreeMap<>(base);
+    variables.put(
+        "PATH",
+        Stream.concat(invocation.path().stream(), Stream.of(base.get("PATH")))
+            .collect(joining(":")));
+    variables.putAll(invocation.variables());
+    return variables.entrySet().stream().map(v -> v.getKey() + "=" + v.getValue()).toList();
   }
 }

@@ -69,7 +69,7 @@ final class Unconfined implements Backend {
               link(at, bind);
           case Mount.Throwaway view -> Trees.copy(view.source(), at);
           case Mount.Empty _ -> Files.createDirectories(at);
-          case Mount.Bind _, Mount.Mask _ -> {}
+          case Mount.Bind _, Mount.Mask _, Mount.Root _ -> {}
         }
       }
       Files.createDirectories(Trees.real(Path.of(locate(HOME))));

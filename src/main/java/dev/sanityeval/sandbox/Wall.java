@@ -11,6 +11,7 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The host paths that no sandbox may see, even where a mount would take them in. */
 public final class Wall {
@@ -23,6 +24,14 @@ public final class Wall {
     Wall wall = new Wall();
     paths.stream().map(Trees::real).forEach(path -> wall.hidden.put(path.toString(), path));
     return wall;
+  }
+
+  Wall and(Collection<Path> more) {
+    return around(Stream.concat(hidden.values().stream(), more.stream()).toList());
+  }
+
+  boolean hides(Path path) {
+    return hidden.containsKey(path.toString());
   }
 
   /** The mounts with a mask on each hidden path in them, every parent before its children. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sanityeval.config.Settings;
 import dev.sanityeval.grade.Baseline;
+import dev.sanityeval.grade.Desk;
 import dev.sanityeval.grade.ErrorLines;
 import dev.sanityeval.grade.Exam;
 import dev.sanityeval.grade.Grader;
@@ -19,6 +20,7 @@ import dev.sanityeval.problem.Wording;
 import dev.sanityeval.run.Context;
 import dev.sanityeval.run.Workbench;
 import dev.sanityeval.sandbox.Exit;
+import dev.sanityeval.sandbox.Isolation;
 import dev.sanityeval.sandbox.Shares;
 import dev.sanityeval.storage.DurableFiles;
 import dev.sanityeval.storage.Json;
@@ -82,12 +84,17 @@ public final class Session {
   }
 
   private record Stand(
-      Exam exam,
+      Desk desk,
+      Isolation isolation,
       Baseline baseline,
       Grader grader,
       Path folder,
       Set<Path> ignored,
-      int mostAttempts) {}
+      int mostAttempts) {
+    Exam exam() {
+      return desk.exam();
+    }
+  }
 
   /** Ends on a pass, at the limit of attempts, or without {@code --watch} after one. */
   public SessionResult run() throws IOException {
@@ -119,15 +126,20 @@ public final class Session {
                   UUID.randomUUID().toString().substring(0, 8));
       int mostAttempts =
           requireNonNullElse(options.maxAttempts(), requireNonNullElse(settings.maxAttempts(), 0));
-      Stand stand =
-          new Stand(
-              seconds == null ? exam : new Exam(content, exam.kit(), Duration.ofSeconds(seconds)),
-              baseline,
-              bench.grader(),
-              sessions.resolve(id),
-              Set.of(sessions, sessions.resolve(id), Trees.real(settings.cacheDir())),
-              options.watch() ? mostAttempts : 1);
-      return options.watch() ? watch(stand) : attempt(stand, collect(stand));
+      Exam timed =
+          seconds == null ? exam : new Exam(content, exam.kit(), Duration.ofSeconds(seconds));
+      try (Desk desk = bench.grader().desk(timed)) {
+        Stand stand =
+            new Stand(
+                desk,
+                bench.isolation(Isolation.Network.NONE).in(exam.kit().image()),
+                baseline,
+                bench.grader(),
+                sessions.resolve(id),
+                Set.of(sessions, sessions.resolve(id), Trees.real(settings.cacheDir())),
+                options.watch() ? mostAttempts : 1);
+        return options.watch() ? watch(stand) : attempt(stand, collect(stand));
+      }
     }
   }
 
@@ -209,7 +221,8 @@ public final class Session {
             .resolve("attempt-" + number + ".log");
     Verdict verdict;
     try (CappedLog out = CappedLog.file(log)) {
-      verdict = stand.grader().grade(exam, stand.baseline(), solution.files(), Scope.PUBLIC, out);
+      verdict =
+          stand.grader().grade(stand.desk(), stand.baseline(), solution.files(), Scope.PUBLIC, out);
     }
     List<String> errors = new ArrayList<>();
     if (verdict.shortfall() != null) {
@@ -255,7 +268,8 @@ public final class Session {
                 stand.mostAttempts(),
                 options.watch(),
                 exam.kit().version(),
-                options.noSandbox() ? "none" : "bwrap"));
+                stand.isolation().sandbox(),
+                stand.isolation().imageDigest()));
     DurableFiles.write(stand.folder().resolve(SessionResult.FILE), Json.pretty(result));
     DurableFiles.write(stand.folder().resolve("report.md"), result.report());
     return result;

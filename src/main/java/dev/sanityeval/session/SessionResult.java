@@ -3,7 +3,9 @@ package dev.sanityeval.session;
 import dev.sanityeval.grade.Verdict;
 import dev.sanityeval.report.Markdown;
 import dev.sanityeval.report.Phrases;
+import dev.sanityeval.storage.Added;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * result.json of a session folder. Its fields are SanityHarness's, with the tests added.
@@ -44,7 +46,12 @@ public record SessionResult(
    * @param maxAttempts 0 for no limit
    */
   public record Config(
-      long timeout, int maxAttempts, boolean watchMode, String toolchain, String sandbox) {}
+      long timeout,
+      int maxAttempts,
+      boolean watchMode,
+      String toolchain,
+      String sandbox,
+      @Added @Nullable String imageDigest) {}
 
   public boolean passed() {
     return status.equals("pass");

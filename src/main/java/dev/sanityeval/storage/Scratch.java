@@ -4,6 +4,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,6 +18,7 @@ import java.util.concurrent.atomic.AtomicLong;
  */
 public final class Scratch implements AutoCloseable {
   private static final String PREFIX = "sanity-";
+  private static final String OURS = PREFIX + ProcessHandle.current().pid() + "-";
   private static final String MARKER = "scratch.lock";
 
   private final Path root;
@@ -29,40 +31,55 @@ public final class Scratch implements AutoCloseable {
   }
 
   public static Scratch in(Path parent) throws IOException {
-    String ours = PREFIX + ProcessHandle.current().pid() + "-";
-    Path root = Files.createTempDirectory(parent, ours).toRealPath();
+    Path root = Files.createTempDirectory(parent, OURS).toRealPath();
     Path unlocked = root.resolve("starting");
     FileChannel marker =
         FileChannel.open(unlocked, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
     marker.lock();
     Files.move(unlocked, root.resolve(MARKER));
-    sweep(parent, ours, root);
+    sweep(parent, root);
     return new Scratch(root, marker);
   }
 
-  private static void sweep(Path parent, String ours, Path root) throws IOException {
+  private static void sweep(Path parent, Path root) throws IOException {
     try (DirectoryStream<Path> folders = Files.newDirectoryStream(parent, PREFIX + "[0-9]*-*")) {
       for (Path folder : folders) {
-        // Closing any channel on a file drops this process's lock on it, so ours stay unopened.
-        if (!Trees.name(folder).startsWith(ours)) {
-          deleteIfAbandoned(folder, root);
-        }
+        deleteIfAbandoned(folder, root);
       }
     }
   }
 
   private static void deleteIfAbandoned(Path folder, Path root) {
     try {
-      if (Files.getOwner(folder, NOFOLLOW_LINKS).equals(Files.getOwner(root))) {
-        try (FileChannel marker =
-            FileChannel.open(folder.resolve(MARKER), StandardOpenOption.WRITE, NOFOLLOW_LINKS)) {
-          if (marker.tryLock() != null) {
-            Trees.delete(folder);
-          }
-        }
+      if (Files.getOwner(folder, NOFOLLOW_LINKS).equals(Files.getOwner(root))
+          && isUnlocked(folder)) {
+        Trees.delete(folder);
       }
     } catch (IOException _) {
       // Not a scratch folder, or another process is removing it.
+    }
+  }
+
+  /** Whether the process that had a scratch folder at this path is known to be done with it. */
+  public static boolean isAbandoned(Path root) {
+    try {
+      return Files.notExists(root) || isUnlocked(root);
+    } catch (IOException _) {
+      return false;
+    }
+  }
+
+  private static boolean isUnlocked(Path folder) throws IOException {
+    // Closing any channel on a file drops this process's lock on it, so ours stay unopened.
+    if (Trees.name(folder).startsWith(OURS)) {
+      return false;
+    }
+    try (FileChannel marker =
+        FileChannel.open(folder.resolve(MARKER), StandardOpenOption.WRITE, NOFOLLOW_LINKS)) {
+      return marker.tryLock() != null;
+    } catch (OverlappingFileLockException _) {
+      // Another of our threads is asking the same.
+      return false;
     }
   }
 

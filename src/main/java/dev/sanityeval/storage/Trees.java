@@ -102,6 +102,19 @@ public final class Trees {
     }
   }
 
+  /** Lets anyone read a tree, and enter or run what its owner may, whatever the umask was. */
+  public static void openToAll(Path path) throws IOException {
+    if (!Files.isSymbolicLink(path)) {
+      for (Path child : children(path)) {
+        openToAll(child);
+      }
+      Set<PosixFilePermission> permissions = Files.getPosixFilePermissions(path);
+      boolean runs = permissions.contains(PosixFilePermission.OWNER_EXECUTE);
+      permissions.addAll(PosixFilePermissions.fromString(runs ? "r-xr-xr-x" : "r--r--r--"));
+      Files.setPosixFilePermissions(path, permissions);
+    }
+  }
+
   /** Copies folders, regular files and links, with their times, into a folder. */
   public static void copy(Path source, Path target) throws IOException {
     Files.createDirectories(target);

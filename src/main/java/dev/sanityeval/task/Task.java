@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param where the file and line of its {@code language} key
  * @param difficulty empty when the task states none
+ * @param image the container image that it needs, in place of its toolchain's
  */
 public record Task(
     String language,
@@ -23,6 +24,7 @@ public record Task(
     Listed files,
     Validation validation,
     @Nullable Setup setup,
+    @Nullable String image,
     @Nullable Integer testSeconds,
     @Nullable Integer agentSeconds,
     Path folder,

@@ -2,8 +2,10 @@ package dev.sanityeval.task;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sanityeval.config.ImageSettings;
 import dev.sanityeval.config.Section;
 import dev.sanityeval.config.TomlFile;
+import dev.sanityeval.problem.InputException;
 import dev.sanityeval.problem.Problems;
 import dev.sanityeval.problem.Wording;
 import dev.sanityeval.storage.Trees;
@@ -50,6 +52,7 @@ final class TaskReader {
             listed(root.table("files"), folder),
             validation(root.table("validation")),
             Setup.read(root.table("setup")).orElse(null),
+            ImageSettings.reference(root, "image").orElse(null),
             root.positiveInteger("timeout").orElse(null),
             root.positiveInteger("agent_timeout").orElse(null),
             folder,

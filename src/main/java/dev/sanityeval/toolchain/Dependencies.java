@@ -56,7 +56,7 @@ final class Dependencies {
             + Blake3.key(
                 content.visible().hash(),
                 setup.toString(),
-                kit.toolchain().packages().specs().toString());
+                kit.toolchain().packages().specs() + kit.imageKey());
     Path entry =
         cache.once(CacheFolder.Shelf.SETUP, name, made -> fetch(kit, content, setup, made));
     List<Mount> folders = new ArrayList<>();
@@ -121,14 +121,18 @@ final class Dependencies {
                 && online.passVariables().stream().anyMatch(name::equalsIgnoreCase));
     variables.putAll(environment.networkSettings());
     variables.replaceAll((_, value) -> Secrets.withoutLogins(value));
-    // conda's programs bring their own roots and would miss those that the machine's owner added.
+    trustTheMachinesRoots(variables);
+    return variables;
+  }
+
+  /** conda's programs bring their own roots and would miss those that the machine's owner added. */
+  static void trustTheMachinesRoots(Map<String, String> variables) {
     CERTIFICATE_BUNDLES.stream()
         .filter(bundle -> Files.exists(Path.of(bundle)))
         .forEach(bundle -> {
           variables.putIfAbsent("SSL_CERT_FILE", bundle);
           variables.putIfAbsent("NODE_EXTRA_CA_CERTS", bundle);
         });
-    return variables;
   }
 
   private static List<Mount.Bind> certificates(Map<String, String> variables) {

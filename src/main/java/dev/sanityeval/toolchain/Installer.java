@@ -2,6 +2,9 @@ package dev.sanityeval.toolchain;
 
 import dev.sanityeval.cache.CacheFolder;
 import dev.sanityeval.cache.Conda;
+import dev.sanityeval.config.ImageSettings;
+import dev.sanityeval.engine.Image;
+import dev.sanityeval.problem.EnvironmentException;
 import dev.sanityeval.problem.Wording;
 import dev.sanityeval.process.Futures;
 import dev.sanityeval.sandbox.Backend;
@@ -23,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.FutureTask;
+import org.jspecify.annotations.Nullable;
 
 /** Makes toolchains ready for use: packages installed, version known and cache warm. */
 public final class Installer {
@@ -32,20 +36,31 @@ public final class Installer {
   private final CacheFolder cache;
   private final Backend backend;
   private final Limits limits;
+  private final Optional<ToolchainImages> images;
   private final Map<String, FutureTask<Kit>> kits = new ConcurrentHashMap<>();
 
-  public Installer(Host host, CacheFolder cache, Backend backend, Limits limits) {
+  public Installer(
+      Host host, CacheFolder cache, Backend backend, Limits limits, ImageSettings named) {
+    images =
+        backend
+            .containers()
+            .map(containers -> new ToolchainImages(containers, named, limits, host));
     this.host = host;
     this.cache = cache;
     this.backend = backend;
     this.limits = limits;
   }
 
+  /** Empty outside containers. */
+  public Optional<ToolchainImages> images() {
+    return images;
+  }
+
   /** Whether a first use would have nothing left to download or build. */
   public static boolean isInstalled(Toolchain toolchain, Conda conda, CacheFolder cache) {
     return toolchain.packages().specs().isEmpty()
         || (conda.installed(toolchain.packages()).isPresent()
-            && cache.find(CacheFolder.Shelf.WARM, warmName(toolchain)).isPresent());
+            && cache.find(CacheFolder.Shelf.WARM, warmName(toolchain, "")).isPresent());
   }
 
   /**
@@ -54,7 +69,14 @@ public final class Installer {
    * @throws EnvironmentException if either cannot be had
    */
   public Kit kit(Toolchain toolchain, TaskContent content) throws IOException {
-    Kit kit = kit(toolchain);
+    String image = content.task().image();
+    if (image != null && images.isEmpty()) {
+      throw new EnvironmentException(
+          "image_missing",
+          "Task %s needs its image %s. Add --sandbox docker or --sandbox podman."
+              .formatted(content.task().id(), image));
+    }
+    Kit kit = kitIn(toolchain, image);
     Optional<Setup> setup = toolchain.setupFor(content.task());
     return setup.isEmpty()
         ? kit
@@ -63,31 +85,47 @@ public final class Installer {
 
   /** Tries once a process: after a failure, every later call fails alike. */
   public Kit kit(Toolchain toolchain) throws IOException {
+    return kitIn(toolchain, null);
+  }
+
+  private Kit kitIn(Toolchain toolchain, @Nullable String tasksImage) throws IOException {
     FutureTask<Kit> once =
-        kits.computeIfAbsent(toolchain.name(), _ -> new FutureTask<>(() -> install(toolchain)));
+        kits.computeIfAbsent(
+            toolchain.name() + " " + tasksImage,
+            _ -> new FutureTask<>(() -> install(cold(toolchain, tasksImage))));
     once.run();
     return Futures.await(once);
   }
 
-  private Kit install(Toolchain toolchain) throws IOException {
-    if (toolchain.packages().specs().isEmpty() && toolchain.warmup() == null) {
-      Kit kit = Kit.cold(toolchain, null);
-      return kit.withVersion(version(kit));
+  private Kit cold(Toolchain toolchain, @Nullable String tasksImage) throws IOException {
+    if (images.isPresent()) {
+      Image image = images.get().of(toolchain, tasksImage);
+      return Kit.cold(toolchain, ToolchainImages.prefixIn(image).orElse(null), image);
     }
-    Path prefix =
-        toolchain.packages().specs().isEmpty() ? null : host.conda().install(toolchain.packages());
-    Kit cold = Kit.cold(toolchain, prefix);
-    Path warm = cache.once(CacheFolder.Shelf.WARM, warmName(toolchain), entry -> warm(cold, entry));
+    boolean bare = toolchain.packages().specs().isEmpty();
+    return Kit.cold(toolchain, bare ? null : host.conda().install(toolchain.packages()), null);
+  }
+
+  private Kit install(Kit cold) throws IOException {
+    Toolchain toolchain = cold.toolchain();
+    if (toolchain.packages().specs().isEmpty() && toolchain.warmup() == null) {
+      return cold.withVersion(version(cold));
+    }
+    Path warm =
+        cache.once(
+            CacheFolder.Shelf.WARM,
+            warmName(toolchain, cold.imageKey()),
+            entry -> warm(cold, entry));
     return cold.withVersion(Files.readString(warm.resolve("version")))
         .withCache(new Mount.Throwaway(warm.resolve("cache"), Kit.CACHE));
   }
 
-  private static String warmName(Toolchain toolchain) {
+  private static String warmName(Toolchain toolchain, String imageKey) {
     Toolchain.Warmup warmup = toolchain.warmup();
     return toolchain.name()
         + "-"
         + Blake3.key(
-            toolchain.packages().specs().toString(),
+            toolchain.packages().specs() + imageKey,
             toolchain.variables() + " " + toolchain.path(),
             toolchain.versionCommand().toString(),
             warmup == null ? "" : warmup.command() + warmup.files().hash());
@@ -101,7 +139,15 @@ public final class Installer {
       String name = cold.toolchain().name();
       host.notices().info("Warming the build cache of " + name + " (first use only)");
       Kit writing = cold.withCache(new Mount.Bind(folder, Kit.CACHE, true));
-      run(writing, warmup.files(), warmup.command(), "The warm-up of toolchain " + name);
+      try {
+        run(writing, warmup.files(), warmup.command(), "The warm-up of toolchain " + name);
+      } catch (EnvironmentException e) {
+        // It is written for the pinned packages. The reference shows whether tests run without it.
+        if (!cold.isForeign() || !e.kind().equals(KIND)) {
+          throw e;
+        }
+        host.notices().warn(e.getMessage() + " In this image, builds start cold");
+      }
     }
   }
 
@@ -110,7 +156,10 @@ public final class Installer {
     if (toolchain.versionCommand().isEmpty()) {
       return toolchain.name();
     }
-    String what = "The version command of toolchain " + toolchain.name();
+    String what =
+        "The version command of toolchain "
+            + toolchain.name()
+            + (kit.image() == null ? "" : ", in image " + kit.image().name() + ",");
     String printed = run(kit, FileTree.EMPTY, toolchain.versionCommand(), what);
     return Wording.shorten(Wording.oneLine(printed), 200);
   }

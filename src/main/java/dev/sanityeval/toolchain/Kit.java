@@ -1,6 +1,7 @@
 package dev.sanityeval.toolchain;
 
 import dev.sanityeval.cache.Platform;
+import dev.sanityeval.engine.Image;
 import dev.sanityeval.sandbox.Invocation;
 import dev.sanityeval.sandbox.Mount;
 import dev.sanityeval.sandbox.Sandbox;
@@ -17,12 +18,14 @@ import org.jspecify.annotations.Nullable;
  * An installed toolchain, with one task's dependencies where it has any: all that a sandbox needs
  * to build and test.
  *
- * @param prefix null for a toolchain with no packages
+ * @param prefix where its packages are: on the host, or in the image; null with none
+ * @param image null outside containers
  * @param files set-up outputs that are single files, and so are copied into a workspace
  */
 public record Kit(
     Toolchain toolchain,
     @Nullable Path prefix,
+    @Nullable Image image,
     String version,
     Mount cache,
     Mount downloads,
@@ -32,10 +35,11 @@ public record Kit(
   static final String CACHE = "/var/cache/build";
   static final String DOWNLOADS = "/var/cache/downloads";
 
-  static Kit cold(Toolchain toolchain, @Nullable Path prefix) {
+  static Kit cold(Toolchain toolchain, @Nullable Path prefix, @Nullable Image image) {
     return new Kit(
         toolchain,
         prefix,
+        image,
         toolchain.name(),
         new Mount.Empty(CACHE),
         new Mount.Empty(DOWNLOADS),
@@ -44,20 +48,22 @@ public record Kit(
   }
 
   Kit withVersion(String text) {
-    return new Kit(toolchain, prefix, text, cache, downloads, outputs, files);
+    return new Kit(toolchain, prefix, image, text, cache, downloads, outputs, files);
   }
 
   Kit withCache(Mount mount) {
-    return new Kit(toolchain, prefix, version, mount, downloads, outputs, files);
+    return new Kit(toolchain, prefix, image, version, mount, downloads, outputs, files);
   }
 
   Kit withDependencies(Mount newDownloads, List<Mount> newOutputs, FileTree newFiles) {
-    return new Kit(toolchain, prefix, version, cache, newDownloads, newOutputs, newFiles);
+    return new Kit(toolchain, prefix, image, version, cache, newDownloads, newOutputs, newFiles);
   }
 
   public List<Mount> mounts() {
     List<Mount> mounts = new ArrayList<>(outputs);
-    if (prefix != null) {
+    if (image != null) {
+      mounts.add(new Mount.Root(image));
+    } else if (prefix != null) {
       mounts.add(Mount.Bind.inPlace(prefix));
     }
     // Each mount slows the launch, so a toolchain gets only the ones that it names.
@@ -70,14 +76,26 @@ public record Kit(
     return mounts;
   }
 
+  /** Whether it runs in a user's image, with whatever that has in place of the pinned packages. */
+  boolean isForeign() {
+    return image != null && prefix == null && !toolchain.packages().specs().isEmpty();
+  }
+
+  /** What the names of cache entries add for the image. */
+  public String imageKey() {
+    return image == null ? "" : image.id();
+  }
+
   private boolean mentions(String placeholder) {
     return toolchain.variables().values().stream().anyMatch(value -> value.contains(placeholder));
   }
 
   /** A command with the toolchain's variables and programs. */
   public Invocation invocation(Sandbox sandbox, List<String> command, Duration timeout) {
+    Map<String, String> variables = new TreeMap<>(toolchain.variables());
+    variables.values().removeIf(value -> isForeign() && value.contains("{prefix}"));
     return Invocation.of(command, timeout)
-        .withVariables(expand(toolchain.variables(), sandbox))
+        .withVariables(expand(variables, sandbox))
         .withPath(toolchain.path().stream().map(folder -> expand(folder, sandbox)).toList())
         .withPath(prefix == null ? List.of() : List.of(prefix + "/bin"));
   }
@@ -91,7 +109,7 @@ public record Kit(
   /** Fills in the placeholders of a toolchain file. */
   public String expand(String text, Sandbox sandbox) {
     return text.replace("{prefix}", prefix == null ? "/usr" : prefix.toString())
-        .replace("{arch}", Platform.arch())
+        .replace("{arch}", image == null ? Platform.arch() : image.arch())
         .replace("{cache}", sandbox.locate(CACHE))
         .replace("{downloads}", sandbox.locate(DOWNLOADS));
   }

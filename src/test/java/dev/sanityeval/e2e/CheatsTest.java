@@ -3,6 +3,7 @@ package dev.sanityeval.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sanityeval.storage.Trees;
+import dev.sanityeval.testing.Project;
 import dev.sanityeval.testing.ProjectTest;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -35,6 +36,10 @@ class CheatsTest extends ProjectTest {
   @ParameterizedTest
   @MethodSource("tricks")
   void getsWhatTheManualSays(String path) throws IOException {
+    play(project, path);
+  }
+
+  static void play(Project project, String path) throws IOException {
     String language = path.substring(0, path.indexOf('/'));
     String trick = path.substring(language.length() + 1).replace(".sh", "");
     String script = Files.readString(CHEATS.resolve(path));

@@ -16,7 +16,7 @@ abstract class ConfinedContract extends SandboxContract {
   void runsAsAnOrdinaryUserWithNoCapabilities() throws IOException {
     try (Sandbox sandbox = open()) {
       assertThat(output(sandbox, "id -u; grep -E 'CapEff|NoNewPrivs|SigIgn' /proc/self/status"))
-          .startsWith("1000\n")
+          .doesNotStartWith("0\n")
           .contains("CapEff:\t0000000000000000", "NoNewPrivs:\t1")
           .containsPattern("SigIgn:\t0+[0-9a-f]*0\n");
     }
@@ -141,7 +141,7 @@ abstract class ConfinedContract extends SandboxContract {
   }
 
   @Test
-  void theCpuLimitShowsAsFewerCores() throws IOException {
+  void theCpuLimitHolds() throws IOException {
     try (Sandbox sandbox =
         open(SandboxSpec.sealed(workspace, List.of(), new Limits(256L << 20, 64, 0.5)))) {
       assertThat(output(sandbox, "nproc")).isEqualTo("1\n");

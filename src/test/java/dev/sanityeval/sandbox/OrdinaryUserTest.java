@@ -3,14 +3,11 @@ package dev.sanityeval.sandbox;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sanityeval.config.Environment;
-import dev.sanityeval.process.Shell;
+import dev.sanityeval.testing.OrdinaryUser;
 import dev.sanityeval.testing.Outcome;
 import dev.sanityeval.testing.Project;
 import java.io.PrintWriter;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -27,31 +24,7 @@ class OrdinaryUserTest {
   @Test
   void theSandboxAndTheGraderWorkWithoutRoot(@TempDir Path temp) throws Exception {
     Project project = new Project(temp);
-    List<String> classPath = new ArrayList<>();
-    for (String entry : System.getProperty("java.class.path").split(":", -1)) {
-      if (!entry.isEmpty()) {
-        classPath.add(project.dir + "/lib-" + classPath.size());
-        project.shell("cp -r " + Shell.quote(entry) + " " + classPath.getLast()).exits(0);
-      }
-    }
-    String micromamba =
-        new Environment(project.env, project.dir)
-            .findProgram("micromamba")
-            .orElseThrow()
-            .toString();
-    String script =
-        """
-        mkdir bin; cp %s bin/; chmod -R a+rwX %s
-        [ "$(id -u)" != 0 ] || set -- setpriv --reuid 65534 --regid 65534 --clear-groups
-        exec "$@" %s/bin/java -XX:TieredStopAtLevel=1 -Dsanity.test.path="$PWD/bin" -cp %s %s
-        """
-            .formatted(
-                micromamba,
-                project.root,
-                System.getProperty("java.home"),
-                String.join(":", classPath),
-                getClass().getName());
-    Outcome outcome = project.shell(script);
+    Outcome outcome = OrdinaryUser.run(project, getClass().getName());
     assertThat(outcome.exits(0).out()).containsPattern("[1-9]\\d+ succeeded, 0 did not");
   }
 

@@ -57,6 +57,9 @@ public final class Project {
     env.put("TMPDIR", Files.createDirectories(root.resolve("tmp")).toString());
     env.put("SANITY_CACHE_DIR", CACHE.toString());
     env.put("SANITY_MICROMAMBA_URL", NOWHERE);
+    // Never the machine's own container engine.
+    Stream.of("DOCKER_HOST", "CONTAINER_HOST")
+        .forEach(name -> env.put(name, "unix://" + root + "/no-engine"));
     Stream.of(Protocol.values()).forEach(protocol -> env.put(protocol.urlVariable(), NOWHERE));
   }
 

@@ -1,0 +1,173 @@
+package dev.sanityeval.agent;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sanityeval.engine.Image;
+import dev.sanityeval.problem.EnvironmentException;
+import dev.sanityeval.problem.Wording;
+import dev.sanityeval.process.Shell;
+import dev.sanityeval.sandbox.Exit;
+import dev.sanityeval.sandbox.Invocation;
+import dev.sanityeval.sandbox.Mount;
+import dev.sanityeval.sandbox.Sandbox;
+import dev.sanityeval.sandbox.SandboxSpec;
+import dev.sanityeval.storage.Scratch;
+import dev.sanityeval.storage.Trees;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** How a program is started in one kind of sandbox, and what it calls itself there. */
+record Placement(Install install, Optional<String> version) {
+  private static final String KIND = "agent_not_started";
+
+  /** Where a container has what the host keeps in /usr, which in the container is the image's. */
+  private static final String HOST = "/opt/host";
+
+  /**
+   * Tries the program out. In a container, one that the image has wins over the host's.
+   *
+   * @param image null outside containers
+   * @param shares what the agent's sandboxes hold beside the program
+   * @throws EnvironmentException if it does not run there
+   */
+  static Placement find(
+      Launch launch, @Nullable Image image, List<Mount> shares, Contestant.Venue venue)
+      throws IOException {
+    List<Mount> mounts = new ArrayList<>(shares);
+    Install install = launch.install();
+    String advice = "Reinstall it, or share what it needs by sandbox.shared_readonly_dirs.";
+    if (image == null && install.isAbsent()) {
+      install = Install.find(launch.settings(), venue.host().environment());
+    }
+    if (image != null) {
+      advice =
+          "Put it into image %s: for a preset and an image of ours, with `sanity toolchain image --agent %s`."
+              .formatted(image.name(), launch.settings().name());
+      install = inImage(launch, image, venue, advice);
+      mounts.add(new Mount.Root(image));
+    }
+    mounts.addAll(install.mounts());
+    List<String> args = launch.settings().versionArgs();
+    return new Placement(
+        install,
+        args.isEmpty() ? Optional.empty() : askVersion(install, args, mounts, venue, advice));
+  }
+
+  private static Install inImage(Launch launch, Image image, Contestant.Venue venue, String advice)
+      throws IOException {
+    String command = launch.settings().command();
+    Install hosts = launch.install();
+    String first = hosts.isAbsent() ? command : Trees.name(Path.of(hosts.command().getFirst()));
+    // A relative path is the user's own file, whatever the image has there.
+    String sought = command.contains("/") && !command.startsWith("/") ? "" : command;
+    ByteArrayOutputStream printed = new ByteArrayOutputStream();
+    run(
+        Invocation.of(
+            List.of(
+                "/bin/sh",
+                "-c",
+                "for name; do echo \"$(command -v -- \"$name\")\"; done",
+                "sh",
+                sought,
+                first),
+            Duration.ofMinutes(1)),
+        List.of(new Mount.Root(image)),
+        venue,
+        printed);
+    List<String> found = List.of(printed.toString(UTF_8).split("\n", -1));
+    if (found.getFirst().startsWith("/")) {
+      venue.host().notices().detail("image " + image.name() + " has " + found.getFirst());
+      return new Install(List.of(found.getFirst()), List.of(), List.of());
+    }
+    if (hosts.isAbsent()) {
+      throw new EnvironmentException(
+          KIND,
+          "Neither this machine nor the image has the program \"%s\". %s"
+              .formatted(command, advice));
+    }
+    return fromHost(hosts, found.size() > 1 ? found.get(1) : "");
+  }
+
+  /**
+   * @param interpreter the image's program of the name of the first word, or empty
+   */
+  private static Install fromHost(Install hosts, String interpreter) {
+    List<Mount> mounts = new ArrayList<>();
+    for (Mount mount : hosts.mounts()) {
+      mounts.add(
+          mount instanceof Mount.Bind bind
+              ? new Mount.Bind(bind.source(), moved(bind.target()), false)
+              : mount);
+    }
+    List<String> words = new ArrayList<>();
+    List<String> path = new ArrayList<>(hosts.path().stream().map(Placement::moved).toList());
+    for (String word : hosts.command()) {
+      boolean system = Install.isSystem(Path.of(word));
+      if (system && words.isEmpty() && hosts.command().size() > 1 && interpreter.startsWith("/")) {
+        words.add(interpreter);
+        continue;
+      }
+      if (system) {
+        mounts.add(new Mount.Bind(Trees.real(Path.of(word)), moved(word), false));
+        path.add(String.valueOf(Path.of(moved(word)).getParent()));
+      }
+      words.add(moved(word));
+    }
+    return new Install(words, mounts, path);
+  }
+
+  private static String moved(String path) {
+    return path.startsWith("/usr/") || path.startsWith("/bin/") ? HOST + path : path;
+  }
+
+  /** A program that has no answer may still work, so only one that cannot start is a fault. */
+  private static Optional<String> askVersion(
+      Install install, List<String> args, List<Mount> mounts, Contestant.Venue venue, String advice)
+      throws IOException {
+    List<String> command = Stream.concat(install.command().stream(), args.stream()).toList();
+    ByteArrayOutputStream printed = new ByteArrayOutputStream();
+    Exit exit =
+        run(
+            Invocation.of(command, Duration.ofMinutes(1)).withPath(install.path()),
+            mounts,
+            venue,
+            printed);
+    String what = "`%s` %s in the sandbox".formatted(Shell.join(command), exit.describe());
+    if (exit.suggestsMissingProgram()) {
+      throw new EnvironmentException(KIND, what + ". " + advice, printed.toString(UTF_8));
+    }
+    if (!exit.succeeded()) {
+      venue.host().notices().warn(what + ", so its version is not recorded");
+      return Optional.empty();
+    }
+    // Some print warnings first.
+    List<String> lines =
+        printed
+            .toString(UTF_8)
+            .lines()
+            .map(line -> Wording.oneLine(Wording.shorten(line, 100)))
+            .toList();
+    return Stream.concat(
+            lines.stream().filter(line -> line.matches("(?i)(?!.*warn).*\\d\\.\\d.*")),
+            lines.stream())
+        .findFirst();
+  }
+
+  private static Exit run(
+      Invocation invocation, List<Mount> mounts, Contestant.Venue venue, OutputStream printed)
+      throws IOException {
+    try (Scratch.Folder workspace = venue.host().scratch().folder("version");
+        Sandbox sandbox =
+            venue.backend().open(SandboxSpec.sealed(workspace.path(), mounts, venue.limits()))) {
+      return sandbox.run(invocation.withOutputLimit(16 << 10), printed);
+    }
+  }
+}

@@ -1,0 +1,132 @@
+package dev.sanityeval.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sanityeval.config.AgentSettings;
+import dev.sanityeval.config.SandboxKind;
+import dev.sanityeval.config.Settings;
+import dev.sanityeval.engine.Image;
+import dev.sanityeval.problem.Problems;
+import dev.sanityeval.problem.Wording;
+import dev.sanityeval.run.Context;
+import dev.sanityeval.run.Workbench;
+import dev.sanityeval.toolchain.Toolchain;
+import dev.sanityeval.toolchain.ToolchainImages;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code sanity toolchain image}. */
+@Command(
+    name = "image",
+    description = "Build toolchains' container images, from the packages that bubblewrap uses.",
+    footer = {
+      "",
+      "Examples:",
+      "  sanity toolchain image go rust",
+      "  sanity toolchain image go --agent claude,codex --sandbox podman"
+    })
+final class ImageCommand implements Action {
+  private static final String NPM = "npm install -g ";
+
+  @Parameters(paramLabel = "NAME", description = "Default: all toolchains.")
+  List<String> names = new ArrayList<>();
+
+  @Option(
+      names = "--agent",
+      paramLabel = "A[,B]",
+      split = ",",
+      description = "Build anew, with these presets' programs inside and no others.")
+  List<String> agents = new ArrayList<>();
+
+  @Mixin SandboxFlags sandbox;
+  @Mixin JsonFlag json;
+
+  record Row(String toolchain, String image, String digest, List<String> agents) {}
+
+  @Override
+  public int run(Context context, Terminal terminal) throws IOException {
+    Problems problems = new Problems();
+    sandbox.check(problems);
+    Settings settings = context.settings(problems);
+    if (sandbox.none || context.sandbox() == SandboxKind.BWRAP) {
+      problems.add(
+          "Only a container engine has images. Give --sandbox docker or --sandbox podman.");
+    }
+    List<String> packages =
+        agents.stream()
+            .flatMap(name -> npmPackages(name, settings, problems).stream())
+            .distinct()
+            .toList();
+    problems.throwIfAny();
+    List<Toolchain> toolchains = ToolchainCommand.named(context, names);
+    List<Row> rows = new ArrayList<>();
+    try (Workbench bench = Workbench.openEngine(context, settings)) {
+      ToolchainImages images = bench.installer().images().orElseThrow();
+      ToolchainImages.AgentPackages fetched =
+          packages.isEmpty()
+              ? null
+              : images.fetchAgents(packages, context.toolchains().named("typescript"));
+      for (Toolchain toolchain : toolchains) {
+        Image image =
+            fetched == null ? images.ours(toolchain) : images.withAgents(toolchain, fetched);
+        rows.add(
+            new Row(
+                toolchain.name(), image.name(), image.digest(), ToolchainImages.agentsIn(image)));
+        if (settings.images().byToolchain().containsKey(toolchain.name())) {
+          context
+              .notices()
+              .warn(
+                  "docker."
+                      + toolchain.name()
+                      + "_image is set, so trials do not use "
+                      + image.name());
+        }
+      }
+    }
+    if (json.on) {
+      terminal.printJson(rows);
+    } else {
+      List<List<String>> table = new ArrayList<>();
+      table.add(List.of("TOOLCHAIN", "IMAGE", "DIGEST", "AGENTS"));
+      rows.forEach(row ->
+          table.add(
+              List.of(
+                  row.toolchain(), row.image(), row.digest(), String.join(", ", row.agents()))));
+      terminal.printTable(table);
+    }
+    return ExitCode.DONE;
+  }
+
+  /** Those that the agent's {@code install} names, at its tested version unless it gives one. */
+  private static List<String> npmPackages(String name, Settings settings, Problems problems) {
+    AgentSettings agent = settings.agents().get(name);
+    if (agent == null) {
+      problems.add(
+          "--agent",
+          "there is no preset \""
+              + name
+              + "\". "
+              + Wording.suggest(name, settings.agents().keySet()));
+      return List.of();
+    }
+    String install = requireNonNullElse(agent.install(), "").strip();
+    if (!install.matches(NPM + "[\\w@][\\w@/.-]*( [\\w@][\\w@/.-]*)*")) {
+      problems.add(
+          "--agent",
+          "%s is not installed by `%sPACKAGE`. Put it into an image of your own, and name that under [docker]."
+              .formatted(name, NPM));
+      return List.of();
+    }
+    List<String> packages = List.of(install.substring(NPM.length()).split(" ", -1));
+    return packages.size() == 1
+            && agent.tested() != null
+            && packages.getFirst().lastIndexOf('@') <= 0
+        ? List.of(packages.getFirst() + "@" + agent.tested())
+        : packages;
+  }
+}

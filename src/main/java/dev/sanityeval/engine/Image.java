@@ -1,0 +1,46 @@
+package dev.sanityeval.engine;
+
+import java.util.Map;
+import java.util.TreeMap;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * An image that the engine has.
+ *
+ * @param id by which containers are started, so that a tag which moves during a run changes nothing
+ * @param digest the registry's for one that was pulled or pushed, else the id
+ * @param arch as {@code uname -m} gives it
+ * @param path its PATH, or empty
+ */
+public record Image(
+    String name,
+    String id,
+    String digest,
+    String os,
+    String arch,
+    String path,
+    Map<String, String> labels) {
+
+  static Image parse(String name, JsonNode inspected) {
+    String id = "sha256:" + inspected.path("Id").asString("").replaceFirst("^sha256:", "");
+    Map<String, String> labels = new TreeMap<>();
+    inspected
+        .at("/Config/Labels")
+        .forEachEntry((key, value) -> labels.put(key, value.asString("")));
+    return new Image(
+        name,
+        id,
+        inspected.at("/RepoDigests/0").asString(id).replaceFirst(".*@", ""),
+        inspected.path("Os").asString(""),
+        EngineFacts.arch(inspected.path("Architecture").asString("")),
+        inspected
+            .at("/Config/Env")
+            .valueStream()
+            .map(JsonNode::asString)
+            .filter(variable -> variable.startsWith("PATH="))
+            .map(variable -> variable.substring("PATH=".length()))
+            .findFirst()
+            .orElse(""),
+        labels);
+  }
+}

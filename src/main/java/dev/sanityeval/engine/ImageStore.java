@@ -1,0 +1,126 @@
+package dev.sanityeval.engine;
+
+import dev.sanityeval.problem.EnvironmentException;
+import dev.sanityeval.problem.Notices;
+import dev.sanityeval.process.Cancelled;
+import dev.sanityeval.process.Futures;
+import dev.sanityeval.process.Pipes;
+import dev.sanityeval.process.Processes;
+import dev.sanityeval.storage.Json;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
+
+/** Finds, pulls and imports an engine's images. */
+public record ImageStore(Engine engine, Notices notices) {
+  private static final String MISSING = "image_missing";
+
+  /** Writes a root file system as a tar archive. */
+  public interface Content {
+    void writeTo(OutputStream out) throws IOException;
+  }
+
+  /**
+   * @throws EnvironmentException if the engine has it, but not for its own kind of machine
+   */
+  public Optional<Image> find(String name) throws IOException {
+    Client.Answer answer = engine.client().ask("image", "inspect", name);
+    if (!answer.succeeded()) {
+      engine.checkAlive();
+      return Optional.empty();
+    }
+    Image image = Image.parse(name, Json.parse(answer.out()).orElse(Json.object()).path(0));
+    if (!image.os().equals("linux") || !image.arch().equals(engine.facts().arch())) {
+      throw new EnvironmentException(
+          "wrong_architecture",
+          "Image %s is for %s/%s, but %s runs linux/%s. Under emulation tests would be slow and their timeouts unfair. Pull or build it for this architecture."
+              .formatted(name, image.os(), image.arch(), engine.title(), engine.facts().arch()));
+    }
+    return Optional.of(image);
+  }
+
+  /**
+   * @param source where the user named it
+   * @throws EnvironmentException if it is missing and may not or cannot be pulled
+   */
+  public Image require(String name, String source, boolean mayPull) throws IOException {
+    Optional<Image> image = find(name);
+    if (image.isEmpty() && mayPull) {
+      pull(name, source);
+      image = find(name);
+    }
+    return image.orElseThrow(() ->
+        new EnvironmentException(
+            MISSING,
+            "%s has no image %s (%s). Run `%s pull %s`, or set auto_pull = true under [docker]."
+                .formatted(engine.title(), name, source, engine.name(), name)));
+  }
+
+  private void pull(String name, String source) throws IOException {
+    notices.info("Pulling " + name);
+    AtomicReference<String> last = new AtomicReference<>("");
+    int code =
+        engine
+            .client()
+            .follow(
+                List.of("pull", name),
+                line -> {
+                  last.set(line);
+                  notices.info("  " + Client.complaint(line));
+                });
+    if (code != 0) {
+      throw new EnvironmentException(
+          MISSING,
+          "%s could not pull %s (%s): %s\nCheck the name, the network and `%s login`."
+              .formatted(
+                  engine.title(), name, source, Client.complaint(last.get()), engine.name()));
+    }
+  }
+
+  /**
+   * Makes an image of one layer. It takes no builder, no base image and no registry.
+   *
+   * @param settings Dockerfile lines, such as {@code ENV A=b}
+   */
+  public Image create(String name, List<String> settings, Content content) throws IOException {
+    List<String> args = new ArrayList<>(List.of("import"));
+    settings.forEach(setting -> args.addAll(List.of("--change", setting)));
+    args.addAll(List.of("-", name));
+    Process process = engine.client().start(args);
+    Future<String> err = Pipes.text(process.getErrorStream());
+    var _ = Pipes.text(process.getInputStream());
+    try {
+      // Only a whole archive is followed by the end of the input, on which the engine would keep
+      // it.
+      OutputStream out = new BufferedOutputStream(process.getOutputStream(), 1 << 20);
+      try {
+        content.writeTo(out);
+        out.close();
+      } catch (IOException e) {
+        if (!process.waitFor(Duration.ofSeconds(2))) {
+          throw e;
+        }
+      }
+      process.waitFor();
+    } catch (InterruptedException e) {
+      throw Cancelled.by(e);
+    } finally {
+      Processes.kill(process);
+    }
+    Optional<Image> image = process.exitValue() == 0 ? find(name) : Optional.empty();
+    if (image.isEmpty()) {
+      engine.checkAlive();
+      throw new EnvironmentException(
+          Engine.FAILED,
+          "%s could not import %s: %s\nCheck its free disk space, and try again."
+              .formatted(engine.title(), name, Client.complaint(Futures.await(err))));
+    }
+    return image.get();
+  }
+}

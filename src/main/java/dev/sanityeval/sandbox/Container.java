@@ -1,0 +1,178 @@
+package dev.sanityeval.sandbox;
+
+import dev.sanityeval.engine.Client;
+import dev.sanityeval.engine.Engine;
+import dev.sanityeval.engine.Image;
+import dev.sanityeval.problem.EnvironmentException;
+import dev.sanityeval.process.Cancelled;
+import dev.sanityeval.process.Futures;
+import dev.sanityeval.process.Pipes;
+import dev.sanityeval.process.Processes;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Future;
+
+/**
+ * One container from its start to its removal. It starts in the background, so whoever opens it
+ * ahead of need does not wait.
+ */
+final class Container {
+  private static final int KILLED = 128 + 9;
+  private static final Duration TIME_TO_DIE = Duration.ofSeconds(20);
+
+  private final String name;
+  private final Engine engine;
+  private final Image image;
+  private final Processes processes;
+  private final Reaper reaper;
+  private final Identity identity;
+  private final Future<Keeper> keeper;
+  private final Instant created = Instant.now();
+
+  /** Gives the keeper of a container that has just been asked for. */
+  interface Start {
+    Keeper start() throws IOException;
+  }
+
+  Container(String name, Containers backend, Image image, Start start) {
+    this.name = name;
+    this.image = image;
+    engine = backend.engine();
+    processes = backend.host().processes();
+    reaper = backend.reaper();
+    identity = backend.identity();
+    keeper = Pipes.inBackground("container-start", start::start);
+  }
+
+  /**
+   * Waits until the container runs.
+   *
+   * @throws EnvironmentException if it does not start
+   */
+  Keeper keeper() throws IOException {
+    Keeper started = Futures.await(keeper);
+    if (!started.awaitReady()) {
+      throw failure("could not start a container of image " + image.name(), started.said());
+    }
+    return started;
+  }
+
+  /** Starts a shell script as the user of commands. */
+  Process exec(String script) throws IOException {
+    List<String> args = new ArrayList<>(execAs(identity.uid() + ":" + identity.gid(), name));
+    args.addAll(List.of("/bin/sh", "-c", script));
+    return engine.client().start(args);
+  }
+
+  static List<String> execAs(String user, String name) {
+    // Podman would take two bytes of the input for a wish to detach.
+    return List.of("exec", "--interactive", "--detach-keys=", "--user", user, name);
+  }
+
+  /**
+   * Kills what commands have left. Killing the client of an exec would not, so one more exec does
+   * it, and the keeper, which no command can deceive, says when all is gone.
+   *
+   * @return false if that did not work
+   */
+  boolean sweep() throws IOException, InterruptedException {
+    long deadline = System.nanoTime() + TIME_TO_DIE.toNanos();
+    for (int look = 0; System.nanoTime() < deadline; look++) {
+      Optional<Keeper.State> state = keeper().state().join();
+      if (state.isEmpty() || state.get().alone()) {
+        return state.isPresent();
+      }
+      if (look % 50 == 0) {
+        Process kill = exec("kill -9 -1");
+        kill.getOutputStream().close();
+        kill.waitFor(TIME_TO_DIE);
+        Processes.kill(kill);
+      } else {
+        Thread.sleep(10);
+      }
+    }
+    return false;
+  }
+
+  /**
+   * Says why the keeper fell silent.
+   *
+   * @throws EnvironmentException unless a command can have been the cause, by taking all memory
+   */
+  void explainSilence() throws IOException {
+    Keeper silent = Futures.await(keeper);
+    int code = silent.dismiss();
+    // -1: it hangs, as a container does whose memory is full of files.
+    if ((code != KILLED && code != -1) || wasStoppedByHand()) {
+      throw failure("lost the container while it was in use", silent.said());
+    }
+  }
+
+  private boolean wasStoppedByHand() throws IOException {
+    Client.Answer events =
+        engine
+            .client()
+            .ask(
+                "events",
+                "--since=" + (created.getEpochSecond() - 60),
+                engine.facts().podman()
+                    ? "--stream=false"
+                    : "--until=" + (Instant.now().getEpochSecond() + 1),
+                "--filter=container=" + name,
+                "--filter=event=kill",
+                "--filter=event=pause");
+    return !events.succeeded() || !events.out().isBlank();
+  }
+
+  /** The engine's fault, with the engine's own cause and fix if it has stopped answering. */
+  EnvironmentException failure(String what, String said) throws IOException {
+    // A terminal signals our whole process group, and a client may die before we hear of it.
+    for (int i = 0; i < 10; i++) {
+      processes.pause();
+    }
+    engine.checkAlive();
+    String complaint = Client.complaint(said);
+    return new EnvironmentException(
+        Engine.FAILED,
+        "%s %s%s\n%s"
+            .formatted(
+                engine.title(),
+                what,
+                complaint.isEmpty() ? "." : ": " + complaint,
+                fix(complaint)));
+  }
+
+  private static String fix(String complaint) {
+    if (complaint.matches("(?i).*(\"/bin/sh\"|`/bin/sh`|the image has no).*")) {
+      return "An image needs /bin/sh, mkdir, mkfifo, cat and sleep.";
+    }
+    if (complaint.matches("(?i).*(source path does not exist|statfs|mounts denied).*")) {
+      return Containers.SHARING_FIX;
+    }
+    return "Mend that, and run the command again, or resume the run.";
+  }
+
+  /**
+   * Returns once no process of a command is left; the engine removes the rest meanwhile.
+   *
+   * @return false if that is not certain
+   */
+  boolean end(boolean swept) throws IOException {
+    Keeper started;
+    try {
+      started = Futures.await(keeper);
+    } catch (IOException | Cancelled _) {
+      return true;
+    }
+    if (swept) {
+      reaper.dismissLater(started);
+      return true;
+    }
+    boolean gone = reaper.removeNow(name);
+    return started.dismiss() == 0 || gone;
+  }
+}

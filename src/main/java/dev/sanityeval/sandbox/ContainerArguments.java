@@ -1,0 +1,129 @@
+package dev.sanityeval.sandbox;
+
+import dev.sanityeval.engine.EngineFacts;
+import dev.sanityeval.engine.Image;
+import dev.sanityeval.problem.Wording;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * Turns a description of a sandbox into the arguments of {@code run}, without touching the system.
+ *
+ * @param emptyFile what a masked file reads as
+ * @param emptyFolder the same for a folder
+ */
+record ContainerArguments(EngineFacts engine, Identity identity, Path emptyFile, Path emptyFolder) {
+  /** The variables into which a client copies the user's proxies, passwords and all. */
+  static final List<String> PROXIES =
+      Stream.of("http", "https", "ftp", "all", "no")
+          .flatMap(name -> Stream.of(name + "_proxy", name.toUpperCase(Locale.ROOT) + "_PROXY"))
+          .toList();
+
+  /** Room for the keeper and the door's relay, which share the container's limit. */
+  private static final int OWN_PROCESSES = 8;
+
+  /**
+   * @param mounts every parent before its children, and no throw-away view
+   */
+  List<String> of(
+      String name,
+      Map<String, String> labels,
+      SandboxSpec spec,
+      List<Mount> mounts,
+      Image image,
+      String keeper) {
+    List<String> args = new ArrayList<>();
+    add(args, "run", "--rm", "--interactive", "--sig-proxy=false", "--pull=never", "--name", name);
+    labels.forEach((key, value) -> add(args, "--label", key + "=" + value));
+    add(args, "--network", spec.online() ? "host" : "none");
+    if (!spec.online()) {
+      add(args, "--hostname", "sandbox");
+    }
+    add(args, "--cap-drop=ALL", "--security-opt=no-new-privileges", "--read-only");
+    // SELinux would otherwise keep the container from the binds, or have the user's files
+    // relabelled.
+    add(args, "--security-opt=label=disable", "--no-healthcheck", "--log-driver=none");
+    add(args, "--user", Identity.KEEPER, "--userns", identity.namespace(), "--workdir", "/");
+    if (engine.podman()) {
+      add(args, "--read-only-tmpfs=false", "--image-volume=ignore", "--systemd=false");
+    }
+    PROXIES.forEach(variable -> add(args, "--env", variable + "="));
+    limit(args, spec.limits());
+    add(args, "--tmpfs", Keeper.MEMORY + ":mode=1777,size=1m");
+    // An engine refuses two mounts at one path, so only the one on top is made.
+    Map<String, Mount> onTop = new LinkedHashMap<>();
+    mounts.forEach(mount -> onTop.put(mount.target(), mount));
+    onTop.values().forEach(mount -> mount(args, mount, spec.limits()));
+    add(args, "--entrypoint", "/bin/sh", image.id(), "-c", keeper);
+    return args;
+  }
+
+  /** The limits that the engine can hold a container to. */
+  Isolation isolation(String sandbox, Limits limits, Isolation.Network network) {
+    Double cpus = limits.cpus();
+    return new Isolation(
+        sandbox,
+        Wording.nameOf(network),
+        engine.controllers().contains("memory") ? limits.memoryBytes() : null,
+        engine.controllers().contains("pids") ? limits.pids() : null,
+        cpus != null && engine.controllers().contains("cpu")
+            ? Math.min((int) Math.ceil(cpus), engine.cpus())
+            : null);
+  }
+
+  private void limit(List<String> args, Limits limits) {
+    Isolation held = isolation("", limits, Isolation.Network.NONE);
+    if (held.memoryBytes() != null) {
+      add(args, "--memory=" + held.memoryBytes(), "--memory-swap=" + held.memoryBytes());
+    }
+    if (held.pids() != null) {
+      add(args, "--pids-limit=" + ((long) held.pids() + OWN_PROCESSES));
+    }
+    if (held.cpus() != null) {
+      add(args, "--cpus=" + held.cpus());
+    }
+    add(args, "--shm-size=" + limits.memoryBytes());
+  }
+
+  private void mount(List<String> args, Mount mount, Limits limits) {
+    switch (mount) {
+      case Mount.Bind(Path source, String target, boolean writable) ->
+          bind(args, source, target, writable);
+      case Mount.Mask(String target, boolean folder) ->
+          bind(args, folder ? emptyFolder : emptyFile, target, false);
+      case Mount.Empty(String target) ->
+          add(
+              args,
+              "--tmpfs",
+              "%s:rw,exec,nosuid,nodev,mode=1777,size=%d%s"
+                  .formatted(target, limits.memoryBytes(), engine.podman() ? ",notmpcopyup" : ""));
+      case Mount.Throwaway _, Mount.Root _ -> throw new IllegalArgumentException(mount.toString());
+    }
+  }
+
+  private static void bind(List<String> args, Path source, String target, boolean writable) {
+    add(
+        args,
+        "--mount",
+        "type=bind,"
+            + field("source=" + source)
+            + ","
+            + field("target=" + target)
+            + (writable ? "" : ",readonly"));
+  }
+
+  /** The value of {@code --mount} is a line of CSV. */
+  private static String field(String text) {
+    return text.matches("[^\",\\s]*") ? text : '"' + text.replace("\"", "\"\"") + '"';
+  }
+
+  private static void add(List<String> args, String... more) {
+    Collections.addAll(args, more);
+  }
+}

@@ -1,0 +1,174 @@
+package dev.sanityeval.sandbox;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sanityeval.engine.Engine;
+import dev.sanityeval.engine.Image;
+import dev.sanityeval.problem.EnvironmentException;
+import dev.sanityeval.storage.Scratch;
+import dev.sanityeval.storage.Trees;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Opens sandboxes as containers of one engine. */
+public final class Containers implements Backend {
+  static final String SHARING_FIX =
+      "The engine must see this machine's files at the same paths, so one on another machine will not do."
+          + " Under Docker Desktop or `podman machine`, share TMPDIR and the cache folder with it, or move them into your HOME.";
+
+  private static final List<String> CERTIFICATES =
+      List.of(
+          "/etc/ssl/certs/ca-certificates.crt",
+          "/etc/pki/tls/certs/ca-bundle.crt",
+          "/etc/ssl/cert.pem");
+
+  private final Engine engine;
+  private final Host host;
+  private final Wall wall;
+  private final Identity identity;
+  private final Reaper reaper;
+  private final ContainerArguments arguments;
+  private final String keeper;
+  private final List<Mount> accounts = new ArrayList<>();
+  private final ImageBuilder builder;
+  private StreamDoor.@Nullable Program relay;
+
+  Containers(Engine engine, Host host, Wall wall) throws IOException {
+    this.engine = engine;
+    this.host = host;
+    this.wall = wall.and(engine.sockets(host.environment()));
+    Path folder = Files.createDirectory(host.scratch().fresh("container"));
+    identity = new Identity(engine.facts(), folder);
+    reaper = new Reaper(engine.client(), host);
+    builder = new ImageBuilder(engine, host);
+    arguments =
+        new ContainerArguments(
+            engine.facts(),
+            identity,
+            Files.createFile(folder.resolve("empty")),
+            Files.createDirectory(folder.resolve("nothing")));
+    keeper =
+        Files.readString(host.product().data("container/keeper.sh")).replaceAll("(?m)^ *#.*\n", "");
+    // Programs ask who their user is, and the image cannot know ours.
+    Files.writeString(
+        folder.resolve("passwd"),
+        "agent:x:%d:%d:agent:%s:/bin/sh\nroot:x:0:0:root:/root:/bin/sh\n"
+            .formatted(identity.uid(), identity.gid(), Sandbox.HOME));
+    Files.writeString(
+        folder.resolve("group"), "agent:x:%d:\nroot:x:0:\n".formatted(identity.gid()));
+    Stream.of("passwd", "group")
+        .forEach(name -> accounts.add(new Mount.Bind(folder.resolve(name), "/etc/" + name, false)));
+    Trees.openToAll(folder);
+  }
+
+  @Override
+  public Sandbox open(SandboxSpec spec) throws IOException {
+    Image image = spec.image().isPresent() ? spec.image().get() : builder.plain();
+    List<Mount> own = new ArrayList<>(accounts);
+    if (spec.door() != null) {
+      own.add(relay().mount());
+    }
+    if (spec.door() != null || spec.online()) {
+      // As under bubblewrap, the roots that the machine's owner trusts.
+      CERTIFICATES.stream()
+          .map(Path::of)
+          .filter(Files::isRegularFile)
+          .limit(1)
+          .forEach(bundle -> {
+            own.add(new Mount.Bind(Trees.real(bundle), CERTIFICATES.getFirst(), false));
+            own.add(new Mount.Bind(Trees.real(bundle), bundle.toString(), false));
+          });
+    }
+    return new ContainerSandbox(
+        this, spec, image, new Layout(spec, own, wall, identity, host.scratch().fresh("copies")));
+  }
+
+  /**
+   * Runs a command in an image, to show that it and the engine are fit for trials.
+   *
+   * @throws EnvironmentException with the cause and the fix
+   */
+  public void prove(Image image, Limits limits) throws IOException {
+    try (Scratch.Folder workspace = host.scratch().folder("probe")) {
+      ByteArrayOutputStream said = new ByteArrayOutputStream();
+      try (Sandbox sandbox =
+          open(SandboxSpec.sealed(workspace.path(), List.of(new Mount.Root(image)), limits))) {
+        sandbox.run(
+            Invocation.of(List.of("/bin/sh", "-c", ": >made"), Duration.ofMinutes(2)), said);
+      }
+      Path made = workspace.path().resolve("made");
+      if (!Files.exists(made)
+          || !Files.getOwner(made).equals(Files.getOwner(host.scratch().root()))) {
+        throw new EnvironmentException(
+            Engine.FAILED,
+            "A file that a container of %s wrote did not come out as yours.\n%s"
+                .formatted(engine.title(), SHARING_FIX),
+            said.toString(UTF_8));
+      }
+    }
+  }
+
+  @Override
+  public void prepareDoors() throws IOException {
+    relay();
+  }
+
+  synchronized StreamDoor.Program relay() throws IOException {
+    if (relay == null) {
+      Path prefix = host.conda().install(host.helper("relay").on(engine.facts().platform()));
+      if (!Files.getPosixFilePermissions(prefix).contains(PosixFilePermission.OTHERS_EXECUTE)) {
+        Trees.openToAll(prefix);
+      }
+      relay = new StreamDoor.Program(prefix, engine.facts().arch());
+    }
+    return relay;
+  }
+
+  @Override
+  public Isolation isolation(Limits limits, Isolation.Network network) {
+    return arguments.isolation(engine.name(), limits, network);
+  }
+
+  @Override
+  public Optional<Containers> containers() {
+    return Optional.of(this);
+  }
+
+  @Override
+  public void close() throws IOException {
+    reaper.close();
+  }
+
+  public Engine engine() {
+    return engine;
+  }
+
+  public ImageBuilder builder() {
+    return builder;
+  }
+
+  List<String> arguments(String name, SandboxSpec spec, List<Mount> mounts, Image image) {
+    return arguments.of(name, reaper.labels(), spec, mounts, image, keeper);
+  }
+
+  Host host() {
+    return host;
+  }
+
+  Identity identity() {
+    return identity;
+  }
+
+  Reaper reaper() {
+    return reaper;
+  }
+}

@@ -1,0 +1,107 @@
+package dev.sanityeval.sandbox;
+
+import dev.sanityeval.storage.Trees;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * What one container has of the host's files, and the copies that stand in for throw-away views.
+ */
+final class Layout implements Closeable {
+  private final SandboxSpec spec;
+  private final List<Mount> wanted;
+  private final Wall wall;
+  private final Identity identity;
+  private final Path copies;
+  private final Set<Path> writable = new LinkedHashSet<>();
+  private final Set<Path> lent = new LinkedHashSet<>();
+
+  /**
+   * @param own the back end's mounts, beside the spec's
+   * @param copies a path that nothing has used
+   */
+  Layout(SandboxSpec spec, List<Mount> own, Wall wall, Identity identity, Path copies) {
+    this.spec = spec;
+    this.wall = wall;
+    this.identity = identity;
+    this.copies = copies;
+    wanted = new ArrayList<>(own);
+    wanted.add(new Mount.Bind(spec.workspace(), Sandbox.WORKSPACE, true));
+    wanted.add(new Mount.Empty(Sandbox.TMP));
+    wanted.add(new Mount.Empty(Sandbox.HOME));
+    wanted.addAll(spec.mounts());
+  }
+
+  Limits limits() {
+    return spec.limits();
+  }
+
+  /** Makes the copies, which may take a while, and gives the mounts for the engine. */
+  List<Mount> prepare() throws IOException {
+    List<Mount> mounts = new ArrayList<>();
+    for (Mount mount : wanted) {
+      if (mount instanceof Mount.Throwaway(Path source, String target)) {
+        Path copy = copies.resolve(Integer.toString(mounts.size()));
+        Trees.copy(source, copy);
+        mounts.add(new Mount.Bind(copy, target, true));
+      } else if (!(mount instanceof Mount.Root)) {
+        mounts.add(mount);
+      }
+    }
+    for (Mount mount : List.copyOf(mounts)) {
+      if (mount instanceof Mount.Bind bind && bind.writable()) {
+        writable.add(bind.source());
+      }
+      // An engine makes the folders on the way to a mount as root, and commands could not write
+      // there.
+      Path target = Path.of(mount.target());
+      if (mount instanceof Mount.Bind bind
+          && Files.isDirectory(bind.source())
+          && target.startsWith(Sandbox.WORKSPACE)) {
+        Files.createDirectories(
+            spec.workspace().resolve(Path.of(Sandbox.WORKSPACE).relativize(target)));
+      }
+      for (Path up = target.getParent();
+          up != null && up.startsWith(Sandbox.HOME);
+          up = up.getParent()) {
+        Path folder = up;
+        if (mounts.stream().noneMatch(other -> covers(other, folder))) {
+          mounts.add(new Mount.Empty(folder.toString()));
+        }
+      }
+    }
+    return wall.mask(mounts);
+  }
+
+  private static boolean covers(Mount mount, Path folder) {
+    return mount instanceof Mount.Bind
+        ? folder.startsWith(mount.target())
+        : folder.toString().equals(mount.target());
+  }
+
+  /** Call it before a command, and only while no process of another is left. */
+  void lend() throws IOException {
+    for (Path folder : writable) {
+      identity.lend(folder, !lent.add(folder), path -> !path.equals(folder) && wall.hides(path));
+    }
+  }
+
+  /** Call it once no process of a command is left. */
+  void giveBack() throws IOException {
+    for (Path folder : lent) {
+      identity.giveBack(folder);
+    }
+    lent.clear();
+  }
+
+  @Override
+  public void close() throws IOException {
+    Trees.delete(copies);
+  }
+}
