@@ -27,6 +27,7 @@ public record Settings(
     SandboxSettings sandbox,
     Map<String, ProviderSettings> providers,
     Map<String, AgentSettings> agents,
+    List<HookSettings> hooks,
     List<Setting> values) {
 
   private static final String MASK = "********";

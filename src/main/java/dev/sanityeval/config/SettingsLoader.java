@@ -68,6 +68,7 @@ public final class SettingsLoader {
     SandboxSettings sandbox = SandboxSettings.read(root.table("sandbox"));
     Map<String, ProviderSettings> providers = providers(root.table("providers"));
     Map<String, AgentSettings> agents = agents(root.table("agents"), providers.keySet());
+    List<HookSettings> hooks = HookSettings.readAll(root.table("hooks"), environment);
     root.rejectUnknownKeys();
     return new Settings(
         files,
@@ -82,6 +83,7 @@ public final class SettingsLoader {
         sandbox,
         providers,
         agents,
+        hooks,
         root.settings());
   }
 

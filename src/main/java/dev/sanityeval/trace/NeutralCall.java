@@ -18,8 +18,9 @@ import tools.jackson.databind.node.ObjectNode;
  * @param tool Bash, Read, Write, Fetch or Agent, where one fits
  * @param input the agent's arguments, with the chief one as {@code command}, {@code path} or {@code
  *     url}
+ * @param agentTool the agent's own name for it
  */
-public record NeutralCall(String tool, ObjectNode input) {
+public record NeutralCall(String tool, ObjectNode input, String agentTool) {
   public static final String BASH = "Bash";
   public static final String READ = "Read";
   private static final String WRITE = "Write";
@@ -55,6 +56,10 @@ public record NeutralCall(String tool, ObjectNode input) {
   private static final Pattern SCRIPTED_COMMAND =
       Pattern.compile("\\bcmd[\"']?\\s*+:\\s*+(\"(?:[^\"\\\\]++|\\\\.)*+\"|'[^']*+'|`[^`]*+`)");
 
+  public NeutralCall(String tool, ObjectNode input) {
+    this(tool, input, tool);
+  }
+
   /**
    * @param input an object, or text for a tool that takes free text
    */
@@ -75,17 +80,22 @@ public record NeutralCall(String tool, ObjectNode input) {
             .orElse(name);
     ObjectNode neutral = Json.object();
     if (input.isObject()) {
-      input.forEachEntry((key, value) ->
-          neutral.set(NAMES.containsKey(tool) ? ARGUMENTS.getOrDefault(key, key) : key, value));
+      input.forEachEntry((key, value) -> {
+        String usual = NAMES.containsKey(tool) ? ARGUMENTS.getOrDefault(key, key) : key;
+        // No argument may hide another.
+        neutral.set(input.has(usual) || neutral.has(usual) ? key : usual, value);
+      });
     } else if (!input.isMissingNode()) {
       neutral.set("text", input);
     }
     if (tool.equals(BASH) && neutral.path("command").isArray()) {
-      neutral.put("command", commandOf(neutral.path("command"), input.has("commands")));
+      neutral.put(
+          "command",
+          commandOf(neutral.path("command"), !input.has("command") && !input.has("cmd")));
     } else if (tool.equals(WRITE) && !neutral.has("path")) {
       patchedFile(neutral.toString()).ifPresent(path -> neutral.put("path", path));
     }
-    return new NeutralCall(tool, neutral);
+    return new NeutralCall(tool, neutral, name);
   }
 
   /** A list of command lines, or the words of one. */
@@ -94,7 +104,11 @@ public record NeutralCall(String tool, ObjectNode input) {
     if (lines) {
       return String.join("\n", items);
     }
-    return items.size() == 3 && items.get(1).matches("-l?c") ? items.getLast() : Shell.join(items);
+    return items.size() == 3
+            && items.getFirst().matches("((/usr)?/bin/)?(ba|da|z)?sh")
+            && items.get(1).matches("-l?c")
+        ? items.getLast()
+        : Shell.join(items);
   }
 
   /** Codex's tool is a program. Only the commands and patches that it spells out can be seen. */
@@ -113,9 +127,10 @@ public record NeutralCall(String tool, ObjectNode input) {
     Optional<String> patched = patchedFile(script);
     patched.ifPresent(path -> input.put("path", path));
     if (!commands.isEmpty()) {
-      return new NeutralCall(BASH, input.put("command", commands).put("script", script));
+      return new NeutralCall(BASH, input.put("command", commands).put("script", script), "exec");
     }
-    return new NeutralCall(patched.isPresent() ? WRITE : "exec", input.put("script", script));
+    return new NeutralCall(
+        patched.isPresent() ? WRITE : "exec", input.put("script", script), "exec");
   }
 
   private static Optional<String> patchedFile(String patch) {

@@ -45,7 +45,13 @@ public final class Trace implements Closeable {
     habits = known;
   }
 
-  public synchronized void called(String id, String name, JsonNode input) {
+  public void called(String id, String name, JsonNode input) {
+    called(id, name, input, null, Decision.ALLOWED);
+  }
+
+  /** A blocked call is written at once, with what the model is told, and awaits no result. */
+  public synchronized void called(
+      String id, String name, JsonNode input, @Nullable String role, Decision decision) {
     NeutralCall call = NeutralCall.of(name, input);
     behaviour = behaviour.plus(habits.of(call));
     if (waiting.size() == MOST_WAITING) {
@@ -56,10 +62,8 @@ public final class Trace implements Closeable {
       kept = Json.object().put("text", clean(kept.toString()));
     }
     String now = clock.instant().truncatedTo(ChronoUnit.MILLIS).toString();
-    waiting.add(
-        new Waiting(
-            id,
-            new TraceLine(
+    TraceLine line =
+        new TraceLine(
                 Json.FORMAT_VERSION,
                 behaviour.toolCalls(),
                 now,
@@ -70,7 +74,14 @@ public final class Trace implements Closeable {
                 null,
                 null,
                 null,
-                false)));
+                false,
+                role)
+            .with(decision, this::clean);
+    if (decision.allowed()) {
+      waiting.add(new Waiting(id, line));
+    } else {
+      write(line.with(clean(decision.refusal()), false));
+    }
   }
 
   /** How many calls with this id have no result yet. */
@@ -79,13 +90,19 @@ public final class Trace implements Closeable {
   }
 
   /** Gives the oldest such call its result. */
-  public synchronized void answered(String id, String output, boolean failed) {
+  public void answered(String id, String output, boolean failed) {
+    answered(id, output, failed, Decision.ALLOWED);
+  }
+
+  /** The same, with what the hooks said of the result. One that they kept back is not written. */
+  public synchronized void answered(String id, String output, boolean failed, Decision review) {
     waiting.stream()
         .filter(call -> call.id().equals(id))
         .findFirst()
         .ifPresent(call -> {
           waiting.remove(call);
-          write(call.line().with(clean(output), failed));
+          String shown = review.allowed() ? output : review.withholding();
+          write(call.line().with(review, this::clean).with(clean(shown), failed));
         });
   }
 

@@ -1,5 +1,8 @@
 package dev.sanityeval.trace;
 
+import dev.sanityeval.storage.Added;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -8,6 +11,7 @@ import tools.jackson.databind.JsonNode;
  *
  * @param step the call's place among the trial's calls, from 1
  * @param output null for a call whose result never went back to the model
+ * @param role the one that made the call; null for the policy's top level
  */
 public record TraceLine(
     int formatVersion,
@@ -20,9 +24,27 @@ public record TraceLine(
     @Nullable String reason,
     @Nullable String hook,
     @Nullable String output,
-    boolean failed) {
+    boolean failed,
+    @Added @Nullable String role) {
+
   TraceLine with(String result, boolean error) {
     return new TraceLine(
-        formatVersion, step, ts, tool, agentTool, input, status, reason, hook, result, error);
+        formatVersion, step, ts, tool, agentTool, input, status, reason, hook, result, error, role);
+  }
+
+  TraceLine with(Decision decision, UnaryOperator<String> clean) {
+    return new TraceLine(
+        formatVersion,
+        step,
+        ts,
+        tool,
+        agentTool,
+        input,
+        decision.allowed() ? "allowed" : "blocked",
+        Optional.ofNullable(decision.reason()).map(clean).orElse(reason),
+        decision.hook(),
+        output,
+        failed,
+        role);
   }
 }

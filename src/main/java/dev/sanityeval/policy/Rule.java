@@ -1,0 +1,105 @@
+package dev.sanityeval.policy;
+
+import dev.sanityeval.problem.InputException;
+import dev.sanityeval.problem.Wording;
+import dev.sanityeval.shell.Word;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** One entry of an allow, a deny or an ask list. */
+public final class Rule {
+  private static final Pattern BRACKETS = Pattern.compile("(\\w+)\\((.*?)(:\\*)?\\)");
+  private static final int LONGEST = 1000;
+
+  private final String text;
+  private final String where;
+  private final Tool tool;
+  private final @Nullable Scope scope;
+
+  private Rule(String text, String where, Tool tool, @Nullable Scope scope) {
+    this.text = text;
+    this.where = where;
+    this.tool = tool;
+    this.scope = scope;
+  }
+
+  /**
+   * @param where its file and line
+   * @throws InputException if it is malformed
+   */
+  public static Rule parse(String typed, String where) {
+    String text = typed.strip();
+    String quoted = where + ": the rule \"" + Wording.shorten(Wording.oneLine(text), 80) + "\" ";
+    if (text.isEmpty() || text.length() > LONGEST || !Wording.printable(text).equals(text)) {
+      throw new InputException(quoted + "must be text of 1 to " + LONGEST + " characters.");
+    }
+    Matcher brackets = BRACKETS.matcher(text);
+    if (brackets.matches()) {
+      throw new InputException(
+          quoted
+              + "has brackets. Write \"%s:%s%s\"."
+                  .formatted(
+                      brackets.group(1), brackets.group(2), brackets.group(3) == null ? "" : "*"));
+    }
+    String[] parts = text.split(":", 2);
+    String name = parts[0].strip();
+    Tool tool =
+        Tool.named(name).orElseThrow(() -> new InputException(where + ": " + Tool.unknown(name)));
+    try {
+      return new Rule(text, where, tool, parts.length == 1 ? null : scope(tool, parts[1].strip()));
+    } catch (InputException e) {
+      throw new InputException(quoted + e.getMessage());
+    }
+  }
+
+  private static Scope scope(Tool tool, String text) {
+    if (text.isEmpty()) {
+      throw new InputException(
+          "has nothing after its colon. For every call, write \"" + tool.label() + "\".");
+    }
+    return switch (tool) {
+      case BASH -> CommandScope.parse(text);
+      case READ, WRITE -> PathScope.parse(text);
+      case FETCH -> AddressScope.parse(text);
+      case AGENT, TOOL -> {
+        if (!text.matches("[\\p{L}\\w.*-]+")) {
+          throw new InputException("must have one name after its colon, in which * is any text.");
+        }
+        yield name -> Wildcard.surely(text.toLowerCase(Locale.ROOT), name.toLowerCase(Locale.ROOT));
+      }
+    };
+  }
+
+  public String text() {
+    return text;
+  }
+
+  public String where() {
+    return where;
+  }
+
+  boolean isNarrow(Tool about) {
+    return tool == about && scope != null;
+  }
+
+  boolean allows(Act act) {
+    String subject = act.surely();
+    return tool == act.tool()
+        && (scope == null
+            || (subject != null && scope.surelyCovers(subject))
+            // A rule may spell out a variable, as the command does.
+            || (subject != null
+                && subject.chars().anyMatch(Word::isMark)
+                && scope instanceof CommandScope(List<String> words)
+                && String.join(" ", words).equals(act.shown())));
+  }
+
+  boolean catches(Act act) {
+    List<String> subjects = act.maybe();
+    return tool == act.tool()
+        && (scope == null || subjects == null || subjects.stream().anyMatch(scope::mayCover));
+  }
+}

@@ -1,0 +1,23 @@
+package dev.sanityeval.policy;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The three lists of a policy's top level, of a role, or of a case.
+ *
+ * @param owner completes "the deny rule ... of"; such as {@code the policy} or {@code role tester}
+ * @param allow null if there is no such list, and then all that is not denied is allowed
+ */
+public record Rules(String owner, @Nullable List<Rule> allow, List<Rule> deny, List<Rule> ask) {
+  Stream<Rule> all() {
+    return Stream.of(requireNonNullElse(allow, List.<Rule>of()), deny, ask).flatMap(List::stream);
+  }
+
+  boolean isEmpty() {
+    return allow == null && deny.isEmpty() && ask.isEmpty();
+  }
+}

@@ -1,0 +1,129 @@
+package dev.sanityeval.policy;
+
+import dev.sanityeval.config.HookSettings;
+import dev.sanityeval.storage.Json;
+import dev.sanityeval.trace.Decision;
+import dev.sanityeval.trace.NeutralCall;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Decides one trial's tool calls: by the rules, then the hooks, then a person. The gateway asks it
+ * for a third-party program, and the native loop for itself. Any thread may call it.
+ */
+public final class Warden {
+  private final Permissions permissions;
+  private final String task;
+  private final String agent;
+  private final Approvals approvals;
+  private volatile boolean dismissed;
+  private int waiting;
+  private long since;
+  private Duration waited = Duration.ZERO;
+
+  Warden(Permissions permissions, String task, String agent, Approvals approvals) {
+    this.permissions = permissions;
+    this.task = task;
+    this.agent = agent;
+    this.approvals = approvals;
+  }
+
+  /** One that allows everything. */
+  public static Warden open() {
+    return Permissions.NONE.warden("", "", new Approvals(Approvals.Person.NOBODY));
+  }
+
+  public boolean isOpen() {
+    return permissions.areOpen();
+  }
+
+  /** The role that the agent starts in; null for the top level. */
+  public @Nullable String role() {
+    return permissions.role();
+  }
+
+  /** The roles that a role may start. Each start is still a call to be decided. */
+  public List<String> startableBy(@Nullable String role) {
+    return permissions.policy().startableBy(role);
+  }
+
+  /**
+   * Before a call runs. It may wait for a hook or a person.
+   *
+   * @param call an Agent call names the role that it starts as {@code role}
+   */
+  public Decision decide(@Nullable String role, NeutralCall call, Site site) {
+    Ruling ruling = permissions.policy().rule(role, call, site);
+    if (ruling.outcome() == Ruling.Outcome.BLOCKED) {
+      return Decision.blocked(ruling.reason());
+    }
+    return offTheClock(() -> {
+      Decision hooks = permissions.hooks().run(true, call, event(HookSettings.PRE, role, call));
+      return hooks.allowed() && ruling.outcome() == Ruling.Outcome.ASK
+          ? approval(role, call, ruling)
+          : hooks;
+    });
+  }
+
+  /** After a call ran. If this blocks, the model must not see the output. */
+  public Decision review(@Nullable String role, NeutralCall call, String output, boolean failed) {
+    ObjectNode event =
+        event(HookSettings.POST, role, call).put("output", output).put("failed", failed);
+    return offTheClock(() -> permissions.hooks().run(false, call, event));
+  }
+
+  private Decision approval(@Nullable String role, NeutralCall call, Ruling ruling) {
+    String why = ruling.reason() + ", and ";
+    Approvals.Question question =
+        new Approvals.Question(agent + " on " + task, role, call, ruling.rules());
+    return switch (approvals.ask(question, () -> dismissed)) {
+      case ONCE -> new Decision(true, why + "the user approved it", null);
+      case ALWAYS -> new Decision(true, why + "the user approved all such calls", null);
+      case NO -> Decision.blocked(why + "the user said no");
+      case SILENCE -> Decision.blocked(why + "the user gave no answer");
+      case NO_TERMINAL -> Decision.blocked(why + "there is no terminal to ask for approval on");
+    };
+  }
+
+  private ObjectNode event(String name, @Nullable String role, NeutralCall call) {
+    return Json.object()
+        .put("format_version", Json.FORMAT_VERSION)
+        .put("event", name)
+        .put("task", task)
+        .put("agent", agent)
+        .put("role", role)
+        .put("tool", call.tool())
+        .put("agent_tool", call.agentTool())
+        .set("input", call.input());
+  }
+
+  /** Says that the trial is over, so that nobody is asked about it any more. */
+  public void dismiss() {
+    dismissed = true;
+  }
+
+  /** The time spent so far on hooks and people, which is not the agent's. */
+  public synchronized Duration waited() {
+    count(0);
+    return waited;
+  }
+
+  private Decision offTheClock(Supplier<Decision> work) {
+    count(1);
+    try {
+      return work.get();
+    } finally {
+      count(-1);
+    }
+  }
+
+  private synchronized void count(int change) {
+    long now = System.nanoTime();
+    waited = waiting > 0 ? waited.plusNanos(now - since) : waited;
+    since = now;
+    waiting += change;
+  }
+}
