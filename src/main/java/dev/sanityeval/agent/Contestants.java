@@ -3,6 +3,7 @@ package dev.sanityeval.agent;
 import dev.sanityeval.config.AgentSettings;
 import dev.sanityeval.config.Allowances;
 import dev.sanityeval.config.Environment;
+import dev.sanityeval.config.NativeSettings;
 import dev.sanityeval.config.Settings;
 import dev.sanityeval.model.Script;
 import dev.sanityeval.problem.Notices;
@@ -44,7 +45,7 @@ public final class Contestants {
       return Optional.of(own(name, typed, problems));
     }
     AgentSettings agent = settings.agents().get(name);
-    if (agent == null && name.equals(NativeEntry.NAME)) {
+    if (agent == null && name.equals(NativeSettings.NAME)) {
       return problems.attempt(() -> NativeEntry.check(typed, mock, settings, environment, lacks));
     }
     if (agent == null) {

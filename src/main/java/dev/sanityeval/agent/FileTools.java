@@ -167,8 +167,7 @@ final class FileTools {
     if (path.isEmpty() || path.length() > LONGEST_PATH) {
       throw new Misuse("file_path must have from 1 to " + LONGEST_PATH + " characters.");
     }
-    List<String> arguments =
-        Stream.concat(Stream.of(path.startsWith("/") ? path : "./" + path), more.stream()).toList();
+    List<String> arguments = Stream.concat(Stream.of(bench.locate(path)), more.stream()).toList();
     ByteArrayOutputStream printed = new ByteArrayOutputStream();
     Exit exit;
     try (CappedLog capped = new CappedLog(printed, 4 * MOST_EDITED_BYTES, 1)) {

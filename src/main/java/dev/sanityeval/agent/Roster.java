@@ -4,6 +4,7 @@ import dev.sanityeval.config.AgentSettings;
 import dev.sanityeval.config.Api;
 import dev.sanityeval.config.Environment;
 import dev.sanityeval.config.HostPattern;
+import dev.sanityeval.config.NativeSettings;
 import dev.sanityeval.config.Overlay;
 import dev.sanityeval.config.Settings;
 import java.nio.file.Path;
@@ -46,12 +47,12 @@ public final class Roster {
     Stream<Row> loop =
         Stream.of(
                 new Row(
-                    NativeEntry.NAME,
+                    NativeSettings.NAME,
                     true,
                     null,
                     null,
                     null,
-                    null,
+                    settings.nativeAgent().provider(),
                     List.of(Api.values()),
                     true,
                     true,

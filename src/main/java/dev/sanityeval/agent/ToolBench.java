@@ -87,6 +87,14 @@ final class ToolBench {
         output);
   }
 
+  /** A model's path, with the meaning that a policy gives it, and so that it is no option. */
+  String locate(String path) {
+    if (path.equals("~") || path.startsWith("~/")) {
+      return sandbox.locate(Sandbox.HOME) + path.substring(1);
+    }
+    return path.startsWith("/") ? path : "./" + path;
+  }
+
   private static List<String> shell(String script, List<String> arguments) {
     return Stream.concat(Stream.of("/bin/sh", "-c", script, "sh"), arguments.stream()).toList();
   }

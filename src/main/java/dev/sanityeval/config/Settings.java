@@ -28,6 +28,7 @@ public record Settings(
     Map<String, ProviderSettings> providers,
     Map<String, AgentSettings> agents,
     List<HookSettings> hooks,
+    NativeSettings nativeAgent,
     List<Setting> values) {
 
   private static final String MASK = "********";

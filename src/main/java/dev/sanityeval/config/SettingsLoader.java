@@ -67,8 +67,13 @@ public final class SettingsLoader {
     ImageSettings images = ImageSettings.read(root.table("docker"));
     SandboxSettings sandbox = SandboxSettings.read(root.table("sandbox"));
     Map<String, ProviderSettings> providers = providers(root.table("providers"));
-    Map<String, AgentSettings> agents = agents(root.table("agents"), providers.keySet());
     List<HookSettings> hooks = HookSettings.readAll(root.table("hooks"), environment);
+    Section agentTables = root.table("agents");
+    Map<String, AgentSettings> agents = agents(agentTables, providers.keySet());
+    NativeSettings nativeAgent =
+        agents.containsKey(NativeSettings.NAME)
+            ? NativeSettings.DEFAULT
+            : NativeSettings.read(agentTables.table(NativeSettings.NAME), providers.keySet());
     root.rejectUnknownKeys();
     return new Settings(
         files,
@@ -84,6 +89,7 @@ public final class SettingsLoader {
         providers,
         agents,
         hooks,
+        nativeAgent,
         root.settings());
   }
 
@@ -152,6 +158,11 @@ public final class SettingsLoader {
         tables.problem(name, "is an agent of the harness itself. Choose another name.");
       }
       Optional<String> like = tables.peek(name, "like");
+      if (name.equals(NativeSettings.NAME)
+          && like.isEmpty()
+          && tables.peek(name, "command").isEmpty()) {
+        continue;
+      }
       Optional<String> base =
           like.filter(
               other -> tables.keys().contains(other) && tables.peek(other, "like").isEmpty());

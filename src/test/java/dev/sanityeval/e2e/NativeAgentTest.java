@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.sanityeval.config.Api;
 import dev.sanityeval.model.Wire;
+import dev.sanityeval.testing.AddTask;
 import dev.sanityeval.testing.MockServer;
 import dev.sanityeval.testing.NativeProjectTest;
 import dev.sanityeval.testing.Project;
@@ -46,7 +47,8 @@ class NativeAgentTest extends NativeProjectTest {
         "--model openai/|not of the form PROVIDER/MODEL",
         "--model google/a?b|cannot be a model's name",
         "--model openai/m --reasoning 1000|is no level",
-        "--model openai/m --max-cost 1|has no price"
+        "--model openai/m --max-cost 1|has no price",
+        "--model openai/m --use-skills|Leave out --use-skills"
       })
   void aWrongChoiceIsRefusedBeforeAnythingRuns(String flags, String message) {
     ScriptedProvider.connect(project, Project.NOWHERE);
@@ -175,6 +177,35 @@ class NativeAgentTest extends NativeProjectTest {
       assertThat(server.requests.getLast().body())
           .contains("This is task add", "<earlier-work", "step-10");
     }
+    assertThat(text(trial(0), "/status")).isEqualTo("pass");
+  }
+
+  @Test
+  void toldItsWindowItNeverPassesIt() throws IOException {
+    // 8,000 tokens of three bytes, and JSON's escapes.
+    try (MockServer server = narrow(28_000, longSteps(14) + SOLVE)) {
+      provider(server, Api.CHAT);
+      project.append(
+          "sanity.toml",
+          "[agents.native]\nmodel = \"own/m\"\ncontext_window = 8000\nmax_output_tokens = 1000\n");
+      project.eval("native", "").exits(0);
+
+      assertThat(server.requests).hasSize(16);
+      assertThat(text(body(server, 0), "/max_tokens")).isEqualTo("1000");
+    }
+    assertThat(log("agent")).contains("shortened to fit");
+    assertThat(text(trial(0), "/status")).isEqualTo("pass");
+  }
+
+  @Test
+  void aMistypedSettingIsAnErrorAndAProgramOfTheSameNameStaysTheUsers() throws IOException {
+    project.write("sanity.toml", "[agents.native]\ncontext_windw = 8000\n");
+    assertThat(project.eval("native", "").exits(2).err())
+        .contains("sanity.toml:2", "context_window");
+
+    project.write("sanity.toml", "");
+    project.agent("native", AddTask.SOLVE, "");
+    project.eval("native", "").exits(0);
     assertThat(text(trial(0), "/status")).isEqualTo("pass");
   }
 

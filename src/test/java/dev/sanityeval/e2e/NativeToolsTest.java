@@ -164,4 +164,12 @@ class NativeToolsTest extends NativeProjectTest {
     assertThat(text(trial(0), "/status") + " " + text(trial(0), "/isolation/network"))
         .isEqualTo("pass host");
   }
+
+  @Test
+  void aTildeIsTheSandboxsHome() throws IOException {
+    List<String> told =
+        outputs(call("Write", "{file_path: '~/note', content: hi}") + "- shell: cat $HOME/note");
+
+    assertThat(told.getLast()).isEqualTo("hi");
+  }
 }
