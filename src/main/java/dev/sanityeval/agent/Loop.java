@@ -1,7 +1,5 @@
 package dev.sanityeval.agent;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.sanityeval.gateway.DirectLine;
 import dev.sanityeval.gateway.Fault;
 import dev.sanityeval.gateway.Traffic;
@@ -12,99 +10,122 @@ import dev.sanityeval.model.ToolCall;
 import dev.sanityeval.sandbox.Exit;
 import dev.sanityeval.sandbox.Sandbox;
 import dev.sanityeval.toolchain.Kit;
-import dev.sanityeval.trace.Redactor;
-import dev.sanityeval.trace.Trace;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
-import tools.jackson.databind.node.ObjectNode;
 
-/** One attempt of the native agent: asks the model, runs what it calls, and asks again. */
+/** One attempt of the native agent: asks the model, has its calls carried out, and asks again. */
 final class Loop {
   private static final String SYSTEM =
       """
-      You are a software engineer who works alone, through the tools given, in a Linux sandbox with no network. \
-      Look before you change anything, and check your work. When a call fails, read the \
-      error and find another way. A turn with no tool call ends your work, and its text is your answer.\
+      You are a software engineer who works through the tools given, in a Linux sandbox with no network. \
+      Look before you change anything, and check your work. When a call fails, read the error and find \
+      another way. A turn with no tool call ends your work, and its text is your answer.\
       """;
+
+  private static final String SHORTENED =
+      "HARNESS: the conversation was shortened to fit the context window";
 
   /** How often in a row a model is asked to go on after an answer that broke off. */
   private static final int MOST_NUDGES = 3;
 
-  /** What all attempts at a task share. */
-  record Stage(
-      NativeAgent.Setup setup, Sandbox sandbox, DirectLine line, Trace trace, OutputStream log) {}
-
   private final Stage stage;
+  private final Kit kit;
   private final Allotment time;
-  private final Redactor redactor;
-  private final ToolBench bench;
-  private final FileTools files;
+  private final Dispatcher dispatcher;
   private String answer = "";
   private int turns;
   private long providerNanos;
-  private long toolNanos;
 
   Loop(Stage stage, Kit kit, Allotment time) {
     this.stage = stage;
+    this.kit = kit;
     this.time = time;
-    redactor = stage.setup().model().redactor().withoutPlainWords();
-    bench = new ToolBench(stage.sandbox(), kit, time, redactor);
-    files = new FileTools(bench, redactor);
+    dispatcher = new Dispatcher(stage, kit, time, this::converse);
   }
 
   Recap recap() {
     return new Recap(
-        redactor.redact(answer),
+        stage.setup().model().redactor().withoutPlainWords().redact(answer),
         turns,
         Duration.ofNanos(providerNanos),
-        Duration.ofNanos(toolNanos));
+        dispatcher.toolTime());
   }
 
   /** Returns once the model has ended a turn with no call. */
   void run(String prompt) throws IOException, Stopped {
-    List<Tool> tools = List.of(Tool.BASH, Tool.READ, Tool.WRITE, Tool.EDIT);
+    converse(new Dispatcher.Actor(stage.warden().role(), 0), prompt);
+  }
+
+  private String converse(Dispatcher.Actor actor, String prompt) throws IOException, Stopped {
     Conversation conversation =
         new Conversation(
             stage.setup().model().options(),
             stage.setup().contextWindow(),
-            SYSTEM + "\nThe workspace is " + stage.sandbox().locate(Sandbox.WORKSPACE) + ".",
-            tools.stream().map(Tool::spec).toList(),
+            instructions(actor),
+            dispatcher.toolsFor(actor).stream().map(Tool::spec).toList(),
             prompt);
     int nudges = 0;
     while (true) {
       Completion said = ask(conversation);
-      answer = said.text();
+      answer = actor.depth() == 0 ? said.text() : answer;
+      if (!said.text().isBlank()) {
+        stage.say(actor.tag() + said.text().strip());
+      }
       if (said.stop() == Completion.Stop.REFUSED) {
-        log("HARNESS: the answer ended in a refusal");
-        return;
+        stage.say("HARNESS: the answer ended in a refusal");
+        return said.text();
       } else if (!said.calls().isEmpty()) {
         List<Message.Result> results = new ArrayList<>();
         for (ToolCall call : said.calls()) {
-          results.add(carryOut(call, tools, conversation.room()));
+          time.check();
+          results.add(dispatcher.carryOut(call, actor, conversation.room()));
         }
         conversation.add(results);
         nudges = 0;
       } else if (said.stop() == Completion.Stop.FINISHED || ++nudges > MOST_NUDGES) {
-        return;
+        return said.text();
       } else {
         String nudge =
             said.stop() == Completion.Stop.CUT_OFF
                 ? "Your answer reached the output limit and was cut off. Go on, in smaller steps."
                 : "Your tool call was malformed and did not run. Call the tool again, with valid JSON arguments.";
-        log("HARNESS: " + nudge);
+        stage.say("HARNESS: " + nudge);
         conversation.add(nudge);
       }
     }
   }
 
+  private String instructions(Dispatcher.Actor actor) {
+    List<String> lines = new ArrayList<>(List.of(SYSTEM));
+    lines.add("The workspace is " + stage.sandbox().locate(Sandbox.WORKSPACE) + ".");
+    if (!stage.warden().isOpen()) {
+      lines.add("A policy may block a call. You are then told why; do not try to get around it.");
+    }
+    if (actor.role() != null) {
+      lines.add("Your role is " + actor.role() + ".");
+    }
+    if (actor.depth() > 0) {
+      lines.add(
+          "Another agent gave you this job, and sees only your answer. The toolchain is "
+              + kit.version()
+              + ".");
+    }
+    List<String> roles = dispatcher.rolesFor(actor);
+    if (!roles.isEmpty()) {
+      lines.add(
+          "With the Agent tool you can start these roles, which may be allowed what you are not: "
+              + String.join(", ", roles)
+              + ".");
+    }
+    return String.join("\n", lines);
+  }
+
   private Completion ask(Conversation conversation) throws IOException, Stopped {
     if (conversation.fit()) {
-      log("HARNESS: the conversation was shortened to fit the context window");
+      stage.say(SHORTENED);
     }
     while (true) {
       time.check();
@@ -113,59 +134,23 @@ final class Loop {
       providerNanos += System.nanoTime() - began;
       if (heard.isPresent()) {
         turns++;
-        Completion said = heard.get().completion();
-        conversation.add(said, heard.get().tokens());
-        if (!said.text().isBlank()) {
-          log(said.text().strip());
-        }
-        return said;
+        conversation.add(heard.get().completion(), heard.get().tokens());
+        return heard.get().completion();
       }
       time.check();
       Traffic traffic = stage.line().traffic(Duration.ZERO);
       if (traffic.cutoff().isPresent()) {
-        log("HARNESS: " + traffic.cutoff().get().describe());
+        stage.say("HARNESS: " + traffic.cutoff().get().describe());
         throw new Stopped(Exit.Ending.HALTED);
       }
-      log(
+      stage.say(
           "HARNESS: the provider "
               + traffic.fault().map(Fault::what).orElse("gave no whole answer"));
       if (traffic.fault().filter(fault -> fault.kind() == ApiError.Kind.CONTEXT_OVERFLOW).isEmpty()
           || !conversation.overflowed()) {
         throw new Stopped(Exit.Ending.EXITED);
       }
-      log("HARNESS: the conversation was shortened to fit the context window");
+      stage.say(SHORTENED);
     }
-  }
-
-  private Message.Result carryOut(ToolCall call, List<Tool> offered, int room)
-      throws IOException, Stopped {
-    String id = UUID.randomUUID().toString();
-    stage.trace().called(id, call.name(), call.input());
-    log("> " + call.name() + " " + call.input());
-    ToolBench.Outcome outcome;
-    long began = System.nanoTime();
-    try {
-      Tool tool = Tool.named(call.name(), offered);
-      ObjectNode arguments = tool.arguments(call.input());
-      outcome =
-          switch (tool) {
-            case BASH -> bench.bash(arguments, room);
-            case READ -> new ToolBench.Outcome(files.read(arguments, room), false);
-            case WRITE -> new ToolBench.Outcome(files.write(arguments), false);
-            case EDIT -> new ToolBench.Outcome(files.edit(arguments), false);
-            case AGENT -> throw new Misuse("There is no role to start.");
-          };
-    } catch (Misuse e) {
-      outcome = new ToolBench.Outcome("Error: " + e.getMessage(), true);
-    } finally {
-      toolNanos += System.nanoTime() - began;
-    }
-    stage.trace().answered(id, outcome.output(), outcome.failed());
-    log(outcome.output().stripTrailing().indent(2).stripTrailing());
-    return new Message.Result(call, outcome.output(), outcome.failed());
-  }
-
-  private void log(String text) throws IOException {
-    stage.log().write((text + "\n").getBytes(UTF_8));
   }
 }

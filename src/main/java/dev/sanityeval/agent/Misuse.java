@@ -7,4 +7,8 @@ final class Misuse extends Exception {
   Misuse(String message) {
     super(message, null, false, false);
   }
+
+  ToolBench.Outcome outcome() {
+    return new ToolBench.Outcome("Error: " + getMessage(), true);
+  }
 }

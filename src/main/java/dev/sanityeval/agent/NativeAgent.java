@@ -1,11 +1,10 @@
 package dev.sanityeval.agent;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.sanityeval.config.Caps;
 import dev.sanityeval.gateway.DirectLine;
 import dev.sanityeval.gateway.Traffic;
 import dev.sanityeval.gateway.Waiting;
+import dev.sanityeval.policy.Warden;
 import dev.sanityeval.sandbox.Exit;
 import dev.sanityeval.sandbox.Sandbox;
 import dev.sanityeval.sandbox.SandboxSpec;
@@ -55,7 +54,8 @@ final class NativeAgent implements Agent {
                 records,
                 sandbox.locate(Sandbox.WORKSPACE))) {
       trace.watchFor(assignment.habits(sandbox));
-      attempts = new Attempts(assignment, new Loop.Stage(setup, sandbox, line, trace, log));
+      attempts =
+          new Attempts(assignment, new Stage(setup, sandbox, line, Warden.open(), trace, log));
       attempts.run();
     }
     return attempts.work();
@@ -64,14 +64,14 @@ final class NativeAgent implements Agent {
   /** The attempts at one task. Each is a new conversation in the same sandbox. */
   private final class Attempts {
     private final Assignment assignment;
-    private final Loop.Stage stage;
+    private final Stage stage;
     private Exit exit = Work.INSTANT.exit();
     private int count;
     private Duration elapsed = Duration.ZERO;
     private Duration credited = Duration.ZERO;
     private Recap recap = new Recap("", 0, Duration.ZERO, Duration.ZERO);
 
-    Attempts(Assignment assignment, Loop.Stage stage) {
+    Attempts(Assignment assignment, Stage stage) {
       this.assignment = assignment;
       this.stage = stage;
     }
@@ -87,12 +87,7 @@ final class NativeAgent implements Agent {
         if (errors.isEmpty()) {
           break;
         }
-        stage
-            .log()
-            .write(
-                "\nHARNESS: the public tests failed; attempt %d follows\n"
-                    .formatted(count + 1)
-                    .getBytes(UTF_8));
+        stage.say("\nHARNESS: the public tests failed; attempt %d follows".formatted(count + 1));
         attempt(
             prompt
                 + Prompt.again(
@@ -108,10 +103,14 @@ final class NativeAgent implements Agent {
     private void attempt(String prompt) throws IOException {
       Waiting waiting = stage.line().waiting();
       waiting.restart();
+      Duration decidedEarlier = stage.warden().waited();
       Allotment time =
           new Allotment(
               assignment.timeout(),
-              () -> waiting.credit(assignment.timeout()),
+              () ->
+                  waiting
+                      .credit(assignment.timeout())
+                      .plus(stage.warden().waited().minus(decidedEarlier)),
               venue.host().processes());
       Loop loop = new Loop(stage, assignment.kit(), time);
       try {

@@ -36,12 +36,17 @@ final class ToolBench {
   private final Kit kit;
   private final Allotment time;
   private final Redactor redactor;
+  private Duration spent = Duration.ZERO;
 
   ToolBench(Sandbox sandbox, Kit kit, Allotment time, Redactor redactor) {
     this.sandbox = sandbox;
     this.kit = kit;
     this.time = time;
     this.redactor = redactor;
+  }
+
+  Duration spent() {
+    return spent;
   }
 
   /**
@@ -109,6 +114,7 @@ final class ToolBench {
    */
   private Exit run(Invocation invocation, OutputStream output) throws IOException, Stopped {
     Exit exit = sandbox.run(invocation.withOutputLimit(MOST_OUTPUT_BYTES), output);
+    spent = spent.plus(exit.elapsed());
     if (exit.ending() == Exit.Ending.MEMORY_LIMIT || exit.ending() == Exit.Ending.PROCESS_LIMIT) {
       throw new Stopped(exit.ending());
     }
