@@ -37,8 +37,8 @@ start() {
 }
 
 crash() {
-  kill -9 $engine
-  wait $engine
+  kill -9 "$engine"
+  wait "$engine"
 }
 
 # What a container that outlives its clients would show as.
