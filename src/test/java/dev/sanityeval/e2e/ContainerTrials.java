@@ -372,6 +372,10 @@ abstract class ContainerTrials extends ProjectTest {
         .hasToString(project.read("shared/id").strip())
         .isNotEqualTo(0);
 
+    // Podman refuses its own folder here once that has been opened to all.
+    for (Path made : Trees.children(project.root.resolve("tmp"))) {
+      Trees.delete(made);
+    }
     Path shut = project.root.resolveSibling(project.root.getFileName() + ".sock");
     try (ServerSocketChannel server = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
       server.bind(UnixDomainSocketAddress.of(shut));
