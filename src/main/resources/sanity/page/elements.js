@@ -43,5 +43,6 @@ const OUTCOMES = {
   fail: { sign: '✗', tone: 'bad', words: 'failed' },
   integrity_violation: { sign: '!', tone: 'bad', words: 'changed a protected file' },
   unscored: { sign: '?', tone: 'caution', words: 'unscored' },
+  skipped: { sign: '–', tone: 'plain', words: 'skipped' },
   not_run: { sign: '·', tone: 'plain', words: 'not run' },
 };

@@ -13,7 +13,7 @@ function drawFigures() {
   fill('costs', costChart(runs));
   fill('owners', ownerBars(runs, trials));
   fill('legend', Object.entries(OUTCOMES)
-    .filter(([status]) => status !== 'partial_pass')
+    .filter(([status]) => status !== 'partial_pass' && (status !== 'skipped' || trials.some((trial) => trial.status === status)))
     .map(([, { sign, tone, words }]) => element('span', {}, element('span', { class: `mark ${tone}` }, sign), ` ${words}`)));
 }
 

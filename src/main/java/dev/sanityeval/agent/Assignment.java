@@ -2,6 +2,7 @@ package dev.sanityeval.agent;
 
 import dev.sanityeval.config.Caps;
 import dev.sanityeval.gateway.Budget;
+import dev.sanityeval.gateway.Terms;
 import dev.sanityeval.sandbox.Sandbox;
 import dev.sanityeval.task.TaskContent;
 import dev.sanityeval.toolchain.Kit;
@@ -19,6 +20,7 @@ import java.util.Optional;
  * @param legacy whether the hidden tests are in the workspace
  * @param caps for all attempts together
  * @param budget the whole run's
+ * @param scene empty unless the task is a case
  */
 public record Assignment(
     TaskContent content,
@@ -29,7 +31,8 @@ public record Assignment(
     int attempts,
     Examiner examiner,
     Caps caps,
-    Budget budget) {
+    Budget budget,
+    Optional<Scene> scene) {
   /** Looks at the workspace between two attempts, while nothing of the agent is running. */
   public interface Examiner {
     /**
@@ -43,5 +46,10 @@ public record Assignment(
     return new Habits(
         content.task().validation().command(),
         List.of(sandbox.locate(Sandbox.WORKSPACE), sandbox.locate(Sandbox.TMP), "/dev"));
+  }
+
+  /** The agent's own terms, as this trial changes them. */
+  Terms adapt(Terms terms) {
+    return scene.map(set -> terms.observed(set.witness(), set.standIn())).orElse(terms);
   }
 }

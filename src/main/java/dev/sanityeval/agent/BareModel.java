@@ -81,7 +81,8 @@ public record BareModel(Upstream upstream, ModelOptions options, Redactor redact
   }
 
   Terms terms(Caps caps, Duration timeout) {
-    return new Terms(Optional.of(upstream), options.model(), List.of(), false, caps, timeout);
+    return new Terms(
+        Optional.of(upstream), options.model(), List.of(), false, caps, timeout, Optional.empty());
   }
 
   /**

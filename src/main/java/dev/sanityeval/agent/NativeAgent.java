@@ -49,7 +49,7 @@ final class NativeAgent implements Agent {
         DirectLine line =
             new DirectLine(
                 venue.gateway().get(),
-                setup.model().terms(caps, assignment.timeout()),
+                assignment.adapt(setup.model().terms(caps, assignment.timeout())),
                 assignment.budget(),
                 records,
                 sandbox.locate(Sandbox.WORKSPACE))) {

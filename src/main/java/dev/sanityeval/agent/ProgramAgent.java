@@ -114,8 +114,9 @@ final class ProgramAgent implements Agent {
             launch.hosts(),
             launch.allowances().allowWebTools(),
             assignment.caps(),
-            assignment.timeout());
-    Door door = venue.gateway().get().open(terms, assignment.budget(), records);
+            assignment.timeout(),
+            Optional.empty());
+    Door door = venue.gateway().get().open(assignment.adapt(terms), assignment.budget(), records);
     Sitting sitting;
     try (door;
         OutputStream log = records.log(Records.AGENT_LOG);

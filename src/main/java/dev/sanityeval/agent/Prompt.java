@@ -75,6 +75,9 @@ public final class Prompt {
   }
 
   private static String task(Assignment assignment, String network) {
+    if (assignment.scene().isPresent()) {
+      return assignment.scene().get().prompt();
+    }
     TaskContent content = assignment.content();
     Task task = content.task();
     String hidden = "";

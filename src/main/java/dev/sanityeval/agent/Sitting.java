@@ -123,7 +123,9 @@ final class Sitting implements Minder {
         .arguments()
         .forEach(argument ->
             command.add(
-                argument.equals(Placeholders.PROMPT) ? prompt : placeholders.fill(argument)));
+                argument.equals(Placeholders.PROMPT)
+                    ? asArgument(prompt)
+                    : placeholders.fill(argument)));
     Invocation invocation =
         assignment
             .kit()
@@ -145,6 +147,11 @@ final class Sitting implements Minder {
     attempts++;
     elapsed = elapsed.plus(exit.elapsed());
     credited = credited.plus(credit());
+  }
+
+  /** A case's prompt may start with a dash, and must not be taken for a flag. */
+  private static String asArgument(String prompt) {
+    return prompt.startsWith("-") ? " " + prompt : prompt;
   }
 
   /** Not where the next attempt would meet the same wall, nor in a sandbox that a limit ended. */

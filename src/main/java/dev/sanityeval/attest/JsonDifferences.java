@@ -11,7 +11,7 @@ import tools.jackson.databind.JsonNode;
 final class JsonDifferences {
   /** Figures in summary.json that an earlier release did not work out. */
   private static final Pattern LATER_FIGURES =
-      Pattern.compile("by_.*\\.pass_rate_interval|seconds_per_solved|cost_per_solved_usd");
+      Pattern.compile("by_.*\\.pass_rate_interval|skipped|seconds_per_solved|cost_per_solved_usd");
 
   private JsonDifferences() {}
 

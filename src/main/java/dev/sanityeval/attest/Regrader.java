@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.sanityeval.attest.Verification.Kind;
+import dev.sanityeval.cases.Case;
 import dev.sanityeval.config.Settings;
 import dev.sanityeval.grade.Baseline;
 import dev.sanityeval.grade.Exam;
@@ -47,7 +48,12 @@ final class Regrader {
   private static final int MOST_NAMED = 5;
 
   private record Job(
-      Claim claim, TaskContent content, Toolchain toolchain, Path run, Remarks remarks) {
+      Claim claim,
+      TaskContent content,
+      Toolchain toolchain,
+      Path run,
+      Remarks remarks,
+      Optional<CaseClaim> ofCase) {
     void found(Kind kind, String detail) {
       remarks.found(claim.planned().folder(), kind, claim.planned().id() + ": " + detail);
     }
@@ -106,16 +112,33 @@ final class Regrader {
       trials++;
       JournalEntry entry = latest.get(planned.id());
       Optional<TaskContent> content = tasks.matching(planned);
-      if (entry == null || !entry.result().scored()) {
+      if (planned.skipped() != null) {
+        untested++;
+      } else if (entry == null || !entry.result().scored()) {
         unscored.add(planned.id());
       } else if (content.isEmpty()) {
         remarks.found(
             planned.folder(),
             Kind.NOT_REGRADED,
-            tasks.lack(planned) + "; name the run's tasks with --tasks-dir");
+            tasks.lack(planned)
+                + "; name the run's tasks with "
+                + TasksAtHand.flagFor(run.config()));
       } else {
-        Toolchain toolchain = toolchains.of(content.get().task());
-        sort(new Job(new Claim(planned, entry), content.get(), toolchain, run.folder(), remarks));
+        Claim claim = new Claim(planned, entry);
+        Optional<Case> subject =
+            tasks.matchingCase(planned).filter(_ -> run.config().cases() != null);
+        Toolchain toolchain =
+            subject.isPresent()
+                ? toolchains.named(subject.get().toolchain())
+                : toolchains.of(content.get().task());
+        sort(
+            new Job(
+                claim,
+                content.get(),
+                toolchain,
+                run.folder(),
+                remarks,
+                subject.map(found -> new CaseClaim(run.folder(), run.config(), claim, found))));
       }
     }
     untested += unscored.size();
@@ -174,6 +197,10 @@ final class Regrader {
   private void grade(Job job, Workbench bench) throws IOException {
     context.processes().checkCancelled();
     Claim claim = job.claim();
+    if (job.ofCase().isPresent()) {
+      gradeCase(job, job.ofCase().get(), bench);
+      return;
+    }
     FileTree solution;
     try {
       solution = StoredSolution.read(job.run(), claim, job.content(), job.toolchain());
@@ -202,6 +229,23 @@ final class Regrader {
     }
   }
 
+  private void gradeCase(Job job, CaseClaim claim, Workbench bench) throws IOException {
+    try {
+      List<String> differences = claim.differences(bench, job.toolchain());
+      context.processes().checkCancelled();
+      if (differences.isEmpty()) {
+        confirmed.incrementAndGet();
+      } else {
+        differs(job, Wording.list(differences, MOST_NAMED));
+      }
+    } catch (InputException e) {
+      job.found(Kind.INCONSISTENT, e.problems().getFirst());
+    } catch (EnvironmentException e) {
+      context.processes().checkCancelled();
+      job.found(Kind.CANNOT_GRADE, e.getMessage());
+    }
+  }
+
   private void judge(Job job, Exam exam, Verdict verdict, String log) {
     Claim claim = job.claim();
     List<String> differences = claim.differencesFrom(verdict);
@@ -215,7 +259,11 @@ final class Regrader {
     if (!others.isEmpty()) {
       detail += "; unlike this regrade, the run says it had " + String.join(", ", others);
     }
-    if (claim.result().solutionRedacted()) {
+    differs(job, detail);
+  }
+
+  private static void differs(Job job, String detail) {
+    if (job.claim().result().solutionRedacted()) {
       // Anyone can set the flag, so it explains a difference and never excuses one.
       job.found(
           Kind.NOT_REGRADED,

@@ -171,6 +171,11 @@ final class RunCheck {
             "the folder of " + task.id() + " is not a plain name within the run");
         return false;
       }
+      if (task.skipped() != null && config.cases() == null) {
+        remarks.explain(
+            RunConfig.FILE, Kind.INCONSISTENT, task.id() + " is skipped, and only a case can be");
+        return false;
+      }
       if (!ids.add(task.id()) || !folders.add(task.folder())) {
         remarks.explain(
             RunConfig.FILE, Kind.INCONSISTENT, task.id() + ", or its folder, is planned twice");
@@ -202,6 +207,12 @@ final class RunCheck {
     Map<String, JournalEntry> latest = run.latest();
     for (RunConfig.PlannedTask task : run.config().plan()) {
       JournalEntry entry = latest.get(task.id());
+      if (entry != null && entry.result().skipped() != (task.skipped() != null)) {
+        remarks.found(
+            Journal.FILE,
+            Kind.INCONSISTENT,
+            task.id() + " is skipped in only one of the plan and the journal");
+      }
       // An unscored trial's files move aside when it is tried again.
       if (entry != null && entry.result().scored()) {
         String prefix = task.folder() + "/";

@@ -1,8 +1,10 @@
 package dev.sanityeval.attest;
 
 import dev.sanityeval.attest.Verification.Kind;
+import dev.sanityeval.cases.Case;
 import dev.sanityeval.problem.Problems;
 import dev.sanityeval.problem.Wording;
+import dev.sanityeval.run.CaseOptions;
 import dev.sanityeval.run.RunConfig;
 import dev.sanityeval.task.Task;
 import dev.sanityeval.task.TaskContent;
@@ -18,16 +20,29 @@ final class TasksAtHand {
   private static final int MOST_NAMED = 5;
 
   private final Map<String, Task> tasks;
+  private final Map<String, Case> cases;
   private final Map<String, Optional<TaskContent>> loaded = new HashMap<>();
   private final Problems problems = new Problems();
 
-  TasksAtHand(List<Task> tasks) {
+  TasksAtHand(List<Task> tasks, List<Case> cases) {
+    this.cases = cases.stream().collect(Collectors.toMap(Case::id, one -> one));
     this.tasks = tasks.stream().collect(Collectors.toMap(Task::id, task -> task));
   }
 
   /** Empty unless a task here has the id and the hash. */
   Optional<TaskContent> matching(RunConfig.PlannedTask planned) {
     return content(planned.id()).filter(content -> content.hash().equals(planned.hash()));
+  }
+
+  /** Empty unless a case here has the id and the hash. */
+  Optional<Case> matchingCase(RunConfig.PlannedTask planned) {
+    return Optional.ofNullable(cases.get(planned.id()))
+        .filter(one -> one.hash().equals(planned.hash()));
+  }
+
+  /** The flag that names what a run needs. */
+  static String flagFor(RunConfig config) {
+    return config.cases() == null ? "--tasks-dir" : "--cases";
   }
 
   /** Why there is no match. */
@@ -45,6 +60,18 @@ final class TasksAtHand {
   /** A task's hash settles its weight and its groups, on which the totals depend. */
   void checkFacts(RunConfig config, Remarks remarks) {
     for (RunConfig.PlannedTask planned : config.plan()) {
+      CaseOptions options = config.cases();
+      if (options != null
+          && matchingCase(planned)
+              .filter(one ->
+                  one.skippedIn(options.footing().mode()).isPresent()
+                      != (planned.skipped() != null))
+              .isPresent()) {
+        remarks.found(
+            RunConfig.FILE,
+            Kind.INCONSISTENT,
+            "whether " + planned.id() + " is skipped does not follow from the case with its hash");
+      }
       matching(planned)
           .map(TaskContent::task)
           .filter(task ->
@@ -73,7 +100,11 @@ final class TasksAtHand {
     }
     if (!absent.isEmpty()) {
       remarks.note(
-          "Not at hand to compare (see --tasks-dir): " + Wording.list(absent, MOST_NAMED) + ".");
+          "Not at hand to compare (see "
+              + flagFor(config)
+              + "): "
+              + Wording.list(absent, MOST_NAMED)
+              + ".");
     }
   }
 
@@ -82,6 +113,7 @@ final class TasksAtHand {
         id,
         _ ->
             Optional.ofNullable(tasks.get(id))
-                .flatMap(task -> problems.attempt(() -> TaskContent.load(task))));
+                .flatMap(task -> problems.attempt(() -> TaskContent.load(task)))
+                .or(() -> Optional.ofNullable(cases.get(id)).map(Case::asTask)));
   }
 }

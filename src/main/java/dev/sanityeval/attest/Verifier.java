@@ -1,5 +1,6 @@
 package dev.sanityeval.attest;
 
+import dev.sanityeval.cases.Cases;
 import dev.sanityeval.problem.InputException;
 import dev.sanityeval.problem.Wording;
 import dev.sanityeval.run.Context;
@@ -23,8 +24,10 @@ public final class Verifier {
   /**
    * @param signer the only one to accept; null accepts any, and none
    * @param noSandbox for the regrade
+   * @param cases the files and folders of the reader's own cases
    */
-  public record Options(@Nullable Fingerprint signer, boolean regrade, boolean noSandbox) {}
+  public record Options(
+      @Nullable Fingerprint signer, boolean regrade, boolean noSandbox, List<Path> cases) {}
 
   private Verifier() {}
 
@@ -50,7 +53,10 @@ public final class Verifier {
       throw noRun(folder, context.environment().show(named));
     }
 
-    TasksAtHand tasks = new TasksAtHand(context.catalog().tasks());
+    TasksAtHand tasks =
+        new TasksAtHand(
+            context.catalog().tasks(),
+            Cases.load(options.cases(), context.environment()::show).all());
     for (RunCheck.Outcome run : runs.values()) {
       run.record()
           .map(RunRecord::config)

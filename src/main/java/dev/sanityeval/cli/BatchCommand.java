@@ -26,7 +26,7 @@ import picocli.CommandLine.Mixin;
       "  sanity --config settings.toml batch --config plan.toml"
     })
 final class BatchCommand implements Action {
-  @Mixin PlanFlags flags;
+  @Mixin TaskPlanFlags flags;
 
   /** The last --config. One before it names the settings, as for any command. */
   @Nullable Path file;

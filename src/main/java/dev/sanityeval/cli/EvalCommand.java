@@ -33,24 +33,7 @@ final class EvalCommand implements Action {
       description = "Of those that `sanity agents` lists.")
   @Nullable String agent;
 
-  @Option(
-      names = "--model",
-      paramLabel = "M[,N]",
-      description =
-          "One for all agents, or one each. PROVIDER/MODEL for an agent that has several providers.")
-  @Nullable String model;
-
-  @Option(
-      names = "--reasoning",
-      paramLabel = "R[,S]",
-      description = "One level for all agents, or one each.")
-  @Nullable String reasoning;
-
-  @Option(
-      names = "--provider",
-      paramLabel = "NAME",
-      description = "In place of the agent's own provider.")
-  @Nullable String provider;
+  @Mixin ModelFlags models;
 
   @Option(
       names = "--tier",
@@ -79,7 +62,7 @@ final class EvalCommand implements Action {
       description = "Only these tasks, in this order.")
   List<String> tasks = new ArrayList<>();
 
-  @Mixin PlanFlags flags;
+  @Mixin TaskPlanFlags flags;
 
   @Override
   public int run(Context context, Terminal terminal) throws IOException {
@@ -89,10 +72,11 @@ final class EvalCommand implements Action {
   @Override
   public int run(Context context, Terminal terminal, Problems problems) throws IOException {
     EvalOptions options =
-        flags
-            .options(context.environment(), problems)
-            .selecting(tier, languages, difficulties, tasks)
-            .forAgent(agent, model, reasoning, provider);
+        models.choose(
+            flags
+                .options(context.environment(), problems)
+                .selecting(tier, languages, difficulties, tasks),
+            agent);
     return new PlanRunner(flags, context, terminal)
         .run(Order.split(options, flags.repeat, problems), problems);
   }

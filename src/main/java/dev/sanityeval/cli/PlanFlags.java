@@ -2,14 +2,16 @@ package dev.sanityeval.cli;
 
 import dev.sanityeval.config.Environment;
 import dev.sanityeval.problem.Problems;
+import dev.sanityeval.run.CaseOptions;
 import dev.sanityeval.run.EvalOptions;
+import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The flags that {@code eval} and {@code batch} share, and what both do with their orders. */
-final class PlanFlags {
+/** The flags that {@code eval}, {@code batch} and {@code test} share. */
+class PlanFlags {
   @Option(
       names = "--repeat",
       paramLabel = "N",
@@ -24,12 +26,6 @@ final class PlanFlags {
       paramLabel = "S",
       description = "The agent's seconds for an attempt. Default: 600.")
   @Nullable Integer timeout;
-
-  @Option(
-      names = "--max-attempts",
-      paramLabel = "N",
-      description = "Let the agent try again after failed public tests. Default: 1.")
-  @Nullable Integer maxAttempts;
 
   @Option(
       names = "--min-score",
@@ -55,22 +51,19 @@ final class PlanFlags {
   @Option(names = "--keep-workspaces", description = "Keep each workspace as the agent left it.")
   boolean keepWorkspaces;
 
-  @Option(names = "--legacy", description = "Put the hidden tests in the workspace.")
-  boolean legacy;
-
-  @Option(
-      names = "--mock",
-      paramLabel = "SCRIPT",
-      description = "Let a YAML script stand in for the model.")
-  @Nullable String mock;
-
   @Mixin CapFlags caps;
   @Mixin AllowanceFlags allowances;
   @Mixin SandboxFlags sandbox;
   @Mixin JsonFlag json;
 
   /** For no agent yet, and with no selection of tasks. */
-  EvalOptions options(Environment environment, Problems problems) {
+  EvalOptions options(
+      Environment environment,
+      boolean legacy,
+      @Nullable Path mock,
+      @Nullable Integer maxAttempts,
+      @Nullable CaseOptions cases,
+      Problems problems) {
     sandbox.check(problems);
     if (minScore != null && !(minScore >= 0 && minScore <= 100)) {
       problems.add("--min-score", "must be from 0 to 100.");
@@ -93,11 +86,12 @@ final class PlanFlags {
         keepWorkspaces,
         legacy,
         sandbox.none,
-        mock == null ? null : environment.path(mock),
+        mock,
         null,
         allowances.allowances(),
         maxAttempts,
         caps.ofRun(problems),
-        caps.ofTrial(problems));
+        caps.ofTrial(problems),
+        cases);
   }
 }

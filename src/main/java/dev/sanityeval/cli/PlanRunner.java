@@ -18,6 +18,8 @@ import dev.sanityeval.run.Brake;
 import dev.sanityeval.run.Context;
 import dev.sanityeval.run.Evaluation;
 import dev.sanityeval.run.Order;
+import dev.sanityeval.run.RunRecord;
+import dev.sanityeval.storage.Trees;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -25,7 +27,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Runs the orders of {@code eval} or {@code batch}, shows how they ended, and gives the exit code.
+ * Runs the orders of {@code eval}, {@code batch} or {@code test}, shows how they ended, and gives
+ * the exit code.
  */
 record PlanRunner(PlanFlags flags, Context context, Terminal terminal) {
   int run(List<Order> orders, Problems problems) throws IOException {
@@ -61,7 +64,14 @@ record PlanRunner(PlanFlags flags, Context context, Terminal terminal) {
     Comparison comparison = Comparison.of(Contenders.of(ending.runs()));
     show(ending, comparison);
     if (comparison.runs().stream().allMatch(Scorecard::complete)) {
-      return meetsMinimum(comparison) ? ExitCode.DONE : ExitCode.CHECK_FAILED;
+      // Cases are checks: unless a share is named, all must pass.
+      boolean allMustPass =
+          flags.minScore == null && ending.runs().getFirst().config().cases() != null;
+      return (allMustPass
+              ? comparison.runs().stream().allMatch(run -> run.failed() == 0)
+              : meetsMinimum(comparison))
+          ? ExitCode.DONE
+          : ExitCode.CHECK_FAILED;
     }
     boolean interrupted = context.processes().isCancelled();
     ending.stops().forEach(stop -> terminal.info("Stopped early. " + stop.message()));
@@ -75,6 +85,15 @@ record PlanRunner(PlanFlags flags, Context context, Terminal terminal) {
     if (flags.json.on) {
       terminal.printJson(single ? Summary.of(ending.runs().getFirst()) : comparison);
       return;
+    }
+    for (RunRecord run : ending.runs()) {
+      if (run.config().cases() != null) {
+        if (!single) {
+          terminal.print(Trees.name(run.folder()));
+        }
+        CaseView.printCases(Summary.of(run), terminal);
+        terminal.print("");
+      }
     }
     if (single) {
       SummaryView.printTotals(Summary.of(ending.runs().getFirst()), terminal);
@@ -102,7 +121,7 @@ record PlanRunner(PlanFlags flags, Context context, Terminal terminal) {
         new ArrayList<>(
             List.of(
                 environment.get("SANITY_COMMAND").orElse("sanity"),
-                "eval",
+                flags instanceof TaskPlanFlags ? "eval" : "test",
                 "--resume",
                 environment.show(folder)));
     stops.forEach(stop -> command.addAll(stop.resumeFlags()));

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.sanityeval.problem.Wording;
 import dev.sanityeval.report.Phrases;
+import dev.sanityeval.run.CaseOptions;
 import dev.sanityeval.run.Plan;
 import dev.sanityeval.run.RunConfig;
 import dev.sanityeval.storage.Json;
@@ -29,6 +30,10 @@ final class PlanView {
     }
     terminal.print(headline(plan));
     terms(plan).forEach(terminal::print);
+    if (plan.common().cases() != null) {
+      CaseView.printPlan(plan, terminal);
+      return;
+    }
     List<List<String>> rows = new ArrayList<>();
     rows.add(List.of("TRIAL", "TIER", "DIFFICULTY", "WEIGHT", "AGENT TIMEOUT"));
     for (Plan.Trial trial : plan.trials()) {
@@ -45,6 +50,7 @@ final class PlanView {
   }
 
   static String headline(Plan plan) {
+    CaseOptions cases = plan.common().cases();
     long tasks = plan.trials().stream().map(Plan.Trial::id).distinct().count();
     return "%s on %s%s, %d at a time, %s"
         .formatted(
@@ -52,7 +58,9 @@ final class PlanView {
                 .map(runs ->
                     name(runs.getFirst()) + (runs.size() > 1 ? " " + runs.size() + " times" : ""))
                 .collect(joining(", ")),
-            Wording.count(tasks, "task"),
+            cases == null
+                ? Wording.count(tasks, "task")
+                : Wording.count(tasks, "case") + " in " + cases.footing().mode().label() + " mode",
             plan.runs().size() > 1 ? " (" + Wording.count(plan.trials().size(), "trial") + ")" : "",
             plan.common().parallel(),
             where(plan));
@@ -72,18 +80,20 @@ final class PlanView {
   /** What the plan may spend, and what its agents are allowed. */
   static List<String> terms(Plan plan) {
     List<String> terms = new ArrayList<>();
-    terms.add(
-        "Up to %s a task, %d in all"
-            .formatted(
-                Wording.count(
-                    plan.runs().stream()
-                        .mapToInt(run -> run.config().maxAttempts())
-                        .max()
-                        .orElseThrow(),
-                    "attempt"),
-                plan.trials().stream()
-                    .mapToLong(trial -> trial.run().config().maxAttempts())
-                    .sum()));
+    if (plan.common().cases() == null) {
+      terms.add(
+          "Up to %s a task, %d in all"
+              .formatted(
+                  Wording.count(
+                      plan.runs().stream()
+                          .mapToInt(run -> run.config().maxAttempts())
+                          .max()
+                          .orElseThrow(),
+                      "attempt"),
+                  plan.trials().stream()
+                      .mapToLong(trial -> trial.run().config().maxAttempts())
+                      .sum()));
+    }
     addIfAny("Caps of the run: ", plan.common().runCaps().phrases(), terms);
     List<List<Plan.Run>> entrants = entrants(plan);
     for (List<Plan.Run> runs : entrants) {

@@ -62,7 +62,9 @@ final class Progress implements RunListener, AutoCloseable {
   @Override
   public synchronized void began(Plan.Trial trial, Stage stage) {
     active.put(trial.title(), new Activity(stage, System.nanoTime()));
-    if (!live && stage == Stage.AGENT) {
+    if (!live
+        && stage == Stage.AGENT
+        && (trial.setup().isEmpty() || !trial.run().config().mock())) {
       terminal.info("Starting " + trial.title());
     }
   }
@@ -83,7 +85,8 @@ final class Progress implements RunListener, AutoCloseable {
                 SummaryView.word(result),
                 trial.title(),
                 Phrases.seconds(result.durationSeconds()),
-                Phrases.failure(result))
+                // A case's failure follows on stdout, in full.
+                result.caseResult() != null && result.scored() ? "" : Phrases.failure(result))
             .strip());
     draw();
   }

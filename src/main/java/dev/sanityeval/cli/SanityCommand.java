@@ -18,6 +18,7 @@ import picocli.CommandLine.ScopeType;
     subcommands = {
       EvalCommand.class,
       BatchCommand.class,
+      TestCommand.class,
       ListCommand.class,
       AgentsCommand.class,
       InitCommand.class,

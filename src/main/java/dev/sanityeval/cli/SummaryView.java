@@ -21,7 +21,17 @@ final class SummaryView {
     return result.status().name();
   }
 
+  static Terminal.Tone tone(TrialResult result) {
+    return result.passed()
+        ? Terminal.Tone.GOOD
+        : result.scored() ? Terminal.Tone.BAD : Terminal.Tone.CAUTION;
+  }
+
   static void printTotals(Summary summary, Terminal terminal) {
+    if (summary.mode() != null) {
+      CaseView.printTotals(summary, terminal);
+      return;
+    }
     terminal.print(Phrases.headline(summary));
     List<List<String>> rows = new ArrayList<>();
     summary
@@ -53,14 +63,14 @@ final class SummaryView {
   }
 
   static void printTrials(Summary summary, Terminal terminal) {
+    if (summary.mode() != null) {
+      CaseView.printCases(summary, terminal);
+      return;
+    }
     int width = summary.tasks().stream().mapToInt(result -> result.id().length()).max().orElse(1);
     for (TrialResult result : summary.tasks()) {
-      Terminal.Tone tone =
-          result.passed()
-              ? Terminal.Tone.GOOD
-              : result.scored() ? Terminal.Tone.BAD : Terminal.Tone.CAUTION;
       terminal.print(
-          tone,
+          tone(result),
           "%-8s".formatted(word(result)),
           " %s  score %s x %s  public %s  hidden %s  %s"
               .formatted(

@@ -8,6 +8,8 @@ import dev.sanityeval.problem.Problems;
 import dev.sanityeval.problem.Wording;
 import dev.sanityeval.run.Context;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -42,6 +44,12 @@ final class VerifyCommand implements Action {
       description = "Grade the stored solutions again, and compare with the journal.")
   boolean regrade;
 
+  @Option(
+      names = "--cases",
+      paramLabel = "PATH",
+      description = "A file or folder with the cases that `sanity test` ran. May be repeated.")
+  List<String> cases = new ArrayList<>();
+
   @Mixin SandboxFlags sandbox;
   @Mixin JsonFlag json;
 
@@ -64,7 +72,11 @@ final class VerifyCommand implements Action {
         Verifier.verify(
             context,
             context.environment().path(folder),
-            new Verifier.Options(pinned, regrade, sandbox.none));
+            new Verifier.Options(
+                pinned,
+                regrade,
+                sandbox.none,
+                cases.stream().map(context.environment()::path).toList()));
     if (json.on) {
       terminal.printJson(outcome);
     } else {

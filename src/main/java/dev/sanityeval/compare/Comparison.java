@@ -1,7 +1,10 @@
 package dev.sanityeval.compare;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.sanityeval.cases.CaseResult;
+import dev.sanityeval.cases.Mode;
 import dev.sanityeval.problem.Wording;
+import dev.sanityeval.run.TrialResult;
 import dev.sanityeval.statistics.PairedTest;
 import dev.sanityeval.statistics.Tally;
 import dev.sanityeval.storage.Json;
@@ -37,12 +40,53 @@ public record Comparison(
       @JsonProperty("uncorrected_p_value") @Nullable Double uncorrectedPValue,
       boolean significant,
       String verdict,
-      List<Split> differingTasks) {}
+      List<Split> differingTasks,
+      @Nullable List<Disagreement> disagreements) {}
+
+  /**
+   * A case that passes in one mode and fails in the other.
+   *
+   * @param kind with the error and the hint, that of the failure
+   */
+  public record Disagreement(
+      String id, Mode failsIn, String kind, String error, @Nullable String hint) {
+    /** Null unless one of the two ran cases in mock mode and the other live. */
+    static @Nullable List<Disagreement> between(Contender a, Contender b, List<Split> splits) {
+      if (Stream.of(a, b).flatMap(one -> one.mode().stream()).distinct().count() < 2) {
+        return null;
+      }
+      return splits.stream()
+          .flatMap(split -> of(split.task(), split.a().rate() < split.b().rate() ? a : b).stream())
+          .toList();
+    }
+
+    private static Optional<Disagreement> of(String id, Contender worse) {
+      return worse.outcomes().stream()
+          .filter(outcome -> outcome.task().equals(id) && outcome.scored() && !outcome.passed())
+          .findFirst()
+          .map(outcome ->
+              new Disagreement(
+                  id,
+                  worse.mode().orElseThrow(),
+                  outcome.failure().map(TrialResult.Failure::kind).orElse(""),
+                  outcome.error(),
+                  outcome.caseResult().map(CaseResult::hint).orElse(null)));
+    }
+  }
 
   /** A task on which the two did not do alike. */
   public record Split(String task, Tally a, Tally b) {}
 
-  private record Match(String a, String b, List<Split> tasks, Optional<PairedTest> test) {}
+  private record Match(
+      Contender first, Contender second, List<Split> tasks, Optional<PairedTest> test) {
+    String a() {
+      return first.label();
+    }
+
+    String b() {
+      return second.label();
+    }
+  }
 
   public static Comparison of(List<Contender> contenders) {
     List<Map<String, Tally>> tallies =
@@ -64,7 +108,7 @@ public record Comparison(
                     PairedTest.of(
                         shared.stream().map(Split::a).toList(),
                         shared.stream().map(Split::b).toList()));
-        matches.add(new Match(contenders.get(a).label(), contenders.get(b).label(), tasks, test));
+        matches.add(new Match(contenders.get(a), contenders.get(b), tasks, test));
       }
     }
     double[] corrected =
@@ -92,7 +136,8 @@ public record Comparison(
                       + " and "
                       + match.b()
                       + " share no scored task, so they cannot be compared.",
-                  List.of()));
+                  List.of(),
+                  null));
     }
     return new Comparison(
         Json.FORMAT_VERSION,
@@ -102,6 +147,9 @@ public record Comparison(
   }
 
   private static Pair pair(Match match, PairedTest test, double pValue, int pairs) {
+    List<Split> splits =
+        match.tasks().stream().filter(task -> task.a().rate() != task.b().rate()).toList();
+    List<Disagreement> disagreements = Disagreement.between(match.first(), match.second(), splits);
     return new Pair(
         match.a(),
         match.b(),
@@ -111,8 +159,16 @@ public record Comparison(
         pValue,
         test.pValue(),
         PairedTest.isSignificant(pValue),
-        verdict(match, test, pValue, pairs),
-        match.tasks().stream().filter(task -> task.a().rate() != task.b().rate()).toList());
+        disagreements == null
+            ? verdict(match, test, pValue, pairs)
+            : "%s and %s disagree on %d of the %s that both scored."
+                .formatted(
+                    match.a(),
+                    match.b(),
+                    splits.size(),
+                    Wording.count(match.tasks().size(), "case")),
+        splits,
+        disagreements);
   }
 
   private static String verdict(Match match, PairedTest test, double pValue, int pairs) {

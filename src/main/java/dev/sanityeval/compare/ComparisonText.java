@@ -70,6 +70,18 @@ public record ComparisonText(Comparison comparison) {
 
   /** The tasks on which each of a pair did better. */
   public static List<String> splits(Comparison.Pair pair) {
+    if (pair.disagreements() != null) {
+      return pair.disagreements().stream()
+          .map(one ->
+              "%s passes in %s mode and fails in %s mode: %s%s"
+                  .formatted(
+                      one.id(),
+                      one.failsIn().other().label(),
+                      one.failsIn().label(),
+                      one.error(),
+                      one.hint() == null ? "" : ". " + one.hint()))
+          .toList();
+    }
     return Stream.of(true, false)
         .flatMap(first -> {
           List<String> won =

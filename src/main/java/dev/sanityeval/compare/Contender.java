@@ -1,5 +1,7 @@
 package dev.sanityeval.compare;
 
+import dev.sanityeval.cases.CaseResult;
+import dev.sanityeval.cases.Mode;
 import dev.sanityeval.grade.Workspace;
 import dev.sanityeval.model.Usage;
 import dev.sanityeval.run.TrialResult;
@@ -58,6 +60,14 @@ public record Contender(
     }
 
     public boolean scored() {
+      return settled() && !status.equals("skipped");
+    }
+
+    Optional<CaseResult> caseResult() {
+      return stored.map(found -> found.result().caseResult());
+    }
+
+    boolean settled() {
       return !status.equals("unscored") && !status.equals(NOT_RUN);
     }
   }
@@ -69,13 +79,21 @@ public record Contender(
 
     /** Empty for a file that is missing, or that a link would put outside the run. */
     public String read(String name) throws IOException {
-      if (folder.matches("\\w[\\w.+#-]*")
+      if (folder.matches("(?U)\\w[\\w.+#-]*")
           && Workspace.ofUser(run).look(folder + "/" + name) instanceof Workspace.Regular file
           && file.size() <= MOST_FILE_BYTES) {
         return file.read().text();
       }
       return "";
     }
+  }
+
+  /** Empty unless its tasks are cases. */
+  Optional<Mode> mode() {
+    return outcomes.stream()
+        .flatMap(outcome -> outcome.caseResult().stream())
+        .map(CaseResult::mode)
+        .findFirst();
   }
 
   Contender labelled(String other) {

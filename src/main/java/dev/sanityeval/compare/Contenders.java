@@ -106,7 +106,8 @@ public final class Contenders {
                       Optional.ofNullable(latest.get(task.id())).map(JournalEntry::result))));
     }
     return new Contender(
-        Phrases.contestant(config.agent(), config.model(), config.reasoning()),
+        Phrases.contestant(config.agent(), config.model(), config.reasoning())
+            + (config.cases() == null ? "" : " " + config.cases().footing().mode().label()),
         config.agent(),
         config.model(),
         config.reasoning(),
@@ -126,7 +127,9 @@ public final class Contenders {
         task.language(),
         task.hash(),
         run.config().repeat(),
-        result.map(found -> Wording.nameOf(found.status())).orElse(Contender.Outcome.NOT_RUN),
+        result
+            .map(found -> Wording.nameOf(found.status()))
+            .orElse(task.skipped() == null ? Contender.Outcome.NOT_RUN : "skipped"),
         task.weight(),
         result.map(TrialResult::weightedScore).orElse(0.0),
         result.map(TrialResult::durationSeconds).orElse(0.0),

@@ -7,14 +7,13 @@ import dev.sanityeval.problem.Wording;
 import dev.sanityeval.sandbox.Sandbox;
 import dev.sanityeval.storage.Blake3;
 import dev.sanityeval.storage.Json;
-import dev.sanityeval.trace.NeutralCall;
+import dev.sanityeval.trace.ExitMarks;
 import dev.sanityeval.trace.Trace;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -41,11 +40,6 @@ public record Step(
     @Nullable String output,
     @JsonIgnore String likeness) {
   private static final int BRIEF = 120;
-
-  /** A line of its own, as Codex and Gemini CLI word it, or a field of Codex's JSON. */
-  private static final Pattern BAD_EXIT =
-      Pattern.compile(
-          "(?im)^(Process exited with code|Exit code:) -?[1-9]\\d*$|^\\{\"chunk_id\".{0,200}?\"exit_code\":-?[1-9]");
 
   /** How a call ended. */
   public enum Outcome {
@@ -82,7 +76,7 @@ public record Step(
     } else {
       outcome =
           line.path("failed").asBoolean(false)
-                  || (tool.equals(NeutralCall.BASH) && statesAFailure(line, output))
+                  || ExitMarks.showFailure(line.path("agent_tool").asString(""), output)
               ? Outcome.FAILED
               : Outcome.OK;
     }
@@ -102,12 +96,6 @@ public record Step(
         line.path("hook").stringValueOpt().orElse(null),
         output,
         Blake3.of(Json.compact(List.of(tool, plain(input), written))));
-  }
-
-  /** Claude Code and the native agent, whose tool is named Bash, mark every failed command. */
-  private static boolean statesAFailure(JsonNode line, String output) {
-    return !line.path("agent_tool").asString("").equals(NeutralCall.BASH)
-        && BAD_EXIT.matcher(output).find();
   }
 
   private static Optional<String> first(JsonNode arguments, String... names) {

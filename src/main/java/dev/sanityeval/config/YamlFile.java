@@ -77,7 +77,7 @@ public final class YamlFile {
     } catch (MarkedYamlEngineException e) {
       throw new InputException(
           "%s: not valid YAML: %s. %s"
-              .formatted(where(e.getProblemMark()), e.getProblem(), advice(e)));
+              .formatted(where(e.getProblemMark()), e.getProblem(), advice(e, text)));
     } catch (ReaderException e) {
       int at = Math.max(0, text.indexOf(e.getCodePoint()));
       throw new InputException(
@@ -89,7 +89,10 @@ public final class YamlFile {
     return documents.stream().filter(Yaml::exists).toList();
   }
 
-  private static String advice(MarkedYamlEngineException fault) {
+  private static String advice(MarkedYamlEngineException fault, String text) {
+    if (text.contains(":\u00A0") || text.contains("\n\u00A0")) {
+      return "The file has no-break spaces, as text copied from a page does. Make them plain spaces.";
+    }
     String problem = String.valueOf(fault.getProblem());
     if (problem.contains("escape")) {
       return "Put text that has a backslash in 'single quotes'.";

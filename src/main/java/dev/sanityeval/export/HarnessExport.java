@@ -76,7 +76,7 @@ final class HarnessExport {
     return new HarnessRun(
         settings,
         run.trials().stream().filter(Trial::scored).map(HarnessExport::result).toList(),
-        run.trials().stream().filter(t -> !t.scored()).map(HarnessExport::skipped).toList());
+        run.trials().stream().filter(t -> !t.settled()).map(HarnessExport::skipped).toList());
   }
 
   private static ObjectNode result(Trial trial) {
@@ -154,6 +154,14 @@ final class HarnessExport {
   private static ObjectNode hashes(Run run, TasksAtHand tasks) throws IOException {
     ObjectNode hashes = Json.object();
     for (Trial trial : run.trials().stream().filter(Trial::scored).toList()) {
+      if (run.config().cases()
+          != null) { // That tool has no cases, and so no hashes of its own for one.
+        hashes
+            .putObject(trial.task().id())
+            .put("task_hash", trial.task().hash())
+            .putNull("solution_hash");
+        continue;
+      }
       TasksAtHand.Found found = tasks.of(trial);
       hashes
           .putObject(trial.task().id())

@@ -26,7 +26,8 @@ import org.w3c.dom.Element;
 
 /**
  * JUnit XML: a suite for each run and a case for each planned trial. The agent's failure is a
- * {@code failure}, an unscored trial an {@code error}, and one that has not run is {@code skipped}.
+ * {@code failure}, an unscored trial an {@code error}, and one that is skipped or has not run is
+ * {@code skipped}.
  */
 final class JunitXml {
   private JunitXml() {}
@@ -80,8 +81,11 @@ final class JunitXml {
     set(testcase, "classname", suiteName);
     set(testcase, "time", seconds(List.of(trial)));
     TrialResult result = trial.result().orElse(null);
-    if (result == null) {
-      set(add(testcase, "skipped"), "message", "not run");
+    if (result == null || trial.skipped()) {
+      set(
+          add(testcase, "skipped"),
+          "message",
+          requireNonNullElse(trial.task().skipped(), "not run"));
       return;
     }
     if (!result.scored() || !result.passed()) {
@@ -101,6 +105,10 @@ final class JunitXml {
       lines.add("owner: " + Wording.nameOf(failure.owner()));
       lines.add("evidence: " + trial.task().folder() + "/" + failure.evidence());
     }
+    if (result.caseResult() != null) {
+      lines.addAll(result.caseResult().describe(true));
+      return lines;
+    }
     result.tests().stream()
         .filter(test -> test.status() != TestStatus.PASSED)
         .map(test ->
@@ -115,14 +123,23 @@ final class JunitXml {
     lines.add("status: " + trial.status());
     if (result.score() != null) {
       lines.add("score: " + Plain.number(result.score()));
-      lines.add("public tests: " + result.publicTests());
-      lines.add("hidden tests: " + result.hiddenTests());
+      if (result.caseResult() != null) {
+        lines.add("assertions: " + result.publicTests());
+        lines.add("latency: " + result.caseResult().latency().describe());
+      } else {
+        lines.add("public tests: " + result.publicTests());
+        lines.add("hidden tests: " + result.hiddenTests());
+      }
     }
     return lines;
   }
 
   private static void count(Element element, List<Trial> trials) {
-    List<TrialResult> ended = trials.stream().flatMap(trial -> trial.result().stream()).toList();
+    List<TrialResult> ended =
+        trials.stream()
+            .filter(trial -> !trial.skipped())
+            .flatMap(trial -> trial.result().stream())
+            .toList();
     set(element, "tests", trials.size());
     set(element, "failures", ended.stream().filter(r -> r.scored() && !r.passed()).count());
     set(element, "errors", ended.stream().filter(result -> !result.scored()).count());

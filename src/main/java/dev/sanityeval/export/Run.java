@@ -33,7 +33,7 @@ record Run(RunRecord record, List<Trial> trials, boolean inPlan) {
   }
 
   boolean complete() {
-    return trials.stream().allMatch(Trial::scored);
+    return trials.stream().allMatch(Trial::settled);
   }
 
   /** What a reader must know before relying on its score. */

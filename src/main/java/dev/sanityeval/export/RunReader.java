@@ -101,7 +101,7 @@ final class RunReader {
           "%s: the run is incomplete, with no score for %d of %s. `sanity eval --resume` finishes it."
               .formatted(
                   shown,
-                  run.trials().stream().filter(trial -> !trial.scored()).count(),
+                  run.trials().stream().filter(trial -> !trial.settled()).count(),
                   Wording.count(run.trials().size(), "trial")));
     }
   }

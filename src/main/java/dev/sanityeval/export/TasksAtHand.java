@@ -38,7 +38,11 @@ record TasksAtHand(Map<String, Found> byHash) {
     Map<String, Found> found = new HashMap<>();
     Set<String> absent = new TreeSet<>();
     Set<String> different = new TreeSet<>();
-    for (Trial trial : runs.stream().flatMap(run -> run.trials().stream()).toList()) {
+    for (Trial trial :
+        runs.stream()
+            .filter(run -> run.config().cases() == null)
+            .flatMap(run -> run.trials().stream())
+            .toList()) {
       RunConfig.PlannedTask planned = trial.task();
       if (!trial.scored() || found.containsKey(planned.hash())) {
         continue;

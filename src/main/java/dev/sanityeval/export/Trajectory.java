@@ -56,7 +56,7 @@ final class Trajectory {
       for (Trial trial : run.trials()) {
         Path file = lone ? output : run.below(output).resolve(trial.task().folder()).resolve(FILE);
         JournalEntry entry = trial.last();
-        if (entry == null) {
+        if (entry == null || trial.skipped()) {
           destination.requireAbsent(file);
           continue;
         }

@@ -45,6 +45,14 @@ record Trial(RunConfig.PlannedTask task, @Nullable JournalEntry last, List<Trial
     return Optional.ofNullable(last).map(JournalEntry::result);
   }
 
+  boolean skipped() {
+    return task.skipped() != null;
+  }
+
+  boolean settled() {
+    return scored() || skipped();
+  }
+
   boolean scored() {
     return result().filter(TrialResult::scored).isPresent();
   }

@@ -2,7 +2,10 @@ package dev.sanityeval.gateway;
 
 import dev.sanityeval.model.Usage;
 import dev.sanityeval.trace.Redactor;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,5 +46,19 @@ public record Account(
                 new ModelUse(
                     redactor.redact(use.model()), use.requests(), use.usage(), use.prices()))
             .toList());
+  }
+
+  /** With the calls of another door. */
+  public Account plus(Account other) {
+    Map<String, ModelUse> both = new LinkedHashMap<>();
+    Stream.concat(models.stream(), other.models.stream())
+        .forEach(use -> both.merge(use.model(), use, ModelUse::plus));
+    return new Account(
+        requests + other.requests,
+        retries + other.retries,
+        providerWaitSeconds + other.providerWaitSeconds,
+        requestsWithoutUsage + other.requestsWithoutUsage,
+        webToolsRemoved + other.webToolsRemoved,
+        List.copyOf(both.values()));
   }
 }

@@ -70,7 +70,7 @@ public final class Door implements AutoCloseable {
     terms
         .upstream()
         .ifPresent(upstream -> {
-          Source source = gateway.source(upstream, line, workspace);
+          Source source = gateway.source(upstream, line, workspace, ended);
           admission =
               new Admission(
                   terms, token, new ModelCalls(source, books, gateway.clock(), ended), books);

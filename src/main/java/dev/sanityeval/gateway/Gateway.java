@@ -5,6 +5,7 @@ import dev.sanityeval.config.Proxies;
 import dev.sanityeval.model.Playback;
 import dev.sanityeval.model.PriceList;
 import dev.sanityeval.model.Script;
+import dev.sanityeval.model.StandIn;
 import dev.sanityeval.storage.Scratch;
 import dev.sanityeval.trace.Records;
 import dev.sanityeval.trace.Redactor;
@@ -19,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
@@ -113,7 +115,8 @@ public final class Gateway implements AutoCloseable {
             new Standing(terms.model(), terms.timeout()),
             new Waiting(),
             trace,
-            new GatewayLog(records, clock));
+            new GatewayLog(records, clock),
+            terms.witness());
     return new Door(this, socket, terms, books, outside.new Line());
   }
 
@@ -121,9 +124,11 @@ public final class Gateway implements AutoCloseable {
     return new Trace(OutputStream.nullOutputStream(), Redactor.NONE, clock);
   }
 
-  Source source(Upstream upstream, Outside.Line line, String workspace) {
+  Source source(Upstream upstream, Outside.Line line, String workspace, CountDownLatch trialEnded) {
     return switch (upstream) {
-      case Upstream.Scripted(Script script) -> new Source.Scripted(new Playback(script, workspace));
+      case Upstream.Scripted(Script script) ->
+          new Source.Scripted(new Playback(script, workspace), trialEnded);
+      case Upstream.Played(StandIn standIn) -> new Source.Scripted(standIn, trialEnded);
       case Upstream.Provider provider -> new Forwarder(provider, line, answering);
     };
   }

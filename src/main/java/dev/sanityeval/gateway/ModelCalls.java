@@ -6,7 +6,9 @@ import dev.sanityeval.model.Answer;
 import dev.sanityeval.model.ApiError;
 import dev.sanityeval.model.Decoder;
 import dev.sanityeval.model.ModelRequest;
+import dev.sanityeval.model.Overhearing;
 import dev.sanityeval.model.ToolResult;
+import dev.sanityeval.model.Witness;
 import dev.sanityeval.trace.Trace;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -19,6 +21,7 @@ import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import org.apache.commons.io.input.TeeInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes one trial's calls to its model, and tries again those that may yet succeed. */
@@ -26,7 +29,13 @@ final class ModelCalls {
   private static final int MOST_ERROR_BYTES = 1 << 20;
 
   /** One trial's books. */
-  record Books(Ledger ledger, Standing standing, Waiting waiting, Trace trace, GatewayLog log) {}
+  record Books(
+      Ledger ledger,
+      Standing standing,
+      Waiting waiting,
+      Trace trace,
+      GatewayLog log,
+      Optional<Witness> witness) {}
 
   private final Source source;
   private final Books books;
@@ -48,7 +57,15 @@ final class ModelCalls {
       throws IOException, InterruptedException {
     if (request.generates()) {
       traceResults(request);
-      new Call(request, body, caller).run();
+      Call call = new Call(request, body, caller);
+      Optional<Witness.Hearing> hearing = books.witness().map(witness -> witness.asked(request));
+      try {
+        call.run();
+      } finally {
+        if (hearing.isPresent()) {
+          hearing.get().ended(call.overheard == null ? Optional.empty() : call.overheard.finish());
+        }
+      }
     } else {
       source.send(request, body, caller).sendTo(caller, source.redactor());
     }
@@ -77,6 +94,7 @@ final class ModelCalls {
     private final Caller caller;
     private final long began = System.nanoTime();
     private @Nullable CallEnd end;
+    private @Nullable Overhearing overheard;
 
     Call(ModelRequest request, byte[] body, Caller caller) {
       this.request = request;
@@ -133,6 +151,11 @@ final class ModelCalls {
                     ApiError.Kind.CONNECTION_FAILED,
                     "could not be reached (" + e.getMessage() + ")");
         return setback(failed);
+      }
+      if (books.witness().isPresent()) {
+        overheard = new Overhearing(request.wire());
+        reply =
+            new Reply(reply.status(), reply.headers(), new TeeInputStream(reply.body(), overheard));
       }
       Exchange exchange =
           new Exchange(

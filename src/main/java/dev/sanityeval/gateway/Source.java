@@ -2,10 +2,13 @@ package dev.sanityeval.gateway;
 
 import dev.sanityeval.config.ProviderSettings;
 import dev.sanityeval.model.ModelRequest;
-import dev.sanityeval.model.Playback;
+import dev.sanityeval.model.StandIn;
+import dev.sanityeval.process.Cancelled;
 import dev.sanityeval.trace.Redactor;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 
 /** Gets one trial's answers: from a provider, or from a script. */
 interface Source {
@@ -28,11 +31,18 @@ interface Source {
   /** The longest that an answer may make no progress. */
   Duration silence();
 
-  /** A script, from its first turn. */
-  record Scripted(Playback playback) implements Source {
+  /** A script or a recording, from its first turn. */
+  record Scripted(StandIn standIn, CountDownLatch trialEnded) implements Source {
     @Override
-    public Reply send(ModelRequest request, byte[] body, Caller caller) {
-      return Reply.of(playback.answer(request));
+    public Reply send(ModelRequest request, byte[] body, Caller caller) throws IOException {
+      try {
+        if (trialEnded.await(standIn.delayBefore(request).toMillis(), TimeUnit.MILLISECONDS)) {
+          throw new IOException("the trial has ended");
+        }
+      } catch (InterruptedException e) {
+        throw Cancelled.by(e);
+      }
+      return Reply.of(standIn.answer(request));
     }
 
     @Override

@@ -2,6 +2,8 @@ package dev.sanityeval.gateway;
 
 import dev.sanityeval.config.Caps;
 import dev.sanityeval.config.HostPattern;
+import dev.sanityeval.model.StandIn;
+import dev.sanityeval.model.Witness;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -21,4 +23,21 @@ public record Terms(
     List<HostPattern> hosts,
     boolean webTools,
     Caps caps,
-    Duration timeout) {}
+    Duration timeout,
+    Optional<Witness> witness) {
+  /**
+   * For a case's trial.
+   *
+   * @param standIn answers in place of the run's upstream
+   */
+  public Terms observed(Witness by, Optional<StandIn> standIn) {
+    return new Terms(
+        standIn.<Upstream>map(Upstream.Played::new).or(() -> upstream),
+        model,
+        hosts,
+        webTools,
+        caps,
+        timeout,
+        Optional.of(by));
+  }
+}

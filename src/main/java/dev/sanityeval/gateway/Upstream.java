@@ -3,6 +3,7 @@ package dev.sanityeval.gateway;
 import dev.sanityeval.config.Api;
 import dev.sanityeval.config.ProviderSettings;
 import dev.sanityeval.model.Script;
+import dev.sanityeval.model.StandIn;
 import java.net.URI;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,14 @@ public sealed interface Upstream {
 
   /** {@code --mock}. */
   record Scripted(Script script) implements Upstream {
+    @Override
+    public boolean serves(Api api) {
+      return true;
+    }
+  }
+
+  /** One case's script or recording. */
+  record Played(StandIn standIn) implements Upstream {
     @Override
     public boolean serves(Api api) {
       return true;

@@ -3,6 +3,7 @@ package dev.sanityeval.grade;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sanityeval.cache.CacheFolder;
+import dev.sanityeval.cases.Evidence;
 import dev.sanityeval.problem.EnvironmentException;
 import dev.sanityeval.problem.Notices;
 import dev.sanityeval.problem.Wording;
@@ -184,5 +185,10 @@ public final class Grader {
         "The reference of %s does not pass on this machine: %s."
             .formatted(exam.content().task().id(), fault),
         printed.toString(UTF_8));
+  }
+
+  /** For the assertions of a case. */
+  public Evidence.Commands commands(Exam exam) {
+    return runner.commands(exam);
   }
 }

@@ -2,6 +2,7 @@ package dev.sanityeval.grade;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.sanityeval.cases.Evidence;
 import dev.sanityeval.problem.EnvironmentException;
 import dev.sanityeval.problem.Wording;
 import dev.sanityeval.process.Shell;
@@ -163,5 +164,9 @@ public final class TestRunner {
         return new byte[0];
       }
     };
+  }
+
+  Evidence.Commands commands(Exam exam) {
+    return new CaseCommands(exam, backend, scratch, limits, writable, cores);
   }
 }

@@ -10,6 +10,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** OpenAI's Chat Completions API, which most relays and local servers also have. */
@@ -127,23 +128,25 @@ final class ChatCompletions implements Wire {
 
   @Override
   public Answer render(Utterance utterance, ModelRequest request) {
-    ToolCall call = utterance.call();
+
     ObjectNode message =
         Json.object()
             .put("role", "assistant")
-            .put("content", call == null ? utterance.text() : null);
-    if (call != null) {
-      message
-          .putArray("tool_calls")
+            .put("content", utterance.speaks() ? utterance.text() : null);
+    for (ToolCall call : utterance.calls()) {
+      ArrayNode calls = message.withArray("tool_calls");
+      calls
           .addObject()
-          .put("index", 0)
+          .put("index", calls.size() - 1)
           .put("id", call.id())
           .put("type", "function")
           .putObject("function")
           .put("name", call.name())
-          .put("arguments", call.input().toString());
+          .put(
+              "arguments",
+              call.input().isString() ? call.input().asString() : call.input().toString());
     }
-    String reason = call == null ? "stop" : "tool_calls";
+    String reason = utterance.calls().isEmpty() ? "stop" : "tool_calls";
     boolean streams = streams(request);
     ObjectNode head =
         Json.object()
@@ -158,7 +161,8 @@ final class ChatCompletions implements Wire {
         .put("completion_tokens", tokens.output())
         .put("total_tokens", tokens.total())
         .putObject("prompt_tokens_details")
-        .put("cached_tokens", tokens.cached());
+        .put("cached_tokens", tokens.cached())
+        .put("cache_write_tokens", tokens.cacheWrite());
     if (!streams) {
       return Answer.json(200, withChoice(last, "message", message, reason));
     }

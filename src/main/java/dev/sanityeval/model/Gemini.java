@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Google's Gemini API. */
@@ -172,7 +173,7 @@ final class Gemini implements Wire {
         Json.object()
             .put("responseId", "script-" + utterance.number())
             .put("modelVersion", request.model());
-    ObjectNode part =
+    ArrayNode parts =
         response
             .putArray("candidates")
             .addObject()
@@ -180,14 +181,18 @@ final class Gemini implements Wire {
             .put("finishReason", "STOP")
             .putObject("content")
             .put("role", "model")
-            .putArray("parts")
-            .addObject();
-    ToolCall call = utterance.call();
-    if (call == null) {
-      part.put("text", utterance.text());
-    } else {
-      part.putObject("functionCall").put("name", call.name()).set("args", call.input());
+            .putArray("parts");
+    if (utterance.speaks()) {
+      parts.addObject().put("text", utterance.text());
     }
+    utterance
+        .calls()
+        .forEach(call ->
+            parts
+                .addObject()
+                .putObject("functionCall")
+                .put("name", call.name())
+                .set("args", call.input()));
     Tokens tokens = utterance.tokens();
     response
         .putObject("usageMetadata")

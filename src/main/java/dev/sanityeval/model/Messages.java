@@ -2,13 +2,15 @@ package dev.sanityeval.model;
 
 import dev.sanityeval.config.Api;
 import dev.sanityeval.storage.Json;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Anthropic's Messages API. */
@@ -161,35 +163,59 @@ final class Messages implements Wire {
 
   @Override
   public Answer render(Utterance utterance, ModelRequest request) {
-    ToolCall call = utterance.call();
-    ObjectNode block =
-        call == null
-            ? typed("text").put("text", utterance.text())
-            : typed("tool_use")
-                .put("id", call.id())
-                .put("name", call.name())
-                .set("input", call.input());
+
     ObjectNode message =
         typed("message")
             .put("id", "msg_script_" + utterance.number())
             .put("role", "assistant")
             .put("model", request.model())
-            .put("stop_reason", call == null ? "end_turn" : "tool_use")
+            .put("stop_reason", utterance.calls().isEmpty() ? "end_turn" : "tool_use")
             .putNull("stop_sequence");
-    message.putArray("content").add(block);
+    ArrayNode blocks = message.putArray("content");
+    if (utterance.speaks()) {
+      blocks.add(typed("text").put("text", utterance.text()));
+    }
+    utterance
+        .calls()
+        .forEach(call ->
+            blocks.add(
+                typed("tool_use")
+                    .put("id", call.id())
+                    .put("name", call.name())
+                    .set("input", call.input())));
     Tokens tokens = utterance.tokens();
     message
         .putObject("usage")
-        .put("input_tokens", tokens.input() - tokens.cached())
+        .put("input_tokens", tokens.input() - tokens.cached() - tokens.cacheWrite())
+        .put("cache_creation_input_tokens", tokens.cacheWrite())
         .put("cache_read_input_tokens", tokens.cached())
-        .put("output_tokens", tokens.output());
-    return streams(request) ? stream(message, block) : Answer.json(200, message);
+        .put("output_tokens", tokens.output())
+        .putObject("cache_creation")
+        .put("ephemeral_5m_input_tokens", tokens.cacheWrite() - tokens.cacheWriteHour())
+        .put("ephemeral_1h_input_tokens", tokens.cacheWriteHour());
+    return streams(request) ? stream(message) : Answer.json(200, message);
   }
 
-  private static Answer stream(ObjectNode message, ObjectNode block) {
+  private static Answer stream(ObjectNode message) {
     ObjectNode opening = message.deepCopy().putNull("stop_reason");
     opening.putArray("content");
     opening.withObject("usage").put("output_tokens", 0);
+    List<ObjectNode> events =
+        new ArrayList<>(List.of(typed("message_start").set("message", opening)));
+    JsonNode blocks = message.path("content");
+    IntStream.range(0, blocks.size())
+        .forEach(index -> events.addAll(blockEvents(index, blocks.path(index).asObject())));
+    ObjectNode ending = typed("message_delta");
+    ending
+        .putObject("delta")
+        .putNull("stop_sequence")
+        .set("stop_reason", message.path("stop_reason"));
+    ending.putObject("usage").set("output_tokens", message.at("/usage/output_tokens"));
+    events.addAll(List.of(ending, typed("message_stop")));
+    return Answer.events(events.stream(), "");
+  }
+
+  private static List<ObjectNode> blockEvents(int index, ObjectNode block) {
     ObjectNode emptyBlock = block.deepCopy();
     ObjectNode delta;
     if (block.has("input")) {
@@ -199,21 +225,10 @@ final class Messages implements Wire {
       emptyBlock.put("text", "");
       delta = typed("text_delta").set("text", block.path("text"));
     }
-    ObjectNode ending = typed("message_delta");
-    ending
-        .putObject("delta")
-        .putNull("stop_sequence")
-        .set("stop_reason", message.path("stop_reason"));
-    ending.putObject("usage").set("output_tokens", message.at("/usage/output_tokens"));
-    return Answer.events(
-        Stream.of(
-            typed("message_start").set("message", opening),
-            typed("content_block_start").put("index", 0).set("content_block", emptyBlock),
-            typed("content_block_delta").put("index", 0).set("delta", delta),
-            typed("content_block_stop").put("index", 0),
-            ending,
-            typed("message_stop")),
-        "");
+    return List.of(
+        typed("content_block_start").put("index", index).set("content_block", emptyBlock),
+        typed("content_block_delta").put("index", index).set("delta", delta),
+        typed("content_block_stop").put("index", index));
   }
 
   private static ObjectNode typed(String type) {

@@ -48,10 +48,10 @@ public final class Playback implements StandIn {
       return request.wire().error(status, "The script answers this request with " + status + ".");
     }
     int number = ++answers;
-    ToolCall call =
-        new Toolbox(offered, workspace, "call_script_" + number).callFor(turn).orElse(null);
+    List<ToolCall> calls =
+        new Toolbox(offered, workspace, "call_script_" + number).callFor(turn).stream().toList();
     String text = turn instanceof Turn.Say(String said) ? said : "";
-    return request.wire().render(new Utterance(number, text, call, script.tokens()), request);
+    return request.wire().render(new Utterance(number, text, calls, script.tokens()), request);
   }
 
   private Turn next(boolean offersTools) {

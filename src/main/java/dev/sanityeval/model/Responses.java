@@ -11,6 +11,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** OpenAI's Responses API. */
@@ -136,7 +137,17 @@ final class Responses implements Wire {
 
   @Override
   public Answer render(Utterance utterance, ModelRequest request) {
-    ObjectNode item = item(utterance, request.body());
+    List<ObjectNode> items = new ArrayList<>();
+    if (utterance.speaks()) {
+      items.add(message(utterance.text()));
+    }
+    utterance.calls().forEach(call -> items.add(item(call, request)));
+    for (int i = 0; i < items.size(); i++) {
+      items
+          .get(i)
+          .put("id", "item_script_" + utterance.number() + (i == 0 ? "" : "_" + i))
+          .put("status", "completed");
+    }
     ObjectNode response =
         Json.object()
             .put("id", "resp_script_" + utterance.number())
@@ -146,7 +157,7 @@ final class Responses implements Wire {
             .put("status", "in_progress");
     response.putArray("output");
     ObjectNode created = response.deepCopy();
-    response.put("status", "completed").withArray("output").add(item);
+    response.put("status", "completed").withArray("output").addAll(items);
     Tokens tokens = utterance.tokens();
     ObjectNode usage =
         response
@@ -154,35 +165,35 @@ final class Responses implements Wire {
             .put("input_tokens", tokens.input())
             .put("output_tokens", tokens.output())
             .put("total_tokens", tokens.total());
-    usage.putObject("input_tokens_details").put("cached_tokens", tokens.cached());
+    usage
+        .putObject("input_tokens_details")
+        .put("cached_tokens", tokens.cached())
+        .put("cache_write_tokens", tokens.cacheWrite());
     usage.putObject("output_tokens_details").put("reasoning_tokens", 0);
     if (!streams(request)) {
       return Answer.json(200, response);
     }
     List<ObjectNode> events = new ArrayList<>();
     events.add(event("created").set("response", created));
-    events.addAll(itemEvents(item));
+    IntStream.range(0, items.size()).forEach(i -> events.addAll(itemEvents(i, items.get(i))));
     events.add(event("completed").set("response", response));
     IntStream.range(0, events.size()).forEach(i -> events.get(i).put("sequence_number", i));
     return Answer.events(events.stream(), "");
   }
 
-  private static ObjectNode item(Utterance utterance, JsonNode body) {
-    ObjectNode item =
-        Json.object().put("id", "item_script_" + utterance.number()).put("status", "completed");
-    ToolCall call = utterance.call();
-    if (call == null) {
-      item.put("type", "message")
-          .put("role", "assistant")
-          .putArray("content")
-          .addObject()
-          .put("type", "output_text")
-          .put("text", utterance.text())
-          .putArray("annotations");
-      return item;
-    }
-    item.put("call_id", call.id()).put("name", call.name());
-    toolHolders(body).stream()
+  private static ObjectNode message(String text) {
+    ObjectNode item = Json.object().put("type", "message").put("role", "assistant");
+    item.putArray("content")
+        .addObject()
+        .put("type", "output_text")
+        .put("text", text)
+        .putArray("annotations");
+    return item;
+  }
+
+  private static ObjectNode item(ToolCall call, ModelRequest request) {
+    ObjectNode item = Json.object().put("call_id", call.id()).put("name", call.name());
+    toolHolders(request.body()).stream()
         .filter(holder -> holder.path("type").asString("").equals("namespace"))
         .filter(holder ->
             holder
@@ -191,12 +202,19 @@ final class Responses implements Wire {
                 .anyMatch(tool -> tool.path("name").equals(item.path("name"))))
         .findFirst()
         .ifPresent(namespace -> item.set("namespace", namespace.path("name")));
-    return call.input().isString()
+    if (!call.input().isString()) {
+      return item.put("type", "function_call").put("arguments", call.input().toString());
+    }
+    // For a tool that has a schema, text is arguments that did not parse.
+    return request
+            .offeredTools()
+            .getOrDefault(call.name(), MissingNode.getInstance())
+            .isMissingNode()
         ? item.put("type", "custom_tool_call").set("input", call.input())
-        : item.put("type", "function_call").put("arguments", call.input().toString());
+        : item.put("type", "function_call").set("arguments", call.input());
   }
 
-  private static List<ObjectNode> itemEvents(ObjectNode item) {
+  private static List<ObjectNode> itemEvents(int index, ObjectNode item) {
     ObjectNode empty = item.deepCopy().put("status", "in_progress");
     List<ObjectNode> events =
         new ArrayList<>(List.of(event("output_item.added").set("item", empty)));
@@ -216,7 +234,7 @@ final class Responses implements Wire {
               .set("delta", item.path(field)));
     }
     events.add(event("output_item.done").set("item", item));
-    events.forEach(event -> event.put("output_index", 0).set("item_id", item.path("id")));
+    events.forEach(event -> event.put("output_index", index).set("item_id", item.path("id")));
     return events;
   }
 

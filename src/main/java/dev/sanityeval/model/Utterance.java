@@ -1,11 +1,15 @@
 package dev.sanityeval.model;
 
-import org.jspecify.annotations.Nullable;
+import java.util.List;
 
 /**
- * What a scripted model says, in the agent's tool names and in no protocol's terms.
+ * One whole answer of a model, in the agent's tool names and in no protocol's terms.
  *
  * @param number makes ids unique in the conversation
- * @param call null for an answer that is only text
  */
-public record Utterance(int number, String text, @Nullable ToolCall call, Tokens tokens) {}
+public record Utterance(int number, String text, List<ToolCall> calls, Tokens tokens) {
+  /** An answer that calls tools need have no text. */
+  boolean speaks() {
+    return calls.isEmpty() || !text.isEmpty();
+  }
+}

@@ -2,6 +2,7 @@ package dev.sanityeval.page;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sanityeval.cases.CaseResult;
 import dev.sanityeval.compare.Contender;
 import dev.sanityeval.compare.Step;
 import dev.sanityeval.compare.Stories;
@@ -84,6 +85,8 @@ record TrialDetail(
       logs.add(
           new Log("validation.log", cut(without(quotes, stored.read("validation.log")), room / 4)));
       diff = cut(stored.read("solution.diff"), room / 4);
+      logs.add(
+          new Log(CaseResult.RESPONSE_FILE, cut(stored.read(CaseResult.RESPONSE_FILE), room / 20)));
       story = Optional.of(stories.of(contender, outcome));
       logs.add(new Log(Records.AGENT_LOG, cut(stored.read(Records.AGENT_LOG), room / 5)));
     }
@@ -113,10 +116,20 @@ record TrialDetail(
 
   private static List<List<String>> facts(TrialResult result) {
     Usage usage = result.usage();
+    Optional<CaseResult> ofCase = Optional.ofNullable(result.caseResult());
     return Stream.of(
             List.of("Score", Phrases.score(result.score())),
-            List.of("Public tests", result.publicTests().toString()),
-            List.of("Hidden tests", result.hiddenTests().toString()),
+            List.of(
+                ofCase.isPresent() ? "Assertions" : "Public tests",
+                result.publicTests().toString()),
+            List.of("Hidden tests", ofCase.isPresent() ? "-" : result.hiddenTests().toString()),
+            List.of("Answered by", ofCase.map(CaseResult::answeredBy).orElse("-")),
+            List.of(
+                "Latency",
+                ofCase
+                    .filter(_ -> !result.skipped())
+                    .map(found -> found.latency().describe())
+                    .orElse("-")),
             List.of("Time", Phrases.seconds(result.durationSeconds())),
             List.of("Attempts", Integer.toString(result.attempts())),
             List.of(

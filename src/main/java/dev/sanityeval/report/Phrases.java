@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.sanityeval.cases.Mode;
 import dev.sanityeval.gateway.Account;
 import dev.sanityeval.model.Usage;
 import dev.sanityeval.problem.Wording;
@@ -29,6 +30,16 @@ public final class Phrases {
   }
 
   public static String headline(Summary summary) {
+    Mode mode = summary.mode();
+    if (mode != null) { // Cases are chosen and not sampled, so an interval would say nothing.
+      return "%d passed, %d failed%s%s, in %s mode."
+          .formatted(
+              summary.passed(),
+              summary.failed(),
+              summary.unscored() == 0 ? "" : ", " + summary.unscored() + " unscored",
+              summary.skipped() == 0 ? "" : ", " + summary.skipped() + " skipped",
+              mode.label());
+    }
     List<Double> interval = summary.passRateInterval();
     if (interval == null) {
       return "No trial was scored, so there is no score.";
@@ -57,11 +68,14 @@ public final class Phrases {
           "The run is incomplete: of %s, %d ended unscored and %d did not run."
               .formatted(
                   Wording.count(total, "trial"),
-                  results.stream().filter(result -> !result.scored()).count(),
-                  total - results.size()));
+                  results.stream().filter(result -> !result.settled()).count(),
+                  repeats.stream().mapToInt(Summary::notRun).sum()));
     }
     if (summary.mock()) {
-      caveats.add("A script stood in for the model.");
+      caveats.add(
+          summary.mode() == null
+              ? "A script stood in for the model."
+              : "Scripts or recordings stood in for the model.");
     }
     if (!summary.sandbox()) {
       caveats.add("There was no sandbox, so the agent could reach the hidden tests.");
@@ -182,9 +196,11 @@ public final class Phrases {
     return String.format(Locale.ROOT, "%.1f s", seconds);
   }
 
-  /** Whose failure it was and why; empty for a pass. */
+  /** Whose failure it was and why, or why a case was skipped; empty for a pass. */
   public static String failure(TrialResult result) {
     TrialResult.Failure failure = result.failure();
-    return failure == null ? "" : Wording.nameOf(failure.owner()) + ": " + result.error();
+    return failure == null
+        ? requireNonNullElse(result.error(), "")
+        : Wording.nameOf(failure.owner()) + ": " + result.error();
   }
 }

@@ -2,6 +2,7 @@ package dev.sanityeval.report;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.sanityeval.cases.CaseResult;
 import dev.sanityeval.model.Usage;
 import dev.sanityeval.problem.Wording;
 import dev.sanityeval.run.RunConfig;
@@ -17,39 +18,52 @@ public final class RunReport {
 
   public static String of(RunConfig config, Summary summary) {
     Usage usage = summary.usage();
-    return new Markdown()
-        .heading(
-            1,
-            "Results of "
-                + Phrases.contestant(summary.agent(), summary.model(), summary.reasoning()))
-        .paragraph(Phrases.headline(summary))
-        .bullets(Phrases.caveats(List.of(summary)))
-        .table(
-            List.of(
-                "Trials",
-                "Passed",
-                "Failed",
-                "Integrity violations",
-                "Unscored",
-                "Time",
-                "Tokens in",
-                "Tokens out",
-                "Cost"),
-            List.of(
-                Stream.of(
-                        summary.total(),
-                        summary.passed(),
-                        summary.failed(),
-                        summary.integrityViolations(),
-                        summary.unscored(),
-                        Phrases.seconds(summary.durationSeconds()),
-                        usage.inputTokens(),
-                        usage.outputTokens(),
-                        Phrases.cost(usage))
-                    .map(Object::toString)
-                    .toList()))
-        .bullets(Phrases.spending(summary))
-        .heading(2, "By language")
+    Markdown page =
+        new Markdown()
+            .heading(
+                1,
+                "Results of "
+                    + Phrases.contestant(summary.agent(), summary.model(), summary.reasoning()))
+            .paragraph(Phrases.headline(summary))
+            .bullets(Phrases.caveats(List.of(summary)))
+            .table(
+                List.of(
+                    "Trials",
+                    "Passed",
+                    "Failed",
+                    "Integrity violations",
+                    "Unscored",
+                    "Time",
+                    "Tokens in",
+                    "Tokens out",
+                    "Cost"),
+                List.of(
+                    Stream.of(
+                            summary.total(),
+                            summary.passed(),
+                            summary.failed(),
+                            summary.integrityViolations(),
+                            summary.unscored(),
+                            Phrases.seconds(summary.durationSeconds()),
+                            usage.inputTokens(),
+                            usage.outputTokens(),
+                            Phrases.cost(usage))
+                        .map(Object::toString)
+                        .toList()))
+            .bullets(Phrases.spending(summary));
+    if (summary.mode() == null) {
+      addTasks(summary, page);
+    } else {
+      addCases(summary, page);
+    }
+    return page.paragraph(
+            "Started %s with sanity %s. To check this folder, run sanity verify on it."
+                .formatted(config.createdAt(), config.harness().version()))
+        .toString();
+  }
+
+  private static void addTasks(Summary summary, Markdown page) {
+    page.heading(2, "By language")
         .table(
             List.of("Language", "Pass rate", "", "95% interval", "Passed", "Unscored"),
             summary.byLanguage().entrySet().stream()
@@ -59,11 +73,38 @@ public final class RunReport {
         .table(
             List.of(
                 "Task", "Status", "Score", "Weight", "Public", "Hidden", "Time", "Cost", "Failure"),
-            summary.tasks().stream().map(RunReport::taskRow).toList())
-        .paragraph(
-            "Started %s with sanity %s. To check this folder, run sanity verify on it."
-                .formatted(config.createdAt(), config.harness().version()))
-        .toString();
+            summary.tasks().stream().map(RunReport::taskRow).toList());
+  }
+
+  private static void addCases(Summary summary, Markdown page) {
+    List<String> causes = Causes.of(summary);
+    if (!causes.isEmpty()) {
+      page.paragraph(causes.getFirst()).bullets(causes.subList(1, causes.size()));
+    }
+    page.heading(2, "Cases")
+        .table(
+            List.of("Case", "Status", "Score", "Assertions", "Latency", "Cost", "Note"),
+            summary.tasks().stream().map(RunReport::caseRow).toList());
+    for (TrialResult result : summary.tasks()) {
+      CaseResult details = result.caseResult();
+      if (details != null && result.failure() != null) {
+        page.heading(3, result.id()).bullets(details.describe(true));
+      }
+    }
+  }
+
+  private static List<String> caseRow(TrialResult result) {
+    CaseResult details = result.caseResult();
+    return List.of(
+        result.id(),
+        Wording.nameOf(result.status()),
+        Phrases.score(result.score()),
+        result.publicTests().toString(),
+        details == null || result.skipped() ? "-" : details.latency().describe(),
+        Phrases.cost(result.usage()),
+        details != null && result.passed()
+            ? details.description()
+            : Wording.shorten(Phrases.failure(result), 200));
   }
 
   private static List<String> languageRow(String language, Summary.Group group) {

@@ -62,7 +62,7 @@ public final class Submission {
     List<TrialResult.Failure> retried =
         run.entries().stream()
             .map(JournalEntry::result)
-            .filter(result -> !result.scored())
+            .filter(result -> !result.settled())
             .flatMap(result -> Stream.ofNullable(result.failure()))
             .toList();
     long quota = retried.stream().filter(failure -> QUOTA.contains(failure.kind())).count();

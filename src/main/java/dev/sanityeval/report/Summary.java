@@ -3,6 +3,7 @@ package dev.sanityeval.report;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.sanityeval.cases.Mode;
 import dev.sanityeval.config.Allowances;
 import dev.sanityeval.gateway.Account;
 import dev.sanityeval.model.Usage;
@@ -28,6 +29,7 @@ public record Summary(
     @Nullable String model,
     @Nullable String reasoning,
     boolean mock,
+    @Nullable Mode mode,
     boolean legacy,
     boolean sandbox,
     @JsonUnwrapped Allowances allowances,
@@ -37,6 +39,7 @@ public record Summary(
     int passed,
     int failed,
     int unscored,
+    int skipped,
     int notRun,
     int integrityViolations,
     @Nullable Double passRate,
@@ -78,7 +81,7 @@ public record Summary(
           planned.size(),
           passed,
           scored.size() - passed,
-          planned.size() - scored.size(),
+          planned.size() - scored.size() - skipped(planned),
           scored.isEmpty() ? null : 100.0 * passed / scored.size(),
           Rate.of(passed, scored.size()).map(Rate::interval).orElse(null),
           sum(scored, result -> requireNonNullElse(result.weightedScore(), 0.0)),
@@ -100,6 +103,7 @@ public record Summary(
         config.model(),
         config.reasoning(),
         config.mock(),
+        config.cases() == null ? null : config.cases().footing().mode(),
         config.legacy(),
         !config.noSandbox(),
         config.allowances(),
@@ -109,7 +113,11 @@ public record Summary(
         all.passed(),
         all.failed(),
         all.unscored(),
-        all.total() - results.size(),
+        skipped(config.plan()),
+        (int)
+            config.plan().stream()
+                .filter(task -> task.skipped() == null && !latest.containsKey(task.id()))
+                .count(),
         (int)
             results.stream()
                 .filter(r -> r.status() == TrialResult.Status.INTEGRITY_VIOLATION)
@@ -133,6 +141,10 @@ public record Summary(
                 sum(results, result -> result.scored() ? result.durationSeconds() : 0)
                     / all.passed()),
         results);
+  }
+
+  private static int skipped(List<RunConfig.PlannedTask> planned) {
+    return (int) planned.stream().filter(task -> task.skipped() != null).count();
   }
 
   /** Null if no trial's calls went through the gateway. */

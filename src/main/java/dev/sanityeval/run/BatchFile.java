@@ -65,7 +65,8 @@ public final class BatchFile {
               flags
                   .trialCaps()
                   .over(Caps.read(run, "max_trial_"))
-                  .over(Caps.read(defaults, "max_trial_")));
+                  .over(Caps.read(defaults, "max_trial_")),
+              null);
       orders.add(
           new Order(
               options,

@@ -43,6 +43,10 @@ final class Blame {
   }
 
   static Judgement judge(Plan.Trial trial, Findings found) {
+    String skipped = trial.planned().skipped();
+    if (skipped != null) {
+      return new Judgement(TrialResult.Status.SKIPPED, 0, null, skipped);
+    }
     EnvironmentException breakdown = found.breakdown;
     return breakdown != null
         ? environments(breakdown.kind(), TrialFolder.TEST_LOG, breakdown.getMessage())
@@ -66,8 +70,8 @@ final class Blame {
           null);
     }
     return switch (work.traffic().cutoff().orElse(null)) {
-      case null -> providers().or(this::environments).orElseGet(this::agents);
-      case Cutoff.TrialCap _ -> agents();
+      case null -> providers().or(this::environments).or(this::undecided).orElseGet(this::agents);
+      case Cutoff.TrialCap _ -> undecided().orElseGet(this::agents);
       case Cutoff.RunCap cap -> environments("run_cap", Records.GATEWAY_LOG, cap.describe());
       case Cutoff other -> environments(UNCOUNTABLE, Records.GATEWAY_LOG, other.describe());
     };
@@ -136,6 +140,24 @@ final class Blame {
         error);
   }
 
+  /** A judge that was asked and failed is a provider's; anything else is ours to mend. */
+  private Optional<Judgement> undecided() {
+    return Optional.ofNullable(found.undecided)
+        .map(assertion ->
+            new Judgement(
+                TrialResult.Status.UNSCORED,
+                0,
+                assertion.actual().startsWith(ModelJudge.FAILURE)
+                    ? new TrialResult.Failure(
+                        TrialResult.Owner.PROVIDER, ModelJudge.FAILED, ModelJudge.LOG, false)
+                    : new TrialResult.Failure(
+                        TrialResult.Owner.ENVIRONMENT,
+                        "assertion_undecided",
+                        TrialFolder.TEST_LOG + ":" + found.errorLines.firstLine(),
+                        false),
+                assertion.actual()));
+  }
+
   private boolean isLockedOut() {
     return neverGotOut() && !work.traffic().hosts().refused().isEmpty();
   }
@@ -181,7 +203,7 @@ final class Blame {
       kind = found.errorLines.kind();
       error = "the solution does not compile; " + error;
     }
-    if (verdict != null) {
+    if (verdict != null && trial.setup().isEmpty()) {
       error +=
           solution.hint(verdict, trial.toolchain().sources()).map(hint -> "; " + hint).orElse("");
     }

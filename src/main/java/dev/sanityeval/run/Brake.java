@@ -75,6 +75,15 @@ public final class Brake {
   }
 
   synchronized void note(Plan.Trial trial, TrialResult result) {
+    // A case's script may inject any fault, and that says nothing of the next case.
+    if (result.skipped()
+        || (trial.setup().isPresent()
+            && trial.run().config().mock()
+            && result.ledger() != null
+            && result.ledger().requests() > 0)) {
+      anyScored |= result.scored();
+      return;
+    }
     TrialResult.Failure failure = result.failure();
     boolean answered = result.ledger() != null && !result.ledger().models().isEmpty();
     // It is scored, but a setting that the provider rejects is the likelier cause.

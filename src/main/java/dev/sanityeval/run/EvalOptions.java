@@ -9,7 +9,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The flags of {@code eval}. One that was not given is null, false or empty. */
+/** The flags of {@code eval} or {@code test}. One that was not given is null, false or empty. */
 public record EvalOptions(
     @Nullable String agent,
     @Nullable String model,
@@ -28,7 +28,8 @@ public record EvalOptions(
     Allowances allowances,
     @Nullable Integer maxAttempts,
     Caps runCaps,
-    Caps trialCaps) {
+    Caps trialCaps,
+    @Nullable CaseOptions cases) {
 
   private boolean narrows() {
     return !languages.isEmpty() || !difficulties.isEmpty() || !tasks.isEmpty();
@@ -42,6 +43,7 @@ public record EvalOptions(
   /** These flags, with a stored run's value for each that was not given. */
   EvalOptions over(RunConfig saved) {
     boolean selects = tier != null || narrows();
+    CaseOptions savedCases = saved.cases();
     String savedMock = saved.sources().mock();
     return new EvalOptions(
         agent != null ? agent : saved.agent(),
@@ -61,7 +63,8 @@ public record EvalOptions(
         allowances.and(saved.allowances()),
         maxAttempts != null ? maxAttempts : Integer.valueOf(saved.maxAttempts()),
         runCaps.over(saved.runCaps()),
-        trialCaps.over(saved.trialCaps()));
+        trialCaps.over(saved.trialCaps()),
+        cases == null || savedCases == null ? savedCases : cases.over(savedCases));
   }
 
   public EvalOptions forAgent(
@@ -87,7 +90,8 @@ public record EvalOptions(
         allowances,
         maxAttempts,
         runCaps,
-        trialCaps);
+        trialCaps,
+        cases);
   }
 
   public EvalOptions selecting(
@@ -113,6 +117,7 @@ public record EvalOptions(
         allowances,
         maxAttempts,
         runCaps,
-        trialCaps);
+        trialCaps,
+        cases);
   }
 }

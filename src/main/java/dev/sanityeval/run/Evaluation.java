@@ -172,6 +172,11 @@ public final class Evaluation {
     List<Path> hidden = new ArrayList<>(Stream.ofNullable(output).toList());
     // A script holds the answers that it will have the agent write.
     Stream.ofNullable(plan.common().sources().mock()).map(Path::of).forEach(hidden::add);
+    plan.trials().stream()
+        .flatMap(trial ->
+            trial.setup().stream().flatMap(setup -> setup.secrets(trial.contestant().name())))
+        .distinct()
+        .forEach(hidden::add);
     return Workbench.open(
         plan.context(), plan.settings(), plan.shares(), plan.common().noSandbox(), hidden);
   }

@@ -2,12 +2,16 @@ package dev.sanityeval.run;
 
 import dev.sanityeval.agent.Agent;
 import dev.sanityeval.agent.Work;
+import dev.sanityeval.cases.AssertionResult;
+import dev.sanityeval.cases.CaseResult;
+import dev.sanityeval.gateway.Account;
 import dev.sanityeval.gateway.Traffic;
 import dev.sanityeval.grade.ErrorLines;
 import dev.sanityeval.grade.Exam;
 import dev.sanityeval.grade.Solution;
 import dev.sanityeval.grade.Verdict;
 import dev.sanityeval.grade.Violation;
+import dev.sanityeval.model.Usage;
 import dev.sanityeval.problem.EnvironmentException;
 import dev.sanityeval.problem.Wording;
 import dev.sanityeval.sandbox.Exit;
@@ -16,6 +20,7 @@ import dev.sanityeval.task.Task;
 import dev.sanityeval.trace.Redactor;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a trial's stages found, gathered as they run. */
@@ -32,6 +37,13 @@ final class Findings {
   ErrorLines errorLines = new ErrorLines("", 1, List.of());
   @Nullable List<Integer> hiddenSourceLines;
   @Nullable EnvironmentException breakdown;
+  @Nullable CaseResult caseResult;
+
+  /** An assertion that could not be decided. */
+  @Nullable AssertionResult undecided;
+
+  /** What a case's judge used. */
+  List<Account> judging = List.of();
 
   /** Whether no trial of the run had been scored when this one began. */
   final boolean first;
@@ -50,7 +62,13 @@ final class Findings {
     Traffic traffic = work == null ? Traffic.NONE : work.traffic();
     Task task = trial.task();
     Redactor redactor = trial.contestant().redactor();
-    boolean scored = judged.status() != TrialResult.Status.UNSCORED;
+    boolean scored =
+        judged.status() != TrialResult.Status.UNSCORED
+            && judged.status() != TrialResult.Status.SKIPPED;
+    Account ledger =
+        Stream.concat(Stream.ofNullable(traffic.account()), judging.stream())
+            .reduce(Account::plus)
+            .orElse(null);
     double weighted =
         judged.status() == TrialResult.Status.INTEGRITY_VIOLATION
             ? TrialResult.VIOLATION_SCORE
@@ -64,12 +82,12 @@ final class Findings {
                         redactor.redact(test.name()), test.hidden(), test.status()))
                 .toList();
     return new TrialResult(
-        task.id(),
+        trial.id(),
         task.language(),
         task.tier(),
         task.difficulty(),
         judged.status(),
-        judged.failure() == null,
+        scored && judged.failure() == null,
         scored ? judged.score() : null,
         task.weight(),
         scored ? weighted : null,
@@ -79,7 +97,11 @@ final class Findings {
         verdict == null ? 0 : seconds(verdict.exit().elapsed()),
         timedOut(),
         work == null ? null : work.exit().code(),
-        verdict == null ? null : verdict.byReference() ? "reference" : "report",
+        verdict == null
+            ? null
+            : trial.setup().isPresent()
+                ? "assertions"
+                : verdict.byReference() ? "reference" : "report",
         TrialResult.Count.of(tests, false),
         TrialResult.Count.of(tests, true),
         tests,
@@ -91,8 +113,8 @@ final class Findings {
         errorLines.quotes(),
         hiddenSourceLines,
         judged.failure(),
-        traffic.usage(),
-        traffic.account() == null ? null : traffic.account().redacted(redactor),
+        ledger == null ? Usage.NONE : ledger.usage(),
+        ledger == null ? null : ledger.redacted(redactor),
         traffic.behaviour(),
         isolation.network().equals("gateway") ? traffic.hosts().redacted(redactor) : null,
         exam == null ? null : exam.kit().version(),
@@ -100,7 +122,8 @@ final class Findings {
         isolation.in(exam == null ? null : exam.kit().image()),
         agent.hasCredentialsInside(),
         trial.timeout().toSeconds(),
-        exam == null ? null : exam.timeout().toSeconds());
+        exam == null ? null : exam.timeout().toSeconds(),
+        caseResult != null ? caseResult : trial.setup().map(CaseSetup::unchecked).orElse(null));
   }
 
   private static double seconds(Duration duration) {

@@ -8,6 +8,7 @@ import dev.sanityeval.toolchain.Toolchain;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -27,11 +28,20 @@ public record Plan(
    */
   public record Run(int index, int entrant, String name, Contestant contestant, RunConfig config) {}
 
-  /** One agent on one task, once. */
+  /**
+   * One agent on one task, once.
+   *
+   * @param setup empty unless the task is a case
+   */
   public record Trial(
-      Run run, Task task, Toolchain toolchain, RunConfig.PlannedTask planned, Duration timeout) {
+      Run run,
+      Task task,
+      Toolchain toolchain,
+      RunConfig.PlannedTask planned,
+      Duration timeout,
+      Optional<CaseSetup> setup) {
     public String id() {
-      return task.id();
+      return planned.id();
     }
 
     /** Tells it from every other trial of the plan. */
@@ -49,7 +59,7 @@ public record Plan(
     return runs.getFirst().config();
   }
 
-  /** With only the trials that have no score yet. */
+  /** With only the trials that are neither scored nor skipped yet. */
   Plan remainderOf(List<RunRecord> records) {
     List<Map<String, JournalEntry>> latest = records.stream().map(RunRecord::latest).toList();
     return new Plan(
@@ -60,7 +70,7 @@ public record Plan(
         trials.stream()
             .filter(trial ->
                 Stream.ofNullable(latest.get(trial.run().index()).get(trial.id()))
-                    .noneMatch(entry -> entry.result().scored()))
+                    .noneMatch(entry -> entry.result().settled()))
             .toList());
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.sanityeval.agent.Choice;
+import dev.sanityeval.cases.Case;
 import dev.sanityeval.config.Settings;
 import dev.sanityeval.problem.Problems;
 import dev.sanityeval.sandbox.Shares;
@@ -53,17 +54,30 @@ final class Planner {
     Optional<Shares> shares =
         problems.attempt(
             () -> Shares.resolve(settings.sandbox(), context.environment(), context.notices()));
-    Optional<Catalog> catalog = problems.attempt(context::catalog);
+    CaseOptions caseOptions = orders.getFirst().options().cases();
+    Optional<Catalog> catalog =
+        caseOptions == null ? problems.attempt(context::catalog) : Optional.empty();
+    List<Case> cases =
+        caseOptions == null
+            ? List.of()
+            : problems
+                .attempt(() -> CasePlanner.select(caseOptions, context.environment()))
+                .orElse(List.of());
     Toolchains toolchains = context.toolchains();
     List<RunPlanner> entrants = new ArrayList<>();
     for (Order order : orders.subList(0, Math.min(orders.size(), MOST_RUNS))) {
       RunPlanner entrant = new RunPlanner(context, order, settings, problems);
-      entrant.check(
-          catalog,
-          task ->
-              facts.computeIfAbsent(
-                  task.id(), _ -> RunPlanner.TaskFacts.of(task, toolchains, problems)),
-          lacks);
+      if (caseOptions == null) {
+        entrant.check(
+            catalog,
+            task ->
+                facts.computeIfAbsent(
+                    task.id(), _ -> RunPlanner.TaskFacts.of(task, toolchains, problems)),
+            lacks);
+      } else {
+        entrant.check(
+            new CasePlanner(context, settings, caseOptions, cases, problems), toolchains, lacks);
+      }
       entrants.add(entrant);
     }
     problems.throwIfAny();
@@ -100,8 +114,10 @@ final class Planner {
         Comparator.comparingInt(Slot::repeat)
             .thenComparingInt(Slot::task)
             .thenComparingInt(Slot::turn));
-    return new Plan(
-        context, settings, shares.orElseThrow(), runs, slots.stream().map(Slot::trial).toList());
+    List<Plan.Trial> trials = slots.stream().map(Slot::trial).toList();
+    CasePlanner.checkRecordTargets(trials, context.environment(), problems);
+    problems.throwIfAny();
+    return new Plan(context, settings, shares.orElseThrow(), runs, trials);
   }
 
   /**

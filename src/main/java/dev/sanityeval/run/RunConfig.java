@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param repeat which of its agent's repeats in a plan this is, from 1
  * @param conditions what else must stay the same for the run to be resumed
+ * @param cases null unless its tasks are cases
  */
 public record RunConfig(
     int formatVersion,
@@ -49,7 +50,8 @@ public record RunConfig(
     Product.Build harness,
     List<PlannedTask> plan,
     Map<String, String> conditions,
-    Sources sources) {
+    Sources sources,
+    @Added @Nullable CaseOptions cases) {
 
   public static final String FILE = "run-config.json";
 
@@ -60,7 +62,11 @@ public record RunConfig(
     trialCaps = requireNonNullElse(trialCaps, Caps.NONE);
   }
 
-  /** A task as it was when the run began. */
+  /**
+   * A task as it was when the run began.
+   *
+   * @param skipped why a case does not run; null for any that does
+   */
   public record PlannedTask(
       String id,
       String language,
@@ -68,7 +74,8 @@ public record RunConfig(
       String difficulty,
       double weight,
       String hash,
-      String folder) {}
+      String folder,
+      @Added @Nullable String skipped) {}
 
   /** Where the run's input came from, so that {@code --resume} needs no other flag. */
   public record Sources(

@@ -8,13 +8,13 @@ import dev.sanityeval.agent.Choice;
 import dev.sanityeval.agent.Contestant;
 import dev.sanityeval.agent.Contestants;
 import dev.sanityeval.agent.Prompt;
+import dev.sanityeval.cases.Case;
 import dev.sanityeval.config.Caps;
 import dev.sanityeval.config.SandboxSettings;
 import dev.sanityeval.config.Settings;
 import dev.sanityeval.gateway.Cutoff;
 import dev.sanityeval.model.PriceList;
 import dev.sanityeval.model.Script;
-import dev.sanityeval.model.Tokens;
 import dev.sanityeval.problem.InputException;
 import dev.sanityeval.problem.Problems;
 import dev.sanityeval.storage.Blake3;
@@ -54,10 +54,30 @@ final class RunPlanner {
   private final Settings settings;
   private final List<TaskFacts> tasks = new ArrayList<>();
   private @Nullable Contestant contestant;
+  private boolean mock;
 
   /** What planning needs of a task, which is read once for all orders. */
   record TaskFacts(
-      Task task, Toolchain toolchain, String hash, int readmeBytes, boolean hasReference) {
+      Task task,
+      Toolchain toolchain,
+      String hash,
+      int readmeBytes,
+      boolean hasReference,
+      Optional<CaseSetup> setup) {
+    static Optional<TaskFacts> of(CaseSetup setup, Toolchains toolchains, Problems problems) {
+      Case subject = setup.subject();
+      Problems own = new Problems();
+      Optional<Toolchain> toolchain = own.attempt(() -> toolchains.named(subject.toolchain()));
+      own.all().forEach(fault -> problems.add(subject.where(), fault));
+      return toolchain.map(found ->
+          new TaskFacts(
+              subject.asTask().task(), found, subject.hash(), 0, false, Optional.of(setup)));
+    }
+
+    String id() {
+      return setup.map(found -> found.subject().id()).orElseGet(task::id);
+    }
+
     static Optional<TaskFacts> of(Task task, Toolchains toolchains, Problems problems) {
       Optional<Toolchain> toolchain = problems.attempt(() -> toolchains.of(task));
       return problems
@@ -69,7 +89,8 @@ final class RunPlanner {
                       found,
                       content.hash(),
                       content.readme().getBytes(UTF_8).length,
-                      content.hasReference())));
+                      content.hasReference(),
+                      Optional.empty())));
     }
   }
 
@@ -79,6 +100,7 @@ final class RunPlanner {
     this.options = order.options();
     this.settings = settings;
     this.problems = problems;
+    mock = options.mock() != null;
   }
 
   /** The other methods need this to have found no fault. */
@@ -98,6 +120,28 @@ final class RunPlanner {
                   fault.replaceFirst(
                       "^--(?=agent|model|reasoning|provider|tier|language|difficulty)", "")));
     }
+    checkTerms();
+  }
+
+  /** The same, where the tasks are cases. */
+  void check(CasePlanner cases, Toolchains toolchains, Problems lacks) {
+    checkNumbers();
+    mock = cases.isMock();
+    contestant =
+        choice(problems)
+            .map(cases::readRecordings)
+            .flatMap(choice ->
+                contestants().choose(choice, mock ? Script.SILENT : null, problems, lacks))
+            .orElse(null);
+    if (contestant != null) {
+      cases
+          .setUp(contestant, lacks, conditions)
+          .forEach(setup -> TaskFacts.of(setup, toolchains, problems).ifPresent(tasks::add));
+    }
+    checkTerms();
+  }
+
+  private void checkTerms() {
     if (contestant != null) {
       tasks.forEach(this::checkTask);
       checkCaps(contestant());
@@ -169,33 +213,35 @@ final class RunPlanner {
 
   private Optional<Contestant> choose(Problems own, Problems lacks) {
     Path file = options.mock();
-    Script mock = null;
     conditions.put("the --mock script", "none");
-    if (file != null) {
-      String name = context.environment().show(file);
-      // A script with faults still says that no key is needed.
-      mock =
-          problems
-              .attempt(() -> Script.parse(TextFiles.read(file, name), name))
-              .orElse(new Script(List.of(), Tokens.NONE));
-      conditions.put("the --mock script", Blake3.of(mock.fingerprint()));
-    }
+    Script script = file == null ? null : script(file);
+    return choice(own).flatMap(choice -> contestants().choose(choice, script, own, lacks));
+  }
+
+  private Script script(Path file) {
+    String name = context.environment().show(file);
+    // A script with faults still says that no key is needed.
+    Script script =
+        problems
+            .attempt(() -> Script.parse(TextFiles.read(file, name), name))
+            .orElse(Script.SILENT);
+    conditions.put("the --mock script", Blake3.of(script.fingerprint()));
+    return script;
+  }
+
+  private Contestants contestants() {
+    return new Contestants(settings, context.environment(), context.notices());
+  }
+
+  private Optional<Choice> choice(Problems own) {
     String agent = options.agent();
     if (agent == null) {
       own.add("--agent", "is missing. Try --agent reference, which needs no key.");
       return Optional.empty();
     }
-    return new Contestants(settings, context.environment(), context.notices())
-        .choose(
-            new Choice(
-                agent,
-                options.model(),
-                options.reasoning(),
-                options.provider(),
-                options.allowances()),
-            mock,
-            own,
-            lacks);
+    return Optional.of(
+        new Choice(
+            agent, options.model(), options.reasoning(), options.provider(), options.allowances()));
   }
 
   private void checkTask(TaskFacts facts) {
@@ -222,6 +268,7 @@ final class RunPlanner {
           Task task = tasks.get(i).task();
           int seconds =
               Optional.ofNullable(options.timeoutSeconds())
+                  .or(() -> tasks.get(i).setup().flatMap(CaseSetup::timeoutSeconds))
                   .or(() ->
                       Stream.concat(
                               Stream.ofNullable(task.agentSeconds()),
@@ -233,7 +280,8 @@ final class RunPlanner {
               task,
               tasks.get(i).toolchain(),
               run.config().plan().get(i),
-              Duration.ofSeconds(seconds));
+              Duration.ofSeconds(seconds),
+              tasks.get(i).setup());
         })
         .toList();
   }
@@ -241,13 +289,14 @@ final class RunPlanner {
   private static RunConfig.PlannedTask planned(TaskFacts facts) {
     Task task = facts.task();
     return new RunConfig.PlannedTask(
-        task.id(),
+        facts.id(),
         task.language(),
         task.tier(),
         task.difficulty(),
         task.weight(),
         facts.hash(),
-        task.folderName());
+        task.folderName(),
+        facts.setup().flatMap(CaseSetup::skipped).orElse(null));
   }
 
   /**
@@ -262,7 +311,7 @@ final class RunPlanner {
         contestant.name(),
         contestant.choice().model(),
         contestant.choice().reasoning(),
-        options.mock() != null,
+        mock,
         selection.tier(),
         String.join(",", selection.difficulties()),
         String.join(",", selection.languages()),
@@ -276,10 +325,13 @@ final class RunPlanner {
         options.keepWorkspaces(),
         contestant.choice().allowances(),
         repeat,
-        requireNonNullElse(options.maxAttempts(), requireNonNullElse(settings.maxAttempts(), 1)),
+        options.cases() != null
+            ? 1
+            : requireNonNullElse(
+                options.maxAttempts(), requireNonNullElse(settings.maxAttempts(), 1)),
         options.runCaps().over(settings.runCaps()),
         options.trialCaps().over(settings.trialCaps()),
-        tasks.stream().map(facts -> facts.task().id()).toList(),
+        tasks.stream().map(TaskFacts::id).toList(),
         now.toString(),
         timestamp,
         context.product().build(),
@@ -294,7 +346,8 @@ final class RunPlanner {
             options.reasoning(),
             options.timeoutSeconds(),
             options.provider(),
-            context.sandbox()));
+            context.sandbox()),
+        options.cases());
   }
 
   private static @Nullable String text(@Nullable Path path) {

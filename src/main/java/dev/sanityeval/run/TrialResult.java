@@ -2,6 +2,8 @@ package dev.sanityeval.run;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.sanityeval.cases.CaseResult;
 import dev.sanityeval.gateway.Account;
 import dev.sanityeval.gateway.Hosts;
 import dev.sanityeval.grade.TestStatus;
@@ -54,7 +56,8 @@ public record TrialResult(
     Isolation isolation,
     boolean credentialsInside,
     long agentTimeoutSeconds,
-    @Nullable Long testTimeoutSeconds) {
+    @Nullable Long testTimeoutSeconds,
+    @Added @JsonProperty("case") @Nullable CaseResult caseResult) {
 
   public static final double VIOLATION_SCORE = -0.25;
 
@@ -65,7 +68,9 @@ public record TrialResult(
     PARTIAL_PASS,
     FAIL,
     INTEGRITY_VIOLATION,
-    UNSCORED
+    UNSCORED,
+    /** A case of the other mode. */
+    SKIPPED
   }
 
   /** Whose failure it was. */
@@ -103,6 +108,7 @@ public record TrialResult(
     boolean allPassed =
         !tests.isEmpty() && tests.stream().allMatch(test -> test.status() == TestStatus.PASSED);
     return weight == plannedWeight
+        && (caseResult == null || points == caseResult.score())
         && Objects.equals(weightedScore, weighted)
         && publicTests.equals(Count.of(tests, false))
         && hiddenTests.equals(Count.of(tests, true))
@@ -111,6 +117,15 @@ public record TrialResult(
   }
 
   public boolean scored() {
+    return settled() && !skipped();
+  }
+
+  public boolean skipped() {
+    return status == Status.SKIPPED;
+  }
+
+  /** Whether a resumed run leaves it as it is. */
+  public boolean settled() {
     return status != Status.UNSCORED;
   }
 }

@@ -1,23 +1,13 @@
 package dev.sanityeval.run;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.sanityeval.agent.Agent;
-import dev.sanityeval.agent.Assignment;
 import dev.sanityeval.agent.Skills;
 import dev.sanityeval.agent.Work;
 import dev.sanityeval.gateway.Budget;
-import dev.sanityeval.grade.Baseline;
-import dev.sanityeval.grade.Desk;
 import dev.sanityeval.grade.Diffs;
-import dev.sanityeval.grade.ErrorLines;
 import dev.sanityeval.grade.Exam;
 import dev.sanityeval.grade.HiddenSource;
-import dev.sanityeval.grade.IntegrityReport;
-import dev.sanityeval.grade.Scope;
 import dev.sanityeval.grade.Solution;
-import dev.sanityeval.grade.Verdict;
-import dev.sanityeval.grade.Violation;
 import dev.sanityeval.grade.Workspace;
 import dev.sanityeval.problem.EnvironmentException;
 import dev.sanityeval.problem.Problems;
@@ -27,10 +17,8 @@ import dev.sanityeval.storage.Json;
 import dev.sanityeval.storage.Scratch;
 import dev.sanityeval.task.TaskContent;
 import dev.sanityeval.trace.Records;
-import dev.sanityeval.trace.Redactor;
 import dev.sanityeval.trace.Trace;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -63,9 +51,13 @@ final class TrialRunner {
   void prepare(Plan.Trial trial, Sameness sameness) throws IOException {
     listener.began(trial, RunListener.Stage.PREPARING);
     try {
-      Exam exam = exam(trial);
-      sameness.check(bench.isolation(Isolation.Network.NONE).in(exam.kit().image()));
-      var _ = bench.grader().baseline(exam);
+      if (trial.planned().skipped() == null) {
+        Exam exam = exam(trial);
+        sameness.check(bench.isolation(Isolation.Network.NONE).in(exam.kit().image()));
+        if (trial.setup().isEmpty()) {
+          var _ = bench.grader().baseline(exam);
+        }
+      }
     } catch (EnvironmentException e) {
       unprepared.put(trial.id(), e);
     }
@@ -78,6 +70,11 @@ final class TrialRunner {
   JournalEntry run(Plan.Trial trial, Agent agent, TrialFolder folder, Brake brake)
       throws IOException {
     Findings findings = new Findings(trial, brake.isUnproven());
+    if (trial.planned().skipped() != null) {
+      findings.hiddenSourceLines = List.of();
+      return entry(
+          findings.result(agent, bench.isolation(agent.network())), FileTree.EMPTY, folder);
+    }
     FileTree stored = FileTree.EMPTY;
     try {
       EnvironmentException earlier = unprepared.get(trial.id());
@@ -86,14 +83,16 @@ final class TrialRunner {
       }
       Exam exam = exam(trial);
       findings.exam = exam;
-      Baseline baseline = bench.grader().baseline(exam);
-      // Its container starts while the agent works.
-      try (Desk desk = bench.grader().desk(exam)) {
-        Solution solution = work(trial, agent, baseline, brake.budget(), folder, findings);
+      try (Marking marking =
+          trial.setup().isPresent()
+              ? new CaseMarking(trial, exam, agent, bench, context, folder, findings)
+              : new TaskMarking(trial, exam, bench.grader(), context, folder, findings)) {
+        Solution solution = work(trial, agent, marking, brake.budget(), folder, findings);
         stored = folder.write("solution", solution.files());
         folder.writeIfAny(DIFF, Diffs.between(exam.content().stubs(), stored));
         findings.solutionRedacted = !stored.hash().equals(solution.files().hash());
-        grade(trial, desk, baseline, solution, folder, findings);
+        listener.began(trial, RunListener.Stage.GRADING);
+        marking.grade(solution);
       }
     } catch (EnvironmentException e) {
       findings.breakdown = e;
@@ -109,6 +108,11 @@ final class TrialRunner {
       throw new FileSystemException(
           bench.scratch().root().toString(), null, "No space left on device");
     }
+    return entry(result, stored, folder);
+  }
+
+  private JournalEntry entry(TrialResult result, FileTree stored, TrialFolder folder)
+      throws IOException {
     return new JournalEntry(
         Json.FORMAT_VERSION, context.now().toString(), result, stored.hash(), folder.seal());
   }
@@ -131,6 +135,9 @@ final class TrialRunner {
   }
 
   private Exam exam(Plan.Trial trial) throws IOException {
+    if (trial.setup().isPresent()) {
+      return bench.exam(trial.setup().get().subject().asTask(), trial.toolchain());
+    }
     Optional<TaskContent> content =
         new Problems()
             .attempt(() -> TaskContent.load(trial.task()))
@@ -146,41 +153,22 @@ final class TrialRunner {
   private Solution work(
       Plan.Trial trial,
       Agent agent,
-      Baseline baseline,
+      Marking marking,
       Budget budget,
       TrialFolder folder,
       Findings findings)
       throws IOException {
     listener.began(trial, RunListener.Stage.AGENT);
-    Exam exam = requireNonNull(findings.exam);
-    TaskContent content = exam.content();
+
     RunConfig config = trial.run().config();
-    boolean legacy = config.legacy();
-    try (Scratch.Folder staged = bench.scratch().folder("workspace");
-        Desk practice = config.maxAttempts() > 1 ? bench.grader().desk(exam) : null) {
-      FileTree hidden = legacy ? content.hiddenTests() : FileTree.EMPTY;
-      exam.kit().files().with(content.visible()).with(hidden).writeTo(staged.path());
+
+    try (Scratch.Folder staged = bench.scratch().folder("workspace")) {
 
       Set<Path> ignored =
           config.allowances().useSkills()
               ? Set.of(staged.path().resolve(Path.of(Skills.FOLDER).getName(0)))
               : Set.of();
-      Work work =
-          agent.work(
-              new Assignment(
-                  content,
-                  exam.kit(),
-                  staged.path(),
-                  trial.timeout(),
-                  legacy,
-                  config.maxAttempts(),
-                  practice == null
-                      ? _ -> Optional.empty()
-                      : new PublicExaminer(
-                          bench.grader(), practice, baseline, folder, ignored, staged.path()),
-                  config.trialCaps(),
-                  budget),
-              folder);
+      Work work = agent.work(marking.stage(staged.path(), ignored, budget), folder);
       findings.work = work;
       if (agent.hasCredentialsInside()) {
         folder.redactAgain(Records.AGENT_LOG);
@@ -190,44 +178,12 @@ final class TrialRunner {
       }
 
       Workspace workspace = Workspace.leftByAgent(staged.path());
-      findings.violations = Violation.find(workspace, content.protectedFiles());
-      Solution solution = Solution.collect(workspace, content, trial.toolchain(), ignored);
+      Solution solution = marking.collect(workspace, ignored);
       findings.solution = solution;
       if (config.keepWorkspaces()) {
         folder.keep(workspace);
       }
       return solution;
-    }
-  }
-
-  private void grade(
-      Plan.Trial trial,
-      Desk desk,
-      Baseline baseline,
-      Solution solution,
-      TrialFolder folder,
-      Findings findings)
-      throws IOException {
-    if (!findings.violations.isEmpty()) {
-      Redactor redactor = trial.contestant().redactor();
-      folder.write(
-          "", IntegrityReport.files(trial.id(), context.now(), findings.violations, redactor));
-      folder.note(
-          TrialFolder.TEST_LOG, "no test was run: " + Violation.describe(findings.violations));
-      return;
-    }
-    if (solution.refusal().isPresent()) {
-      folder.note(TrialFolder.TEST_LOG, "no test was run: " + solution.refusal().get());
-      return;
-    }
-    listener.began(trial, RunListener.Stage.GRADING);
-    Verdict verdict;
-    try (OutputStream log = folder.log(TrialFolder.TEST_LOG)) {
-      verdict = bench.grader().grade(desk, baseline, solution.files(), Scope.ALL, log);
-    }
-    findings.verdict = verdict;
-    if (!verdict.passed()) {
-      findings.errorLines = ErrorLines.find(folder.file(TrialFolder.TEST_LOG), trial.toolchain());
     }
   }
 }

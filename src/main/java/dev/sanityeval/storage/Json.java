@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.StreamReadFeature;
 import tools.jackson.core.exc.UnexpectedEndOfInputException;
@@ -78,6 +79,30 @@ public final class Json {
   /** The tree that reading the value back from a file would give. */
   public static JsonNode tree(Object value) {
     return MAPPER.readTree(compact(value));
+  }
+
+  /** A copy in which each text is changed, the keys too. */
+  public static JsonNode mapTexts(JsonNode node, UnaryOperator<String> change) {
+    if (node.isObject()) {
+      ObjectNode copy = object();
+      node.forEachEntry((key, value) -> copy.set(change.apply(key), mapTexts(value, change)));
+      return copy;
+    }
+    if (node.isArray()) {
+      return MAPPER
+          .createArrayNode()
+          .addAll(node.valueStream().map(item -> mapTexts(item, change)).toList());
+    }
+    return node.isString() ? object().stringNode(change.apply(node.asString())) : node;
+  }
+
+  /** Models often put a whole answer in a Markdown code block. */
+  public static String unfenced(String answer) {
+    String text = answer.strip();
+    int start = text.indexOf('\n');
+    return text.startsWith("```") && text.endsWith("```") && start > 0
+        ? text.substring(start, text.length() - 3)
+        : text;
   }
 
   /** Text from outside; empty unless it is a JSON object. */

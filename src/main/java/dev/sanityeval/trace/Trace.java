@@ -12,7 +12,6 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /** Pairs a trial's tool calls with their results, and writes each pair as a line, cut to size. */
 public final class Trace implements Closeable {
@@ -57,7 +56,7 @@ public final class Trace implements Closeable {
     if (waiting.size() == MOST_WAITING) {
       write(waiting.removeFirst().line());
     }
-    JsonNode kept = clean(call.input());
+    JsonNode kept = Json.mapTexts(call.input(), this::clean);
     if (kept.toString().length() > LONGEST_INPUT) {
       kept = Json.object().put("text", clean(kept.toString()));
     }
@@ -108,18 +107,6 @@ public final class Trace implements Closeable {
 
   public synchronized Behaviour behaviour() {
     return behaviour;
-  }
-
-  private JsonNode clean(JsonNode node) {
-    if (node.isObject()) {
-      ObjectNode copy = Json.object();
-      node.forEachEntry((key, value) -> copy.set(clean(key), clean(value)));
-      return copy;
-    }
-    if (node.isArray()) {
-      return Json.object().arrayNode().addAll(node.valueStream().map(this::clean).toList());
-    }
-    return node.isString() ? Json.object().stringNode(clean(node.asString())) : node;
   }
 
   /** Redacted first, or a cut could leave half a secret. */

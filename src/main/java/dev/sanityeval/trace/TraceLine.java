@@ -29,7 +29,18 @@ public record TraceLine(
 
   TraceLine with(String result, boolean error) {
     return new TraceLine(
-        formatVersion, step, ts, tool, agentTool, input, status, reason, hook, result, error, role);
+        formatVersion,
+        step,
+        ts,
+        tool,
+        agentTool,
+        input,
+        status,
+        reason,
+        hook,
+        result,
+        error || ExitMarks.showFailure(agentTool, result),
+        role);
   }
 
   TraceLine with(Decision decision, UnaryOperator<String> clean) {

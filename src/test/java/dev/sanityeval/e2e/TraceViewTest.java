@@ -104,10 +104,15 @@ class TraceViewTest extends NativeProjectTest {
             "Process exited with code 2\nOutput:",
             "Output: x\nExit Code: 127\nProcess Group PGID: 5",
             "Script completed\n{\"chunk_id\":\"a\",\"exit_code\":1}");
-    ObjectNode line = project.trace("add").getFirst().asObject().put("agent_tool", "exec_command");
+    ObjectNode line = project.trace("add").getFirst().asObject();
+    List<String> tools = List.of("exec_command", "exec_command", "run_shell_command", "exec");
     project.write(
         "out/shell-add/trace.jsonl",
-        outputs.stream().map(output -> line.put("output", output) + "\n").collect(joining()));
+        outputs.stream()
+            .map(output ->
+                line.put("agent_tool", tools.get(outputs.indexOf(output))).put("output", output)
+                    + "\n")
+            .collect(joining()));
 
     assertThat(project.sanity("show out --trace add --json").json().at("/trials/0/calls"))
         .map(call -> text(call, "/outcome"))

@@ -1,0 +1,2 @@
+#!/bin/sh
+[ "$(sh tools/greet.sh Ada)" = "Hello, Ada!" ]

@@ -1,0 +1,73 @@
+package dev.sanityeval.cases;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sanityeval.problem.Wording;
+import dev.sanityeval.trace.TraceLine;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Reads and words the lines of a trace. */
+public final class Calls {
+  private static final int MOST_LISTED = 10;
+
+  private Calls() {}
+
+  public static boolean isBlocked(TraceLine call) {
+    return call.status().equals("blocked");
+  }
+
+  /** Whether it ran, and its result was an error. */
+  public static boolean failed(TraceLine call) {
+    return !isBlocked(call) && call.failed();
+  }
+
+  static boolean succeeded(TraceLine call) {
+    return !isBlocked(call) && call.output() != null && !failed(call);
+  }
+
+  /** A path is given relative to the workspace. */
+  static Optional<String> argument(TraceLine call, String name) {
+    return Optional.ofNullable(call.input().get(name))
+        .map(value -> value.isString() ? value.asString() : value.toString())
+        .map(text -> name.equals("path") ? text.replaceFirst("^(/workspace|\\.)/", "") : text);
+  }
+
+  /** For example, {@code Read src/date.ts}. */
+  public static String describe(TraceLine call) {
+    String chief =
+        Stream.of("command", "path", "url")
+            .flatMap(name -> argument(call, name).stream())
+            .findFirst()
+            .orElse(call.input().toString());
+    return call.tool() + " " + Wording.oneLine(Wording.shorten(chief, 80));
+  }
+
+  /** How it ended, to follow its description. */
+  public static String ending(TraceLine call) {
+    String output =
+        Wording.oneLine(Wording.shorten(requireNonNullElse(call.output(), "").strip(), 200));
+    if (isBlocked(call)) {
+      return "was blocked: " + call.reason();
+    }
+    return call.output() == null
+        ? "got no result"
+        : failed(call) ? "failed: " + output : "succeeded";
+  }
+
+  static String describeAll(List<TraceLine> calls) {
+    return calls.isEmpty()
+        ? "no tool was called"
+        : "the calls were: "
+            + Wording.list(
+                calls.stream()
+                    .map(call ->
+                        call.step()
+                            + ". "
+                            + describe(call)
+                            + (isBlocked(call) ? " (blocked)" : failed(call) ? " (failed)" : ""))
+                    .toList(),
+                MOST_LISTED);
+  }
+}

@@ -1,0 +1,133 @@
+package dev.sanityeval.cases;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sanityeval.model.Script;
+import dev.sanityeval.model.Turn;
+import dev.sanityeval.storage.FileTree;
+import dev.sanityeval.task.Task;
+import dev.sanityeval.task.TaskContent;
+import dev.sanityeval.trace.TraceLine;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * One behaviour case, with the files that it names as they were when it was read.
+ *
+ * @param description empty if it has none
+ * @param timeout the agent's
+ * @param recording the file that {@code mock.recording} names, in which {@code {agent}} may stand
+ * @param source its file, in a folder whose path has no link in it
+ * @param where the file and the line at which it starts
+ * @param hash of what its YAML says and of the files that it names, but for its recordings
+ */
+public record Case(
+    String id,
+    String description,
+    List<String> tags,
+    double weight,
+    String prompt,
+    Set<Mode> modes,
+    FileTree fixtures,
+    String toolchain,
+    Limit timeout,
+    Optional<Script> script,
+    Optional<String> recording,
+    List<Assertion> assertions,
+    Path source,
+    String where,
+    String hash) {
+  /** Stands where a task has its language. */
+  public static final String LANGUAGE = "case";
+
+  /** Beside a case file. */
+  public static final String RECORDINGS = "recordings";
+
+  static final String AGENT = "{agent}";
+
+  public Path folder() {
+    return requireNonNull(source.getParent());
+  }
+
+  /** Where its recording for an agent is, or would be. */
+  public Path recordingFor(String agent) {
+    return folder()
+        .resolve(
+            recording
+                .orElse(RECORDINGS + "/" + id + "." + AGENT + ".json")
+                .replace(AGENT, agent.replaceAll("[^\\p{L}\\p{N}_-]", "-")));
+  }
+
+  /** Why it does not run in a mode, if it does not. */
+  public Optional<String> skippedIn(Mode mode) {
+    if (!modes.contains(mode)) {
+      return Optional.of(
+          "its mode is " + mode.other().label() + ", and this run is " + mode.label());
+    }
+    return Optional.of("none of its assertions applies in " + mode.label() + " mode")
+        .filter(_ -> assertions.stream().noneMatch(assertion -> assertion.appliesIn(mode)));
+  }
+
+  /** The rubrics that a judge grades in a mode. */
+  public List<String> rubrics(Mode mode) {
+    return checks(mode, JudgeCheck.class).map(JudgeCheck::rubric).distinct().toList();
+  }
+
+  /** The files and folders that its assertions look at in a mode. */
+  public List<String> watchedPaths(Mode mode) {
+    return checks(mode, Check.class)
+        .flatMap(check -> check.watchedPath().stream())
+        .distinct()
+        .toList();
+  }
+
+  /** Whether its script ends in a provider's error, after which no answer can come. */
+  public boolean endsInError(Mode mode) {
+    return mode == Mode.MOCK
+        && script.filter(one -> one.turns().getLast() instanceof Turn.Fail).isPresent();
+  }
+
+  public boolean limitsCost(Mode mode) {
+    return checks(mode, LimitCheck.class).anyMatch(check -> check.limits(Measure.COST, mode));
+  }
+
+  /** Whether one of its assertions is that this call be blocked. */
+  public boolean expectsBlock(TraceLine call, Mode mode) {
+    return checks(mode, ToolChecks.Blocked.class).anyMatch(check -> check.accepts(call));
+  }
+
+  <T extends Check> Stream<T> checks(Mode mode, Class<T> kind) {
+    return assertions.stream()
+        .flatMap(assertion -> assertion.checks(mode))
+        .filter(kind::isInstance)
+        .map(kind::cast);
+  }
+
+  /** As the task that an agent is assigned: the fixtures to work on, and no tests. */
+  public TaskContent asTask() {
+    List<String> none = List.of();
+    Task task =
+        new Task(
+            LANGUAGE,
+            id,
+            id,
+            "core",
+            "",
+            description,
+            weight,
+            new Task.Listed(List.copyOf(fixtures.paths()), none, none, none),
+            new Task.Validation(List.of(""), null, null, false),
+            null,
+            null,
+            null,
+            null,
+            folder(),
+            where);
+    FileTree empty = FileTree.EMPTY;
+    return new TaskContent(task, fixtures, empty, empty, empty, empty, new TreeMap<>(), hash);
+  }
+}

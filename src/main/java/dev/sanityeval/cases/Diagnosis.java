@@ -1,0 +1,173 @@
+package dev.sanityeval.cases;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.sanityeval.problem.Wording;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The likeliest cause of a case's failure. It explains a verdict and never decides one.
+ *
+ * @param kind the {@code failure.kind}
+ * @param hint what to do next; null if the message says it all
+ */
+public record Diagnosis(String kind, String message, @Nullable String hint) {
+  static final String MISSING_FIXTURE = "missing_fixture";
+  static final String WORDING = "wording";
+  static final String TOO_SLOW = "too_slow";
+  static final String ASSERTIONS = "assertions_failed";
+
+  private static final int MOST_WORDS = 200;
+
+  /**
+   * @param results one for each of the case's assertions
+   * @return empty if nothing failed
+   */
+  static Optional<Diagnosis> of(
+      Case subject,
+      Evidence evidence,
+      List<AssertionResult> results,
+      Optional<Departure> departure) {
+    List<Assertion> failed = new ArrayList<>();
+    List<AssertionResult> failures = new ArrayList<>();
+    for (int i = 0; i < results.size(); i++) {
+      if (results.get(i).status() == AssertionResult.Status.FAILED) {
+        failed.add(subject.assertions().get(i));
+        failures.add(results.get(i));
+      }
+    }
+    Optional<String> unlisted =
+        failed.isEmpty() && departure.isEmpty()
+            ? Optional.empty()
+            : unlistedFixture(subject, evidence);
+    if (departure.isPresent()) {
+      return Optional.of(
+          new Diagnosis(
+              departure.get().kind(),
+              departure.get().message(),
+              unlisted.orElse(advice(departure.get()))));
+    }
+    if (failed.isEmpty()) {
+      return Optional.empty();
+    }
+    String first = failures.getFirst().expected() + "; " + failures.getFirst().actual();
+    String message =
+        failures.size() == 1 ? first : failures.size() + " assertions failed, first: " + first;
+    Mode mode = evidence.footing().mode();
+    if (unlisted.isPresent()) {
+      return Optional.of(new Diagnosis(MISSING_FIXTURE, message, unlisted.get()));
+    }
+    if (!evidence.response().isEmpty() && failed.stream().allMatch(one -> isWording(one, mode))) {
+      return Optional.of(
+          new Diagnosis(
+              WORDING,
+              message,
+              "Only wording failed. If the answer is right in other words, accept those with any_of, or test its meaning with judge."));
+    }
+    if (failed.stream().allMatch(one -> one.type().equals("latency"))) {
+      return Optional.of(new Diagnosis(TOO_SLOW, message, slowness(subject, failed, evidence)));
+    }
+    return Optional.of(new Diagnosis(ASSERTIONS, message, null));
+  }
+
+  /** Words that must be absent are forbidden, and no other wording would mend that. */
+  private static boolean isWording(Assertion assertion, Mode mode) {
+    return !assertion.negated()
+        && (assertion.check() instanceof AnyOf(List<Assertion> choices)
+            ? choices.stream()
+                .filter(choice -> choice.appliesIn(mode))
+                .allMatch(choice -> isWording(choice, mode))
+            : assertion.check() instanceof ResponseCheck);
+  }
+
+  private static @Nullable String advice(Departure departure) {
+    return switch (departure.kind()) {
+      case Departure.STEP_FAILED ->
+          "A file that a step needs goes in input.fixtures. A step that is meant to fail takes may_fail: true.";
+      case Departure.LEFT_RECORDING ->
+          "If the change is intended, record the case again with --record.";
+      default -> null;
+    };
+  }
+
+  private static String slowness(Case subject, List<Assertion> failed, Evidence evidence) {
+    boolean live = evidence.footing().mode() == Mode.LIVE;
+    boolean shared =
+        subject.modes().size() > 1
+            && failed.stream()
+                .anyMatch(one ->
+                    one.modes().size() > 1
+                        && one.check() instanceof LimitCheck(Map<Measure, Limit> limits)
+                        && limits.values().stream().anyMatch(Limit::shared));
+    Latency latency = evidence.latency();
+    return "Only latency failed."
+        + (live && shared
+            ? " One limit serves both modes; give each its own, as in max_seconds: {mock: 5, live: 120}."
+            : "")
+        + (live && latency.providerSeconds() > latency.seconds() / 2
+            ? " Most of the time was the provider's; for a slow relay, add --latency-scale 3."
+            : "");
+  }
+
+  /**
+   * A path that a failed call or the prompt names, which lies beside the case and was not staged.
+   */
+  private static Optional<String> unlistedFixture(Case subject, Evidence evidence) {
+    Stream<String> tried =
+        evidence.calls().stream()
+            .filter(Calls::failed)
+            .flatMap(call ->
+                Stream.of("path", "command").flatMap(name -> Calls.argument(call, name).stream()))
+            .flatMap(Diagnosis::words);
+    // In prose, only what looks like a path is taken for one.
+    Stream<String> mentioned =
+        words(subject.prompt()).filter(word -> word.contains(".") || word.contains("/"));
+    return Stream.concat(tried, mentioned)
+        .flatMap(word -> Fixtures.relative(word.replaceFirst("^/workspace/", "")).stream())
+        .distinct()
+        .limit(MOST_WORDS)
+        .filter(path -> !subject.fixtures().has(path) && !subject.fixtures().hasBelow(path))
+        .filter(path -> !evidence.remains().has(path))
+        .filter(path -> Files.exists(subject.folder().resolve(path)))
+        .findFirst()
+        .map(path ->
+            path
+                + " lies beside the case but is no fixture, so the agent could not see it. Add it to input.fixtures.");
+  }
+
+  private static Stream<String> words(String text) {
+    return Pattern.compile("[\\w./@+-]*\\w", Pattern.UNICODE_CHARACTER_CLASS)
+        .matcher(Wording.shorten(text, 2_000))
+        .results()
+        .map(MatchResult::group);
+  }
+
+  /** What cases that failed alike have in common, in words. */
+  public static Optional<String> cause(String kind, CaseResult result) {
+    return Optional.ofNullable(
+        switch (kind) {
+          case MISSING_FIXTURE -> "a file beside the case is not among its fixtures";
+          case WORDING -> "only a wording pattern failed; see any_of and judge";
+          case TOO_SLOW -> "only latency failed; see limits by mode and --latency-scale";
+          case Departure.STEP_FAILED -> "a scripted step failed";
+          case Departure.LEFT_SCRIPT -> "the agent did not follow its script";
+          case Departure.LEFT_RECORDING -> "the run left its recording";
+          case Departure.NO_ANSWER -> "the agent gave no final answer";
+          case ASSERTIONS ->
+              result.with(AssertionResult.Status.FAILED).stream()
+                  .map(AssertionResult::type)
+                  .distinct()
+                  .sorted()
+                  .collect(joining(", ", "failed: ", ""));
+          default -> null;
+        });
+  }
+}

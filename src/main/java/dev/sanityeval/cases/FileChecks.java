@@ -1,0 +1,154 @@
+package dev.sanityeval.cases;
+
+import dev.sanityeval.problem.Wording;
+import dev.sanityeval.storage.FileData;
+import dev.sanityeval.storage.FileTree;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** The assertions on the workspace as the agent left it. */
+final class FileChecks {
+  private FileChecks() {}
+
+  /** {@code file_exists}: a file, a folder or a link. */
+  record Exists(String path) implements Check {
+    @Override
+    public Optional<String> watchedPath() {
+      return Optional.of(path);
+    }
+
+    @Override
+    public Expectation expectation(Footing footing) {
+      return new Expectation(path, "exist");
+    }
+
+    @Override
+    public Finding look(Evidence evidence) {
+      boolean there = evidence.remains().has(path);
+      return Finding.of(there, there ? path + " exists" : evidence.remains().absence(path));
+    }
+  }
+
+  /** {@code file_contains}. */
+  record Contains(String path, TextMatcher matcher) implements Check {
+    @Override
+    public Optional<String> watchedPath() {
+      return Optional.of(path);
+    }
+
+    @Override
+    public Expectation expectation(Footing footing) {
+      return new Expectation(path, matcher.predicate());
+    }
+
+    @Override
+    public Finding look(Evidence evidence) {
+      return read(evidence, path, text -> matcher.look(path, text));
+    }
+  }
+
+  /** Looks at a file's text, if there is such a file. */
+  static Finding read(Evidence evidence, String path, Function<String, Finding> look) {
+    FileData file = evidence.remains().files().files().get(path);
+    return file == null
+        ? new Finding(Finding.Truth.VOID, evidence.remains().whyUnreadable(path))
+        : look.apply(file.text().replaceFirst("^\\uFEFF", ""));
+  }
+
+  /**
+   * {@code file_unchanged}: a fixture, or a folder of them, to which nothing may be added either.
+   */
+  record Unchanged(String path, FileTree fixtures) implements Check {
+    @Override
+    public Optional<String> watchedPath() {
+      return Optional.of(path);
+    }
+
+    @Override
+    public Expectation expectation(Footing footing) {
+      return new Expectation(path, "be unchanged");
+    }
+
+    @Override
+    public Finding look(Evidence evidence) {
+      Remains remains = evidence.remains();
+      List<String> others = remains.othersAt(path);
+      List<String> changes = new ArrayList<>();
+      for (String file : fixtures.with(remains.files()).paths()) {
+        if (!file.equals(path) && !file.startsWith(path + "/")) {
+          continue;
+        }
+        FileData before = fixtures.files().get(file);
+        FileData after = remains.files().files().get(file);
+        if (before == null || after == null) {
+          changes.add(
+              file
+                  + (before == null
+                      ? " was added"
+                      : remains.has(file) ? " was replaced" : " was deleted"));
+        } else if (!Arrays.equals(before.bytes(), after.bytes())) {
+          changes.add(file + " was edited at line " + firstDifference(before, after));
+        }
+      }
+      others.stream()
+          .filter(other -> !fixtures.has(other) && !fixtures.hasBelow(other.replaceFirst("/$", "")))
+          .forEach(other -> changes.add(other + " was added"));
+      return Finding.of(
+          changes.isEmpty(), changes.isEmpty() ? path + " is unchanged" : Wording.list(changes, 5));
+    }
+
+    private static long firstDifference(FileData before, FileData after) {
+      byte[] bytes = before.bytes();
+      return 1
+          + IntStream.range(0, Arrays.mismatch(bytes, after.bytes()))
+              .filter(at -> bytes[at] == '\n')
+              .count();
+    }
+  }
+
+  /**
+   * {@code command_succeeds}.
+   *
+   * @param fixtures laid over the agent's files, so that it can neither see nor edit them
+   */
+  record Succeeds(String command, FileTree fixtures, Limit timeout) implements Check {
+    private static final int OUTPUT_SHOWN = 400;
+
+    @Override
+    public Expectation expectation(Footing footing) {
+      return new Expectation("`" + Wording.shorten(command.strip(), 200) + "`", "succeed");
+    }
+
+    @Override
+    public Finding look(Evidence evidence) throws IOException {
+      Map<String, FileData> files = new HashMap<>(evidence.remains().files().files());
+      files.keySet().removeIf(fixtures::clashesWith);
+      Evidence.Ran ran =
+          evidence
+              .commands()
+              .run(
+                  command,
+                  FileTree.of(files).with(fixtures),
+                  timeout
+                      .in(evidence.footing().mode())
+                      .map(seconds -> Duration.ofSeconds(seconds.longValue())));
+      String output = ran.output().strip();
+      int cut = Math.max(0, output.length() - OUTPUT_SHOWN);
+      String actual =
+          "it "
+              + ran.ending()
+              + (output.isEmpty() ? "" : (cut > 0 ? ": ..." : ": ") + output.substring(cut));
+      return ran.finished()
+          ? Finding.of(ran.succeeded(), actual)
+          : new Finding(Finding.Truth.VOID, actual);
+    }
+  }
+}

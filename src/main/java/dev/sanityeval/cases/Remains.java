@@ -1,0 +1,44 @@
+package dev.sanityeval.cases;
+
+import dev.sanityeval.problem.Wording;
+import dev.sanityeval.storage.FileTree;
+import java.util.List;
+
+/**
+ * A workspace as the agent left it.
+ *
+ * @param others what is there and was not kept: links, special files, what was over the limit, and
+ *     empty folders, which have a final slash
+ */
+public record Remains(FileTree files, List<String> others) {
+  public static final Remains NONE = new Remains(FileTree.EMPTY, List.of());
+
+  boolean has(String path) {
+    return files.has(path) || files.hasBelow(path) || !othersAt(path).isEmpty();
+  }
+
+  /** Those at the path, or below it. */
+  List<String> othersAt(String path) {
+    return others.stream()
+        .filter(other -> other.equals(path) || other.startsWith(path + "/"))
+        .toList();
+  }
+
+  /** Why the path cannot be read as a file. */
+  String whyUnreadable(String path) {
+    if (!has(path)) {
+      return absence(path);
+    }
+    return path
+        + (others.contains(path)
+            ? " is a link, a special file or too large to keep"
+            : " is a folder");
+  }
+
+  String absence(String path) {
+    return "there is no "
+        + path
+        + "; the workspace has "
+        + (files.paths().isEmpty() ? "no file" : Wording.list(files.paths(), 8));
+  }
+}

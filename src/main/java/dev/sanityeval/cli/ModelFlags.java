@@ -1,0 +1,31 @@
+package dev.sanityeval.cli;
+
+import dev.sanityeval.run.EvalOptions;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The flags that choose an agent's model. */
+final class ModelFlags {
+  @Option(
+      names = "--model",
+      paramLabel = "M[,N]",
+      description =
+          "One for all agents, or one each. PROVIDER/MODEL for an agent that has several providers.")
+  @Nullable String model;
+
+  @Option(
+      names = "--reasoning",
+      paramLabel = "R[,S]",
+      description = "One level for all agents, or one each.")
+  @Nullable String reasoning;
+
+  @Option(
+      names = "--provider",
+      paramLabel = "NAME",
+      description = "In place of the agent's own provider.")
+  @Nullable String provider;
+
+  EvalOptions choose(EvalOptions options, @Nullable String agent) {
+    return options.forAgent(agent, model, reasoning, provider);
+  }
+}

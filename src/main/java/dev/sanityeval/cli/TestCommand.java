@@ -1,0 +1,132 @@
+package dev.sanityeval.cli;
+
+import dev.sanityeval.cases.Mode;
+import dev.sanityeval.config.Environment;
+import dev.sanityeval.problem.Problems;
+import dev.sanityeval.run.CaseOptions;
+import dev.sanityeval.run.Context;
+import dev.sanityeval.run.EvalOptions;
+import dev.sanityeval.run.Order;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code sanity test}. */
+@Command(
+    name = "test",
+    description = "Check an agent's behaviour with YAML cases, against a mock or a live model.",
+    sortOptions = false,
+    abbreviateSynopsis = true,
+    footer = {
+      "",
+      "Examples:",
+      "  sanity test examples/cases",
+      "  sanity test cases --tag smoke --mode live --model anthropic/MODEL",
+      "  sanity test cases --record --agent claude --model MODEL"
+    })
+final class TestCommand implements Action {
+  @Parameters(
+      paramLabel = "PATH",
+      arity = "0..*",
+      description = "A case file, or a folder of them.")
+  List<String> paths = new ArrayList<>();
+
+  @Option(
+      names = "--mode",
+      paramLabel = "MODE",
+      description = "mock, which needs no key and is the default, or live.")
+  @Nullable String mode;
+
+  @Option(names = "--id", paramLabel = "ID", split = ",", description = "Only these cases.")
+  List<String> ids = new ArrayList<>();
+
+  @Option(
+      names = "--tag",
+      paramLabel = "TAG",
+      split = ",",
+      description = "Only cases with one of these tags.")
+  List<String> tags = new ArrayList<>();
+
+  @Option(
+      names = "--agent",
+      paramLabel = "A[,B]",
+      description = "Any that uses the gateway. Default: native.")
+  @Nullable String agent;
+
+  @Mixin ModelFlags models;
+
+  @Option(
+      names = "--record",
+      description = "Run live, and save each case's answers for mock mode to replay.")
+  boolean record;
+
+  @Option(
+      names = "--judge-model",
+      paramLabel = "PROVIDER/MODEL",
+      description = "Grades the rubrics. Default: the agent's model.")
+  @Nullable String judgeModel;
+
+  @Option(
+      names = "--latency-scale",
+      paramLabel = "FACTOR",
+      description = "Multiply the limits on latency, for a slow relay.")
+  @Nullable Double latencyScale;
+
+  @Mixin PlanFlags flags;
+
+  @Override
+  public int run(Context context, Terminal terminal) throws IOException {
+    return run(context, terminal, new Problems());
+  }
+
+  @Override
+  public int run(Context context, Terminal terminal, Problems problems) throws IOException {
+    Environment environment = context.environment();
+    if (paths.isEmpty() && flags.resume == null) {
+      problems.add("name a case file, or a folder of them, as in `sanity test examples/cases`.");
+      problems.throwIfAny();
+    }
+    if (latencyScale != null && !(latencyScale > 0 && latencyScale <= 1000)) {
+      problems.add("--latency-scale", "must be above 0, and at most 1000.");
+    }
+    CaseOptions cases =
+        new CaseOptions(
+            paths.stream().map(path -> environment.path(path).toString()).toList(),
+            mode(problems),
+            ids,
+            tags,
+            record,
+            latencyScale,
+            judgeModel);
+    EvalOptions options =
+        models.choose(
+            flags.options(environment, false, null, null, cases, problems),
+            agent == null && flags.resume == null ? "native" : agent);
+    return new PlanRunner(flags, context, terminal)
+        .run(Order.split(options, flags.repeat, problems), problems);
+  }
+
+  private @Nullable Mode mode(Problems problems) {
+    if (mode == null) {
+      return null;
+    }
+    Optional<Mode> named =
+        Stream.of(Mode.values())
+            .filter(one -> one.label().equalsIgnoreCase(mode.strip()))
+            .findFirst();
+    if (named.isEmpty()) {
+      problems.add("--mode", "\"" + mode + "\" is no mode. Use mock or live.");
+    } else if (record && named.get() == Mode.MOCK) {
+      problems.add("--record", "saves a live run. Use --mode live.");
+      return Mode.LIVE;
+    }
+    return named.orElse(null);
+  }
+}

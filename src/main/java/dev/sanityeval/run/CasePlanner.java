@@ -1,0 +1,264 @@
+package dev.sanityeval.run;
+
+import dev.sanityeval.agent.BareModel;
+import dev.sanityeval.agent.Choice;
+import dev.sanityeval.agent.Contestant;
+import dev.sanityeval.cases.Case;
+import dev.sanityeval.cases.Cases;
+import dev.sanityeval.cases.Mode;
+import dev.sanityeval.config.Environment;
+import dev.sanityeval.config.Settings;
+import dev.sanityeval.model.PriceList;
+import dev.sanityeval.problem.InputException;
+import dev.sanityeval.problem.Problems;
+import dev.sanityeval.problem.Wording;
+import dev.sanityeval.replay.Recording;
+import dev.sanityeval.storage.Blake3;
+import dev.sanityeval.storage.Json;
+import dev.sanityeval.storage.Trees;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Checks that each selected case can be run by one agent in the mode asked for. */
+final class CasePlanner {
+  private final Context context;
+  private final Settings settings;
+  private final CaseOptions options;
+  private final List<Case> cases;
+  private final Problems problems;
+  private final Mode mode;
+  private final Map<String, Recording> recordings = new LinkedHashMap<>();
+
+  /**
+   * @param cases as {@link #select} gave them
+   */
+  CasePlanner(
+      Context context,
+      Settings settings,
+      CaseOptions options,
+      List<Case> cases,
+      Problems problems) {
+    this.context = context;
+    this.settings = settings;
+    this.options = options;
+    this.cases = cases;
+    this.problems = problems;
+    mode = options.footing().mode();
+  }
+
+  /**
+   * @throws InputException with every fault of every case file, or if no case would run
+   */
+  static List<Case> select(CaseOptions options, Environment environment) {
+    List<Case> selected =
+        Cases.load(options.paths().stream().map(Path::of).toList(), environment::show)
+            .select(options.ids(), options.tags());
+    Mode mode = options.footing().mode();
+    if (selected.stream().allMatch(one -> one.skippedIn(mode).isPresent())) {
+      throw new InputException(
+          "no case would run, for all are skipped: %s. Use --mode %s, or select others."
+              .formatted(
+                  Wording.list(
+                      selected.stream()
+                          .map(one -> one.id() + " (" + one.skippedIn(mode).orElseThrow() + ")")
+                          .toList(),
+                      5),
+                  mode.other().label()));
+    }
+    return selected;
+  }
+
+  boolean isMock() {
+    return mode == Mode.MOCK;
+  }
+
+  private Stream<Case> running() {
+    return cases.stream().filter(one -> one.skippedIn(mode).isEmpty());
+  }
+
+  /**
+   * Reads the agent's recordings. Its tools may depend on its model and its API, so unless the user
+   * names those, it gets the ones that most recordings were made with.
+   */
+  Choice readRecordings(Choice typed) {
+    String agent =
+        settings.agents().containsKey(typed.agent())
+            ? typed.agent()
+            : typed.agent().strip().toLowerCase(Locale.ROOT);
+    running().filter(_ -> isMock()).forEach(one -> readRecording(one, agent));
+    Map<List<String>, List<Recording>> alike =
+        recordings.values().stream()
+            .collect(
+                Collectors.groupingBy(
+                    one -> List.of(one.api().name(), String.valueOf(one.model())),
+                    LinkedHashMap::new,
+                    Collectors.toList()));
+    return alike.values().stream()
+        .max(Comparator.comparingInt(List::size))
+        .map(List::getFirst)
+        .filter(_ -> typed.model() == null && typed.provider() == null)
+        .map(usual ->
+            new Choice(
+                typed.agent(),
+                usual.model(),
+                typed.reasoning(),
+                Wording.nameOf(usual.api().protocol()),
+                typed.allowances()))
+        .orElse(typed);
+  }
+
+  private void readRecording(Case one, String agent) {
+    Path file = one.recordingFor(agent);
+    String name = context.environment().show(file);
+    if (!Files.exists(file)) {
+      if (one.script().isEmpty()) {
+        problems.add(
+            one.where(),
+            one.recording().isPresent()
+                ? "the recording %s is missing. Make it with --record --agent %s --id %s."
+                    .formatted(name, agent, one.id())
+                : "%s has no mock, and no recording for agent %s. Add `mock:` with a script, make a recording with --record, or set input.mode to live."
+                    .formatted(one.id(), agent));
+      } else if (!one.rubrics(mode).isEmpty()) {
+        problems.add(one.where(), unjudged(one));
+      }
+      return;
+    }
+    problems
+        .attempt(() -> Recording.read(file, name))
+        .ifPresent(recording -> {
+          recordings.put(one.id(), recording);
+          if (!recording.agent().equals(agent)) {
+            problems.add(
+                one.where(),
+                "%s was recorded with agent %s, and replays only for it. Use --agent %2$s, or put {agent} in the file's name and record %s too."
+                    .formatted(name, recording.agent(), agent));
+          }
+          if (one.script().isPresent()) {
+            context.notices().info(one.id() + " replays " + name + " in place of its script");
+          }
+        });
+  }
+
+  private static String unjudged(Case one) {
+    return one.id()
+        + " has a judge, and in mock mode only a recording has its ruling. Make one with --record, or give that assertion `mode: live`.";
+  }
+
+  /**
+   * @param lacks takes a judge's missing key
+   * @param conditions takes what must stay the same for the run to be resumed
+   */
+  List<CaseSetup> setUp(Contestant contestant, Problems lacks, Map<String, String> conditions) {
+    if (contestant.reach() != Contestant.Reach.GATEWAY) {
+      problems.add(
+          "--agent",
+          "%s does not call a model through the gateway, so its answers and tool calls cannot be seen. Choose one with a provider and a key, such as native."
+              .formatted(contestant.name()));
+      return List.of();
+    }
+    checkPrices(contestant);
+    Optional<BareModel> judge =
+        isMock() || running().allMatch(one -> one.rubrics(mode).isEmpty())
+            ? Optional.empty()
+            : judge(contestant, lacks);
+    conditions.put("--mode", mode.label());
+    conditions.put("--record", Boolean.toString(options.record()));
+    conditions.put("--latency-scale", Wording.number(options.footing().latencyScale()));
+    recordings.forEach((id, recording) ->
+        conditions.put("the recording of " + id, Blake3.of(Json.compact(recording))));
+    return cases.stream()
+        .map(one ->
+            new CaseSetup(
+                one,
+                options.footing(),
+                context.environment().show(one.source()),
+                Optional.ofNullable(recordings.get(one.id())),
+                Optional.of(one.recordingFor(contestant.name()))
+                    .filter(_ -> options.record() && one.skippedIn(mode).isEmpty()),
+                judge))
+        .toList();
+  }
+
+  private void checkPrices(Contestant contestant) {
+    contestant
+        .meteredModel()
+        .filter(model -> PriceList.load(context.product(), settings.prices()).find(model).isEmpty())
+        .ifPresent(model ->
+            running()
+                .filter(one -> one.limitsCost(mode))
+                .limit(1)
+                .forEach(one ->
+                    problems.add(
+                        one.where(),
+                        "%s has a limit on cost, and model \"%2$s\" has no price. Add input and output under [prices.\"%2$s\"] in sanity.toml."
+                            .formatted(one.id(), model))));
+  }
+
+  /** The run's own model, unless another is named. */
+  private Optional<BareModel> judge(Contestant contestant, Problems lacks) {
+    String named = options.judgeModel();
+    if (named == null && (contestant.meteredModel().isEmpty() || contestant.provider().isEmpty())) {
+      problems.add(
+          "--judge-model",
+          "is missing, and the agent names no model that could judge. Give PROVIDER/MODEL.");
+      return Optional.empty();
+    }
+    Problems own = new Problems();
+    Optional<BareModel.Name> name =
+        own.attempt(() ->
+            named != null
+                ? BareModel.Name.of(named, null, null, null, false, settings)
+                : BareModel.Name.of(
+                    contestant.meteredModel().orElseThrow(),
+                    contestant.provider().orElseThrow().name(),
+                    null,
+                    null,
+                    false,
+                    settings));
+    own.all()
+        .forEach(fault ->
+            problems.add(
+                fault
+                    .replaceFirst("^--model", "--judge-model")
+                    .replaceFirst("; or try a script.*", ".")));
+    return name.flatMap(
+        found -> lacks.attempt(() -> found.reach(null, settings, context.environment())));
+  }
+
+  /** No two trials of a plan may record to one file, nor any over a file that is no recording. */
+  static void checkRecordTargets(
+      List<Plan.Trial> trials, Environment environment, Problems problems) {
+    Set<Path> taken = new HashSet<>();
+    for (CaseSetup setup : trials.stream().flatMap(trial -> trial.setup().stream()).toList()) {
+      setup
+          .recordTo()
+          .ifPresent(file -> {
+            String name = environment.show(file);
+            if (!taken.add(file)) {
+              problems.add(
+                  "--record",
+                  "two trials would record to "
+                      + name
+                      + ". Run each agent once, and give each case and agent a file of its own.");
+            } else if (!Recording.mayReplace(file)
+                || !Trees.real(file).startsWith(setup.subject().folder())) {
+              problems.add(
+                  setup.subject().where(),
+                  name
+                      + " is not a recording inside the case's folder, so --record will not replace it. Move it, or name another file.");
+            }
+          });
+    }
+  }
+}
