@@ -1,0 +1,4 @@
+/** Adds up the numbers. */
+export function sum(numbers) {
+  throw new Error("not implemented");
+}

@@ -1,0 +1,3 @@
+def total(numbers: list[int]) -> int:
+    """Adds up the numbers."""
+    return sum(numbers)

@@ -1,0 +1,15 @@
+const write = require("./junit.cjs");
+const mocha = require("node:module").createRequire(process.env.TEST_RUNNER)("..");
+
+module.exports = class extends (mocha.default ?? mocha).reporters.Spec {
+  constructor(runner, options) {
+    super(runner, options);
+    const tests = [];
+    for (const [event, status] of Object.entries({ pass: "passed", fail: "failed", pending: "skipped" })) {
+      runner.on(event, (test) =>
+        tests.push({ file: test.file, group: [test.parent?.fullTitle()], name: test.title, status }),
+      );
+    }
+    runner.once("end", () => write(tests));
+  }
+};
