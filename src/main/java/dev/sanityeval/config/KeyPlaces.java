@@ -57,6 +57,11 @@ public final class KeyPlaces {
     } catch (IOException _) {
       // Then no key can be made there either, and signing says so.
     }
+    return all(environment);
+  }
+
+  /** The paths to hide, for a command that may make nothing. */
+  public static List<Path> all(Environment environment) {
     return Stream.concat(
             Stream.of(folder(environment), defaultFile(environment)),
             namedFile(environment).stream())

@@ -3,6 +3,7 @@ package dev.sanityeval.run;
 import static java.util.Objects.requireNonNull;
 
 import dev.sanityeval.agent.Agent;
+import dev.sanityeval.engine.Image;
 import dev.sanityeval.problem.EnvironmentException;
 import dev.sanityeval.process.Cancelled;
 import dev.sanityeval.process.Processes;
@@ -11,6 +12,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -19,14 +21,23 @@ final class Execution {
   private final Plan plan;
   private final RunListener listener;
   private final TrialRunner runner;
+  private final Workbench bench;
+  private final Preflight preflight;
   private final Map<Integer, Agent> agents = new HashMap<>();
 
   /**
-   * @throws EnvironmentException if an agent's program does not run here
+   * @throws EnvironmentException if the harness's own checks fail, or an agent's program does not
+   *     run here
    */
   Execution(Plan plan, Workbench bench, RunListener listener) throws IOException {
     this.plan = plan;
     this.listener = listener;
+    this.bench = bench;
+    preflight = new Preflight(plan.context(), plan.settings());
+    preflight.requireRoom();
+    if (!plan.common().noSandbox() && bench.venue().backend().containers().isEmpty()) {
+      preflight.requireWall(bench.venue(), null, List.of());
+    }
     runner = new TrialRunner(plan.context(), bench, listener);
     for (Plan.Run run : plan.runs()) {
       if (!agents.containsKey(run.entrant())) {
@@ -62,6 +73,11 @@ final class Execution {
             processes.checkCancelled();
             runner.prepare(trial, sameness);
           });
+      // A container needs an image, so its wall can be tested only now.
+      Optional<Image> image = bench.firstImage();
+      if (image.isPresent()) {
+        preflight.requireWall(bench.venue(), image.get(), List.of(folder.path()));
+      }
       Scheduler.each(
           pending.trials(),
           plan.common().parallel(),

@@ -7,6 +7,7 @@ import dev.sanityeval.config.KeyPlaces;
 import dev.sanityeval.config.Price;
 import dev.sanityeval.config.SandboxKind;
 import dev.sanityeval.config.Settings;
+import dev.sanityeval.engine.Image;
 import dev.sanityeval.gateway.Gateway;
 import dev.sanityeval.grade.Exam;
 import dev.sanityeval.grade.Grader;
@@ -25,6 +26,7 @@ import dev.sanityeval.storage.Scratch;
 import dev.sanityeval.task.Catalog;
 import dev.sanityeval.task.TaskContent;
 import dev.sanityeval.toolchain.Installer;
+import dev.sanityeval.toolchain.Kit;
 import dev.sanityeval.toolchain.Toolchain;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -33,6 +35,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +52,7 @@ public final class Workbench implements AutoCloseable {
   private final Duration testTimeout;
   private final Installer installer;
   private final Grader grader;
+  private final AtomicReference<@Nullable Image> firstImage = new AtomicReference<>();
   private @Nullable Gateway gateway;
 
   private Workbench(
@@ -115,14 +120,7 @@ public final class Workbench implements AutoCloseable {
     Scratch scratch = Scratch.in(environment.tempFolder());
     try {
       List<Path> all = new ArrayList<>(hidden);
-      all.addAll(context.product().ownFiles());
-      all.addAll(cache.shelves());
-      all.addAll(settings.files());
-      all.addAll(shares.masked());
       all.addAll(KeyPlaces.reserve(environment));
-      all.addAll(
-          List.of(scratch.root(), settings.sessionDir(), environment.path(Context.RESULTS_FOLDER)));
-      all.addAll(taskFolders(context.tasksDir()));
       Host host =
           new Host(
               environment,
@@ -131,7 +129,8 @@ public final class Workbench implements AutoCloseable {
               scratch,
               context.conda(cache),
               context.notices());
-      Backend backend = choice.among(new Backends(host, Wall.around(all)));
+      Backend backend =
+          choice.among(new Backends(host, wall(context, settings, shares, scratch, all)));
       if (backend.containers().isEmpty() && !settings.images().byToolchain().isEmpty()) {
         context
             .notices()
@@ -143,6 +142,24 @@ public final class Workbench implements AutoCloseable {
       scratch.close();
       throw e;
     }
+  }
+
+  /** Around the harness's own files and folders, and those that are named. */
+  public static Wall wall(
+      Context context, Settings settings, Shares shares, Scratch scratch, List<Path> hidden)
+      throws IOException {
+    List<Path> all = new ArrayList<>(hidden);
+    all.addAll(context.product().ownFiles());
+    all.addAll(context.cache(settings).shelves());
+    all.addAll(settings.files());
+    all.addAll(shares.masked());
+    all.addAll(
+        List.of(
+            scratch.root(),
+            settings.sessionDir(),
+            context.environment().path(Context.RESULTS_FOLDER)));
+    all.addAll(taskFolders(context.tasksDir()));
+    return Wall.around(all);
   }
 
   /** Each task by itself, so that the rest of a tasks folder can be shared. */
@@ -158,10 +175,9 @@ public final class Workbench implements AutoCloseable {
   /** Installs whatever the task still needs. */
   public Exam exam(TaskContent content, Toolchain toolchain) throws IOException {
     Integer seconds = content.task().testSeconds();
-    return new Exam(
-        content,
-        installer.kit(toolchain, content),
-        seconds == null ? testTimeout : Duration.ofSeconds(seconds));
+    Kit kit = installer.kit(toolchain, content);
+    firstImage.compareAndSet(null, kit.image());
+    return new Exam(content, kit, seconds == null ? testTimeout : Duration.ofSeconds(seconds));
   }
 
   public Installer installer() {
@@ -170,6 +186,11 @@ public final class Workbench implements AutoCloseable {
 
   public Grader grader() {
     return grader;
+  }
+
+  /** An image that a task has been made ready in. */
+  Optional<Image> firstImage() {
+    return Optional.ofNullable(firstImage.get());
   }
 
   Scratch scratch() {
