@@ -1,5 +1,6 @@
 package dev.sanityeval.agent;
 
+import dev.sanityeval.policy.Warden;
 import dev.sanityeval.config.Caps;
 import dev.sanityeval.gateway.Budget;
 import dev.sanityeval.gateway.Terms;
@@ -18,6 +19,7 @@ import java.util.Optional;
  *
  * @param timeout for each attempt
  * @param legacy whether the hidden tests are in the workspace
+ * @param warden decides the agent's tool calls
  * @param caps for all attempts together
  * @param budget the whole run's
  * @param scene empty unless the task is a case
@@ -29,8 +31,7 @@ public record Assignment(
     Duration timeout,
     boolean legacy,
     int attempts,
-    Examiner examiner,
-    Caps caps,
+    Examiner examiner, Warden warden, Caps caps,
     Budget budget,
     Optional<Scene> scene) {
   /** Looks at the workspace between two attempts, while nothing of the agent is running. */

@@ -55,7 +55,7 @@ final class NativeAgent implements Agent {
                 sandbox.locate(Sandbox.WORKSPACE))) {
       trace.watchFor(assignment.habits(sandbox));
       attempts =
-          new Attempts(assignment, new Stage(setup, sandbox, line, Warden.open(), trace, log));
+          new Attempts(assignment, new Stage(setup, sandbox, line, assignment.warden(), trace, log));
       attempts.run();
     }
     return attempts.work();

@@ -1,5 +1,6 @@
 package dev.sanityeval.agent;
 
+import dev.sanityeval.policy.Site;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sanityeval.gateway.Door;
@@ -40,6 +41,7 @@ final class Sitting implements Minder {
   private int attempts;
   private Duration elapsed = Duration.ZERO;
   private Duration credited = Duration.ZERO;
+private Duration decidedEarlier = Duration.ZERO;
 
   Sitting(
       Launch launch,
@@ -64,6 +66,7 @@ final class Sitting implements Minder {
   }
 
   void run(Map<String, String> proxies) throws IOException {
+    door.guard(assignment.warden(), Site.outside(assignment.workspace(), sandbox.locate(Sandbox.WORKSPACE), sandbox.locate(Sandbox.HOME)));
     door.admit(URI.create(sandbox.doorUrl()), assignment.habits(sandbox));
     furnishHome();
     String prompt = Prompt.of(assignment, launch);
@@ -137,6 +140,7 @@ final class Sitting implements Minder {
             .withMinder(this);
     events.restart();
     door.waiting().restart();
+decidedEarlier = assignment.warden().waited();
     exit = sandbox.run(invocation, events);
     if (exit.ending() == Exit.Ending.NOT_STARTED) {
       throw new EnvironmentException(
@@ -181,7 +185,7 @@ final class Sitting implements Minder {
 
   @Override
   public Duration credit() {
-    return door.waiting().credit(assignment.timeout());
+    return door.waiting().credit(assignment.timeout()).plus(assignment.warden().waited().minus(decidedEarlier));
   }
 
   /** Final once the door is closed. */

@@ -1,5 +1,7 @@
 package dev.sanityeval.attest;
 
+import dev.sanityeval.storage.Added;
+import dev.sanityeval.policy.Governance;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.sanityeval.report.Submission;
@@ -30,8 +32,7 @@ public record Attestation(
     Product.Build harness,
     Eval eval,
     Map<String, TaskEntry> tasks,
-    Integrity integrity,
-    Map<String, String> files) {
+    Integrity integrity, @Added @Nullable Governance governance, Map<String, String> files) {
 
   public static final String FILE = "attestation.json";
 
@@ -71,7 +72,7 @@ public record Attestation(
         config.harness(),
         new Eval(config.agent(), config.model(), config.timestamp(), summary.durationSeconds()),
         tasks,
-        new Integrity(Submission.tasksHash(config), run.journalHash()),
+        new Integrity(Submission.tasksHash(config), run.journalHash()), config.governance(),
         files);
   }
 

@@ -1,5 +1,6 @@
 package dev.sanityeval.cli;
 
+import dev.sanityeval.policy.PolicyChoice;
 import dev.sanityeval.config.Environment;
 import dev.sanityeval.problem.Problems;
 import dev.sanityeval.run.CaseOptions;
@@ -51,6 +52,12 @@ class PlanFlags {
   @Option(names = "--keep-workspaces", description = "Keep each workspace as the agent left it.")
   boolean keepWorkspaces;
 
+  @Option(names = "--policy", paramLabel = "FILE", description = "Hold tool calls to a JSON or TOML file, or to development or unattended.")
+  @Nullable String policy;
+
+  @Option(names = "--role", paramLabel = "R", description = "The policy's role that the agent starts in.")
+  @Nullable String role;
+
   @Mixin CapFlags caps;
   @Mixin AllowanceFlags allowances;
   @Mixin SandboxFlags sandbox;
@@ -88,7 +95,7 @@ class PlanFlags {
         sandbox.none,
         mock,
         null,
-        allowances.allowances(),
+        allowances.allowances(), PolicyChoice.of(policy, role, environment),
         maxAttempts,
         caps.ofRun(problems),
         caps.ofTrial(problems),

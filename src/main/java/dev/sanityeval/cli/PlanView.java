@@ -1,5 +1,7 @@
 package dev.sanityeval.cli;
 
+import dev.sanityeval.policy.Governance;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.sanityeval.problem.Wording;
@@ -100,7 +102,8 @@ final class PlanView {
       RunConfig config = runs.getFirst().config();
       String who = entrants.size() > 1 ? " for " + name(runs.getFirst()) : "";
       addIfAny("Caps of each trial" + who + ": ", config.trialCaps().phrases(), terms);
-      addIfAny("Allowed" + who + ": ", config.allowances().flags(), terms);
+      addIfAny("Held to" + who + ": ", requireNonNullElse(config.governance(), Governance.NONE).phrases(), terms);
+addIfAny("Allowed" + who + ": ", config.allowances().flags(), terms);
     }
     return terms;
   }

@@ -1,5 +1,7 @@
 package dev.sanityeval.cli;
 
+import dev.sanityeval.policy.Approvals;
+import java.util.function.BooleanSupplier;
 import dev.sanityeval.config.Environment;
 import dev.sanityeval.problem.Wording;
 import dev.sanityeval.report.Phrases;
@@ -20,14 +22,15 @@ final class Progress implements RunListener, AutoCloseable {
   private static final int MOST_ACTIVE_LINES = 8;
   private static final Duration FRAME = Duration.ofMillis(250);
 
-  private record Activity(Stage stage, long sinceNanos) {}
+  private record Activity(RunListener.Stage stage, long sinceNanos) {}
 
   private final Terminal terminal;
   private final Environment environment;
   private final Map<String, Activity> active = new LinkedHashMap<>();
   private @Nullable Path folder;
 
-  private boolean live;
+  private volatile Approvals.Person person = Approvals.Person.NOBODY;
+private boolean live;
   private int total;
   private int done;
 
@@ -53,6 +56,10 @@ final class Progress implements RunListener, AutoCloseable {
                 done > 0 ? " (" + done + " done before)" : "",
                 environment.show(runFolder)));
     PlanView.terms(plan).forEach(terminal::info);
+    person = new ApprovalPrompt(terminal, plan.context().processes());
+    if (plan.runs().stream().anyMatch(run -> run.ruleset().permissions().needAPerson()) && !terminal.isInteractive()) {
+      terminal.warn("there is no terminal to ask on, so a call that matches an ask rule is refused");
+    }
     live = terminal.isLive();
     if (live) {
       Thread.ofPlatform().name("progress").daemon().start(this::animate);
@@ -60,10 +67,10 @@ final class Progress implements RunListener, AutoCloseable {
   }
 
   @Override
-  public synchronized void began(Plan.Trial trial, Stage stage) {
+  public synchronized void began(Plan.Trial trial, RunListener.Stage stage) {
     active.put(trial.title(), new Activity(stage, System.nanoTime()));
     if (!live
-        && stage == Stage.AGENT
+        && stage == RunListener.Stage.AGENT
         && (trial.setup().isEmpty() || !trial.run().config().mock())) {
       terminal.info("Starting " + trial.title());
     }
@@ -89,6 +96,11 @@ final class Progress implements RunListener, AutoCloseable {
                 result.caseResult() != null && result.scored() ? "" : Phrases.failure(result))
             .strip());
     draw();
+  }
+
+  @Override
+  public Approvals.Answer ask(Approvals.Question question, BooleanSupplier moot) {
+    return person.ask(question, moot);
   }
 
   private void animate() {

@@ -1,5 +1,8 @@
 package dev.sanityeval.cli;
 
+import java.util.ArrayList;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNullElse;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
@@ -44,7 +47,9 @@ public final class Terminal implements Notices {
   private final PrintWriter err;
   private final BooleanSupplier colour;
   private final IntSupplier statusWidth;
-  private volatile boolean verbose;
+  private BooleanSupplier interactive = () -> false;
+private @Nullable List<String> heldBack;
+private volatile boolean verbose;
   private List<String> status = List.of();
 
   /**
@@ -62,6 +67,32 @@ public final class Terminal implements Notices {
     this.err = err;
     this.colour = colour;
     this.statusWidth = statusWidth;
+  }
+
+  /** Says how to tell whether stdin and stderr are both a terminal. */
+  void setInteractive(BooleanSupplier interactive) {
+    this.interactive = interactive;
+  }
+
+  boolean isInteractive() {
+    return interactive.getAsBoolean();
+  }
+
+  InputStream in() {
+    return in;
+  }
+
+  /** While a question is open, other messages wait and the status is hidden. */
+  synchronized void holdBack(boolean hold) {
+    List<String> waiting = requireNonNullElse(heldBack, List.of());
+    showStatus(List.of());
+    heldBack = hold ? new ArrayList<>() : null;
+    waiting.forEach(this::info);
+  }
+
+  synchronized void prompt(String text) {
+    err.print(Wording.printable(text));
+    err.flush();
   }
 
   void setVerbose(boolean verbose) {
@@ -110,7 +141,11 @@ public final class Terminal implements Notices {
 
   @Override
   public synchronized void info(String message) {
-    List<String> shown = status;
+    if (heldBack != null) {
+heldBack.add(message);
+return;
+}
+List<String> shown = status;
     showStatus(List.of());
     err.println(Wording.printable(message));
     showStatus(shown);
@@ -134,6 +169,9 @@ public final class Terminal implements Notices {
 
   /** Replaces the lines that stay below all other output. For a live terminal only. */
   synchronized void showStatus(List<String> lines) {
+if (heldBack != null) {
+return;
+}
     StringBuilder frame =
         new StringBuilder(status.isEmpty() ? "" : "\r\033[" + status.size() + "A\033[J");
     if (!lines.isEmpty()) {

@@ -1,5 +1,7 @@
 package dev.sanityeval.gateway;
 
+import dev.sanityeval.policy.Site;
+import dev.sanityeval.policy.Warden;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -32,6 +34,7 @@ public final class Door implements AutoCloseable {
   private final String token = "sanity-trial-" + UUID.randomUUID();
   private final CountDownLatch ended = new CountDownLatch(1);
   private volatile int ownPort;
+private volatile Optional<Checkpoint> checkpoint = Optional.empty();
   private volatile @Nullable Admission admission;
 
   Door(Gateway gateway, Path socket, Terms terms, ModelCalls.Books books, Outside.Line line) {
@@ -55,6 +58,11 @@ public final class Door implements AutoCloseable {
     return books.waiting();
   }
 
+  /** Has each tool call decided before the agent gets it. This comes before {@link #admit}. */
+  public void guard(Warden warden, Site site) {
+    checkpoint = warden.isOpen() ? Optional.empty() : Optional.of(new Checkpoint(warden, site, books.trace()));
+  }
+
   /**
    * Starts to serve.
    *
@@ -63,6 +71,7 @@ public final class Door implements AutoCloseable {
   public void admit(URI address, Habits habits) {
     ownPort = address.getPort();
     books.trace().watchFor(habits);
+
     connect(habits.ownFolders().getFirst());
   }
 
@@ -73,7 +82,7 @@ public final class Door implements AutoCloseable {
           Source source = gateway.source(upstream, line, workspace, ended);
           admission =
               new Admission(
-                  terms, token, new ModelCalls(source, books, gateway.clock(), ended), books);
+                  terms, token, new ModelCalls(source, books, checkpoint.isPresent() ? gateway.untraced() : books.trace(), gateway.clock(), ended), books, checkpoint);
         });
   }
 

@@ -120,7 +120,7 @@ public final class Gateway implements AutoCloseable {
     return new Door(this, socket, terms, books, outside.new Line());
   }
 
-  private Trace untraced() {
+  Trace untraced() {
     return new Trace(OutputStream.nullOutputStream(), Redactor.NONE, clock);
   }
 

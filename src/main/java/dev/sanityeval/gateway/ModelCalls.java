@@ -39,12 +39,15 @@ final class ModelCalls {
 
   private final Source source;
   private final Books books;
+private final Trace trace;
   private final Clock clock;
   private final CountDownLatch trialEnded;
 
-  ModelCalls(Source source, Books books, Clock clock, CountDownLatch trialEnded) {
+  /** @param trace not that of the books, where a {@link Checkpoint} writes that */
+ModelCalls(Source source, Books books, Trace trace, Clock clock, CountDownLatch trialEnded) {
     this.source = source;
     this.books = books;
+this.trace = trace;
     this.clock = clock;
     this.trialEnded = trialEnded;
   }
@@ -77,8 +80,8 @@ final class ModelCalls {
         .collect(Collectors.groupingBy(ToolResult::id, LinkedHashMap::new, Collectors.toList()))
         .forEach((id, results) ->
             results.stream()
-                .skip(Math.max(0, results.size() - books.trace().awaited(id)))
-                .forEach(result -> books.trace().answered(id, result.output(), result.failed())));
+                .skip(Math.max(0, results.size() - trace.awaited(id)))
+                .forEach(result -> trace.answered(id, result.output(), result.failed())));
   }
 
   /**
@@ -161,7 +164,7 @@ final class ModelCalls {
           new Exchange(
               request.wire(),
               books.ledger().new Bill(request.model()),
-              books.trace(),
+              trace,
               this::isOver);
       try {
         exchange.relay(reply, caller, source, () -> waitFor(Waiting.Phase.NOTHING));

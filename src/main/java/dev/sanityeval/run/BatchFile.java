@@ -1,5 +1,6 @@
 package dev.sanityeval.run;
 
+import dev.sanityeval.policy.PolicyChoice;
 import static java.util.Objects.requireNonNull;
 
 import dev.sanityeval.config.Allowances;
@@ -38,7 +39,8 @@ public final class BatchFile {
             .toList();
     Optional<Path> mock =
         text(defaults, "mock").map(environment.in(requireNonNull(file.getParent()))::path);
-    List<Order> orders = new ArrayList<>();
+    Environment beside = environment.in(requireNonNull(file.getParent()));
+List<Order> orders = new ArrayList<>();
     for (Section run : root.tables("runs")) {
       EvalOptions options =
           new EvalOptions(
@@ -56,7 +58,7 @@ public final class BatchFile {
               defaults.flag("no_sandbox").orElse(false) || flags.noSandbox(),
               flags.mock() != null ? flags.mock() : mock.orElse(null),
               text(run, "provider").orElse(null),
-              Allowances.readBatch(run, defaults).and(flags.allowances()),
+              Allowances.readBatch(run, defaults).and(flags.allowances()), flags.policy().over(policy(run, beside)).over(policy(defaults, beside)),
               first(
                   flags.maxAttempts(),
                   number(run, "max_attempts"),
@@ -97,5 +99,9 @@ public final class BatchFile {
       }
     }
     return null;
+  }
+
+  private static PolicyChoice policy(Section table, Environment beside) {
+    return PolicyChoice.of(text(table, "policy").orElse(null), text(table, "role").orElse(null), beside);
   }
 }

@@ -1,5 +1,7 @@
 package dev.sanityeval.run;
 
+import dev.sanityeval.policy.Warden;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.sanityeval.agent.Agent;
@@ -98,7 +100,7 @@ final class CaseMarking implements Marking {
   }
 
   @Override
-  public Assignment stage(Path workspace, Set<Path> ignored, Budget budget) throws IOException {
+  public Assignment stage(Path workspace, Set<Path> ignored, Warden warden, Budget budget) throws IOException {
     RunConfig config = trial.run().config();
     subject.fixtures().writeTo(workspace);
     if (config.noSandbox()) {
@@ -125,7 +127,7 @@ final class CaseMarking implements Marking {
         false,
         1,
         _ -> Optional.empty(),
-        config.trialCaps(),
+        warden, config.trialCaps(),
         budget,
         Optional.of(new Scene(subject.prompt(), rehearsal.map(StandIn.class::cast), transcript)));
   }

@@ -1,5 +1,6 @@
 package dev.sanityeval.run;
 
+import dev.sanityeval.policy.PolicyChoice;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sanityeval.config.Allowances;
@@ -25,7 +26,7 @@ public record EvalOptions(
     boolean noSandbox,
     @Nullable Path mock,
     @Nullable String provider,
-    Allowances allowances,
+    Allowances allowances, PolicyChoice policy,
     @Nullable Integer maxAttempts,
     Caps runCaps,
     Caps trialCaps,
@@ -60,7 +61,7 @@ public record EvalOptions(
         noSandbox || saved.noSandbox(),
         mock != null || savedMock == null ? mock : Path.of(savedMock),
         provider != null ? provider : saved.sources().providerFlag(),
-        allowances.and(saved.allowances()),
+        allowances.and(saved.allowances()), policy.over(new PolicyChoice(saved.sources().policyFlag(), saved.sources().roleFlag())),
         maxAttempts != null ? maxAttempts : Integer.valueOf(saved.maxAttempts()),
         runCaps.over(saved.runCaps()),
         trialCaps.over(saved.trialCaps()),
@@ -87,8 +88,7 @@ public record EvalOptions(
         noSandbox,
         mock,
         itsProvider,
-        allowances,
-        maxAttempts,
+        allowances, policy, maxAttempts,
         runCaps,
         trialCaps,
         cases);
@@ -114,8 +114,7 @@ public record EvalOptions(
         noSandbox,
         mock,
         provider,
-        allowances,
-        maxAttempts,
+        allowances, policy, maxAttempts,
         runCaps,
         trialCaps,
         cases);

@@ -1,5 +1,7 @@
 package dev.sanityeval.run;
 
+import dev.sanityeval.policy.Approvals;
+import java.util.function.BooleanSupplier;
 import java.nio.file.Path;
 
 /** Hears a run's progress, from several threads at once. */
@@ -25,4 +27,9 @@ public interface RunListener {
 
   /** Comes only after the result is safe on the disk. */
   void finished(Plan.Trial trial, TrialResult result);
+
+  /** Puts a call to the user. Only one question is open at a time. */
+  default Approvals.Answer ask(Approvals.Question question, BooleanSupplier moot) {
+    return Approvals.Answer.NO_TERMINAL;
+  }
 }

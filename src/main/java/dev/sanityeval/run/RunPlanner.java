@@ -54,7 +54,8 @@ final class RunPlanner {
   private final Settings settings;
   private final List<TaskFacts> tasks = new ArrayList<>();
   private @Nullable Contestant contestant;
-  private boolean mock;
+  private @Nullable Ruleset ruleset;
+private boolean mock;
 
   /** What planning needs of a task, which is read once for all orders. */
   record TaskFacts(
@@ -106,7 +107,8 @@ final class RunPlanner {
   /** The other methods need this to have found no fault. */
   void check(Optional<Catalog> catalog, Function<Task, Optional<TaskFacts>> facts, Problems lacks) {
     checkNumbers();
-    Problems own = order.where().isEmpty() ? problems : new Problems();
+ruleset = Ruleset.read(options.policy(), settings, context, problems);
+Problems own = order.where().isEmpty() ? problems : new Problems();
     contestant = choose(own, lacks).orElse(null);
     catalog
         .flatMap(found -> own.attempt(() -> select(found)))
@@ -145,6 +147,7 @@ final class RunPlanner {
     if (contestant != null) {
       tasks.forEach(this::checkTask);
       checkCaps(contestant());
+ruleset().check(contestant(), context.notices(), problems);
     }
     SandboxSettings sandbox = settings.sandbox();
     conditions.put("harness.default_timeout", Long.toString(settings.testTimeout().toSeconds()));
@@ -165,7 +168,11 @@ final class RunPlanner {
     return requireNonNull(contestant);
   }
 
-  private void checkNumbers() {
+  Ruleset ruleset() {
+return requireNonNull(ruleset);
+}
+
+private void checkNumbers() {
     int parallel = requireNonNullElse(options.parallel(), 1);
     if (parallel < 1 || parallel > MOST_PARALLEL) {
       problems.add("--parallel", "must be from 1 to " + MOST_PARALLEL + ".");
@@ -331,7 +338,7 @@ final class RunPlanner {
                 options.maxAttempts(), requireNonNullElse(settings.maxAttempts(), 1)),
         options.runCaps().over(settings.runCaps()),
         options.trialCaps().over(settings.trialCaps()),
-        tasks.stream().map(TaskFacts::id).toList(),
+        ruleset().governance(), tasks.stream().map(TaskFacts::id).toList(),
         now.toString(),
         timestamp,
         context.product().build(),
@@ -345,8 +352,7 @@ final class RunPlanner {
             options.model(),
             options.reasoning(),
             options.timeoutSeconds(),
-            options.provider(),
-            context.sandbox()),
+            options.provider(), options.policy().file(), options.policy().role(), context.sandbox()),
         options.cases());
   }
 

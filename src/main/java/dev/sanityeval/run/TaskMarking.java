@@ -1,5 +1,7 @@
 package dev.sanityeval.run;
 
+import dev.sanityeval.policy.Warden;
+
 import dev.sanityeval.agent.Assignment;
 import dev.sanityeval.gateway.Budget;
 import dev.sanityeval.grade.Baseline;
@@ -55,7 +57,7 @@ final class TaskMarking implements Marking {
   }
 
   @Override
-  public Assignment stage(Path workspace, Set<Path> ignored, Budget budget) throws IOException {
+  public Assignment stage(Path workspace, Set<Path> ignored, Warden warden, Budget budget) throws IOException {
     TaskContent content = exam.content();
     RunConfig config = trial.run().config();
     FileTree hidden = config.legacy() ? content.hiddenTests() : FileTree.EMPTY;
@@ -71,7 +73,7 @@ final class TaskMarking implements Marking {
         practice == null
             ? _ -> Optional.empty()
             : new PublicExaminer(grader, practice, baseline, folder, ignored, workspace),
-        config.trialCaps(),
+        warden, config.trialCaps(),
         budget,
         Optional.empty());
   }

@@ -1,5 +1,9 @@
 package dev.sanityeval.run;
 
+import dev.sanityeval.policy.Warden;
+import java.io.Closeable;
+import dev.sanityeval.policy.Approvals;
+
 import dev.sanityeval.agent.Agent;
 import dev.sanityeval.agent.Skills;
 import dev.sanityeval.agent.Work;
@@ -37,12 +41,14 @@ final class TrialRunner {
   private final Workbench bench;
 
   private final RunListener listener;
+private final Approvals approvals;
   private final Map<String, EnvironmentException> unprepared = new ConcurrentHashMap<>();
 
   TrialRunner(Context context, Workbench bench, RunListener listener) {
     this.context = context;
     this.bench = bench;
     this.listener = listener;
+approvals = new Approvals(listener::ask);
   }
 
   /**
@@ -162,13 +168,14 @@ final class TrialRunner {
 
     RunConfig config = trial.run().config();
 
-    try (Scratch.Folder staged = bench.scratch().folder("workspace")) {
+    Warden warden = trial.run().ruleset().permissions().warden(trial.id(), config.agent(), approvals);
+try (Closeable _ = warden::dismiss; Scratch.Folder staged = bench.scratch().folder("workspace")) {
 
       Set<Path> ignored =
           config.allowances().useSkills()
               ? Set.of(staged.path().resolve(Path.of(Skills.FOLDER).getName(0)))
               : Set.of();
-      Work work = agent.work(marking.stage(staged.path(), ignored, budget), folder);
+      Work work = agent.work(marking.stage(staged.path(), ignored, warden, budget), folder);
       findings.work = work;
       if (agent.hasCredentialsInside()) {
         folder.redactAgain(Records.AGENT_LOG);

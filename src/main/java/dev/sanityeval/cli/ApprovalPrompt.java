@@ -1,0 +1,101 @@
+package dev.sanityeval.cli;
+
+import java.time.Duration;
+import dev.sanityeval.policy.Approvals;
+import java.util.function.BooleanSupplier;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Locale;
+import dev.sanityeval.trace.NeutralCall;
+import java.util.Optional;
+import dev.sanityeval.process.Processes;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import dev.sanityeval.problem.Wording;
+import static java.util.stream.Collectors.joining;
+/**
+ * Asks on the terminal whether a call may run. It takes answers only from a terminal on stdin, and
+ * none that was typed before the question.
+ */
+final class ApprovalPrompt implements Approvals.Person {
+  private static final int LONGEST_SHOWN = 4000;
+private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+  private final Terminal terminal;
+  private final Processes processes;
+
+  ApprovalPrompt(Terminal terminal, Processes processes) {
+    this.terminal = terminal;
+    this.processes = processes;
+  }
+
+  
+
+  @Override
+  public Approvals.Answer ask(Approvals.Question question, BooleanSupplier moot) {
+    if (!terminal.isInteractive()) {
+return Approvals.Answer.NO_TERMINAL;
+}
+String rules = question.rules().stream().map(rule -> rule.text() + " (" + rule.where() + ")").collect(joining(", "));
+    terminal.holdBack(true);
+    try {
+      InputStream in = terminal.in();
+      while (in.available() > 0 && in.read() >= 0) {}
+      terminal.prompt(
+          "\n%s%s asks to use %s:\n%sRule: %s\n"
+              .formatted(
+                  question.asker(),
+                  question.role() == null ? "" : ", as " + question.role() + ",",
+                  Wording.oneLine(question.call().tool()),
+                  shown(question.call()),
+                  rules));
+      while (true) {
+        terminal.prompt("Allow it? [o]nce, [a]lways for this rule in this run, [n]o: ");
+        Optional<String> typed = line(in, moot);
+        if (typed.isEmpty()) {
+          terminal.prompt("\nNo answer, so the call is refused.\n");
+          return Approvals.Answer.SILENCE;
+        }
+        switch (typed.get().strip().toLowerCase(Locale.ROOT)) {
+          case "o", "once", "y", "yes" -> {
+            return Approvals.Answer.ONCE;
+          }
+          case "a", "always" -> {
+            return Approvals.Answer.ALWAYS;
+          }
+          case "n", "no", "" -> {
+            return Approvals.Answer.NO;
+          }
+          default -> {}
+        }
+      }
+    } catch (IOException _) {
+      return Approvals.Answer.SILENCE;
+    } finally {
+      terminal.holdBack(false);
+    }
+  }
+
+  /** Every line has a bar before it, so that none can pass for the harness's own. */
+  private static String shown(NeutralCall call) {
+    StringBuilder text = new StringBuilder();
+    call.input()
+        .forEachEntry((key, value) -> {
+          String all = key + ": " + (value.isString() ? value.asString() : value.toString());
+          String cut = Wording.shorten(all.replaceAll("\n\\s*\n", "\n"), LONGEST_SHOWN);
+          cut.lines().forEach(line -> text.append("  | ").append(line).append('\n'));
+          text.append(all.length() > LONGEST_SHOWN ? "  (the rest of it is not shown)\n" : "");
+        });
+    return text.toString();
+  }
+
+  /** A terminal hands over whole lines, so polling leaves no reader behind to eat the next answer. */
+  private Optional<String> line(InputStream in, BooleanSupplier moot) throws IOException {
+    long began = System.nanoTime();
+while (in.available() == 0) { if (moot.getAsBoolean() || System.nanoTime() - began > PATIENCE.toNanos()) {
+        return Optional.empty();
+      }
+      processes.pause();
+    }
+    return Optional.of(new String(in.readNBytes(in.available()), UTF_8));
+  }
+}

@@ -1,0 +1,38 @@
+package dev.sanityeval.policy;
+
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+/**
+ * What a run records of the rules that it was under. Each hash is null where there was no such thing.
+ *
+ * @param policy the name of its file, with no folder
+ 
+ * @param configHash of the settings that the user's files gave, with secrets masked
+ */
+public record Governance(
+    @Nullable String policy,
+    @Nullable String role,
+    
+    @Nullable String policyHash,
+    @Nullable String hooksHash,
+    @Nullable String configHash) {
+  public static final Governance NONE = new Governance(null, null, null, null, null);
+
+  /** What would hold later trials to other rules. */
+  public List<String> changesIn(Governance now) {
+    return Stream.of(
+            Objects.equals(policyHash, now.policyHash) ? "" : "the policy changed",
+            Objects.equals(role, now.role) ? "" : "--role changed",
+            Objects.equals(hooksHash, now.hooksHash) ? "" : "the hooks changed")
+        .filter(change -> !change.isEmpty())
+        .toList();
+  }
+
+  public List<String> phrases() {
+    return Stream.of(policy == null ? "" : "policy " + policy, role == null ? "" : "role " + role, hooksHash == null ? "" : "hooks")
+        .filter(phrase -> !phrase.isEmpty())
+        .toList();
+  }
+}
