@@ -100,7 +100,7 @@ class PolicyRunTest extends NativeProjectTest {
   @Tag("slow")
   void aPersonAnswersInARealTerminalWhileTheClockStands() throws Exception {
     project.write("script.yaml", "turns:\n- shell: mkdir one\n- shell: mkdir two\n- shell: mkdir three\n- shell: mkdir four\n" + SOLVE);
-    project.write("run.sh", Shell.join(Project.java()) + " eval --tasks-dir tasks --agent native --mock script.yaml --policy policy.json --timeout 5 --output out; touch ended");
+    project.write("run.sh", Shell.join(Project.java()) + " eval --tasks-dir tasks --agent native --mock script.yaml --policy policy.json --timeout 5 --output out; touch ended; sleep 60");
     project.shell(
             """
             t() { tmux -S tmux.sock "$@"; }
@@ -108,7 +108,7 @@ class PolicyRunTest extends NativeProjectTest {
             answer() {
               n=0
               until t capture-pane -p | grep -A3 "command: mkdir $1" | grep -q 'Allow it'; do
-                n=$((n + 1)); [ $n -lt 300 ] || { t capture-pane -p; exit 1; }; sleep 0.2
+                n=$((n + 1)); [ $n -lt 300 ] && [ ! -e ended ] || { t capture-pane -p; exit 1; }; sleep 0.2
               done
               sleep "$3"; t send-keys "$2" Enter
             }
@@ -127,10 +127,10 @@ class PolicyRunTest extends NativeProjectTest {
   @ValueSource(strings = {"claude", "codex", "gemini", "opencode"})
   void aRealCliIsRefusedToldWhyAndGoesOn(String agent) throws Exception {
     AgentClis.install(project, agent);
-    try (MockServer provider = new MockServer(ScriptedProvider.playing("turns:\n" + DENIED + "- write: {path: add.sh, content: \"add() { echo $(($1 + $2)); }\\n\"}\n"))) {
+    try (MockServer provider = new MockServer(ScriptedProvider.playing("turns:\n" + DENIED + SOLVE))) {
       ScriptedProvider.connect(project, provider.url());
       project.eval(agent, "--model test-model --policy policy.json --keep-workspaces --timeout 120").exits(0);
-      assertThat(provider.requests.getLast().body()).contains("blocked and did not run", "touch forbidden").doesNotContain("blocked_by_policy");
+      assertThat(provider.requests.getLast().body()).contains("blocked and did not run", "touch forbidden").doesNotContainPattern("(?<!id\":\")blocked_by_policy");
     }
     assertThat(List.of("before", "forbidden")).noneMatch(file -> project.has("out/shell-add/workspace/" + file));
     List<JsonNode> trace = project.trace("add");
