@@ -1,9 +1,9 @@
 package dev.sanityeval.agent;
 
-import dev.sanityeval.policy.Warden;
 import dev.sanityeval.config.Caps;
 import dev.sanityeval.gateway.Budget;
 import dev.sanityeval.gateway.Terms;
+import dev.sanityeval.policy.Warden;
 import dev.sanityeval.sandbox.Sandbox;
 import dev.sanityeval.task.TaskContent;
 import dev.sanityeval.toolchain.Kit;
@@ -31,7 +31,9 @@ public record Assignment(
     Duration timeout,
     boolean legacy,
     int attempts,
-    Examiner examiner, Warden warden, Caps caps,
+    Examiner examiner,
+    Warden warden,
+    Caps caps,
     Budget budget,
     Optional<Scene> scene) {
   /** Looks at the workspace between two attempts, while nothing of the agent is running. */

@@ -4,7 +4,6 @@ import dev.sanityeval.config.Caps;
 import dev.sanityeval.gateway.DirectLine;
 import dev.sanityeval.gateway.Traffic;
 import dev.sanityeval.gateway.Waiting;
-import dev.sanityeval.policy.Warden;
 import dev.sanityeval.sandbox.Exit;
 import dev.sanityeval.sandbox.Sandbox;
 import dev.sanityeval.sandbox.SandboxSpec;
@@ -55,7 +54,8 @@ final class NativeAgent implements Agent {
                 sandbox.locate(Sandbox.WORKSPACE))) {
       trace.watchFor(assignment.habits(sandbox));
       attempts =
-          new Attempts(assignment, new Stage(setup, sandbox, line, assignment.warden(), trace, log));
+          new Attempts(
+              assignment, new Stage(setup, sandbox, line, assignment.warden(), trace, log));
       attempts.run();
     }
     return attempts.work();

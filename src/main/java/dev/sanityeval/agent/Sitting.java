@@ -1,10 +1,10 @@
 package dev.sanityeval.agent;
 
-import dev.sanityeval.policy.Site;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sanityeval.gateway.Door;
 import dev.sanityeval.gateway.Traffic;
+import dev.sanityeval.policy.Site;
 import dev.sanityeval.problem.EnvironmentException;
 import dev.sanityeval.process.Shell;
 import dev.sanityeval.sandbox.Exit;
@@ -41,7 +41,7 @@ final class Sitting implements Minder {
   private int attempts;
   private Duration elapsed = Duration.ZERO;
   private Duration credited = Duration.ZERO;
-private Duration decidedEarlier = Duration.ZERO;
+  private Duration decidedEarlier = Duration.ZERO;
 
   Sitting(
       Launch launch,
@@ -66,7 +66,12 @@ private Duration decidedEarlier = Duration.ZERO;
   }
 
   void run(Map<String, String> proxies) throws IOException {
-    door.guard(assignment.warden(), Site.outside(assignment.workspace(), sandbox.locate(Sandbox.WORKSPACE), sandbox.locate(Sandbox.HOME)));
+    door.guard(
+        assignment.warden(),
+        Site.outside(
+            assignment.workspace(),
+            sandbox.locate(Sandbox.WORKSPACE),
+            sandbox.locate(Sandbox.HOME)));
     door.admit(URI.create(sandbox.doorUrl()), assignment.habits(sandbox));
     furnishHome();
     String prompt = Prompt.of(assignment, launch);
@@ -140,7 +145,7 @@ private Duration decidedEarlier = Duration.ZERO;
             .withMinder(this);
     events.restart();
     door.waiting().restart();
-decidedEarlier = assignment.warden().waited();
+    decidedEarlier = assignment.warden().waited();
     exit = sandbox.run(invocation, events);
     if (exit.ending() == Exit.Ending.NOT_STARTED) {
       throw new EnvironmentException(
@@ -185,7 +190,9 @@ decidedEarlier = assignment.warden().waited();
 
   @Override
   public Duration credit() {
-    return door.waiting().credit(assignment.timeout()).plus(assignment.warden().waited().minus(decidedEarlier));
+    return door.waiting()
+        .credit(assignment.timeout())
+        .plus(assignment.warden().waited().minus(decidedEarlier));
   }
 
   /** Final once the door is closed. */

@@ -1,14 +1,14 @@
 package dev.sanityeval.attest;
 
-import dev.sanityeval.storage.Added;
-import dev.sanityeval.policy.Governance;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import dev.sanityeval.policy.Governance;
 import dev.sanityeval.report.Submission;
 import dev.sanityeval.report.Summary;
 import dev.sanityeval.run.JournalEntry;
 import dev.sanityeval.run.RunConfig;
 import dev.sanityeval.run.RunRecord;
+import dev.sanityeval.storage.Added;
 import dev.sanityeval.storage.Blake3;
 import dev.sanityeval.storage.Json;
 import dev.sanityeval.storage.Product;
@@ -32,7 +32,9 @@ public record Attestation(
     Product.Build harness,
     Eval eval,
     Map<String, TaskEntry> tasks,
-    Integrity integrity, @Added @Nullable Governance governance, Map<String, String> files) {
+    Integrity integrity,
+    @Added @Nullable Governance governance,
+    Map<String, String> files) {
 
   public static final String FILE = "attestation.json";
 
@@ -72,7 +74,8 @@ public record Attestation(
         config.harness(),
         new Eval(config.agent(), config.model(), config.timestamp(), summary.durationSeconds()),
         tasks,
-        new Integrity(Submission.tasksHash(config), run.journalHash()), config.governance(),
+        new Integrity(Submission.tasksHash(config), run.journalHash()),
+        config.governance(),
         files);
   }
 

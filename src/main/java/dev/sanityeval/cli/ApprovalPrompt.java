@@ -1,24 +1,26 @@
 package dev.sanityeval.cli;
 
-import java.time.Duration;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
 import dev.sanityeval.policy.Approvals;
-import java.util.function.BooleanSupplier;
+import dev.sanityeval.problem.Wording;
+import dev.sanityeval.process.Processes;
+import dev.sanityeval.trace.NeutralCall;
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.Duration;
 import java.util.Locale;
-import dev.sanityeval.trace.NeutralCall;
 import java.util.Optional;
-import dev.sanityeval.process.Processes;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.sanityeval.problem.Wording;
-import static java.util.stream.Collectors.joining;
+import java.util.function.BooleanSupplier;
+
 /**
  * Asks on the terminal whether a call may run. It takes answers only from a terminal on stdin, and
  * none that was typed before the question.
  */
 final class ApprovalPrompt implements Approvals.Person {
   private static final int LONGEST_SHOWN = 4000;
-private static final Duration PATIENCE = Duration.ofMinutes(2);
+  private static final Duration PATIENCE = Duration.ofMinutes(2);
 
   private final Terminal terminal;
   private final Processes processes;
@@ -28,14 +30,15 @@ private static final Duration PATIENCE = Duration.ofMinutes(2);
     this.processes = processes;
   }
 
-  
-
   @Override
   public Approvals.Answer ask(Approvals.Question question, BooleanSupplier moot) {
     if (!terminal.isInteractive()) {
-return Approvals.Answer.NO_TERMINAL;
-}
-String rules = question.rules().stream().map(rule -> rule.text() + " (" + rule.where() + ")").collect(joining(", "));
+      return Approvals.Answer.NO_TERMINAL;
+    }
+    String rules =
+        question.rules().stream()
+            .map(rule -> rule.text() + " (" + rule.where() + ")")
+            .collect(joining(", "));
     terminal.holdBack(true);
     try {
       InputStream in = terminal.in();
@@ -88,10 +91,13 @@ String rules = question.rules().stream().map(rule -> rule.text() + " (" + rule.w
     return text.toString();
   }
 
-  /** A terminal hands over whole lines, so polling leaves no reader behind to eat the next answer. */
+  /**
+   * A terminal hands over whole lines, so polling leaves no reader behind to eat the next answer.
+   */
   private Optional<String> line(InputStream in, BooleanSupplier moot) throws IOException {
     long began = System.nanoTime();
-while (in.available() == 0) { if (moot.getAsBoolean() || System.nanoTime() - began > PATIENCE.toNanos()) {
+    while (in.available() == 0) {
+      if (moot.getAsBoolean() || System.nanoTime() - began > PATIENCE.toNanos()) {
         return Optional.empty();
       }
       processes.pause();

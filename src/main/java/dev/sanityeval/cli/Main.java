@@ -34,7 +34,7 @@ public final class Main {
                 capable && environment.get("NO_COLOR").isEmpty() && width(SystemStream.Output) > 0,
             () -> capable ? width(SystemStream.Error) : 0);
     terminal.setInteractive(() -> width(SystemStream.Input) > 0 && width(SystemStream.Error) > 0);
-Cli cli = new Cli(environment, terminal, Clock.system(ZoneId.systemDefault()));
+    Cli cli = new Cli(environment, terminal, Clock.system(ZoneId.systemDefault()));
     CompletableFuture<Integer> exitCode = new CompletableFuture<>();
     Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(cli, exitCode), "stop"));
     int code = ExitCode.ENVIRONMENT;

@@ -1,7 +1,7 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.policy.PolicyChoice;
 import dev.sanityeval.config.Environment;
+import dev.sanityeval.policy.PolicyChoice;
 import dev.sanityeval.problem.Problems;
 import dev.sanityeval.run.CaseOptions;
 import dev.sanityeval.run.EvalOptions;
@@ -52,10 +52,16 @@ class PlanFlags {
   @Option(names = "--keep-workspaces", description = "Keep each workspace as the agent left it.")
   boolean keepWorkspaces;
 
-  @Option(names = "--policy", paramLabel = "FILE", description = "Hold tool calls to a JSON or TOML file, or to development or unattended.")
+  @Option(
+      names = "--policy",
+      paramLabel = "FILE",
+      description = "Hold tool calls to a JSON or TOML file, or to development or unattended.")
   @Nullable String policy;
 
-  @Option(names = "--role", paramLabel = "R", description = "The policy's role that the agent starts in.")
+  @Option(
+      names = "--role",
+      paramLabel = "R",
+      description = "The policy's role that the agent starts in.")
   @Nullable String role;
 
   @Mixin CapFlags caps;
@@ -95,7 +101,8 @@ class PlanFlags {
         sandbox.none,
         mock,
         null,
-        allowances.allowances(), PolicyChoice.of(policy, role, environment),
+        allowances.allowances(),
+        PolicyChoice.of(policy, role, environment),
         maxAttempts,
         caps.ofRun(problems),
         caps.ofTrial(problems),

@@ -1,9 +1,9 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.policy.Governance;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.sanityeval.policy.Governance;
 import dev.sanityeval.problem.Wording;
 import dev.sanityeval.report.Phrases;
 import dev.sanityeval.run.CaseOptions;
@@ -102,8 +102,11 @@ final class PlanView {
       RunConfig config = runs.getFirst().config();
       String who = entrants.size() > 1 ? " for " + name(runs.getFirst()) : "";
       addIfAny("Caps of each trial" + who + ": ", config.trialCaps().phrases(), terms);
-      addIfAny("Held to" + who + ": ", requireNonNullElse(config.governance(), Governance.NONE).phrases(), terms);
-addIfAny("Allowed" + who + ": ", config.allowances().flags(), terms);
+      addIfAny(
+          "Held to" + who + ": ",
+          requireNonNullElse(config.governance(), Governance.NONE).phrases(),
+          terms);
+      addIfAny("Allowed" + who + ": ", config.allowances().flags(), terms);
     }
     return terms;
   }

@@ -1,27 +1,31 @@
 package dev.sanityeval.cli;
 
-import picocli.CommandLine.Command;
-import dev.sanityeval.run.Context;
 import dev.sanityeval.config.Environment;
-import java.nio.file.Files;
-import dev.sanityeval.storage.Json;
-import java.util.List;
-import picocli.CommandLine.Mixin;
-import dev.sanityeval.trace.NeutralCall;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import java.util.Optional;
-import picocli.CommandLine.Parameters;
 import dev.sanityeval.policy.Policy;
 import dev.sanityeval.policy.PolicyFile;
-import dev.sanityeval.problem.Problems;
 import dev.sanityeval.policy.Ruling;
-import dev.sanityeval.sandbox.Sandbox;
 import dev.sanityeval.policy.Site;
 import dev.sanityeval.policy.TypedCall;
+import dev.sanityeval.problem.Problems;
 import dev.sanityeval.problem.Wording;
+import dev.sanityeval.run.Context;
+import dev.sanityeval.sandbox.Sandbox;
+import dev.sanityeval.storage.Json;
+import dev.sanityeval.trace.NeutralCall;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
 /** {@code sanity policy}. */
-@Command(name = "policy", description = "Try a policy on a tool call.", subcommands = PolicyCommand.Check.class)
+@Command(
+    name = "policy",
+    description = "Try a policy on a tool call.",
+    subcommands = PolicyCommand.Check.class)
 final class PolicyCommand {
 
   @Command(
@@ -49,7 +53,12 @@ final class PolicyCommand {
 
     @Mixin JsonFlag json;
 
-    record Explanation(int formatVersion, boolean allowed, Ruling.Outcome decision, String reason, List<Cited> rules) {}
+    record Explanation(
+        int formatVersion,
+        boolean allowed,
+        Ruling.Outcome decision,
+        String reason,
+        List<Cited> rules) {}
 
     record Cited(String rule, String where) {}
 
@@ -57,7 +66,8 @@ final class PolicyCommand {
     public int run(Context context, Terminal terminal) {
       Environment environment = context.environment();
       Problems problems = new Problems();
-      Optional<PolicyFile> file = problems.attempt(() -> PolicyFile.load(policy, environment, context.product()));
+      Optional<PolicyFile> file =
+          problems.attempt(() -> PolicyFile.load(policy, environment, context.product()));
       Optional<NeutralCall> asked = problems.attempt(() -> TypedCall.parse(call));
       if (!Files.isDirectory(environment.path(workspace))) {
         problems.add("--workspace", workspace + " is not a folder.");
@@ -68,11 +78,17 @@ final class PolicyCommand {
         rules.requireRole(role, "--role");
       }
       Ruling ruling =
-          rules.rule(role, asked.orElseThrow(), Site.outside(environment.path(workspace), Sandbox.WORKSPACE, Sandbox.HOME));
+          rules.rule(
+              role,
+              asked.orElseThrow(),
+              Site.outside(environment.path(workspace), Sandbox.WORKSPACE, Sandbox.HOME));
       boolean allowed = ruling.outcome() == Ruling.Outcome.ALLOWED;
-      List<Cited> cited = ruling.rules().stream().map(rule -> new Cited(rule.text(), rule.where())).toList();
+      List<Cited> cited =
+          ruling.rules().stream().map(rule -> new Cited(rule.text(), rule.where())).toList();
       if (json.on) {
-        terminal.printJson(new Explanation(Json.FORMAT_VERSION, allowed, ruling.outcome(), ruling.reason(), cited));
+        terminal.printJson(
+            new Explanation(
+                Json.FORMAT_VERSION, allowed, ruling.outcome(), ruling.reason(), cited));
       } else {
         terminal.print(
             switch (ruling.outcome()) {

@@ -1,8 +1,7 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.policy.Approvals;
-import java.util.function.BooleanSupplier;
 import dev.sanityeval.config.Environment;
+import dev.sanityeval.policy.Approvals;
 import dev.sanityeval.problem.Wording;
 import dev.sanityeval.report.Phrases;
 import dev.sanityeval.run.Plan;
@@ -15,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A run's progress on stderr: a line for each event, and on a terminal also what is under way. */
@@ -30,7 +30,7 @@ final class Progress implements RunListener, AutoCloseable {
   private @Nullable Path folder;
 
   private volatile Approvals.Person person = Approvals.Person.NOBODY;
-private boolean live;
+  private boolean live;
   private int total;
   private int done;
 
@@ -57,8 +57,10 @@ private boolean live;
                 environment.show(runFolder)));
     PlanView.terms(plan).forEach(terminal::info);
     person = new ApprovalPrompt(terminal, plan.context().processes());
-    if (plan.runs().stream().anyMatch(run -> run.ruleset().permissions().needAPerson()) && !terminal.isInteractive()) {
-      terminal.warn("there is no terminal to ask on, so a call that matches an ask rule is refused");
+    if (plan.runs().stream().anyMatch(run -> run.ruleset().permissions().needAPerson())
+        && !terminal.isInteractive()) {
+      terminal.warn(
+          "there is no terminal to ask on, so a call that matches an ask rule is refused");
     }
     live = terminal.isLive();
     if (live) {

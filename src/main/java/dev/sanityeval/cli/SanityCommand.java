@@ -30,7 +30,7 @@ import picocli.CommandLine.ScopeType;
       ExportCommand.class,
       TaskCommand.class,
       PolicyCommand.class,
-ToolchainCommand.class,
+      ToolchainCommand.class,
       ConfigCommand.class,
       CleanCommand.class,
       CompletionCommand.class,

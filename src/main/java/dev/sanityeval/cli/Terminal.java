@@ -1,9 +1,7 @@
 package dev.sanityeval.cli;
 
-import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.sanityeval.problem.Notices;
@@ -16,6 +14,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.PrintWriter;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.FutureTask;
@@ -23,6 +22,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.IntSupplier;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The standard streams: results on stdout, all else on stderr. Every text is made printable on its
@@ -48,8 +48,8 @@ public final class Terminal implements Notices {
   private final BooleanSupplier colour;
   private final IntSupplier statusWidth;
   private BooleanSupplier interactive = () -> false;
-private @Nullable List<String> heldBack;
-private volatile boolean verbose;
+  private @Nullable List<String> heldBack;
+  private volatile boolean verbose;
   private List<String> status = List.of();
 
   /**
@@ -142,10 +142,10 @@ private volatile boolean verbose;
   @Override
   public synchronized void info(String message) {
     if (heldBack != null) {
-heldBack.add(message);
-return;
-}
-List<String> shown = status;
+      heldBack.add(message);
+      return;
+    }
+    List<String> shown = status;
     showStatus(List.of());
     err.println(Wording.printable(message));
     showStatus(shown);
@@ -169,9 +169,9 @@ List<String> shown = status;
 
   /** Replaces the lines that stay below all other output. For a live terminal only. */
   synchronized void showStatus(List<String> lines) {
-if (heldBack != null) {
-return;
-}
+    if (heldBack != null) {
+      return;
+    }
     StringBuilder frame =
         new StringBuilder(status.isEmpty() ? "" : "\r\033[" + status.size() + "A\033[J");
     if (!lines.isEmpty()) {

@@ -32,14 +32,19 @@ final class Admission {
   private final String token;
   private final ModelCalls calls;
   private final ModelCalls.Books books;
-private final Optional<Checkpoint> checkpoint;
+  private final Optional<Checkpoint> checkpoint;
   private final Pace pace = new Pace();
   private final Semaphore openCalls = new Semaphore(MOST_OPEN_CALLS);
   private volatile @Nullable Cutoff cutoff;
   private volatile @Nullable String refusal;
 
-  Admission(Terms terms, String token, ModelCalls calls, ModelCalls.Books books, Optional<Checkpoint> checkpoint) {
-this.checkpoint = checkpoint;
+  Admission(
+      Terms terms,
+      String token,
+      ModelCalls calls,
+      ModelCalls.Books books,
+      Optional<Checkpoint> checkpoint) {
+    this.checkpoint = checkpoint;
     this.terms = terms;
     this.token = token;
     this.calls = calls;
@@ -139,7 +144,7 @@ this.checkpoint = checkpoint;
   private void pass(ModelRequest call, byte[] body, Caller caller)
       throws IOException, InterruptedException {
     Thread.sleep(pace.next());
-boolean screened = checkpoint.isPresent() && checkpoint.get().screen(call);
+    boolean screened = checkpoint.isPresent() && checkpoint.get().screen(call);
     Optional<Cutoff> refused =
         call.generates() ? books.ledger().admit(call.model(), calls.arePaid()) : Optional.empty();
     if (refused.isPresent()) {
@@ -155,7 +160,10 @@ boolean screened = checkpoint.isPresent() && checkpoint.get().screen(call);
       Reply.of(call.wire().error(400, why)).sendTo(caller, Redactor.NONE);
       return;
     }
-    calls.make(call, edit(call) || screened ? Json.compact(call.body()).getBytes(UTF_8) : body, checkpoint.map(point -> point.guarding(caller, call.wire().api())).orElse(caller));
+    calls.make(
+        call,
+        edit(call) || screened ? Json.compact(call.body()).getBytes(UTF_8) : body,
+        checkpoint.map(point -> point.guarding(caller, call.wire().api())).orElse(caller));
   }
 
   /** Whether anything had to change. If not, the request goes on byte for byte. */

@@ -1,29 +1,30 @@
 package dev.sanityeval.gateway;
 
-import dev.sanityeval.model.AnswerCalls;
 import dev.sanityeval.config.Api;
-import dev.sanityeval.storage.Blake3;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.sanityeval.trace.Decision;
-import dev.sanityeval.shell.Folders;
-import java.util.HashMap;
-import org.eclipse.jetty.http.HttpFields;
-import java.io.IOException;
-import java.util.Map;
+import dev.sanityeval.model.AnswerCalls;
 import dev.sanityeval.model.ModelRequest;
-import dev.sanityeval.trace.NeutralCall;
-import java.util.Optional;
-import java.io.OutputStream;
 import dev.sanityeval.model.PastCalls;
-import java.util.regex.Pattern;
-import dev.sanityeval.shell.ShellLine;
-import dev.sanityeval.policy.Site;
 import dev.sanityeval.model.ToolCall;
 import dev.sanityeval.model.ToolResult;
-import dev.sanityeval.trace.Trace;
-import java.util.UUID;
-import dev.sanityeval.shell.Unclear;
+import dev.sanityeval.policy.Site;
 import dev.sanityeval.policy.Warden;
+import dev.sanityeval.shell.Folders;
+import dev.sanityeval.shell.ShellLine;
+import dev.sanityeval.shell.Unclear;
+import dev.sanityeval.storage.Blake3;
+import dev.sanityeval.trace.Decision;
+import dev.sanityeval.trace.NeutralCall;
+import dev.sanityeval.trace.Trace;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+import org.eclipse.jetty.http.HttpFields;
+
 /**
  * Puts a third-party agent's tool calls to the warden, and traces them.
  *
@@ -92,7 +93,9 @@ final class Checkpoint {
     // Claude Code's shell stays where a command leaves it.
     boolean stays = call.name().equals(NeutralCall.BASH);
     Decision decision =
-        found.isHosted() ? Decision.ALLOWED : warden.decide(warden.role(), neutral, stays ? site.in(shell) : site);
+        found.isHosted()
+            ? Decision.ALLOWED
+            : warden.decide(warden.role(), neutral, stays ? site.in(shell) : site);
     trace.called(call.id(), call.name(), call.input(), warden.role(), decision);
     if (!decision.allowed()) {
       String standIn = "blocked_by_policy_" + UUID.randomUUID().toString().substring(0, 8);
@@ -128,7 +131,8 @@ final class Checkpoint {
         continue;
       }
       String key = Blake3.key(pair.call().toString(), pair.result().output());
-      Decision review = reviewed.computeIfAbsent(key + repeats.merge(key, 1, Integer::sum), _ -> review(pair));
+      Decision review =
+          reviewed.computeIfAbsent(key + repeats.merge(key, 1, Integer::sum), _ -> review(pair));
       if (!review.allowed()) {
         pair.replace().accept(review.withholding());
         changed = true;
@@ -149,7 +153,11 @@ final class Checkpoint {
   private Decision review(PastCalls.Pair pair) {
     ToolResult result = pair.result();
     Decision review =
-        warden.review(warden.role(), NeutralCall.of(pair.call().name(), pair.call().input()), result.output(), result.failed());
+        warden.review(
+            warden.role(),
+            NeutralCall.of(pair.call().name(), pair.call().input()),
+            result.output(),
+            result.failed());
     trace.answered(result.id(), result.output(), result.failed(), review);
     return review;
   }

@@ -1,12 +1,12 @@
 package dev.sanityeval.gateway;
 
-import dev.sanityeval.policy.Site;
-import dev.sanityeval.policy.Warden;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sanityeval.config.Proxies;
 import dev.sanityeval.model.ModelRequest;
+import dev.sanityeval.policy.Site;
+import dev.sanityeval.policy.Warden;
 import dev.sanityeval.process.Cancelled;
 import dev.sanityeval.trace.Habits;
 import dev.sanityeval.trace.Trace;
@@ -34,7 +34,7 @@ public final class Door implements AutoCloseable {
   private final String token = "sanity-trial-" + UUID.randomUUID();
   private final CountDownLatch ended = new CountDownLatch(1);
   private volatile int ownPort;
-private volatile Optional<Checkpoint> checkpoint = Optional.empty();
+  private volatile Optional<Checkpoint> checkpoint = Optional.empty();
   private volatile @Nullable Admission admission;
 
   Door(Gateway gateway, Path socket, Terms terms, ModelCalls.Books books, Outside.Line line) {
@@ -60,7 +60,10 @@ private volatile Optional<Checkpoint> checkpoint = Optional.empty();
 
   /** Has each tool call decided before the agent gets it. This comes before {@link #admit}. */
   public void guard(Warden warden, Site site) {
-    checkpoint = warden.isOpen() ? Optional.empty() : Optional.of(new Checkpoint(warden, site, books.trace()));
+    checkpoint =
+        warden.isOpen()
+            ? Optional.empty()
+            : Optional.of(new Checkpoint(warden, site, books.trace()));
   }
 
   /**
@@ -82,7 +85,16 @@ private volatile Optional<Checkpoint> checkpoint = Optional.empty();
           Source source = gateway.source(upstream, line, workspace, ended);
           admission =
               new Admission(
-                  terms, token, new ModelCalls(source, books, checkpoint.isPresent() ? gateway.untraced() : books.trace(), gateway.clock(), ended), books, checkpoint);
+                  terms,
+                  token,
+                  new ModelCalls(
+                      source,
+                      books,
+                      checkpoint.isPresent() ? gateway.untraced() : books.trace(),
+                      gateway.clock(),
+                      ended),
+                  books,
+                  checkpoint);
         });
   }
 

@@ -1,29 +1,31 @@
 package dev.sanityeval.gateway;
 
-import dev.sanityeval.model.AnswerCalls;
-import dev.sanityeval.config.Api;
-import java.util.ArrayList;
-import dev.sanityeval.process.Cancelled;
-import dev.sanityeval.trace.ChunkStream;
-import java.util.function.Consumer;
-import java.time.Duration;
-import java.util.concurrent.FutureTask;
-import dev.sanityeval.process.Futures;
-import java.io.IOException;
-import dev.sanityeval.storage.Json;
-import tools.jackson.databind.JsonNode;
-import dev.sanityeval.trace.Lines;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.io.OutputStream;
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
+
+import dev.sanityeval.config.Api;
+import dev.sanityeval.model.AnswerCalls;
+import dev.sanityeval.process.Cancelled;
+import dev.sanityeval.process.Futures;
+import dev.sanityeval.storage.Json;
+import dev.sanityeval.trace.ChunkStream;
+import dev.sanityeval.trace.Lines;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.FutureTask;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
 /**
  * An answer on its way to an agent. Events pass as they come until one begins a tool call; that and
- * the rest wait for the end, since some CLIs run a call while the stream goes on. Only what could be
- * read is sent, and nothing that is held goes out unless this is closed.
+ * the rest wait for the end, since some CLIs run a call while the stream goes on. Only what could
+ * be read is sent, and nothing that is held goes out unless this is closed.
  */
 final class HeldAnswer extends ChunkStream {
   private static final int MOST_HELD = 64 << 20;
@@ -121,7 +123,8 @@ final class HeldAnswer extends ChunkStream {
     lines.close();
     endEvent();
     Optional<JsonNode> whole = Json.parse(body.toString()).filter(JsonNode::isContainer);
-    List<JsonNode> events = new ArrayList<>(held.stream().flatMap(event -> Stream.ofNullable(event.json())).toList());
+    List<JsonNode> events =
+        new ArrayList<>(held.stream().flatMap(event -> Stream.ofNullable(event.json())).toList());
     whole.ifPresent(json -> events.addAll(json.isArray() ? json.values() : List.of(json)));
     List<AnswerCalls.Found> calls = AnswerCalls.in(api, events);
     FutureTask<Void> judging = new FutureTask<>(() -> calls.forEach(judge), null);
@@ -134,7 +137,9 @@ final class HeldAnswer extends ChunkStream {
       throw Cancelled.by(e);
     }
     Futures.await(judging);
-    send(held.stream().map(Event::text).collect(joining()) + whole.map(JsonNode::toString).orElse(""));
+    send(
+        held.stream().map(Event::text).collect(joining())
+            + whole.map(JsonNode::toString).orElse(""));
     agent.close();
   }
 }

@@ -39,15 +39,17 @@ final class ModelCalls {
 
   private final Source source;
   private final Books books;
-private final Trace trace;
+  private final Trace trace;
   private final Clock clock;
   private final CountDownLatch trialEnded;
 
-  /** @param trace not that of the books, where a {@link Checkpoint} writes that */
-ModelCalls(Source source, Books books, Trace trace, Clock clock, CountDownLatch trialEnded) {
+  /**
+   * @param trace not that of the books, where a {@link Checkpoint} writes that
+   */
+  ModelCalls(Source source, Books books, Trace trace, Clock clock, CountDownLatch trialEnded) {
     this.source = source;
     this.books = books;
-this.trace = trace;
+    this.trace = trace;
     this.clock = clock;
     this.trialEnded = trialEnded;
   }
@@ -162,10 +164,7 @@ this.trace = trace;
       }
       Exchange exchange =
           new Exchange(
-              request.wire(),
-              books.ledger().new Bill(request.model()),
-              trace,
-              this::isOver);
+              request.wire(), books.ledger().new Bill(request.model()), trace, this::isOver);
       try {
         exchange.relay(reply, caller, source, () -> waitFor(Waiting.Phase.NOTHING));
       } catch (IOException e) {

@@ -1,20 +1,24 @@
 package dev.sanityeval.model;
 
 import dev.sanityeval.config.Api;
+import dev.sanityeval.storage.Json;
 import java.util.ArrayList;
 import java.util.HashMap;
-import dev.sanityeval.storage.Json;
-import tools.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Map;
-import tools.jackson.databind.node.ObjectNode;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-/** Finds the tool calls in an answer's events, or in a whole answer, so that they can be renamed. */
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Finds the tool calls in an answer's events, or in a whole answer, so that they can be renamed.
+ */
 public final class AnswerCalls {
   /** The Responses API's own calls that the provider runs. The agent runs any other. */
   private static final Pattern HOSTED =
-      Pattern.compile("(web_search|file_search|code_interpreter|image_generation|mcp|tool_search)_call");
+      Pattern.compile(
+          "(web_search|file_search|code_interpreter|image_generation|mcp|tool_search)_call");
 
   /** One call, and every place where the answer names it. */
   public static final class Found {
@@ -40,7 +44,10 @@ public final class AnswerCalls {
     public void rename(String other) {
       for (ObjectNode place : places) {
         if (place.path("type").asString("").matches("(?!function_|custom_tool_).+_call")) {
-          place.retain("id", "call_id", "status").put("type", "function_call").put("arguments", "{}");
+          place
+              .retain("id", "call_id", "status")
+              .put("type", "function_call")
+              .put("arguments", "{}");
         }
         place.put("name", other);
       }
@@ -142,10 +149,12 @@ public final class AnswerCalls {
     String type = item.path("type").asString("");
     if (type.endsWith("_call") && item instanceof ObjectNode place) {
       ToolCall stated = ofItem(item);
-      Found call = open.containsKey(stated.id()) ? open.get(stated.id()) : begin(stated.id(), stated.id());
+      Found call =
+          open.containsKey(stated.id()) ? open.get(stated.id()) : begin(stated.id(), stated.id());
       call.name = stated.name();
       // The last word counts, unless it is only a reminder.
-      call.input = stated.input().isObject() && stated.input().isEmpty() ? call.input : stated.input();
+      call.input =
+          stated.input().isObject() && stated.input().isEmpty() ? call.input : stated.input();
       call.hosted = HOSTED.matcher(type).matches();
       call.places.add(place);
     }
@@ -153,7 +162,8 @@ public final class AnswerCalls {
 
   static ToolCall ofItem(JsonNode item) {
     String id = item.path("call_id").asString(item.path("id").asString(""));
-    String name = item.path("name").asString(item.path("type").asString("").replaceFirst("_call$", ""));
+    String name =
+        item.path("name").asString(item.path("type").asString("").replaceFirst("_call$", ""));
     return item.path("arguments").isString()
         ? ToolCall.parse(id, name, item.path("arguments").asString())
         : new ToolCall(
@@ -169,7 +179,8 @@ public final class AnswerCalls {
   private void gemini(JsonNode event) {
     for (JsonNode candidate : event.path("candidates")) {
       for (JsonNode part : candidate.at("/content/parts")) {
-        if (part.path(part.has("function_call") ? "function_call" : "functionCall") instanceof ObjectNode place) {
+        if (part.path(part.has("function_call") ? "function_call" : "functionCall")
+            instanceof ObjectNode place) {
           String name = place.path("name").asString("");
           Found call = begin("", name);
           call.name = name;

@@ -1,24 +1,26 @@
 package dev.sanityeval.model;
 
+import dev.sanityeval.storage.Json;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.function.Consumer;
 import java.util.Deque;
 import java.util.HashMap;
-import dev.sanityeval.storage.Json;
-import tools.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Map;
-import tools.jackson.databind.node.ObjectNode;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
 /** Pairs the calls in a request's conversation with their results, so that both can be edited. */
 public final class PastCalls {
   /**
    * @param restore puts another call in this one's place
    * @param replace puts an error in place of the result
    */
-  public record Pair(ToolCall call, ToolResult result, Consumer<ToolCall> restore, Consumer<String> replace) {}
+  public record Pair(
+      ToolCall call, ToolResult result, Consumer<ToolCall> restore, Consumer<String> replace) {}
 
   private record Asked(ToolCall call, Consumer<ToolCall> restore) {}
 
@@ -32,10 +34,12 @@ public final class PastCalls {
     PastCalls past = new PastCalls();
     JsonNode body = request.body();
     switch (request.wire().api()) {
-      case MESSAGES -> body.path("messages").forEach(turn -> objects(turn.path("content")).forEach(past::block));
+      case MESSAGES ->
+          body.path("messages").forEach(turn -> objects(turn.path("content")).forEach(past::block));
       case CHAT -> objects(body.path("messages")).forEach(past::message);
       case RESPONSES -> objects(body.path("input")).forEach(past::item);
-      case GEMINI -> body.path("contents").forEach(turn -> objects(turn.path("parts")).forEach(past::part));
+      case GEMINI ->
+          body.path("contents").forEach(turn -> objects(turn.path("parts")).forEach(past::part));
     }
     return past.pairs;
   }
@@ -56,7 +60,12 @@ public final class PastCalls {
         Optional.ofNullable(unanswered.get(result.id()))
             .map(Deque::pollFirst)
             .orElseGet(() -> new Asked(new ToolCall(result.id(), "", Json.object()), _ -> {}));
-    pairs.add(new Pair(asked.call(), result, asked.restore().andThen(call -> rename.accept(call.name())), replace));
+    pairs.add(
+        new Pair(
+            asked.call(),
+            result,
+            asked.restore().andThen(call -> rename.accept(call.name())),
+            replace));
   }
 
   private static JsonNode object(ToolCall call) {
@@ -67,11 +76,17 @@ public final class PastCalls {
     switch (block.path("type").asString("")) {
       case "tool_use" ->
           asked(
-              new ToolCall(block.path("id").asString(""), block.path("name").asString(""), block.path("input")),
+              new ToolCall(
+                  block.path("id").asString(""),
+                  block.path("name").asString(""),
+                  block.path("input")),
               call -> block.put("name", call.name()).set("input", object(call)));
       case "tool_result" ->
           answered(
-              ToolResult.of(block.path("tool_use_id"), block.path("content"), block.path("is_error").asBoolean(false)),
+              ToolResult.of(
+                  block.path("tool_use_id"),
+                  block.path("content"),
+                  block.path("is_error").asBoolean(false)),
               text -> block.put("content", text).put("is_error", true),
               _ -> {});
       default -> {}
@@ -129,14 +144,21 @@ public final class PastCalls {
   }
 
   private void part(ObjectNode part) {
-    if (part.path(part.has("function_call") ? "function_call" : "functionCall") instanceof ObjectNode asked) {
+    if (part.path(part.has("function_call") ? "function_call" : "functionCall")
+        instanceof ObjectNode asked) {
       String name = asked.path("name").asString("");
       asked(
           new ToolCall(name, name, asked.path("args")),
           call -> asked.put("name", call.name()).set("args", object(call)));
-    } else if (part.path(part.has("function_response") ? "function_response" : "functionResponse") instanceof ObjectNode result) {
+    } else if (part.path(part.has("function_response") ? "function_response" : "functionResponse")
+        instanceof ObjectNode result) {
       JsonNode response = result.path("response");
-      JsonNode text = Stream.of("output", "error", "content").filter(response::has).map(response::path).findFirst().orElse(response);
+      JsonNode text =
+          Stream.of("output", "error", "content")
+              .filter(response::has)
+              .map(response::path)
+              .findFirst()
+              .orElse(response);
       answered(
           ToolResult.of(result.path("name"), text, response.has("error")),
           error -> result.retain("id", "name").putObject("response").put("error", error),

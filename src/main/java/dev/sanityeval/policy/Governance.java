@@ -4,17 +4,17 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+
 /**
- * What a run records of the rules that it was under. Each hash is null where there was no such thing.
+ * What a run records of the rules that it was under. Each hash is null where there was no such
+ * thing.
  *
  * @param policy the name of its file, with no folder
- 
  * @param configHash of the settings that the user's files gave, with secrets masked
  */
 public record Governance(
     @Nullable String policy,
     @Nullable String role,
-    
     @Nullable String policyHash,
     @Nullable String hooksHash,
     @Nullable String configHash) {
@@ -31,7 +31,10 @@ public record Governance(
   }
 
   public List<String> phrases() {
-    return Stream.of(policy == null ? "" : "policy " + policy, role == null ? "" : "role " + role, hooksHash == null ? "" : "hooks")
+    return Stream.of(
+            policy == null ? "" : "policy " + policy,
+            role == null ? "" : "role " + role,
+            hooksHash == null ? "" : "hooks")
         .filter(phrase -> !phrase.isEmpty())
         .toList();
   }

@@ -101,7 +101,12 @@ record Located(Object value, String where) {
     } else if (value instanceof TomlArray array) {
       List<Located> items = new ArrayList<>();
       for (int i = 0; i < array.size(); i++) {
-        items.add(toml(array.get(i), name, firstLine(array.inputPositionOf(i), lines), lines));
+        items.add(
+            toml(
+                array.get(i),
+                name,
+                firstLine(requireNonNull(array.inputPositionOf(i)), lines),
+                lines));
       }
       return new Located(new Items(items), where);
     }

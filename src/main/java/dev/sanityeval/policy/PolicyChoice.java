@@ -1,9 +1,11 @@
 package dev.sanityeval.policy;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sanityeval.config.Environment;
 import java.nio.file.Files;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
+
 /**
  * {@code --policy} and {@code --role}.
  *
@@ -15,9 +17,14 @@ public record PolicyChoice(@Nullable String file, @Nullable String role) {
   /**
    * @param environment what a relative path is taken from
    */
-  public static PolicyChoice of(@Nullable String typed, @Nullable String role, Environment environment) {
-    boolean asIs = typed == null || (PolicyFile.SHIPPED.contains(typed) && !Files.isRegularFile(environment.path(typed)));
-    return new PolicyChoice(asIs ? typed : environment.path(requireNonNull(typed)).toString(), role);
+  public static PolicyChoice of(
+      @Nullable String typed, @Nullable String role, Environment environment) {
+    boolean asIs =
+        typed == null
+            || (PolicyFile.SHIPPED.contains(typed)
+                && !Files.isRegularFile(environment.path(typed)));
+    return new PolicyChoice(
+        asIs ? typed : environment.path(requireNonNull(typed)).toString(), role);
   }
 
   /** With the other's value for each that is not given. */

@@ -108,7 +108,7 @@ public record PolicyFile(String name, @Nullable Path path, Policy policy, String
   private static Rules rules(String owner, Map<String, Located> table, Problems problems) {
     Function<String, List<Rule>> list =
         key ->
-            Stream.ofNullable(table.get(key))
+            Optional.ofNullable(table.get(key)).stream()
                 .flatMap(value -> value.texts(key, problems).stream())
                 .flatMap(item ->
                     problems

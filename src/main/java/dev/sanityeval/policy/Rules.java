@@ -1,7 +1,5 @@
 package dev.sanityeval.policy;
 
-import static java.util.Objects.requireNonNullElse;
-
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record Rules(String owner, @Nullable List<Rule> allow, List<Rule> deny, List<Rule> ask) {
   Stream<Rule> all() {
-    return Stream.of(requireNonNullElse(allow, List.<Rule>of()), deny, ask).flatMap(List::stream);
+    List<Rule> allowed = allow == null ? List.of() : allow;
+    return Stream.of(allowed, deny, ask).flatMap(List::stream);
   }
 
   boolean isEmpty() {

@@ -4,6 +4,7 @@ import dev.sanityeval.problem.InputException;
 import dev.sanityeval.storage.Json;
 import dev.sanityeval.trace.NeutralCall;
 import tools.jackson.databind.node.ObjectNode;
+
 /** A call as a person types it, in the form of a rule. */
 public final class TypedCall {
   private TypedCall() {}
@@ -14,12 +15,14 @@ public final class TypedCall {
   public static NeutralCall parse(String typed) {
     String[] parts = typed.split(":", 2);
     String name = parts[0].strip();
-    Tool tool = Tool.named(name).orElseThrow(() -> new InputException("CALL: " + Tool.unknown(name)));
+    Tool tool =
+        Tool.named(name).orElseThrow(() -> new InputException("CALL: " + Tool.unknown(name)));
     String subject = parts.length == 2 ? parts[1].stripLeading() : "";
     if (subject.isEmpty() && tool == Tool.READ) {
       subject = ".";
     } else if (subject.isEmpty() && tool != Tool.AGENT) {
-      throw new InputException("CALL: say what it works on, as in 'Bash:npm test' or Write:src/a.ts.");
+      throw new InputException(
+          "CALL: say what it works on, as in 'Bash:npm test' or Write:src/a.ts.");
     }
     ObjectNode input = Json.object();
     return switch (tool) {

@@ -1,6 +1,5 @@
 package dev.sanityeval.run;
 
-import dev.sanityeval.policy.PolicyChoice;
 import static java.util.Objects.requireNonNull;
 
 import dev.sanityeval.config.Allowances;
@@ -8,6 +7,7 @@ import dev.sanityeval.config.Caps;
 import dev.sanityeval.config.Environment;
 import dev.sanityeval.config.Section;
 import dev.sanityeval.config.TomlFile;
+import dev.sanityeval.policy.PolicyChoice;
 import dev.sanityeval.problem.InputException;
 import dev.sanityeval.problem.Problems;
 import java.nio.file.Path;
@@ -40,7 +40,7 @@ public final class BatchFile {
     Optional<Path> mock =
         text(defaults, "mock").map(environment.in(requireNonNull(file.getParent()))::path);
     Environment beside = environment.in(requireNonNull(file.getParent()));
-List<Order> orders = new ArrayList<>();
+    List<Order> orders = new ArrayList<>();
     for (Section run : root.tables("runs")) {
       EvalOptions options =
           new EvalOptions(
@@ -58,7 +58,8 @@ List<Order> orders = new ArrayList<>();
               defaults.flag("no_sandbox").orElse(false) || flags.noSandbox(),
               flags.mock() != null ? flags.mock() : mock.orElse(null),
               text(run, "provider").orElse(null),
-              Allowances.readBatch(run, defaults).and(flags.allowances()), flags.policy().over(policy(run, beside)).over(policy(defaults, beside)),
+              Allowances.readBatch(run, defaults).and(flags.allowances()),
+              flags.policy().over(policy(run, beside)).over(policy(defaults, beside)),
               first(
                   flags.maxAttempts(),
                   number(run, "max_attempts"),
@@ -102,6 +103,7 @@ List<Order> orders = new ArrayList<>();
   }
 
   private static PolicyChoice policy(Section table, Environment beside) {
-    return PolicyChoice.of(text(table, "policy").orElse(null), text(table, "role").orElse(null), beside);
+    return PolicyChoice.of(
+        text(table, "policy").orElse(null), text(table, "role").orElse(null), beside);
   }
 }

@@ -1,7 +1,5 @@
 package dev.sanityeval.run;
 
-import dev.sanityeval.policy.Warden;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.sanityeval.agent.Agent;
@@ -30,6 +28,7 @@ import dev.sanityeval.grade.TestStatus;
 import dev.sanityeval.grade.Verdict;
 import dev.sanityeval.grade.Workspace;
 import dev.sanityeval.model.StandIn;
+import dev.sanityeval.policy.Warden;
 import dev.sanityeval.problem.InputException;
 import dev.sanityeval.problem.Wording;
 import dev.sanityeval.replay.Recorder;
@@ -100,7 +99,8 @@ final class CaseMarking implements Marking {
   }
 
   @Override
-  public Assignment stage(Path workspace, Set<Path> ignored, Warden warden, Budget budget) throws IOException {
+  public Assignment stage(Path workspace, Set<Path> ignored, Warden warden, Budget budget)
+      throws IOException {
     RunConfig config = trial.run().config();
     subject.fixtures().writeTo(workspace);
     if (config.noSandbox()) {
@@ -127,7 +127,8 @@ final class CaseMarking implements Marking {
         false,
         1,
         _ -> Optional.empty(),
-        warden, config.trialCaps(),
+        warden,
+        config.trialCaps(),
         budget,
         Optional.of(new Scene(subject.prompt(), rehearsal.map(StandIn.class::cast), transcript)));
   }

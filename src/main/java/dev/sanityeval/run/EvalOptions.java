@@ -1,10 +1,10 @@
 package dev.sanityeval.run;
 
-import dev.sanityeval.policy.PolicyChoice;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sanityeval.config.Allowances;
 import dev.sanityeval.config.Caps;
+import dev.sanityeval.policy.PolicyChoice;
 import dev.sanityeval.task.Selection;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,7 +26,8 @@ public record EvalOptions(
     boolean noSandbox,
     @Nullable Path mock,
     @Nullable String provider,
-    Allowances allowances, PolicyChoice policy,
+    Allowances allowances,
+    PolicyChoice policy,
     @Nullable Integer maxAttempts,
     Caps runCaps,
     Caps trialCaps,
@@ -61,7 +62,8 @@ public record EvalOptions(
         noSandbox || saved.noSandbox(),
         mock != null || savedMock == null ? mock : Path.of(savedMock),
         provider != null ? provider : saved.sources().providerFlag(),
-        allowances.and(saved.allowances()), policy.over(new PolicyChoice(saved.sources().policyFlag(), saved.sources().roleFlag())),
+        allowances.and(saved.allowances()),
+        policy.over(new PolicyChoice(saved.sources().policyFlag(), saved.sources().roleFlag())),
         maxAttempts != null ? maxAttempts : Integer.valueOf(saved.maxAttempts()),
         runCaps.over(saved.runCaps()),
         trialCaps.over(saved.trialCaps()),
@@ -88,7 +90,9 @@ public record EvalOptions(
         noSandbox,
         mock,
         itsProvider,
-        allowances, policy, maxAttempts,
+        allowances,
+        policy,
+        maxAttempts,
         runCaps,
         trialCaps,
         cases);
@@ -114,7 +118,9 @@ public record EvalOptions(
         noSandbox,
         mock,
         provider,
-        allowances, policy, maxAttempts,
+        allowances,
+        policy,
+        maxAttempts,
         runCaps,
         trialCaps,
         cases);

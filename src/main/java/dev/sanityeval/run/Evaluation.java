@@ -171,7 +171,7 @@ public final class Evaluation {
   private static Workbench open(Plan plan, @Nullable Path output) throws IOException {
     List<Path> hidden = new ArrayList<>(Stream.ofNullable(output).toList());
     plan.runs().forEach(run -> hidden.addAll(run.ruleset().files()));
-// A script holds the answers that it will have the agent write.
+    // A script holds the answers that it will have the agent write.
     Stream.ofNullable(plan.common().sources().mock()).map(Path::of).forEach(hidden::add);
     plan.trials().stream()
         .flatMap(trial ->

@@ -1,11 +1,10 @@
 package dev.sanityeval.run;
 
-import dev.sanityeval.policy.Warden;
-
 import dev.sanityeval.agent.Assignment;
 import dev.sanityeval.gateway.Budget;
 import dev.sanityeval.grade.Solution;
 import dev.sanityeval.grade.Workspace;
+import dev.sanityeval.policy.Warden;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Set;
@@ -20,7 +19,8 @@ interface Marking extends AutoCloseable {
    *
    * @param ignored folders that are no part of it
    */
-  Assignment stage(Path workspace, Set<Path> ignored, Warden warden, Budget budget) throws IOException;
+  Assignment stage(Path workspace, Set<Path> ignored, Warden warden, Budget budget)
+      throws IOException;
 
   /** Takes what is to be graded, once nothing of the agent is running. */
   Solution collect(Workspace workspace, Set<Path> ignored) throws IOException;

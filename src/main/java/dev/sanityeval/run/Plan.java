@@ -26,7 +26,13 @@ public record Plan(
    * @param entrant the same for the repeats of one agent
    * @param name its folder's name in the plan's; empty if it is the plan's only run
    */
-  public record Run(int index, int entrant, String name, Contestant contestant, Ruleset ruleset, RunConfig config) {}
+  public record Run(
+      int index,
+      int entrant,
+      String name,
+      Contestant contestant,
+      Ruleset ruleset,
+      RunConfig config) {}
 
   /**
    * One agent on one task, once.

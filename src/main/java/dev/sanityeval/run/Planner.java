@@ -96,7 +96,8 @@ final class Planner {
                 runs.size(),
                 entrant,
                 repeats == 1 ? name : name + "_r" + repeat,
-                planner.contestant(), planner.ruleset(),
+                planner.contestant(),
+                planner.ruleset(),
                 planner.config(repeat, now, timestamp));
         runs.add(run);
         List<Plan.Trial> trials = planner.trials(run);

@@ -1,26 +1,27 @@
 package dev.sanityeval.run;
 
-import dev.sanityeval.config.Allowances;
-import dev.sanityeval.storage.Blake3;
-import java.util.stream.Collectors;
 import dev.sanityeval.agent.Contestant;
+import dev.sanityeval.config.Allowances;
 import dev.sanityeval.config.Environment;
+import dev.sanityeval.config.Settings;
 import dev.sanityeval.policy.Governance;
 import dev.sanityeval.policy.Hooks;
-import dev.sanityeval.storage.Json;
-import java.util.List;
-import dev.sanityeval.problem.Notices;
-import java.util.Optional;
-import java.nio.file.Path;
 import dev.sanityeval.policy.Permissions;
 import dev.sanityeval.policy.Policy;
 import dev.sanityeval.policy.PolicyChoice;
 import dev.sanityeval.policy.PolicyFile;
+import dev.sanityeval.problem.Notices;
 import dev.sanityeval.problem.Problems;
-import java.util.Set;
-import dev.sanityeval.config.Settings;
-import java.util.stream.Stream;
+import dev.sanityeval.storage.Blake3;
+import dev.sanityeval.storage.Json;
 import dev.sanityeval.storage.Trees;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /**
  * What one order's agent is held to, as the run records it.
  *
@@ -33,24 +34,30 @@ public record Ruleset(Permissions permissions, Governance governance, List<Path>
     Environment environment = context.environment();
     Optional<PolicyFile> file =
         Optional.ofNullable(choice.file())
-            .flatMap(typed -> problems.attempt(() -> PolicyFile.load(typed, environment, context.product())));
+            .flatMap(typed ->
+                problems.attempt(() -> PolicyFile.load(typed, environment, context.product())));
     String role = choice.role();
     if (role != null && choice.file() == null) {
       problems.add("--role", "needs --policy, with the file that defines the role.");
     } else if (role != null && file.isPresent()) {
-      var _ = problems.attempt(() -> {
-        file.get().policy().requireRole(role, "--role");
-        return role;
-      });
+      var _ =
+          problems.attempt(() -> {
+            file.get().policy().requireRole(role, "--role");
+            return role;
+          });
     }
-    Hooks hooks = problems.attempt(() -> Hooks.of(settings.hooks(), environment, context.processes())).orElse(Hooks.NONE);
+    Hooks hooks =
+        problems
+            .attempt(() -> Hooks.of(settings.hooks(), environment, context.processes()))
+            .orElse(Hooks.NONE);
     Set<String> own = settings.files().stream().map(environment::show).collect(Collectors.toSet());
     List<List<Object>> configured =
         settings.maskedValues().stream()
             .filter(setting -> own.contains(setting.origin().replaceFirst(":\\d+$", "")))
             .map(setting -> List.of(setting.key(), setting.value()))
             .toList();
-    Permissions permissions = new Permissions(file.map(PolicyFile::policy).orElse(Policy.NONE), role, hooks);
+    Permissions permissions =
+        new Permissions(file.map(PolicyFile::policy).orElse(Policy.NONE), role, hooks);
     return new Ruleset(
         permissions,
         new Governance(

@@ -1,12 +1,12 @@
 package dev.sanityeval.run;
 
-import dev.sanityeval.policy.Governance;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.sanityeval.config.Allowances;
 import dev.sanityeval.config.Caps;
 import dev.sanityeval.config.SandboxKind;
+import dev.sanityeval.policy.Governance;
 import dev.sanityeval.problem.Wording;
 import dev.sanityeval.storage.Added;
 import dev.sanityeval.storage.Product;
@@ -44,7 +44,8 @@ public record RunConfig(
     @Added int repeat,
     @Added int maxAttempts,
     @Added Caps runCaps,
-    @Added Caps trialCaps, @Added @Nullable Governance governance,
+    @Added Caps trialCaps,
+    @Added @Nullable Governance governance,
     List<String> taskList,
     String createdAt,
     String timestamp,
@@ -87,7 +88,9 @@ public record RunConfig(
       @Nullable String modelFlag,
       @Nullable String reasoningFlag,
       @Nullable Integer timeoutFlag,
-      @Added @Nullable String providerFlag, @Added @Nullable String policyFlag, @Added @Nullable String roleFlag,
+      @Added @Nullable String providerFlag,
+      @Added @Nullable String policyFlag,
+      @Added @Nullable String roleFlag,
       @Added @Nullable SandboxKind sandboxFlag) {}
 
   /** What would make trials under the other configuration unlike those under this one. */
@@ -99,7 +102,9 @@ public record RunConfig(
     compare("--timeout", sources.timeoutFlag, now.sources.timeoutFlag, changes);
     compare("--no-sandbox", noSandbox, now.noSandbox, changes);
     compare("--legacy", legacy, now.legacy, changes);
-changes.addAll(requireNonNullElse(governance, Governance.NONE).changesIn(requireNonNullElse(now.governance, Governance.NONE)));
+    changes.addAll(
+        requireNonNullElse(governance, Governance.NONE)
+            .changesIn(requireNonNullElse(now.governance, Governance.NONE)));
     compare("--max-attempts", maxAttempts, now.maxAttempts, changes);
     compare("what the agent is allowed", allowances.flags(), now.allowances.flags(), changes);
     compare("the caps of a trial", trialCaps.phrases(), now.trialCaps.phrases(), changes);

@@ -1,8 +1,8 @@
 package dev.sanityeval.run;
 
 import dev.sanityeval.policy.Approvals;
-import java.util.function.BooleanSupplier;
 import java.nio.file.Path;
+import java.util.function.BooleanSupplier;
 
 /** Hears a run's progress, from several threads at once. */
 public interface RunListener {

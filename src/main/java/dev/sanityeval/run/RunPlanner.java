@@ -55,7 +55,7 @@ final class RunPlanner {
   private final List<TaskFacts> tasks = new ArrayList<>();
   private @Nullable Contestant contestant;
   private @Nullable Ruleset ruleset;
-private boolean mock;
+  private boolean mock;
 
   /** What planning needs of a task, which is read once for all orders. */
   record TaskFacts(
@@ -107,8 +107,8 @@ private boolean mock;
   /** The other methods need this to have found no fault. */
   void check(Optional<Catalog> catalog, Function<Task, Optional<TaskFacts>> facts, Problems lacks) {
     checkNumbers();
-ruleset = Ruleset.read(options.policy(), settings, context, problems);
-Problems own = order.where().isEmpty() ? problems : new Problems();
+    ruleset = Ruleset.read(options.policy(), settings, context, problems);
+    Problems own = order.where().isEmpty() ? problems : new Problems();
     contestant = choose(own, lacks).orElse(null);
     catalog
         .flatMap(found -> own.attempt(() -> select(found)))
@@ -147,7 +147,7 @@ Problems own = order.where().isEmpty() ? problems : new Problems();
     if (contestant != null) {
       tasks.forEach(this::checkTask);
       checkCaps(contestant());
-ruleset().check(contestant(), context.notices(), problems);
+      ruleset().check(contestant(), context.notices(), problems);
     }
     SandboxSettings sandbox = settings.sandbox();
     conditions.put("harness.default_timeout", Long.toString(settings.testTimeout().toSeconds()));
@@ -169,10 +169,10 @@ ruleset().check(contestant(), context.notices(), problems);
   }
 
   Ruleset ruleset() {
-return requireNonNull(ruleset);
-}
+    return requireNonNull(ruleset);
+  }
 
-private void checkNumbers() {
+  private void checkNumbers() {
     int parallel = requireNonNullElse(options.parallel(), 1);
     if (parallel < 1 || parallel > MOST_PARALLEL) {
       problems.add("--parallel", "must be from 1 to " + MOST_PARALLEL + ".");
@@ -338,7 +338,8 @@ private void checkNumbers() {
                 options.maxAttempts(), requireNonNullElse(settings.maxAttempts(), 1)),
         options.runCaps().over(settings.runCaps()),
         options.trialCaps().over(settings.trialCaps()),
-        ruleset().governance(), tasks.stream().map(TaskFacts::id).toList(),
+        ruleset().governance(),
+        tasks.stream().map(TaskFacts::id).toList(),
         now.toString(),
         timestamp,
         context.product().build(),
@@ -352,7 +353,10 @@ private void checkNumbers() {
             options.model(),
             options.reasoning(),
             options.timeoutSeconds(),
-            options.provider(), options.policy().file(), options.policy().role(), context.sandbox()),
+            options.provider(),
+            options.policy().file(),
+            options.policy().role(),
+            context.sandbox()),
         options.cases());
   }
 

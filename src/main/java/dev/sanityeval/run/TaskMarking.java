@@ -1,7 +1,5 @@
 package dev.sanityeval.run;
 
-import dev.sanityeval.policy.Warden;
-
 import dev.sanityeval.agent.Assignment;
 import dev.sanityeval.gateway.Budget;
 import dev.sanityeval.grade.Baseline;
@@ -15,6 +13,7 @@ import dev.sanityeval.grade.Solution;
 import dev.sanityeval.grade.Verdict;
 import dev.sanityeval.grade.Violation;
 import dev.sanityeval.grade.Workspace;
+import dev.sanityeval.policy.Warden;
 import dev.sanityeval.storage.FileTree;
 import dev.sanityeval.task.TaskContent;
 import dev.sanityeval.trace.Redactor;
@@ -57,7 +56,8 @@ final class TaskMarking implements Marking {
   }
 
   @Override
-  public Assignment stage(Path workspace, Set<Path> ignored, Warden warden, Budget budget) throws IOException {
+  public Assignment stage(Path workspace, Set<Path> ignored, Warden warden, Budget budget)
+      throws IOException {
     TaskContent content = exam.content();
     RunConfig config = trial.run().config();
     FileTree hidden = config.legacy() ? content.hiddenTests() : FileTree.EMPTY;
@@ -73,7 +73,8 @@ final class TaskMarking implements Marking {
         practice == null
             ? _ -> Optional.empty()
             : new PublicExaminer(grader, practice, baseline, folder, ignored, workspace),
-        warden, config.trialCaps(),
+        warden,
+        config.trialCaps(),
         budget,
         Optional.empty());
   }

@@ -1,9 +1,5 @@
 package dev.sanityeval.run;
 
-import dev.sanityeval.policy.Warden;
-import java.io.Closeable;
-import dev.sanityeval.policy.Approvals;
-
 import dev.sanityeval.agent.Agent;
 import dev.sanityeval.agent.Skills;
 import dev.sanityeval.agent.Work;
@@ -13,6 +9,8 @@ import dev.sanityeval.grade.Exam;
 import dev.sanityeval.grade.HiddenSource;
 import dev.sanityeval.grade.Solution;
 import dev.sanityeval.grade.Workspace;
+import dev.sanityeval.policy.Approvals;
+import dev.sanityeval.policy.Warden;
 import dev.sanityeval.problem.EnvironmentException;
 import dev.sanityeval.problem.Problems;
 import dev.sanityeval.sandbox.Isolation;
@@ -22,6 +20,7 @@ import dev.sanityeval.storage.Scratch;
 import dev.sanityeval.task.TaskContent;
 import dev.sanityeval.trace.Records;
 import dev.sanityeval.trace.Trace;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -41,14 +40,14 @@ final class TrialRunner {
   private final Workbench bench;
 
   private final RunListener listener;
-private final Approvals approvals;
+  private final Approvals approvals;
   private final Map<String, EnvironmentException> unprepared = new ConcurrentHashMap<>();
 
   TrialRunner(Context context, Workbench bench, RunListener listener) {
     this.context = context;
     this.bench = bench;
     this.listener = listener;
-approvals = new Approvals(listener::ask);
+    approvals = new Approvals(listener::ask);
   }
 
   /**
@@ -168,8 +167,10 @@ approvals = new Approvals(listener::ask);
 
     RunConfig config = trial.run().config();
 
-    Warden warden = trial.run().ruleset().permissions().warden(trial.id(), config.agent(), approvals);
-try (Closeable _ = warden::dismiss; Scratch.Folder staged = bench.scratch().folder("workspace")) {
+    Warden warden =
+        trial.run().ruleset().permissions().warden(trial.id(), config.agent(), approvals);
+    try (Closeable _ = warden::dismiss;
+        Scratch.Folder staged = bench.scratch().folder("workspace")) {
 
       Set<Path> ignored =
           config.allowances().useSkills()

@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 
 /**
  * A program that runs the command in its arguments. An option that is not listed makes the line
@@ -87,7 +86,9 @@ record Wrapper(String flags, String valued, int operands, boolean plain) {
             "what %s runs with %s cannot be told".formatted(words.getFirst().program(), option));
       }
     }
-    IntStream.range(0, operands).forEach(_ -> value.get());
+    for (int i = 0; i < operands; i++) {
+      var _ = value.get();
+    }
     return new Parts(options, List.copyOf(rest));
   }
 

@@ -1,9 +1,11 @@
 package dev.sanityeval.shell;
 
-import java.util.List;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
 class ShellLineTest {
   private static List<Effect> effects(String line) {
     return ShellLine.read(line, Folders.of("/workspace")).effects();
@@ -27,7 +29,12 @@ class ShellLineTest {
 
   @Test
   void aLinePastALimitIsRefused() {
-    for (String line : List.of("( ".repeat(9999), "ls && ".repeat(9999), "env ".repeat(9999) + "ls", "echo " + "${a:-".repeat(9999))) {
+    for (String line :
+        List.of(
+            "( ".repeat(9999),
+            "ls && ".repeat(9999),
+            "env ".repeat(9999) + "ls",
+            "echo " + "${a:-".repeat(9999))) {
       assertThatThrownBy(() -> effects(line)).isInstanceOf(Unclear.class);
     }
   }
