@@ -128,6 +128,7 @@ final class RunPlanner {
   /** The same, where the tasks are cases. */
   void check(CasePlanner cases, Toolchains toolchains, Problems lacks) {
     checkNumbers();
+    ruleset = Ruleset.read(options.policy(), settings, context, problems);
     mock = cases.isMock();
     contestant =
         choice(problems)

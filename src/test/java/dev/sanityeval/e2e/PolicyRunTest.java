@@ -179,4 +179,21 @@ class PolicyRunTest extends NativeProjectTest {
     assertThat(text(trace.getFirst(), "/reason")).contains("Bash:touch *");
     assertThat(text(trial(0), "/status")).isEqualTo("pass");
   }
+
+  @Test
+  void aCaseIsHeldToThePolicyAndItsRole() throws IOException {
+    project.write("team.toml", "roles.reader.allow = ['Read']");
+    project.write(
+        "case.yaml",
+        """
+        id: HELD-1
+        input: {prompt: Make a file.}
+        mock: [shell: echo a > made, say: Done.]
+        assertions: [{type: file_contains, path: made, text: a}]
+        """);
+    project.sanity("test case.yaml --policy team.toml --output free").exits(0);
+    project.sanity("test case.yaml --policy team.toml --role reader --output out").exits(1);
+    assertThat(project.sanity("show out --trace HELD-1").exits(0).out())
+        .contains("no allow rule of role reader");
+  }
 }
