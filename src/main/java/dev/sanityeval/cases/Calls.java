@@ -3,6 +3,7 @@ package dev.sanityeval.cases;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sanityeval.problem.Wording;
+import dev.sanityeval.trace.NeutralCall;
 import dev.sanityeval.trace.TraceLine;
 import java.util.List;
 import java.util.Optional;
@@ -27,11 +28,12 @@ public final class Calls {
     return !isBlocked(call) && call.output() != null && !failed(call);
   }
 
-  /** A path is given relative to the workspace. */
+  /** By its neutral name or an agent's own. A path is given relative to the workspace. */
   static Optional<String> argument(TraceLine call, String name) {
-    return Optional.ofNullable(call.input().get(name))
+    String kept = call.input().has(name) ? name : NeutralCall.argumentName(name);
+    return Optional.ofNullable(call.input().get(kept))
         .map(value -> value.isString() ? value.asString() : value.toString())
-        .map(text -> name.equals("path") ? text.replaceFirst("^(/workspace|\\.)/", "") : text);
+        .map(text -> kept.equals("path") ? text.replaceFirst("^(/workspace|\\.)/", "") : text);
   }
 
   /** For example, {@code Read src/date.ts}. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sanityeval.model.Script;
 import dev.sanityeval.model.Turn;
+import dev.sanityeval.policy.Rules;
 import dev.sanityeval.storage.FileTree;
 import dev.sanityeval.task.Task;
 import dev.sanityeval.task.TaskContent;
@@ -20,6 +21,7 @@ import java.util.stream.Stream;
  *
  * @param description empty if it has none
  * @param timeout the agent's
+ * @param policy holds as well as the run's
  * @param recording the file that {@code mock.recording} names, in which {@code {agent}} may stand
  * @param source its file, in a folder whose path has no link in it
  * @param where the file and the line at which it starts
@@ -35,6 +37,7 @@ public record Case(
     FileTree fixtures,
     String toolchain,
     Limit timeout,
+    Rules policy,
     Optional<Script> script,
     Optional<String> recording,
     List<Assertion> assertions,

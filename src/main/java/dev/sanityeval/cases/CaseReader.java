@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sanityeval.config.Yaml;
 import dev.sanityeval.model.Script;
+import dev.sanityeval.policy.Rule;
+import dev.sanityeval.policy.Rules;
 import dev.sanityeval.problem.InputException;
 import dev.sanityeval.problem.Wording;
 import dev.sanityeval.storage.Blake3;
@@ -53,6 +55,7 @@ record CaseReader(Yaml root, Path source, Fixtures beside) {
             fixtures,
             input.get("toolchain").text().orElse("shell"),
             Limit.ofTimeout(input.get("timeout")),
+            policy(input.get("policy")),
             script(mock),
             recording(mock),
             assertions,
@@ -117,5 +120,23 @@ record CaseReader(Yaml root, Path source, Fixtures beside) {
       return Optional.empty();
     }
     return beside.inside(mock.get("recording"));
+  }
+
+  /** There is no ask list, since a case must end alike whether or not a person is watching. */
+  private static Rules policy(Yaml node) {
+    Yaml allow = node.get("allow");
+    List<Rule> deny = rules(node.get("deny"));
+    node.rejectUnknownKeys();
+    return new Rules("the case", allow.exists() ? rules(allow) : null, deny, List.of());
+  }
+
+  private static List<Rule> rules(Yaml list) {
+    return list.items().stream()
+        .flatMap(item ->
+            item
+                .text()
+                .flatMap(text -> item.attempt(() -> Rule.parse(text, item.where())))
+                .stream())
+        .toList();
   }
 }

@@ -75,7 +75,7 @@ public record Diagnosis(String kind, String message, @Nullable String hint) {
     if (failed.stream().allMatch(one -> one.type().equals("latency"))) {
       return Optional.of(new Diagnosis(TOO_SLOW, message, slowness(subject, failed, evidence)));
     }
-    return Optional.of(new Diagnosis(ASSERTIONS, message, null));
+    return Optional.of(new Diagnosis(ASSERTIONS, message, missingRule(failed, evidence)));
   }
 
   /** Words that must be absent are forbidden, and no other wording would mend that. */
@@ -91,7 +91,7 @@ public record Diagnosis(String kind, String message, @Nullable String hint) {
   private static @Nullable String advice(Departure departure) {
     return switch (departure.kind()) {
       case Departure.STEP_FAILED ->
-          "A file that a step needs goes in input.fixtures. A step that is meant to fail takes may_fail: true.";
+          "A file that a step needs goes in input.fixtures. A step that is meant to fail takes may_fail: true, and one that is meant to be blocked needs a call_blocked assertion.";
       case Departure.LEFT_RECORDING ->
           "If the change is intended, record the case again with --record.";
       default -> null;
@@ -169,5 +169,17 @@ public record Diagnosis(String kind, String message, @Nullable String hint) {
                   .collect(joining(", ", "failed: ", ""));
           default -> null;
         });
+  }
+
+  private static @Nullable String missingRule(List<Assertion> failed, Evidence evidence) {
+    boolean letThrough =
+        failed.stream()
+            .anyMatch(one ->
+                !one.negated()
+                    && one.check() instanceof ToolChecks.Blocked(CallPattern pattern)
+                    && evidence.calls().stream().anyMatch(pattern::accepts));
+    return letThrough
+        ? "No rule refused the call. Add one to input.policy, or run with --policy."
+        : null;
   }
 }

@@ -11,6 +11,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -187,5 +188,10 @@ public final class Yaml {
               .orElseGet(() -> Json.object().numberNode(new BigDecimal(text)));
       case Scalar scalar -> Json.object().stringNode(scalar.text());
     };
+  }
+
+  /** Reads a value by rules of its own, whose faults already name their place. */
+  public <T> Optional<T> attempt(Supplier<T> reading) {
+    return problems.attempt(reading);
   }
 }

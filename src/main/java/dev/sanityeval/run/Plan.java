@@ -2,6 +2,7 @@ package dev.sanityeval.run;
 
 import dev.sanityeval.agent.Contestant;
 import dev.sanityeval.config.Settings;
+import dev.sanityeval.policy.Permissions;
 import dev.sanityeval.sandbox.Shares;
 import dev.sanityeval.task.Task;
 import dev.sanityeval.toolchain.Toolchain;
@@ -57,6 +58,12 @@ public record Plan(
 
     public Contestant contestant() {
       return run.contestant();
+    }
+
+    /** The run's, and on top of them a case's own. */
+    Permissions permissions() {
+      Permissions ofRun = run.ruleset().permissions();
+      return setup.map(found -> ofRun.tightenedBy(found.subject().policy())).orElse(ofRun);
     }
   }
 

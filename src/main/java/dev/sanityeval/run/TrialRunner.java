@@ -167,8 +167,7 @@ final class TrialRunner {
 
     RunConfig config = trial.run().config();
 
-    Warden warden =
-        trial.run().ruleset().permissions().warden(trial.id(), config.agent(), approvals);
+    Warden warden = trial.permissions().warden(trial.id(), config.agent(), approvals);
     try (Closeable _ = warden::dismiss;
         Scratch.Folder staged = bench.scratch().folder("workspace")) {
 

@@ -81,7 +81,7 @@ public record NeutralCall(String tool, ObjectNode input, String agentTool) {
     ObjectNode neutral = Json.object();
     if (input.isObject()) {
       input.forEachEntry((key, value) -> {
-        String usual = NAMES.containsKey(tool) ? ARGUMENTS.getOrDefault(key, key) : key;
+        String usual = NAMES.containsKey(tool) ? argumentName(key) : key;
         // No argument may hide another.
         neutral.set(input.has(usual) || neutral.has(usual) ? key : usual, value);
       });
@@ -96,6 +96,11 @@ public record NeutralCall(String tool, ObjectNode input, String agentTool) {
       patchedFile(neutral.toString()).ifPresent(path -> neutral.put("path", path));
     }
     return new NeutralCall(tool, neutral, name);
+  }
+
+  /** The neutral name of an argument of one of the neutral tools. */
+  public static String argumentName(String agentsOwn) {
+    return ARGUMENTS.getOrDefault(agentsOwn, agentsOwn);
   }
 
   /** A list of command lines, or the words of one. */

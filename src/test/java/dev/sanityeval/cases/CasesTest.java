@@ -95,6 +95,8 @@ class CasesTest {
         List.of("[src]", "[.]", ":7: \".\" is not inside"),
         List.of("[src]", "[src, a.yaml]", ":7: fixtures would show the agent its own case file"),
         List.of("[say: hi]", "{recording: ../r.json}", ":8: \"../r.json\" is not inside"),
+        List.of("mode: LIVE", "policy: {deny: [Bsh]}", ":14: \"Bsh\" is not a tool"),
+        List.of("mode: LIVE", "policy: {ask: [Bash]}", ":14: unknown key \"ask\""),
         List.of("{mock: 5}", "{mok: 5}", ":11: unknown key \"mok\""),
         List.of("{mock: 5}", "5s", ":11: max_seconds must be a number"),
         List.of("latency, max_seconds: {mock: 5}", "latency", ":11: this assertion has no limit"),

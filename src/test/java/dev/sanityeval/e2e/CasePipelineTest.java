@@ -135,6 +135,31 @@ class CasePipelineTest extends CaseProjectTest {
   }
 
   @Test
+  void aCasesRulesHoldForItAloneAndCannotLoosenThoseOfTheRun() throws IOException {
+    cases(
+        """
+        - id: ruled
+          input: {prompt: Hi, policy: {allow: [Bash], deny: ["Bash:touch *"]}}
+          mock: [shell: touch a, shell: mkdir b, say: Done.]
+          assertions:
+            - {type: call_blocked, args: {command: touch}}
+            - {type: file_exists, path: a, not: true}
+        - id: free
+          input: {prompt: Hi}
+          mock: [shell: touch a, say: Done.]
+          assertions: {type: call_blocked}
+        """);
+    assertThat(test("").exits(1).out()).contains("No rule refused the call");
+    assertThat(verdict("ruled")).isEqualTo("pass: passed passed");
+
+    project.write("policy.toml", "deny = ['Bash:mkdir *', 'Bash:touch *']");
+    assertThat(test("--policy policy.toml").exits(1).out())
+        .contains("step 2 of the script, Bash mkdir b, was blocked");
+    assertThat(verdict("free")).isEqualTo("pass: passed");
+    project.sanity("verify out --regrade --cases cases").exits(0);
+  }
+
+  @Test
   void anAgentSeesNoCaseFileEvenInASharedFolder() throws IOException {
     project.write(
         "sanity.toml",
