@@ -6,6 +6,7 @@ import dev.sanityeval.testing.AgentClis;
 import dev.sanityeval.testing.CaseProjectTest;
 import dev.sanityeval.testing.MockServer;
 import dev.sanityeval.testing.ScriptedProvider;
+import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import org.junit.jupiter.api.Tag;
@@ -20,7 +21,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class RealAgentCasesTest extends CaseProjectTest {
   private static final String TURNS =
       """
-      [{shell: cat lib/date.ts, may_fail: true}, read: src/date.ts, shell: date +%N,
+      [{shell: cat lib/date.ts, may_fail: true}, read: src/date.ts, shell: date +on=%F.%N,
        edit: {path: src/date.ts, old: formatDate, new: showDate}, say: It exports showDate.]
       """;
   private static final String CASE =
@@ -57,6 +58,7 @@ class RealAgentCasesTest extends CaseProjectTest {
         .isEqualTo(VERDICT);
     String dateThen = LocalDate.now(ZoneOffset.ofHours(-12)).toString();
     assertThat(asked).contains(dateThen);
+    assertThat(project.read("out/case-rename/trace.jsonl")).contains("on=" + dateThen);
     String recording = "cases/recordings/rename." + agent + ".json";
     assertThat(project.read(recording)).doesNotContain(ScriptedProvider.KEY, "sanity-trial-");
 
@@ -67,12 +69,27 @@ class RealAgentCasesTest extends CaseProjectTest {
         .as(project.read("out/case-rename/validation.log"))
         .isEqualTo(VERDICT);
     assertThat(text(result("rename"), "/case/answered_by")).isEqualTo("recording");
+    assertThat(project.read("out/case-rename/trace.jsonl"))
+        .contains("on=20")
+        .doesNotContain("on=" + dateThen);
 
     project.write("cases/lib/date.ts", DATE);
     project.replace("cases/cases.yaml", "[src]", "[src, lib]");
     assertThat(test("--agent " + agent).exits(1).out())
         .contains(
             "left the recording at step 1: Bash cat lib/date.ts failed then, and now succeeded");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"claude", "codex"})
+  void theExamplesPass(String agent) throws Exception {
+    AgentClis.install(project, agent);
+
+    project
+        .sanity(
+            "test %s --agent %s --parallel 2"
+                .formatted(Path.of("examples/cases").toAbsolutePath(), agent))
+        .exits(0);
   }
 
   @ParameterizedTest
