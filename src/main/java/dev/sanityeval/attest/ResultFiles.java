@@ -81,7 +81,7 @@ public final class ResultFiles {
     DurableFiles.write(folder.resolve(Summary.FILE), Json.pretty(summary));
     DurableFiles.write(folder.resolve(RunReport.FILE), RunReport.of(run.config(), summary));
     DurableFiles.write(folder.resolve(Page.FILE), Page.of(Contenders.of(List.of(run))));
-    if (summary.complete()) {
+    if (Submission.isDue(run, summary)) {
       DurableFiles.write(folder.resolve(Submission.FILE), Json.pretty(Submission.of(run, summary)));
     }
     SignatureFiles.prepare(folder, key);

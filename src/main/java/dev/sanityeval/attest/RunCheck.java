@@ -252,16 +252,21 @@ final class RunCheck {
   private void checkTotals(RunRecord run, Optional<Attestation> attestation) throws IOException {
     Summary summary = Summary.of(run);
     compareJson(Summary.FILE, summary);
-    if (summary.complete()) {
+    if (Submission.isDue(run, summary)) {
       compareJson(Submission.FILE, Submission.of(run, summary));
-    } else {
+    } else if (actual.containsKey(Submission.FILE)) {
+      remarks.found(
+          Submission.FILE,
+          Kind.INCONSISTENT,
+          summary.complete() ? "a shard has no submission" : "an incomplete run has no submission");
+    }
+    Optional.ofNullable(run.config().shard())
+        .ifPresent(shard -> remarks.note("The run is only shard " + shard + " of its plan."));
+    if (!summary.complete()) {
       remarks.note(
           "The run is incomplete: "
               + Wording.count(summary.unscored(), "trial")
               + " without a score.");
-      if (actual.containsKey(Submission.FILE)) {
-        remarks.found(Submission.FILE, Kind.INCONSISTENT, "an incomplete run has no submission");
-      }
     }
     if (attestation.isPresent()
         && !remarks.faults(Journal.FILE)

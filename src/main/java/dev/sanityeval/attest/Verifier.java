@@ -76,6 +76,17 @@ public final class Verifier {
     return conclude(onParent, runs, keys.size() == 1 && !runs.isEmpty(), regrade);
   }
 
+  /** What is wrong with a run or a plan by its own account, with no look at the tasks. */
+  public static List<Verification.Finding> findings(Path folder, @Nullable Fingerprint signer)
+      throws IOException {
+    Remarks onParent = new Remarks("");
+    Map<String, RunCheck.Outcome> runs =
+        PlanFile.isIn(folder)
+            ? PlanCheck.of(Trees.real(folder), signer, onParent).runs()
+            : Map.of(".", RunCheck.of(Trees.real(folder), signer, new Remarks("")));
+    return conclude(onParent, runs, false, null).findings();
+  }
+
   /** What was asked for and cannot be checked must not read as a success. */
   private static Verification verifyHarness(Context context, Path folder, Options options) {
     Verification hashes = HarnessFolder.verify(folder, context.catalog().tasks());

@@ -28,11 +28,13 @@ class PlanFlags {
       description = "The agent's seconds for an attempt. Default: 600.")
   @Nullable Integer timeout;
 
+  @Mixin MinimumFlag minimum;
+
   @Option(
-      names = "--min-score",
-      paramLabel = "PERCENT",
-      description = "Exit with 1 if an agent's pass rate is lower.")
-  @Nullable Double minScore;
+      names = "--shard",
+      paramLabel = "I/N",
+      description = "Run only the Ith of N shares of the plan, for `sanity merge` to join.")
+  @Nullable String shard;
 
   @Option(
       names = "--output",
@@ -78,8 +80,10 @@ class PlanFlags {
       @Nullable CaseOptions cases,
       Problems problems) {
     sandbox.check(problems);
-    if (minScore != null && !(minScore >= 0 && minScore <= 100)) {
-      problems.add("--min-score", "must be from 0 to 100.");
+    minimum.check(problems);
+    if (shard != null && minimum.percent != null) {
+      problems.add(
+          "--min-score", "is about the whole plan, and not one shard. Give it to `sanity merge`.");
     }
     if (resume != null
         && output != null

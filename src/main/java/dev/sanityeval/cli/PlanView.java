@@ -13,6 +13,7 @@ import dev.sanityeval.storage.Json;
 import dev.sanityeval.task.Task;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
@@ -82,6 +83,8 @@ final class PlanView {
   /** What the plan may spend, and what its agents are allowed. */
   static List<String> terms(Plan plan) {
     List<String> terms = new ArrayList<>();
+    Optional.ofNullable(plan.common().shard())
+        .ifPresent(shard -> terms.add("Shard " + shard + " of the plan"));
     if (plan.common().cases() == null) {
       terms.add(
           "Up to %s a task, %d in all"

@@ -26,6 +26,7 @@ import picocli.CommandLine.ScopeType;
       ShowCommand.class,
       CompareCommand.class,
       ReportCommand.class,
+      MergeCommand.class,
       VerifyCommand.class,
       ExportCommand.class,
       TaskCommand.class,

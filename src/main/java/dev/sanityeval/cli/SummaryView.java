@@ -45,7 +45,9 @@ final class SummaryView {
                     group.passed() + "/" + (group.passed() + group.failed()),
                     Phrases.interval(group.passRateInterval()),
                     group.unscored() == 0 ? "" : group.unscored() + " unscored")));
-    terminal.printTable(rows);
+    if (!rows.isEmpty()) {
+      terminal.printTable(rows);
+    }
     Phrases.spending(summary).forEach(terminal::print);
     Phrases.caveats(List.of(summary)).forEach(terminal::print);
   }

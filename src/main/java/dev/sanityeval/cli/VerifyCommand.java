@@ -61,12 +61,7 @@ final class VerifyCommand implements Action {
   @Override
   public int run(Context context, Terminal terminal, Problems problems) throws IOException {
     sandbox.check(problems);
-    Fingerprint pinned = signer == null ? null : Fingerprint.parse(signer).orElse(null);
-    if (signer != null && pinned == null) {
-      problems.add(
-          "--signer",
-          "is no fingerprint. Give sha256: and all 64 hex digits, as the signer told you them.");
-    }
+    Fingerprint pinned = pinned(signer, problems);
     problems.throwIfAny();
     Verification outcome =
         Verifier.verify(
@@ -87,6 +82,17 @@ final class VerifyCommand implements Action {
       return ExitCode.DONE;
     }
     return outcome.hasOnly(Kind.CANNOT_GRADE) ? ExitCode.ENVIRONMENT : ExitCode.CHECK_FAILED;
+  }
+
+  /** What {@code --signer} names; null if it is not given, or has a fault. */
+  static @Nullable Fingerprint pinned(@Nullable String typed, Problems problems) {
+    Fingerprint pinned = typed == null ? null : Fingerprint.parse(typed).orElse(null);
+    if (typed != null && pinned == null) {
+      problems.add(
+          "--signer",
+          "is no fingerprint. Give sha256: and all 64 hex digits, as the signer told you them.");
+    }
+    return pinned;
   }
 
   private void printRemarks(Verification outcome, Terminal terminal) {

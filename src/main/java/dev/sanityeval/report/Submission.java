@@ -29,6 +29,11 @@ public final class Submission {
 
   private Submission() {}
 
+  /** A shard has none, for its score is not that of its plan. */
+  public static boolean isDue(RunRecord run, Summary summary) {
+    return summary.complete() && run.config().shard() == null;
+  }
+
   /** For a complete run only. */
   public static JsonNode of(RunRecord run, Summary summary) {
     RunConfig config = run.config();

@@ -34,8 +34,14 @@ public final class Evaluation {
   private final Context context;
   private final RunListener listener;
   private final Publisher publisher;
+  private final @Nullable Shard shard;
 
-  public Evaluation(Context context, RunListener listener, Publisher publisher) {
+  /**
+   * @param shard null for the whole plan, or for the shard that a resumed run is
+   */
+  public Evaluation(
+      Context context, RunListener listener, Publisher publisher, @Nullable Shard shard) {
+    this.shard = shard;
     this.context = context;
     this.listener = listener;
     this.publisher = publisher;
@@ -122,7 +128,8 @@ public final class Evaluation {
     if (output != null) {
       RunFolder.objection(output).ifPresent(objection -> problems.add("--output", objection));
     }
-    return new Planner(context, problems).plan(orders, lacks);
+    Plan whole = new Planner(context, problems).plan(orders, lacks);
+    return shard == null ? whole : shard.of(whole);
   }
 
   private Plan replan(List<RunRecord> saved, List<Order> flags, Problems problems, Problems lacks)
@@ -138,8 +145,15 @@ public final class Evaluation {
       }
       orders.add(new Order(given.options().over(repeats.getFirst().config()), repeats.size(), ""));
     }
-    Plan plan =
+    Shard part = saved.getFirst().config().shard();
+    if (shard != null && !shard.equals(part)) {
+      problems.add(
+          "--shard",
+          "the run is " + (part == null ? "no shard" : "shard " + part) + ". Leave the flag out.");
+    }
+    Plan whole =
         new Planner(original(saved.getFirst().config().sources()), problems).plan(orders, lacks);
+    Plan plan = part == null ? whole : part.of(whole);
     for (Plan.Run run : plan.runs()) {
       for (String change : saved.get(run.index()).config().changesIn(run.config())) {
         problems.add("--resume", change + " since the run began. Put it back, or start a new run.");

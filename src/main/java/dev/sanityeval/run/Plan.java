@@ -10,6 +10,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -70,6 +72,39 @@ public record Plan(
   /** For what all its runs share: the sandbox, the parallelism and the caps of the whole. */
   public RunConfig common() {
     return runs.getFirst().config();
+  }
+
+  /** With other configurations, and only the trials that those plan. */
+  Plan with(UnaryOperator<RunConfig> change) {
+    List<Run> changed =
+        runs.stream()
+            .map(run ->
+                new Run(
+                    run.index(),
+                    run.entrant(),
+                    run.name(),
+                    run.contestant(),
+                    run.ruleset(),
+                    change.apply(run.config())))
+            .toList();
+    List<Set<RunConfig.PlannedTask>> planned =
+        changed.stream().map(run -> Set.copyOf(run.config().plan())).toList();
+    return new Plan(
+        context,
+        settings,
+        shares,
+        changed,
+        trials.stream()
+            .filter(trial -> planned.get(trial.run().index()).contains(trial.planned()))
+            .map(trial ->
+                new Trial(
+                    changed.get(trial.run().index()),
+                    trial.task(),
+                    trial.toolchain(),
+                    trial.planned(),
+                    trial.timeout(),
+                    trial.setup()))
+            .toList());
   }
 
   /** With only the trials that are neither scored nor skipped yet. */

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  * @param repeat which of its agent's repeats in a plan this is, from 1
  * @param conditions what else must stay the same for the run to be resumed
  * @param cases null unless its tasks are cases
+ * @param shard null unless it is one; {@code plan} then has its share of {@code taskList}
+ * @param cluster null unless it began on one
  */
 public record RunConfig(
     int formatVersion,
@@ -53,7 +56,9 @@ public record RunConfig(
     List<PlannedTask> plan,
     Map<String, String> conditions,
     Sources sources,
-    @Added @Nullable CaseOptions cases) {
+    @Added @Nullable CaseOptions cases,
+    @Added @Nullable Shard shard,
+    @Added @Nullable Hub cluster) {
 
   public static final String FILE = "run-config.json";
 
@@ -93,8 +98,63 @@ public record RunConfig(
       @Added @Nullable String roleFlag,
       @Added @Nullable SandboxKind sandboxFlag) {}
 
+  RunConfig toShard(Shard part, List<PlannedTask> share, Map<String, String> terms) {
+    return placed(part, share, terms, this, cluster, parallel);
+  }
+
+  /** What this shard's run is with all its tasks, had it begun when the other did. */
+  public RunConfig toWhole(List<PlannedTask> all, RunConfig begun) {
+    Map<String, String> terms = new TreeMap<>(conditions);
+    terms.remove(Shard.WHOLE);
+    return placed(null, all, terms, begun, cluster, parallel);
+  }
+
+  RunConfig toCluster(Hub hub, int atATime) {
+    return placed(shard, plan, conditions, this, hub, atATime);
+  }
+
+  private RunConfig placed(
+      @Nullable Shard part,
+      List<PlannedTask> share,
+      Map<String, String> terms,
+      RunConfig begun,
+      @Nullable Hub hub,
+      int atATime) {
+    return new RunConfig(
+        formatVersion,
+        agent,
+        model,
+        reasoning,
+        mock,
+        tier,
+        difficulty,
+        lang,
+        tasks,
+        timeout,
+        atATime,
+        noSandbox,
+        legacy,
+        keepWorkspaces,
+        allowances,
+        repeat,
+        maxAttempts,
+        runCaps,
+        trialCaps,
+        governance,
+        taskList,
+        begun.createdAt,
+        begun.timestamp,
+        harness,
+        share,
+        terms,
+        sources,
+        cases,
+        part,
+        hub);
+  }
+
   /** What would make trials under the other configuration unlike those under this one. */
-  List<String> changesIn(RunConfig now) {
+  public List<String> changesIn(RunConfig now) {
     List<String> changes = new ArrayList<>();
     compare("the agent", agent, now.agent, changes);
     compare("the model", model, now.model, changes);

@@ -358,7 +358,9 @@ final class RunPlanner {
             options.policy().file(),
             options.policy().role(),
             context.sandbox()),
-        options.cases());
+        options.cases(),
+        null,
+        null);
   }
 
   private static @Nullable String text(@Nullable Path path) {

@@ -76,5 +76,10 @@ public final class Product implements AutoCloseable {
   }
 
   /** Which release this is. */
-  public record Build(String version, String commit, String buildDate) {}
+  public record Build(String version, String commit, String buildDate) {
+    /** The same for all builds of the same sources. */
+    public String release() {
+      return version + " (" + commit + ")";
+    }
+  }
 }

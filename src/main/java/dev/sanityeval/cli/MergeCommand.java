@@ -1,0 +1,69 @@
+package dev.sanityeval.cli;
+
+import dev.sanityeval.config.Environment;
+import dev.sanityeval.merge.Merger;
+import dev.sanityeval.problem.Problems;
+import dev.sanityeval.run.Context;
+import dev.sanityeval.run.Evaluation;
+import dev.sanityeval.run.RunRecord;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code sanity merge}. */
+@Command(
+    name = "merge",
+    description = "Join the shards of a plan into one result.",
+    sortOptions = false,
+    footer = {
+      "",
+      "Examples:",
+      "  sanity merge shard-1 shard-2 shard-3 -o results",
+      "  sanity merge shards -o results --min-score 80"
+    })
+final class MergeCommand implements Action {
+  @Parameters(
+      paramLabel = "DIR",
+      arity = "1..*",
+      description = "What `eval --shard I/N` made, or a folder of such.")
+  List<String> shards;
+
+  @Option(
+      names = {"-o", "--output"},
+      paramLabel = "DIR",
+      required = true,
+      description = "A new folder for the result.")
+  String output = "";
+
+  @Option(
+      names = "--signer",
+      paramLabel = "FINGERPRINT",
+      description = "Refuse a shard that this key did not sign.")
+  @Nullable String signer;
+
+  @Mixin MinimumFlag minimum;
+  @Mixin JsonFlag json;
+
+  @Override
+  public int run(Context context, Terminal terminal) throws IOException {
+    Environment environment = context.environment();
+    Problems problems = new Problems();
+    minimum.check(problems);
+    Path folder = environment.path(output);
+    List<RunRecord> runs =
+        Merger.merge(
+            context,
+            shards.stream().map(environment::path).toList(),
+            folder,
+            VerifyCommand.pinned(signer, problems),
+            problems);
+    return new PlanEnding(
+            context, terminal, json.on, minimum.percent, runs.getFirst().config().cases() != null)
+        .show(new Evaluation.Ending(folder, runs, List.of()));
+  }
+}
