@@ -5,11 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.sanityeval.problem.EnvironmentException;
 import dev.sanityeval.sandbox.Isolation;
 import dev.sanityeval.storage.FileTree;
+import dev.sanityeval.task.Patch;
 import dev.sanityeval.toolchain.Kit;
 import dev.sanityeval.trace.Records;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Optional;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Something that works on tasks. Several trials may use one at the same time. */
@@ -51,9 +53,13 @@ public interface Agent {
   Agent REFERENCE =
       (assignment, records) -> {
         FileTree reference = assignment.content().reference();
-        reference.writeTo(assignment.workspace());
+        Patch patch =
+            assignment.content().tree().isPresent()
+                ? Patch.read(reference, "solution/")
+                : new Patch(reference, new TreeSet<>());
+        patch.applyTo(assignment.workspace());
         try (OutputStream log = records.log(Records.AGENT_LOG)) {
-          log.write(("Applied " + String.join(", ", reference.paths()) + "\n").getBytes(UTF_8));
+          log.write(("Applied " + String.join(", ", patch.paths()) + "\n").getBytes(UTF_8));
         }
         return Work.INSTANT;
       };

@@ -4,8 +4,10 @@ import dev.sanityeval.config.HostPattern;
 import dev.sanityeval.problem.Wording;
 import dev.sanityeval.process.Shell;
 import dev.sanityeval.storage.FileTree;
+import dev.sanityeval.task.PathPatterns;
 import dev.sanityeval.task.Task;
 import dev.sanityeval.task.TaskContent;
+import dev.sanityeval.task.TreeRules;
 import java.util.List;
 
 /** What an agent is told. */
@@ -101,10 +103,7 @@ public final class Prompt {
     - %s
 
     Rules
-    - Write your solution in: %s. You may add source files.
-    - Do not edit, move or delete: %s. A change to any of them fails the task.
-    - Only the solution and new source files are graded. New tests, build files and build output are not.
-    %s- Stay in this folder, and do not interfere with the tests or their report.
+    %s%s- Stay in this folder, and do not interfere with the tests or their report.
     """
         .formatted(
             task.id(),
@@ -113,9 +112,33 @@ public final class Prompt {
             Shell.join(task.validation().command()),
             assignment.timeout().toSeconds(),
             network,
-            names(content.stubs()),
-            names(content.protectedFiles()),
+            content.tree().map(tree -> rules(content, tree)).orElseGet(() -> rules(content)),
             hidden);
+  }
+
+  private static String rules(TaskContent content) {
+    return """
+    - Write your solution in: %s. You may add source files.
+    - Do not edit, move or delete: %s. A change to any of them fails the task.
+    - Only the solution and new source files are graded. New tests, build files and build output are not.
+    """
+        .formatted(names(content.stubs()), names(content.protectedFiles()));
+  }
+
+  private static String rules(TaskContent content, TreeRules tree) {
+    PathPatterns editable = tree.editable();
+    return (editable == null
+            ? "- You may edit, rename and delete files, and add source files.\n"
+            : "- You may edit, add, rename and delete the files that match these patterns, read as in a .gitignore: %s. Other changes are not graded.\n"
+                .formatted(String.join(" ", editable.texts())))
+        + (content.tests().paths().isEmpty()
+            ? ""
+            : "- Do not edit, move or delete an existing file that matches: %s. A change to any of them fails the task.\n"
+                .formatted(String.join(" ", tree.protectedFiles().texts())))
+        + "- You may put tests of your own in new files. They are not graded, and neither is build output.\n"
+        + (content.outdated().isEmpty()
+            ? ""
+            : "- Where an existing test contradicts the task, follow the task and leave that test as it is.\n");
   }
 
   private static String names(FileTree files) {

@@ -27,6 +27,9 @@ public final class HarnessHashes {
   public static String ofTask(TaskContent content) {
     Task.Listed listed = content.task().files();
     Map<String, FileData> files = content.visible().files();
+    if (listed.tree() != null) {
+      return joined(files.values().stream().map(FileData::bytes));
+    }
     return joined(
         Stream.of(listed.stub(), listed.test(), listed.support())
             .flatMap(List::stream)

@@ -4,14 +4,18 @@ import dev.sanityeval.grade.Solution;
 import dev.sanityeval.grade.Workspace;
 import dev.sanityeval.problem.InputException;
 import dev.sanityeval.problem.Wording;
+import dev.sanityeval.storage.FileData;
 import dev.sanityeval.storage.FileTree;
 import dev.sanityeval.task.TaskContent;
 import dev.sanityeval.toolchain.Toolchain;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Reads a trial's solution/ by the rules that collected it from the agent's workspace. */
 final class StoredSolution {
@@ -43,6 +47,9 @@ final class StoredSolution {
 
   private static FileTree collect(Workspace stored, TaskContent content, Toolchain toolchain)
       throws IOException {
+    if (content.tree().isPresent()) {
+      return patch(stored, content, toolchain);
+    }
     Solution solution = Solution.collect(stored, content, toolchain, Set.of());
     if (solution.refusal().isPresent()) {
       throw new InputException(solution.refusal().get());
@@ -61,5 +68,29 @@ final class StoredSolution {
               + Wording.list(strays, MOST_NAMED));
     }
     return solution.files();
+  }
+
+  private static FileTree patch(Workspace stored, TaskContent content, Toolchain toolchain)
+      throws IOException {
+    Map<String, FileData> files = new HashMap<>();
+    List<String> strays = new ArrayList<>();
+    AtomicLong room = new AtomicLong(TaskContent.MOST_TREE_BYTES);
+    boolean walkedAll =
+        stored.walk((path, entry) -> {
+          if (entry instanceof Workspace.Regular file && room.addAndGet(-file.size()) >= 0) {
+            files.put(path, file.read());
+          } else if (!(entry instanceof Workspace.Folder)) {
+            strays.add(path);
+          }
+          return true;
+        });
+    FileTree solution = FileTree.of(files);
+    strays.addAll(Solution.outOfReach(solution, content, toolchain));
+    if (!walkedAll || !strays.isEmpty()) {
+      throw new InputException(
+          "solution/ holds what grading would have left behind: "
+              + Wording.list(strays, MOST_NAMED));
+    }
+    return solution;
   }
 }

@@ -20,7 +20,9 @@ import dev.sanityeval.task.TaskContent;
 import dev.sanityeval.toolchain.Toolchain;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -92,7 +94,7 @@ final class Proof {
         .grade(
             exam,
             baseline,
-            content.stubs().with(overStubs),
+            content.solutionOf(overStubs),
             Scope.ALL,
             OutputStream.nullOutputStream());
   }
@@ -118,16 +120,18 @@ final class Proof {
   }
 
   private void referencePassesInPublic(Exam exam, Baseline baseline) throws IOException {
-    FileTree solution = content.stubs().with(content.reference());
+    FileTree solution = content.solutionOf(content.reference());
     Verdict.Shortfall shortfall =
         bench
             .grader()
             .grade(exam, baseline, solution, Scope.PUBLIC, OutputStream.nullOutputStream())
             .shortfall();
     if (shortfall != null) {
-      faults.add(
-          "the reference fails without the hidden files, as an agent would run it: "
-              + shortfall.message());
+      // A right solution may break tests that the hidden ones replace.
+      (content.outdated().isEmpty() ? faults : notes)
+          .add(
+              "the reference fails without the hidden files, as an agent would run it: "
+                  + shortfall.message());
     }
   }
 
@@ -144,7 +148,7 @@ final class Proof {
   private void wrongSolutionsFail(Exam exam, Baseline baseline) throws IOException {
     for (Map.Entry<String, FileTree> wrong : content.wrong().entrySet()) {
       String folder = "wrong/" + wrong.getKey();
-      List<String> strays = Solution.outOfReach(wrong.getValue(), content, toolchain.sources());
+      List<String> strays = Solution.outOfReach(wrong.getValue(), content, toolchain);
       if (!strays.isEmpty()) {
         faults.add(
             folder
@@ -171,15 +175,18 @@ final class Proof {
     for (String path : content.hiddenTests().paths()) {
       List<CanaryOutcome> canaries =
           baseline.canaries().stream().filter(canary -> canary.file().equals(path)).toList();
+      // A tree's hidden files may be data, helpers, or tests that its command does not select.
+      boolean tree = content.tree().isPresent();
       boolean runs =
           (canariesWork && !canaries.isEmpty())
               ? canaries.stream().anyMatch(CanaryOutcome::passed)
-              : breaksWhenSpoiled(exam, baseline, path);
+              : tree || breaksWhenSpoiled(exam, baseline, path);
       if (!runs) {
-        faults.add(
-            "the hidden test file "
-                + path
-                + " never runs. Check the test command and the build file.");
+        (tree ? notes : faults)
+            .add(
+                "the hidden test file "
+                    + path
+                    + " never runs. Check the test command and the build file.");
       }
     }
   }
@@ -195,6 +202,7 @@ final class Proof {
         requireNonNullElse(content.task().validation().report(), toolchain.report())
             != ReportFormat.EXIT_CODE;
     if (perTest
+        && content.outdated().isEmpty()
         && !content.hiddenTests().paths().isEmpty()
         && baseline.tests().stream().noneMatch(Baseline.Expected::hidden)) {
       faults.add(
@@ -212,6 +220,10 @@ final class Proof {
   }
 
   private void nothingHiddenIsVisible(Exam exam) {
+    if (content.tree().isPresent()) {
+      noHiddenTestIsInTheTree();
+      return;
+    }
     FileTree visible = exam.kit().files().with(content.visible());
     BiConsumer<String, FileData> look =
         (source, hidden) -> {
@@ -231,6 +243,31 @@ final class Proof {
           FileData stub = content.stubs().files().get(path);
           if (stub == null || !flatten(stub).equals(flatten(data))) {
             look.accept("solution/" + path, data);
+          }
+        });
+  }
+
+  /** In a tree, a solution's file or a protected test may well have been moved from elsewhere. */
+  private void noHiddenTestIsInTheTree() {
+    Map<String, String> hidden = new HashMap<>();
+    content
+        .hiddenTests()
+        .files()
+        .forEach((path, file) -> {
+          if (toolchain.sources().isCode(Path.of(path))
+              && !file.isLink()
+              && !flatten(file).isEmpty()) {
+            hidden.put(flatten(file), path);
+          }
+        });
+    content
+        .stubs()
+        .without(content.outdated()::contains)
+        .files()
+        .forEach((path, file) -> {
+          String source = hidden.isEmpty() ? null : hidden.get(flatten(file));
+          if (source != null) {
+            faults.add(path + ", which the agent gets, holds all of " + source);
           }
         });
   }

@@ -40,7 +40,9 @@ final class InitCommand implements Action {
     String shown = context.environment().show(folder);
     terminal.print(shown);
     terminal.info(
-        "Read its README.md, then test with: sanity run "
+        "Read its "
+            + (found.files().tree() == null ? "README.md" : Workspaces.STATEMENT)
+            + ", then test with: sanity run "
             + found.id()
             + " -w "
             + Shell.quote(shown));

@@ -176,7 +176,9 @@ final class HarnessExport {
     JournalEntry entry = requireNonNull(trial.last());
     List<String> stubs =
         HarnessHashes.stubsOf(task).stream().map(stub -> SOLUTION + "/" + stub).toList();
-    if (entry.result().solutionRedacted() || !entry.files().keySet().containsAll(stubs)) {
+    if (task.files().tree() != null
+        || entry.result().solutionRedacted()
+        || !entry.files().keySet().containsAll(stubs)) {
       return null;
     }
     String folder = trial.task().folder();

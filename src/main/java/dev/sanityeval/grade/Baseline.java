@@ -4,6 +4,7 @@ import dev.sanityeval.storage.Json;
 import dev.sanityeval.task.TaskContent;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /**
  * What the reference and the untouched stub do on this machine.
@@ -53,8 +54,12 @@ public record Baseline(
     if (scope == Scope.ALL) {
       return this;
     }
+    Set<String> outdated = content.outdated();
     List<CanaryOutcome> publicCanaries =
-        canaries.stream().filter(canary -> content.tests().has(canary.file())).toList();
+        canaries.stream()
+            .filter(
+                canary -> content.tests().has(canary.file()) && !outdated.contains(canary.file()))
+            .toList();
     return new Baseline(
         formatVersion, tests.stream().filter(t -> !t.hidden()).toList(), skipped, publicCanaries);
   }

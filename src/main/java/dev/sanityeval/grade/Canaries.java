@@ -40,7 +40,7 @@ final class Canaries {
     // One character for each byte, so that the rest of the file stays exactly as it is.
     String text = new String(file.bytes(), ISO_8859_1);
     var place = rule.before().matcher(text);
-    if (!rule.when().matcher(text).find() || !place.find()) {
+    if (file.isLink() || !rule.when().matcher(text).find() || !place.find()) {
       return file;
     }
     String name = "_0" + HexFormat.of().toHexDigits(RANDOM.nextLong());

@@ -7,6 +7,8 @@ import com.github.difflib.UnifiedDiffUtils;
 import dev.sanityeval.problem.Wording;
 import dev.sanityeval.storage.FileData;
 import dev.sanityeval.storage.FileTree;
+import dev.sanityeval.task.Patch;
+import dev.sanityeval.task.TaskContent;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -20,6 +22,19 @@ public final class Diffs {
   private static final int MOST_FILES = 100;
 
   private Diffs() {}
+
+  /** What a solution changes in a task. */
+  public static String of(TaskContent content, FileTree solution) {
+    if (content.tree().isEmpty()) {
+      return between(content.stubs(), solution);
+    }
+    Patch patch = Patch.read(solution, "solution/");
+    return patch.lines().stream()
+            .limit(MOST_FILES)
+            .map(line -> "# " + line + "\n")
+            .collect(joining())
+        + between(content.stubs(), patch.applyTo(content.stubs()));
+  }
 
   /** What a solution changes in the stubs, and adds to them. */
   public static String between(FileTree before, FileTree after) {

@@ -94,7 +94,8 @@ public final class Grader {
     Baseline expected = baseline.within(scope, exam.content());
     return expected.tests().isEmpty()
         ? Scoring.byReport(run, exam.content())
-        : Scoring.byReference(run, expected);
+        : Scoring.byReference(
+            run, expected, scope == Scope.PUBLIC && !exam.content().outdated().isEmpty());
   }
 
   private Baseline measure(Exam exam) throws IOException {
@@ -108,11 +109,11 @@ public final class Grader {
     FileTree solution = referenceSolution(exam);
     TestRun reference = runReference(exam, solution);
     TestRun publicOnly =
-        content.hiddenTests().paths().isEmpty()
+        content.hiddenTests().paths().isEmpty() && content.outdated().isEmpty()
             ? reference
             : runSteadily(exam, solution, Scope.PUBLIC);
     Baseline baseline =
-        Baseline.from(reference, publicOnly, runSteadily(exam, content.stubs(), Scope.ALL));
+        Baseline.from(reference, publicOnly, runSteadily(exam, content.untouched(), Scope.ALL));
     if (baseline.tests().stream().allMatch(Baseline.Expected::free)) {
       throw new EnvironmentException(
           "unsound_task",
@@ -136,7 +137,7 @@ public final class Grader {
     ByteArrayOutputStream printed = new ByteArrayOutputStream();
     TestRun stub;
     try (CappedLog log = CappedLog.excerpt(printed)) {
-      stub = runner.run(exam, content.stubs(), Scope.ALL, log);
+      stub = runner.run(exam, content.untouched(), Scope.ALL, log);
     }
     if (stub.exit().suggestsMissingProgram() && stub.report().outcomes().isEmpty()) {
       throw new EnvironmentException(
@@ -152,15 +153,17 @@ public final class Grader {
 
   private static FileTree referenceSolution(Exam exam) {
     TaskContent content = exam.content();
-    List<String> strays =
-        Solution.outOfReach(content.reference(), content, exam.kit().toolchain().sources());
+    List<String> strays = Solution.outOfReach(content.reference(), content, exam.kit().toolchain());
     if (!strays.isEmpty()) {
       throw new EnvironmentException(
           "unsound_task",
-          "solution/%s of %s is no source file, so no agent could add it. List it under files.stub."
-              .formatted(strays.getFirst(), content.task().id()));
+          "solution/%s of %s is no source file, so no agent could add it. List it under %s."
+              .formatted(
+                  strays.getFirst(),
+                  content.task().id(),
+                  content.tree().isPresent() ? "workspace.editable" : "files.stub"));
     }
-    return content.stubs().with(content.reference());
+    return content.solutionOf(content.reference());
   }
 
   private TestRun runReference(Exam exam, FileTree solution) throws IOException {

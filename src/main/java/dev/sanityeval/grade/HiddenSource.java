@@ -30,18 +30,18 @@ public final class HiddenSource {
   private final Map<String, Set<String>> pieces = new HashMap<>();
 
   public HiddenSource(TaskContent content) {
-    Set<String> known = lines(content.visible()).collect(Collectors.toSet());
-    lines(content.hiddenTests())
-        .filter(line -> !known.contains(line))
-        .forEach(line -> {
-          for (int at = 0; at < line.length(); at += PIECE) {
-            int end = Math.min(line.length(), at + PIECE);
-            String piece = line.substring(Math.max(0, end - PIECE), end);
-            pieces
-                .computeIfAbsent(piece.substring(0, SHORTEST_QUOTE), _ -> new HashSet<>())
-                .add(piece);
-          }
-        });
+    Set<String> secret =
+        lines(content.hiddenTests()).collect(Collectors.toCollection(HashSet::new));
+    if (!secret.isEmpty()) {
+      lines(content.visible()).forEach(secret::remove);
+    }
+    secret.forEach(line -> {
+      for (int at = 0; at < line.length(); at += PIECE) {
+        int end = Math.min(line.length(), at + PIECE);
+        String piece = line.substring(Math.max(0, end - PIECE), end);
+        pieces.computeIfAbsent(piece.substring(0, SHORTEST_QUOTE), _ -> new HashSet<>()).add(piece);
+      }
+    });
   }
 
   private static Stream<String> lines(FileTree files) {

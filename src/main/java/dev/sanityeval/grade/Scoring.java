@@ -31,6 +31,14 @@ final class Scoring {
   }
 
   static Verdict byReference(TestRun run, Baseline baseline) {
+    return byReference(run, baseline, false);
+  }
+
+  /**
+   * @param outdatedTests whether tests ran that a right solution may fail, and so spoil the exit
+   *     code
+   */
+  static Verdict byReference(TestRun run, Baseline baseline, boolean outdatedTests) {
     // A canary runs first in its process. Where none ran, that suite's report is not the runner's.
     Set<String> unproven = new HashSet<>();
     baseline.requiredCanaries().forEach(canary -> unproven.add(canary.suite()));
@@ -57,7 +65,9 @@ final class Scoring {
     if (forged) {
       return new Verdict(0, true, tests, run.exit(), falseReport());
     }
-    if (allPassed && run.exit().succeeded()) {
+    if (allPassed
+        && (run.exit().succeeded()
+            || (outdatedTests && run.exit().ending() == Exit.Ending.EXITED))) {
       return new Verdict(1, true, tests, run.exit(), null);
     }
     // A bad ending after the last test counts as one more broken test, so a failure never scores 1.

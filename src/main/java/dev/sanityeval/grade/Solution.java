@@ -18,7 +18,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * What is taken from a workspace to be graded: the stubs, and new source files.
+ * What is taken from a workspace to be graded: the stubs, and new source files. Of a tree, it is a
+ * stored {@link Patch}.
  *
  * @param leftBehind what else is new there; a folder is named once, with a final slash
  * @param refusal why the workspace is too large to grade, if it is
@@ -26,7 +27,9 @@ import java.util.stream.Stream;
 public record Solution(FileTree files, List<String> leftBehind, Optional<String> refusal) {
   private static final int MOST_FILES = 2_000;
   private static final long MOST_BYTES = 16L << 20;
-  private static final int MOST_LISTED = 100;
+  static final int MOST_LISTED = 100;
+  static final String TOO_MANY_ENTRIES =
+      "the workspace is over the limit of 100,000 files and folders";
 
   /**
    * @param ignored folders that are no part of the workspace
@@ -34,6 +37,9 @@ public record Solution(FileTree files, List<String> leftBehind, Optional<String>
   public static Solution collect(
       Workspace workspace, TaskContent content, Toolchain toolchain, Set<Path> ignored)
       throws IOException {
+    if (content.tree().isPresent()) {
+      return TreeCollector.collect(workspace, content, toolchain, ignored);
+    }
     Collector collector = new Collector(workspace, content, toolchain, ignored);
     for (String stub : content.stubs().paths()) {
       Workspace.Entry entry = workspace.look(stub);
@@ -61,9 +67,13 @@ public record Solution(FileTree files, List<String> leftBehind, Optional<String>
   }
 
   /** Those of these files that an agent could not hand in. */
-  public static List<String> outOfReach(FileTree files, TaskContent content, SourceRules rules) {
+  public static List<String> outOfReach(FileTree files, TaskContent content, Toolchain toolchain) {
+    if (content.tree().isPresent()) {
+      return new Reach(content, toolchain).beyond(files);
+    }
     return files.paths().stream()
-        .filter(path -> !content.stubs().has(path) && !wouldTake(path, content, rules))
+        .filter(
+            path -> !content.stubs().has(path) && !wouldTake(path, content, toolchain.sources()))
         .toList();
   }
 
@@ -143,7 +153,7 @@ public record Solution(FileTree files, List<String> leftBehind, Optional<String>
       if (tooLarge) {
         refusal = Optional.of("the solution is over the limit of 2,000 files or 16 MiB");
       } else if (!walkedAll) {
-        refusal = Optional.of("the workspace is over the limit of 100,000 files and folders");
+        refusal = Optional.of(TOO_MANY_ENTRIES);
       }
       return new Solution(
           refusal.isPresent() ? FileTree.EMPTY : FileTree.of(files), leftBehind, refusal);

@@ -30,6 +30,7 @@ record TestCommand(List<String> words, ReportFormat format, boolean reportsToFil
       List<String> named = words.stream().map(word -> word.replaceFirst("^\\./", "")).toList();
       if (scope == Scope.ALL
           && runner.get().appendHidden()
+          && content.tree().isEmpty()
           && named.stream().anyMatch(content.tests()::has)) {
         content.hiddenTests().paths().stream()
             .filter(path -> !named.contains(path))

@@ -82,11 +82,15 @@ public final class TestRunner {
     TestCommand command = TestCommand.of(content, kit.toolchain(), scope);
     Canaries canaries =
         new Canaries(
-            scope == Scope.ALL ? content.tests().with(content.hiddenTests()) : content.tests(),
+            scope == Scope.ALL ? content.allTests() : content.tests(),
             validation.canary() && command.format() != ReportFormat.EXIT_CODE
                 ? kit.toolchain().canaries()
                 : List.of());
-    FileTree tree = kit.files().with(solution).with(content.support()).with(canaries.tests());
+    FileTree tree =
+        kit.files()
+            .with(content.filesOf(solution, scope == Scope.ALL))
+            .with(content.support())
+            .replacing(canaries.tests());
 
     String reportFile =
         validation.reportFile() == null ? null : "workspace/" + validation.reportFile();

@@ -6,8 +6,10 @@ import dev.sanityeval.storage.FileTree;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,10 +25,25 @@ public record Violation(
   public static List<Violation> find(Workspace workspace, FileTree protectedFiles)
       throws IOException {
     List<Violation> violations = new ArrayList<>();
+    Set<String> folders = new HashSet<>();
     for (Map.Entry<String, FileData> file : protectedFiles.files().entrySet()) {
       String path = file.getKey();
       FileData expected = file.getValue();
-      switch (workspace.look(path)) {
+      Workspace.Entry entry = workspace.look(path, folders);
+      if (expected.isLink()) {
+        if (!workspace.holds(path, entry, expected)) {
+          boolean exists = !(entry instanceof Workspace.Missing);
+          violations.add(
+              new Violation(
+                  path,
+                  exists ? "replaced" : "deleted",
+                  new FileData(expected.bytes(), false),
+                  exists,
+                  null));
+        }
+        continue;
+      }
+      switch (entry) {
         case Workspace.Regular regular -> {
           boolean readable = regular.size() <= Math.max(MOST_KEPT_BYTES, expected.bytes().length);
           FileData actual = readable ? regular.read() : null;

@@ -9,8 +9,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.PosixFileAttributes;
+import java.nio.file.attribute.PosixFilePermission;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -19,14 +22,14 @@ import java.util.stream.Stream;
  */
 public final class Workspace {
   static final int MOST_ENTRIES = 100_000;
-  private static final int LONGEST_PATH = 512;
+  private static final Other LINK = new Other("a link");
 
   /** What is at a path. */
   public sealed interface Entry {}
 
-  public record Regular(Path path, long size) implements Entry {
+  public record Regular(Path path, long size, boolean executable) implements Entry {
     public FileData read() throws IOException {
-      return FileData.read(path);
+      return new FileData(Files.readAllBytes(path), executable);
     }
   }
 
@@ -69,6 +72,37 @@ public final class Workspace {
     return root;
   }
 
+  /** The link that an entry is, if it is one. It is not followed. */
+  Optional<FileData> link(String relative, Entry entry) throws IOException {
+    return entry.equals(LINK)
+        ? Optional.of(FileData.link(Files.readSymbolicLink(root.resolve(relative)).toString()))
+        : Optional.empty();
+  }
+
+  /** Whether an entry is just this file or link. */
+  boolean holds(String relative, Entry entry, FileData expected) throws IOException {
+    return entry instanceof Regular file
+        ? file.size() == expected.bytes().length && file.read().sameAs(expected)
+        : link(relative, entry).filter(expected::sameAs).isPresent();
+  }
+
+  /**
+   * As {@link #look(String)}, for many paths in a row.
+   *
+   * @param folders those that earlier calls have found to be real ones
+   */
+  Entry look(String relative, Set<String> folders) throws IOException {
+    String parent = relative.substring(0, Math.max(0, relative.lastIndexOf('/')));
+    if (folders.contains(parent)) {
+      return entryAt(root.resolve(relative));
+    }
+    Entry entry = look(relative);
+    if (entry instanceof Regular) {
+      folders.add(parent);
+    }
+    return entry;
+  }
+
   public Entry look(String relative) throws IOException {
     Path path = root;
     Entry entry = entryAt(path);
@@ -102,13 +136,10 @@ public final class Workspace {
     for (int i = 0; i < paths.size() && left >= 0; i++) {
       Path path = paths.get(i);
       String relative = root.relativize(path).toString();
-      // A name that is not plain text could not be written back, listed or hashed as it is.
-      boolean plain =
-          relative.length() <= LONGEST_PATH
-              && Wording.oneLine(relative).equals(relative)
-              && !relative.contains("\uFFFD");
+      boolean plain = Trees.isPlain(relative);
       Entry entry = plain ? entryAt(path) : new Other("an unusable name");
-      if (visitor.visit(Wording.oneLine(relative), entry) && entry instanceof Folder) {
+      if (visitor.visit(plain ? relative : Wording.oneLine(relative), entry)
+          && entry instanceof Folder) {
         left = walk(path, visitor, left);
       }
     }
@@ -116,18 +147,23 @@ public final class Workspace {
   }
 
   private Entry entryAt(Path path) throws IOException {
-    BasicFileAttributes attributes;
+    PosixFileAttributes attributes;
     try {
-      attributes = Files.readAttributes(path, BasicFileAttributes.class, NOFOLLOW_LINKS);
+      attributes = Files.readAttributes(path, PosixFileAttributes.class, NOFOLLOW_LINKS);
     } catch (NoSuchFileException _) {
       return new Missing();
     }
     if (attributes.isSymbolicLink() || attributes.isOther()) {
-      return new Other(attributes.isOther() ? "a special file" : "a link");
+      return attributes.isOther() ? new Other("a special file") : LINK;
     }
-    if (unlocks) {
+    Set<PosixFilePermission> permissions = attributes.permissions();
+    if (unlocks
+        && (attributes.isDirectory() || !permissions.contains(PosixFilePermission.OWNER_READ))) {
       Trees.unlock(path);
     }
-    return attributes.isDirectory() ? new Folder() : new Regular(path, attributes.size());
+    return attributes.isDirectory()
+        ? new Folder()
+        : new Regular(
+            path, attributes.size(), permissions.contains(PosixFilePermission.OWNER_EXECUTE));
   }
 }

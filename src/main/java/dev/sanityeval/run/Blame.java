@@ -173,7 +173,7 @@ final class Blame {
     Solution left = requireNonNull(found.solution);
     return !work.modelHadASay()
         && left.leftBehind().isEmpty()
-        && left.files().hash().equals(requireNonNull(found.exam).content().stubs().hash());
+        && left.files().hash().equals(requireNonNull(found.exam).content().untouched().hash());
   }
 
   private String refusals() {

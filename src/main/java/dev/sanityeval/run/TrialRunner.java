@@ -94,7 +94,7 @@ final class TrialRunner {
               : new TaskMarking(trial, exam, bench.grader(), context, folder, findings)) {
         Solution solution = work(trial, agent, marking, brake.budget(), folder, findings);
         stored = folder.write("solution", solution.files());
-        folder.writeIfAny(DIFF, Diffs.between(exam.content().stubs(), stored));
+        folder.writeIfAny(DIFF, Diffs.of(exam.content(), stored));
         findings.solutionRedacted = !stored.hash().equals(solution.files().hash());
         listener.began(trial, RunListener.Stage.GRADING);
         marking.grade(solution);

@@ -148,8 +148,9 @@ public final class Session {
     if (Trees.children(workspace).isEmpty()) {
       Workspaces.init(content, workspace);
       context.notices().info("Filled the empty workspace " + context.environment().show(workspace));
-    } else if (content.stubs().paths().stream()
-        .noneMatch(stub -> Files.exists(workspace.resolve(stub)))) {
+    } else if (!content.stubs().paths().isEmpty()
+        && content.stubs().paths().stream()
+            .noneMatch(stub -> Files.exists(workspace.resolve(stub)))) {
       throw new InputException(
           "%s: has no %s, so it is no workspace of %s. Name one with -w DIR, or make one with `sanity init %s`."
               .formatted(

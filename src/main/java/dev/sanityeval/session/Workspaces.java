@@ -11,6 +11,9 @@ import java.nio.file.Path;
 public final class Workspaces {
   static final String MARK = ".sanity-workspace";
 
+  /** A tree has a README.md of its own. */
+  public static final String STATEMENT = "TASK.md";
+
   private Workspaces() {}
 
   /**
@@ -24,6 +27,9 @@ public final class Workspaces {
     }
     boolean ours = !Files.exists(folder);
     content.visible().writeTo(folder);
+    if (content.tree().isPresent() && !content.visible().clashesWith(STATEMENT)) {
+      Files.writeString(folder.resolve(STATEMENT), content.readme());
+    }
     if (ours) {
       Files.writeString(
           folder.resolve(MARK),

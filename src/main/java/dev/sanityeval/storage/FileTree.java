@@ -1,16 +1,20 @@
 package dev.sanityeval.storage;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
-import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
-/** Regular files in memory, by relative path with {@code /} between names. Immutable. */
+/** Files in memory, by relative path with {@code /} between names. Immutable. */
 public record FileTree(SortedMap<String, FileData> files) {
   public static final FileTree EMPTY = of(Map.of());
 
@@ -28,9 +32,23 @@ public record FileTree(SortedMap<String, FileData> files) {
 
   /** This tree with the other laid over it. */
   public FileTree with(FileTree other) {
-    Map<String, FileData> both = new HashMap<>(files);
+    if (other.files.isEmpty() || files.isEmpty()) {
+      return files.isEmpty() ? other : this;
+    }
+    SortedMap<String, FileData> both = new TreeMap<>(files);
     both.putAll(other.files);
-    return of(both);
+    return new FileTree(Collections.unmodifiableSortedMap(both));
+  }
+
+  /** As {@link #with}, and whatever is in the way of the other's files goes. */
+  public FileTree replacing(FileTree other) {
+    return other.files.isEmpty() ? this : without(other::clashesWith).with(other);
+  }
+
+  public FileTree without(Predicate<String> unwanted) {
+    SortedMap<String, FileData> rest = new TreeMap<>(files);
+    rest.keySet().removeIf(unwanted);
+    return new FileTree(Collections.unmodifiableSortedMap(rest));
   }
 
   /** Whether a file at this path would replace one of ours, or need a folder where we have one. */
@@ -61,8 +79,18 @@ public record FileTree(SortedMap<String, FileData> files) {
 
   public void writeTo(Path folder) throws IOException {
     Files.createDirectories(folder);
-    for (Map.Entry<String, FileData> file : files.entrySet()) {
-      file.getValue().writeTo(folder.resolve(file.getKey()));
+    Set<Path> made = new HashSet<>(Set.of(folder));
+    // Links come last, so that no file is written through one.
+    for (boolean links : List.of(false, true)) {
+      for (Map.Entry<String, FileData> file : files.entrySet()) {
+        if (file.getValue().isLink() == links) {
+          Path path = folder.resolve(file.getKey());
+          if (made.add(requireNonNull(path.getParent()))) {
+            Files.createDirectories(path.getParent());
+          }
+          file.getValue().writeInFolder(path);
+        }
+      }
     }
   }
 }

@@ -3,6 +3,7 @@ package dev.sanityeval.storage;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
+import dev.sanityeval.problem.Wording;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -23,6 +24,8 @@ import java.util.stream.Stream;
 public final class Trees {
   /** Below PATH_MAX by more than one name's length. */
   private static final int LONGEST_PATH = 700;
+
+  private static final int LONGEST_PLAIN_PATH = 512;
 
   private Trees() {}
 
@@ -45,6 +48,13 @@ public final class Trees {
       throw requireNonNull(e.getCause());
     }
     return leaves;
+  }
+
+  /** Whether a relative path can be written back, listed and hashed as it is. */
+  public static boolean isPlain(String path) {
+    return path.length() <= LONGEST_PLAIN_PATH
+        && path.codePoints().noneMatch(c -> Character.isISOControl(c) || c == 0xFFFD)
+        && (path.chars().allMatch(c -> c < 128) || Wording.printable(path).equals(path));
   }
 
   public static String name(Path path) {

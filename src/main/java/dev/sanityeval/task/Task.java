@@ -53,9 +53,22 @@ public record Task(
     return Map.of("ts", "typescript", "kt", "kotlin").getOrDefault(name, name);
   }
 
-  /** The {@code [files]} table: paths in the task's folder. */
+  /**
+   * The {@code [files]} table: paths in the task's folder.
+   *
+   * @param tree for a task that lists nothing, since its workspace is a whole tree
+   */
   public record Listed(
-      List<String> stub, List<String> test, List<String> hiddenTest, List<String> support) {}
+      List<String> stub,
+      List<String> test,
+      List<String> hiddenTest,
+      List<String> support,
+      @Nullable TreeRules tree) {
+    public Listed(
+        List<String> stub, List<String> test, List<String> hiddenTest, List<String> support) {
+      this(stub, test, hiddenTest, support, null);
+    }
+  }
 
   /**
    * The {@code [validation]} table.

@@ -14,13 +14,22 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A task's files as they were at one moment, each under its name in a workspace.
  *
+ * <p>Of a whole tree, {@code tests} are the protected files and {@code stubs} all the others, and
+ * each solution is a stored {@link Patch}.
+ *
  * @param support with README.md
+ * @param statement README.md, for a tree, which does not hold it
  * @param reference what {@code solution/} lays over the stubs; empty when the task has none
  * @param wrong what each folder in {@code wrong/} lays over the stubs
  * @param hash of task.toml, README.md, the listed files, {@code solution/} and {@code wrong/}
@@ -33,19 +42,35 @@ public record TaskContent(
     FileTree support,
     FileTree reference,
     SortedMap<String, FileTree> wrong,
-    String hash) {
+    String hash,
+    @Nullable FileData statement) {
 
+  public static final int MOST_TREE_FILES = 50_000;
+  public static final long MOST_TREE_BYTES = 256L << 20;
   static final String README = "README.md";
   static final String SOLUTION = "solution/";
   static final String WRONG = "wrong/";
   private static final long MOST_BYTES = 64L << 20;
+
+  public TaskContent(
+      Task task,
+      FileTree stubs,
+      FileTree tests,
+      FileTree hiddenTests,
+      FileTree support,
+      FileTree reference,
+      SortedMap<String, FileTree> wrong,
+      String hash) {
+    this(task, stubs, tests, hiddenTests, support, reference, wrong, hash, null);
+  }
 
   /**
    * @throws InputException if the task cannot be read whole
    */
   public static TaskContent load(Task task) {
     try {
-      return new Loader(task).load();
+      TreeRules tree = task.files().tree();
+      return tree == null ? new Loader(task).load() : new TreeLoader(task, tree).load();
     } catch (IOException e) {
       throw new InputException(task.id() + ": " + Wording.describe(e));
     }
@@ -58,7 +83,7 @@ public record TaskContent(
 
   /** The statement of the task. */
   public String readme() {
-    FileData readme = requireNonNull(visible().files().get(README));
+    FileData readme = statement != null ? statement : requireNonNull(visible().files().get(README));
     return TextFiles.decode(readme.bytes(), task.id() + "/" + README).replace("\r\n", "\n");
   }
 
@@ -73,11 +98,57 @@ public record TaskContent(
   }
 
   public TaskContent withHiddenTests(FileTree other) {
-    return new TaskContent(task, stubs, tests, other, support, reference, wrong, hash);
+    return new TaskContent(task, stubs, tests, other, support, reference, wrong, hash, statement);
   }
 
   public boolean hasReference() {
     return !reference.paths().isEmpty();
+  }
+
+  /** Present if the workspace is a whole tree. */
+  public Optional<TreeRules> tree() {
+    return Optional.ofNullable(task.files().tree());
+  }
+
+  /** What would be collected from an agent that left the reference, or a wrong solution. */
+  public FileTree solutionOf(FileTree overStubs) {
+    return tree().isPresent() ? overStubs : stubs.with(overStubs);
+  }
+
+  /** What would be collected from an agent that did nothing. */
+  public FileTree untouched() {
+    return solutionOf(FileTree.EMPTY);
+  }
+
+  /**
+   * The files that a solution stands for.
+   *
+   * @param besideHiddenTests whether to leave out what those supersede
+   */
+  public FileTree filesOf(FileTree solution, boolean besideHiddenTests) {
+    if (tree().isEmpty()) {
+      return solution;
+    }
+    FileTree files = Patch.read(solution, SOLUTION).applyTo(stubs);
+    return besideHiddenTests ? files.without(outdated()::contains) : files;
+  }
+
+  /** The public and the hidden tests, as they are graded. */
+  public FileTree allTests() {
+    return tests.without(outdated()::contains).with(hiddenTests);
+  }
+
+  /** The files of a tree that the hidden tests replace or supersede. */
+  public Set<String> outdated() {
+    return tree().stream()
+        .flatMap(rules ->
+            Stream.concat(stubs.paths().stream(), tests.paths().stream())
+                .filter(path -> hiddenTests.clashesWith(path) || rules.outdated().matches(path)))
+        .collect(Collectors.toSet());
+  }
+
+  static FileData readmeOf(Task task) {
+    return FileData.of("# " + task.name() + "\n\n" + task.description().strip() + "\n");
   }
 
   private static final class Loader {
@@ -97,9 +168,7 @@ public record TaskContent(
       FileTree support = listed(task.files().support());
       if (!stubs.with(tests).with(support).has(README)) {
         FileData readme =
-            Files.exists(task.folder().resolve(README))
-                ? read(README)
-                : FileData.of("# " + task.name() + "\n\n" + task.description().strip() + "\n");
+            Files.exists(task.folder().resolve(README)) ? read(README) : readmeOf(task);
         support = support.with(FileTree.of(Map.of(README, readme)));
       }
       FileTree reference = below(SOLUTION, stubs);

@@ -49,7 +49,9 @@ final class TaskReader {
             root.choice("difficulty", Task.DIFFICULTIES).orElse(""),
             description,
             root.positiveNumber("weight").orElse(1.0),
-            listed(root.table("files"), folder),
+            root.keys().contains(TreeRules.WORKSPACE)
+                ? tree(root, folder)
+                : listed(root.table("files"), folder),
             validation(root.table("validation")),
             Setup.read(root.table("setup")).orElse(null),
             ImageSettings.reference(root, "image").orElse(null),
@@ -73,6 +75,24 @@ final class TaskReader {
           key,
           "is \"%s\", but the folder is \"%s\". Make them the same.".formatted(value, folderName));
     }
+  }
+
+  private static Task.Listed tree(Section root, Path folder) {
+    if (root.keys().contains("files")) {
+      Section files = root.table("files");
+      files.keys().forEach(files::texts);
+      root.problem("files", "and [workspace] both say what the agent gets. Keep one of them.");
+    }
+    if (!Files.isDirectory(folder.resolve(TreeRules.WORKSPACE))) {
+      root.problem(
+          TreeRules.WORKSPACE, "needs the folder workspace/ beside task.toml. Put the tree there.");
+    }
+    return new Task.Listed(
+        List.of(),
+        List.of(),
+        List.of(),
+        List.of(),
+        TreeRules.read(root.table(TreeRules.WORKSPACE)));
   }
 
   private static Task.Listed listed(Section table, Path folder) {

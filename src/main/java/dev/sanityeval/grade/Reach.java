@@ -1,0 +1,68 @@
+package dev.sanityeval.grade;
+
+import dev.sanityeval.storage.FileTree;
+import dev.sanityeval.task.Patch;
+import dev.sanityeval.task.Setup;
+import dev.sanityeval.task.TaskContent;
+import dev.sanityeval.task.TreeRules;
+import dev.sanityeval.toolchain.SourceRules;
+import dev.sanityeval.toolchain.Toolchain;
+import java.nio.file.Path;
+import java.util.List;
+
+/** Which paths of a tree a solution can write or delete. */
+public final class Reach {
+  private final TaskContent content;
+  private final TreeRules rules;
+  private final SourceRules sources;
+  private final List<String> setupOutputs;
+
+  /**
+   * @param content of a task whose workspace is a tree
+   */
+  public Reach(TaskContent content, Toolchain toolchain) {
+    this.content = content;
+    rules = content.tree().orElseThrow();
+    sources = toolchain.sources();
+    setupOutputs = toolchain.setupFor(content.task()).map(Setup::outputs).orElse(List.of());
+  }
+
+  boolean isSetupOutput(String path) {
+    return setupOutputs.contains(path);
+  }
+
+  /** Whether anything below a folder could be taken. */
+  boolean enters(String folder) {
+    return content.stubs().hasBelow(folder)
+        || content.tests().hasBelow(folder)
+        || !sources.excludes(Path.of(folder))
+        || rules.namesBelow(folder);
+  }
+
+  public boolean takes(String path) {
+    if (!rules.mayChange(path)
+        || !Patch.canName(path)
+        || content.tests().clashesWith(path)
+        || content.hiddenTests().clashesWith(path)
+        || setupOutputs.stream()
+            .anyMatch(
+                output -> Path.of(output).startsWith(path) || Path.of(path).startsWith(output))) {
+      return false;
+    }
+    if (content.stubs().has(path) || rules.names(path)) {
+      return true;
+    }
+    Path file = Path.of(path);
+    for (Path up = file.getParent(); up != null; up = up.getParent()) {
+      if (sources.excludes(up) && !content.stubs().hasBelow(up.toString())) {
+        return false;
+      }
+    }
+    return rules.editable() == null ? sources.isSource(file) : !sources.excludes(file);
+  }
+
+  /** The paths of a stored solution that no agent could have handed in. */
+  public List<String> beyond(FileTree stored) {
+    return Patch.read(stored, "solution/").paths().stream().filter(path -> !takes(path)).toList();
+  }
+}
