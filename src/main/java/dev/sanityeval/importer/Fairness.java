@@ -1,0 +1,63 @@
+package dev.sanityeval.importer;
+
+/** Compares a prompt with a task's hidden tests and reference. It reads words, not syntax. */
+final class Fairness {
+  private static final Pattern NAME = Pattern.compile("[A-Za-z_]\\w{2,}+");
+  private static final Pattern COMMENT = Pattern.compile("(//|#|/?\\*).*");
+  private static final Pattern DECLARATION =
+      Pattern.compile(
+          "(async |export |default |pub |public |static )*+(def|func|function|fn|fun|class|type|interface|struct)\\b[^;]*[{:]"
+              + "|public [^=;]*\\{");
+  private static final int SHORTEST_QUOTE = 20;
+
+  private final Set<String> newNames;
+  private final List<String> fix;
+
+  Fairness(TaskContent content, SourceRules sources) {
+    Predicate<String> noCode = path -> !sources.isCode(Path.of(path));
+    FileTree reference = content.reference().without(noCode);
+    newNames = names(lines(content.hiddenTests().without(noCode)));
+    newNames.retainAll(names(lines(reference)));
+    lines(content.visible()).flatMap(Fairness::names).forEach(newNames::remove);
+
+    Set<String> given =
+        lines(content.stubs().without(path -> !reference.has(path)).with(content.hiddenTests()))
+            .collect(Collectors.toSet());
+    fix =
+        lines(reference)
+            .filter(line -> !given.contains(line) && !DECLARATION.matcher(line).matches())
+            .filter(line -> packed(line).length() >= SHORTEST_QUOTE)
+            .toList();
+  }
+
+  /** The names that the tests share with the reference, and that an agent has no way to know. */
+  List<String> unstated(String prompt) {
+    Set<String> stated = names(prompt.lines());
+    return newNames.stream().filter(name -> !stated.contains(name)).toList();
+  }
+
+  /** The lines of the reference's own code that a prompt repeats. */
+  List<String> quoted(String prompt) {
+    String text = packed(prompt);
+    return fix.stream().filter(line -> text.contains(packed(line))).toList();
+  }
+
+  private static String packed(String text) {
+    return text.replaceAll("\\s+|;(?=\\s*$)", "");
+  }
+
+  private static Stream<String> lines(FileTree files) {
+    return files.files().values().stream()
+        .flatMap(file -> file.text().lines())
+        .map(String::strip)
+        .filter(line -> !COMMENT.matcher(line).matches());
+  }
+
+  private static Set<String> names(Stream<String> lines) {
+    return lines.flatMap(Fairness::names).collect(Collectors.toCollection(TreeSet::new));
+  }
+
+  private static Stream<String> names(String line) {
+    return NAME.matcher(line).results().map(MatchResult::group);
+  }
+}
