@@ -32,7 +32,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Proves one task, with the grader that a trial would use. */
-final class Proof {
+public final class Proof {
   private static final int MOST_NAMED = 5;
   private static final int MOST_LOG_LINES = 15;
 
@@ -45,13 +45,13 @@ final class Proof {
   private final List<String> faults = new ArrayList<>();
   private final List<String> notes = new ArrayList<>();
 
-  Proof(Workbench bench, TaskContent content, Toolchain toolchain) {
+  public Proof(Workbench bench, TaskContent content, Toolchain toolchain) {
     this.bench = bench;
     this.content = content;
     this.toolchain = toolchain;
   }
 
-  TaskCheck run(int repeat) throws IOException {
+  public TaskCheck run(int repeat) throws IOException {
     List<Baseline.Expected> tests = List.of();
     if (!content.hasReference()) {
       faults.add(

@@ -1,5 +1,23 @@
 package dev.sanityeval.cli;
 
+import dev.sanityeval.problem.Wording;
+import java.util.List;
+import java.io.IOException;
+import dev.sanityeval.importer.GitImporter;
+import dev.sanityeval.run.Context;
+import org.jspecify.annotations.Nullable;
+import java.util.ArrayList;
+import dev.sanityeval.problem.Problems;
+import dev.sanityeval.importer.GitOptions;
+import static java.util.stream.Collectors.joining;
+import dev.sanityeval.config.Environment;
+import picocli.CommandLine.Parameters;
+import dev.sanityeval.importer.CommitOutcome;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Command;
+import dev.sanityeval.process.Shell;
+
 /** {@code sanity task from-git}. */
 @Command(
     name = "from-git",

@@ -1,5 +1,8 @@
 package dev.sanityeval.importer;
 
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What became of one commit.
  *

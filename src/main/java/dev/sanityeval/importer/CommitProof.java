@@ -1,5 +1,21 @@
 package dev.sanityeval.importer;
 
+import dev.sanityeval.problem.Wording;
+import dev.sanityeval.run.Workbench;
+import dev.sanityeval.problem.EnvironmentException;
+import java.util.List;
+import dev.sanityeval.task.TaskContent;
+import dev.sanityeval.toolchain.Toolchain;
+import java.io.IOException;
+import java.util.Optional;
+import dev.sanityeval.grade.TestStatus;
+import java.io.OutputStream;
+import dev.sanityeval.grade.Scope;
+import dev.sanityeval.grade.Verdict;
+import dev.sanityeval.grade.Baseline;
+import dev.sanityeval.authoring.Proof;
+import dev.sanityeval.grade.Exam;
+
 /** Asks of a commit's task all that {@code task check} does, and what only a history calls for. */
 final class CommitProof {
   private static final int MOST_NAMED = 3;

@@ -1,5 +1,26 @@
 package dev.sanityeval.importer;
 
+import java.util.Set;
+
+import dev.sanityeval.problem.Wording;
+import java.util.TreeSet;
+import java.util.Map;
+import java.util.List;
+import dev.sanityeval.task.Task;
+import dev.sanityeval.task.TaskContent;
+import dev.sanityeval.task.TreeRules;
+import java.io.IOException;
+import java.nio.file.Files;
+import dev.sanityeval.task.Patch;
+import java.util.regex.Pattern;
+import dev.sanityeval.storage.FileTree;
+import java.util.stream.Stream;
+import dev.sanityeval.task.Catalog;
+import java.util.NavigableSet;
+import dev.sanityeval.grade.Reach;
+import dev.sanityeval.storage.FileData;
+import dev.sanityeval.problem.InputException;
+
 /** One commit as a task: its parent is the workspace, its tests are hidden, the rest is the reference. */
 final class CommitTask {
   private static final Pattern TRAILER =

@@ -1,5 +1,11 @@
 package dev.sanityeval.importer;
 
+import java.util.List;
+import dev.sanityeval.task.PathPatterns;
+import java.util.Set;
+import java.util.Collection;
+import java.util.stream.Stream;
+
 /** Tells a repository's tests, settings and prose from its source, by their paths. */
 final class FileRoles {
   private static final List<String> USUAL_TESTS =

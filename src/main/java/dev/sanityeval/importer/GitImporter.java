@@ -1,5 +1,31 @@
 package dev.sanityeval.importer;
 
+import dev.sanityeval.problem.Wording;
+import dev.sanityeval.run.Workbench;
+import dev.sanityeval.problem.EnvironmentException;
+import java.io.IOException;
+import java.nio.file.Files;
+import dev.sanityeval.run.Context;
+import java.nio.file.Path;
+import java.util.Locale;
+import dev.sanityeval.sandbox.Shares;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import java.util.regex.Pattern;
+import dev.sanityeval.problem.InputException;
+import java.util.Map;
+import java.util.ArrayList;
+import java.util.function.Consumer;
+import dev.sanityeval.storage.Trees;
+import java.util.List;
+import dev.sanityeval.task.TaskContent;
+import java.util.Set;
+import dev.sanityeval.problem.Problems;
+import dev.sanityeval.config.Settings;
+import java.text.Normalizer;
+import dev.sanityeval.storage.FileData;
+import dev.sanityeval.agent.BareModel;
+
 /** Carries out {@code task from-git}: walks a history from its newest commit, and keeps what is sound. */
 public final class GitImporter {
   /** Older commits are no likelier to work than these were, and each takes a test run. */

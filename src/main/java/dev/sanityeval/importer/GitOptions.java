@@ -1,5 +1,15 @@
 package dev.sanityeval.importer;
 
+import java.util.List;
+import dev.sanityeval.task.PathPatterns;
+import java.nio.file.Files;
+import org.jspecify.annotations.Nullable;
+import dev.sanityeval.problem.Problems;
+import java.util.stream.Stream;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import java.nio.file.Path;
+
 /**
  * What {@code task from-git} was asked for. What was not given is null or empty.
  *

@@ -1,5 +1,36 @@
 package dev.sanityeval.importer;
 
+import dev.sanityeval.problem.Wording;
+import dev.sanityeval.problem.EnvironmentException;
+import java.io.OutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import dev.sanityeval.run.Context;
+import dev.sanityeval.process.Futures;
+import dev.sanityeval.config.Environment;
+import java.nio.file.Path;
+import dev.sanityeval.process.Cancelled;
+import java.nio.ByteBuffer;
+import java.util.function.Predicate;
+import java.util.HashMap;
+import dev.sanityeval.problem.InputException;
+import java.util.TreeMap;
+import java.util.Map;
+import java.util.concurrent.Future;
+import dev.sanityeval.process.Pipes;
+import dev.sanityeval.process.Processes;
+import java.io.InputStream;
+import static java.util.stream.Collectors.joining;
+import dev.sanityeval.storage.Trees;
+import java.util.List;
+import dev.sanityeval.task.TaskContent;
+import java.util.Set;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import dev.sanityeval.storage.FileTree;
+import java.util.stream.Stream;
+import java.io.ByteArrayInputStream;
+import dev.sanityeval.storage.FileData;
+
 /**
  * The history of a repository, or of one folder in it. Only git's plumbing is called, which writes
  * nothing, fetches nothing and runs no hook, filter or other program that the repository names.

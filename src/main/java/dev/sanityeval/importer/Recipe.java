@@ -1,5 +1,26 @@
 package dev.sanityeval.importer;
 
+import dev.sanityeval.problem.Wording;
+import dev.sanityeval.problem.Notices;
+import java.nio.file.Path;
+import dev.sanityeval.task.ReportFormat;
+import java.util.Comparator;
+import dev.sanityeval.shell.Unclear;
+import dev.sanityeval.task.Setup;
+import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
+import dev.sanityeval.toolchain.Toolchains;
+import dev.sanityeval.problem.InputException;
+import dev.sanityeval.process.Shell;
+import dev.sanityeval.toolchain.Toolchain;
+import java.util.function.ToIntFunction;
+import java.util.List;
+import dev.sanityeval.shell.Word;
+import java.util.Set;
+import dev.sanityeval.shell.ShellLine;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+
 /**
  * How a repository's tests are run, and so what all of its tasks have in common.
  *

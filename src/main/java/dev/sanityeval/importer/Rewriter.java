@@ -1,5 +1,30 @@
 package dev.sanityeval.importer;
 
+import dev.sanityeval.problem.Wording;
+import dev.sanityeval.model.PriceList;
+import dev.sanityeval.storage.Json;
+import dev.sanityeval.problem.EnvironmentException;
+import java.io.OutputStream;
+import java.io.IOException;
+import dev.sanityeval.trace.Trace;
+import dev.sanityeval.model.Usage;
+import dev.sanityeval.run.Context;
+import java.time.Duration;
+import dev.sanityeval.problem.Notices;
+import java.util.Optional;
+import dev.sanityeval.trace.Redactor;
+import dev.sanityeval.gateway.Budget;
+import dev.sanityeval.trace.Records;
+import java.time.Clock;
+import dev.sanityeval.grade.Diffs;
+import dev.sanityeval.gateway.Gateway;
+import java.util.List;
+import dev.sanityeval.task.TaskContent;
+import dev.sanityeval.config.Caps;
+import tools.jackson.databind.node.ObjectNode;
+import dev.sanityeval.config.Settings;
+import dev.sanityeval.agent.BareModel;
+
 /** Has a model turn a commit's message into a prompt, from outside the sandbox and with no tools. */
 final class Rewriter implements Records, AutoCloseable {
   private static final Duration TIMEOUT = Duration.ofMinutes(5);

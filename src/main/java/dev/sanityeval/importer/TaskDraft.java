@@ -93,19 +93,14 @@ public final class TaskDraft implements AutoCloseable {
    * @param path relative to that folder
    */
   public void link(String within, String path, String pointsTo) throws IOException {
-    Path to = Path.of(pointsTo);
-    // A .. after a name would climb from wherever that name leads, which may be another link.
-    List<String> names = Stream.of(pointsTo.split("/")).filter(n -> !n.matches("\\.?")).toList();
-    int climbs = names.lastIndexOf("..") + 1;
-    boolean direct = names.subList(0, climbs).stream().allMatch(".."::equals);
-    if (to.isAbsolute() || !direct || climbs >= Source.inside(path).getNameCount()) {
+    if (!FileData.staysInside(Source.inside(path).toString(), pointsTo)) {
       throw new InputException(
           "%s: is a link to %s, which may lie outside the task. Put what it stands for in its place."
               .formatted(path, pointsTo));
     }
     Path link = place(Path.of(within).resolve(path).toString());
     Files.createDirectories(requireNonNull(link.getParent()));
-    Files.createSymbolicLink(link, to);
+    Files.createSymbolicLink(link, Path.of(pointsTo));
   }
 
   private Path place(String path) {

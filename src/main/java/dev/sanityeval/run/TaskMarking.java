@@ -60,8 +60,7 @@ final class TaskMarking implements Marking {
       throws IOException {
     TaskContent content = exam.content();
     RunConfig config = trial.run().config();
-    FileTree hidden = config.legacy() ? content.hiddenTests() : FileTree.EMPTY;
-    exam.kit().files().with(content.visible()).with(hidden).writeTo(workspace);
+    exam.kit().files().with(content.visible()).replacing(shownHiddenTests()).writeTo(workspace);
     practice = config.maxAttempts() > 1 ? grader.desk(exam) : null;
     return new Assignment(
         content,
@@ -84,7 +83,8 @@ final class TaskMarking implements Marking {
     if (practice != null) {
       practice.close();
     }
-    findings.violations = Violation.find(workspace, exam.content().protectedFiles());
+    FileTree given = exam.content().protectedFiles().without(shownHiddenTests()::clashesWith);
+findings.violations = Violation.find(workspace, given);
     return Solution.collect(workspace, exam.content(), trial.toolchain(), ignored);
   }
 
@@ -120,4 +120,9 @@ final class TaskMarking implements Marking {
       }
     }
   }
+
+/** In a tree, they may take the place of protected files. */
+private FileTree shownHiddenTests() {
+ return trial.run().config().legacy() ? exam.content().hiddenTests() : FileTree.EMPTY;
+}
 }

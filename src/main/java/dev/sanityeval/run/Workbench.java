@@ -168,7 +168,7 @@ public final class Workbench implements AutoCloseable {
         ? List.of()
         : Catalog.folders(tasksDir).stream()
             .flatMap(
-                folder -> Stream.of(folder, folder.resolve("solution"), folder.resolve("wrong")))
+                folder -> Stream.of("", "solution", "wrong", "hidden").map(folder::resolve))
             .toList();
   }
 

@@ -1,0 +1,47 @@
+package dev.sanityeval.importer;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.sanityeval.storage.Product;
+import java.util.Set;
+import org.junit.jupiter.params.provider.CsvSource;
+import dev.sanityeval.testing.Silence;
+import java.nio.file.Path;
+import java.io.IOException;
+import static org.assertj.core.api.Assertions.assertThat;
+import dev.sanityeval.toolchain.Toolchains;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.util.List;
+import org.junit.jupiter.api.io.TempDir;
+import dev.sanityeval.config.Environment;
+import dev.sanityeval.task.ReportFormat;
+
+class RecipeTest {
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      value = {
+        "go test ./...|a.py|go|go,test,./...|",
+        "python -m pytest -k 'a and b'|a.js|python|python,-m,pytest,-k,a and b|",
+        "npm test|a.js|javascript|npm,test|",
+        "cargo test|a.sh|rust|cargo,test|",
+        "make test|a.go|go|make,test|EXIT_CODE",
+        "A=1 pytest|a.js|python|sh,-c,A=1 pytest|EXIT_CODE",
+        "cd x && go test|a.js|go|sh,-c,cd x && go test|EXIT_CODE"
+      })
+  void theLanguageAndTheReportFollowFromTheCommand(
+      String test, String file, String language, String words, @Nullable ReportFormat report, @TempDir Path home)
+      throws IOException {
+    GitOptions options =
+        new GitOptions(home, home, test, null, null, null, List.of(), null, List.of(), null, "HEAD", 1, 1, null);
+    try (Product product = new Product()) {
+      Toolchains toolchains =
+          new Toolchains(product, new Environment(Map.of("HOME", home.toString()), home), null);
+      Recipe recipe = Recipe.of(options, toolchains, Set.of(file), new Silence());
+      assertThat(recipe.toolchain().name()).isEqualTo(language);
+      assertThat(recipe.command()).containsExactly(words.split(","));
+      assertThat(recipe.report()).isEqualTo(report);
+    }
+  }
+}

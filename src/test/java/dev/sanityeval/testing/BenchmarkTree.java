@@ -1,0 +1,107 @@
+package dev.sanityeval.testing;
+
+import java.util.ArrayList;
+import dev.sanityeval.grade.Workspace;
+import dev.sanityeval.task.Catalog;
+import java.nio.file.Path;
+import java.util.Set;
+import java.nio.file.Files;
+import dev.sanityeval.toolchain.Toolchains;
+import dev.sanityeval.storage.Product;
+import dev.sanityeval.config.Environment;
+import java.util.Locale;
+import dev.sanityeval.task.Task;
+import dev.sanityeval.task.TaskContent;
+import java.util.List;
+import dev.sanityeval.toolchain.Toolchain;
+import java.io.IOException;
+import dev.sanityeval.task.Patch;
+import dev.sanityeval.grade.Violation;
+import dev.sanityeval.storage.FileData;
+import java.util.Random;
+import java.util.HashMap;
+import java.util.Map;
+import dev.sanityeval.grade.Solution;
+
+/** For scripts/benchmark-tree: what a trial does with a large workspace, beside {@code cp -a}. */
+public final class BenchmarkTree {
+  private static final int FILES = 20_000;
+  private static final int ROUNDS = 7;
+
+  private BenchmarkTree() {}
+
+  public static void main(String[] args) throws IOException, InterruptedException {
+    Path here = Path.of("").toAbsolutePath();
+    Task task = writeTask(here.resolve("tasks"));
+    Toolchain shell;
+    try (Product product = new Product()) {
+      Environment environment = new Environment(Map.of("HOME", here.toString()), here);
+      shell = new Toolchains(product, environment, null).named("shell");
+    }
+    Map<String, List<Double>> seconds = new HashMap<>();
+    for (int round = 0; round < ROUNDS; round++) {
+      Path staged = here.resolve("staged-" + round);
+      run("sync");
+      long start = System.nanoTime();
+      run("cp", "-a", task.folder().resolve("workspace").toString(), "copy-" + round);
+      lap(seconds, "cp", start);
+      run("sync");
+      start = System.nanoTime();
+      TaskContent content = TaskContent.load(task);
+      start = lap(seconds, "load", start);
+      content.visible().writeTo(staged);
+      Files.writeString(staged.resolve("src/1/1.sh"), "changed\n");
+      Files.move(staged.resolve("src/1/201.sh"), staged.resolve("src/renamed.sh"));
+      Workspace left = Workspace.leftByAgent(staged);
+      List<Violation> violations = Violation.find(left, content.protectedFiles());
+      Set<String> found = Solution.collect(left, content, shell, Set.of()).files().paths();
+      lap(seconds, "trial", start);
+      if (!violations.isEmpty() || !found.equals(Set.of("src/1/1.sh", "src/renamed.sh", Patch.LIST))) {
+        throw new IllegalStateException("collected " + found + " and " + violations);
+      }
+    }
+    double copy = median(seconds, "cp");
+    double trial = median(seconds, "trial");
+    double load = median(seconds, "load");
+    System.out.printf(
+        Locale.ROOT,
+        "Staging and collecting 20,000 files: %.2f s, or %.2f times cp -a (%.2f s)%n"
+            + "With reading and hashing the task first: %.2f s, or %.2f times%n",
+        trial, trial / copy, copy, load + trial, (load + trial) / copy);
+  }
+
+  private static Task writeTask(Path tasks) throws IOException {
+    Path folder = tasks.resolve("shell/large");
+    Random random = new Random(1);
+    for (int i = 0; i < FILES; i++) {
+      String path = "workspace/%s/%d/%d.sh".formatted(i % 10 == 0 ? "tests" : "src", i % 200, i);
+      FileData.of("echo %10d\n".formatted(i).repeat(1 + random.nextInt(512))).writeTo(folder.resolve(path));
+    }
+    Files.writeString(
+        folder.resolve("task.toml"),
+        """
+        slug = "large"
+        language = "shell"
+        description = "Nothing"
+        workspace = { editable = ["**"], protected = ["tests/"] }
+        validation = { command = "true" }
+        """);
+    return Catalog.load(tasks, Path::toString).tasks().getFirst();
+  }
+
+  private static void run(String... command) throws IOException, InterruptedException {
+    if (new ProcessBuilder(command).inheritIO().start().waitFor() != 0) {
+      throw new IOException(command[0] + " failed");
+    }
+  }
+
+  private static long lap(Map<String, List<Double>> seconds, String what, long start) {
+    long now = System.nanoTime();
+    seconds.computeIfAbsent(what, _ -> new ArrayList<>()).add((now - start) / 1e9);
+    return now;
+  }
+
+  private static double median(Map<String, List<Double>> seconds, String what) {
+    return seconds.getOrDefault(what, List.of()).stream().sorted().toList().get(ROUNDS / 2);
+  }
+}
