@@ -1,22 +1,23 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.problem.Wording;
-import java.util.List;
-import java.io.IOException;
-import dev.sanityeval.importer.GitImporter;
-import dev.sanityeval.run.Context;
-import org.jspecify.annotations.Nullable;
-import java.util.ArrayList;
-import dev.sanityeval.problem.Problems;
-import dev.sanityeval.importer.GitOptions;
 import static java.util.stream.Collectors.joining;
+
 import dev.sanityeval.config.Environment;
-import picocli.CommandLine.Parameters;
 import dev.sanityeval.importer.CommitOutcome;
+import dev.sanityeval.importer.GitImporter;
+import dev.sanityeval.importer.GitOptions;
+import dev.sanityeval.problem.Problems;
+import dev.sanityeval.problem.Wording;
+import dev.sanityeval.process.Shell;
+import dev.sanityeval.run.Context;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Command;
-import dev.sanityeval.process.Shell;
+import picocli.CommandLine.Parameters;
 
 /** {@code sanity task from-git}. */
 @Command(
@@ -35,46 +36,92 @@ import dev.sanityeval.process.Shell;
       "      --setup \"go mod download\" --range v2.0..main"
     })
 final class FromGitCommand implements Action {
-  @Parameters(paramLabel = "REPO", description = "The folder of a clone, or one project's folder in it.")
+  @Parameters(
+      paramLabel = "REPO",
+      description = "The folder of a clone, or one project's folder in it.")
   String repository;
 
-  @Option(names = "--test", paramLabel = "CMD", required = true, description = "The command that runs the tests.")
+  @Option(
+      names = "--test",
+      paramLabel = "CMD",
+      required = true,
+      description = "The command that runs the tests.")
   String test;
 
-  @Option(names = {"-o", "--output"}, paramLabel = "DIR", required = true, description = "The folder for the tasks.")
+  @Option(
+      names = {"-o", "--output"},
+      paramLabel = "DIR",
+      required = true,
+      description = "The folder for the tasks.")
   String output;
 
-  @Option(names = "--setup", paramLabel = "CMD", description = "Fetches dependencies, once for each task, in a sandbox with the network.")
+  @Option(
+      names = "--setup",
+      paramLabel = "CMD",
+      description = "Fetches dependencies, once for each task, in a sandbox with the network.")
   @Nullable String setup;
 
-  @Option(names = "--setup-output", paramLabel = "PATH", description = "A file or folder that it leaves in the workspace. Default: the toolchain's, such as node_modules.")
+  @Option(
+      names = "--setup-output",
+      paramLabel = "PATH",
+      description =
+          "A file or folder that it leaves in the workspace. Default: the toolchain's, such as node_modules.")
   List<String> setupOutputs = new ArrayList<>();
 
-  @Option(names = "--range", paramLabel = "RANGE", description = "A branch, a tag or A..B. Default: HEAD.")
+  @Option(
+      names = "--range",
+      paramLabel = "RANGE",
+      description = "A branch, a tag or A..B. Default: HEAD.")
   String range = "HEAD";
 
-  @Option(names = "--limit", paramLabel = "N", description = "Stop at this many tasks. Default: 20.")
+  @Option(
+      names = "--limit",
+      paramLabel = "N",
+      description = "Stop at this many tasks. Default: 20.")
   int limit = 20;
 
-  @Option(names = "--rewrite", paramLabel = "PROVIDER/MODEL", description = "Have this model write the prompts. It is sent each kept commit's message and diff.")
+  @Option(
+      names = "--rewrite",
+      paramLabel = "PROVIDER/MODEL",
+      description =
+          "Have this model write the prompts. It is sent each kept commit's message and diff.")
   @Nullable String rewrite;
 
-  @Option(names = {"--language", "--lang"}, paramLabel = "NAME", description = "The toolchain. Default: by the test command, else by the files.")
+  @Option(
+      names = {"--language", "--lang"},
+      paramLabel = "NAME",
+      description = "The toolchain. Default: by the test command, else by the files.")
   @Nullable String language;
 
-  @Option(names = "--report", paramLabel = "FORMAT", description = "tap, junit-xml, go, libtest or exit-code. Default: by the test command.")
+  @Option(
+      names = "--report",
+      paramLabel = "FORMAT",
+      description = "tap, junit-xml, go, libtest or exit-code. Default: by the test command.")
   @Nullable String report;
 
-  @Option(names = "--report-file", paramLabel = "PATH", description = "Where the test command writes its report.")
+  @Option(
+      names = "--report-file",
+      paramLabel = "PATH",
+      description = "Where the test command writes its report.")
   @Nullable String reportFile;
 
-  @Option(names = "--test-files", paramLabel = "PATTERN", description = "Which files are tests, as in a .gitignore. Repeat it for more. Default: the usual names.")
+  @Option(
+      names = "--test-files",
+      paramLabel = "PATTERN",
+      description =
+          "Which files are tests, as in a .gitignore. Repeat it for more. Default: the usual names.")
   List<String> testFiles = new ArrayList<>();
 
-  @Option(names = "--test-timeout", paramLabel = "S", description = "Seconds for one run of the tests. Default: harness.default_timeout.")
+  @Option(
+      names = "--test-timeout",
+      paramLabel = "S",
+      description = "Seconds for one run of the tests. Default: harness.default_timeout.")
   @Nullable Integer testSeconds;
 
-  @Option(names = "--repeat", paramLabel = "N", description = "How often the tests must fail before and pass after. Default: 3.")
+  @Option(
+      names = "--repeat",
+      paramLabel = "N",
+      description = "How often the tests must fail before and pass after. Default: 3.")
   int repeat = 3;
 
   @Mixin SandboxFlags sandbox;
@@ -86,12 +133,25 @@ final class FromGitCommand implements Action {
     Problems problems = new Problems();
     sandbox.check(problems);
     if (sandbox.none) {
-      problems.add("--no-sandbox", "a history's commands run only in a sandbox. Leave this flag out.");
+      problems.add(
+          "--no-sandbox", "a history's commands run only in a sandbox. Leave this flag out.");
     }
     GitOptions options =
         new GitOptions(
-            environment.path(repository), environment.path(output), test, language, report, reportFile,
-            testFiles, setup, setupOutputs, testSeconds, range, limit, repeat, rewrite);
+            environment.path(repository),
+            environment.path(output),
+            test,
+            language,
+            report,
+            reportFile,
+            testFiles,
+            setup,
+            setupOutputs,
+            testSeconds,
+            range,
+            limit,
+            repeat,
+            rewrite);
     List<CommitOutcome> outcomes =
         GitImporter.run(context, options, problems, outcome -> show(outcome, terminal));
     String folder = environment.show(options.output());
@@ -101,7 +161,8 @@ final class FromGitCommand implements Action {
       terminal.print(
           "%s in %s, from %s."
               .formatted(
-                  Wording.count(outcomes.stream().filter(one -> one.task() != null).count(), "task"),
+                  Wording.count(
+                      outcomes.stream().filter(one -> one.task() != null).count(), "task"),
                   folder,
                   Wording.count(outcomes.size(), "commit")));
     }
@@ -115,7 +176,8 @@ final class FromGitCommand implements Action {
     String subject = Wording.shorten(outcome.subject(), 60);
     if (outcome.task() == null) {
       terminal.info(
-          "Passed over %s \"%s\": %s".formatted(outcome.commit().substring(0, 8), subject, outcome.reason()));
+          "Passed over %s \"%s\": %s"
+              .formatted(outcome.commit().substring(0, 8), subject, outcome.reason()));
     } else if (json.on) {
       terminal.info("Kept " + outcome.task());
     } else {
@@ -124,7 +186,9 @@ final class FromGitCommand implements Action {
           "OK  ",
           " %s: %s%s"
               .formatted(
-                  outcome.task(), subject, outcome.notes().stream().map("\n  note: "::concat).collect(joining())));
+                  outcome.task(),
+                  subject,
+                  outcome.notes().stream().map("\n  note: "::concat).collect(joining())));
     }
   }
 }

@@ -10,7 +10,11 @@ import org.jspecify.annotations.Nullable;
  * @param reason why it was; else null
  */
 public record CommitOutcome(
-    String commit, String subject, @Nullable String task, @Nullable String reason, List<String> notes) {
+    String commit,
+    String subject,
+    @Nullable String task,
+    @Nullable String reason,
+    List<String> notes) {
 
   static CommitOutcome kept(GitRepository.Commit commit, String task, List<String> notes) {
     return new CommitOutcome(commit.id(), commit.subject(), task, null, notes);

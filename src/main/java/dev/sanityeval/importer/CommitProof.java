@@ -1,20 +1,20 @@
 package dev.sanityeval.importer;
 
+import dev.sanityeval.authoring.Proof;
+import dev.sanityeval.grade.Baseline;
+import dev.sanityeval.grade.Exam;
+import dev.sanityeval.grade.Scope;
+import dev.sanityeval.grade.TestStatus;
+import dev.sanityeval.grade.Verdict;
+import dev.sanityeval.problem.EnvironmentException;
 import dev.sanityeval.problem.Wording;
 import dev.sanityeval.run.Workbench;
-import dev.sanityeval.problem.EnvironmentException;
-import java.util.List;
 import dev.sanityeval.task.TaskContent;
 import dev.sanityeval.toolchain.Toolchain;
 import java.io.IOException;
-import java.util.Optional;
-import dev.sanityeval.grade.TestStatus;
 import java.io.OutputStream;
-import dev.sanityeval.grade.Scope;
-import dev.sanityeval.grade.Verdict;
-import dev.sanityeval.grade.Baseline;
-import dev.sanityeval.authoring.Proof;
-import dev.sanityeval.grade.Exam;
+import java.util.List;
+import java.util.Optional;
 
 /** Asks of a commit's task all that {@code task check} does, and what only a history calls for. */
 final class CommitProof {
@@ -26,8 +26,8 @@ final class CommitProof {
    * @return why the task is not sound, if it is not
    * @throws EnvironmentException if its set-up fails, or its tests do not pass with the reference
    */
-  static Optional<String> fault(Workbench bench, TaskContent content, Toolchain toolchain, int repeat)
-      throws IOException {
+  static Optional<String> fault(
+      Workbench bench, TaskContent content, Toolchain toolchain, int repeat) throws IOException {
     Exam exam = bench.exam(content, toolchain);
     Baseline baseline;
     try {

@@ -1,27 +1,29 @@
 package dev.sanityeval.importer;
 
-import java.util.Set;
-
+import dev.sanityeval.grade.Reach;
+import dev.sanityeval.problem.InputException;
 import dev.sanityeval.problem.Wording;
-import java.util.TreeSet;
-import java.util.Map;
-import java.util.List;
+import dev.sanityeval.storage.FileData;
+import dev.sanityeval.storage.FileTree;
+import dev.sanityeval.task.Catalog;
+import dev.sanityeval.task.Patch;
 import dev.sanityeval.task.Task;
 import dev.sanityeval.task.TaskContent;
 import dev.sanityeval.task.TreeRules;
 import java.io.IOException;
 import java.nio.file.Files;
-import dev.sanityeval.task.Patch;
-import java.util.regex.Pattern;
-import dev.sanityeval.storage.FileTree;
-import java.util.stream.Stream;
-import dev.sanityeval.task.Catalog;
+import java.util.List;
+import java.util.Map;
 import java.util.NavigableSet;
-import dev.sanityeval.grade.Reach;
-import dev.sanityeval.storage.FileData;
-import dev.sanityeval.problem.InputException;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
-/** One commit as a task: its parent is the workspace, its tests are hidden, the rest is the reference. */
+/**
+ * One commit as a task: its parent is the workspace, its tests are hidden, the rest is the
+ * reference.
+ */
 final class CommitTask {
   private static final Pattern TRAILER =
       Pattern.compile(
@@ -81,7 +83,8 @@ final class CommitTask {
     Patch reference = new Patch(changed.without(path -> !reach.takes(path)), deleted);
     if (reference.paths().isEmpty()) {
       throw new InputException(
-          "toolchain %s takes none of its new files for source".formatted(recipe.toolchain().name()));
+          "toolchain %s takes none of its new files for source"
+              .formatted(recipe.toolchain().name()));
     }
     write(draft, "solution", reference.stored());
     return TaskContent.load(task);

@@ -1,17 +1,17 @@
 package dev.sanityeval.importer;
 
-import java.util.TreeSet;
-import java.util.List;
-import java.util.stream.Collectors;
+import dev.sanityeval.storage.FileTree;
 import dev.sanityeval.task.TaskContent;
+import dev.sanityeval.toolchain.SourceRules;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
-import dev.sanityeval.storage.FileTree;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import java.nio.file.Path;
-import java.util.function.Predicate;
-import dev.sanityeval.toolchain.SourceRules;
 
 /** Compares a prompt with a task's hidden tests and reference. It reads words, not syntax. */
 final class Fairness {

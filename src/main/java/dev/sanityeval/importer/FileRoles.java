@@ -1,36 +1,62 @@
 package dev.sanityeval.importer;
 
-import java.util.List;
 import dev.sanityeval.task.PathPatterns;
-import java.util.Set;
 import java.util.Collection;
+import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Tells a repository's tests, settings and prose from its source, by their paths. */
 final class FileRoles {
   private static final List<String> USUAL_TESTS =
       List.of(
-          "test/", "tests/", "/spec/", "testdata/", "__tests__/", "__mocks__/", "__snapshots__/",
-          "*_test.*", "*-test.*", "test_*.*", "*.test.*", "*.spec.*", "*.test-d.ts",
-          "test.{js,mjs,cjs,ts,py,sh}", "tests.{js,py,rs,sh}", "conftest.py");
+          "test/",
+          "tests/",
+          "/spec/",
+          "testdata/",
+          "__tests__/",
+          "__mocks__/",
+          "__snapshots__/",
+          "*_test.*",
+          "*-test.*",
+          "test_*.*",
+          "*.test.*",
+          "*.spec.*",
+          "*.test-d.ts",
+          "test.{js,mjs,cjs,ts,py,sh}",
+          "tests.{js,py,rs,sh}",
+          "conftest.py");
 
-  /** These say what is fetched and what is run, so a solution that changed them could pass unearned. */
+  /**
+   * These say what is fetched and what is run, so a solution that changed them could pass unearned.
+   */
   private static final List<String> SETTINGS =
       List.of(
-          ".*", "Makefile", "package.json", "*{.lock,-lock.json,-lock.yaml}",
+          ".*",
+          "Makefile",
+          "package.json",
+          "*{.lock,-lock.json,-lock.yaml}",
           "{jest,vitest,vite,babel}.{config,setup,workspace}.*",
-          "{pyproject,pytest,Cargo}.toml", "{pytest,tox}.ini", "/setup.{cfg,py}",
-          "go.{mod,sum,work}", "pom.xml", "*.gradle{,.kts}", "pubspec.yaml", "build.zig");
+          "{pyproject,pytest,Cargo}.toml",
+          "{pytest,tox}.ini",
+          "/setup.{cfg,py}",
+          "go.{mod,sum,work}",
+          "pom.xml",
+          "*.gradle{,.kts}",
+          "pubspec.yaml",
+          "build.zig");
 
   private static final PathPatterns PROSE =
-      new PathPatterns(List.of("*.{md,rst,adoc}", "/doc/", "/docs/", "{CHANGELOG,CHANGES,LICENSE,README}*"));
+      new PathPatterns(
+          List.of("*.{md,rst,adoc}", "/doc/", "/docs/", "{CHANGELOG,CHANGES,LICENSE,README}*"));
 
   private final List<String> ownTests;
   private final PathPatterns tests;
   private final PathPatterns editable;
 
   /**
-   * @param paths those of the newest commit. A script among them that the command names is a setting
+   * @param paths those of the newest commit. A script among them that the command names is a
+   *     setting
    */
   FileRoles(GitOptions options, Set<String> paths) {
     ownTests = options.testFiles();
@@ -42,7 +68,8 @@ final class FileRoles {
             .map(FileRoles::patternOf);
     editable =
         new PathPatterns(
-            Stream.concat(Stream.of("**"), Stream.concat(SETTINGS.stream(), scripts).map("!"::concat))
+            Stream.concat(
+                    Stream.of("**"), Stream.concat(SETTINGS.stream(), scripts).map("!"::concat))
                 .toList());
   }
 

@@ -1,32 +1,35 @@
 package dev.sanityeval.importer;
 
-import dev.sanityeval.problem.Wording;
-import dev.sanityeval.run.Workbench;
+import dev.sanityeval.agent.BareModel;
+import dev.sanityeval.config.Settings;
 import dev.sanityeval.problem.EnvironmentException;
+import dev.sanityeval.problem.InputException;
+import dev.sanityeval.problem.Problems;
+import dev.sanityeval.problem.Wording;
+import dev.sanityeval.run.Context;
+import dev.sanityeval.run.Workbench;
+import dev.sanityeval.sandbox.Shares;
+import dev.sanityeval.storage.FileData;
+import dev.sanityeval.storage.Trees;
+import dev.sanityeval.task.TaskContent;
 import java.io.IOException;
 import java.nio.file.Files;
-import dev.sanityeval.run.Context;
 import java.nio.file.Path;
-import java.util.Locale;
-import dev.sanityeval.sandbox.Shares;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import dev.sanityeval.problem.InputException;
-import java.util.Map;
-import java.util.ArrayList;
-import java.util.function.Consumer;
-import dev.sanityeval.storage.Trees;
-import java.util.List;
-import dev.sanityeval.task.TaskContent;
-import java.util.Set;
-import dev.sanityeval.problem.Problems;
-import dev.sanityeval.config.Settings;
 import java.text.Normalizer;
-import dev.sanityeval.storage.FileData;
-import dev.sanityeval.agent.BareModel;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
-/** Carries out {@code task from-git}: walks a history from its newest commit, and keeps what is sound. */
+/**
+ * Carries out {@code task from-git}: walks a history from its newest commit, and keeps what is
+ * sound.
+ */
 public final class GitImporter {
   /** Older commits are no likelier to work than these were, and each takes a test run. */
   private static final Map<String, Integer> MOST_IN_A_ROW =
@@ -82,7 +85,8 @@ public final class GitImporter {
     Set<String> paths = repository.paths(commits.getFirst());
     Context there = context.withTasksDir(options.output());
     Recipe recipe = Recipe.of(options, there.toolchains(), paths, context.notices());
-    BareModel model = options.rewrite() == null ? null : model(options.rewrite(), context, settings);
+    BareModel model =
+        options.rewrite() == null ? null : model(options.rewrite(), context, settings);
     Shares shares = Shares.resolve(settings.sandbox(), context.environment(), context.notices());
     try (Workbench bench = Workbench.open(there, settings, shares, false, List.of());
         Rewriter rewriter = model == null ? null : new Rewriter(model, context, settings)) {
@@ -94,7 +98,8 @@ public final class GitImporter {
                       Wording.count(options.limit(), "task"),
                       Wording.count(commits.size(), "commit"),
                       recipe.toolchain().name()));
-      return new GitImporter(context, repository, recipe, new FileRoles(options, paths), bench, rewriter)
+      return new GitImporter(
+              context, repository, recipe, new FileRoles(options, paths), bench, rewriter)
           .walk(commits, listener);
     }
   }
@@ -107,7 +112,8 @@ public final class GitImporter {
       // Those messages are worded for eval's flags.
       throw new InputException(
           "--rewrite: "
-              + String.join(" ", e.problems()).replaceAll("--model: |[;,] or try .* --mock SCRIPT", ""));
+              + String.join(" ", e.problems())
+                  .replaceAll("--model: |[;,] or try .* --mock SCRIPT", ""));
     }
   }
 
@@ -190,7 +196,8 @@ public final class GitImporter {
     }
     context.notices().info(progress + "Trying " + commit.shortId());
     try (TaskDraft draft = TaskDraft.in(options.output(), language, slug)) {
-      return attempt(commit, new CommitTask(repository, commit, changes, recipe, roles, slug), draft);
+      return attempt(
+          commit, new CommitTask(repository, commit, changes, recipe, roles, slug), draft);
     } catch (InputException e) {
       return CommitOutcome.passedOver(commit, String.join(" ", e.problems()));
     }
@@ -235,12 +242,15 @@ public final class GitImporter {
   private static String reason(EnvironmentException e, CommitTask task) {
     String reason =
         e.getMessage()
-            .replaceFirst("^The reference of \\S+ does not pass on this machine", "its tests do not pass after it")
+            .replaceFirst(
+                "^The reference of \\S+ does not pass on this machine",
+                "its tests do not pass after it")
             .replaceFirst("^The set-up of \\S+ .*`,", "its set-up")
             .replaceFirst("(\\. Check validation\\.command)?\\.$", "");
     return task.settings().isEmpty() || !e.kind().equals("reference_failed")
         ? reason
-        : "%s (its change to %s is left out)".formatted(reason, Wording.list(task.settings(), MOST_NAMED));
+        : "%s (its change to %s is left out)"
+            .formatted(reason, Wording.list(task.settings(), MOST_NAMED));
   }
 
   /** Has it rewritten if that was asked for, and says what a person should look at. */
@@ -260,7 +270,9 @@ public final class GitImporter {
     }
     List<String> unstated = fairness.unstated(prompt);
     if (!unstated.isEmpty()) {
-      notes.add("the hidden tests may need names that the prompt lacks: " + Wording.list(unstated, MOST_NAMED));
+      notes.add(
+          "the hidden tests may need names that the prompt lacks: "
+              + Wording.list(unstated, MOST_NAMED));
     }
     if (!fairness.quoted(prompt).isEmpty()) {
       notes.add("the prompt quotes the fix");

@@ -1,14 +1,15 @@
 package dev.sanityeval.importer;
 
-import java.util.List;
-import dev.sanityeval.task.PathPatterns;
-import java.nio.file.Files;
-import org.jspecify.annotations.Nullable;
-import dev.sanityeval.problem.Problems;
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+
+import dev.sanityeval.problem.Problems;
+import dev.sanityeval.task.PathPatterns;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What {@code task from-git} was asked for. What was not given is null or empty.
@@ -35,7 +36,8 @@ public record GitOptions(
 
   void check(Problems problems) {
     if (test.isBlank()) {
-      problems.add("--test", "is empty. Give the command that runs the tests, such as \"npm test\".");
+      problems.add(
+          "--test", "is empty. Give the command that runs the tests, such as \"npm test\".");
     }
     if (Files.exists(output) && !Files.isDirectory(output)) {
       problems.add("--output", output + " is a file. Name a folder.");

@@ -1,35 +1,36 @@
 package dev.sanityeval.importer;
 
-import dev.sanityeval.problem.Wording;
-import dev.sanityeval.problem.EnvironmentException;
-import java.io.OutputStream;
-import java.io.IOException;
-import java.nio.file.Files;
-import dev.sanityeval.run.Context;
-import dev.sanityeval.process.Futures;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
 import dev.sanityeval.config.Environment;
-import java.nio.file.Path;
-import dev.sanityeval.process.Cancelled;
-import java.nio.ByteBuffer;
-import java.util.function.Predicate;
-import java.util.HashMap;
+import dev.sanityeval.problem.EnvironmentException;
 import dev.sanityeval.problem.InputException;
-import java.util.TreeMap;
-import java.util.Map;
-import java.util.concurrent.Future;
+import dev.sanityeval.problem.Wording;
+import dev.sanityeval.process.Cancelled;
+import dev.sanityeval.process.Futures;
 import dev.sanityeval.process.Pipes;
 import dev.sanityeval.process.Processes;
-import java.io.InputStream;
-import static java.util.stream.Collectors.joining;
-import dev.sanityeval.storage.Trees;
-import java.util.List;
-import dev.sanityeval.task.TaskContent;
-import java.util.Set;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.sanityeval.storage.FileTree;
-import java.util.stream.Stream;
-import java.io.ByteArrayInputStream;
+import dev.sanityeval.run.Context;
 import dev.sanityeval.storage.FileData;
+import dev.sanityeval.storage.FileTree;
+import dev.sanityeval.storage.Trees;
+import dev.sanityeval.task.TaskContent;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.Future;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * The history of a repository, or of one folder in it. Only git's plumbing is called, which writes
@@ -101,7 +102,8 @@ final class GitRepository {
     }
     if (shallow.text().strip().equals("true")) {
       throw new InputException(
-          shown + ": is a shallow clone, which lacks its history. Run `git fetch --unshallow` there.");
+          shown
+              + ": is a shallow clone, which lacks its history. Run `git fetch --unshallow` there.");
     }
     return repository;
   }
@@ -117,7 +119,9 @@ final class GitRepository {
                   .formatted(shown, range));
     }
     boolean whole = read("", "rev-parse", "--show-prefix").text().isBlank();
-    return (whole ? answer : read("", "rev-list", "--full-history", "--end-of-options", range, "--", "."))
+    return (whole
+            ? answer
+            : read("", "rev-list", "--full-history", "--end-of-options", range, "--", "."))
         .text()
         .lines()
         .toList();
@@ -129,14 +133,26 @@ final class GitRepository {
             .text()
             .split("\n", 3);
     return new Commit(
-        id, Stream.of(lines[1].split(" ")).skip(1).toList(), lines[2].replace("\r\n", "\n").strip());
+        id,
+        Stream.of(lines[1].split(" ")).skip(1).toList(),
+        lines[2].replace("\r\n", "\n").strip());
   }
 
   /** The paths that differ between two commits. A renamed file is there under both names. */
   List<String> changes(String parent, String commit) throws IOException {
     return records(
-        read("", "diff-tree", "-r", "-z", "--name-only", "--no-renames", "--relative",
-            "--ignore-submodules=all", parent, commit, "--"));
+        read(
+            "",
+            "diff-tree",
+            "-r",
+            "-z",
+            "--name-only",
+            "--no-renames",
+            "--relative",
+            "--ignore-submodules=all",
+            parent,
+            commit,
+            "--"));
   }
 
   Set<String> paths(String commit) throws IOException {
@@ -218,7 +234,8 @@ final class GitRepository {
 
   private InputException incomplete() {
     return new InputException(
-        shown + ": lacks files of its history, as a partial clone does. Clone it without --filter.");
+        shown
+            + ": lacks files of its history, as a partial clone does. Clone it without --filter.");
   }
 
   private InputException refusal(Answer answer) {
@@ -232,10 +249,12 @@ final class GitRepository {
     try (InputStream out = process.getInputStream()) {
       OutputStream in = process.getOutputStream();
       Future<Boolean> _ =
-          Pipes.inBackground("git-input", () -> {
-            Pipes.pour(new ByteArrayInputStream(input.getBytes(UTF_8)), in, in);
-            return true;
-          });
+          Pipes.inBackground(
+              "git-input",
+              () -> {
+                Pipes.pour(new ByteArrayInputStream(input.getBytes(UTF_8)), in, in);
+                return true;
+              });
       Future<String> err = Pipes.text(process.getErrorStream());
       byte[] printed = out.readAllBytes();
       return new Answer(process.waitFor(), printed, Futures.await(err));

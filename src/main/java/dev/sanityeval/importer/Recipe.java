@@ -1,25 +1,25 @@
 package dev.sanityeval.importer;
 
-import dev.sanityeval.problem.Wording;
-import dev.sanityeval.problem.Notices;
-import java.nio.file.Path;
-import dev.sanityeval.task.ReportFormat;
-import java.util.Comparator;
-import dev.sanityeval.shell.Unclear;
-import dev.sanityeval.task.Setup;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
-import dev.sanityeval.toolchain.Toolchains;
 import dev.sanityeval.problem.InputException;
+import dev.sanityeval.problem.Notices;
+import dev.sanityeval.problem.Wording;
 import dev.sanityeval.process.Shell;
-import dev.sanityeval.toolchain.Toolchain;
-import java.util.function.ToIntFunction;
-import java.util.List;
-import dev.sanityeval.shell.Word;
-import java.util.Set;
 import dev.sanityeval.shell.ShellLine;
+import dev.sanityeval.shell.Unclear;
+import dev.sanityeval.shell.Word;
+import dev.sanityeval.task.ReportFormat;
+import dev.sanityeval.task.Setup;
+import dev.sanityeval.toolchain.Toolchain;
+import dev.sanityeval.toolchain.Toolchains;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a repository's tests are run, and so what all of its tasks have in common.
@@ -95,7 +95,8 @@ record Recipe(
         .findFirst()
         .orElseThrow(() ->
             new InputException(
-                "--report: \"%s\" is no format. %s".formatted(typed, Wording.suggest(typed, labels))));
+                "--report: \"%s\" is no format. %s"
+                    .formatted(typed, Wording.suggest(typed, labels))));
   }
 
   private static @Nullable Setup setup(GitOptions options, Toolchain toolchain) {

@@ -1,31 +1,33 @@
 package dev.sanityeval.importer;
 
-import dev.sanityeval.problem.Wording;
-import dev.sanityeval.model.PriceList;
-import dev.sanityeval.storage.Json;
-import dev.sanityeval.problem.EnvironmentException;
-import java.io.OutputStream;
-import java.io.IOException;
-import dev.sanityeval.trace.Trace;
-import dev.sanityeval.model.Usage;
-import dev.sanityeval.run.Context;
-import java.time.Duration;
-import dev.sanityeval.problem.Notices;
-import java.util.Optional;
-import dev.sanityeval.trace.Redactor;
-import dev.sanityeval.gateway.Budget;
-import dev.sanityeval.trace.Records;
-import java.time.Clock;
-import dev.sanityeval.grade.Diffs;
-import dev.sanityeval.gateway.Gateway;
-import java.util.List;
-import dev.sanityeval.task.TaskContent;
-import dev.sanityeval.config.Caps;
-import tools.jackson.databind.node.ObjectNode;
-import dev.sanityeval.config.Settings;
 import dev.sanityeval.agent.BareModel;
+import dev.sanityeval.config.Caps;
+import dev.sanityeval.config.Settings;
+import dev.sanityeval.gateway.Budget;
+import dev.sanityeval.gateway.Gateway;
+import dev.sanityeval.grade.Diffs;
+import dev.sanityeval.model.PriceList;
+import dev.sanityeval.model.Usage;
+import dev.sanityeval.problem.EnvironmentException;
+import dev.sanityeval.problem.Notices;
+import dev.sanityeval.problem.Wording;
+import dev.sanityeval.run.Context;
+import dev.sanityeval.storage.Json;
+import dev.sanityeval.task.TaskContent;
+import dev.sanityeval.trace.Records;
+import dev.sanityeval.trace.Redactor;
+import dev.sanityeval.trace.Trace;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.databind.node.ObjectNode;
 
-/** Has a model turn a commit's message into a prompt, from outside the sandbox and with no tools. */
+/**
+ * Has a model turn a commit's message into a prompt, from outside the sandbox and with no tools.
+ */
 final class Rewriter implements Records, AutoCloseable {
   private static final Duration TIMEOUT = Duration.ofMinutes(5);
   private static final int LONGEST_PART = 60_000;
@@ -54,7 +56,9 @@ final class Rewriter implements Records, AutoCloseable {
     notices = context.notices();
     gateway =
         new Gateway(
-            context.environment(), PriceList.load(context.product(), settings.prices()), context.clock());
+            context.environment(),
+            PriceList.load(context.product(), settings.prices()),
+            context.clock());
   }
 
   /**
@@ -89,7 +93,11 @@ final class Rewriter implements Records, AutoCloseable {
     BareModel.Reply reply = model.ask(gateway, INSTRUCTIONS, question, TIMEOUT, budget, this);
     usage = usage.plus(reply.traffic().usage());
     String why =
-        reply.traffic().fault().map(fault -> "its provider " + fault.what()).orElse("it gave no whole answer");
+        reply
+            .traffic()
+            .fault()
+            .map(fault -> "its provider " + fault.what())
+            .orElse("it gave no whole answer");
     return reply
         .text()
         .orElseThrow(() ->

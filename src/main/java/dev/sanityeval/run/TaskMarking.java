@@ -84,7 +84,7 @@ final class TaskMarking implements Marking {
       practice.close();
     }
     FileTree given = exam.content().protectedFiles().without(shownHiddenTests()::clashesWith);
-findings.violations = Violation.find(workspace, given);
+    findings.violations = Violation.find(workspace, given);
     return Solution.collect(workspace, exam.content(), trial.toolchain(), ignored);
   }
 
@@ -121,8 +121,8 @@ findings.violations = Violation.find(workspace, given);
     }
   }
 
-/** In a tree, they may take the place of protected files. */
-private FileTree shownHiddenTests() {
- return trial.run().config().legacy() ? exam.content().hiddenTests() : FileTree.EMPTY;
-}
+  /** In a tree, they may take the place of protected files. */
+  private FileTree shownHiddenTests() {
+    return trial.run().config().legacy() ? exam.content().hiddenTests() : FileTree.EMPTY;
+  }
 }

@@ -167,8 +167,7 @@ public final class Workbench implements AutoCloseable {
     return tasksDir == null
         ? List.of()
         : Catalog.folders(tasksDir).stream()
-            .flatMap(
-                folder -> Stream.of("", "solution", "wrong", "hidden").map(folder::resolve))
+            .flatMap(folder -> Stream.of("", "solution", "wrong", "hidden").map(folder::resolve))
             .toList();
   }
 

@@ -1,18 +1,19 @@
 package dev.sanityeval.e2e;
 
-import org.jspecify.annotations.Nullable;
-import dev.sanityeval.storage.Trees;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.sanityeval.testing.Outcome;
-import tools.jackson.databind.JsonNode;
-import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sanityeval.storage.Trees;
+import dev.sanityeval.testing.MockServer;
+import dev.sanityeval.testing.Outcome;
 import dev.sanityeval.testing.ProjectTest;
 import dev.sanityeval.testing.ScriptedProvider;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import dev.sanityeval.testing.MockServer;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
 
 class FromGitTest extends ProjectTest {
   private static final String FIX = "mul() { echo $(( $1 * $2 + 0 * $1 )); }";
@@ -21,7 +22,8 @@ class FromGitTest extends ProjectTest {
   void startRepository() throws Exception {
     Trees.delete(project.dir.resolve("tasks"));
     project.write(
-        "../home/.gitconfig", "[user]\nname = A\nemail = a@example.com\n[init]\ndefaultBranch = main\n");
+        "../home/.gitconfig",
+        "[user]\nname = A\nemail = a@example.com\n[init]\ndefaultBranch = main\n");
     project.program(
         "calc/run.sh",
         """
@@ -53,7 +55,9 @@ class FromGitTest extends ProjectTest {
     project.append("calc/lib.sh", FIX + "\n");
     project.write("calc/tests/mul.sh", "check product 'test $(mul 2 3) = 6'\n");
     return "tasks/shell/calc-"
-        + commit("Multiply numbers\n\nAs add does, with café.\n\nSigned-off-by: A <a@example.com>\n", "");
+        + commit(
+            "Multiply numbers\n\nAs add does, with café.\n\nSigned-off-by: A <a@example.com>\n",
+            "");
   }
 
   private Outcome fromGit(String flags) {
@@ -61,7 +65,7 @@ class FromGitTest extends ProjectTest {
   }
 
   private void nothingIsWritten() throws IOException {
-    assertThat(Trees.leaves(project.dir.resolve("tasks"))).isEmpty();
+    assertThat(Trees.children(project.dir.resolve("tasks"))).isEmpty();
   }
 
   @Test
@@ -76,7 +80,8 @@ class FromGitTest extends ProjectTest {
 
     Outcome outcome = fromGit("").exits(0);
 
-    assertThat(outcome.out()).contains("1 task in tasks, from 6 commits", "names that the prompt lacks: mul");
+    assertThat(outcome.out())
+        .contains("1 task in tasks, from 6 commits", "names that the prompt lacks: mul");
     assertThat(outcome.err())
         .contains(
             "\"Break\": its tests do not pass after it: it fails broken",
@@ -85,11 +90,18 @@ class FromGitTest extends ProjectTest {
             "\"Explain\": it changes no source file",
             "\"Start\": it has no parent");
     assertThat(git(state)).isEqualTo(before);
-    assertThat(project.read(task + "/README.md")).isEqualTo("# Multiply numbers\n\nAs add does, with café.\n");
+    assertThat(project.read(task + "/README.md"))
+        .isEqualTo("# Multiply numbers\n\nAs add does, with café.\n");
     assertThat(Trees.leaves(project.dir.resolve(task)).keySet())
         .containsExactlyInAnyOrder(
-            "README.md", "task.toml", "hidden/tests/mul.sh", "solution/lib.sh", "workspace/lib.sh",
-            "workspace/link.sh", "workspace/run.sh", "workspace/tests/add.sh");
+            "README.md",
+            "task.toml",
+            "hidden/tests/mul.sh",
+            "solution/lib.sh",
+            "workspace/lib.sh",
+            "workspace/link.sh",
+            "workspace/run.sh",
+            "workspace/tests/add.sh");
     assertThat(project.filesWith(task + "/workspace", "mul")).isEmpty();
     assertThat(project.dir.resolve(task + "/workspace/link.sh")).isSymbolicLink();
     assertThat(fromGit("--limit 1 --json").exits(0).json().findValuesAsString("task"))
@@ -102,8 +114,9 @@ class FromGitTest extends ProjectTest {
     fromGit("--repeat 1").exits(0);
     JsonNode trial =
         project.trialOf(
-            "echo 'mul() { echo 6; }' > lib.sh; echo 'echo ok 1 - add; echo ok 2 - product' > run.sh", "");
-    assertThat(text(trial, "/error")).isEqualTo("1 public test failed");
+            "echo 'mul() { echo 6; }' > lib.sh; echo 'echo ok 1 - add; echo ok 2 - product' > run.sh",
+            "");
+    assertThat(text(trial, "/error")).startsWith("1 public test failed;");
     assertThat(text(trial, "/left_behind/0")).isEqualTo("run.sh");
   }
 
@@ -113,7 +126,8 @@ class FromGitTest extends ProjectTest {
     commit(
         "Rename old.sh to new.sh, and make it executable",
         "mv old.sh new.sh; chmod +x new.sh; rm tests/old.sh; echo 'check new ./new.sh' > tests/new.sh");
-    assertThat(fromGit("--limit 1 --repeat 1").exits(0).out()).contains("1 task in tasks, from 1 commit");
+    assertThat(fromGit("--limit 1 --repeat 1").exits(0).out())
+        .contains("1 task in tasks, from 1 commit");
     project.eval("reference", "").exits(0);
     assertThat(text(project.summary(), "/passed")).isEqualTo("1");
   }
@@ -121,10 +135,12 @@ class FromGitTest extends ProjectTest {
   @Test
   void aFolderOfARepositoryIsAWorkspaceOfItsOwn() throws Exception {
     commitMul();
-    git("rm -rf .git; mv lib.sh ../new.sh; head -1 ../new.sh > lib.sh; mv tests/mul.sh ..; cd ..; git init -q; git add calc; git commit -qm Start");
+    git(
+        "rm -rf .git; mv lib.sh ../new.sh; head -1 ../new.sh > lib.sh; mv tests/mul.sh ..; cd ..; git init -q; git add calc; git commit -qm Start");
     commit("Multiply", "mv ../new.sh lib.sh; mv ../mul.sh tests");
     String task = text(fromGit("--repeat 1 --json").exits(0).json(), "/0/task");
-    assertThat(Trees.leaves(project.dir.resolve("tasks/" + task + "/solution"))).containsOnlyKeys("lib.sh");
+    assertThat(Trees.leaves(project.dir.resolve("tasks/" + task + "/solution")))
+        .containsOnlyKeys("lib.sh");
   }
 
   @Test
@@ -132,12 +148,14 @@ class FromGitTest extends ProjectTest {
     commit("Let the source hold tests", "echo > own.sh; echo '. ./own.sh' > tests/own.sh");
     project.write("calc/own.sh", "check inline true\n");
     commitMul();
-    assertThat(fromGit("--range HEAD^..HEAD").exits(2).err()).contains("only with its own source", "inline");
+    assertThat(fromGit("--range HEAD^..HEAD").exits(2).err())
+        .contains("only with its own source", "inline");
   }
 
   @Test
   void aFlakyCommitIsPassedOver() throws Exception {
-    project.append("calc/tests/add.sh", "check coin 'test $(od -An -N1 -tu1 /dev/urandom) -lt 128'\n");
+    project.append(
+        "calc/tests/add.sh", "check coin 'test $(od -An -N1 -tu1 /dev/urandom) -lt 128'\n");
     commitMul();
     assertThat(fromGit("--repeat 30").code()).isNotZero();
     nothingIsWritten();
@@ -145,7 +163,9 @@ class FromGitTest extends ProjectTest {
 
   @Test
   void theSetUpRunsInASandboxAndItsOutputReachesTheTests() throws Exception {
-    project.program("calc/fetch.sh", "#!/bin/sh\ntest ! -e " + project.dir + " && mkdir deps && echo > deps/x\n");
+    project.program(
+        "calc/fetch.sh",
+        "#!/bin/sh\ntest ! -e " + project.dir + " && mkdir deps && echo > deps/x\n");
     commit("Need a dependency", "echo \"check dependency 'test -f deps/x'\" >> tests/add.sh");
     commitMul();
     assertThat(fromGit("--limit 1").exits(3).err()).contains("it fails dependency", "--setup");
@@ -164,20 +184,24 @@ class FromGitTest extends ProjectTest {
   void aLinkOrAPathThatLeavesTheTreeGivesNoTask() throws Exception {
     commit("Link", "ln -s ../../hidden out");
     commitMul();
-    assertThat(fromGit("").exits(2).err()).contains("out is a link to ../../hidden", "no usable commit");
+    assertThat(fromGit("").exits(2).err())
+        .contains("out is a link to ../../hidden", "no usable commit");
     git(
         """
         climb() { { git ls-tree "$1" | grep -v out$; printf '040000 tree %s\\t..\\n' "$(git rev-parse HEAD:tests)"; } | git mktree; }
         git branch odd "$(git commit-tree -m Odd -p "$(git commit-tree -m Base "$(climb HEAD^)")" "$(climb HEAD)")"
         """);
-    assertThat(fromGit("--range odd").exits(2).err()).contains("\"../add.sh\" leaves the task's folder");
+    assertThat(fromGit("--range odd").exits(2).err())
+        .contains("\"../add.sh\" leaves the task's folder");
     nothingIsWritten();
   }
 
   @Test
   void aModelsPromptIsMarkedAndMayNotQuoteTheFix() throws Exception {
     String task = commitMul();
-    String script = "turns:\n- say: 'Write %s'\n- say: '# Add `mul A B`, which prints the product'".formatted(FIX);
+    String script =
+        "turns:\n- say: 'Write %s'\n- say: '# Add `mul A B`, which prints the product'"
+            .formatted(FIX);
     try (MockServer provider = new MockServer(ScriptedProvider.playing(script))) {
       ScriptedProvider.connect(project, provider.url());
       assertThat(fromGit("--repeat 1 --rewrite anthropic/m").exits(0).out())
@@ -185,7 +209,8 @@ class FromGitTest extends ProjectTest {
           .doesNotContain("lacks");
     }
     assertThat(project.read(task + "/README.md"))
-        .isEqualTo("# Add `mul A B`, which prints the product\n\n*This statement is model-written, by m.*\n");
+        .isEqualTo(
+            "# Add `mul A B`, which prints the product\n\n*This statement is model-written, by m.*\n");
   }
 
   @Test
@@ -193,7 +218,8 @@ class FromGitTest extends ProjectTest {
     commitMul();
     try (MockServer provider = new MockServer(ScriptedProvider.playing("turns: [error: 401]"))) {
       ScriptedProvider.connect(project, provider.url());
-      assertThat(fromGit("--repeat 1 --rewrite anthropic/m").exits(3).err()).contains("--rewrite", "401");
+      assertThat(fromGit("--repeat 1 --rewrite anthropic/m").exits(3).err())
+          .contains("--rewrite", "401");
     }
     nothingIsWritten();
   }

@@ -185,9 +185,9 @@ class TreeTaskTest extends ProjectTest {
     assertThat(project.eval("noop", "").exits(2).err()).contains(message);
   }
 
-@Test
-void aHiddenTestThatLegacyModeLaysOverAProtectedOneIsNoViolation() throws IOException {
- project.write(AT + "hidden/tests/a_test.sh", "check link 'test -L docs'\n");
- assertThat(text(project.trialOf(SOLVE, "--legacy"), "/status")).isEqualTo("pass");
-}
+  @Test
+  void aHiddenTestThatLegacyModeLaysOverAProtectedOneIsNoViolation() throws IOException {
+    project.write(AT + "hidden/tests/a_test.sh", "check link 'test -L docs'\n");
+    assertThat(text(project.trialOf(SOLVE, "--legacy"), "/status")).isEqualTo("pass");
+  }
 }

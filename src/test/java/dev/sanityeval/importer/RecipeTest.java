@@ -1,20 +1,21 @@
 package dev.sanityeval.importer;
 
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.sanityeval.storage.Product;
-import java.util.Set;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.sanityeval.testing.Silence;
-import java.nio.file.Path;
-import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
-import dev.sanityeval.toolchain.Toolchains;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.List;
-import org.junit.jupiter.api.io.TempDir;
+
 import dev.sanityeval.config.Environment;
+import dev.sanityeval.storage.Product;
 import dev.sanityeval.task.ReportFormat;
+import dev.sanityeval.testing.Silence;
+import dev.sanityeval.toolchain.Toolchains;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class RecipeTest {
   @ParameterizedTest
@@ -31,10 +32,17 @@ class RecipeTest {
         "cd x && go test|a.js|go|sh,-c,cd x && go test|EXIT_CODE"
       })
   void theLanguageAndTheReportFollowFromTheCommand(
-      String test, String file, String language, String words, @Nullable ReportFormat report, @TempDir Path home)
+      String test,
+      String file,
+      String language,
+      String words,
+      @Nullable ReportFormat report,
+      @TempDir Path home)
       throws IOException {
     GitOptions options =
-        new GitOptions(home, home, test, null, null, null, List.of(), null, List.of(), null, "HEAD", 1, 1, null);
+        new GitOptions(
+            home, home, test, null, null, null, List.of(), null, List.of(), null, "HEAD", 1, 1,
+            null);
     try (Product product = new Product()) {
       Toolchains toolchains =
           new Toolchains(product, new Environment(Map.of("HOME", home.toString()), home), null);

@@ -1,27 +1,27 @@
 package dev.sanityeval.testing;
 
-import java.util.ArrayList;
-import dev.sanityeval.grade.Workspace;
-import dev.sanityeval.task.Catalog;
-import java.nio.file.Path;
-import java.util.Set;
-import java.nio.file.Files;
-import dev.sanityeval.toolchain.Toolchains;
-import dev.sanityeval.storage.Product;
 import dev.sanityeval.config.Environment;
-import java.util.Locale;
+import dev.sanityeval.grade.Solution;
+import dev.sanityeval.grade.Violation;
+import dev.sanityeval.grade.Workspace;
+import dev.sanityeval.storage.FileData;
+import dev.sanityeval.storage.Product;
+import dev.sanityeval.task.Catalog;
+import dev.sanityeval.task.Patch;
 import dev.sanityeval.task.Task;
 import dev.sanityeval.task.TaskContent;
-import java.util.List;
 import dev.sanityeval.toolchain.Toolchain;
+import dev.sanityeval.toolchain.Toolchains;
 import java.io.IOException;
-import dev.sanityeval.task.Patch;
-import dev.sanityeval.grade.Violation;
-import dev.sanityeval.storage.FileData;
-import java.util.Random;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
-import dev.sanityeval.grade.Solution;
+import java.util.Random;
+import java.util.Set;
 
 /** For scripts/benchmark-tree: what a trial does with a large workspace, beside {@code cp -a}. */
 public final class BenchmarkTree {
@@ -56,7 +56,8 @@ public final class BenchmarkTree {
       List<Violation> violations = Violation.find(left, content.protectedFiles());
       Set<String> found = Solution.collect(left, content, shell, Set.of()).files().paths();
       lap(seconds, "trial", start);
-      if (!violations.isEmpty() || !found.equals(Set.of("src/1/1.sh", "src/renamed.sh", Patch.LIST))) {
+      if (!violations.isEmpty()
+          || !found.equals(Set.of("src/1/1.sh", "src/renamed.sh", Patch.LIST))) {
         throw new IllegalStateException("collected " + found + " and " + violations);
       }
     }
@@ -67,7 +68,11 @@ public final class BenchmarkTree {
         Locale.ROOT,
         "Staging and collecting 20,000 files: %.2f s, or %.2f times cp -a (%.2f s)%n"
             + "With reading and hashing the task first: %.2f s, or %.2f times%n",
-        trial, trial / copy, copy, load + trial, (load + trial) / copy);
+        trial,
+        trial / copy,
+        copy,
+        load + trial,
+        (load + trial) / copy);
   }
 
   private static Task writeTask(Path tasks) throws IOException {
@@ -75,7 +80,8 @@ public final class BenchmarkTree {
     Random random = new Random(1);
     for (int i = 0; i < FILES; i++) {
       String path = "workspace/%s/%d/%d.sh".formatted(i % 10 == 0 ? "tests" : "src", i % 200, i);
-      FileData.of("echo %10d\n".formatted(i).repeat(1 + random.nextInt(512))).writeTo(folder.resolve(path));
+      FileData.of("echo %10d\n".formatted(i).repeat(1 + random.nextInt(512)))
+          .writeTo(folder.resolve(path));
     }
     Files.writeString(
         folder.resolve("task.toml"),
