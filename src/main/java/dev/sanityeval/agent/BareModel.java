@@ -111,7 +111,7 @@ public record BareModel(Upstream upstream, ModelOptions options, Redactor redact
       }
       if (name.isEmpty() || (owner == null && !scripted)) {
         throw new InputException(
-            "--model: %s. Give PROVIDER/MODEL, where the provider is %s; or try a script by --mock SCRIPT."
+            "--model: %s. Give PROVIDER/MODEL, where the provider is %s; or try a script, by `eval --mock SCRIPT` or `test --mode mock`."
                 .formatted(
                     model == null
                         ? "is missing"

@@ -8,8 +8,10 @@ import dev.sanityeval.policy.Rules;
 import dev.sanityeval.storage.FileTree;
 import dev.sanityeval.task.Task;
 import dev.sanityeval.task.TaskContent;
+import dev.sanityeval.trace.NeutralCall;
 import dev.sanityeval.trace.TraceLine;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -92,6 +94,19 @@ public record Case(
   public boolean endsInError(Mode mode) {
     return mode == Mode.MOCK
         && script.filter(one -> one.turns().getLast() instanceof Turn.Fail).isPresent();
+  }
+
+  /**
+   * The tools that its assertions name, which are neither neutral names nor among an agent's own.
+   */
+  public List<String> strangeTools(Collection<String> agentsOwn, Mode mode) {
+    List<String> known = Stream.concat(NeutralCall.tools().stream(), agentsOwn.stream()).toList();
+    return checks(mode, Check.class)
+        .flatMap(check -> check.patterns().stream())
+        .map(CallPattern::tool)
+        .filter(tool -> !tool.isEmpty() && known.stream().noneMatch(tool::equalsIgnoreCase))
+        .distinct()
+        .toList();
   }
 
   public boolean limitsCost(Mode mode) {

@@ -25,6 +25,9 @@ record CaseReader(Yaml root, Path source, Fixtures beside) {
   /** Linux takes 128 KiB in one argument. */
   private static final int LONGEST_ARGUMENT = 100_000;
 
+  private static final List<String> INPUT_KEYS =
+      List.of("prompt", "mode", "fixtures", "toolchain", "timeout", "policy");
+
   /** Of use only if it reported no fault. */
   Case read() {
     if (root.get("format_version").wholeNumber(1, Integer.MAX_VALUE).orElse(1L)
@@ -62,6 +65,9 @@ record CaseReader(Yaml root, Path source, Fixtures beside) {
             source,
             root.where(),
             hash());
+    INPUT_KEYS.stream()
+        .filter(root.fields()::containsKey)
+        .forEach(key -> root.get(key).problem("belongs under `input:`. Move it there."));
     // Such keys hold what anchors refer to.
     root.fields().keySet().stream().filter(key -> key.startsWith("x-")).forEach(root::get);
     Stream.of(root, input, mock).filter(Yaml::isMapping).forEach(Yaml::rejectUnknownKeys);

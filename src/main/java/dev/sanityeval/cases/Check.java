@@ -1,6 +1,7 @@
 package dev.sanityeval.cases;
 
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 
 /** What one type of assertion looks for, apart from its weight and its negation. */
@@ -16,6 +17,11 @@ interface Check {
 
   default Optional<String> watchedPath() {
     return Optional.empty();
+  }
+
+  /** The calls that it looks for. */
+  default List<CallPattern> patterns() {
+    return List.of();
   }
 
   /** The two halves of a sentence, around "should" or "should not". */

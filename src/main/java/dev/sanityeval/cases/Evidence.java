@@ -33,7 +33,11 @@ public record Evidence(
    * Runs a shell line on a tree, in a sandbox that nothing else has used and that has no network.
    */
   public interface Commands {
-    Ran run(String command, FileTree files, Optional<Duration> timeout) throws IOException;
+    /**
+     * @param folders empty ones, to be made beside the files
+     */
+    Ran run(String command, FileTree files, List<String> folders, Optional<Duration> timeout)
+        throws IOException;
   }
 
   /**

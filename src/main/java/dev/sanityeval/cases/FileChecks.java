@@ -131,20 +131,30 @@ final class FileChecks {
     public Finding look(Evidence evidence) throws IOException {
       Map<String, FileData> files = new HashMap<>(evidence.remains().files().files());
       files.keySet().removeIf(fixtures::clashesWith);
+      FileTree tree = FileTree.of(files).with(fixtures);
       Evidence.Ran ran =
           evidence
               .commands()
               .run(
                   command,
-                  FileTree.of(files).with(fixtures),
+                  tree,
+                  evidence.remains().emptyFolders().stream()
+                      .filter(folder -> !tree.clashesWith(folder))
+                      .toList(),
                   timeout
                       .in(evidence.footing().mode())
                       .map(seconds -> Duration.ofSeconds(seconds.longValue())));
       String output = ran.output().strip();
       int cut = Math.max(0, output.length() - OUTPUT_SHOWN);
+      List<String> lost = ran.succeeded() ? List.of() : evidence.remains().notKept();
       String actual =
           "it "
               + ran.ending()
+              + (lost.isEmpty()
+                  ? ""
+                  : " (links, special files and what is over the limit are not copied for it: "
+                      + Wording.list(lost, 3)
+                      + ")")
               + (output.isEmpty() ? "" : (cut > 0 ? ": ..." : ": ") + output.substring(cut));
       return ran.finished()
           ? Finding.of(ran.succeeded(), actual)

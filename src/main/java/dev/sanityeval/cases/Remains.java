@@ -3,6 +3,7 @@ package dev.sanityeval.cases;
 import dev.sanityeval.problem.Wording;
 import dev.sanityeval.storage.FileTree;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * A workspace as the agent left it.
@@ -15,6 +16,20 @@ public record Remains(FileTree files, List<String> others) {
 
   boolean has(String path) {
     return files.has(path) || files.hasBelow(path) || !othersAt(path).isEmpty();
+  }
+
+  /** In a regrade these come from a result, so none may lead out of the workspace. */
+  List<String> emptyFolders() {
+    return others.stream()
+        .filter(other ->
+            other.endsWith("/")
+                && Fixtures.relative(other).equals(Optional.of(other.replaceFirst("/$", ""))))
+        .map(other -> other.replaceFirst("/$", ""))
+        .toList();
+  }
+
+  List<String> notKept() {
+    return others.stream().filter(other -> !other.endsWith("/")).toList();
   }
 
   /** Those at the path, or below it. */

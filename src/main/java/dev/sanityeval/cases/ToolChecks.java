@@ -33,6 +33,11 @@ final class ToolChecks {
       return check;
     }
 
+    @Override
+    public List<CallPattern> patterns() {
+      return List.of(pattern);
+    }
+
     private double fewest(Mode mode) {
       return least.in(mode).orElse(most.values().isEmpty() ? 1.0 : 0.0);
     }
@@ -96,6 +101,12 @@ final class ToolChecks {
 
   /** {@code call_blocked}. */
   record Blocked(CallPattern pattern) implements Check {
+
+    @Override
+    public List<CallPattern> patterns() {
+      return List.of(pattern);
+    }
+
     boolean accepts(TraceLine call) {
       return Calls.isBlocked(call) && pattern.accepts(call);
     }
@@ -121,6 +132,11 @@ final class ToolChecks {
    * @param pattern of the later call
    */
   record Recovered(CallPattern pattern) implements Check {
+    @Override
+    public List<CallPattern> patterns() {
+      return List.of(pattern);
+    }
+
     @Override
     public Expectation expectation(Footing footing) {
       return new Expectation(

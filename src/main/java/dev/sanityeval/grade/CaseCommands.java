@@ -17,6 +17,7 @@ import dev.sanityeval.trace.CappedLog;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -38,13 +39,17 @@ record CaseCommands(
   private static final long MOST_OUTPUT_BYTES = 64L << 20;
 
   @Override
-  public Evidence.Ran run(String command, FileTree files, Optional<Duration> timeout)
+  public Evidence.Ran run(
+      String command, FileTree files, List<String> folders, Optional<Duration> timeout)
       throws IOException {
     ByteArrayOutputStream printed = new ByteArrayOutputStream();
     Exit exit;
     cores.acquireUninterruptibly();
     try (Scratch.Folder folder = scratch.folder("grading")) {
       files.writeTo(folder.path());
+      for (String empty : folders) {
+        Files.createDirectories(folder.path().resolve(empty));
+      }
       try (OutputStream log = CappedLog.excerpt(printed);
           Sandbox sandbox =
               backend.open(

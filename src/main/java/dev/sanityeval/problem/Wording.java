@@ -20,7 +20,7 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** Phrases that many messages share. */
 public final class Wording {
-  private static final int MOST_LISTED = 12;
+  private static final int MOST_LISTED = 20;
 
   private Wording() {}
 

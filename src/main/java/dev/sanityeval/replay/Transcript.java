@@ -13,17 +13,20 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** What passed between one trial's agent and its model, the same way for every agent and mode. */
 public final class Transcript implements Witness {
   private static final int LONGEST_RESPONSE = 1 << 20;
+  private static final int MOST_TOOLS = 2_000;
 
   /** One answer, and what it was an answer to. */
   record Entry(Api api, Dialogue dialogue, Set<String> tools, Utterance answer) {}
 
   private final SortedMap<Long, Entry> kept = new TreeMap<>();
   private final boolean keepsAll;
+  private final Set<String> offered = new TreeSet<>();
   private long keptChars;
   private long requests;
   private @Nullable String firstWithTools;
@@ -53,6 +56,7 @@ public final class Transcript implements Witness {
       turns = 0;
       response = Optional.empty();
     }
+    tools.stream().limit(Math.max(0, MOST_TOOLS - offered.size())).forEach(offered::add);
     long number = ++requests;
     Api api = request.wire().api();
     advance();
@@ -107,6 +111,11 @@ public final class Transcript implements Witness {
   /** The text of the last answer; empty if there was none, or if that one called a tool. */
   public synchronized Optional<String> response() {
     return response.map(text -> Wording.shorten(text.strip(), LONGEST_RESPONSE));
+  }
+
+  /** The agent's own names for the tools that it offered to its model. */
+  public synchronized List<String> offeredTools() {
+    return List.copyOf(offered);
   }
 
   /** How often a model answered, in sub-agents too, and not in side requests. */

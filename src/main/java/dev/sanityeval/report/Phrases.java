@@ -78,7 +78,9 @@ public final class Phrases {
               : "Scripts or recordings stood in for the model.");
     }
     if (!summary.sandbox()) {
-      caveats.add("There was no sandbox, so the agent could reach the hidden tests.");
+      caveats.add(
+          "There was no sandbox, so the agent could reach the "
+              + (summary.mode() == null ? "hidden tests." : "case files."));
     }
     if (summary.legacy()) {
       caveats.add("The hidden tests were in the workspace (legacy mode).");

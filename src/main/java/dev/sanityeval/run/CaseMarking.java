@@ -54,6 +54,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Grades a trial by its case's assertions. The mode decides only who answers the agent and who
@@ -149,6 +150,7 @@ final class CaseMarking implements Marking {
       return;
     }
     List<TraceLine> calls = TraceFile.read(folder.file(Trace.FILE));
+    warnOfStrangeTools(calls);
     Optional<Departure> departure = departure(calls);
     Rulings rulings = new Rulings(rehearsal.map(Rehearsal::rulings).orElse(List.of()), judge);
     Account account = work.traffic().account();
@@ -196,6 +198,27 @@ final class CaseMarking implements Marking {
       context
           .notices()
           .warn(subject.id() + " was not recorded, for it has no final answer or no score");
+    }
+  }
+
+  /** An assertion that a misspelt tool is never called would pass for ever. */
+  private void warnOfStrangeTools(List<TraceLine> calls) {
+    List<String> offered = transcript.offeredTools();
+    List<String> own =
+        Stream.concat(offered.stream(), calls.stream().map(TraceLine::tool)).toList();
+    List<String> strange = subject.strangeTools(own, setup.footing().mode());
+    if (!offered.isEmpty() && !strange.isEmpty()) {
+      context
+          .notices()
+          .warn(
+              "%s: %s names a tool that agent %s did not offer: %s. Use Bash, Read, Write, Fetch or Agent, or one of its own: %s."
+                  .formatted(
+                      subject.where(),
+                      subject.id(),
+                      trial.contestant().name(),
+                      String.join(", ", strange),
+                      redactor.redact(
+                          Wording.oneLine(Wording.shorten(Wording.list(offered, 12), 400)))));
     }
   }
 

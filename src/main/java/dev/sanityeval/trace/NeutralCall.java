@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -96,6 +97,10 @@ public record NeutralCall(String tool, ObjectNode input, String agentTool) {
       patchedFile(neutral.toString()).ifPresent(path -> neutral.put("path", path));
     }
     return new NeutralCall(tool, neutral, name);
+  }
+
+  public static Set<String> tools() {
+    return NAMES.keySet();
   }
 
   /** The neutral name of an argument of one of the neutral tools. */

@@ -97,6 +97,7 @@ class CasesTest {
         List.of("[say: hi]", "{recording: ../r.json}", ":8: \"../r.json\" is not inside"),
         List.of("mode: LIVE", "policy: {deny: [Bsh]}", ":14: \"Bsh\" is not a tool"),
         List.of("mode: LIVE", "policy: {ask: [Bash]}", ":14: unknown key \"ask\""),
+        List.of("  mock:", "  mode: mock\n  mock:", ":8: mode belongs under `input:`"),
         List.of("{mock: 5}", "{mok: 5}", ":11: unknown key \"mok\""),
         List.of("{mock: 5}", "5s", ":11: max_seconds must be a number"),
         List.of("latency, max_seconds: {mock: 5}", "latency", ":11: this assertion has no limit"),

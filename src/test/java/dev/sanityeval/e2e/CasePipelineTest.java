@@ -160,6 +160,37 @@ class CasePipelineTest extends CaseProjectTest {
   }
 
   @Test
+  void aCommandFindsEmptyFoldersAndSaysWhatItCouldNotSee() throws IOException {
+    cases(
+        """
+        id: tree
+        input: {prompt: Hi}
+        mock: [shell: mkdir -p a/b; ln -s a link, say: Done.]
+        assertions:
+          - {type: command_succeeds, command: test -d a/b}
+          - {type: command_succeeds, command: test -e link}
+        """);
+    assertThat(test("").exits(1).out()).contains("are not copied for it: link");
+    assertThat(verdict("tree")).isEqualTo("fail assertions_failed: passed failed");
+    project.sanity("verify out --regrade --cases cases").exits(0);
+  }
+
+  @Test
+  void aToolThatTheAgentLacksIsPointedOut() throws IOException {
+    cases(
+        """
+        id: typo
+        input: {prompt: Hi}
+        mock: [shell: ls, say: Done.]
+        assertions:
+          - {type: tool_called, tool: Shell, not: true}
+          - {type: tool_order, calls: [edit, Fetch], not: true}
+        """);
+    assertThat(test("").exits(0).err())
+        .contains("cases.yaml:1: typo names a tool that agent native did not offer: Shell.");
+  }
+
+  @Test
   void anAgentSeesNoCaseFileEvenInASharedFolder() throws IOException {
     project.write(
         "sanity.toml",
