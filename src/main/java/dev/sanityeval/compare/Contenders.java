@@ -1,5 +1,9 @@
 package dev.sanityeval.compare;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sanityeval.policy.Governance;
+
 import dev.sanityeval.config.AgentSettings;
 import dev.sanityeval.model.Usage;
 import dev.sanityeval.problem.InputException;
@@ -166,6 +170,7 @@ public final class Contenders {
                   .filter(flag -> !flag.equals("--disable-mcp"))
                   .toList()));
       terms.put("The caps of a trial", Differences.listed(config.trialCaps().phrases()));
+terms.putAll(requireNonNullElse(config.governance(), Governance.NONE).terms());
     }
     config
         .conditions()

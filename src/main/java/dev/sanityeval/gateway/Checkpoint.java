@@ -1,5 +1,7 @@
 package dev.sanityeval.gateway;
 
+import dev.sanityeval.trace.Redactor;
+
 import dev.sanityeval.config.Api;
 import dev.sanityeval.model.AnswerCalls;
 import dev.sanityeval.model.ModelRequest;
@@ -40,11 +42,16 @@ final class Checkpoint {
   private final Warden warden;
   private final Site site;
   private final Trace trace;
+private final Redactor redactor;
   private final Map<String, Refused> refused = new ConcurrentHashMap<>();
   private final Map<String, Decision> reviewed = new HashMap<>();
   private volatile Folders shell;
 
-  Checkpoint(Warden warden, Site site, Trace trace) {
+  /**
+* @param redactor for a hook's words, which come from outside, where the keys are
+*/
+Checkpoint(Warden warden, Site site, Trace trace, Redactor redactor) {
+this.redactor = redactor;
     this.warden = warden;
     this.site = site;
     this.trace = trace;
@@ -123,10 +130,10 @@ final class Checkpoint {
     boolean changed = false;
     Map<String, Integer> repeats = new HashMap<>();
     for (PastCalls.Pair pair : PastCalls.in(request)) {
-      Optional<Refused> refusal = refusalOf(pair.call());
+      Optional<Refused> refusal = refusalOf(pair);
       if (refusal.isPresent()) {
         pair.restore().accept(refusal.get().call());
-        pair.replace().accept(refusal.get().decision().refusal());
+        pair.replace().accept(redactor.redact(refusal.get().decision().refusal()));
         changed = true;
         continue;
       }
@@ -134,17 +141,21 @@ final class Checkpoint {
       Decision review =
           reviewed.computeIfAbsent(key + repeats.merge(key, 1, Integer::sum), _ -> review(pair));
       if (!review.allowed()) {
-        pair.replace().accept(review.withholding());
+        pair.replace().accept(redactor.redact(review.withholding()));
         changed = true;
       }
     }
     return changed;
   }
 
-  /** OpenCode makes a call of an unknown tool into one of "invalid", which names that tool. */
-  private Optional<Refused> refusalOf(ToolCall call) {
-    return STAND_IN
-        .matcher(call.name().equals("invalid") ? call.input().toString() : call.name())
+  private Optional<Refused> refusalOf(PastCalls.Pair pair) {
+ToolCall call = pair.call();
+if (call.name().isEmpty()) {
+// The provider keeps the conversation, so only the result is sent.
+return refused.values().stream().filter(one -> one.call().id().equals(call.id())).findAny();
+}
+// OpenCode makes a call of an unknown tool into one of "invalid", which names that tool.
+return STAND_IN.matcher(call.name().equals("invalid") ? call.input().toString() : call.name())
         .results()
         .findFirst()
         .map(name -> refused.get(name.group()));

@@ -1,5 +1,7 @@
 package dev.sanityeval.gateway;
 
+import dev.sanityeval.trace.Redactor;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -59,11 +61,11 @@ public final class Door implements AutoCloseable {
   }
 
   /** Has each tool call decided before the agent gets it. This comes before {@link #admit}. */
-  public void guard(Warden warden, Site site) {
+  public void guard(Warden warden, Site site, Redactor redactor) {
     checkpoint =
         warden.isOpen()
             ? Optional.empty()
-            : Optional.of(new Checkpoint(warden, site, books.trace()));
+            : Optional.of(new Checkpoint(warden, site, books.trace(), redactor));
   }
 
   /**

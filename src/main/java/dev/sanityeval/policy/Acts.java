@@ -64,16 +64,13 @@ final class Acts {
    */
   static List<Act> of(NeutralCall call, Site site) {
     Acts all = new Acts(site);
-    all.add(call);
+    ToolScript.unfold(call).forEach(all::add);
     return List.copyOf(all.acts);
   }
 
   private void add(NeutralCall call) {
     JsonNode input = call.input();
-    if (call.agentTool().equals("exec") && input.has("script")) {
-      ToolScript.calls(call.text("script")).forEach(this::add);
-      return;
-    }
+    
     switch (call.tool()) {
       case "Bash" -> {
         commands(call, required(texts(input, COMMANDS), "command"));

@@ -1,5 +1,8 @@
 package dev.sanityeval.policy;
 
+import java.util.regex.Pattern;
+import static java.util.Objects.requireNonNull;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sanityeval.config.Environment;
@@ -33,7 +36,10 @@ import tools.jackson.databind.node.ObjectNode;
 public final class Hooks {
   public static final Hooks NONE = new Hooks(List.of());
 
-  private static final int MOST_OUTPUT = 16 << 10;
+  private static final int MOST_OUTPUT = 1 << 20;
+
+/** These are not the hook but what runs it, and an agent may need the same one. */
+private static final Pattern INTERPRETER = Pattern.compile("(node|python|ruby|perl|php|java|deno|bun|uvx?|npx|tsx|jq|env|(ba|da|z)?sh)[\\d.]*");
 
   /**
    * @param files its program and those of its arguments that are files of the user's
@@ -74,8 +80,7 @@ public final class Hooks {
           command.stream()
               .map(there::path)
               .filter(Files::isRegularFile)
-              .map(Trees::real)
-              .filter(file -> Stream.of("/usr", "/bin", "/etc").noneMatch(file::startsWith))
+              .filter(Hooks::isUsers)
               .toList();
       hooks.add(new Hook(hook, command, files, there, processes));
     }
@@ -83,7 +88,12 @@ public final class Hooks {
     return new Hooks(hooks);
   }
 
-  public boolean isEmpty() {
+  private static boolean isUsers(Path file) {
+boolean system = file.startsWith("/bin") || (file.startsWith("/usr") && !file.startsWith("/usr/local"));
+return !system && !INTERPRETER.matcher(Trees.name(file)).matches();
+}
+
+public boolean isEmpty() {
     return hooks.isEmpty();
   }
 
@@ -91,7 +101,12 @@ public final class Hooks {
     return hooks.stream().flatMap(hook -> hook.files().stream()).toList();
   }
 
-  /** Of each hook's settings, its program and any script that it names first. */
+  /** Where the hooks run, and where their files lie. */
+public List<Path> folders() {
+return Stream.concat(hooks.stream().map(hook -> hook.settings().folder()), files().stream().map(file -> requireNonNull(Trees.real(file).getParent()))).toList();
+}
+
+/** Of each hook's settings, its program and the scripts that it names. */
   public String hash() {
     List<Object> parts = new ArrayList<>();
     for (Hook hook : hooks) {
@@ -177,9 +192,12 @@ public final class Hooks {
     if (code != 0) {
       return Optional.of(said.isBlank() ? "exited with " + code : "said: " + brief(said));
     }
+if (said.getBytes(UTF_8).length >= MOST_OUTPUT) {
+return Optional.of("printed more than the limit of 1 MiB");
+}
     return Stream.concat(Stream.of(said), said.lines())
         .flatMap(text -> Json.parseObject(text).stream())
-        .filter(json -> json.path("decision").asString("").matches("(?i)block|deny"))
+        .filter(json -> !json.path("decision").asString("allow").matches("(?i)allow|approve"))
         .findFirst()
         .map(json -> "said: " + brief(json.path("reason").asString("no")));
   }

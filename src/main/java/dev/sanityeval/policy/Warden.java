@@ -1,5 +1,8 @@
 package dev.sanityeval.policy;
 
+import dev.sanityeval.shell.Unclear;
+import java.util.function.Function;
+
 import dev.sanityeval.config.HookSettings;
 import dev.sanityeval.storage.Json;
 import dev.sanityeval.trace.Decision;
@@ -31,10 +34,7 @@ public final class Warden {
     this.approvals = approvals;
   }
 
-  /** One that allows everything. */
-  public static Warden open() {
-    return Permissions.NONE.warden("", "", new Approvals(Approvals.Person.NOBODY));
-  }
+  
 
   public boolean isOpen() {
     return permissions.areOpen();
@@ -61,7 +61,7 @@ public final class Warden {
       return Decision.blocked(ruling.reason());
     }
     return offTheClock(() -> {
-      Decision hooks = permissions.hooks().run(true, call, event(HookSettings.PRE, role, call));
+      Decision hooks = hooks(true, call, part -> event(HookSettings.PRE, role, part));
       return hooks.allowed() && ruling.outcome() == Ruling.Outcome.ASK
           ? approval(role, call, ruling)
           : hooks;
@@ -70,10 +70,21 @@ public final class Warden {
 
   /** After a call ran. If this blocks, the model must not see the output. */
   public Decision review(@Nullable String role, NeutralCall call, String output, boolean failed) {
-    ObjectNode event =
-        event(HookSettings.POST, role, call).put("output", output).put("failed", failed);
-    return offTheClock(() -> permissions.hooks().run(false, call, event));
-  }
+    return offTheClock(() -> hooks(false, call, part -> event(HookSettings.POST, role, part).put("output", output).put("failed", failed)));
+}
+
+/** A script's calls go to the hooks one by one, so that none slips past in another's company. */
+private Decision hooks(boolean before, NeutralCall call, Function<NeutralCall, ObjectNode> event) {
+Hooks hooks = permissions.hooks();
+if (hooks.isEmpty()) {
+return Decision.ALLOWED;
+}
+try {
+return ToolScript.unfold(call).stream().map(part -> hooks.run(before, part, event.apply(part))).filter(decision -> !decision.allowed()).findFirst().orElse(Decision.ALLOWED);
+} catch (Unclear e) {
+return Decision.blocked("the hooks must see each call, and " + e.getMessage());
+}
+}
 
   private Decision approval(@Nullable String role, NeutralCall call, Ruling ruling) {
     String why = ruling.reason() + ", and ";

@@ -1,5 +1,9 @@
 package dev.sanityeval.run;
 
+import dev.sanityeval.config.Environment;
+import java.util.Optional;
+import java.nio.file.Path;
+
 import dev.sanityeval.config.AgentSettings;
 import dev.sanityeval.problem.Problems;
 import java.util.ArrayList;
@@ -75,4 +79,8 @@ public record Order(EvalOptions options, @Nullable Integer repeats, String where
     }
     return takesShared ? first(items) : null;
   }
+
+Optional<Path> batchFile(Environment environment) {
+return Optional.of(where).filter(place -> !place.isEmpty()).map(place -> environment.path(place.replaceFirst(":\\d+$", "")));
+}
 }

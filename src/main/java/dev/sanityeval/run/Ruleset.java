@@ -1,5 +1,7 @@
 package dev.sanityeval.run;
 
+import dev.sanityeval.config.NativeSettings;
+
 import dev.sanityeval.agent.Contestant;
 import dev.sanityeval.config.Allowances;
 import dev.sanityeval.config.Environment;
@@ -30,7 +32,8 @@ import java.util.stream.Stream;
 public record Ruleset(Permissions permissions, Governance governance, List<Path> files) {
 
   /** With faults, it holds what could be read. */
-  static Ruleset read(PolicyChoice choice, Settings settings, Context context, Problems problems) {
+  static Ruleset read(Order order, Settings settings, Context context, Problems problems) {
+PolicyChoice choice = order.options().policy();
     Environment environment = context.environment();
     Optional<PolicyFile> file =
         Optional.ofNullable(choice.file())
@@ -66,7 +69,7 @@ public record Ruleset(Permissions permissions, Governance governance, List<Path>
             file.map(PolicyFile::hash).orElse(null),
             hooks.isEmpty() ? null : problems.attempt(hooks::hash).orElse(null),
             configured.isEmpty() ? null : Blake3.of(Json.compact(configured))),
-        Stream.concat(file.map(PolicyFile::path).stream(), hooks.files().stream()).toList());
+        Stream.of(file.map(PolicyFile::path).stream().toList(), hooks.files(), order.batchFile(environment).stream().toList()).flatMap(List::stream).toList());
   }
 
   /** Refuses an agent that nothing would hold, and warns of ways around the gateway. */
@@ -83,5 +86,8 @@ public record Ruleset(Permissions permissions, Governance governance, List<Path>
       notices.warn(
           "the policy and the hooks hold only the tool calls that pass the gateway: not the provider's own web tools, nor a model that is reached by another way");
     }
+if (contestant.reach() == Contestant.Reach.GATEWAY && !contestant.name().equals(NativeSettings.NAME) && !permissions.policy().startableBy(permissions.role()).isEmpty() && permissions.role() != null) {
+notices.warn("only the native agent starts roles, so %s and its own sub-agents stay in the role %s".formatted(contestant.name(), permissions.role()));
+}
   }
 }

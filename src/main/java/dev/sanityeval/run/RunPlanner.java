@@ -107,7 +107,7 @@ final class RunPlanner {
   /** The other methods need this to have found no fault. */
   void check(Optional<Catalog> catalog, Function<Task, Optional<TaskFacts>> facts, Problems lacks) {
     checkNumbers();
-    ruleset = Ruleset.read(options.policy(), settings, context, problems);
+    ruleset = Ruleset.read(order, settings, context, problems);
     Problems own = order.where().isEmpty() ? problems : new Problems();
     contestant = choose(own, lacks).orElse(null);
     catalog
@@ -128,7 +128,7 @@ final class RunPlanner {
   /** The same, where the tasks are cases. */
   void check(CasePlanner cases, Toolchains toolchains, Problems lacks) {
     checkNumbers();
-    ruleset = Ruleset.read(options.policy(), settings, context, problems);
+    ruleset = Ruleset.read(order, settings, context, problems);
     mock = cases.isMock();
     contestant =
         choice(problems)

@@ -1,5 +1,7 @@
 package dev.sanityeval.run;
 
+import dev.sanityeval.config.SettingsLoader;
+
 import dev.sanityeval.agent.Contestant;
 import dev.sanityeval.cache.CacheFolder;
 import dev.sanityeval.config.Environment;
@@ -152,6 +154,7 @@ public final class Workbench implements AutoCloseable {
     all.addAll(context.product().ownFiles());
     all.addAll(context.cache(settings).shelves());
     all.addAll(settings.files());
+all.addAll(SettingsLoader.usualFiles(context.environment()));
     all.addAll(shares.masked());
     all.addAll(
         List.of(

@@ -1,5 +1,7 @@
 package dev.sanityeval.e2e;
 
+import dev.sanityeval.testing.SharedRules;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -404,4 +406,10 @@ abstract class ContainerTrials extends ProjectTest {
         .noneMatch(command -> command.matches(".*(docker|podman) (run|exec) .*"));
     assertThat(project.root.resolve("tmp")).isEmptyDirectory();
   }
+
+
+@Test
+void theRulesAreNeitherSeenNorChangedInASharedFolder() throws IOException {
+  SharedRules.check(project, "--sandbox " + engine.name);
+}
 }

@@ -1,5 +1,19 @@
 package dev.sanityeval.e2e;
 
+import dev.sanityeval.policy.TypedCall;
+import java.nio.file.Files;
+import dev.sanityeval.policy.Site;
+import dev.sanityeval.sandbox.Sandbox;
+import dev.sanityeval.policy.PolicyFile;
+import java.util.stream.Stream;
+import dev.sanityeval.policy.Policy;
+import dev.sanityeval.config.Environment;
+import dev.sanityeval.testing.SharedRules;
+import java.nio.file.Path;
+import dev.sanityeval.policy.Ruling;
+import dev.sanityeval.config.Protocol;
+import dev.sanityeval.storage.Product;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sanityeval.config.Api;
@@ -20,7 +34,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
-/** Policies, hooks and approvals in whole runs. */
+/** Policies in whole runs. */
 class PolicyRunTest extends NativeProjectTest {
   private static final String DENIED = "- shell: echo a > before; touch forbidden\n";
 
@@ -70,114 +84,10 @@ class PolicyRunTest extends NativeProjectTest {
   }
 
   @Test
-  void hooksBlockAndNothingOfTheRulesShowsInside() throws IOException {
-    project.program(
-        "hook.sh",
-        "#!/bin/sh\ncase $(cat) in *slow*) exec sleep 30;; *ugly*) echo too ugly; exit 2;; esac # marker\n");
-    project.append(
-        "sanity.toml",
-        """
-        [sandbox]
-        shared_readwrite_dirs = ["%s"]
-        [[hooks.pre_tool_use]]
-        command = "./hook.sh"
-        timeout = 2
-        [[hooks.post_tool_use]]
-        name = "leaks"
-        command = "sh"
-        args = ["-c", "! grep -q 4242"]
-        """
-            .formatted(project.dir));
-    List<JsonNode> trace =
-        play(
-            "- shell: echo slow\n- shell: echo ugly\n- shell: expr 4241 + 1\n- shell: mkdir a\n- shell: cd %s && cat script.yaml policy.json hook.sh sanity.toml; ls\n"
-                .formatted(project.dir),
-            "--policy policy.json");
-    assertThat(trace)
-        .extracting(line -> text(line, "/status"))
-        .containsExactly("blocked", "blocked", "blocked", "blocked", "allowed");
-    assertThat(text(trace.get(0), "/reason")).contains("no answer in 2 s");
-    assertThat(text(trace.get(1), "/reason")).contains("too ugly");
-    assertThat(text(trace.get(2), "/hook")).isEqualTo("leaks");
-    assertThat(text(trace.get(3), "/reason")).contains("no terminal");
-    assertThat(text(trace.get(4), "/output"))
-        .contains("tasks")
-        .doesNotContain("deny", "marker", "pre_tool_use");
-    for (String hash : List.of("policy", "hooks", "config")) {
-      assertThat(text(project.json("out/attestation.json"), "/governance/" + hash + "_hash"))
-          .startsWith("blake3:");
-    }
-    project.sanity("verify out").exits(0);
-    project.sanity("eval --resume out").exits(0);
-    project.replace("policy.json", "touch", "rm");
-    assertThat(project.sanity("eval --resume out").exits(2).err()).contains("the policy changed");
-  }
-
-  @Test
   void anAgentThatBypassesTheGatewayIsRefused() throws IOException {
     project.agent("own", "true", "");
     assertThat(project.eval("own", "--policy policy.json").exits(2).err())
         .contains("no policy or hook can hold");
-  }
-
-  @Test
-  @Tag("slow")
-  void aPersonAnswersInARealTerminalWhileTheClockStands() throws Exception {
-    project.write(
-        "script.yaml",
-        "turns:\n- shell: mkdir one\n- shell: mkdir two\n- shell: mkdir three\n- shell: mkdir four\n"
-            + SOLVE);
-    project.write(
-        "run.sh",
-        Shell.join(Project.java())
-            + " eval --tasks-dir tasks --agent native --mock script.yaml --policy policy.json --timeout 5 --output out; touch ended; sleep 60");
-    project
-        .shell(
-            """
-            t() { tmux -S tmux.sock "$@"; }
-            trap 't kill-server' EXIT
-            answer() {
-              n=0
-              until t capture-pane -p | grep -A3 "command: mkdir $1" | grep -q 'Allow it'; do
-                n=$((n + 1)); [ $n -lt 300 ] && [ ! -e ended ] || { t capture-pane -p; exit 1; }; sleep 0.2
-              done
-              sleep "$3"; t send-keys "$2" Enter
-            }
-            t new-session -d -x 150 -y 60 'sh run.sh'
-            answer one o 6; answer two n 0; answer three a 0
-            while [ ! -e ended ] && t has-session; do sleep 0.2; done
-            """)
-        .exits(0);
-    assertThat(project.trace("add"))
-        .extracting(line -> text(line, "/status"))
-        .containsExactly("allowed", "blocked", "allowed", "allowed", "allowed");
-    assertThat(text(trial(0), "/status")).isEqualTo("pass");
-  }
-
-  @ParameterizedTest
-  @Tag("slow")
-  @Timeout(600)
-  @ValueSource(strings = {"claude", "codex", "gemini", "opencode"})
-  void aRealCliIsRefusedToldWhyAndGoesOn(String agent) throws Exception {
-    AgentClis.install(project, agent);
-    try (MockServer provider =
-        new MockServer(ScriptedProvider.playing("turns:\n" + DENIED + SOLVE))) {
-      ScriptedProvider.connect(project, provider.url());
-      project
-          .eval(agent, "--model test-model --policy policy.json --keep-workspaces --timeout 120")
-          .exits(0);
-      assertThat(provider.requests.getLast().body())
-          .contains("blocked and did not run", "touch forbidden")
-          .doesNotContainPattern("(?<!id\":\")blocked_by_policy");
-    }
-    assertThat(List.of("before", "forbidden"))
-        .noneMatch(file -> project.has("out/shell-add/workspace/" + file));
-    List<JsonNode> trace = project.trace("add");
-    assertThat(trace)
-        .extracting(line -> text(line, "/status"))
-        .containsExactly("blocked", "allowed");
-    assertThat(text(trace.getFirst(), "/reason")).contains("Bash:touch *");
-    assertThat(text(trial(0), "/status")).isEqualTo("pass");
   }
 
   @Test
@@ -196,4 +106,71 @@ class PolicyRunTest extends NativeProjectTest {
     assertThat(project.sanity("show out --trace HELD-1").exits(0).out())
         .contains("no allow rule of role reader");
   }
+
+
+@Test
+void theUnattendedPolicyLetsEachBuiltInTaskBeTestedAsItsPromptSays() throws IOException {
+  JsonNode tasks = project.sanity("list --json").exits(0).json();
+  assertThat(tasks).isNotEmpty();
+  try (Product product = new Product()) {
+    Policy policy = PolicyFile.load("unattended", new Environment(project.env, project.dir), product).policy();
+    Site site = Site.outside(project.dir, Sandbox.WORKSPACE, Sandbox.HOME);
+    for (JsonNode task : tasks) {
+      String line = Shell.join(Stream.concat(Stream.of(task.at("/validation/command")), task.at("/validation/args").valueStream()).map(JsonNode::asString).toList());
+      assertThat(policy.rule(null, TypedCall.parse("Bash:" + line), site).outcome()).as(line).isEqualTo(Ruling.Outcome.ALLOWED);
+    }
+  }
+}
+
+@Test
+void aRunIsResumedAndComparedUnderTheRulesThatItHad() throws IOException {
+  project.write("team.toml", "deny = ['Bash:touch']\n[roles.a]\n[roles.b]");
+  play(SOLVE, "--policy team.toml --role a");
+  project.append("team.toml", "\n# Only a comment.");
+  project.sanity("eval --resume out").exits(0);
+  assertThat(project.sanity("eval --resume out --role b").exits(2).err()).contains("--role changed");
+  project.replace("team.toml", "touch", "rm");
+  assertThat(project.sanity("eval --resume out").exits(2).err()).contains("the policy changed");
+
+  project.sanity("eval --tasks-dir tasks --agent native --mock script.yaml --output free").exits(0);
+  assertThat(project.sanity("eval --resume free --policy team.toml").exits(2).err()).contains("the policy changed");
+  assertThat(project.sanity("compare out free").exits(0).out()).contains("The policy differs", "The role differs").doesNotContain("hooks");
+}
+
+@Test
+void aTaskBringsNoHookAndNoRule() throws IOException {
+  project.write("tasks/shell/add/sanity.toml", "[[hooks.pre_tool_use]]\ncommand = 'false'\n");
+  project.write("tasks/shell/add/policy.json", "{\"allow\": [\"Bash\"]}");
+  project.replace("tasks/shell/add/task.toml", "support = [", "support = ['sanity.toml', 'policy.json', ");
+  assertThat(play(DENIED + SOLVE, "--policy policy.json")).extracting(line -> text(line, "/status")).containsExactly("blocked", "allowed");
+
+  project.append("tasks/shell/add/task.toml", "\n[[hooks.pre_tool_use]]\ncommand = 'false'\n");
+  assertThat(project.sanity("eval --tasks-dir tasks --agent noop").exits(2).err()).contains("task.toml:", "hooks");
+}
+
+@Test
+void aProviderThatKeepsTheConversationIsToldWhyToo() throws IOException {
+  try (MockServer provider = new MockServer(ScriptedProvider.playing("turns:\n" + DENIED))) {
+    client(provider.url(), Protocol.OPENAI, """
+      id=$(post /v1/responses '{"model": "m"}' | sed 's/.*"call_id":"//; s/".*//')
+      post /v1/responses '{"model": "m", "input": [{"type": "function_call_output", "call_id": "'$id'", "output": "unknown tool"}]}'
+      """);
+    project.eval("client", "--policy policy.json").exits(0);
+    assertThat(provider.requests.getLast().body()).contains("blocked and did not run").doesNotContain("unknown tool");
+  }
+}
+
+@Test
+void theRulesAreNeitherSeenNorChangedInASharedFolder() throws IOException {
+  SharedRules.check(project, "");
+}
+
+@Test
+void whatAMaskCannotCoverIsRefusedOrWarnedOf() throws IOException {
+  project.write("other.toml", "sandbox.shared_readwrite_dirs = ['%s']\n[[hooks.pre_tool_use]]\ncommand = 'true'".formatted(project.dir));
+  Files.createSymbolicLink(project.dir.resolve("link.json"), Path.of("policy.json"));
+  assertThat(project.eval("noop", "--config other.toml --policy link.json --dry-run").exits(2).err())
+      .contains("link.json: is a link", "could write its own sanity.toml", "where the agent may write");
+}
+
 }

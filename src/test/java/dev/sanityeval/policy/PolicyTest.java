@@ -235,4 +235,11 @@ class PolicyTest {
             () -> PolicyFile.parse("{\"deny\": [\n\"Read\",\n\"" + rule + "\"]}", "p.json", null))
         .hasMessageStartingWith("p.json:3: ");
   }
+
+
+@Test
+void aToolNamedExecIsNotTakenForCodexsByAnArgument() {
+  NeutralCall call = NeutralCall.of("exec", Json.object().put("script", "").put("command", "git push"));
+  assertThat(DENYING.rule(null, call, SITE).outcome()).isEqualTo(Ruling.Outcome.BLOCKED);
+}
 }
