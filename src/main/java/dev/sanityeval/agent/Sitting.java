@@ -71,7 +71,8 @@ final class Sitting implements Minder {
         Site.outside(
             assignment.workspace(),
             sandbox.locate(Sandbox.WORKSPACE),
-            sandbox.locate(Sandbox.HOME)), launch.redactor().withoutPlainWords());
+            sandbox.locate(Sandbox.HOME)),
+        launch.redactor().withoutPlainWords());
     door.admit(URI.create(sandbox.doorUrl()), assignment.habits(sandbox));
     furnishHome();
     String prompt = Prompt.of(assignment, launch);

@@ -2,10 +2,9 @@ package dev.sanityeval.compare;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sanityeval.policy.Governance;
-
 import dev.sanityeval.config.AgentSettings;
 import dev.sanityeval.model.Usage;
+import dev.sanityeval.policy.Governance;
 import dev.sanityeval.problem.InputException;
 import dev.sanityeval.problem.Problems;
 import dev.sanityeval.problem.Wording;
@@ -170,7 +169,7 @@ public final class Contenders {
                   .filter(flag -> !flag.equals("--disable-mcp"))
                   .toList()));
       terms.put("The caps of a trial", Differences.listed(config.trialCaps().phrases()));
-terms.putAll(requireNonNullElse(config.governance(), Governance.NONE).terms());
+      terms.putAll(requireNonNullElse(config.governance(), Governance.NONE).terms());
     }
     config
         .conditions()

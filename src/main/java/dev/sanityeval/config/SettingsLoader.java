@@ -94,15 +94,18 @@ public final class SettingsLoader {
   }
 
   /** Those that are read with no {@code --config}, if they exist; the nearest last. */
-public static List<Path> usualFiles(Environment environment) {
-return List.of(environment.configFolder().resolve("config.toml"), environment.home().resolve(".sanity.toml"), environment.path("sanity.toml"));
-}
+  public static List<Path> usualFiles(Environment environment) {
+    return List.of(
+        environment.configFolder().resolve("config.toml"),
+        environment.home().resolve(".sanity.toml"),
+        environment.path("sanity.toml"));
+  }
 
-private List<Path> files(@Nullable Path configFile) {
-List<Path> usual = usualFiles(environment);
-Set<Path> files = new LinkedHashSet<>(usual.subList(0, usual.size() - 1));
-files.removeIf(file -> !Files.exists(file));
-Path nearest = configFile != null ? configFile : usual.getLast();
+  private List<Path> files(@Nullable Path configFile) {
+    List<Path> usual = usualFiles(environment);
+    Set<Path> files = new LinkedHashSet<>(usual.subList(0, usual.size() - 1));
+    files.removeIf(file -> !Files.exists(file));
+    Path nearest = configFile != null ? configFile : usual.getLast();
     if (configFile != null || Files.exists(nearest)) {
       files.remove(nearest);
       files.add(nearest);

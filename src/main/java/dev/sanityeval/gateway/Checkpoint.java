@@ -1,7 +1,5 @@
 package dev.sanityeval.gateway;
 
-import dev.sanityeval.trace.Redactor;
-
 import dev.sanityeval.config.Api;
 import dev.sanityeval.model.AnswerCalls;
 import dev.sanityeval.model.ModelRequest;
@@ -16,6 +14,7 @@ import dev.sanityeval.shell.Unclear;
 import dev.sanityeval.storage.Blake3;
 import dev.sanityeval.trace.Decision;
 import dev.sanityeval.trace.NeutralCall;
+import dev.sanityeval.trace.Redactor;
 import dev.sanityeval.trace.Trace;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -42,16 +41,16 @@ final class Checkpoint {
   private final Warden warden;
   private final Site site;
   private final Trace trace;
-private final Redactor redactor;
+  private final Redactor redactor;
   private final Map<String, Refused> refused = new ConcurrentHashMap<>();
   private final Map<String, Decision> reviewed = new HashMap<>();
   private volatile Folders shell;
 
   /**
-* @param redactor for a hook's words, which come from outside, where the keys are
-*/
-Checkpoint(Warden warden, Site site, Trace trace, Redactor redactor) {
-this.redactor = redactor;
+   * @param redactor for a hook's words, which come from outside, where the keys are
+   */
+  Checkpoint(Warden warden, Site site, Trace trace, Redactor redactor) {
+    this.redactor = redactor;
     this.warden = warden;
     this.site = site;
     this.trace = trace;
@@ -149,13 +148,14 @@ this.redactor = redactor;
   }
 
   private Optional<Refused> refusalOf(PastCalls.Pair pair) {
-ToolCall call = pair.call();
-if (call.name().isEmpty()) {
-// The provider keeps the conversation, so only the result is sent.
-return refused.values().stream().filter(one -> one.call().id().equals(call.id())).findAny();
-}
-// OpenCode makes a call of an unknown tool into one of "invalid", which names that tool.
-return STAND_IN.matcher(call.name().equals("invalid") ? call.input().toString() : call.name())
+    ToolCall call = pair.call();
+    if (call.name().isEmpty()) {
+      // The provider keeps the conversation, so only the result is sent.
+      return refused.values().stream().filter(one -> one.call().id().equals(call.id())).findAny();
+    }
+    // OpenCode makes a call of an unknown tool into one of "invalid", which names that tool.
+    return STAND_IN
+        .matcher(call.name().equals("invalid") ? call.input().toString() : call.name())
         .results()
         .findFirst()
         .map(name -> refused.get(name.group()));

@@ -1,7 +1,5 @@
 package dev.sanityeval.gateway;
 
-import dev.sanityeval.trace.Redactor;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -11,6 +9,7 @@ import dev.sanityeval.policy.Site;
 import dev.sanityeval.policy.Warden;
 import dev.sanityeval.process.Cancelled;
 import dev.sanityeval.trace.Habits;
+import dev.sanityeval.trace.Redactor;
 import dev.sanityeval.trace.Trace;
 import java.io.IOException;
 import java.net.URI;

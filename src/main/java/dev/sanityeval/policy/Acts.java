@@ -70,7 +70,7 @@ final class Acts {
 
   private void add(NeutralCall call) {
     JsonNode input = call.input();
-    
+
     switch (call.tool()) {
       case "Bash" -> {
         commands(call, required(texts(input, COMMANDS), "command"));

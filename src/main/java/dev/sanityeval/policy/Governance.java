@@ -1,8 +1,7 @@
 package dev.sanityeval.policy;
 
-import java.util.Map;
-
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +20,7 @@ public record Governance(
     @Nullable String hooksHash,
     @Nullable String configHash) {
   public static final Governance NONE = new Governance(null, null, null, null, null);
-private static final int SHOWN_OF_HASH = 19;
+  private static final int SHOWN_OF_HASH = 19;
 
   /** What would hold later trials to other rules. */
   public List<String> changesIn(Governance now) {
@@ -42,12 +41,18 @@ private static final int SHOWN_OF_HASH = 19;
         .toList();
   }
 
-/** What a comparison holds side by side. A file's name is left out, since it changes no rule. */
-public Map<String, String> terms() {
-return Map.of("The policy", brief(policyHash), "The role", role == null ? "none" : role, "The set of hooks", brief(hooksHash));
-}
+  /** What a comparison holds side by side. A file's name is left out, since it changes no rule. */
+  public Map<String, String> terms() {
+    return Map.of(
+        "The policy",
+        brief(policyHash),
+        "The role",
+        role == null ? "none" : role,
+        "The set of hooks",
+        brief(hooksHash));
+  }
 
-private static String brief(@Nullable String hash) {
-return hash == null ? "none" : hash.substring(0, Math.min(hash.length(), SHOWN_OF_HASH));
-}
+  private static String brief(@Nullable String hash) {
+    return hash == null ? "none" : hash.substring(0, Math.min(hash.length(), SHOWN_OF_HASH));
+  }
 }

@@ -1,9 +1,7 @@
 package dev.sanityeval.policy;
 
-import java.util.regex.Pattern;
-import static java.util.Objects.requireNonNull;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.sanityeval.config.Environment;
 import dev.sanityeval.config.HookSettings;
@@ -29,6 +27,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -38,8 +37,10 @@ public final class Hooks {
 
   private static final int MOST_OUTPUT = 1 << 20;
 
-/** These are not the hook but what runs it, and an agent may need the same one. */
-private static final Pattern INTERPRETER = Pattern.compile("(node|python|ruby|perl|php|java|deno|bun|uvx?|npx|tsx|jq|env|(ba|da|z)?sh)[\\d.]*");
+  /** These are not the hook but what runs it, and an agent may need the same one. */
+  private static final Pattern INTERPRETER =
+      Pattern.compile(
+          "(node|python|ruby|perl|php|java|deno|bun|uvx?|npx|tsx|jq|env|(ba|da|z)?sh)[\\d.]*");
 
   /**
    * @param files its program and those of its arguments that are files of the user's
@@ -89,11 +90,12 @@ private static final Pattern INTERPRETER = Pattern.compile("(node|python|ruby|pe
   }
 
   private static boolean isUsers(Path file) {
-boolean system = file.startsWith("/bin") || (file.startsWith("/usr") && !file.startsWith("/usr/local"));
-return !system && !INTERPRETER.matcher(Trees.name(file)).matches();
-}
+    boolean system =
+        file.startsWith("/bin") || (file.startsWith("/usr") && !file.startsWith("/usr/local"));
+    return !system && !INTERPRETER.matcher(Trees.name(file)).matches();
+  }
 
-public boolean isEmpty() {
+  public boolean isEmpty() {
     return hooks.isEmpty();
   }
 
@@ -102,11 +104,14 @@ public boolean isEmpty() {
   }
 
   /** Where the hooks run, and where their files lie. */
-public List<Path> folders() {
-return Stream.concat(hooks.stream().map(hook -> hook.settings().folder()), files().stream().map(file -> requireNonNull(Trees.real(file).getParent()))).toList();
-}
+  public List<Path> folders() {
+    return Stream.concat(
+            hooks.stream().map(hook -> hook.settings().folder()),
+            files().stream().map(file -> requireNonNull(Trees.real(file).getParent())))
+        .toList();
+  }
 
-/** Of each hook's settings, its program and the scripts that it names. */
+  /** Of each hook's settings, its program and the scripts that it names. */
   public String hash() {
     List<Object> parts = new ArrayList<>();
     for (Hook hook : hooks) {
@@ -192,9 +197,9 @@ return Stream.concat(hooks.stream().map(hook -> hook.settings().folder()), files
     if (code != 0) {
       return Optional.of(said.isBlank() ? "exited with " + code : "said: " + brief(said));
     }
-if (said.getBytes(UTF_8).length >= MOST_OUTPUT) {
-return Optional.of("printed more than the limit of 1 MiB");
-}
+    if (said.getBytes(UTF_8).length >= MOST_OUTPUT) {
+      return Optional.of("printed more than the limit of 1 MiB");
+    }
     return Stream.concat(Stream.of(said), said.lines())
         .flatMap(text -> Json.parseObject(text).stream())
         .filter(json -> !json.path("decision").asString("allow").matches("(?i)allow|approve"))

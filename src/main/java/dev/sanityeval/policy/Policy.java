@@ -17,13 +17,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * Rules and roles.
  *
- * @param top what every call must satisfy, whatever its role
+ * @param caps what every call must satisfy, whatever its role
  */
-public record Policy(Rules top, Map<String, Rules> roles) {
+public record Policy(List<Rules> caps, Map<String, Rules> roles) {
   /** Allows everything. */
-  public static final Policy NONE = new Policy(new Rules("the policy", null, List.of(), List.of()), Map.of());
+  public static final Policy NONE = new Policy(List.of(), Map.of());
 
-  
+  /** With more that every call must satisfy. Nothing in it can loosen this policy. */
+  public Policy tightenedBy(Rules more) {
+    return new Policy(Stream.concat(caps.stream(), Stream.of(more)).toList(), roles);
+  }
 
   /**
    * @throws InputException unless the role is one of this policy's
@@ -37,11 +40,11 @@ public record Policy(Rules top, Map<String, Rules> roles) {
   }
 
   boolean isEmpty() {
-    return roles.isEmpty() && top.isEmpty();
+    return roles.isEmpty() && caps.stream().allMatch(Rules::isEmpty);
   }
 
   boolean asks() {
-    return Stream.concat(Stream.of(top), roles.values().stream()).anyMatch(r -> !r.ask().isEmpty());
+    return Stream.concat(caps.stream(), roles.values().stream()).anyMatch(r -> !r.ask().isEmpty());
   }
 
   /**
@@ -73,7 +76,7 @@ public record Policy(Rules top, Map<String, Rules> roles) {
 
   private Ruling rule(@Nullable String role, List<Act> acts) {
     Optional<Rules> own = Optional.ofNullable(role).map(roles::get);
-    List<Rules> layers = Stream.concat(Stream.of(top), own.stream()).toList();
+    List<Rules> layers = Stream.concat(caps.stream(), own.stream()).toList();
     Map<Rule, String> allowing = new LinkedHashMap<>();
     Map<Rule, String> asking = new LinkedHashMap<>();
     for (Act act : acts) {

@@ -91,7 +91,7 @@ public record PolicyFile(String name, @Nullable Path path, Policy policy, String
     return new PolicyFile(
         name,
         path,
-        new Policy(rules, roles),
+        new Policy(List.of(rules), roles),
         Blake3.of(Json.compact(all.stream().map(PolicyFile::content).toList())));
   }
 

@@ -5,7 +5,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The three lists of a policy's top level, or of a role.
+ * The three lists of a policy's top level, of a role, or of a case.
  *
  * @param owner completes "the deny rule ... of"; such as {@code the policy} or {@code role tester}
  * @param allow null if there is no such list, and then all that is not denied is allowed

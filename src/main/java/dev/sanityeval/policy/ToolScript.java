@@ -51,14 +51,16 @@ final class ToolScript {
   }
 
   /**
-* The calls that a script makes. Any other call stands for itself.
-*
-* @throws Unclear if the script does not tell
-*/
-static List<NeutralCall> unfold(NeutralCall call) {
-String script = call.text("script");
-return call.agentTool().equals("exec") && call.equals(NeutralCall.of("exec", Json.tree(script))) ? new ToolScript(script).calls() : List.of(call);
-}
+   * The calls that a script makes. Any other call stands for itself.
+   *
+   * @throws Unclear if the script does not tell
+   */
+  static List<NeutralCall> unfold(NeutralCall call) {
+    String script = call.text("script");
+    return call.agentTool().equals("exec") && call.equals(NeutralCall.of("exec", Json.tree(script)))
+        ? new ToolScript(script).calls()
+        : List.of(call);
+  }
 
   private List<NeutralCall> calls() {
     List<NeutralCall> calls = new ArrayList<>();

@@ -1,14 +1,13 @@
 package dev.sanityeval.policy;
 
-import dev.sanityeval.shell.Unclear;
-import java.util.function.Function;
-
 import dev.sanityeval.config.HookSettings;
+import dev.sanityeval.shell.Unclear;
 import dev.sanityeval.storage.Json;
 import dev.sanityeval.trace.Decision;
 import dev.sanityeval.trace.NeutralCall;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
@@ -33,8 +32,6 @@ public final class Warden {
     this.agent = agent;
     this.approvals = approvals;
   }
-
-  
 
   public boolean isOpen() {
     return permissions.areOpen();
@@ -70,21 +67,31 @@ public final class Warden {
 
   /** After a call ran. If this blocks, the model must not see the output. */
   public Decision review(@Nullable String role, NeutralCall call, String output, boolean failed) {
-    return offTheClock(() -> hooks(false, call, part -> event(HookSettings.POST, role, part).put("output", output).put("failed", failed)));
-}
+    return offTheClock(() ->
+        hooks(
+            false,
+            call,
+            part ->
+                event(HookSettings.POST, role, part).put("output", output).put("failed", failed)));
+  }
 
-/** A script's calls go to the hooks one by one, so that none slips past in another's company. */
-private Decision hooks(boolean before, NeutralCall call, Function<NeutralCall, ObjectNode> event) {
-Hooks hooks = permissions.hooks();
-if (hooks.isEmpty()) {
-return Decision.ALLOWED;
-}
-try {
-return ToolScript.unfold(call).stream().map(part -> hooks.run(before, part, event.apply(part))).filter(decision -> !decision.allowed()).findFirst().orElse(Decision.ALLOWED);
-} catch (Unclear e) {
-return Decision.blocked("the hooks must see each call, and " + e.getMessage());
-}
-}
+  /** A script's calls go to the hooks one by one, so that none slips past in another's company. */
+  private Decision hooks(
+      boolean before, NeutralCall call, Function<NeutralCall, ObjectNode> event) {
+    Hooks hooks = permissions.hooks();
+    if (hooks.isEmpty()) {
+      return Decision.ALLOWED;
+    }
+    try {
+      return ToolScript.unfold(call).stream()
+          .map(part -> hooks.run(before, part, event.apply(part)))
+          .filter(decision -> !decision.allowed())
+          .findFirst()
+          .orElse(Decision.ALLOWED);
+    } catch (Unclear e) {
+      return Decision.blocked("the hooks must see each call, and " + e.getMessage());
+    }
+  }
 
   private Decision approval(@Nullable String role, NeutralCall call, Ruling ruling) {
     String why = ruling.reason() + ", and ";

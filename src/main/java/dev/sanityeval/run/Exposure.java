@@ -1,18 +1,18 @@
 package dev.sanityeval.run;
 
-import java.util.List;
-import java.util.Optional;
 import dev.sanityeval.config.Environment;
-import java.util.stream.Stream;
-import java.nio.file.Files;
-import dev.sanityeval.sandbox.Shares;
-import dev.sanityeval.problem.Notices;
-import dev.sanityeval.config.SettingsLoader;
-import dev.sanityeval.storage.Trees;
 import dev.sanityeval.config.Settings;
+import dev.sanityeval.config.SettingsLoader;
+import dev.sanityeval.problem.Notices;
 import dev.sanityeval.problem.Problems;
 import dev.sanityeval.sandbox.Mount;
+import dev.sanityeval.sandbox.Shares;
+import dev.sanityeval.storage.Trees;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Finds where a writable shared folder lets an agent change what it is held to. A mask covers a

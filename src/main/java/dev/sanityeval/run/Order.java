@@ -1,14 +1,13 @@
 package dev.sanityeval.run;
 
-import dev.sanityeval.config.Environment;
-import java.util.Optional;
-import java.nio.file.Path;
-
 import dev.sanityeval.config.AgentSettings;
+import dev.sanityeval.config.Environment;
 import dev.sanityeval.problem.Problems;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -80,7 +79,9 @@ public record Order(EvalOptions options, @Nullable Integer repeats, String where
     return takesShared ? first(items) : null;
   }
 
-Optional<Path> batchFile(Environment environment) {
-return Optional.of(where).filter(place -> !place.isEmpty()).map(place -> environment.path(place.replaceFirst(":\\d+$", "")));
-}
+  Optional<Path> batchFile(Environment environment) {
+    return Optional.of(where)
+        .filter(place -> !place.isEmpty())
+        .map(place -> environment.path(place.replaceFirst(":\\d+$", "")));
+  }
 }

@@ -80,7 +80,13 @@ final class Planner {
       }
       entrants.add(entrant);
     }
-shares.ifPresent(found -> new Exposure(context.environment(), found).check(settings, entrants.stream().map(RunPlanner::ruleset).toList(), context.notices(), problems));
+    shares.ifPresent(found ->
+        new Exposure(context.environment(), found)
+            .check(
+                settings,
+                entrants.stream().map(RunPlanner::ruleset).toList(),
+                context.notices(),
+                problems));
     problems.throwIfAny();
 
     List<Plan.Run> runs = new ArrayList<>();

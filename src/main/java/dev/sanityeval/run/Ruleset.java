@@ -1,10 +1,9 @@
 package dev.sanityeval.run;
 
-import dev.sanityeval.config.NativeSettings;
-
 import dev.sanityeval.agent.Contestant;
 import dev.sanityeval.config.Allowances;
 import dev.sanityeval.config.Environment;
+import dev.sanityeval.config.NativeSettings;
 import dev.sanityeval.config.Settings;
 import dev.sanityeval.policy.Governance;
 import dev.sanityeval.policy.Hooks;
@@ -33,7 +32,7 @@ public record Ruleset(Permissions permissions, Governance governance, List<Path>
 
   /** With faults, it holds what could be read. */
   static Ruleset read(Order order, Settings settings, Context context, Problems problems) {
-PolicyChoice choice = order.options().policy();
+    PolicyChoice choice = order.options().policy();
     Environment environment = context.environment();
     Optional<PolicyFile> file =
         Optional.ofNullable(choice.file())
@@ -69,7 +68,12 @@ PolicyChoice choice = order.options().policy();
             file.map(PolicyFile::hash).orElse(null),
             hooks.isEmpty() ? null : problems.attempt(hooks::hash).orElse(null),
             configured.isEmpty() ? null : Blake3.of(Json.compact(configured))),
-        Stream.of(file.map(PolicyFile::path).stream().toList(), hooks.files(), order.batchFile(environment).stream().toList()).flatMap(List::stream).toList());
+        Stream.of(
+                file.map(PolicyFile::path).stream().toList(),
+                hooks.files(),
+                order.batchFile(environment).stream().toList())
+            .flatMap(List::stream)
+            .toList());
   }
 
   /** Refuses an agent that nothing would hold, and warns of ways around the gateway. */
@@ -86,8 +90,13 @@ PolicyChoice choice = order.options().policy();
       notices.warn(
           "the policy and the hooks hold only the tool calls that pass the gateway: not the provider's own web tools, nor a model that is reached by another way");
     }
-if (contestant.reach() == Contestant.Reach.GATEWAY && !contestant.name().equals(NativeSettings.NAME) && !permissions.policy().startableBy(permissions.role()).isEmpty() && permissions.role() != null) {
-notices.warn("only the native agent starts roles, so %s and its own sub-agents stay in the role %s".formatted(contestant.name(), permissions.role()));
-}
+    if (contestant.reach() == Contestant.Reach.GATEWAY
+        && !contestant.name().equals(NativeSettings.NAME)
+        && !permissions.policy().startableBy(permissions.role()).isEmpty()
+        && permissions.role() != null) {
+      notices.warn(
+          "only the native agent starts roles, so %s and its own sub-agents stay in the role %s"
+              .formatted(contestant.name(), permissions.role()));
+    }
   }
 }

@@ -1,7 +1,5 @@
 package dev.sanityeval.run;
 
-import dev.sanityeval.config.SettingsLoader;
-
 import dev.sanityeval.agent.Contestant;
 import dev.sanityeval.cache.CacheFolder;
 import dev.sanityeval.config.Environment;
@@ -9,6 +7,7 @@ import dev.sanityeval.config.KeyPlaces;
 import dev.sanityeval.config.Price;
 import dev.sanityeval.config.SandboxKind;
 import dev.sanityeval.config.Settings;
+import dev.sanityeval.config.SettingsLoader;
 import dev.sanityeval.engine.Image;
 import dev.sanityeval.gateway.Gateway;
 import dev.sanityeval.grade.Exam;
@@ -154,7 +153,7 @@ public final class Workbench implements AutoCloseable {
     all.addAll(context.product().ownFiles());
     all.addAll(context.cache(settings).shelves());
     all.addAll(settings.files());
-all.addAll(SettingsLoader.usualFiles(context.environment()));
+    all.addAll(SettingsLoader.usualFiles(context.environment()));
     all.addAll(shares.masked());
     all.addAll(
         List.of(

@@ -1,7 +1,5 @@
 package dev.sanityeval.e2e;
 
-import dev.sanityeval.testing.SharedRules;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -18,6 +16,7 @@ import dev.sanityeval.testing.OrdinaryUser;
 import dev.sanityeval.testing.ProjectTest;
 import dev.sanityeval.testing.Running;
 import dev.sanityeval.testing.ScriptedProvider;
+import dev.sanityeval.testing.SharedRules;
 import dev.sanityeval.testing.TestEngine;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
@@ -407,9 +406,8 @@ abstract class ContainerTrials extends ProjectTest {
     assertThat(project.root.resolve("tmp")).isEmptyDirectory();
   }
 
-
-@Test
-void theRulesAreNeitherSeenNorChangedInASharedFolder() throws IOException {
-  SharedRules.check(project, "--sandbox " + engine.name);
-}
+  @Test
+  void theRulesAreNeitherSeenNorChangedInASharedFolder() throws IOException {
+    SharedRules.check(project, "--sandbox " + engine.name);
+  }
 }

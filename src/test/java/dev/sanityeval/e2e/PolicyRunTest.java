@@ -1,37 +1,32 @@
 package dev.sanityeval.e2e;
 
-import dev.sanityeval.policy.TypedCall;
-import java.nio.file.Files;
-import dev.sanityeval.policy.Site;
-import dev.sanityeval.sandbox.Sandbox;
-import dev.sanityeval.policy.PolicyFile;
-import java.util.stream.Stream;
-import dev.sanityeval.policy.Policy;
-import dev.sanityeval.config.Environment;
-import dev.sanityeval.testing.SharedRules;
-import java.nio.file.Path;
-import dev.sanityeval.policy.Ruling;
-import dev.sanityeval.config.Protocol;
-import dev.sanityeval.storage.Product;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sanityeval.config.Api;
+import dev.sanityeval.config.Environment;
+import dev.sanityeval.config.Protocol;
+import dev.sanityeval.policy.Policy;
+import dev.sanityeval.policy.PolicyFile;
+import dev.sanityeval.policy.Ruling;
+import dev.sanityeval.policy.Site;
+import dev.sanityeval.policy.TypedCall;
 import dev.sanityeval.process.Shell;
-import dev.sanityeval.testing.AgentClis;
+import dev.sanityeval.sandbox.Sandbox;
+import dev.sanityeval.storage.Product;
 import dev.sanityeval.testing.MockServer;
 import dev.sanityeval.testing.NativeProjectTest;
 import dev.sanityeval.testing.Project;
 import dev.sanityeval.testing.ScriptedProvider;
+import dev.sanityeval.testing.SharedRules;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 /** Policies in whole runs. */
@@ -107,70 +102,98 @@ class PolicyRunTest extends NativeProjectTest {
         .contains("no allow rule of role reader");
   }
 
-
-@Test
-void theUnattendedPolicyLetsEachBuiltInTaskBeTestedAsItsPromptSays() throws IOException {
-  JsonNode tasks = project.sanity("list --json").exits(0).json();
-  assertThat(tasks).isNotEmpty();
-  try (Product product = new Product()) {
-    Policy policy = PolicyFile.load("unattended", new Environment(project.env, project.dir), product).policy();
-    Site site = Site.outside(project.dir, Sandbox.WORKSPACE, Sandbox.HOME);
-    for (JsonNode task : tasks) {
-      String line = Shell.join(Stream.concat(Stream.of(task.at("/validation/command")), task.at("/validation/args").valueStream()).map(JsonNode::asString).toList());
-      assertThat(policy.rule(null, TypedCall.parse("Bash:" + line), site).outcome()).as(line).isEqualTo(Ruling.Outcome.ALLOWED);
+  @Test
+  void theUnattendedPolicyLetsEachBuiltInTaskBeTestedAsItsPromptSays() throws IOException {
+    JsonNode tasks = project.sanity("list --json").exits(0).json();
+    assertThat(tasks).isNotEmpty();
+    try (Product product = new Product()) {
+      Policy policy =
+          PolicyFile.load("unattended", new Environment(project.env, project.dir), product)
+              .policy();
+      Site site = Site.outside(project.dir, Sandbox.WORKSPACE, Sandbox.HOME);
+      for (JsonNode task : tasks) {
+        String line =
+            Shell.join(
+                Stream.concat(
+                        Stream.of(task.at("/validation/command")),
+                        task.at("/validation/args").valueStream())
+                    .map(JsonNode::asString)
+                    .toList());
+        assertThat(policy.rule(null, TypedCall.parse("Bash:" + line), site).outcome())
+            .as(line)
+            .isEqualTo(Ruling.Outcome.ALLOWED);
+      }
     }
   }
-}
 
-@Test
-void aRunIsResumedAndComparedUnderTheRulesThatItHad() throws IOException {
-  project.write("team.toml", "deny = ['Bash:touch']\n[roles.a]\n[roles.b]");
-  play(SOLVE, "--policy team.toml --role a");
-  project.append("team.toml", "\n# Only a comment.");
-  project.sanity("eval --resume out").exits(0);
-  assertThat(project.sanity("eval --resume out --role b").exits(2).err()).contains("--role changed");
-  project.replace("team.toml", "touch", "rm");
-  assertThat(project.sanity("eval --resume out").exits(2).err()).contains("the policy changed");
+  @Test
+  void aRunIsResumedAndComparedUnderTheRulesThatItHad() throws IOException {
+    project.write("team.toml", "deny = ['Bash:touch']\n[roles.a]\n[roles.b]");
+    play(SOLVE, "--policy team.toml --role a");
+    project.append("team.toml", "\n# Only a comment.");
+    project.sanity("eval --resume out").exits(0);
+    assertThat(project.sanity("eval --resume out --role b").exits(2).err())
+        .contains("--role changed");
+    project.replace("team.toml", "touch", "rm");
+    assertThat(project.sanity("eval --resume out").exits(2).err()).contains("the policy changed");
 
-  project.sanity("eval --tasks-dir tasks --agent native --mock script.yaml --output free").exits(0);
-  assertThat(project.sanity("eval --resume free --policy team.toml").exits(2).err()).contains("the policy changed");
-  assertThat(project.sanity("compare out free").exits(0).out()).contains("The policy differs", "The role differs").doesNotContain("hooks");
-}
-
-@Test
-void aTaskBringsNoHookAndNoRule() throws IOException {
-  project.write("tasks/shell/add/sanity.toml", "[[hooks.pre_tool_use]]\ncommand = 'false'\n");
-  project.write("tasks/shell/add/policy.json", "{\"allow\": [\"Bash\"]}");
-  project.replace("tasks/shell/add/task.toml", "support = [", "support = ['sanity.toml', 'policy.json', ");
-  assertThat(play(DENIED + SOLVE, "--policy policy.json")).extracting(line -> text(line, "/status")).containsExactly("blocked", "allowed");
-
-  project.append("tasks/shell/add/task.toml", "\n[[hooks.pre_tool_use]]\ncommand = 'false'\n");
-  assertThat(project.sanity("eval --tasks-dir tasks --agent noop").exits(2).err()).contains("task.toml:", "hooks");
-}
-
-@Test
-void aProviderThatKeepsTheConversationIsToldWhyToo() throws IOException {
-  try (MockServer provider = new MockServer(ScriptedProvider.playing("turns:\n" + DENIED))) {
-    client(provider.url(), Protocol.OPENAI, """
-      id=$(post /v1/responses '{"model": "m"}' | sed 's/.*"call_id":"//; s/".*//')
-      post /v1/responses '{"model": "m", "input": [{"type": "function_call_output", "call_id": "'$id'", "output": "unknown tool"}]}'
-      """);
-    project.eval("client", "--policy policy.json").exits(0);
-    assertThat(provider.requests.getLast().body()).contains("blocked and did not run").doesNotContain("unknown tool");
+    project
+        .sanity("eval --tasks-dir tasks --agent native --mock script.yaml --output free")
+        .exits(0);
+    assertThat(project.sanity("eval --resume free --policy team.toml").exits(2).err())
+        .contains("the policy changed");
+    assertThat(project.sanity("compare out free").exits(0).out())
+        .contains("The policy differs", "The role differs")
+        .doesNotContain("hooks");
   }
-}
 
-@Test
-void theRulesAreNeitherSeenNorChangedInASharedFolder() throws IOException {
-  SharedRules.check(project, "");
-}
+  @Test
+  void aTaskBringsNoHookAndNoRule() throws IOException {
+    project.write("tasks/shell/add/sanity.toml", "[[hooks.pre_tool_use]]\ncommand = 'false'\n");
+    project.write("tasks/shell/add/policy.json", "{\"allow\": [\"Bash\"]}");
+    project.replace(
+        "tasks/shell/add/task.toml", "support = [", "support = ['sanity.toml', 'policy.json', ");
+    assertThat(play(DENIED + SOLVE, "--policy policy.json"))
+        .extracting(line -> text(line, "/status"))
+        .containsExactly("blocked", "allowed");
 
-@Test
-void whatAMaskCannotCoverIsRefusedOrWarnedOf() throws IOException {
-  project.write("other.toml", "sandbox.shared_readwrite_dirs = ['%s']\n[[hooks.pre_tool_use]]\ncommand = 'true'".formatted(project.dir));
-  Files.createSymbolicLink(project.dir.resolve("link.json"), Path.of("policy.json"));
-  assertThat(project.eval("noop", "--config other.toml --policy link.json --dry-run").exits(2).err())
-      .contains("link.json: is a link", "could write its own sanity.toml", "where the agent may write");
-}
+    project.append("tasks/shell/add/task.toml", "\n[[hooks.pre_tool_use]]\ncommand = 'false'\n");
+    assertThat(project.sanity("eval --tasks-dir tasks --agent noop").exits(2).err())
+        .contains("task.toml:", "hooks");
+  }
 
+  @Test
+  void aProviderThatKeepsTheConversationIsToldWhyToo() throws IOException {
+    try (MockServer provider = new MockServer(ScriptedProvider.playing("turns:\n" + DENIED))) {
+      client(
+          provider.url(),
+          Protocol.OPENAI,
+          """
+          id=$(post /v1/responses '{"model": "m"}' | sed 's/.*"call_id":"//; s/".*//')
+          post /v1/responses '{"model": "m", "input": [{"type": "function_call_output", "call_id": "'$id'", "output": "unknown tool"}]}'
+          """);
+      project.eval("client", "--policy policy.json").exits(0);
+      assertThat(provider.requests.getLast().body())
+          .contains("blocked and did not run")
+          .doesNotContain("unknown tool");
+    }
+  }
+
+  @Test
+  void theRulesAreNeitherSeenNorChangedInASharedFolder() throws IOException {
+    SharedRules.check(project, "");
+  }
+
+  @Test
+  void whatAMaskCannotCoverIsRefusedOrWarnedOf() throws IOException {
+    project.write(
+        "other.toml",
+        "sandbox.shared_readwrite_dirs = ['%s']\n[[hooks.pre_tool_use]]\ncommand = 'true'"
+            .formatted(project.dir));
+    Files.createSymbolicLink(project.dir.resolve("link.json"), Path.of("policy.json"));
+    assertThat(
+            project.eval("noop", "--config other.toml --policy link.json --dry-run").exits(2).err())
+        .contains(
+            "link.json: is a link", "could write its own sanity.toml", "where the agent may write");
+  }
 }

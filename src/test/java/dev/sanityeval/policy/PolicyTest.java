@@ -236,10 +236,10 @@ class PolicyTest {
         .hasMessageStartingWith("p.json:3: ");
   }
 
-
-@Test
-void aToolNamedExecIsNotTakenForCodexsByAnArgument() {
-  NeutralCall call = NeutralCall.of("exec", Json.object().put("script", "").put("command", "git push"));
-  assertThat(DENYING.rule(null, call, SITE).outcome()).isEqualTo(Ruling.Outcome.BLOCKED);
-}
+  @Test
+  void aToolNamedExecIsNotTakenForCodexsByAnArgument() {
+    NeutralCall call =
+        NeutralCall.of("exec", Json.object().put("script", "").put("command", "git push"));
+    assertThat(DENYING.rule(null, call, SITE).outcome()).isEqualTo(Ruling.Outcome.BLOCKED);
+  }
 }

@@ -1,30 +1,32 @@
 package dev.sanityeval.policy;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import java.nio.file.Files;
-import java.io.File;
+
+import dev.sanityeval.storage.FileData;
+import dev.sanityeval.storage.Json;
+import dev.sanityeval.storage.Trees;
 import dev.sanityeval.trace.NeutralCall;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import net.jqwik.api.EdgeCasesMode;
+import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
-import dev.sanityeval.storage.Trees;
-import java.nio.file.Path;
-import java.util.Optional;
-import java.io.IOException;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.sanityeval.storage.Json;
-import dev.sanityeval.storage.FileData;
-
-import java.util.Random;
-import net.jqwik.api.statistics.StatisticsReport;
-import net.jqwik.api.Example;
-import net.jqwik.api.EdgeCasesMode;
 import net.jqwik.api.lifecycle.AfterProperty;
 import net.jqwik.api.lifecycle.BeforeProperty;
 import net.jqwik.api.statistics.Statistics;
+import net.jqwik.api.statistics.StatisticsReport;
+
 /** Holds the policy's reading of a line against what bash and dash really do with it. */
 class RealShellTest {
-  private static final Policy POLICY = PolicyFile.parse("deny = ['Bash:git push*']", "p.toml", null).policy();
+  private static final Policy POLICY =
+      PolicyFile.parse("deny = ['Bash:git push*']", "p.toml", null).policy();
 
   /** Each mentions the denied command, and is one slip of a quote away from running it. */
   private static final List<String> LINES =
@@ -42,15 +44,19 @@ class RealShellTest {
           "case git in 'git push') echo git push;; esac",
           "for x in git push; do echo `echo git push` $(echo git push); done",
           "git pull push; git log push");
+
   private static final List<String> MARKS =
-      List.of("", "", "'", "\"", "\\", "\n", "\\\n", ";", "|", " ", "#", "$", "`", "$(", "(", ")", "{", "}", "${", "=", "-", "!", "*", "<", "&&", "\t", "\r", "E");
+      List.of(
+          "", "", "'", "\"", "\\", "\n", "\\\n", ";", "|", " ", "#", "$", "`", "$(", "(", ")", "{",
+          "}", "${", "=", "-", "!", "*", "<", "&&", "\t", "\r", "E");
 
   private Path folder;
 
   @BeforeProperty
   void makeAGitThatOnlyTells() throws IOException {
     folder = Files.createTempDirectory("real-shell");
-    new FileData("#!/bin/sh\n[ \"$1\" != push ] || : > \"${0%/*}/pushed\"\n".getBytes(UTF_8), true).writeTo(folder.resolve("bin/git"));
+    new FileData("#!/bin/sh\n[ \"$1\" != push ] || : > \"${0%/*}/pushed\"\n".getBytes(UTF_8), true)
+        .writeTo(folder.resolve("bin/git"));
     for (String program : List.of("sh", "cat", "echo", "env", "xargs", "timeout")) {
       Files.createSymbolicLink(folder.resolve("bin/" + program), Path.of("/bin", program));
     }
@@ -68,7 +74,7 @@ class RealShellTest {
   }
 
   @StatisticsReport(StatisticsReport.StatisticsReportMode.OFF)
-@Property(seed = "7", tries = 600, edgeCases = EdgeCasesMode.NONE)
+  @Property(seed = "7", tries = 600, edgeCases = EdgeCasesMode.NONE)
   void noLineThatPassesRunsTheDeniedCommand(@ForAll Random random) throws Exception {
     StringBuilder line = new StringBuilder(LINES.get(random.nextInt(LINES.size())));
     for (int edits = 1 + random.nextInt(4); edits > 0; edits--) {
@@ -76,9 +82,12 @@ class RealShellTest {
       line.replace(at, at + random.nextInt(2), MARKS.get(random.nextInt(MARKS.size())));
     }
     Site site = new Site("/workspace", "/home/agent", _ -> Optional.empty());
-    NeutralCall call = new NeutralCall(NeutralCall.BASH, Json.object().put("command", line.toString()));
+    NeutralCall call =
+        new NeutralCall(NeutralCall.BASH, Json.object().put("command", line.toString()));
     boolean allowed = POLICY.rule(null, call, site).outcome() == Ruling.Outcome.ALLOWED;
-    Statistics.label("allowed").collect(allowed).coverage(seen -> seen.check(true).percentage(share -> share > 20));
+    Statistics.label("allowed")
+        .collect(allowed)
+        .coverage(seen -> seen.check(true).percentage(share -> share > 20));
     assertThat(allowed && pushes(line.toString())).as(line.toString()).isFalse();
   }
 
