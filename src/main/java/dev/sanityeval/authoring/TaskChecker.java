@@ -63,15 +63,23 @@ public final class TaskChecker {
           tasks,
           Runtime.getRuntime().availableProcessors(),
           task -> {
-            Toolchain toolchain = toolchains.of(task);
-            // A toolchain that fails is the machine's fault and stops all; what follows is the
-            // task's.
-            bench.installer().kit(toolchain);
-            TaskCheck check = new Proof(bench, TaskContent.load(task), toolchain).run(repeat);
+            
+            TaskCheck check = prove(bench, task, toolchains.of(task), repeat);
             checks.put(task.id(), check);
             listener.accept(check);
           });
     }
     return tasks.stream().map(task -> requireNonNull(checks.get(task.id()))).toList();
+  }
+
+/**
+   * Checks one task.
+   *
+   * @throws EnvironmentException if its toolchain cannot be had
+   */
+  public static TaskCheck prove(Workbench bench, Task task, Toolchain toolchain, int repeat) throws IOException {
+    // A toolchain that fails is the machine's fault and stops all; what follows is the task's.
+    bench.installer().kit(toolchain);
+    return new Proof(bench, TaskContent.load(task), toolchain).run(repeat);
   }
 }

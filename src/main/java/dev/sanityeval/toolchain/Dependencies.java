@@ -1,5 +1,7 @@
 package dev.sanityeval.toolchain;
 
+import dev.sanityeval.problem.Wording;
+
 import dev.sanityeval.cache.CacheFolder;
 import dev.sanityeval.config.Environment;
 import dev.sanityeval.config.Secrets;
@@ -50,13 +52,15 @@ final class Dependencies {
   }
 
   Kit add(Kit kit, TaskContent content, Setup setup) throws IOException {
+    FileTree inputs = inputs(content, setup);
+    boolean shared = setup.inputs() != null;
     String name =
-        content.task().folderName()
+        (shared ? kit.toolchain().name() : content.task().folderName())
             + "-"
             + Blake3.key(
-                content.visible().hash(),
+                inputs.hash(),
                 setup.toString(),
-                kit.toolchain().packages().specs() + kit.imageKey());
+                (shared ? kit.toolchain().fingerprint() : kit.toolchain().packages().specs()) + kit.imageKey());
     Path entry =
         cache.once(CacheFolder.Shelf.SETUP, name, made -> fetch(kit, content, setup, made));
     List<Mount> folders = new ArrayList<>();
@@ -75,13 +79,30 @@ final class Dependencies {
         FileTree.of(files));
   }
 
+  private static FileTree inputs(TaskContent content, Setup setup) {
+    List<String> named = setup.inputs();
+    Map<String, FileData> files = new HashMap<>(content.visible().files());
+    if (named != null) {
+      for (String path : named) {
+        if (!files.containsKey(path)) {
+          throw new EnvironmentException(
+              KIND,
+              "setup.inputs of %s has %s, which is no file that an agent gets. %s"
+                  .formatted(content.task().id(), path, Wording.suggest(path, files.keySet())));
+        }
+      }
+      files.keySet().retainAll(named);
+    }
+    return FileTree.of(files);
+  }
+
   private void fetch(Kit kit, TaskContent content, Setup setup, Path entry) throws IOException {
     String what =
         "The set-up of %s, `%s`,".formatted(content.task().id(), Shell.join(setup.command()));
     host.notices()
         .info("Fetching the dependencies of " + content.task().id() + " (first use only)");
     Path workspace = entry.resolve("workspace");
-    content.visible().writeTo(workspace);
+    inputs(content, setup).writeTo(Files.createDirectories(workspace));
     Mount downloads =
         new Mount.Bind(Files.createDirectory(entry.resolve("downloads")), Kit.DOWNLOADS, true);
     Kit writing = kit.withDependencies(downloads, List.of(), FileTree.EMPTY);

@@ -11,13 +11,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param words the program, then arguments that the command must have
  * @param appendHidden whether hidden test files are added to a command that names the public ones
+ * @param needs what the command takes that the toolchain's packages lack
  */
 public record Runner(
     List<String> words,
     ReportFormat report,
     List<String> flags,
     boolean appendHidden,
-    @Nullable Setup setup) {
+    @Nullable Setup setup, @Nullable String needs) {
 
   boolean fits(List<String> command) {
     return !words.isEmpty()

@@ -1,0 +1,218 @@
+package dev.sanityeval.importer;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sanityeval.authoring.TaskChecker;
+import dev.sanityeval.task.TaskContent;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import dev.sanityeval.config.Settings;
+import java.util.ArrayList;
+import java.util.concurrent.ConcurrentHashMap;
+import java.nio.file.Path;
+import dev.sanityeval.run.Workbench;
+import java.io.IOException;
+import static java.util.stream.Collectors.joining;
+import dev.sanityeval.toolchain.Toolchains;
+import java.nio.file.Files;
+import dev.sanityeval.sandbox.Shares;
+import dev.sanityeval.run.Scheduler;
+import dev.sanityeval.task.Task;
+import dev.sanityeval.run.Context;
+import java.util.Map;
+import java.util.List;
+import dev.sanityeval.storage.Trees;
+import dev.sanityeval.problem.Wording;
+import org.jspecify.annotations.Nullable;
+import dev.sanityeval.task.Catalog;
+import java.util.TreeMap;
+import dev.sanityeval.problem.InputException;
+import dev.sanityeval.authoring.TaskCheck;
+import dev.sanityeval.problem.Problems;
+
+import java.util.function.Consumer;
+
+/** Carries out {@code task import exercism}. */
+public final class ExercismImport {
+  /** From the top of Aider's benchmark: language, exercises, practice, slug. */
+  private static final int DEEPEST = 4;
+
+  /**
+   * @param languages none for all
+   * @param names slugs or ids; none for all
+   * @param repeat how often each reference must pass; 0 writes the tasks unchecked
+   */
+  public record Options(
+      Path from, Path to, List<String> languages, List<String> names, int repeat) {}
+
+  private record Found(Path folder, String language) {
+    String slug() {
+      return Trees.name(Trees.real(folder));
+    }
+
+    String id() {
+      return language + "/" + slug();
+    }
+  }
+
+  private final Context context;
+  private final Options options;
+
+  public ExercismImport(Context context, Options options) {
+    this.context = context.withTasksDir(options.to());
+    this.options = options;
+  }
+
+  /**
+   * @param listener hears of each exercise as it is done, from several threads
+   * @throws EnvironmentException if a toolchain or the sandbox cannot be had
+   */
+  public List<Imported> run(Problems problems, Consumer<Imported> listener) throws IOException {
+    Settings settings = context.settings(problems);
+    if (Files.exists(options.to()) && !Files.isDirectory(options.to())) {
+      problems.add("--output", show(options.to()) + " is a file. Name a folder.");
+    }
+    List<Found> chosen = choose(problems);
+    problems.throwIfAny();
+
+    context.notices().info("Importing " + Wording.count(chosen.size(), "exercise"));
+    Toolchains toolchains = context.toolchains();
+    Shares shares = Shares.resolve(settings.sandbox(), context.environment(), context.notices());
+    Map<Found, Imported> results = new ConcurrentHashMap<>();
+    try (Workbench bench =
+        options.repeat() == 0
+            ? null
+            : Workbench.open(context, settings, shares, false, List.of())) {
+      Scheduler.each(
+          chosen,
+          Runtime.getRuntime().availableProcessors(),
+          found -> {
+            Imported result = bring(found, toolchains, bench);
+            results.put(found, result);
+            listener.accept(result);
+          });
+    }
+    return chosen.stream().map(found -> requireNonNull(results.get(found))).toList();
+  }
+
+  private List<Found> choose(Problems problems) throws IOException {
+    if (!Files.isDirectory(options.from())) {
+      problems.add(show(options.from()), "is not a folder. Name one that holds exercises.");
+      return List.of();
+    }
+    List<Found> all = new ArrayList<>();
+    search(options.from(), DEEPEST, all);
+    if (all.isEmpty()) {
+      problems.add(
+          show(options.from()),
+          "holds no exercise, which is a folder with %s. Name an exercise, a track, or a folder of tracks."
+              .formatted(Exercise.CONFIG));
+      return all;
+    }
+    List<String> languages = options.languages().stream().map(Task::canonicalLanguage).toList();
+    List<String> known = all.stream().map(Found::language).distinct().toList();
+    for (String language : languages) {
+      if (!known.contains(language)) {
+        problems.add(
+            "--language",
+            "no exercise is in \"%s\". %s".formatted(language, Wording.suggest(language, known)));
+      }
+    }
+    all.removeIf(found -> !languages.isEmpty() && !languages.contains(found.language()));
+    for (String name : options.names()) {
+      List<String> names = all.stream().map(name.contains("/") ? Found::id : Found::slug).toList();
+      if (!names.contains(name) && !names.isEmpty()) {
+        problems.add(
+            "--exercises", "there is no \"%s\". %s".formatted(name, Wording.suggest(name, names)));
+      }
+    }
+    List<String> names = options.names();
+    all.removeIf(f -> !names.isEmpty() && !names.contains(f.id()) && !names.contains(f.slug()));
+    Map<String, Found> byId = new TreeMap<>();
+    for (Found found : all) {
+      Found twin = byId.put(found.id(), found);
+      if (twin != null) {
+        problems.add(
+            show(found.folder()),
+            "would be %s, and so would %s. Name a folder that holds just one of them."
+                .formatted(found.id(), show(twin.folder())));
+      }
+    }
+    return List.copyOf(byId.values());
+  }
+
+  private void search(Path folder, int depth, List<Found> all) throws IOException {
+    if (Files.exists(folder.resolve(Exercise.CONFIG), NOFOLLOW_LINKS)) {
+      all.add(new Found(folder, language(folder)));
+    } else if (depth > 0) {
+      for (Path child : Trees.children(folder)) {
+        if (Files.isDirectory(child, NOFOLLOW_LINKS) && !Trees.name(child).startsWith(".")) {
+          search(child, depth - 1, all);
+        }
+      }
+    }
+  }
+
+  /** An exercise does not state it. It is that of the first solution file, else the track's. */
+  private String language(Path folder) {
+    String stub =
+        new Problems().attempt(() -> read(folder).stubs().getFirst()).orElse("");
+    Path real = Trees.real(folder);
+    int names = real.getNameCount();
+    boolean inTrack = names >= DEEPEST && real.getName(names - 3).toString().equals("exercises");
+    return Track.ALL.stream()
+        .filter(track -> stub.endsWith(track.extension()))
+        .map(Track::language)
+        .findFirst()
+        .orElse(inTrack ? real.getName(names - DEEPEST).toString() : "unknown");
+  }
+
+  private Exercise read(Path folder) {
+    return Exercise.read(new Source(folder, show(folder)), Trees.name(Trees.real(folder)));
+  }
+
+  private Imported bring(Found found, Toolchains toolchains, @Nullable Workbench bench)
+      throws IOException {
+    if (Files.exists(options.to().resolve(found.id()).resolve("task.toml"))) {
+      return new Imported(found.id(), Imported.Status.EXISTS, null, List.of(), List.of());
+    }
+    try {
+      Exercise exercise = read(found.folder());
+      Track track = track(found, exercise);
+      try (TaskDraft draft = TaskDraft.in(options.to(), track.language(), exercise.slug())) {
+        ExerciseWriter.write(exercise, track, draft);
+        Task task = Catalog.load(draft.tasksDir(), _ -> draft.id()).find(draft.id());
+        TaskContent.load(task);
+        if (bench == null) {
+          draft.keep();
+          return new Imported(found.id(), Imported.Status.IMPORTED, null, List.of(), List.of());
+        }
+        TaskCheck check = TaskChecker.prove(bench, task, toolchains.of(task), options.repeat());
+        if (!check.ok()) {
+          return Imported.leftOut(found.id(), check.faults());
+        }
+        draft.keep();
+        return new Imported(
+            found.id(), Imported.Status.IMPORTED, check.publicTests(), List.of(), check.notes());
+      }
+    } catch (InputException e) {
+      return Imported.leftOut(found.id(), e.problems());
+    }
+  }
+
+  private static Track track(Found found, Exercise exercise) {
+    return Track.ALL.stream()
+        .filter(track -> track.language().equals(found.language()))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new InputException(
+                    "%s is in none of the languages that can be imported: %s."
+                        .formatted(
+                            exercise.stubs().getFirst(),
+                            Track.ALL.stream().map(Track::language).collect(joining(", ")))));
+  }
+
+  private String show(Path path) {
+    return context.environment().show(path);
+  }
+}

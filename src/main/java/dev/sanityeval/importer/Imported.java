@@ -1,0 +1,24 @@
+package dev.sanityeval.importer;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What became of one exercise.
+ *
+ * @param tests how many the reference passes; null unless the task was checked just now
+ * @param reasons why it was left out
+ */
+public record Imported(
+    String id, Status status, @Nullable Long tests, List<String> reasons, List<String> notes) {
+  /** Whether there is a task for it. */
+  public enum Status {
+    IMPORTED,
+    EXISTS,
+    LEFT_OUT
+  }
+
+  static Imported leftOut(String id, List<String> reasons) {
+    return new Imported(id, Status.LEFT_OUT, null, reasons, List.of());
+  }
+}
