@@ -1,5 +1,7 @@
 package dev.sanityeval.cli;
 
+import dev.sanityeval.storage.Json;
+
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.stream.Stream;
@@ -87,7 +89,7 @@ final class ImportExercismCommand implements Action {
     List<String> leftOut =
         all.stream().filter(one -> one.status() == Imported.Status.LEFT_OUT).map(Imported::id).toList();
     if (json.on) {
-      terminal.printJson(all);
+      terminal.printJson(new Imported.All(Json.FORMAT_VERSION, all));
     } else {
       terminal.print(
           "Imported: %d of %s.%s"

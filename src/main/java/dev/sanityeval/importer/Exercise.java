@@ -71,7 +71,12 @@ record Exercise(
   /** What a student gets. The folders whose names start with a dot hold answers. */
   FileTree handout() throws IOException {
     FileTree files =
-        source.tree("", path -> !path.matches("(?s)(.*/)?\\..*|(node_modules|target|build)/.*"));
+        source.tree("", path -> !isPrivate(path) && !path.matches("(?s)(node_modules|target|build)/.*"));
+    for (String path : files.paths()) {
+      if (isPrivate(source.resolved(path))) {
+        throw new InputException(source.show(path) + ": is a link to an answer. Delete it.");
+      }
+    }
     for (String path : Stream.concat(stubs.stream(), tests.stream()).toList()) {
       if (!files.has(path)) {
         throw new InputException(
@@ -80,5 +85,9 @@ record Exercise(
       }
     }
     return files;
+  }
+
+private static boolean isPrivate(String path) {
+    return path.startsWith(".") || path.contains("/.");
   }
 }

@@ -21,4 +21,7 @@ public record Imported(
   static Imported leftOut(String id, List<String> reasons) {
     return new Imported(id, Status.LEFT_OUT, null, reasons, List.of());
   }
+
+/** The output of {@code --json}. */
+  public record All(int formatVersion, List<Imported> tasks) {}
 }

@@ -119,4 +119,9 @@ public final class Source {
               .formatted(what, MOST_MEBIBYTES));
     }
   }
+
+/** The path that a file has once links are followed. */
+  public String resolved(String path) {
+    return root.relativize(real(path)).toString();
+  }
 }

@@ -1,5 +1,7 @@
 package dev.sanityeval.run;
 
+import dev.sanityeval.problem.Wording;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -114,6 +116,7 @@ final class RunPlanner {
         .flatMap(found -> own.attempt(() -> select(found)))
         .orElse(List.of())
         .forEach(task -> facts.apply(task).ifPresent(tasks::add));
+ checkRunners(lacks);
     if (!order.where().isEmpty()) {
       own.all()
           .forEach(fault ->
@@ -217,6 +220,23 @@ final class RunPlanner {
               .formatted(options.selection().tier()));
     }
     return tasks;
+  }
+
+  /** One line for all the tasks that lack the same thing. */
+  private void checkRunners(Problems lacks) {
+    Map<String, List<String>> idsByLack = new TreeMap<>();
+    for (TaskFacts facts : tasks) {
+      boolean inOwnImage =
+          facts.task().image() != null
+              || (settings.sandbox().backend().isEngine()
+                  && settings.images().byToolchain().containsKey(facts.toolchain().name()));
+      facts
+          .toolchain()
+          .lackFor(facts.task(), facts.hasReference())
+          .filter(_ -> !inOwnImage)
+          .ifPresent(lack -> idsByLack.computeIfAbsent(lack, _ -> new ArrayList<>()).add(facts.id()));
+    }
+    idsByLack.forEach((lack, ids) -> lacks.add(Wording.list(ids, 3), lack));
   }
 
   private Optional<Contestant> choose(Problems own, Problems lacks) {

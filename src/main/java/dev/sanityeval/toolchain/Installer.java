@@ -77,6 +77,10 @@ public final class Installer {
               .formatted(content.task().id(), image));
     }
     Kit kit = kitIn(toolchain, image);
+    Optional<String> lack = toolchain.lackFor(content.task(), content.hasReference());
+    if (lack.isPresent() && !kit.isForeign()) {
+      throw new EnvironmentException("runner_missing", content.task().id() + ": " + lack.get());
+    }
     Optional<Setup> setup = toolchain.setupFor(content.task());
     return setup.isEmpty()
         ? kit

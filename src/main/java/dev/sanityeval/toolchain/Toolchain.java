@@ -1,5 +1,7 @@
 package dev.sanityeval.toolchain;
 
+import dev.sanityeval.process.Shell;
+
 import com.google.re2j.Pattern;
 import dev.sanityeval.cache.PackageSet;
 import dev.sanityeval.storage.FileTree;
@@ -69,4 +71,28 @@ public record Toolchain(
    * @param withNextLine whether the message goes on there
    */
   public record ErrorRule(String kind, Pattern pattern, boolean withNextLine) {}
+
+/**
+   * What a task's test command needs and the pinned packages lack, with the ways to get it. A task
+   * with a reference is spared, since that proves the command; so is one that states its report,
+   * since it was written for this toolchain.
+   */
+  public Optional<String> lackFor(Task task, boolean hasReference) {
+    List<String> command = task.validation().command();
+    return runnerFor(command)
+        .filter(_ -> !hasReference && task.validation().report() == null)
+        .map(Runner::needs)
+        .map(needs ->
+            ("`%1$s` needs %2$s, which toolchain %3$s does not have. Write %3$s/toolchain.toml in the tasks folder"
+                    + " (see docs/importing.md), or name an image as docker.%3$s_image and add --sandbox docker,"
+                    + " or choose other tasks with --language.")
+                .formatted(Shell.join(command), needs, name));
+  }
+
+/** Whether a test log says that a package was never fetched. */
+  public boolean missesDependency(String log) {
+    return errors.stream()
+        .filter(rule -> rule.kind().equals("missing_dependency"))
+        .anyMatch(rule -> log.lines().anyMatch(line -> rule.pattern().matcher(line).find()));
+  }
 }
