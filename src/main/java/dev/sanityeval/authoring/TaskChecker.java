@@ -63,7 +63,6 @@ public final class TaskChecker {
           tasks,
           Runtime.getRuntime().availableProcessors(),
           task -> {
-            
             TaskCheck check = prove(bench, task, toolchains.of(task), repeat);
             checks.put(task.id(), check);
             listener.accept(check);
@@ -72,12 +71,13 @@ public final class TaskChecker {
     return tasks.stream().map(task -> requireNonNull(checks.get(task.id()))).toList();
   }
 
-/**
+  /**
    * Checks one task.
    *
    * @throws EnvironmentException if its toolchain cannot be had
    */
-  public static TaskCheck prove(Workbench bench, Task task, Toolchain toolchain, int repeat) throws IOException {
+  public static TaskCheck prove(Workbench bench, Task task, Toolchain toolchain, int repeat)
+      throws IOException {
     // A toolchain that fails is the machine's fault and stops all; what follows is the task's.
     bench.installer().kit(toolchain);
     return new Proof(bench, TaskContent.load(task), toolchain).run(repeat);

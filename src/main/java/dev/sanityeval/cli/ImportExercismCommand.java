@@ -1,26 +1,24 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.storage.Json;
-
 import static java.util.Objects.requireNonNullElse;
-
-import java.util.stream.Stream;
-import dev.sanityeval.problem.Wording;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Mixin;
-import dev.sanityeval.importer.ExercismImport;
-import dev.sanityeval.process.Shell;
 import static java.util.stream.Collectors.joining;
-import dev.sanityeval.run.Context;
-import picocli.CommandLine.Command;
+
 import dev.sanityeval.config.Environment;
-import dev.sanityeval.problem.Problems;
+import dev.sanityeval.importer.ExercismImport;
 import dev.sanityeval.importer.Imported;
+import dev.sanityeval.problem.Problems;
+import dev.sanityeval.problem.Wording;
+import dev.sanityeval.process.Shell;
+import dev.sanityeval.run.Context;
+import dev.sanityeval.storage.Json;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.nio.file.Path;
-import java.io.IOException;
-
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -85,9 +83,14 @@ final class ImportExercismCommand implements Action {
         new ExercismImport(context, options)
             .run(
                 problems,
-                json.on ? one -> terminal.info("Done with " + one.id()) : one -> print(one, terminal));
+                json.on
+                    ? one -> terminal.info("Done with " + one.id())
+                    : one -> print(one, terminal));
     List<String> leftOut =
-        all.stream().filter(one -> one.status() == Imported.Status.LEFT_OUT).map(Imported::id).toList();
+        all.stream()
+            .filter(one -> one.status() == Imported.Status.LEFT_OUT)
+            .map(Imported::id)
+            .toList();
     if (json.on) {
       terminal.printJson(new Imported.All(Json.FORMAT_VERSION, all));
     } else {

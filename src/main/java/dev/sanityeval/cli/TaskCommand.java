@@ -26,7 +26,12 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "task",
     description = "Write and check tasks.",
-    subcommands = {TaskCommand.New.class, TaskCommand.Check.class, FromGitCommand.class, ImportCommand.class})
+    subcommands = {
+      TaskCommand.New.class,
+      TaskCommand.Check.class,
+      FromGitCommand.class,
+      ImportCommand.class
+    })
 final class TaskCommand {
   @Command(
       name = "new",

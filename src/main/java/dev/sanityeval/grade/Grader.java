@@ -146,7 +146,8 @@ public final class Grader {
               .formatted(content.task().id(), stub.exit().describe()),
           printed.toString(UTF_8));
     }
-    if (stub.report().outcomes().isEmpty() && exam.kit().toolchain().missesDependency(printed.toString(UTF_8))) {
+    if (stub.report().outcomes().isEmpty()
+        && exam.kit().toolchain().missesDependency(printed.toString(UTF_8))) {
       throw new EnvironmentException(
           "setup_failed",
           "%s needs packages from the network, which tests do not have. Fetch them by a [setup] in its task.toml."

@@ -1,14 +1,12 @@
 package dev.sanityeval.importer;
 
-import java.util.stream.Stream;
-import java.util.stream.Collectors;
-import dev.sanityeval.storage.Json;
 import dev.sanityeval.problem.InputException;
 import dev.sanityeval.storage.FileTree;
-import java.util.List;
+import dev.sanityeval.storage.Json;
 import java.io.IOException;
-
-import java.util.Optional;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -71,7 +69,8 @@ record Exercise(
   /** What a student gets. The folders whose names start with a dot hold answers. */
   FileTree handout() throws IOException {
     FileTree files =
-        source.tree("", path -> !isPrivate(path) && !path.matches("(?s)(node_modules|target|build)/.*"));
+        source.tree(
+            "", path -> !isPrivate(path) && !path.matches("(?s)(node_modules|target|build)/.*"));
     for (String path : files.paths()) {
       if (isPrivate(source.resolved(path))) {
         throw new InputException(source.show(path) + ": is a link to an answer. Delete it.");
@@ -87,7 +86,7 @@ record Exercise(
     return files;
   }
 
-private static boolean isPrivate(String path) {
+  private static boolean isPrivate(String path) {
     return path.startsWith(".") || path.contains("/.");
   }
 }

@@ -1,13 +1,14 @@
 package dev.sanityeval.importer;
 
-import dev.sanityeval.storage.FileData;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import dev.sanityeval.storage.FileTree;
-import java.util.Map;
+
 import dev.sanityeval.problem.InputException;
+import dev.sanityeval.storage.FileData;
+import dev.sanityeval.storage.FileTree;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.io.IOException;
+import java.util.Map;
 
 /** Writes one exercise as a task. */
 final class ExerciseWriter {

@@ -1,35 +1,34 @@
 package dev.sanityeval.importer;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.sanityeval.authoring.TaskChecker;
-import dev.sanityeval.task.TaskContent;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-import dev.sanityeval.config.Settings;
-import java.util.ArrayList;
-import java.util.concurrent.ConcurrentHashMap;
-import java.nio.file.Path;
-import dev.sanityeval.run.Workbench;
-import java.io.IOException;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
-import dev.sanityeval.toolchain.Toolchains;
-import java.nio.file.Files;
-import dev.sanityeval.sandbox.Shares;
-import dev.sanityeval.run.Scheduler;
-import dev.sanityeval.task.Task;
-import dev.sanityeval.run.Context;
-import java.util.Map;
-import java.util.List;
-import dev.sanityeval.storage.Trees;
-import dev.sanityeval.problem.Wording;
-import org.jspecify.annotations.Nullable;
-import dev.sanityeval.task.Catalog;
-import java.util.TreeMap;
-import dev.sanityeval.problem.InputException;
-import dev.sanityeval.authoring.TaskCheck;
-import dev.sanityeval.problem.Problems;
 
+import dev.sanityeval.authoring.TaskCheck;
+import dev.sanityeval.authoring.TaskChecker;
+import dev.sanityeval.config.Settings;
+import dev.sanityeval.problem.InputException;
+import dev.sanityeval.problem.Problems;
+import dev.sanityeval.problem.Wording;
+import dev.sanityeval.run.Context;
+import dev.sanityeval.run.Scheduler;
+import dev.sanityeval.run.Workbench;
+import dev.sanityeval.sandbox.Shares;
+import dev.sanityeval.storage.Trees;
+import dev.sanityeval.task.Catalog;
+import dev.sanityeval.task.Task;
+import dev.sanityeval.task.TaskContent;
+import dev.sanityeval.toolchain.Toolchains;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Carries out {@code task import exercism}. */
 public final class ExercismImport {
@@ -154,8 +153,7 @@ public final class ExercismImport {
 
   /** An exercise does not state it. It is that of the first solution file, else the track's. */
   private String language(Path folder) {
-    String stub =
-        new Problems().attempt(() -> read(folder).stubs().getFirst()).orElse("");
+    String stub = new Problems().attempt(() -> read(folder).stubs().getFirst()).orElse("");
     Path real = Trees.real(folder);
     int names = real.getNameCount();
     boolean inTrack = names >= DEEPEST && real.getName(names - 3).toString().equals("exercises");
@@ -203,13 +201,12 @@ public final class ExercismImport {
     return Track.ALL.stream()
         .filter(track -> track.language().equals(found.language()))
         .findFirst()
-        .orElseThrow(
-            () ->
-                new InputException(
-                    "%s is in none of the languages that can be imported: %s."
-                        .formatted(
-                            exercise.stubs().getFirst(),
-                            Track.ALL.stream().map(Track::language).collect(joining(", ")))));
+        .orElseThrow(() ->
+            new InputException(
+                "%s is in none of the languages that can be imported: %s."
+                    .formatted(
+                        exercise.stubs().getFirst(),
+                        Track.ALL.stream().map(Track::language).collect(joining(", ")))));
   }
 
   private String show(Path path) {

@@ -2,7 +2,6 @@ package dev.sanityeval.importer;
 
 import dev.sanityeval.storage.FileTree;
 import java.util.List;
-
 import java.util.regex.Pattern;
 
 /** Exercism's Go exercises. */

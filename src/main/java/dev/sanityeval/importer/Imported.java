@@ -22,6 +22,6 @@ public record Imported(
     return new Imported(id, Status.LEFT_OUT, null, reasons, List.of());
   }
 
-/** The output of {@code --json}. */
+  /** The output of {@code --json}. */
   public record All(int formatVersion, List<Imported> tasks) {}
 }

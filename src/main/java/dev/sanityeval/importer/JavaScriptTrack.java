@@ -1,10 +1,9 @@
 package dev.sanityeval.importer;
 
-import java.util.stream.Stream;
-import java.util.ArrayList;
 import dev.sanityeval.storage.FileTree;
+import java.util.ArrayList;
 import java.util.List;
-
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** Exercism's JavaScript exercises. */

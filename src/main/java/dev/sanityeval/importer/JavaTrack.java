@@ -1,14 +1,13 @@
 package dev.sanityeval.importer;
 
-import java.util.HashMap;
-import java.util.stream.Stream;
-import dev.sanityeval.storage.FileTree;
-import java.util.Map;
 import dev.sanityeval.storage.FileData;
-import java.util.List;
+import dev.sanityeval.storage.FileTree;
 import java.io.IOException;
-
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Exercism's Java exercises, run by the toolchain's {@code junit} in place of Gradle. */
 final class JavaTrack implements Track {

@@ -115,7 +115,7 @@ record Recipe(
       // A commit with no dependency leaves no such folder.
       script += outputs.isEmpty() ? "" : " || exit\nmkdir -p " + Shell.join(outputs);
     }
-    return new Setup(List.of("sh", "-c", script), outputs);
+    return new Setup(List.of("sh", "-c", script), null, outputs);
   }
 
   /** Adds the keys that follow a task's name. */

@@ -2,13 +2,12 @@ package dev.sanityeval.importer;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.ArrayList;
-import dev.sanityeval.storage.FileTree;
-import java.util.Map;
 import dev.sanityeval.storage.FileData;
-import java.util.List;
+import dev.sanityeval.storage.FileTree;
 import java.io.IOException;
-
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 
 /** Exercism's Rust exercises. */
@@ -54,7 +53,8 @@ final class RustTrack implements Track {
     // Only tests/ counts: a solution's own unit and doc tests would decide the exit code.
     List<String> command = new ArrayList<>(List.of("cargo", "test", "--test=*", "--all-features"));
     // A test that counts allocations would count those of the tests beside it.
-    if (files.files().values().stream().anyMatch(file -> file.text().contains("global_allocator"))) {
+    if (files.files().values().stream()
+        .anyMatch(file -> file.text().contains("global_allocator"))) {
       command.addAll(List.of("--", "--test-threads=1"));
     }
     toml.table("validation").command(command);

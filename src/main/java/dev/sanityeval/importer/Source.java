@@ -120,7 +120,7 @@ public final class Source {
     }
   }
 
-/** The path that a file has once links are followed. */
+  /** The path that a file has once links are followed. */
   public String resolved(String path) {
     return root.relativize(real(path)).toString();
   }

@@ -1,21 +1,23 @@
 package dev.sanityeval.importer;
 
-import java.util.HashMap;
+import dev.sanityeval.problem.InputException;
 import dev.sanityeval.problem.Wording;
 import dev.sanityeval.storage.FileData;
-import java.util.Map;
-import dev.sanityeval.problem.InputException;
 import dev.sanityeval.storage.FileTree;
-import java.util.List;
 import java.io.IOException;
-
-import java.util.regex.Pattern;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /** What differs between Exercism's languages. */
 interface Track {
   List<Track> ALL =
       List.of(
-          new GoTrack(), new JavaTrack(), new JavaScriptTrack(), new PythonTrack(), new RustTrack());
+          new GoTrack(),
+          new JavaTrack(),
+          new JavaScriptTrack(),
+          new PythonTrack(),
+          new RustTrack());
 
   /** The name of its toolchain. */
   String language();

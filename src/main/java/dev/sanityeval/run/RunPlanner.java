@@ -1,7 +1,5 @@
 package dev.sanityeval.run;
 
-import dev.sanityeval.problem.Wording;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -19,6 +17,7 @@ import dev.sanityeval.model.PriceList;
 import dev.sanityeval.model.Script;
 import dev.sanityeval.problem.InputException;
 import dev.sanityeval.problem.Problems;
+import dev.sanityeval.problem.Wording;
 import dev.sanityeval.storage.Blake3;
 import dev.sanityeval.storage.Json;
 import dev.sanityeval.storage.TextFiles;
@@ -116,7 +115,7 @@ final class RunPlanner {
         .flatMap(found -> own.attempt(() -> select(found)))
         .orElse(List.of())
         .forEach(task -> facts.apply(task).ifPresent(tasks::add));
- checkRunners(lacks);
+    checkRunners(lacks);
     if (!order.where().isEmpty()) {
       own.all()
           .forEach(fault ->
@@ -234,7 +233,8 @@ final class RunPlanner {
           .toolchain()
           .lackFor(facts.task(), facts.hasReference())
           .filter(_ -> !inOwnImage)
-          .ifPresent(lack -> idsByLack.computeIfAbsent(lack, _ -> new ArrayList<>()).add(facts.id()));
+          .ifPresent(
+              lack -> idsByLack.computeIfAbsent(lack, _ -> new ArrayList<>()).add(facts.id()));
     }
     idsByLack.forEach((lack, ids) -> lacks.add(Wording.list(ids, 3), lack));
   }

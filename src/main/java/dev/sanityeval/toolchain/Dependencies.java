@@ -1,11 +1,10 @@
 package dev.sanityeval.toolchain;
 
-import dev.sanityeval.problem.Wording;
-
 import dev.sanityeval.cache.CacheFolder;
 import dev.sanityeval.config.Environment;
 import dev.sanityeval.config.Secrets;
 import dev.sanityeval.problem.EnvironmentException;
+import dev.sanityeval.problem.Wording;
 import dev.sanityeval.process.Shell;
 import dev.sanityeval.sandbox.Backend;
 import dev.sanityeval.sandbox.Host;
@@ -60,7 +59,8 @@ final class Dependencies {
             + Blake3.key(
                 inputs.hash(),
                 setup.toString(),
-                (shared ? kit.toolchain().fingerprint() : kit.toolchain().packages().specs()) + kit.imageKey());
+                (shared ? kit.toolchain().fingerprint() : kit.toolchain().packages().specs())
+                    + kit.imageKey());
     Path entry =
         cache.once(CacheFolder.Shelf.SETUP, name, made -> fetch(kit, content, setup, made));
     List<Mount> folders = new ArrayList<>();

@@ -18,7 +18,8 @@ public record Runner(
     ReportFormat report,
     List<String> flags,
     boolean appendHidden,
-    @Nullable Setup setup, @Nullable String needs) {
+    @Nullable Setup setup,
+    @Nullable String needs) {
 
   boolean fits(List<String> command) {
     return !words.isEmpty()

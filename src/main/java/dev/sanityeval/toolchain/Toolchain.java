@@ -1,9 +1,8 @@
 package dev.sanityeval.toolchain;
 
-import dev.sanityeval.process.Shell;
-
 import com.google.re2j.Pattern;
 import dev.sanityeval.cache.PackageSet;
+import dev.sanityeval.process.Shell;
 import dev.sanityeval.storage.FileTree;
 import dev.sanityeval.task.ReportFormat;
 import dev.sanityeval.task.Setup;
@@ -72,7 +71,7 @@ public record Toolchain(
    */
   public record ErrorRule(String kind, Pattern pattern, boolean withNextLine) {}
 
-/**
+  /**
    * What a task's test command needs and the pinned packages lack, with the ways to get it. A task
    * with a reference is spared, since that proves the command; so is one that states its report,
    * since it was written for this toolchain.
@@ -89,7 +88,7 @@ public record Toolchain(
                 .formatted(Shell.join(command), needs, name));
   }
 
-/** Whether a test log says that a package was never fetched. */
+  /** Whether a test log says that a package was never fetched. */
   public boolean missesDependency(String log) {
     return errors.stream()
         .filter(rule -> rule.kind().equals("missing_dependency"))

@@ -77,7 +77,8 @@ final class ToolchainReader {
         ReportFormat.read(table).orElse(usual),
         table.texts("flags"),
         table.flag("append_hidden").orElse(false),
-        Setup.read(table.table("setup")).orElse(null), table.text("needs").orElse(null));
+        Setup.read(table.table("setup")).orElse(null),
+        table.text("needs").orElse(null));
   }
 
   private static Toolchain.Canary canary(Section table) {

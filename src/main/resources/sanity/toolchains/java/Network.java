@@ -21,7 +21,9 @@ public class Network {
     }
   }
 
-  /** Under Central's own id, since an offline build uses only what came from an id that it knows. */
+  /**
+   * Under Central's own id, since an offline build uses only what came from an id that it knows.
+   */
   private static String mirror() {
     String url = variable("mvnw_repourl");
     return url.isEmpty()
@@ -40,7 +42,8 @@ public class Network {
         variable("no_proxy").replaceAll("\\s", "").replaceAll("(?:^|,)\\*?\\.?([^,]+)", "$1|*.$1|");
     return ("<proxy><id>%1$s</id><protocol>%1$s</protocol><host>%2$s</host><port>%3$s</port>"
             + "<nonProxyHosts>%4$s</nonProxyHosts></proxy>")
-        .formatted(protocol, proxy.getHost(), proxy.getPort() < 0 ? 80 : proxy.getPort(), escape(direct));
+        .formatted(
+            protocol, proxy.getHost(), proxy.getPort() < 0 ? 80 : proxy.getPort(), escape(direct));
   }
 
   private static void roots(Path bundle, Path file) throws Exception {

@@ -84,9 +84,18 @@ public final class Runner implements TestExecutionListener {
     String path = System.getProperty("java.class.path") + File.pathSeparator + uses;
     List<String> words =
         new ArrayList<>(
-            List.of("-g", "-parameters", "-nowarn", "-proc:none", "-cp", path, "-d", target.toString()));
+            List.of(
+                "-g",
+                "-parameters",
+                "-nowarn",
+                "-proc:none",
+                "-cp",
+                path,
+                "-d",
+                target.toString()));
     if (words.addAll(sources(folder))
-        && ToolProvider.getSystemJavaCompiler().run(null, null, null, words.toArray(String[]::new)) != 0) {
+        && ToolProvider.getSystemJavaCompiler().run(null, null, null, words.toArray(String[]::new))
+            != 0) {
       System.exit(1);
     }
     return target;
@@ -135,16 +144,20 @@ public final class Runner implements TestExecutionListener {
   }
 
   private void record(TestIdentifier test, String word, String mark) {
-    String owner = test.getSource().orElse(null) instanceof MethodSource method ? method.getClassName() : "";
+    String owner =
+        test.getSource().orElse(null) instanceof MethodSource method ? method.getClassName() : "";
     String name = test.getLegacyReportingName().replace("()", "");
-    report.printf("<testcase classname=\"%s\" name=\"%s\">%s</testcase>%n", escape(owner), escape(name), mark);
+    report.printf(
+        "<testcase classname=\"%s\" name=\"%s\">%s</testcase>%n",
+        escape(owner), escape(name), mark);
     out.println(word + " " + (owner.isEmpty() ? "" : owner + ".") + name);
   }
 
   private void explain(Throwable thrown) {
     out.println("  " + thrown.toString().replaceAll("\\s+", " "));
     Stream.of(thrown.getStackTrace())
-        .filter(frame -> !frame.getClassName().matches("(java|jdk|junit|org\\.(junit|assertj))\\..*"))
+        .filter(
+            frame -> !frame.getClassName().matches("(java|jdk|junit|org\\.(junit|assertj))\\..*"))
         .limit(MOST_FRAMES)
         .forEach(frame -> out.println("    at " + frame));
     if (thrown.getCause() != null) {

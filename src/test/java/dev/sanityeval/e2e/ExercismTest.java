@@ -1,21 +1,21 @@
 package dev.sanityeval.e2e;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.networknt.schema.InputFormat;
+import dev.sanityeval.storage.Trees;
+import dev.sanityeval.testing.Exercises;
 import dev.sanityeval.testing.Outcome;
 import dev.sanityeval.testing.ProjectTest;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.sanityeval.testing.Exercises;
-import java.nio.file.Path;
-import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.api.Test;
-import java.nio.file.Files;
-import dev.sanityeval.storage.Trees;
 import org.junit.jupiter.api.Timeout;
-
-import com.networknt.schema.InputFormat;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 
 /** {@code task import exercism}. */
@@ -35,7 +35,8 @@ class ExercismTest extends ProjectTest {
     assertThat(project.filesWith("work", Exercises.ANSWER)).isEmpty();
     assertThat(project.filesWith("work", "gradle")).isEmpty();
     assertThat(project.read("work/go/README.md"))
-        .isEqualTo("# Introduction\n\nZoë counts.\n\n# Instructions\n\nDouble it.\n\n# More\n\nQuickly.\n");
+        .isEqualTo(
+            "# Introduction\n\nZoë counts.\n\n# Instructions\n\nDouble it.\n\n# More\n\nQuickly.\n");
     assertThat(project.read("work/python/data/words.txt")).isEqualTo("one\n");
     assertThat(project.read("pack/go/twice/task.toml"))
         .contains("test = [\"bonus_test.go\", \"twice_test.go\"]");
@@ -63,10 +64,20 @@ class ExercismTest extends ProjectTest {
     String good = Exercises.python(project, "good") + ".meta/config.json";
     project.write(good, "\uFEFF" + project.read(good).replace("\n", "\r\n"));
     project.write(Exercises.python(project, "damaged") + ".meta/config.json", "{");
-    project.replace(Exercises.python(project, "climbs") + ".meta/config.json", ".meta/example.py", "../good/twice.py");
-    project.replace(Exercises.python(project, "peeks") + ".meta/config.json", "twice_test.py", ".meta/example.py");
-    Files.createSymbolicLink(project.dir.resolve(Exercises.python(project, "linked") + "more.py"), project.write("private.py", ""));
-    Files.createSymbolicLink(project.dir.resolve(Exercises.python(project, "tells") + "more.py"), Path.of(".meta/example.py"));
+    project.replace(
+        Exercises.python(project, "climbs") + ".meta/config.json",
+        ".meta/example.py",
+        "../good/twice.py");
+    project.replace(
+        Exercises.python(project, "peeks") + ".meta/config.json",
+        "twice_test.py",
+        ".meta/example.py");
+    Files.createSymbolicLink(
+        project.dir.resolve(Exercises.python(project, "linked") + "more.py"),
+        project.write("private.py", ""));
+    Files.createSymbolicLink(
+        project.dir.resolve(Exercises.python(project, "tells") + "more.py"),
+        Path.of(".meta/example.py"));
     Files.delete(project.dir.resolve(Exercises.python(project, "mute") + ".docs/instructions.md"));
     project.write(
         Exercises.folder("cpp", "twice") + ".meta/config.json",
@@ -93,7 +104,12 @@ class ExercismTest extends ProjectTest {
     Exercises.python(project, "second");
     project.sanity("task import exercism " + first + " -o pack --no-check").exits(0);
     project.write("pack/python/first/README.md", "Mine");
-    assertThat(project.sanity(IMPORT + "--no-check --json").exits(0).json().findValuesAsString("status"))
+    assertThat(
+            project
+                .sanity(IMPORT + "--no-check --json")
+                .exits(0)
+                .json()
+                .findValuesAsString("status"))
         .containsExactly("exists", "imported");
     assertThat(project.read("pack/python/first/README.md")).isEqualTo("Mine");
   }

@@ -2,18 +2,16 @@ package dev.sanityeval.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sanityeval.storage.Json;
+import dev.sanityeval.storage.Trees;
 import dev.sanityeval.testing.ProjectTest;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.sanityeval.storage.Json;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.api.Test;
-import dev.sanityeval.storage.Trees;
 import org.junit.jupiter.api.Timeout;
-
-import tools.jackson.databind.JsonNode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Packs in SanityHarness's layout: no reference, no README, and names that end in .txt. */
 class HarnessPackTest extends ProjectTest {
@@ -39,7 +37,13 @@ class HarnessPackTest extends ProjectTest {
         test = ["%s"]
         %s
         """
-            .formatted(language, words.getFirst(), Json.compact(words.subList(1, words.size())), stub, test, more));
+            .formatted(
+                language,
+                words.getFirst(),
+                Json.compact(words.subList(1, words.size())),
+                stub,
+                test,
+                more));
     project.write(at + stub, "");
     project.write(at + test, "");
     return at;
@@ -51,12 +55,13 @@ class HarnessPackTest extends ProjectTest {
     "dart, dart test, package:test",
     "zig, zig build test, 0.13"
   })
-  void aToolThatTheToolchainLacksIsNamedBeforeAnyAgentRuns(String language, String command, String tool)
-      throws IOException {
+  void aToolThatTheToolchainLacksIsNamedBeforeAnyAgentRuns(
+      String language, String command, String tool) throws IOException {
     task(language, command, "stub.txt", "test.txt", "");
     project.agent("script", "true", "");
     assertThat(project.eval("script", "").exits(2).err())
-        .contains(language + "/old", tool, language + "/toolchain.toml", "docker." + language + "_image");
+        .contains(
+            language + "/old", tool, language + "/toolchain.toml", "docker." + language + "_image");
     assertThat(project.has("out")).isFalse();
     project.eval("script", "--language shell").exits(0);
   }
@@ -64,9 +69,11 @@ class HarnessPackTest extends ProjectTest {
   @Test
   void anImageThatTheUserNamesIsTrustedToHaveTheTool() throws IOException {
     task("kotlin", "gradle test", "stub.txt", "test.txt", "");
-    assertThat(project.eval("noop", "--dry-run --sandbox docker").exits(0).err()).contains("needs Gradle");
+    assertThat(project.eval("noop", "--dry-run --sandbox docker").exits(0).err())
+        .contains("needs Gradle");
     project.write("sanity.toml", "docker.kotlin_image = \"mine:1\"\n");
-    assertThat(project.eval("noop", "--dry-run --sandbox docker").exits(0).err()).doesNotContain("Gradle");
+    assertThat(project.eval("noop", "--dry-run --sandbox docker").exits(0).err())
+        .doesNotContain("Gradle");
     assertThat(project.eval("noop", "--dry-run").exits(0).err()).contains("needs Gradle");
   }
 
@@ -90,7 +97,11 @@ class HarnessPackTest extends ProjectTest {
   @Timeout(900)
   void goAndRustRunAsTheyAreWithTheirHiddenTests() throws IOException {
     String go =
-        task("go", "go test -race -v ./...", "twice.go.txt", "twice_test.go.txt",
+        task(
+            "go",
+            "go test -race -v ./...",
+            "twice.go.txt",
+            "twice_test.go.txt",
             "hidden_test = [\"twice_hidden_test.go.txt\"]\nsupport = [\"go.mod.txt\"]");
     String goTest =
         "package old\n\nimport \"testing\"\n\nfunc Test%s(t *testing.T) {\n\tif Twice(%d) != %d {\n\t\tt.Fail()\n\t}\n}\n";
@@ -99,14 +110,19 @@ class HarnessPackTest extends ProjectTest {
     project.write(go + "twice_test.go.txt", goTest.formatted("Two", 2, 4));
     project.write(go + "twice_hidden_test.go.txt", goTest.formatted("Three", 3, 6));
     String rust =
-        task("rust", "cargo test", "lib.rs", "tests.rs",
+        task(
+            "rust",
+            "cargo test",
+            "lib.rs",
+            "tests.rs",
             "hidden_test = [\"tests/hidden.rs\"]\nsupport = [\"Cargo.toml\"]");
     project.write(
         rust + "Cargo.toml",
         "[package]\nname = \"old\"\nedition = \"2021\"\n[lib]\npath = \"lib.rs\"\n[[test]]\nname = \"tests\"\npath = \"tests.rs\"\n");
     project.write(rust + "lib.rs", "pub fn twice(n: i32) -> i32 { return 0 }\n");
     project.write(rust + "tests.rs", "#[test]\nfn two() { assert_eq!(old::twice(2), 4); }\n");
-    project.write(rust + "tests/hidden.rs", "#[test]\nfn three() { assert_eq!(old::twice(3), 6); }\n");
+    project.write(
+        rust + "tests/hidden.rs", "#[test]\nfn three() { assert_eq!(old::twice(3), 6); }\n");
 
     project.agent("right", "sed -i 's/return 0/return n + n/' *.go *.rs; true", "");
     project.agent("wrong", "sed -i 's/return 0/return n * n/' *.go *.rs; true", "");
@@ -119,10 +135,12 @@ class HarnessPackTest extends ProjectTest {
     Trees.delete(project.dir.resolve("out"));
     project.append(rust + "Cargo.toml", "[dependencies]\nrand = \"0.8\"\n");
     project.append(go + "go.mod.txt", "require example.com/more v1.0.0\n");
-    project.replace(go + "twice.go.txt", "package old\n", "package old\nimport _ \"example.com/more\"\n");
+    project.replace(
+        go + "twice.go.txt", "package old\n", "package old\nimport _ \"example.com/more\"\n");
     project.eval("right", "--language go,rust").exits(3);
     assertThat(project.summary().path("tasks"))
         .hasSize(2)
-        .allSatisfy(trial -> assertThat(text(trial, "/error")).contains("needs packages from the network"));
+        .allSatisfy(
+            trial -> assertThat(text(trial, "/error")).contains("needs packages from the network"));
   }
 }

@@ -2,10 +2,10 @@ package dev.sanityeval.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sanityeval.testing.AddTask;
 import dev.sanityeval.testing.ProjectTest;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
-import dev.sanityeval.testing.AddTask;
 
 /** A set-up that names its inputs. */
 class SharedSetupTest extends ProjectTest {
@@ -30,8 +30,11 @@ class SharedSetupTest extends ProjectTest {
     setUp("add", "[\"run.sh\"]", project.root.toString());
     setUp("other", "[\"run.sh\"]", project.root.toString());
     project.agent("script", "cat seen", "");
-    assertThat(project.eval("script", "").exits(0).err()).containsOnlyOnce("Fetching the dependencies");
-    assertThat(project.read("out/shell-other/agent.log")).startsWith("run.sh\n").doesNotContain("add.sh");
+    assertThat(project.eval("script", "").exits(0).err())
+        .containsOnlyOnce("Fetching the dependencies");
+    assertThat(project.read("out/shell-other/agent.log"))
+        .startsWith("run.sh\n")
+        .doesNotContain("add.sh");
   }
 
   @Test

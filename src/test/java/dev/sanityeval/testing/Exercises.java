@@ -71,12 +71,19 @@ public final class Exercises {
 
   public static String rust(Project project) throws IOException {
     String at =
-        start(project, "rust", "twice", "src/lib.rs\", \"Cargo.toml", "tests/twice.rs", ".meta/example.rs");
+        start(
+            project,
+            "rust",
+            "twice",
+            "src/lib.rs\", \"Cargo.toml",
+            "tests/twice.rs",
+            ".meta/example.rs");
     project.write(
         at + "Cargo.toml",
         "[package]\nname = \"twice\"\nversion = \"1.0.0\"\nedition = \"2021\"\n\n[dependencies]\n# none\n\n[features]\nmore = []\n");
     project.write(at + "src/lib.rs", "pub fn twice(_: i32) -> i32 { todo!() }\n");
-    project.write(at + ".meta/example.rs", "pub fn twice(n: i32) -> i32 { n + n } // " + ANSWER + "\n");
+    project.write(
+        at + ".meta/example.rs", "pub fn twice(n: i32) -> i32 { n + n } // " + ANSWER + "\n");
     project.write(
         at + "tests/twice.rs",
         """
@@ -92,7 +99,8 @@ public final class Exercises {
   }
 
   public static void javascript(Project project) throws IOException {
-    String at = start(project, "javascript", "twice", "twice.js", "twice.spec.js", ".meta/proof.ci.js");
+    String at =
+        start(project, "javascript", "twice", "twice.js", "twice.spec.js", ".meta/proof.ci.js");
     project.write(
         at + "package.json",
         """
@@ -116,7 +124,13 @@ public final class Exercises {
   public static void java(Project project) throws IOException {
     String examples = ".meta/src/reference/java/";
     String at =
-        start(project, "java", "twice", "src/main/java/Twice.java", "src/test/java/TwiceTest.java", examples + "Twice.java");
+        start(
+            project,
+            "java",
+            "twice",
+            "src/main/java/Twice.java",
+            "src/test/java/TwiceTest.java",
+            examples + "Twice.java");
     project.write(
         at + "build.gradle",
         """
@@ -127,11 +141,16 @@ public final class Exercises {
         }
         """);
     project.write(at + "gradlew", "");
-    project.write(at + "src/main/java/Twice.java", "class Twice { static int of(int n) { return 0; } }\n");
+    project.write(
+        at + "src/main/java/Twice.java", "class Twice { static int of(int n) { return 0; } }\n");
     project.write(at + "src/main/java/Unit.java", "enum Unit { ONE }\n");
     project.write(at + examples + "Unit.java", "enum Unit { ONE } // " + ANSWER + "\n");
-    project.write(at + examples + "Twice.java", "class Twice { static int of(int n) { return Adder.add(n, n); } }\n");
-    project.write(at + examples + "Adder.java", "class Adder { static int add(int a, int b) { return a + b; } }\n");
+    project.write(
+        at + examples + "Twice.java",
+        "class Twice { static int of(int n) { return Adder.add(n, n); } }\n");
+    project.write(
+        at + examples + "Adder.java",
+        "class Adder { static int add(int a, int b) { return a + b; } }\n");
     project.write(
         at + "src/test/java/TwiceTest.java",
         """
