@@ -1,0 +1,81 @@
+package dev.sanityeval.triage;
+
+import dev.sanityeval.config.Environment;
+import dev.sanityeval.config.Secrets;
+import dev.sanityeval.problem.Wording;
+import dev.sanityeval.trace.Redactor;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Makes text from a log fit to show. Nobody says which secrets another program's log holds, so they
+ * are also told by their shape and by the name that they stand after.
+ */
+public final class Excerpts {
+  public static final Excerpts BY_SHAPE = new Excerpts(Redactor.NONE);
+
+  private static final int LONGEST = 300;
+  private static final int LONGEST_SEARCHED = 4_000;
+  private static final String MARK = "[redacted]";
+
+  private static final Pattern SHAPES =
+      Pattern.compile(
+          "\\b(?:(?:sk|pk|rk|gh[pousr]|github_pat|glpat|xox[a-z]|npm|hf|pypi)[-_][\\w-]{16,}+"
+              + "|(?:AKIA|ASIA)[0-9A-Z]{16}|AIza[\\w-]{30,}+|ya29\\.[\\w.-]{20,}+"
+              + "|eyJ[\\w-]{8,}+\\.[\\w.-]{8,}+)|-----BEGIN [A-Z ]*PRIVATE KEY(?s:.*)");
+  private static final Pattern AFTER =
+      Pattern.compile(
+          "(://)[^/\\s]*(?=@)|((?i:\\bbearer|: basic|: token) ++)[^\\s\"']{6,}+"
+              + "|((?i:\\bcookie): *+)[^\"'\\n]++"
+              + "|( (?:-u|--user|--proxy-user)[ =]*+[\"']?[^\\s:]*+:)[^\\s\"']++"
+              + "|(\\b(?:(?:mysql|mariadb)\\w*+ [^|;\\n]{0,200}?(?<= )-p|(?:sshpass|login) [^|;\\n]{0,200}?(?<= )-p *+))\\S++");
+  private static final Pattern NAME =
+      Pattern.compile("(?<![\\w-])(?:--[\\w-]++ ++(?!-)|[\\w-]++\\\\?[\"']?(?:: *+| *+= *+))");
+  private static final Pattern VALUE =
+      Pattern.compile("\\\\?\"[^\"]*+\"?|'[^']*+'?|[^\\s&\"',;]++");
+
+  /** Words that look like a secret's name, and are followed by an error's message. */
+  private static final Pattern HARMLESS =
+      Pattern.compile("(?i)(?:\\w*(?:error|exception)|keys?|authentication|unauthorized): *");
+
+  private final Redactor known;
+
+  private Excerpts(Redactor known) {
+    this.known = known;
+  }
+
+  /** Also hides the values of this environment's secret variables. */
+  public static Excerpts knowing(Environment environment) {
+    return new Excerpts(new Redactor(environment.matching(Secrets::isSecretName).values()));
+  }
+
+  /** One line, with its two ends if it is long. */
+  String of(String text) {
+    String safe = known.redact(text);
+    safe = Wording.shorten(safe, LONGEST_SEARCHED);
+    safe = SHAPES.matcher(safe).replaceAll(MARK);
+    safe = AFTER.matcher(safe).replaceAll("$1$2$3$4$5" + MARK);
+    safe = Wording.oneLine(withoutNamedValues(safe));
+    return safe.codePointCount(0, safe.length()) <= LONGEST
+        ? safe
+        : Wording.shorten(safe, LONGEST / 2)
+            + safe.substring(safe.offsetByCodePoints(safe.length(), -LONGEST / 2));
+  }
+
+  private static String withoutNamedValues(String text) {
+    StringBuilder safe = new StringBuilder();
+    Matcher name = NAME.matcher(text);
+    Matcher value = VALUE.matcher(text);
+    int copied = 0;
+    while (name.find()) {
+      if (name.start() >= copied
+          && Secrets.isSecretName(name.group())
+          && !HARMLESS.matcher(name.group()).matches()
+          && value.region(name.end(), text.length()).lookingAt()) {
+        safe.append(text, copied, name.end()).append(MARK);
+        copied = value.end();
+      }
+    }
+    return safe.append(text, copied, text.length()).toString();
+  }
+}

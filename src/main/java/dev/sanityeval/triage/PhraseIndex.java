@@ -1,0 +1,64 @@
+package dev.sanityeval.triage;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+
+/** Finds any of hundreds of phrases in one pass over a text, in any letter case. */
+final class PhraseIndex<T> {
+  /** Phrases are filed under this many first characters. */
+  static final int SHORTEST = 4;
+
+  private static final int SLOT_BITS = 16;
+
+  record Hit<T>(T owner, String phrase, int at) {}
+
+  private record Entry<T>(T owner, String phrase) {}
+
+  private final List<List<Entry<T>>> entries = new ArrayList<>(List.of(List.of()));
+  private final int[] slots = new int[1 << SLOT_BITS];
+
+  PhraseIndex(List<T> owners, Function<T, List<String>> phrases) {
+    for (T owner : owners) {
+      for (String phrase : phrases.apply(owner)) {
+        int window = 0;
+        for (int i = 0; i < SHORTEST; i++) {
+          window = push(window, phrase.charAt(i));
+        }
+        if (slots[slot(window)] == 0) {
+          slots[slot(window)] = entries.size();
+          entries.add(new ArrayList<>());
+        }
+        entries.get(slots[slot(window)]).add(new Entry<>(owner, phrase));
+      }
+    }
+  }
+
+  /** In the order of the text. */
+  List<Hit<T>> find(String text) {
+    List<Hit<T>> hits = new ArrayList<>();
+    int window = 0;
+    for (int i = 0; i < text.length(); i++) {
+      window = push(window, text.charAt(i));
+      int list = slots[slot(window)];
+      if (list != 0) {
+        int start = i + 1 - SHORTEST;
+        for (Entry<T> entry : entries.get(list)) {
+          if (text.regionMatches(true, start, entry.phrase(), 0, entry.phrase().length())) {
+            hits.add(new Hit<>(entry.owner(), entry.phrase(), start));
+          }
+        }
+      }
+    }
+    return hits;
+  }
+
+  /** All that is not ASCII looks alike here, so that it too is found in either case. */
+  private static int push(int window, char next) {
+    return window << 8 | (next < 128 ? next | 0x20 : 0);
+  }
+
+  private static int slot(int window) {
+    return (window * 0x9E3779B1) >>> (32 - SLOT_BITS);
+  }
+}
