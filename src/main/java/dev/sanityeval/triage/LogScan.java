@@ -7,13 +7,14 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import tools.jackson.databind.JsonNode;
 
 /** One file, from its bytes to its session's totals. */
 final class LogScan implements RecordReader.Sink, Pairing.Listener {
   private final String name;
-  private final Judge judge;
+  private final BiFunction<Call, Result, Verdict> judge;
   private final Predicate<Call> wanted;
   private final Totals totals;
   private final Pairing pairing = new Pairing(this);
@@ -23,7 +24,7 @@ final class LogScan implements RecordReader.Sink, Pairing.Listener {
   /**
    * @param name what findings call the file
    */
-  LogScan(String name, Judge judge, Predicate<Call> wanted, Totals totals) {
+  LogScan(String name, BiFunction<Call, Result, Verdict> judge, Predicate<Call> wanted, Totals totals) {
     this.name = name;
     this.judge = judge;
     this.wanted = wanted;
@@ -70,7 +71,7 @@ final class LogScan implements RecordReader.Sink, Pairing.Listener {
 
   @Override
   public void ended(Call call, Result result) {
-    Verdict verdict = wanted.test(call) ? judge.of(call, result) : Verdict.Fine.NO_FAILURE;
+    Verdict verdict = wanted.test(call) ? judge.apply(call, result) : Verdict.Fine.NO_FAILURE;
     if (verdict instanceof Verdict.Failure failure) {
       Instant time = Times.parse(call.time(), ZoneOffset.UTC).orElse(null);
       totals.countFailure(failure, new Totals.Example(name, line, time, call, failure.evidence()));

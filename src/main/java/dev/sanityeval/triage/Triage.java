@@ -66,7 +66,7 @@ public final class Triage {
       return List.of();
     }
     Totals session = new Totals();
-    new LogScan(Trace.FILE, BuiltIn.JUDGE, _ -> true, session)
+    new LogScan(Trace.FILE, BuiltIn.JUDGE::of, _ -> true, session)
         .read(new ByteArrayInputStream(trace.getBytes(UTF_8)));
     Totals totals = new Totals();
     totals.addSession(session, true);
@@ -147,7 +147,7 @@ public final class Triage {
     Totals session = new Totals();
     for (Path file : files) {
       try (InputStream in = Files.newInputStream(file)) {
-        new LogScan(environment.show(file), judge, wantedIn(file), session).read(in);
+        new LogScan(environment.show(file), judge::of, wantedIn(file), session).read(in);
       } catch (IOException e) {
         notices.warn(Wording.describe(e));
         session.countUnreadableFile();
