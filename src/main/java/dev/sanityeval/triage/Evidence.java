@@ -98,7 +98,9 @@ final class Evidence {
   }
 
   private boolean improves(int order, @Nullable Match best) {
+    // Of an environment's error, the first line says what happened, and the rest give advice.
     return best == null
+        || (order == best.order() && best.rule().layer().isEnvironment())
         || (order < best.order()
             && (rules.isUsers(order) || rules.all().get(order).layer() == best.rule().layer()));
   }

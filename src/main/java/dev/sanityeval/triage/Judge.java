@@ -15,6 +15,9 @@ final class Judge {
   private static final int GIT_FATAL = 128;
   private static final Pattern COLOUR = Pattern.compile("\\e\\[[0-9;?]{0,40}+[A-Za-z]");
 
+  /** An error message has a speaker, or says that it is one. A bare phrase is output. */
+  private static final Pattern DIAGNOSTIC = Pattern.compile("(?i): |err|fail");
+
   private final Rules rules;
 
   Judge(Rules rules) {
@@ -85,7 +88,7 @@ final class Judge {
     return evidence
         .best(command.showsTextItRead() ? command::isOwn : _ -> true)
         // A start-up file that complains does so before every command, good or bad.
-        .filter(match -> !match.rule().weak() || !match.rule().layer().isEnvironment())
+        .filter(match -> !match.rule().layer().isEnvironment() || (!match.rule().weak() && DIAGNOSTIC.matcher(match.line()).find()))
         .filter(_ ->
             command.showsTextItRead() || lastLines(output).stream().noneMatch(rules::isSuccess))
         .map(Judge::failure);
