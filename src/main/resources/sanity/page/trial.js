@@ -60,6 +60,18 @@ const blockedCalls = (calls) => calls.filter((call) => call.blocked).map((call) 
   text: `Step ${call.step}: ${call.tool} ${call.input.split('\n')[0].slice(0, 160)}\n${call.reason}`,
 }));
 
+function findingList(findings) {
+  const toneOf = (layer) => ({ code: 'caution', unknown: 'plain' }[layer] ?? 'bad');
+  return findings.map((finding) =>
+    element('details', { class: `finding ${toneOf(finding.layer)}` },
+      element('summary', {},
+        tag(toneOf(finding.layer), finding.layer),
+        finding.cause,
+        element('small', {}, ` ${finding.count} × (${finding.file}:${finding.line})`)),
+      block(`${finding.tool}: ${finding.input}\n${finding.excerpt}`),
+      element('p', {}, finding.fix)));
+}
+
 function showTrial(trial, run, detail) {
   const outcome = OUTCOMES[trial.status];
   const dialog = byId('trial');
@@ -81,6 +93,7 @@ function showTrial(trial, run, detail) {
       pointers('turnings', detail.calls, detail.turnings, 'No call failed, and no passing trial with tool calls is here to compare with.')),
     section('What was blocked', detail.calls.length > 0,
       pointers('blocked', detail.calls, blockedCalls(detail.calls), 'Nothing.')),
+    section('Why its calls failed', detail.findings.length > 0, findingList(detail.findings)),
     section('Tests', detail.tests.length > 0, testList(detail.tests)),
     section('Diff', detail.diff !== '', diffBlock(detail.diff.trimEnd())),
     section('What it did', detail.calls.length > 0,

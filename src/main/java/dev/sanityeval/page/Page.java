@@ -3,6 +3,10 @@ package dev.sanityeval.page;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.sanityeval.trace.Trace;
+import dev.sanityeval.triage.Findings;
+import dev.sanityeval.triage.Triage;
 import dev.sanityeval.compare.Comparison;
 import dev.sanityeval.compare.ComparisonText;
 import dev.sanityeval.compare.Contender;
@@ -36,6 +40,8 @@ public final class Page {
 
   private static final int MOST_CHARS_A_TRIAL = 200_000;
 
+  private static final int ROOM_A_FINDING = 4_000;
+
   private Page() {}
 
   /**
@@ -50,6 +56,8 @@ public final class Page {
       TrialResult.@Nullable Failure failure) {}
 
   private record Data(Comparison comparison, List<String> notes, List<Trial> trials) {}
+
+  private record Opened(@JsonUnwrapped TrialDetail detail, List<Findings.Finding> findings) {}
 
   /** The same runs give the same bytes, wherever their folders are. */
   public static String of(List<Contender> contenders) throws IOException {
@@ -71,49 +79,39 @@ public final class Page {
                 outcome.failure().orElse(null)));
         // A line for each, so that only the one that is opened has to be parsed.
         details
-            .append(inert(TrialDetail.of(contenders.get(run), outcome, stories, room)))
+            .append(inert(new Opened(TrialDetail.of(contenders.get(run), outcome, stories, room), findings(outcome, room))))
             .append('\n');
       }
     }
-    String style = resource("report.css");
+    String style = Assets.resource("report.css");
     String script =
         Stream.of("elements.js", "charts.js", "trial.js", "report.js")
-            .map(Page::resource)
+            .map(Assets::resource)
             .collect(joining("\n", "'use strict';\n", ""));
     Map<String, String> parts =
         Map.of(
             "policy",
                 "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src '%s'; script-src '%s'"
-                    .formatted(digest(style), digest(script)),
+                    .formatted(Assets.digest(style), Assets.digest(script)),
             "style", style,
             "script", script,
             "data", inert(new Data(comparison, new ComparisonText(comparison).notes(), trials)),
             "details", details.toString());
     return new StringSubstitutor(parts, "{{", "}}", '\0')
         .setDisableSubstitutionInValues(true)
-        .replace(resource("report.html"));
+        .replace(Assets.resource("report.html"));
+  }
+
+  /** They quote the trace, so they are left out where that is. */
+  private static List<Findings.Finding> findings(Contender.Outcome outcome, int room) throws IOException {
+    Contender.Stored stored = outcome.stored().orElse(null);
+    return stored == null || stored.result().hiddenSourceLines() == null
+        ? List.of()
+        : Triage.ofTrace(stored.read(Trace.FILE)).stream().limit(Math.max(1, room / ROOM_A_FINDING)).toList();
   }
 
   /** JSON that cannot end the element that holds it. */
   private static String inert(Object value) {
     return Json.compact(value).replace("<", "\\u003c");
-  }
-
-  private static String resource(String name) {
-    try {
-      return IOUtils.resourceToString("/sanity/page/" + name, UTF_8);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
-  private static String digest(String text) {
-    try {
-      return "sha256-"
-          + Base64.getEncoder()
-              .encodeToString(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8)));
-    } catch (GeneralSecurityException e) {
-      throw new IllegalStateException(e);
-    }
   }
 }
