@@ -1,28 +1,22 @@
 package dev.sanityeval.page;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import dev.sanityeval.trace.Trace;
-import dev.sanityeval.triage.Findings;
-import dev.sanityeval.triage.Triage;
 import dev.sanityeval.compare.Comparison;
 import dev.sanityeval.compare.ComparisonText;
 import dev.sanityeval.compare.Contender;
 import dev.sanityeval.compare.Stories;
 import dev.sanityeval.run.TrialResult;
 import dev.sanityeval.storage.Json;
+import dev.sanityeval.trace.Trace;
+import dev.sanityeval.triage.Findings;
+import dev.sanityeval.triage.Triage;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.security.GeneralSecurityException;
-import java.security.MessageDigest;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.apache.commons.io.IOUtils;
 import org.apache.commons.text.StringSubstitutor;
 import org.jspecify.annotations.Nullable;
 
@@ -79,7 +73,11 @@ public final class Page {
                 outcome.failure().orElse(null)));
         // A line for each, so that only the one that is opened has to be parsed.
         details
-            .append(inert(new Opened(TrialDetail.of(contenders.get(run), outcome, stories, room), findings(outcome, room))))
+            .append(
+                inert(
+                    new Opened(
+                        TrialDetail.of(contenders.get(run), outcome, stories, room),
+                        findings(outcome, room))))
             .append('\n');
       }
     }
@@ -103,11 +101,14 @@ public final class Page {
   }
 
   /** They quote the trace, so they are left out where that is. */
-  private static List<Findings.Finding> findings(Contender.Outcome outcome, int room) throws IOException {
+  private static List<Findings.Finding> findings(Contender.Outcome outcome, int room)
+      throws IOException {
     Contender.Stored stored = outcome.stored().orElse(null);
     return stored == null || stored.result().hiddenSourceLines() == null
         ? List.of()
-        : Triage.ofTrace(stored.read(Trace.FILE)).stream().limit(Math.max(1, room / ROOM_A_FINDING)).toList();
+        : Triage.ofTrace(stored.read(Trace.FILE)).stream()
+            .limit(Math.max(1, room / ROOM_A_FINDING))
+            .toList();
   }
 
   /** JSON that cannot end the element that holds it. */

@@ -8,11 +8,13 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The lines of one call's output that rules speak of, and which of them decides. */
 final class Evidence {
   private static final int LONGEST_LINE = 2_000;
+  private static final Pattern CARETS = Pattern.compile("[ \\t~]*+\\^[~^ ]*+");
 
   /**
    * @param order the rule's place among all
@@ -90,11 +92,18 @@ final class Evidence {
             output
                 .substring(start, Math.min(endOfLine(start), start + LONGEST_LINE))
                 .stripTrailing();
-        Match match = counts.test(line) ? claim(line, candidate.getValue()) : null;
+        Match match =
+            counts.test(line) && !isUnderlined(start) ? claim(line, candidate.getValue()) : null;
         best = match != null && better.test(match.order()) ? match : best;
       }
     }
     return Optional.ofNullable(best);
+  }
+
+  /** Compilers and tracebacks put carets under the source that they quote. */
+  private boolean isUnderlined(int start) {
+    int next = Math.min(endOfLine(start) + 1, output.length());
+    return CARETS.matcher(output).region(next, endOfLine(next)).matches();
   }
 
   private boolean improves(int order, @Nullable Match best) {

@@ -88,7 +88,9 @@ final class Judge {
     return evidence
         .best(command.showsTextItRead() ? command::isOwn : _ -> true)
         // A start-up file that complains does so before every command, good or bad.
-        .filter(match -> !match.rule().layer().isEnvironment() || (!match.rule().weak() && DIAGNOSTIC.matcher(match.line()).find()))
+        .filter(match ->
+            !match.rule().layer().isEnvironment()
+                || (!match.rule().weak() && DIAGNOSTIC.matcher(match.line()).find()))
         .filter(_ ->
             command.showsTextItRead() || lastLines(output).stream().noneMatch(rules::isSuccess))
         .map(Judge::failure);

@@ -24,7 +24,8 @@ final class LogScan implements RecordReader.Sink, Pairing.Listener {
   /**
    * @param name what findings call the file
    */
-  LogScan(String name, BiFunction<Call, Result, Verdict> judge, Predicate<Call> wanted, Totals totals) {
+  LogScan(
+      String name, BiFunction<Call, Result, Verdict> judge, Predicate<Call> wanted, Totals totals) {
     this.name = name;
     this.judge = judge;
     this.wanted = wanted;

@@ -133,7 +133,10 @@ final class Provenance {
           .anyMatch(command ->
               said.contains(" " + command.program() + ":")
                   || said.contains("/" + command.program() + ":")
-                  || Stream.concat(command.writes().stream(), command.words().stream().filter(word -> word.contains("*"))).anyMatch(file -> said.contains(" " + file + ":")));
+                  || Stream.concat(
+                          command.writes().stream(),
+                          command.words().stream().filter(word -> word.contains("*")))
+                      .anyMatch(file -> said.contains(" " + file + ":")));
     }
     String speaker = ShellLine.baseName(line.substring(0, Math.max(0, line.indexOf(": "))));
     return commands.stream().anyMatch(command -> command.program().equals(speaker));

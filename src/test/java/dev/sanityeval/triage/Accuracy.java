@@ -52,7 +52,8 @@ class Accuracy extends ProjectTest {
   @ValueSource(strings = {"claude", "codex"})
   void precisionAndRecall(String agent) throws Exception {
     List<Case> cases =
-        Files.readAllLines(FOLDER.resolve(System.getProperty("sanity.test.cases", "cases.txt"))).stream()
+        Files.readAllLines(FOLDER.resolve(System.getProperty("sanity.test.cases", "cases.txt")))
+            .stream()
             .filter(line -> !line.isEmpty() && !line.startsWith("#"))
             .map(line -> line.split(" § ", 3))
             .map(parts -> new Case(parts[0], parts[1], parts[2]))
@@ -65,7 +66,10 @@ class Accuracy extends ProjectTest {
     int right = 0;
     for (int i = 0; i < cases.size(); i++) {
       String truth = cases.get(i).layer();
-      String said = verdicts.get(i) instanceof Verdict.Failure failure ? failure.rule().layer().label() : NONE;
+      String said =
+          verdicts.get(i) instanceof Verdict.Failure failure
+              ? failure.rule().layer().label()
+              : NONE;
       failures += truth.equals(NONE) ? 0 : 1;
       // To call a failure unknown claims nothing; to call a good call so is a false claim.
       claims += said.equals(NONE) || (said.equals("unknown") && !truth.equals(NONE)) ? 0 : 1;
@@ -76,7 +80,14 @@ class Accuracy extends ProjectTest {
     }
     System.out.printf(
         "%s: precision %d/%d = %.1f%%, recall %d/%d = %.1f%%, with %d calls that are no failure%n",
-        agent, right, claims, 100.0 * right / claims, right, failures, 100.0 * right / failures, cases.size() - failures);
+        agent,
+        right,
+        claims,
+        100.0 * right / claims,
+        right,
+        failures,
+        100.0 * right / failures,
+        cases.size() - failures);
     assertThat(100.0 * right / claims).isGreaterThanOrEqualTo(95);
     assertThat(100.0 * right / failures).isGreaterThanOrEqualTo(85);
   }
@@ -85,19 +96,32 @@ class Accuracy extends ProjectTest {
   private Path record(String agent, List<Case> cases) throws Exception {
     String tools = System.getProperty("sanity.test.tools");
     String settings = SETTINGS.formatted(tools);
-    Path servers = project.write("../shared/servers.py", Files.readString(FOLDER.resolve("servers.py"))).normalize();
+    Path servers =
+        project
+            .write("../shared/servers.py", Files.readString(FOLDER.resolve("servers.py")))
+            .normalize();
     StringBuilder script = new StringBuilder(HELPERS + "cd /tmp; hold python " + servers + "\n");
-    List<String> commands = new ArrayList<>(List.of(settings + " && bash " + servers.resolveSibling("prepare.sh")));
+    List<String> commands =
+        new ArrayList<>(List.of(settings + " && bash " + servers.resolveSibling("prepare.sh")));
     for (int i = 0; i < cases.size(); i++) {
-      script.append("mkdir -p /tmp/cases/%d; cd /tmp/cases/%1$d; eval %s\n".formatted(i, Shell.quote(cases.get(i).preparation())));
+      script.append(
+          "mkdir -p /tmp/cases/%d; cd /tmp/cases/%1$d; eval %s\n"
+              .formatted(i, Shell.quote(cases.get(i).preparation())));
       commands.add("%s && cd /tmp/cases/%d && %s".formatted(settings, i, cases.get(i).command()));
     }
     project.write("../shared/prepare.sh", script + "sleep 2\n");
     // With this model, Codex waits 30 seconds for a command before it goes on.
-    AgentLogs.Forms logs = AgentLogs.record(project, agent, agent.equals("codex") ? "gpt-6-sol" : "scripted", commands, List.of(tools, servers.getParent().toString()));
+    AgentLogs.Forms logs =
+        AgentLogs.record(
+            project,
+            agent,
+            agent.equals("codex") ? "gpt-6-sol" : "scripted",
+            commands,
+            List.of(tools, servers.getParent().toString()));
     try (Stream<Path> files = Files.walk(project.dir.resolve(logs.session()))) {
       Path log = files.filter(file -> file.toString().endsWith(".jsonl")).findFirst().orElseThrow();
-      return Files.write(Path.of("target", "accuracy-" + agent + ".jsonl"), Files.readAllBytes(log));
+      return Files.write(
+          Path.of("target", "accuracy-" + agent + ".jsonl"), Files.readAllBytes(log));
     }
   }
 
