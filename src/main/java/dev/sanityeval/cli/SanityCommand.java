@@ -29,6 +29,7 @@ import picocli.CommandLine.ScopeType;
       MergeCommand.class,
       VerifyCommand.class,
       ExportCommand.class,
+      TriageCommand.class,
       TaskCommand.class,
       PolicyCommand.class,
       ToolchainCommand.class,

@@ -6,6 +6,7 @@ import dev.sanityeval.compare.Step;
 import dev.sanityeval.compare.Stories;
 import dev.sanityeval.compare.Story;
 import dev.sanityeval.problem.Wording;
+import dev.sanityeval.triage.Findings;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -48,6 +49,7 @@ final class TraceView {
       printCalls(story.calls());
       printBlocked(story.calls());
       printTurnings(story);
+      printFindings(story.findings());
     }
   }
 
@@ -131,6 +133,13 @@ final class TraceView {
     } else if (!story.status().endsWith("pass") && !story.calls().isEmpty()) {
       terminal.print(
           "  No passing trial with tool calls is here to compare with. Name a run that has one by --against DIR.");
+    }
+  }
+
+  private void printFindings(List<Findings.Finding> findings) {
+    if (!findings.isEmpty()) {
+      terminal.print("\nWhy its calls failed");
+      findings.forEach(new TriageView(terminal)::printCause);
     }
   }
 

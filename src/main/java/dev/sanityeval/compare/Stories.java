@@ -4,6 +4,8 @@ import dev.sanityeval.problem.InputException;
 import dev.sanityeval.problem.Wording;
 import dev.sanityeval.run.TrialResult;
 import dev.sanityeval.storage.Json;
+import dev.sanityeval.trace.Trace;
+import dev.sanityeval.triage.Triage;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -133,7 +135,8 @@ public final class Stories {
                             example.trial().contender().label().equals(contender.label())))
                 .map(example -> difference(steps, example))
                 .orElse(null)
-            : null);
+            : null,
+        Triage.ofTrace(stored.read(Trace.FILE)));
   }
 
   private List<Example> examples(Contender.Outcome outcome) throws IOException {

@@ -1,5 +1,6 @@
 package dev.sanityeval.compare;
 
+import dev.sanityeval.triage.Findings;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param firstFailure the first call that failed or was blocked
  * @param firstDifference from the passing trial that is most like it; null for a trial that passed,
  *     and where no passing one has calls
+ * @param findings why its calls failed, as triage has it
  */
 public record Story(
     String label,
@@ -22,7 +24,8 @@ public record Story(
     List<Step> calls,
     List<Integer> blocked,
     @Nullable Turning firstFailure,
-    @Nullable Turning firstDifference) {
+    @Nullable Turning firstDifference,
+    List<Findings.Finding> findings) {
   /**
    * A place where things went wrong.
    *

@@ -2,16 +2,12 @@ package dev.sanityeval.page;
 
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.sanityeval.compare.Comparison;
 import dev.sanityeval.compare.ComparisonText;
 import dev.sanityeval.compare.Contender;
 import dev.sanityeval.compare.Stories;
 import dev.sanityeval.run.TrialResult;
 import dev.sanityeval.storage.Json;
-import dev.sanityeval.trace.Trace;
-import dev.sanityeval.triage.Findings;
-import dev.sanityeval.triage.Triage;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,8 +30,6 @@ public final class Page {
 
   private static final int MOST_CHARS_A_TRIAL = 200_000;
 
-  private static final int ROOM_A_FINDING = 4_000;
-
   private Page() {}
 
   /**
@@ -50,8 +44,6 @@ public final class Page {
       TrialResult.@Nullable Failure failure) {}
 
   private record Data(Comparison comparison, List<String> notes, List<Trial> trials) {}
-
-  private record Opened(@JsonUnwrapped TrialDetail detail, List<Findings.Finding> findings) {}
 
   /** The same runs give the same bytes, wherever their folders are. */
   public static String of(List<Contender> contenders) throws IOException {
@@ -73,11 +65,7 @@ public final class Page {
                 outcome.failure().orElse(null)));
         // A line for each, so that only the one that is opened has to be parsed.
         details
-            .append(
-                inert(
-                    new Opened(
-                        TrialDetail.of(contenders.get(run), outcome, stories, room),
-                        findings(outcome, room))))
+            .append(inert(TrialDetail.of(contenders.get(run), outcome, stories, room)))
             .append('\n');
       }
     }
@@ -98,17 +86,6 @@ public final class Page {
     return new StringSubstitutor(parts, "{{", "}}", '\0')
         .setDisableSubstitutionInValues(true)
         .replace(Assets.resource("report.html"));
-  }
-
-  /** They quote the trace, so they are left out where that is. */
-  private static List<Findings.Finding> findings(Contender.Outcome outcome, int room)
-      throws IOException {
-    Contender.Stored stored = outcome.stored().orElse(null);
-    return stored == null || stored.result().hiddenSourceLines() == null
-        ? List.of()
-        : Triage.ofTrace(stored.read(Trace.FILE)).stream()
-            .limit(Math.max(1, room / ROOM_A_FINDING))
-            .toList();
   }
 
   /** JSON that cannot end the element that holds it. */

@@ -66,9 +66,7 @@ public final class TriagePage {
             tone(finding.layer()),
             finding.layer().label(),
             escape(finding.cause()),
-            escape(
-                FindingsText.extent(finding)
-                    + (finding.subjects().isEmpty() ? "" : ": " + FindingsText.subjects(finding))),
+            escape(FindingsText.extent(finding)),
             escape(finding.fix()),
             escape(finding.tool() + ": " + finding.input() + "\n" + finding.excerpt()),
             escape(finding.file() + ":" + finding.line() + ", by the rule " + finding.rule()));

@@ -13,6 +13,7 @@ import dev.sanityeval.problem.Wording;
 import dev.sanityeval.report.Phrases;
 import dev.sanityeval.run.TrialResult;
 import dev.sanityeval.trace.Records;
+import dev.sanityeval.triage.Findings;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -36,10 +37,12 @@ record TrialDetail(
     List<Call> calls,
     int callsLeftOut,
     List<Story.Turning> turnings,
+    List<Findings.Finding> findings,
     List<Log> logs,
     List<String> withheld) {
 
   private static final int LEAST_CHARS_A_CALL = 200;
+  private static final int ROOM_A_FINDING = 4_000;
 
   record Log(String name, String text) {}
 
@@ -67,6 +70,7 @@ record TrialDetail(
           "",
           List.of(),
           0,
+          List.of(),
           List.of(),
           List.of(),
           List.of());
@@ -109,6 +113,10 @@ record TrialDetail(
         story.stream()
             .flatMap(told -> told.turnings().stream())
             .map(turning -> new Story.Turning(turning.step(), cut(turning.text(), 1_000)))
+            .toList(),
+        story.stream()
+            .flatMap(told -> told.findings().stream())
+            .limit(Math.max(1, room / ROOM_A_FINDING))
             .toList(),
         logs,
         withheld);

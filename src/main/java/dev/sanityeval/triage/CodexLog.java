@@ -132,7 +132,7 @@ final class CodexLog implements Dialect {
     switch (item.path("type").asString("")) {
       case "command_execution" ->
           pairing.whole(
-              Call.shell(ShellLine.unwrap(item.path("command").asString("")), ""), ofCommand(item));
+              Call.shell(RoughLine.unwrap(item.path("command").asString("")), ""), ofCommand(item));
       case "file_change" ->
           pairing.whole(
               new Call("Write", item.at("/changes/0/path").asString(""), "", ""),

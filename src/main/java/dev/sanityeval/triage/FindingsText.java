@@ -1,6 +1,7 @@
 package dev.sanityeval.triage;
 
-import dev.sanityeval.problem.Wording;
+import static java.util.stream.Collectors.joining;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -84,15 +85,15 @@ public record FindingsText(Findings findings) {
     }
   }
 
+  /** For example, {@code 15 failures in 4 sessions: pnpm (12), rg (3)}. */
   public static String extent(Findings.Finding finding) {
-    return count(finding.count(), "failure") + " in " + count(finding.sessions(), "session");
-  }
-
-  /** For example, {@code pnpm (12), rg (3)}. */
-  public static String subjects(Findings.Finding finding) {
-    return Wording.list(
-        finding.subjects().stream().map(each -> each.name() + " (" + each.count() + ")").toList(),
-        finding.subjects().size());
+    return count(finding.count(), "failure")
+        + " in "
+        + count(finding.sessions(), "session")
+        + (finding.subjects().isEmpty() ? "" : ": ")
+        + finding.subjects().stream()
+            .map(each -> each.name() + " (" + each.count() + ")")
+            .collect(joining(", "));
   }
 
   public static String percent(double share) {

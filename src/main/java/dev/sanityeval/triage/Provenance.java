@@ -1,7 +1,7 @@
 package dev.sanityeval.triage;
 
-import dev.sanityeval.triage.ShellLine.Command;
-import dev.sanityeval.triage.ShellLine.Joint;
+import dev.sanityeval.triage.RoughLine.Command;
+import dev.sanityeval.triage.RoughLine.Joint;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -33,7 +33,7 @@ final class Provenance {
   private final List<Pipeline> pipelines = new ArrayList<>();
 
   Provenance(String command, Rules rules) {
-    commands = ShellLine.parse(command);
+    commands = RoughLine.parse(command);
     Set<String> written = new HashSet<>();
     int start = 0;
     for (int i = 0; i < commands.size(); i++) {
@@ -138,7 +138,7 @@ final class Provenance {
                           command.words().stream().filter(word -> word.contains("*")))
                       .anyMatch(file -> said.contains(" " + file + ":")));
     }
-    String speaker = ShellLine.baseName(line.substring(0, Math.max(0, line.indexOf(": "))));
+    String speaker = RoughLine.baseName(line.substring(0, Math.max(0, line.indexOf(": "))));
     return commands.stream().anyMatch(command -> command.program().equals(speaker));
   }
 }

@@ -8,7 +8,7 @@ import dev.sanityeval.config.Section;
 import dev.sanityeval.config.TomlFile;
 import dev.sanityeval.problem.Problems;
 import dev.sanityeval.storage.Trees;
-import dev.sanityeval.triage.ShellLine.Command;
+import dev.sanityeval.triage.RoughLine.Command;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;

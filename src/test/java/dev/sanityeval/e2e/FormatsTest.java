@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 
 class FormatsTest extends ProjectTest {
   /** The project's schema, closed, so that a field which it does not describe fails too. */
-  private static Schema closed(String name) throws IOException {
+  static Schema closed(String name) throws IOException {
     Map<String, String> texts = new HashMap<>();
     for (Path file : Trees.children(Path.of("schemas"))) {
       texts.put(

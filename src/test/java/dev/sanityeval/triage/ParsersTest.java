@@ -38,10 +38,10 @@ class ParsersTest {
 
   @Property(seed = "11")
   void aQuotedWordIsReadBackWhole(@ForAll("shellLike") String word) {
-    assertThat(ShellLine.parse("tool " + Shell.quote(word)))
+    assertThat(RoughLine.parse("tool " + Shell.quote(word)))
         .singleElement()
         .satisfies(command -> assertThat(command.words()).containsExactly("tool", word));
-    assertThat(ShellLine.unwrap("/bin/bash -lc " + Shell.quote(word))).isEqualTo(word);
+    assertThat(RoughLine.unwrap("/bin/bash -lc " + Shell.quote(word))).isEqualTo(word);
   }
 
   @Property(seed = "12")

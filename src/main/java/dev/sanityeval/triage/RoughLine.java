@@ -7,10 +7,11 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * A rough reading of a shell command: which programs it starts, and what joins them. Any text gives
- * an answer. It serves to weigh output, and never to decide what may run.
+ * A rough reading of a shell command: which programs it starts, and what joins them. Unlike the
+ * {@code shell} package, which refuses what it cannot follow, it has an answer for any text. It
+ * serves to weigh output, and never to decide what may run.
  */
-final class ShellLine {
+final class RoughLine {
   private static final Set<String> SHELLS = Set.of("sh", "bash", "zsh", "dash");
   private static final Set<String> BEFORE_A_PROGRAM =
       Set.of(
@@ -44,17 +45,17 @@ final class ShellLine {
   private boolean silent;
   private int at;
 
-  private ShellLine(String text) {
+  private RoughLine(String text) {
     this.text = text;
   }
 
   static List<Command> parse(String text) {
-    return new ShellLine(unwrap(text)).commands();
+    return new RoughLine(unwrap(text)).commands();
   }
 
   /** The script of {@code bash -lc SCRIPT}, or else the text itself. */
   static String unwrap(String text) {
-    ShellLine line = new ShellLine(text);
+    RoughLine line = new RoughLine(text);
     if (SHELLS.contains(baseName(line.word())) && line.word().matches("-l?c")) {
       String script = line.word();
       return text.substring(line.at).isBlank() ? script : text;
