@@ -6,8 +6,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Three answers on one trial: what its agent did, what was blocked, and where things first went
- * wrong. The terminal and the page both tell this.
+ * Four answers on one trial: what its agent did, what was blocked, where things first went wrong,
+ * and why its calls failed. The terminal and the page both tell this.
  *
  * @param label of the agent, as in a comparison
  * @param blocked the numbers of those steps

@@ -39,7 +39,8 @@ final class LogFinder {
     Set<Path> seen = new HashSet<>();
     for (Path path : given) {
       Path real = Trees.real(path);
-      if (seen.add(real) && !isBelow(real, all)) {
+      boolean walkedTo = isBelow(real, all) && (isFolder(real) || isLog(real));
+      if (seen.add(real) && !walkedTo) {
         if (Files.isDirectory(path)) {
           walk(path);
         } else {
@@ -70,8 +71,11 @@ final class LogFinder {
               .toList());
       return;
     }
+    // The files of a run itself are results.
+    boolean ofResults =
+        isFile(folder.resolve("run-config.json")) && isFile(folder.resolve("journal.jsonl"));
     for (Path child : children(folder)) {
-      if (isLog(child)) {
+      if (isLog(child) && !ofResults) {
         visitor.session(withSubagents(child));
       } else if (isFolder(child)
           && !NEVER_ENTERED.contains(Trees.name(child))

@@ -83,6 +83,7 @@ class ReportPageTest extends GatewayProjectTest {
     assertThat(browser.text("dialog pre")).contains("+# " + MARKUP);
     assertThat(browser.text("#blocked")).contains("Step 2: Bash git push", "denied by a rule");
     assertThat(browser.text("#turnings")).contains("Step 2 is the first call that was blocked");
+    assertThat(browser.text(".finding.bad")).contains("permission", "git push", "denied by a rule");
     browser.click("#turnings button");
     assertThat(browser.ask("String(byId('step-2').open)")).isEqualTo("true");
     assertThat(browser.text(".call.bad")).contains("blocked", "git push", "denied by a rule");
