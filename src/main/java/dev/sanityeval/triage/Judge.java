@@ -79,6 +79,10 @@ final class Judge {
       return Verdict.Fine.NO_FAILURE;
     }
     String output = clean(result.output());
+    // Most of a log is files that were read, and this spares them the search.
+    if (command.showsTextItRead() && output.lines().noneMatch(command::isOwn)) {
+      return Verdict.Fine.NO_FAILURE;
+    }
     return unannounced(command, new Evidence(rules, call, result, output), output)
         .orElse(Verdict.Fine.NO_FAILURE);
   }

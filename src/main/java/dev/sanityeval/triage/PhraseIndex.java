@@ -13,7 +13,10 @@ final class PhraseIndex<T> {
 
   record Hit<T>(T owner, String phrase, int at) {}
 
-  private record Entry<T>(T owner, String phrase) {}
+  /**
+   * @param last its last character, as {@link #push} sees it
+   */
+  private record Entry<T>(T owner, String phrase, int length, int last) {}
 
   private final List<List<Entry<T>>> entries = new ArrayList<>(List.of(List.of()));
   private final int[] slots = new int[1 << SLOT_BITS];
@@ -29,7 +32,11 @@ final class PhraseIndex<T> {
           slots[slot(window)] = entries.size();
           entries.add(new ArrayList<>());
         }
-        entries.get(slots[slot(window)]).add(new Entry<>(owner, phrase));
+        entries
+            .get(slots[slot(window)])
+            .add(
+                new Entry<>(
+                    owner, phrase, phrase.length(), push(0, phrase.charAt(phrase.length() - 1))));
       }
     }
   }
@@ -38,19 +45,26 @@ final class PhraseIndex<T> {
   List<Hit<T>> find(String text) {
     List<Hit<T>> hits = new ArrayList<>();
     int window = 0;
-    for (int i = 0; i < text.length(); i++) {
-      window = push(window, text.charAt(i));
+    char[] letters = text.toCharArray();
+    for (int i = 0; i < letters.length; i++) {
+      window = push(window, letters[i]);
       int list = slots[slot(window)];
       if (list != 0) {
         int start = i + 1 - SHORTEST;
         for (Entry<T> entry : entries.get(list)) {
-          if (text.regionMatches(true, start, entry.phrase(), 0, entry.phrase().length())) {
+          if (endsAlike(letters, start, entry)
+              && text.regionMatches(true, start, entry.phrase(), 0, entry.phrase().length())) {
             hits.add(new Hit<>(entry.owner(), entry.phrase(), start));
           }
         }
       }
     }
     return hits;
+  }
+
+  private static boolean endsAlike(char[] letters, int start, Entry<?> entry) {
+    int end = start + entry.length();
+    return start >= 0 && end <= letters.length && push(0, letters[end - 1]) == entry.last();
   }
 
   /** All that is not ASCII looks alike here, so that it too is found in either case. */

@@ -126,6 +126,9 @@ final class Provenance {
 
   /** Whether the line is an error of one of the command's programs, or the shell's about it. */
   boolean isOwn(String line) {
+    if (!line.contains(": ")) {
+      return false;
+    }
     Matcher shell = SHELL_SAYS.matcher(line);
     if (shell.lookingAt()) {
       String said = " " + line.substring(shell.end()) + ":";
@@ -138,7 +141,7 @@ final class Provenance {
                           command.words().stream().filter(word -> word.contains("*")))
                       .anyMatch(file -> said.contains(" " + file + ":")));
     }
-    String speaker = RoughLine.baseName(line.substring(0, Math.max(0, line.indexOf(": "))));
+    String speaker = RoughLine.baseName(line.substring(0, line.indexOf(": ")));
     return commands.stream().anyMatch(command -> command.program().equals(speaker));
   }
 }

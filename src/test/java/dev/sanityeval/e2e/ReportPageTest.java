@@ -80,7 +80,7 @@ class ReportPageTest extends GatewayProjectTest {
     browser.click(".cell.bad");
     assertThat(browser.text("#trial-title")).startsWith("shell/other");
     assertThat(browser.text(".tests")).contains("failed" + MARKUP, "failednegative hidden");
-    assertThat(browser.text("dialog pre")).contains("+# " + MARKUP);
+    assertThat(browser.text("dialog pre:not(.finding pre)")).contains("+# " + MARKUP);
     assertThat(browser.text("#blocked")).contains("Step 2: Bash git push", "denied by a rule");
     assertThat(browser.text("#turnings")).contains("Step 2 is the first call that was blocked");
     assertThat(browser.text(".finding.bad")).contains("permission", "git push", "denied by a rule");
