@@ -1,6 +1,6 @@
 # shellcheck shell=sh
 # Finds JDK 25, Maven and other build tools, or installs them from conda-forge without root.
-# Sourced by ./sanity and ./check. A function prints its answer on stdout, and all else on stderr.
+# Sourced by the other scripts. A function prints its answer on stdout, and all else on stderr.
 
 tools="${SANITY_CACHE_DIR:-${XDG_CACHE_HOME:-${HOME:-/tmp}/.cache}/sanity}/build-tools"
 case $tools in /*) ;; *) tools="$PWD/$tools" ;; esac
@@ -56,6 +56,21 @@ maven() {
     ;;
   esac
   JAVA_HOME=$jdk MAVEN_OPTS="$options ${MAVEN_OPTS:-}" "$mvn" --batch-mode --no-transfer-progress "$@"
+}
+
+# build_jar FOLDER: makes FOLDER/sanity.jar, and sets $built to its date. Needs $root and $jdk.
+# A clean checkout is dated by its commit, so that it always gives the same bytes.
+build_jar() {
+  commit=$(git -C "${root:?}" describe --always --dirty --abbrev=12 --exclude '*' 2>/dev/null) || commit=unknown
+  case $commit in
+  unknown | *-dirty) built=$(date -u +%Y-%m-%dT%H:%M:%SZ) ;;
+  *) built=$(TZ=UTC git -C "$root" show --no-patch --no-show-signature --format=%cd --date=format-local:%Y-%m-%dT%H:%M:%SZ) ;;
+  esac
+  if ! maven --file "$root/pom.xml" -DskipLint -Dmaven.test.skip "-Dbuild.folder=$1" "-Dbuild.commit=$commit" \
+    "-Dbuild.date=$built" "-Dproject.build.outputTimestamp=$built" package >"$1/log" 2>&1 </dev/null; then
+    tail -n 40 "$1/log" >&2
+    die "The build failed."
+  fi
 }
 
 # conda_prefix PACKAGE [MICROMAMBA-FLAG]

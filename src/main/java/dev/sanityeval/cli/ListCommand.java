@@ -1,5 +1,7 @@
 package dev.sanityeval.cli;
 
+import dev.sanityeval.task.Listing;
+
 import dev.sanityeval.problem.Problems;
 import dev.sanityeval.problem.Wording;
 import dev.sanityeval.report.Phrases;
@@ -69,19 +71,22 @@ final class ListCommand implements Action {
   @Override
   public int run(Context context, Terminal terminal) {
     Problems problems = new Problems();
-    var _ = context.settings(problems);
+    context.checkSettings(problems);
     Selection selection = new Selection(tier, languages, difficulties, List.of());
-    List<Task> tasks =
-        problems.attempt(() -> context.catalog().select(selection)).orElse(List.of());
-    problems.throwIfAny();
     if (json.on) {
+      List<Task> tasks = problems.attempt(() -> context.catalog().select(selection)).orElse(List.of());
+      problems.throwIfAny();
       terminal.printJson(tasks.stream().map(Row::of).toList());
-    } else if (tasks.isEmpty()) {
+      return ExitCode.DONE;
+    }
+    List<Listing> tasks = problems.attempt(() -> context.listings(selection)).orElse(List.of());
+    problems.throwIfAny();
+    if (tasks.isEmpty()) {
       terminal.info("No task matches.");
     } else {
       List<List<String>> rows = new ArrayList<>();
       rows.add(List.of("ID", "LANGUAGE", "TIER", "DIFFICULTY", "WEIGHT", "DESCRIPTION"));
-      for (Task task : tasks) {
+      for (Listing task : tasks) {
         rows.add(
             List.of(
                 task.id(),

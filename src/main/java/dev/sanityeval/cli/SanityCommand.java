@@ -1,11 +1,14 @@
 package dev.sanityeval.cli;
 
+import picocli.CommandLine;
+import java.util.Set;
+
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
-/** The flags that every command takes. */
+/** All commands. */
 @Command(
     name = "sanity",
     description = "Runs coding agents on real tasks in a sandbox, and grades them test by test.",
@@ -39,34 +42,18 @@ import picocli.CommandLine.ScopeType;
       VersionCommand.class,
       HelpCommand.class
     })
-final class SanityCommand {
-  @Option(
-      names = "--config",
-      paramLabel = "FILE",
-      scope = ScopeType.INHERIT,
-      description = "Read this in place of ./sanity.toml.")
-  @Nullable String config;
+final class SanityCommand extends GlobalFlags {
+  private static final Set<Class<?>> ABOUT_THE_OTHERS = Set.of(HelpCommand.class, CompletionCommand.class);
 
-  @Option(
-      names = "--tasks-dir",
-      paramLabel = "DIR",
-      scope = ScopeType.INHERIT,
-      description = "Use these tasks in place of the built-in ones.")
-  @Nullable String tasksDir;
-
-  @Option(
-      names = {"-v", "--verbose"},
-      scope = ScopeType.INHERIT,
-      description = "Also log each process that is started.")
-  boolean verbose;
-
-  @Option(
-      names = {"-h", "--help"},
-      scope = ScopeType.INHERIT,
-      usageHelp = true,
-      description = "Show this help.")
-  boolean help;
-
-  @Option(names = "--version", description = "The same as the version command.")
-  boolean version;
+  /** Describing every command takes longer than running a short one, so it may have just one. */
+  static CommandLine parserFor(String... args) {
+    for (Class<?> command : SanityCommand.class.getAnnotation(Command.class).subcommands()) {
+      if (args.length > 0
+          && args[0].equals(command.getAnnotation(Command.class).name())
+          && !ABOUT_THE_OTHERS.contains(command)) {
+        return new CommandLine(new GlobalFlags()).setCommandName("sanity").addSubcommand(command);
+      }
+    }
+    return new CommandLine(new SanityCommand());
+  }
 }

@@ -101,6 +101,13 @@ public final class SettingsLoader {
         environment.path("sanity.toml"));
   }
 
+  /** Reports the faults of the user's files, and reads nothing if there are none. */
+  public void check(@Nullable Path configFile, Problems problems) {
+    if (!files(configFile).isEmpty()) {
+      var _ = load(configFile, null, problems);
+    }
+  }
+
   private List<Path> files(@Nullable Path configFile) {
     List<Path> usual = usualFiles(environment);
     Set<Path> files = new LinkedHashSet<>(usual.subList(0, usual.size() - 1));

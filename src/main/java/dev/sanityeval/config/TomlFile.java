@@ -35,8 +35,8 @@ public record TomlFile(String name, TomlTable table) {
   }
 
   String where(String key) {
-    var position = table.inputPositionOf(List.of(key));
     // Only a user's file has a line worth naming; the others are "default", "preset" and the like.
-    return position == null || !name.matches(".*[./].*") ? name : name + ":" + position.line();
+    var position = name.contains(".") || name.contains("/") ? table.inputPositionOf(List.of(key)) : null;
+    return position == null ? name : name + ":" + position.line();
   }
 }

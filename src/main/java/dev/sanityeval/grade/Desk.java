@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where one trial's or one session's tests of a task run: a folder and a sandbox.
  *
- * <p>A container is slow to start, so it starts when the desk is made, and stays from one run of
+ * <p>Where it can, the sandbox starts while the agent works. A container is slow to start, so it stays from one run of
  * the public tests to the next. A run with the hidden tests always has a sandbox that nothing else
  * has used, and so does every run on another back end.
  */
@@ -58,8 +58,7 @@ public final class Desk implements AutoCloseable {
     this.limits = limits;
     mounts = Stream.concat(exam.kit().mounts().stream(), writable.stream()).toList();
     reports = TestCommand.of(exam.content(), exam.kit().toolchain(), Scope.ALL).reportsToFile();
-    if (backend.containers().isPresent()) {
-      place = open(FileTree.EMPTY);
+    if (backend.startsInBackground()) { place = open(FileTree.EMPTY);
     }
   }
 

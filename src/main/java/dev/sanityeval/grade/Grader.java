@@ -69,7 +69,7 @@ public final class Grader {
     return Json.read(entry.resolve(BASELINE_FILE), Baseline.class);
   }
 
-  /** Made ahead of need, it hides the time that a container takes to start. */
+  /** Made ahead of need, it hides the time that a sandbox takes to start. */
   public Desk desk(Exam exam) throws IOException {
     return runner.desk(exam);
   }

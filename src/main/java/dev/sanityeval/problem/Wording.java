@@ -1,5 +1,7 @@
 package dev.sanityeval.problem;
 
+import java.util.regex.Pattern;
+
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -21,6 +23,8 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
 /** Phrases that many messages share. */
 public final class Wording {
   private static final int MOST_LISTED = 20;
+  private static final Pattern CONTROLS = Pattern.compile("[\\p{Cc}\\u202A-\\u202E\\u2066-\\u2069&&[^\\n\\t]]");
+  private static final Pattern BLANKS = Pattern.compile("\\s+");
 
   private Wording() {}
 
@@ -67,12 +71,12 @@ public final class Wording {
 
   /** Replaces what a terminal would obey, or what would reorder text, with a visible mark. */
   public static String printable(String text) {
-    return text.replaceAll("[\\p{Cc}\\u202A-\\u202E\\u2066-\\u2069&&[^\\n\\t]]", "\uFFFD");
+    return CONTROLS.matcher(text).replaceAll( "\uFFFD");
   }
 
   /** As {@link #printable}, on one line. */
   public static String oneLine(String text) {
-    return printable(text.replaceAll("\\s+", " ").strip());
+    return printable(BLANKS.matcher(text).replaceAll(" ").strip());
   }
 
   /** What went wrong with a file, without the name of an exception class. */

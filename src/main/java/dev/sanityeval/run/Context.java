@@ -1,5 +1,11 @@
 package dev.sanityeval.run;
 
+import java.util.Optional;
+import dev.sanityeval.task.Selection;
+import java.util.List;
+import dev.sanityeval.task.Listing;
+import dev.sanityeval.task.TaskIndex;
+
 import dev.sanityeval.cache.CacheFolder;
 import dev.sanityeval.cache.Conda;
 import dev.sanityeval.config.Environment;
@@ -47,6 +53,11 @@ public record Context(
     return new SettingsLoader(environment, product).load(configFile, sandbox, problems);
   }
 
+  /** For a command that needs no setting, and still reports the faults of the user's files. */
+  public void checkSettings(Problems problems) {
+    new SettingsLoader(environment, product).check(configFile, problems);
+  }
+
   public Settings settings() {
     Problems problems = new Problems();
     Settings settings = settings(problems);
@@ -55,14 +66,28 @@ public record Context(
   }
 
   public Catalog catalog() {
+    mentionLocalTasks();
+    return readCatalog();
+  }
+
+  /** What a table shows of the selected tasks. */
+  public List<Listing> listings(Selection selection) {
+    mentionLocalTasks();
+    Optional<TaskIndex> index = tasksDir == null ? TaskIndex.builtIn() : Optional.empty();
+    return index.orElseGet(() -> TaskIndex.of(readCatalog())).select(selection);
+  }
+
+  private void mentionLocalTasks() {
     Path local = environment.path(TASKS_FOLDER);
     if (tasksDir == null
         && Catalog.hasTasks(local)
         && !product.ownFiles().contains(Trees.real(local))) {
       notices.info("Using the built-in tasks. For those in ./tasks, add --tasks-dir tasks");
     }
-    return tasksDir == null
-        ? Catalog.load(product.data("tasks"), Path::toString)
+  }
+
+  private Catalog readCatalog() {
+    return tasksDir == null ? Catalog.load(product.data("tasks"), Path::toString)
         : Catalog.load(tasksDir, environment::show);
   }
 

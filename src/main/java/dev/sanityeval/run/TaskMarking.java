@@ -51,7 +51,7 @@ final class TaskMarking implements Marking {
     this.folder = folder;
     this.findings = findings;
     baseline = grader.baseline(exam);
-    // Its container starts while the agent works.
+    // Its sandbox starts while the agent works.
     desk = grader.desk(exam);
   }
 

@@ -15,6 +15,14 @@ public interface Backend extends Closeable {
   /** Gets ready for specs with a door, so that a fault shows before the first trial. */
   default void prepareDoors() throws IOException {}
 
+  /**
+   * Whether {@link #open} returns at once and the sandbox starts meanwhile, so that it pays to open
+   * one ahead of need. A fault of the start is then thrown by the first command.
+   */
+  default boolean startsInBackground() {
+    return containers().isPresent();
+  }
+
   /** What a sandbox with these limits really gets. */
   Isolation isolation(Limits limits, Isolation.Network network);
 

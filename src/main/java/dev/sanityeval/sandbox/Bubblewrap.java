@@ -68,8 +68,12 @@ final class Bubblewrap implements Backend {
 
     Process process = host.processes().start(command, Map.of());
     Watchdog watchdog = new Watchdog(process, spec.limits(), mounts);
-    return new BubblewrapSandbox(process, host.processes(), watchdog, doorRelay, hostRelay, copies)
-        .start();
+    return new BubblewrapSandbox(process, host.processes(), watchdog, doorRelay, hostRelay, copies);
+  }
+
+  @Override
+  public boolean startsInBackground() {
+    return program.overlays();
   }
 
   @Override

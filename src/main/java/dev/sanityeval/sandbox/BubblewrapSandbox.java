@@ -20,7 +20,8 @@ final class BubblewrapSandbox implements Sandbox {
   private final @Nullable Relay relay;
   private final @Nullable LoopbackRelay hostRelay;
   private final Path copies;
-  private boolean relayRunning;
+  private boolean ready;
+private boolean relayRunning;
 
   /**
    * @param copies a folder, which may not exist, to delete on close
@@ -55,17 +56,20 @@ final class BubblewrapSandbox implements Sandbox {
             });
   }
 
-  Sandbox start() throws IOException {
-    supervisor.awaitReady();
-    watchdog.start(supervisor::breached);
-    return this;
+  private void awaitReady() throws IOException {
+    if (!ready) {
+      supervisor.awaitReady();
+      watchdog.start(supervisor::breached);
+      ready = true;
+    }
   }
 
   @Override
   public Exit run(Invocation invocation, OutputStream output) throws IOException {
-    if (relay != null && (!relayRunning || supervisor.swept())) {
+    awaitReady();
+if (relay != null && (!relayRunning || supervisor.swept())) {
       ByteArrayOutputStream said = new ByteArrayOutputStream();
-      if (!supervisor.runOwn(relay.start(), said)) {
+      if (!supervisor.runOwn(relay.start(!relayRunning), said)) {
         throw new EnvironmentException(
             "sandbox_failed", "The relay to the gateway did not start.", said.toString(UTF_8));
       }
@@ -84,7 +88,8 @@ final class BubblewrapSandbox implements Sandbox {
 
   @Override
   public void endProcesses() throws IOException {
-    supervisor.endProcesses();
+    awaitReady();
+supervisor.endProcesses();
   }
 
   @Override

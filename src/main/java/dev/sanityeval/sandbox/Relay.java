@@ -13,6 +13,14 @@ record Relay(Path socat, List<Mount> mounts) {
   static final int PORT = 28417;
   static final String URL = "http://127.0.0.1:" + PORT;
 
+  // Reading /proc/net/tcp walks the whole machine's table, and takes longer than socat's start.
+  private static final String AWAIT_FIRST_SOCKET =
+      """
+      listens() { while read -r kind _ used _; do \
+      [ "$kind" != TCP: ] || { [ "$used" != 0 ]; return; }; done </proc/net/sockstat; }; \
+      until listens || ! kill -0 $!; do (:); done\
+      """;
+
   /** The system's socat where the sandbox sees it anyway, else conda-forge's. */
   static Relay find(Host host) throws IOException {
     Optional<Path> system =
@@ -27,14 +35,16 @@ record Relay(Path socat, List<Mount> mounts) {
   /**
    * For the supervisor's own shell: leaves the relay in the background, and ends once it listens.
    * Every trial pays for this, so it starts no other program.
+   *
+   * @param first whether nothing has run in the sandbox yet
    */
-  String start() {
+  String start(boolean first) {
     // -t keeps the answer coming to a client that has closed its half of the connection.
     return """
     %s -t 86400 TCP4-LISTEN:%d,bind=127.0.0.1,fork,reuseaddr,nodelay,backlog=128 \
     UNIX-CONNECT:%s </dev/null >/dev/null 2>&1 3>&- & %s; kill -0 $!\
     """
-        .formatted(Shell.quote(socat.toString()), PORT, Bubblewrap.DOOR, awaitListening(PORT));
+        .formatted(Shell.quote(socat.toString()), PORT, Bubblewrap.DOOR, first ? AWAIT_FIRST_SOCKET : awaitListening(PORT));
   }
 
   /** One line of shell that ends once the port is open, or the last background process is dead. */

@@ -1,5 +1,7 @@
 package dev.sanityeval.storage;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -40,8 +42,11 @@ public final class Product implements AutoCloseable {
     }
   }
 
-  /** The jar and the checkout around it. Both hold hidden tests and references. */
+  /** The jar, and the archive's folder or the checkout around it. They hold hidden tests and references. */
   public List<Path> ownFiles() {
+    if (Files.exists(location.resolveSibling("start.sh")) && Files.exists(location.resolveSibling("runtime/release"))) {
+      return List.of(location, requireNonNull(location.getParent()));
+    }
     for (Path folder = location; folder != null; folder = folder.getParent()) {
       if (Files.isDirectory(folder.resolve("src/main/java/dev/sanityeval"))) {
         return List.of(

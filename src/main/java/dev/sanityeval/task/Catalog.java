@@ -112,11 +112,8 @@ public record Catalog(Path root, List<Task> tasks) {
                 .flatMap(name -> problems.attempt(() -> find(name)).stream())
                 .distinct()
                 .toList();
-    Set<String> languages =
-        new TreeSet<>(List.of("go", "rust", "typescript", "kotlin", "dart", "zig"));
-    tasks.forEach(task -> languages.add(task.language()));
-    selection.check(languages, problems);
+    selection.check(tasks.stream().map(Task::language), problems);
     problems.throwIfAny();
-    return candidates.stream().filter(selection::matches).toList();
+    return candidates.stream().filter(task -> selection.matches(Listing.of(task))).toList();
   }
 }

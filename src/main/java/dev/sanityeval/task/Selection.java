@@ -1,5 +1,7 @@
 package dev.sanityeval.task;
 
+import java.util.TreeSet;
+
 import dev.sanityeval.problem.Problems;
 import dev.sanityeval.problem.Wording;
 import java.util.Collection;
@@ -29,7 +31,12 @@ public record Selection(
     return words.stream().map(String::strip).filter(word -> allBlank || !word.isEmpty());
   }
 
-  void check(Set<String> knownLanguages, Problems problems) {
+  /**
+   * @param present the languages that the tasks at hand have
+   */
+  void check(Stream<String> present, Problems problems) {
+    Set<String> knownLanguages = new TreeSet<>(List.of("go", "rust", "typescript", "kotlin", "dart", "zig"));
+    present.forEach(knownLanguages::add);
     List<String> tiers = Stream.concat(Task.TIERS.stream(), Stream.of("all")).toList();
     check("tier", List.of(tier), tiers, problems);
     check("language", languages, knownLanguages, problems);
@@ -47,7 +54,7 @@ public record Selection(
     }
   }
 
-  boolean matches(Task task) {
+  boolean matches(Listing task) {
     return (tier.equals("all") || tier.equals(task.tier()))
         && (languages.isEmpty() || languages.contains(task.language()))
         && (difficulties.isEmpty() || difficulties.contains(task.difficulty()));

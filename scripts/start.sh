@@ -1,0 +1,39 @@
+# shellcheck shell=sh
+# How a launcher starts the jar. Needs $java, and $home: the folder of sanity.jar.
+
+# Under LC_ALL=C the JVM cannot name a file that is not ASCII.
+export LC_ALL=C.UTF-8
+
+# The JVM would print its own warnings on stdout, hence -Xlog:disable. Its second compiler would
+# cost more CPU than it saves, and take that from the tests under way.
+start() {
+  SANITY_COMMAND=$0 exec "${java:?}" -Xlog:disable -XX:SharedArchiveFile="${home:?}/classes.jsa" \
+    -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xms32m -XX:-UsePerfData -jar "$home/sanity.jar" "$@"
+}
+
+# The classes that a small run loads, archived, halve the start-up time. Without them all still
+# works, and the JVM ignores an archive that is empty or was made from another jar.
+archive_classes() (
+  work=$(mktemp -d "$home/classes.XXXXXX")
+  trap 'rm -rf "$work"' EXIT
+  trap 'exit 130' INT TERM
+  cd "$work" || exit
+  echo 'agents.idle.command = "true"' >sanity.toml
+  if ! { train list && train task new shell/sample &&
+    train eval --tasks-dir tasks --agent idle --no-sandbox &&
+    sed 's/ id: .*//' ./*.classes | sort -u >all &&
+    quiet_java -Xshare:dump -XX:SharedClassListFile=all -XX:SharedArchiveFile=classes.jsa \
+      -cp "$home/sanity.jar"; }; then
+    rm -f classes.jsa && touch classes.jsa
+  fi
+  mv -f classes.jsa "$home/classes.jsa"
+)
+
+train() {
+  quiet_java -XX:DumpLoadedClassList="$1.classes" -jar "$home/sanity.jar" "$@"
+}
+
+quiet_java() {
+  env -i HOME="$PWD" PATH=/usr/bin:/bin LC_ALL=C.UTF-8 "$java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 \
+    "$@" >/dev/null 2>&1 </dev/null
+}

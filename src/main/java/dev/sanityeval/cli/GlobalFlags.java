@@ -1,0 +1,38 @@
+package dev.sanityeval.cli;
+
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+import org.jspecify.annotations.Nullable;
+
+/** The flags that every command takes. */
+class GlobalFlags {
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      scope = ScopeType.INHERIT,
+      description = "Read this in place of ./sanity.toml.")
+  @Nullable String config;
+
+  @Option(
+      names = "--tasks-dir",
+      paramLabel = "DIR",
+      scope = ScopeType.INHERIT,
+      description = "Use these tasks in place of the built-in ones.")
+  @Nullable String tasksDir;
+
+  @Option(
+      names = {"-v", "--verbose"},
+      scope = ScopeType.INHERIT,
+      description = "Also log each process that is started.")
+  boolean verbose;
+
+  @Option(
+      names = {"-h", "--help"},
+      scope = ScopeType.INHERIT,
+      usageHelp = true,
+      description = "Show this help.")
+  boolean help;
+
+  @Option(names = "--version", description = "The same as the version command.")
+  boolean version;
+}

@@ -1,0 +1,30 @@
+package dev.sanityeval.task;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sanityeval.testing.ProjectTest;
+import dev.sanityeval.storage.Trees;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import java.nio.file.Files;
+import java.io.IOException;
+
+class TaskIndexTest extends ProjectTest {
+  private Path index() throws IOException {
+    TaskIndex.main(new String[] {project.dir.toString()});
+    return project.dir.resolve("sanity/tasks.tsv");
+  }
+
+  @Test
+  void theIndexListsWhatTheTasksSayAndAFaultyTaskLeavesNone() throws IOException {
+    project.replace("tasks/shell/add/task.toml", "Add two numbers", "Add\\ttwo\\nnümbers");
+    project.replace("tasks/shell/add/task.toml", "difficulty = \"hard\"", "");
+    Trees.copy(project.dir.resolve("tasks"), project.dir.resolve("sanity/tasks"));
+
+    assertThat(TaskIndex.parse(Files.readString(index())).listings())
+        .containsExactly(new Listing("shell", "add", "core", "", 1.5, "Add two nümbers"));
+
+    project.append("sanity/tasks/shell/add/task.toml", "unknown = 1\n");
+    assertThat(index()).doesNotExist();
+  }
+}
