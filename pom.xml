@@ -18,6 +18,8 @@
     <build.commit>unknown</build.commit>
     <build.date>${maven.build.timestamp}</build.date>
     <excluded.tags>slow</excluded.tags>
+    <!-- The selected toolchain's. -->
+    <java.program>java</java.program>
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <jetty.version>12.1.15</jetty.version>
     <jline.version>4.6.0</jline.version>
@@ -245,7 +247,7 @@
               <goal>exec</goal>
             </goals>
             <configuration>
-              <executable>java</executable>
+              <executable>${java.program}</executable>
               <arguments>
                 <argument>-classpath</argument>
                 <classpath/>
@@ -430,6 +432,16 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <profile>
+      <!-- No toolchain is selected when Maven's own JDK will do. -->
+      <id>own-jdk</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <java.program>${java.home}/bin/java</java.program>
+      </properties>
     </profile>
     <profile>
       <id>slow</id>
