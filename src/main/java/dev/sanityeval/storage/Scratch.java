@@ -52,12 +52,23 @@ public final class Scratch implements AutoCloseable {
   private static void deleteIfAbandoned(Path folder, Path root) {
     try {
       if (Files.getOwner(folder, NOFOLLOW_LINKS).equals(Files.getOwner(root))
-          && isUnlocked(folder)) {
-        Trees.delete(folder);
+          && isUnlocked(folder)) { delete(folder);
       }
     } catch (IOException _) {
       // Not a scratch folder, or another process is removing it.
     }
+  }
+
+  /** The marker goes last: what a crash left without one would never be swept. */
+  private static void delete(Path folder) throws IOException {
+    if (Files.isDirectory(folder, NOFOLLOW_LINKS)) {
+      for (Path entry : Trees.children(folder)) {
+        if (!entry.endsWith(MARKER)) {
+          Trees.delete(entry);
+        }
+      }
+    }
+    Trees.delete(folder);
   }
 
   /** Whether the process that had a scratch folder at this path is known to be done with it. */
@@ -99,8 +110,7 @@ public final class Scratch implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    try (marker) {
-      Trees.delete(root);
+    try (marker) { delete(root);
     }
   }
 

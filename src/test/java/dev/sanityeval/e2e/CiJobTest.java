@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** The job in docs/ci.md. */
+/** The job in docs/ci.md, and the release workflow. */
 @Tag("slow")
 class CiJobTest extends ProjectTest {
   /** actionlint skips the scripts in silence if it cannot find shellcheck. */
@@ -41,5 +41,10 @@ class CiJobTest extends ProjectTest {
     lint(job).exits(0);
     assertThat(lint(job.replace("id: cache", "id: other")).exits(1).out()).contains("\"cache\"");
     assertThat(lint(job.replace("\"$MODEL\"", "$MODEL")).exits(1).out()).contains("SC2086");
+  }
+
+@Test
+  void theReleaseWorkflowPassesActionlint() throws Exception {
+    lint(Files.readString(Path.of(".github/workflows/release.yml"))).exits(0);
   }
 }
