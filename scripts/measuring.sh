@@ -38,11 +38,19 @@ END
   done
 }
 
+# The most kilobytes that a process has held; fails once it has ended. It starts no program.
+high_water() {
+  while read -r key kilobytes _; do
+    if [ "$key" = VmHWM: ]; then echo "$kilobytes" && return; fi
+  done 2>/dev/null <"/proc/$1/status"
+  return 1
+}
+
 peak_kilobytes() {
   "${root:?}/sanity" "$@" >log 2>&1 &
-  while now=$(awk '/^VmHWM/ { print $2 }' "/proc/$!/status" 2>/dev/null) && [ -n "$now" ]; do
+  while now=$(high_water $!); do
     peak=$now
-    sleep 0.01
+    sleep 0.02
   done
   wait $! && echo "$peak"
 }

@@ -68,14 +68,15 @@ public final class Cli {
   }
 
   private int dispatch(String[] args, Product product) throws IOException {
-    CommandLine root = SanityCommand.parserFor(args)
+    CommandLine root =
+        SanityCommand.parserFor(args)
             .setOut(terminal.out())
             .setErr(terminal.err())
             .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF))
             .setExpandAtFiles(false)
             .setUnmatchedArgumentsAllowed(true);
     collectErrors(root);
-GlobalFlags global = root.getCommand();
+    GlobalFlags global = root.getCommand();
     ParseResult parsed = root.parseArgs(args);
     terminal.setVerbose(global.verbose);
     Problems problems = new Problems();

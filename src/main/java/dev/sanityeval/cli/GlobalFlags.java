@@ -1,8 +1,8 @@
 package dev.sanityeval.cli;
 
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
-import org.jspecify.annotations.Nullable;
 
 /** The flags that every command takes. */
 class GlobalFlags {

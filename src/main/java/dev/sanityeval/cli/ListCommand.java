@@ -1,11 +1,10 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.task.Listing;
-
 import dev.sanityeval.problem.Problems;
 import dev.sanityeval.problem.Wording;
 import dev.sanityeval.report.Phrases;
 import dev.sanityeval.run.Context;
+import dev.sanityeval.task.Listing;
 import dev.sanityeval.task.Selection;
 import dev.sanityeval.task.Task;
 import java.util.ArrayList;
@@ -74,7 +73,8 @@ final class ListCommand implements Action {
     context.checkSettings(problems);
     Selection selection = new Selection(tier, languages, difficulties, List.of());
     if (json.on) {
-      List<Task> tasks = problems.attempt(() -> context.catalog().select(selection)).orElse(List.of());
+      List<Task> tasks =
+          problems.attempt(() -> context.catalog().select(selection)).orElse(List.of());
       problems.throwIfAny();
       terminal.printJson(tasks.stream().map(Row::of).toList());
       return ExitCode.DONE;

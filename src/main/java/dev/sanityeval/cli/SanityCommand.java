@@ -1,12 +1,8 @@
 package dev.sanityeval.cli;
 
-import picocli.CommandLine;
 import java.util.Set;
-
-import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.ScopeType;
 
 /** All commands. */
 @Command(
@@ -43,7 +39,8 @@ import picocli.CommandLine.ScopeType;
       HelpCommand.class
     })
 final class SanityCommand extends GlobalFlags {
-  private static final Set<Class<?>> ABOUT_THE_OTHERS = Set.of(HelpCommand.class, CompletionCommand.class);
+  private static final Set<Class<?>> ABOUT_THE_OTHERS =
+      Set.of(HelpCommand.class, CompletionCommand.class);
 
   /** Describing every command takes longer than running a short one, so it may have just one. */
   static CommandLine parserFor(String... args) {

@@ -36,7 +36,8 @@ public record TomlFile(String name, TomlTable table) {
 
   String where(String key) {
     // Only a user's file has a line worth naming; the others are "default", "preset" and the like.
-    var position = name.contains(".") || name.contains("/") ? table.inputPositionOf(List.of(key)) : null;
+    var position =
+        name.contains(".") || name.contains("/") ? table.inputPositionOf(List.of(key)) : null;
     return position == null ? name : name + ":" + position.line();
   }
 }

@@ -22,9 +22,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where one trial's or one session's tests of a task run: a folder and a sandbox.
  *
- * <p>Where it can, the sandbox starts while the agent works. A container is slow to start, so it stays from one run of
- * the public tests to the next. A run with the hidden tests always has a sandbox that nothing else
- * has used, and so does every run on another back end.
+ * <p>Where it can, the sandbox starts while the agent works. A container is slow to start, so it
+ * stays from one run of the public tests to the next. A run with the hidden tests always has a
+ * sandbox that nothing else has used, and so does every run on another back end.
  */
 public final class Desk implements AutoCloseable {
   static final String REPORT_FOLDER = "/run/report";
@@ -58,7 +58,8 @@ public final class Desk implements AutoCloseable {
     this.limits = limits;
     mounts = Stream.concat(exam.kit().mounts().stream(), writable.stream()).toList();
     reports = TestCommand.of(exam.content(), exam.kit().toolchain(), Scope.ALL).reportsToFile();
-    if (backend.startsInBackground()) { place = open(FileTree.EMPTY);
+    if (backend.startsInBackground()) {
+      place = open(FileTree.EMPTY);
     }
   }
 

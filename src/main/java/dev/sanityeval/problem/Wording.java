@@ -1,7 +1,5 @@
 package dev.sanityeval.problem;
 
-import java.util.regex.Pattern;
-
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -18,12 +16,14 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.Locale;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** Phrases that many messages share. */
 public final class Wording {
   private static final int MOST_LISTED = 20;
-  private static final Pattern CONTROLS = Pattern.compile("[\\p{Cc}\\u202A-\\u202E\\u2066-\\u2069&&[^\\n\\t]]");
+  private static final Pattern CONTROLS =
+      Pattern.compile("[\\p{Cc}\\u202A-\\u202E\\u2066-\\u2069&&[^\\n\\t]]");
   private static final Pattern BLANKS = Pattern.compile("\\s+");
 
   private Wording() {}
@@ -71,7 +71,7 @@ public final class Wording {
 
   /** Replaces what a terminal would obey, or what would reorder text, with a visible mark. */
   public static String printable(String text) {
-    return CONTROLS.matcher(text).replaceAll( "\uFFFD");
+    return CONTROLS.matcher(text).replaceAll("\uFFFD");
   }
 
   /** As {@link #printable}, on one line. */

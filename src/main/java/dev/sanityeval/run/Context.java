@@ -1,11 +1,5 @@
 package dev.sanityeval.run;
 
-import java.util.Optional;
-import dev.sanityeval.task.Selection;
-import java.util.List;
-import dev.sanityeval.task.Listing;
-import dev.sanityeval.task.TaskIndex;
-
 import dev.sanityeval.cache.CacheFolder;
 import dev.sanityeval.cache.Conda;
 import dev.sanityeval.config.Environment;
@@ -18,6 +12,9 @@ import dev.sanityeval.process.Processes;
 import dev.sanityeval.storage.Product;
 import dev.sanityeval.storage.Trees;
 import dev.sanityeval.task.Catalog;
+import dev.sanityeval.task.Listing;
+import dev.sanityeval.task.Selection;
+import dev.sanityeval.task.TaskIndex;
 import dev.sanityeval.toolchain.Toolchains;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -26,7 +23,9 @@ import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,7 +86,8 @@ public record Context(
   }
 
   private Catalog readCatalog() {
-    return tasksDir == null ? Catalog.load(product.data("tasks"), Path::toString)
+    return tasksDir == null
+        ? Catalog.load(product.data("tasks"), Path::toString)
         : Catalog.load(tasksDir, environment::show);
   }
 

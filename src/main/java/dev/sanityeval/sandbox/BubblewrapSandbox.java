@@ -21,7 +21,7 @@ final class BubblewrapSandbox implements Sandbox {
   private final @Nullable LoopbackRelay hostRelay;
   private final Path copies;
   private boolean ready;
-private boolean relayRunning;
+  private boolean relayRunning;
 
   /**
    * @param copies a folder, which may not exist, to delete on close
@@ -67,7 +67,7 @@ private boolean relayRunning;
   @Override
   public Exit run(Invocation invocation, OutputStream output) throws IOException {
     awaitReady();
-if (relay != null && (!relayRunning || supervisor.swept())) {
+    if (relay != null && (!relayRunning || supervisor.swept())) {
       ByteArrayOutputStream said = new ByteArrayOutputStream();
       if (!supervisor.runOwn(relay.start(!relayRunning), said)) {
         throw new EnvironmentException(
@@ -89,7 +89,7 @@ if (relay != null && (!relayRunning || supervisor.swept())) {
   @Override
   public void endProcesses() throws IOException {
     awaitReady();
-supervisor.endProcesses();
+    supervisor.endProcesses();
   }
 
   @Override

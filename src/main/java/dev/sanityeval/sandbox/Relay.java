@@ -44,7 +44,11 @@ record Relay(Path socat, List<Mount> mounts) {
     %s -t 86400 TCP4-LISTEN:%d,bind=127.0.0.1,fork,reuseaddr,nodelay,backlog=128 \
     UNIX-CONNECT:%s </dev/null >/dev/null 2>&1 3>&- & %s; kill -0 $!\
     """
-        .formatted(Shell.quote(socat.toString()), PORT, Bubblewrap.DOOR, first ? AWAIT_FIRST_SOCKET : awaitListening(PORT));
+        .formatted(
+            Shell.quote(socat.toString()),
+            PORT,
+            Bubblewrap.DOOR,
+            first ? AWAIT_FIRST_SOCKET : awaitListening(PORT));
   }
 
   /** One line of shell that ends once the port is open, or the last background process is dead. */

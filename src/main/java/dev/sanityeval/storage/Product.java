@@ -42,9 +42,13 @@ public final class Product implements AutoCloseable {
     }
   }
 
-  /** The jar, and the archive's folder or the checkout around it. They hold hidden tests and references. */
+  /**
+   * The jar, and the archive's folder or the checkout around it. They hold hidden tests and
+   * references.
+   */
   public List<Path> ownFiles() {
-    if (Files.exists(location.resolveSibling("start.sh")) && Files.exists(location.resolveSibling("runtime/release"))) {
+    if (Files.exists(location.resolveSibling("start.sh"))
+        && Files.exists(location.resolveSibling("runtime/release"))) {
       return List.of(location, requireNonNull(location.getParent()));
     }
     for (Path folder = location; folder != null; folder = folder.getParent()) {

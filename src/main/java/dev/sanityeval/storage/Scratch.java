@@ -52,7 +52,8 @@ public final class Scratch implements AutoCloseable {
   private static void deleteIfAbandoned(Path folder, Path root) {
     try {
       if (Files.getOwner(folder, NOFOLLOW_LINKS).equals(Files.getOwner(root))
-          && isUnlocked(folder)) { delete(folder);
+          && isUnlocked(folder)) {
+        delete(folder);
       }
     } catch (IOException _) {
       // Not a scratch folder, or another process is removing it.
@@ -110,7 +111,8 @@ public final class Scratch implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    try (marker) { delete(root);
+    try (marker) {
+      delete(root);
     }
   }
 

@@ -1,13 +1,12 @@
 package dev.sanityeval.task;
 
-import java.util.TreeSet;
-
 import dev.sanityeval.problem.Problems;
 import dev.sanityeval.problem.Wording;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
@@ -35,7 +34,8 @@ public record Selection(
    * @param present the languages that the tasks at hand have
    */
   void check(Stream<String> present, Problems problems) {
-    Set<String> knownLanguages = new TreeSet<>(List.of("go", "rust", "typescript", "kotlin", "dart", "zig"));
+    Set<String> knownLanguages =
+        new TreeSet<>(List.of("go", "rust", "typescript", "kotlin", "dart", "zig"));
     present.forEach(knownLanguages::add);
     List<String> tiers = Stream.concat(Task.TIERS.stream(), Stream.of("all")).toList();
     check("tier", List.of(tier), tiers, problems);

@@ -1,15 +1,16 @@
 package dev.sanityeval.task;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.sanityeval.problem.Problems;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.util.List;
 import static java.util.stream.Collectors.joining;
-import java.nio.file.Files;
+
+import dev.sanityeval.problem.Problems;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
 
 /** The listings of a catalog. The build stores those of the built-in tasks, a line for each. */
 public record TaskIndex(List<Listing> listings) {
@@ -34,7 +35,9 @@ public record TaskIndex(List<Listing> listings) {
   /** Empty if a built-in task has a fault. */
   public static Optional<TaskIndex> builtIn() {
     try (InputStream in = TaskIndex.class.getResourceAsStream("/" + FILE)) {
-      return in == null ? Optional.empty() : Optional.of(parse(new String(in.readAllBytes(), UTF_8)));
+      return in == null
+          ? Optional.empty()
+          : Optional.of(parse(new String(in.readAllBytes(), UTF_8)));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -50,7 +53,15 @@ public record TaskIndex(List<Listing> listings) {
 
   String text() {
     return listings.stream()
-        .map(task -> String.join("\t", task.language(), task.slug(), task.tier(), task.difficulty(), Double.toString(task.weight()), task.description()))
+        .map(task ->
+            String.join(
+                "\t",
+                task.language(),
+                task.slug(),
+                task.tier(),
+                task.difficulty(),
+                Double.toString(task.weight()),
+                task.description()))
         .collect(joining("\n"));
   }
 

@@ -43,7 +43,7 @@ class CiJobTest extends ProjectTest {
     assertThat(lint(job.replace("\"$MODEL\"", "$MODEL")).exits(1).out()).contains("SC2086");
   }
 
-@Test
+  @Test
   void theReleaseWorkflowPassesActionlint() throws Exception {
     lint(Files.readString(Path.of(".github/workflows/release.yml"))).exits(0);
   }

@@ -2,18 +2,18 @@ package dev.sanityeval.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
-import java.util.zip.ZipFile;
-import org.junit.jupiter.api.BeforeEach;
-import dev.sanityeval.testing.Outcome;
-import java.util.List;
-import dev.sanityeval.testing.ProjectTest;
 import dev.sanityeval.storage.Trees;
+import dev.sanityeval.testing.Outcome;
+import dev.sanityeval.testing.ProjectTest;
 import dev.sanityeval.testing.Release;
 import java.nio.file.Files;
-import org.junit.jupiter.api.Timeout;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.zip.ZipFile;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** Each way to install, as docs/installing.md has it. */
 @Tag("slow")
@@ -29,7 +29,10 @@ class LauncherTest extends ProjectTest {
 
   @Test
   void theArchiveNeedsNoJava() throws Exception {
-    project.start(List.of("env", "-C", release.packages().toString()), "sha256sum -c SHA256SUMS").await().exits(0);
+    project
+        .start(List.of("env", "-C", release.packages().toString()), "sha256sum -c SHA256SUMS")
+        .await()
+        .exits(0);
     Path launcher = release.unpack(project, project.root.resolve("my apps é"));
     project.env.put("LAUNCHER", launcher.toString());
     project
@@ -51,7 +54,9 @@ class LauncherTest extends ProjectTest {
 
   @Test
   void thePlainJarListsFromItsIndexWhatTheTasksSay() throws Exception {
-    List<String> java = List.of(System.getProperty("java.home") + "/bin/java", "-jar", release.file(".jar").toString());
+    List<String> java =
+        List.of(
+            System.getProperty("java.home") + "/bin/java", "-jar", release.file(".jar").toString());
     Path tasks = release.repository().resolve("tasks");
     Trees.copy(tasks, project.dir.resolve("copy"));
     try (ZipFile jar = new ZipFile(release.file(".jar").toFile())) {
@@ -72,7 +77,11 @@ class LauncherTest extends ProjectTest {
     project.env.put("TZ", "Asia/Kolkata");
     project.env.merge("PATH", home + "/.local/bin:", (path, bin) -> bin + path);
     String documented =
-        Files.readString(Path.of("docs/installing.md")).lines().filter(line -> line.startsWith("git clone ")).findFirst().orElseThrow();
+        Files.readString(Path.of("docs/installing.md"))
+            .lines()
+            .filter(line -> line.startsWith("git clone "))
+            .findFirst()
+            .orElseThrow();
 
     Outcome install = shell("umask 077; " + documented.replace("URL", "\"$URL\"")).exits(0);
     assertThat(install.err()).contains("Building sanity\n");
@@ -83,7 +92,8 @@ class LauncherTest extends ProjectTest {
     assertPassesAndIsHidden(checkout);
 
     project.write("bin/sanity", "another program");
-    assertThat(shell("~/.local/share/sanity-eval/scripts/install bin").exits(3).err()).contains("is another program");
+    assertThat(shell("~/.local/share/sanity-eval/scripts/install bin").exits(3).err())
+        .contains("is another program");
 
     Trees.delete(checkout.resolve("tasks/go/bank-account"));
     Outcome stale = shell("sanity list").exits(0);
@@ -92,7 +102,9 @@ class LauncherTest extends ProjectTest {
   }
 
   private void assertPassesAndIsHidden(Path install) throws Exception {
-    Outcome run = shell("sanity eval --agent reference --tasks go/bank-account --output résultats --json").exits(0);
+    Outcome run =
+        shell("sanity eval --agent reference --tasks go/bank-account --output résultats --json")
+            .exits(0);
     assertThat(run.err()).doesNotContain("Building", "Preparing sanity");
     assertThat(run.json().path("passed").asInt()).isEqualTo(1);
     shell("sanity verify résultats").exits(0);
@@ -101,9 +113,14 @@ class LauncherTest extends ProjectTest {
     Path shared = install.getParent();
     Files.writeString(shared.resolve("neighbour"), "visible\n");
     project.write("sanity.toml", "[sandbox]\nshared_readonly_dirs = [\"%s\"]\n".formatted(shared));
-    project.agent("spy", "find / \\( -path /proc -o -path /usr \\) -prune -o \\( -name neighbour -o -name 'sanity*.jar' -o -path '*/%s/*' \\) -printf '%%f\\n' 2>/dev/null; true".formatted(Trees.name(install)), "");
+    project.agent(
+        "spy",
+        "find / \\( -path /proc -o -path /usr \\) -prune -o \\( -name neighbour -o -name 'sanity*.jar' -o -path '*/%s/*' \\) -printf '%%f\\n' 2>/dev/null; true"
+            .formatted(Trees.name(install)),
+        "");
     shell("sanity eval --tasks-dir tasks --agent spy --output out").exits(0);
-    assertThat(project.read("out/shell-add/agent.log").lines().distinct()).containsExactly("neighbour");
+    assertThat(project.read("out/shell-add/agent.log").lines().distinct())
+        .containsExactly("neighbour");
   }
 
   private Outcome shell(String script) throws Exception {

@@ -1,34 +1,35 @@
 package dev.sanityeval.e2e;
 
-import java.time.Duration;
-import java.util.List;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
-import java.io.IOException;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sanityeval.process.Processes;
 import dev.sanityeval.run.Journal;
-import tools.jackson.databind.JsonNode;
+import dev.sanityeval.run.PlanFile;
+import dev.sanityeval.storage.Json;
 import dev.sanityeval.storage.Trees;
+import dev.sanityeval.testing.AddTask;
+import dev.sanityeval.testing.Outcome;
+import dev.sanityeval.testing.ProjectTest;
 import dev.sanityeval.testing.Release;
 import dev.sanityeval.testing.Running;
-import java.util.TreeMap;
-import org.junit.jupiter.api.Timeout;
-import java.util.Random;
-import java.util.Map;
-import dev.sanityeval.storage.Json;
-import dev.sanityeval.testing.Outcome;
-import java.util.TreeSet;
-import dev.sanityeval.run.PlanFile;
-import tools.jackson.databind.node.ObjectNode;
-import java.util.regex.Pattern;
-import dev.sanityeval.process.Processes;
-import java.util.Set;
+import java.io.IOException;
 import java.nio.file.Files;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
-import org.junit.jupiter.api.Tag;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeEach;
-import dev.sanityeval.testing.ProjectTest;
-import dev.sanityeval.testing.AddTask;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** kill -9 at any moment costs only the trials under way. */
 @Tag("slow")
@@ -38,8 +39,10 @@ class SoakTest extends ProjectTest {
   private static final int KILLS_A_PLAN = 10;
   private static final int TRIALS = 12;
   private static final int KILLED = 128 + 9;
-  private static final String EVAL = "eval --tasks-dir tasks --agent worker,noop --repeat 2 --parallel 2 --output ";
-  private static final Pattern REPORTED = Pattern.compile("(?m)^\\[\\d+/\\d+] .*?(\\S+_r\\d) (shell/\\w+)");
+  private static final String EVAL =
+      "eval --tasks-dir tasks --agent worker,noop --repeat 2 --parallel 2 --output ";
+  private static final Pattern REPORTED =
+      Pattern.compile("(?m)^\\[\\d+/\\d+] .*?(\\S+_r\\d) (shell/\\w+)");
 
   private final Random random = new Random(11);
   private List<String> launcher;
@@ -58,7 +61,8 @@ class SoakTest extends ProjectTest {
         *cheat*) echo > public_test.sh ;;
         *) %s ;;
         esac
-        """.formatted(AddTask.SOLVE),
+        """
+            .formatted(AddTask.SOLVE),
         "");
   }
 
@@ -67,7 +71,8 @@ class SoakTest extends ProjectTest {
     project.sanity(EVAL + "unbroken").exits(0);
     Map<String, String> unbroken = totals("unbroken");
     assertThat(unbroken).hasSize(4);
-    assertThat(unbroken.get("worker_r1")).contains("\"pass\"", "\"fail\"", "\"integrity_violation\"");
+    assertThat(unbroken.get("worker_r1"))
+        .contains("\"pass\"", "\"fail\"", "\"integrity_violation\"");
 
     Set<Integer> finishedAtAKill = new TreeSet<>();
     for (int plan = 1; plan <= PLANS; plan++) {
@@ -78,7 +83,13 @@ class SoakTest extends ProjectTest {
         assertThat(outcome.code()).as(outcome.err()).isIn(0, KILLED);
         List<String> now = journals(out);
         assertThat(now).as("what was finished stays").containsAll(kept);
-        assertThat(trials(now)).containsAll(REPORTED.matcher(outcome.err()).results().map(line -> line.group(1) + " " + line.group(2)).toList());
+        assertThat(trials(now))
+            .containsAll(
+                REPORTED
+                    .matcher(outcome.err())
+                    .results()
+                    .map(line -> line.group(1) + " " + line.group(2))
+                    .toList());
         kept = now;
         if (outcome.code() == KILLED) {
           kills++;
@@ -93,10 +104,15 @@ class SoakTest extends ProjectTest {
       project.sanity("verify " + out).exits(0);
     }
 
-    assertThat(finishedAtAKill).as("the kills fell all over a plan").contains(TRIALS).hasSizeGreaterThan(TRIALS / 2);
+    assertThat(finishedAtAKill)
+        .as("the kills fell all over a plan")
+        .contains(TRIALS)
+        .hasSizeGreaterThan(TRIALS / 2);
     // A kill between making a scratch folder and locking it leaves only an empty marker.
-    assertThat(Trees.leaves(project.root.resolve("tmp")).keySet()).allMatch(name -> name.endsWith("/starting"));
-    assertThat(ProcessHandle.allProcesses().flatMap(process -> process.info().commandLine().stream()))
+    assertThat(Trees.leaves(project.root.resolve("tmp")).keySet())
+        .allMatch(name -> name.endsWith("/starting"));
+    assertThat(
+            ProcessHandle.allProcesses().flatMap(process -> process.info().commandLine().stream()))
         .noneMatch(line -> line.contains(project.root.toString()));
   }
 
@@ -108,7 +124,9 @@ class SoakTest extends ProjectTest {
     int delay = random.nextInt(more < 0 ? 500 : awaited == TRIALS ? 200 : 40);
     try (Running running = project.start(launcher, command(out))) {
       if (more >= 0) {
-        running.until(() -> Files.readString(running.err()).contains("results go to") && journals(out).size() >= awaited);
+        running.until(() ->
+            Files.readString(running.err()).contains("results go to")
+                && journals(out).size() >= awaited);
       }
       if (!running.process().waitFor(Duration.ofMillis(delay))) {
         Processes.kill(running.process().toHandle());
@@ -128,7 +146,9 @@ class SoakTest extends ProjectTest {
   }
 
   private List<Path> runs(String out) throws IOException {
-    return Trees.children(project.dir.resolve(out)).stream().filter(run -> Files.exists(run.resolve(Journal.FILE))).toList();
+    return Trees.children(project.dir.resolve(out)).stream()
+        .filter(run -> Files.exists(run.resolve(Journal.FILE)))
+        .toList();
   }
 
   /** Every whole line, after the name of its run. */
@@ -136,7 +156,9 @@ class SoakTest extends ProjectTest {
     List<String> lines = new ArrayList<>();
     for (Path run : runs(out)) {
       String text = project.read(run.resolve(Journal.FILE).toString());
-      text.substring(0, text.lastIndexOf('\n') + 1).lines().forEach(line -> lines.add(Trees.name(run) + " " + line));
+      text.substring(0, text.lastIndexOf('\n') + 1)
+          .lines()
+          .forEach(line -> lines.add(Trees.name(run) + " " + line));
     }
     return lines;
   }
@@ -152,8 +174,26 @@ class SoakTest extends ProjectTest {
     Map<String, String> totals = new TreeMap<>();
     for (Path run : runs(out)) {
       JsonNode summary = project.json(run.resolve("summary.json").toString());
-      ObjectNode kept = summary.deepCopy().asObject().retain("complete", "total", "passed", "failed", "unscored", "pass_rate", "total_weighted_score", "max_possible_score");
-      summary.path("tasks").forEach(task -> kept.set(text(task, "/id"), task.asObject().retain("status", "score", "attempts", "public_tests", "hidden_tests")));
+      ObjectNode kept =
+          summary
+              .deepCopy()
+              .asObject()
+              .retain(
+                  "complete",
+                  "total",
+                  "passed",
+                  "failed",
+                  "unscored",
+                  "pass_rate",
+                  "total_weighted_score",
+                  "max_possible_score");
+      summary
+          .path("tasks")
+          .forEach(task ->
+              kept.set(
+                  text(task, "/id"),
+                  task.asObject()
+                      .retain("status", "score", "attempts", "public_tests", "hidden_tests")));
       totals.put(Trees.name(run), Json.compact(kept));
     }
     return totals;

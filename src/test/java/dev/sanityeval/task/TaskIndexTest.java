@@ -2,12 +2,12 @@ package dev.sanityeval.task;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sanityeval.testing.ProjectTest;
 import dev.sanityeval.storage.Trees;
+import dev.sanityeval.testing.ProjectTest;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
-import java.nio.file.Files;
-import java.io.IOException;
 
 class TaskIndexTest extends ProjectTest {
   private Path index() throws IOException {

@@ -1,13 +1,13 @@
 package dev.sanityeval.testing;
 
-import java.nio.channels.FileChannel;
-import java.nio.file.StandardOpenOption;
-import java.io.IOException;
-import java.util.List;
 import dev.sanityeval.storage.Trees;
-import java.time.Instant;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Instant;
+import java.util.List;
 
 /** This checkout as a git repository, and its packages. They are built once for all tests. */
 public record Release(Path repository, Path packages) {
@@ -18,7 +18,10 @@ public record Release(Path repository, Path packages) {
     Path mark = folder.resolve("build");
     String build = System.getProperty("sanity.test.build", Instant.now().toString());
     try (FileChannel lock =
-        FileChannel.open(folder.resolveSibling("test-release.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+        FileChannel.open(
+            folder.resolveSibling("test-release.lock"),
+            StandardOpenOption.CREATE,
+            StandardOpenOption.WRITE)) {
       lock.lock();
       if (!Files.exists(mark) || !Files.readString(mark).equals(build)) {
         Trees.delete(folder);
@@ -51,13 +54,19 @@ public record Release(Path repository, Path packages) {
   }
 
   public Path file(String ending) throws IOException {
-    return Trees.children(packages).stream().filter(file -> Trees.name(file).endsWith(ending)).findFirst().orElseThrow();
+    return Trees.children(packages).stream()
+        .filter(file -> Trees.name(file).endsWith(ending))
+        .findFirst()
+        .orElseThrow();
   }
 
   /** Unpacks the archive into an empty folder, and gives its launcher. */
   public Path unpack(Project project, Path folder) throws IOException, InterruptedException {
     String into = Files.createDirectories(folder).toString();
-    project.start(List.of("tar", "-xzf", file(".tar.gz").toString(), "-C", into), "").await().exits(0);
+    project
+        .start(List.of("tar", "-xzf", file(".tar.gz").toString(), "-C", into), "")
+        .await()
+        .exits(0);
     return Trees.children(folder).getFirst().resolve("sanity");
   }
 }
