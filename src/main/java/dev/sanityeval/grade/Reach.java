@@ -1,7 +1,9 @@
 package dev.sanityeval.grade;
 
+import dev.sanityeval.storage.FileData;
 import dev.sanityeval.storage.FileTree;
 import dev.sanityeval.task.Patch;
+import dev.sanityeval.task.PathPatterns;
 import dev.sanityeval.task.Setup;
 import dev.sanityeval.task.TaskContent;
 import dev.sanityeval.task.TreeRules;
@@ -16,6 +18,7 @@ public final class Reach {
   private final TreeRules rules;
   private final SourceRules sources;
   private final List<String> setupOutputs;
+  private final PathPatterns gitignored;
 
   /**
    * @param content of a task whose workspace is a tree
@@ -24,6 +27,8 @@ public final class Reach {
     this.content = content;
     rules = content.tree().orElseThrow();
     sources = toolchain.sources();
+    FileData gitignore = content.visible().files().getOrDefault(".gitignore", FileData.of(""));
+    gitignored = PathPatterns.ofGitignore(gitignore.text());
     setupOutputs = toolchain.setupFor(content.task()).map(Setup::outputs).orElse(List.of());
   }
 
@@ -51,6 +56,9 @@ public final class Reach {
     }
     if (content.stubs().has(path) || rules.names(path)) {
       return true;
+    }
+    if (gitignored.matches(path)) {
+      return false;
     }
     Path file = Path.of(path);
     for (Path up = file.getParent(); up != null; up = up.getParent()) {

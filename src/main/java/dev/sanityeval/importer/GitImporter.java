@@ -35,6 +35,7 @@ public final class GitImporter {
   private static final Map<String, Integer> MOST_IN_A_ROW =
       Map.of("setup_failed", 3, "runner_missing", 3, "reference_failed", 20);
 
+  private static final int MOST_TIMEOUTS = 3;
   private static final int MOST_NAMED = 5;
   private static final int FEWEST_WORDS = 4;
 
@@ -148,10 +149,11 @@ public final class GitImporter {
   }
 
   private boolean isHopeless() {
-    return MOST_IN_A_ROW.entrySet().stream()
-        .anyMatch(most ->
-            failuresInARow.stream().filter(e -> e.kind().equals(most.getKey())).count()
-                >= most.getValue());
+    return failuresInARow.stream().filter(GitImporter::timedOut).count() >= MOST_TIMEOUTS
+        || MOST_IN_A_ROW.entrySet().stream()
+            .anyMatch(most ->
+                failuresInARow.stream().filter(e -> e.kind().equals(most.getKey())).count()
+                    >= most.getValue());
   }
 
   private RuntimeException nothingUsable(List<CommitOutcome> outcomes) {
@@ -165,14 +167,21 @@ public final class GitImporter {
               + " See the reasons above, and check --test, --test-files and --range.");
     }
     EnvironmentException newest = failuresInARow.getFirst();
-    return new EnvironmentException(
-        newest.kind(),
-        summary
-            + (newest.kind().equals("setup_failed")
-                ? "The set-up fails, as shown above. Give a --setup that works."
-                : "The tests do not pass in the sandbox, which has no network and none of your packages."
-                    + " Check --test, and fetch what they need with --setup."),
-        newest.log());
+    return new EnvironmentException(newest.kind(), summary + advice(newest), newest.log());
+  }
+
+  private static String advice(EnvironmentException failure) {
+    if (failure.kind().equals("setup_failed")) {
+      return "The set-up fails, as shown above. Give a --setup that works.";
+    }
+    return timedOut(failure)
+        ? "The tests run out of time. Raise --test-timeout, or run fewer of them."
+        : "The tests do not pass in the sandbox, which has no network and none of your packages."
+            + " Check --test, and fetch what they need with --setup.";
+  }
+
+  private static boolean timedOut(EnvironmentException failure) {
+    return failure.log().strip().endsWith("timed_out=true");
   }
 
   private CommitOutcome consider(GitRepository.Commit commit, String progress) throws IOException {
@@ -247,6 +256,9 @@ public final class GitImporter {
                 "its tests do not pass after it")
             .replaceFirst("^The set-up of \\S+ .*`,", "its set-up")
             .replaceFirst("(\\. Check validation\\.command)?\\.$", "");
+    if (timedOut(e)) {
+      return reason + " (see --test-timeout)";
+    }
     return task.settings().isEmpty() || !e.kind().equals("reference_failed")
         ? reason
         : "%s (its change to %s is left out)"

@@ -141,4 +141,15 @@ public final class PathPatterns {
   public int hashCode() {
     return texts.hashCode();
   }
+
+  /** The lines of a .gitignore, without those that would be read differently here. */
+  public static PathPatterns ofGitignore(String text) {
+    return new PathPatterns(
+        text.lines()
+            .map(line -> line.replace("\uFEFF", "").strip())
+            .filter(
+                line -> !line.startsWith("#") && !line.contains("..") && line.matches("[^{}\\\\]*"))
+            .filter(line -> !line.matches("!?[./]*"))
+            .toList());
+  }
 }

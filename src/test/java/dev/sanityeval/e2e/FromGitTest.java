@@ -10,11 +10,13 @@ import dev.sanityeval.testing.ScriptedProvider;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 
+@Tag("slow")
 class FromGitTest extends ProjectTest {
   private static final String FIX = "mul() { echo $(( $1 * $2 + 0 * $1 )); }";
 
@@ -245,6 +247,14 @@ class FromGitTest extends ProjectTest {
     commitMul();
     git(change);
     assertThat(fromGit(flags == null ? "" : flags).exits(2).err()).contains(message);
+    nothingIsWritten();
+  }
+
+  @Test
+  void testsThatRunOutOfTimeAreNamedWithTheFlagThatGivesMore() throws Exception {
+    project.append("calc/tests/add.sh", "sleep 60\n");
+    commitMul();
+    assertThat(fromGit("--test-timeout 1").exits(3).err()).contains("Raise --test-timeout");
     nothingIsWritten();
   }
 }

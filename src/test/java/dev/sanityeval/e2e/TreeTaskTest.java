@@ -190,4 +190,13 @@ class TreeTaskTest extends ProjectTest {
     project.write(AT + "hidden/tests/a_test.sh", "check link 'test -L docs'\n");
     assertThat(text(project.trialOf(SOLVE, "--legacy"), "/status")).isEqualTo("pass");
   }
+
+  @Test
+  void aNewFileThatGitWouldIgnoreIsLeftBehindHoweverLarge() throws IOException {
+    project.write(
+        AT + "workspace/.gitignore", "\uFEFF/out\r\n# built\r\n\r\n/\r\nodd{\r\ntool\r\n");
+    JsonNode trial = project.trialOf(SOLVE + "truncate -s 65M out", "");
+    assertThat(text(trial, "/status")).isEqualTo("pass");
+    assertThat(text(trial, "/left_behind/0")).isEqualTo("out");
+  }
 }
