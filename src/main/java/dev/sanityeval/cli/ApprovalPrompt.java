@@ -20,12 +20,14 @@ import java.util.function.BooleanSupplier;
  */
 final class ApprovalPrompt implements Approvals.Person {
   private static final int LONGEST_SHOWN = 4000;
-  private static final Duration PATIENCE = Duration.ofMinutes(2);
+  static final Duration PATIENCE = Duration.ofMinutes(2);
 
   private final Terminal terminal;
   private final Processes processes;
+  private final Duration patience;
 
-  ApprovalPrompt(Terminal terminal, Processes processes) {
+  ApprovalPrompt(Terminal terminal, Processes processes, Duration patience) {
+    this.patience = patience;
     this.terminal = terminal;
     this.processes = processes;
   }
@@ -97,7 +99,7 @@ final class ApprovalPrompt implements Approvals.Person {
   private Optional<String> line(InputStream in, BooleanSupplier moot) throws IOException {
     long began = System.nanoTime();
     while (in.available() == 0) {
-      if (moot.getAsBoolean() || System.nanoTime() - began > PATIENCE.toNanos()) {
+      if (moot.getAsBoolean() || System.nanoTime() - began > patience.toNanos()) {
         return Optional.empty();
       }
       processes.pause();

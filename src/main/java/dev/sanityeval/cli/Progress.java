@@ -56,8 +56,8 @@ final class Progress implements RunListener, AutoCloseable {
                 done > 0 ? " (" + done + " done before)" : "",
                 environment.show(runFolder)));
     PlanView.terms(plan).forEach(terminal::info);
-    person = new ApprovalPrompt(terminal, plan.context().processes());
-    if (plan.runs().stream().anyMatch(run -> run.ruleset().permissions().needAPerson())
+    person = new ApprovalPrompt(terminal, plan.context().processes(), ApprovalPrompt.PATIENCE);
+    if (plan.trials().stream().anyMatch(trial -> trial.permissions().needAPerson())
         && !terminal.isInteractive()) {
       terminal.warn(
           "there is no terminal to ask on, so a call that matches an ask rule is refused");

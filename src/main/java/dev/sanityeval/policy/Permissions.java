@@ -8,7 +8,6 @@ import org.jspecify.annotations.Nullable;
  * @param role the one that it starts in; null for the policy's top level
  */
 public record Permissions(Policy policy, @Nullable String role, Hooks hooks) {
-  public static final Permissions NONE = new Permissions(Policy.NONE, null, Hooks.NONE);
 
   /** With more rules, as a case may bring. */
   public Permissions tightenedBy(Rules more) {

@@ -16,7 +16,13 @@ public final class TypedCall {
     String[] parts = typed.split(":", 2);
     String name = parts[0].strip();
     Tool tool =
-        Tool.named(name).orElseThrow(() -> new InputException("CALL: " + Tool.unknown(name)));
+        Tool.named(name)
+            .orElseThrow(() ->
+                new InputException(
+                    "CALL: "
+                        + (parts.length == 2
+                            ? Tool.unknown(name)
+                            : "begin it with a tool, as in 'Bash:npm test' or Write:src/a.ts.")));
     String subject = parts.length == 2 ? parts[1].stripLeading() : "";
     if (subject.isEmpty() && tool == Tool.READ) {
       subject = ".";

@@ -63,7 +63,7 @@ public record Plan(
     }
 
     /** The run's, and on top of them a case's own. */
-    Permissions permissions() {
+    public Permissions permissions() {
       Permissions ofRun = run.ruleset().permissions();
       return setup.map(found -> ofRun.tightenedBy(found.subject().policy())).orElse(ofRun);
     }
