@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Finds a provider's address and key. Those in an agent's own {@code env} win. */
-final class Upstreams {
+public final class Upstreams {
   private Upstreams() {}
 
   /**
@@ -28,11 +28,11 @@ final class Upstreams {
   }
 
   /** For the harness's own calls. */
-  static Upstream of(ProviderSettings provider, Environment environment) {
+  public static Upstream.Provider of(ProviderSettings provider, Environment environment) {
     return of(provider, Map.of(), "", environment);
   }
 
-  private static Upstream of(
+  private static Upstream.Provider of(
       ProviderSettings provider,
       Map<String, Template> env,
       String advice,

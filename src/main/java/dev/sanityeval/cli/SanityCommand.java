@@ -32,7 +32,7 @@ import picocli.CommandLine.Command;
       TaskCommand.class,
       PolicyCommand.class,
       ToolchainCommand.class,
-      ConfigCommand.class,
+      DoctorCommand.class, ConfigCommand.class,
       CleanCommand.class,
       CompletionCommand.class,
       VersionCommand.class,

@@ -1,5 +1,8 @@
 package dev.sanityeval.process;
 
+import java.nio.file.Path;
+import java.time.Duration;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -36,7 +39,30 @@ public final class Processes {
     return start(new ProcessBuilder(command), environment);
   }
 
-  private Process start(ProcessBuilder builder, Map<String, String> environment)
+  /** As {@link #start(List, Map)}, in a folder. */
+public Process start(List<String> command, Map<String, String> environment, Path folder) throws IOException {
+return start(new ProcessBuilder(command).directory(folder.toFile()), environment);
+}
+
+/** Runs a command of the user's on this process's own streams, and gives its exit code. */
+public int runInForeground(List<String> command, Map<String, String> environment, Path folder) throws IOException {
+Process process = start(new ProcessBuilder(command).directory(folder.toFile()).inheritIO(), environment);
+// Ctrl-C reaches it from the terminal, and a git that is killed outright leaves its lock.
+children.remove(process);
+try {
+while (!cancelled && process.isAlive()) { process.waitFor(Duration.ofMillis(50)); }
+if (cancelled) {
+process.destroy();
+process.waitFor(Duration.ofSeconds(10));
+throw new Cancelled();
+}
+return process.exitValue();
+} catch (InterruptedException e) {
+throw Cancelled.by(e);
+} finally { kill(process); }
+}
+
+private Process start(ProcessBuilder builder, Map<String, String> environment)
       throws IOException {
     checkCancelled();
     notices.detail("starting " + Shell.join(builder.command()));

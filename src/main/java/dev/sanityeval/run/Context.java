@@ -95,7 +95,11 @@ public record Context(
     return new Context(environment, product, processes, notices, clock, configFile, other, sandbox);
   }
 
-  public Toolchains toolchains() throws IOException {
+  public Context in(Environment other) {
+return new Context(other, product, processes, notices, clock, configFile, tasksDir, sandbox);
+}
+
+public Toolchains toolchains() throws IOException {
     return new Toolchains(product, environment, tasksDir);
   }
 

@@ -1,5 +1,10 @@
 package dev.sanityeval.run;
 
+import dev.sanityeval.sandbox.Limits;
+import dev.sanityeval.sandbox.Backend;
+import dev.sanityeval.sandbox.Mount;
+import dev.sanityeval.storage.Scratch;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.sanityeval.agent.Contestant;
@@ -59,7 +64,7 @@ public final class Preflight {
   /** Also stops if the test could not be finished. */
   void requireWall(Contestant.Venue venue, @Nullable Image image, List<Path> results)
       throws IOException {
-    stopAt(wall(venue, image, results).values());
+    stopAt(wall(venue.backend(), venue.mounts(), venue.host().scratch(), image, results).values());
   }
 
   private static void stopAt(Collection<Fault> faults) {
@@ -99,7 +104,7 @@ public final class Preflight {
    * @param results a run's folder, where it is not among the usual ones
    * @throws EnvironmentException if the test could not be finished
    */
-  public Map<Promise, Fault> wall(Contestant.Venue venue, @Nullable Image image, List<Path> results)
+  public Map<Promise, Fault> wall(Backend backend, List<Mount> mounts, Scratch scratch, @Nullable Image image, List<Path> results)
       throws IOException {
     Environment environment = context.environment();
     List<Path> records = new ArrayList<>(results);
@@ -111,8 +116,8 @@ public final class Preflight {
     KeyPlaces.namedFile(environment).ifPresent(secrets::add);
 
     WallProbe.Holes holes =
-        new WallProbe(venue.mounts(), keys(environment), secrets, records)
-            .run(venue.backend(), image, venue.limits(), venue.host().scratch());
+        new WallProbe(mounts, keys(settings, environment), secrets, records)
+            .run(backend, image, Limits.of(settings.sandbox()), scratch);
 
     String broken =
         "Check that the sandbox's program on PATH is the real one and no wrapper, and that its own"
@@ -146,7 +151,8 @@ public final class Preflight {
     return new Fault(what + ": " + Wording.list(evidence, 8) + ".", fix);
   }
 
-  private Map<String, String> keys(Environment environment) {
+  /** The secrets that the harness holds, each by a name fit for a message. */
+public static Map<String, String> keys(Settings settings, Environment environment) {
     Map<String, String> keys = new TreeMap<>();
     for (ProviderSettings provider : settings.providers().values()) {
       Optional.ofNullable(provider.apiKey())

@@ -203,9 +203,7 @@ public final class Workbench implements AutoCloseable {
   }
 
   Contestant.Venue venue() {
-    List<Mount> mounts = new ArrayList<>(shares.writable());
-    mounts.addAll(shares.shared());
-    return new Contestant.Venue(backend, limits, mounts, host, this::gateway);
+    return new Contestant.Venue(backend, limits, shares.all(), host, this::gateway);
   }
 
   private synchronized Gateway gateway() throws IOException {

@@ -78,8 +78,8 @@ public final class Backends {
    * @throws EnvironmentException with the cause and the fix
    */
   public Containers containers(SandboxKind kind) throws IOException {
-    Engine engine = Engine.connect(kind, host.environment(), host.processes(), host.notices());
-    Containers containers = new Containers(engine, host, wall);
+    Containers containers = untouched(kind);
+Engine engine = containers.engine();
     containers.reaper().removeAbandoned();
     List<String> unlimited =
         Stream.of("memory", "pids", "cpu")
@@ -94,7 +94,12 @@ public final class Backends {
     return containers;
   }
 
-  /** No confinement at all, for a user who asks for that. */
+  /** As {@link #containers}, but it leaves what earlier runs have abandoned. */
+public Containers untouched(SandboxKind kind) throws IOException {
+return new Containers(Engine.connect(kind, host.environment(), host.processes(), host.notices()), host, wall);
+}
+
+/** No confinement at all, for a user who asks for that. */
   public Backend unconfined() {
     return new Unconfined(host);
   }

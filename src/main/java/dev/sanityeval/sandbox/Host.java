@@ -1,5 +1,8 @@
 package dev.sanityeval.sandbox;
 
+import dev.sanityeval.cache.Platform;
+import java.util.stream.Stream;
+
 import dev.sanityeval.cache.Conda;
 import dev.sanityeval.cache.PackageSet;
 import dev.sanityeval.config.Environment;
@@ -28,7 +31,12 @@ public record Host(
     return conda.install(helper(name));
   }
 
-  PackageSet helper(String name) {
+  /** The bubblewrap programs that are there already: the system's, then ours. */
+public List<Path> bubblewraps() {
+return Platform.name().startsWith("linux") ? Stream.concat(environment.findProgram("bwrap").stream(), conda.installed(helper("bubblewrap")).map(prefix -> prefix.resolve("bin/bwrap")).stream()).toList() : List.of();
+}
+
+PackageSet helper(String name) {
     return PackageSet.read(name, helpers().table(name));
   }
 

@@ -1,5 +1,7 @@
 package dev.sanityeval.sandbox;
 
+import java.util.stream.Stream;
+
 import dev.sanityeval.config.Environment;
 import dev.sanityeval.config.SandboxSettings;
 import dev.sanityeval.problem.InputException;
@@ -72,7 +74,12 @@ public record Shares(List<Mount.Bind> shared, List<Mount> writable, Set<Path> ma
     return new Shares(shared, writable, masked);
   }
 
-  private static String target(String typed) {
+  /** What an agent's sandbox gets. */
+public List<Mount> all() {
+return Stream.<Mount>concat(writable.stream(), shared.stream()).toList();
+}
+
+private static String target(String typed) {
     String path = typed.replaceFirst("^~(/|$)", "");
     return Path.of(Sandbox.HOME).resolve(path).normalize().toString();
   }

@@ -1,0 +1,52 @@
+package dev.sanityeval.doctor;
+
+import java.util.function.UnaryOperator;
+import dev.sanityeval.triage.Layer;
+import org.jspecify.annotations.Nullable;
+import java.util.List;
+
+/**
+ * One thing that was looked at.
+ *
+ * @param id its kind; several checks may be of one kind
+ * @param checked false if it could not be looked at, which is a warning and never ok
+ * @param detail the evidence
+ * @param fix null when the status is ok
+ */
+public record Check(
+    String id, Layer layer, Status status, boolean checked, String detail, @Nullable String fix) {
+  /** From the best to the worst. */
+  public enum Status { OK, WARN, FAIL }
+
+  /** Makes the checks of one id. */
+  record Kind(String id, Layer layer) {
+    Check ok(String detail) {
+      return new Check(id, layer, Status.OK, true, detail, null);
+    }
+
+    Check warn(String detail, String fix) {
+      return new Check(id, layer, Status.WARN, true, detail, fix);
+    }
+
+    Check fail(String detail, String fix) {
+      return new Check(id, layer, Status.FAIL, true, detail, fix);
+    }
+
+    Check fault(boolean grave, String detail, String fix) {
+      return grave ? fail(detail, fix) : warn(detail, fix);
+    }
+
+    Check unchecked(String why, String fix) {
+      return new Check(id, layer, Status.WARN, false, "Not checked: " + why, fix);
+    }
+
+    /** The findings, or else that all is well. */
+    List<Check> orOk(List<Check> findings, String detail) {
+      return findings.isEmpty() ? List.of(ok(detail)) : findings;
+    }
+  }
+
+  Check withTexts(UnaryOperator<String> change) {
+    return new Check(id, layer, status, checked, change.apply(detail), fix == null ? null : change.apply(fix));
+  }
+}

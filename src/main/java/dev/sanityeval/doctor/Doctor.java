@@ -1,0 +1,100 @@
+package dev.sanityeval.doctor;
+
+import dev.sanityeval.sandbox.Host;
+import dev.sanityeval.run.Context;
+import dev.sanityeval.problem.Problems;
+import java.nio.file.Path;
+import dev.sanityeval.config.Secrets;
+import dev.sanityeval.run.Preflight;
+import java.time.Duration;
+import dev.sanityeval.storage.Json;
+import dev.sanityeval.config.Settings;
+import dev.sanityeval.problem.InputException;
+import java.util.List;
+import java.nio.file.Files;
+import dev.sanityeval.storage.Scratch;
+import java.util.ArrayList;
+import dev.sanityeval.trace.Redactor;
+import java.io.IOException;
+import dev.sanityeval.config.Environment;
+import dev.sanityeval.triage.Layer;
+import java.util.stream.Stream;
+
+/**
+ * Examines a project folder and the harness. Only {@link #clearLocks} changes anything.
+ *
+ * @param context whose working folder is the project's
+ * @param timeout for each program and each connection
+ */
+public record Doctor(Context context, Duration timeout) {
+  private static final Check.Kind SETTINGS = new Check.Kind("harness.settings", Layer.CODE);
+
+  /** Clears the stale, empty git locks, after telling of each. */
+  public List<Path> clearLocks() throws IOException {
+    Environment environment = context.environment();
+    return new GitLocks(new Repository(environment, probe()), environment.workingDir()).clear(context.notices());
+  }
+
+  /**
+   * @param network whether anything beyond loopback may be contacted
+   * @param cleared what {@link #clearLocks} gave
+   */
+  public Checkup examine(boolean network, List<Path> cleared) throws IOException {
+    Environment environment = context.environment();
+    Problems problems = new Problems();
+    Settings settings = context.settings(problems);
+    Path temp = environment.tempFolder();
+    // A TMPDIR that will not do is one of the findings.
+    try (Scratch scratch = Scratch.in(Files.isDirectory(temp) && Files.isWritable(temp) && Preflight.room(temp, "").isEmpty() ? temp : Path.of("/tmp"))) {
+      Host host = new Host(environment, context.product(), context.processes(), scratch, context.conda(context.cache(settings)).withoutInstalling(), context.notices());
+      UserShell shell = new UserShell(environment, View.open(host.bubblewraps(), environment, scratch, probe()), probe());
+      List<Check> checks = project(shell, network);
+      if (problems.all().isEmpty()) {
+        try {
+          checks.addAll(new ProviderChecks(settings, environment, new Dialer(environment, timeout)).all(network));
+          checks.addAll(new HarnessChecks(context, settings).all());
+          checks.addAll(new SandboxChecks(context, settings, host, network).all());
+        } catch (InputException e) {
+          e.problems().forEach(problems::add);
+        }
+      }
+      problems.all().forEach(problem -> checks.add(SETTINGS.fail(problem, "Correct that. Until then no run starts, and the harness is not checked further.")));
+      Redactor redactor = redactor(shell, settings);
+      return new Checkup(
+          Json.FORMAT_VERSION,
+          checks.stream().noneMatch(check -> check.status() == Check.Status.FAIL),
+          environment.workingDir().toString(),
+          checks.stream().map(check -> check.withTexts(text -> Secrets.withoutLogins(redactor.redact(text)))).toList(),
+          cleared.stream().map(Path::toString).toList());
+    }
+  }
+
+  private List<Check> project(UserShell shell, boolean network) throws IOException {
+    Environment agent = shell.agent();
+    Repository repository = new Repository(agent, probe());
+    List<Check> checks = new ArrayList<>(new ShellChecks(shell).all());
+    checks.addAll(new PathChecks(shell).all());
+    checks.addAll(new RuntimeChecks(shell, new Requirements(agent, repository.top())).all());
+    checks.addAll(new GitLocks(repository, agent.workingDir()).checks());
+    checks.addAll(new WriteChecks(agent, repository).all());
+    checks.addAll(new NodeChecks(shell).all());
+    checks.addAll(new ProxyChecks(agent, repository, new Dialer(agent, timeout), network).all());
+    checks.addAll(new CertificateChecks(agent, repository, context.now()).all());
+    return checks;
+  }
+
+  /** Start-up files export keys, and what they print is quoted as evidence. */
+  private Redactor redactor(UserShell shell, Settings settings) {
+    List<String> secrets = new ArrayList<>(Preflight.keys(settings, context.environment()).values());
+    Stream.concat(Stream.of(context.environment()), shell.starts().stream().flatMap(start -> start.environment().stream()))
+        .flatMap(environment -> environment.matching(Secrets::isSecretName).values().stream())
+        // Such as SSH_AUTH_SOCK.
+        .filter(value -> !value.startsWith("/"))
+        .forEach(secrets::add);
+    return new Redactor(secrets).withoutPlainWords();
+  }
+
+  private Probe probe() {
+    return new Probe(context.processes(), timeout);
+  }
+}

@@ -1,0 +1,48 @@
+package dev.sanityeval.doctor;
+
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.regex.Matcher;
+import java.util.List;
+
+/** The commands that start-up files ran, from the shell's {@code -x}. */
+record StartTrace(List<Line> lines) {
+  private static final Pattern LINE = Pattern.compile("\\++<<([^<>]*/[^<>]*):(\\d+)>> (.*)");
+
+  /**
+   * @param command with its variables expanded, so never fit for a message
+   */
+  record Line(String file, String number, String command) {
+    String place() {
+      return file + ":" + number;
+    }
+  }
+
+  /** The PS4 by which a shell of this name gives each command's file and line. */
+  static Optional<String> prompt(String shell) {
+    return switch (shell) {
+      case "bash" -> Optional.of("+<<${BASH_SOURCE-}:${LINENO}>> ");
+      case "zsh" -> Optional.of("+<<%x:%I>> ");
+      default -> Optional.empty();
+    };
+  }
+
+  static StartTrace parse(String printed) {
+    return new StartTrace(
+        printed.lines().map(LINE::matcher).filter(Matcher::find).map(found -> new Line(found.group(1), found.group(2), found.group(3))).toList());
+  }
+
+  List<String> files() {
+    return lines.stream().map(Line::file).distinct().toList();
+  }
+
+  /** The place of the first command that begins so. */
+  Optional<String> first(String regex) {
+    Pattern pattern = Pattern.compile(regex);
+    return lines.stream().filter(line -> pattern.matcher(line.command()).lookingAt()).map(Line::place).findFirst();
+  }
+
+  Optional<String> last() {
+    return lines.reversed().stream().map(Line::place).findFirst();
+  }
+}
