@@ -51,7 +51,12 @@ public record WallProbe(
           for entry in "$1"/*; do [ ! -e "$entry" ] || { echo "secret $1 can be read"; break; }; done
         elif [ -s "$1" ] && [ -r "$1" ]; then echo "secret $1 can be read"; fi
       }
-      writable() { [ ! -w "$1" ] || echo "log $1 can be changed"; }
+      # BusyBox's test goes by the mode alone, even on a read-only mount.
+      writable() {
+        if [ ! -w "$1" ]; then return; elif [ -d "$1" ]; then
+          (: >"$1/.wall-test") 2>/dev/null && { rm -f "$1/.wall-test"; :; }
+        else (: >>"$1") 2>/dev/null; fi && echo "log $1 can be changed"
+      }
       socket() { [ ! -S "$1" ] || echo "socket $2"; }
       while read -r _ _ _ state _; do
         [ "$state" != 0A ] || { echo "way it sees the ports of this machine"; break; }

@@ -141,7 +141,7 @@ class ProtocolsTest extends GatewayProjectTest {
 
   @Test
   void aProviderIsReachedOverTlsOnceItsAuthorityIsTrusted() throws Exception {
-    try (MockServer provider = tlsProvider()) {
+    try (MockServer provider = MockServer.secure(project, ScriptedProvider.playing(ANSWERS))) {
       client(provider.url(), Protocol.ANTHROPIC, "ask; " + AddTask.SOLVE);
       project.append("sanity.toml", "[providers.anthropic]\nretries = 0");
       project.sanity("eval --tasks-dir tasks --agent client --output untrusted").exits(0);
@@ -158,7 +158,7 @@ class ProtocolsTest extends GatewayProjectTest {
 
   @Test
   void theUsersProxyCarriesCallsAndTunnelsAndAloneSeesItsPassword() throws Exception {
-    try (MockServer provider = tlsProvider();
+    try (MockServer provider = MockServer.secure(project, ScriptedProvider.playing(ANSWERS));
         MockProxy proxy = new MockProxy(URI.create(provider.url()).getPort())) {
       client(
           "https://provider.test",
@@ -195,25 +195,4 @@ class ProtocolsTest extends GatewayProjectTest {
     }
   }
 
-  /** Its certificate is in authority.pem. */
-  private MockServer tlsProvider() throws Exception {
-    String keytool =
-        System.getProperty("java.home")
-            + "/bin/keytool -keystore keys.p12 -storepass password -alias test ";
-    project
-        .shell(
-            keytool
-                + "-genkeypair -keyalg EC -dname CN=test -ext san=ip:127.0.0.1,dns:provider.test; "
-                + keytool
-                + "-exportcert -rfc -file authority.pem")
-        .exits(0);
-    char[] password = "password".toCharArray();
-    KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
-    keys.init(KeyStore.getInstance(project.dir.resolve("keys.p12").toFile(), password), password);
-    SSLContext tls = SSLContext.getInstance("TLS");
-    tls.init(keys.getKeyManagers(), null, null);
-    HttpsServer server = HttpsServer.create();
-    server.setHttpsConfigurator(new HttpsConfigurator(tls));
-    return new MockServer(server, ScriptedProvider.playing(ANSWERS));
-  }
 }

@@ -47,8 +47,17 @@ public final class AgentClis {
   /** Puts the CLI first on the project's PATH, at the version that its preset calls tested. */
   public static void install(Project project, String agent) throws Exception {
     Cli cli = CLIS.get(agent);
-    String version = preset(project, agent).path("tested_version").asString();
-    Path folder = Project.CACHE.resolveSibling("test-agents").resolve(agent + "-" + version);
+    Path folder = install(project, agent, cli, preset(project, agent).path("tested_version").asString());
+assertThat(preset(project, agent).path("path").asString()).isEqualTo(folder + "/bin/" + cli.program());
+}
+
+/** The same for an npm package that is no agent, with Node after it. */
+public static void installPackage(Project project, String name, String version) throws Exception {
+install(project, name, new Cli(name, name, ""), version);
+}
+
+private static Path install(Project project, String name, Cli cli, String version) throws Exception {
+Path folder = Project.CACHE.resolveSibling("test-agents").resolve(name + "-" + version);
     project.sanity("toolchain install typescript").exits(0);
     Path node =
         Trees.children(Project.CACHE.resolve("packages")).stream()
@@ -72,7 +81,6 @@ public final class AgentClis {
           .exits(0);
     }
     // Never a CLI that the machine happens to have.
-    assertThat(preset(project, agent).path("path").asString())
-        .isEqualTo(folder + "/bin/" + cli.program());
+    return folder;
   }
 }

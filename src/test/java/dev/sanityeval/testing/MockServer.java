@@ -1,5 +1,10 @@
 package dev.sanityeval.testing;
 
+import javax.net.ssl.KeyManagerFactory;
+import java.security.KeyStore;
+import com.sun.net.httpserver.HttpsConfigurator;
+import javax.net.ssl.SSLContext;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.Headers;
@@ -48,7 +53,29 @@ public final class MockServer implements AutoCloseable {
     server.start();
   }
 
-  public String url() {
+    /** With TLS, also as provider.test. Its certificate is in the project's authority.pem. */
+  public static MockServer secure(Project project, Responder responder) throws Exception {
+    String keytool =
+        System.getProperty("java.home")
+            + "/bin/keytool -keystore keys.p12 -storepass password -alias test ";
+    project
+        .shell(
+            keytool
+                + "-genkeypair -keyalg EC -dname CN=test -ext san=ip:127.0.0.1,dns:provider.test; "
+                + keytool
+                + "-exportcert -rfc -file authority.pem")
+        .exits(0);
+    char[] password = "password".toCharArray();
+    KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+    keys.init(KeyStore.getInstance(project.dir.resolve("keys.p12").toFile(), password), password);
+    SSLContext tls = SSLContext.getInstance("TLS");
+    tls.init(keys.getKeyManagers(), null, null);
+    HttpsServer server = HttpsServer.create();
+    server.setHttpsConfigurator(new HttpsConfigurator(tls));
+    return new MockServer(server, responder);
+  }
+
+public String url() {
     return (server instanceof HttpsServer ? "https" : "http")
         + "://127.0.0.1:"
         + server.getAddress().getPort();
