@@ -60,7 +60,10 @@ record HarnessChecks(Context context, Settings settings) {
   }
 
   private List<Check> toolchains() throws IOException {
-    CacheFolder cache = context.cache(settings);
+    if (settings.sandbox().backend().isEngine()) {
+return List.of(TOOLCHAINS.unchecked("under an engine, each toolchain's image is built on its first use.", "To build them now, run `sanity toolchain image`."));
+}
+CacheFolder cache = context.cache(settings);
     Toolchains toolchains = context.toolchains();
     Problems problems = new Problems();
     Map<Boolean, List<String>> installed =

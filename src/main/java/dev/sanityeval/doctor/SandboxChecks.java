@@ -42,7 +42,7 @@ record SandboxChecks(Context context, Settings settings, Host host, boolean netw
     for (SandboxKind kind : chosen == SandboxKind.AUTO ? List.of(SandboxKind.BWRAP, SandboxKind.DOCKER, SandboxKind.PODMAN) : List.of(chosen)) {
       Check.Kind id = kind.isEngine() ? ENGINE : SANDBOX;
       if (kind.isEngine() && !network && Engine.isRemote(kind, host.environment(), host.processes(), host.notices())) {
-        return untested(tried, ENGINE.unchecked(Wording.nameOf(kind) + "'s engine is on another machine.", "Run `sanity doctor --network`."));
+        return untested(tried, ENGINE.unchecked(Wording.nameOf(kind) + "'s engine may be on another machine.", "Run `sanity doctor --network`."));
       }
       try (Backend backend = kind.isEngine() ? backends.untouched(kind) : backends.bubblewrap()) {
         List<Check> checks = passedOver(tried);

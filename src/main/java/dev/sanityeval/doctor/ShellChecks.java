@@ -126,6 +126,9 @@ record ShellChecks(UserShell shell) {
   }
 
   private static Stream<String> complaints(UserShell.Start start) {
-    return start.noise().err().lines().filter(line -> !line.isBlank()).filter(NO_JOBS.asPredicate().negate());
+    Map<String, String> places = start.trace().map(StartTrace::places).orElse(Map.of());
+// An interactive bash does not say where it failed.
+return start.noise().err().lines().filter(line -> !line.isBlank()).filter(NO_JOBS.asPredicate().negate())
+.map(line -> places.containsKey(line) && !AT_A_LINE.matcher(line).find() ? line + " (at " + places.get(line) + ")" : line);
   }
 }

@@ -5,8 +5,12 @@ import java.util.regex.Pattern;
 import java.util.regex.Matcher;
 import java.util.List;
 
-/** The commands that start-up files ran, from the shell's {@code -x}. */
-record StartTrace(List<Line> lines) {
+/**
+ * The commands that start-up files ran, from the shell's {@code -x}.
+ *
+ * @param places for each other line on stderr, that of the command before it
+ */
+record StartTrace(List<Line> lines, Map<String, String> places) {
   private static final Pattern LINE = Pattern.compile("\\++<<([^<>]*/[^<>]*):(\\d+)>> (.*)");
 
   /**
@@ -28,8 +32,17 @@ record StartTrace(List<Line> lines) {
   }
 
   static StartTrace parse(String printed) {
-    return new StartTrace(
-        printed.lines().map(LINE::matcher).filter(Matcher::find).map(found -> new Line(found.group(1), found.group(2), found.group(3))).toList());
+    List<Line> lines = new ArrayList<>();
+Map<String, String> places = new HashMap<>();
+printed.lines().forEach(text -> {
+Matcher found = LINE.matcher(text);
+if (found.find()) {
+lines.add(new Line(found.group(1), found.group(2), found.group(3)));
+} else if (!lines.isEmpty()) {
+places.putIfAbsent(text, lines.getLast().place());
+}
+});
+return new StartTrace(lines, places);
   }
 
   List<String> files() {

@@ -49,8 +49,9 @@ public record Engine(SandboxKind kind, Client client, EngineFacts facts) {
     return new Engine(kind, client, facts);
   }
 
-  /** Whether the user's client would go beyond this machine for its engine. It contacts none. */
+  /** Whether the user's client may go beyond this machine for its engine. It contacts none. */
 public static boolean isRemote(SandboxKind kind, Environment environment, Processes processes, Notices notices) throws IOException {
+if (kind == SandboxKind.PODMAN && environment.get("CONTAINER_CONNECTION").isPresent()) { return true; }
 Optional<Path> program = environment.findProgram(Wording.nameOf(kind));
 Optional<String> address = environment.get(kind == SandboxKind.DOCKER ? "DOCKER_HOST" : "CONTAINER_HOST");
 if (address.isEmpty() && program.isPresent() && kind == SandboxKind.DOCKER) {

@@ -40,7 +40,7 @@ class DoctorTest extends DoctorProjectTest {
     doctor("", 1);
 
     assertThat(sh(SNAPSHOT)).isEqualTo(before);
-    assertThat(only("shell.errors")).startsWith("fail: In the agent's shell").contains(project.home + "/env: line 2: [redacted]: command not found");
+    assertThat(only("shell.errors")).startsWith("fail: In the agent's shell").contains("/home/env: line 2: [redacted]: command not found");
     assertThat(only("shell.prompts")).startsWith("fail: In a login shell, " + project.home + "/.profile:2 reads from stdin");
     assertThat(only("shell.writes")).startsWith("warn: In an interactive shell").contains(project.home + "/shims", project.dir + "/made-here", "--no-rehash");
   }
@@ -53,7 +53,7 @@ class DoctorTest extends DoctorProjectTest {
     doctor("", 1);
 
     assertThat(only("shell.errors")).startsWith("fail: ").contains("code 3 at " + project.home + "/.profile:2");
-    assertThat(only("shell.prompts")).contains(".bashrc: line 1: /dev/tty");
+    assertThat(only("shell.prompts")).contains("/dev/tty", project.home + "/.bashrc:1");
     assertThat(only("path.missing")).startsWith("warn: Not checked: the PATH of a login shell");
   }
 

@@ -44,7 +44,7 @@ class WallTest extends DoctorProjectTest {
 
   @Test
   void aTestThatCannotBeFinishedStopsARunUnlessThereIsToBeNoSandbox() throws Exception {
-    wrap("for a; do shift; [ \"$a\" != --proc ] || a=--dir; set -- \"$@\" \"$a\"; done");
+    wrap("case $* in */wall-*) for a; do shift; [ \"$a\" != --proc ] || a=--dir; set -- \"$@\" \"$a\"; done; esac");
     assertThat(project.eval("script", "").exits(3).err()).contains("The self-test of the sandbox");
     project.eval("script", "--no-sandbox").exits(0);
   }
