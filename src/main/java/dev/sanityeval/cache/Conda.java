@@ -19,23 +19,28 @@ import java.util.regex.Pattern;
 /** Installs conda-forge packages into the cache folder, on first use. */
 public final class Conda {
   /** The kind of fault for a package that may not be installed. */
-public static final String NOT_INSTALLED = "not_installed";
+  public static final String NOT_INSTALLED = "not_installed";
 
-private static final Pattern SETTINGS =
+  private static final Pattern SETTINGS =
       Pattern.compile("HOME|PATH|TMPDIR|(CONDA|MAMBA)(RC|_SSL_.*)");
 
   private final CacheFolder cache;
   private final Environment environment;
   private final Processes processes;
   private final Notices notices;
-private final boolean installs;
+  private final boolean installs;
 
   public Conda(CacheFolder cache, Environment environment, Processes processes, Notices notices) {
-this(cache, environment, processes, notices, true);
-}
+    this(cache, environment, processes, notices, true);
+  }
 
-private Conda(CacheFolder cache, Environment environment, Processes processes, Notices notices, boolean installs) {
-this.installs = installs;
+  private Conda(
+      CacheFolder cache,
+      Environment environment,
+      Processes processes,
+      Notices notices,
+      boolean installs) {
+    this.installs = installs;
     this.cache = cache;
     this.environment = environment;
     this.processes = processes;
@@ -43,19 +48,21 @@ this.installs = installs;
   }
 
   /** One whose {@link #install} gives only what is there, for a command that may change nothing. */
-public Conda withoutInstalling() {
-return new Conda(cache, environment, processes, notices, false);
-}
+  public Conda withoutInstalling() {
+    return new Conda(cache, environment, processes, notices, false);
+  }
 
-public Optional<Path> installed(PackageSet packages) {
+  public Optional<Path> installed(PackageSet packages) {
     return cache.find(CacheFolder.Shelf.PACKAGES, packages.folderName());
   }
 
   /** The prefix that holds the packages. It works only at this path. */
   public Path install(PackageSet packages) throws IOException {
-if (!installs) {
-return installed(packages).orElseThrow(() -> new EnvironmentException(NOT_INSTALLED, packages.name() + " is not installed yet."));
-}
+    if (!installs) {
+      return installed(packages)
+          .orElseThrow(() ->
+              new EnvironmentException(NOT_INSTALLED, packages.name() + " is not installed yet."));
+    }
     return cache.once(
         CacheFolder.Shelf.PACKAGES,
         packages.folderName(),

@@ -1,26 +1,25 @@
 package dev.sanityeval.cli;
 
-import picocli.CommandLine.Command;
-import dev.sanityeval.run.Context;
-import org.jspecify.annotations.Nullable;
-import java.util.ArrayList;
-import dev.sanityeval.problem.Problems;
-import java.io.IOException;
 import dev.sanityeval.config.Environment;
-import java.util.List;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import picocli.CommandLine.Option;
-import dev.sanityeval.doctor.Checkup;
-import picocli.CommandLine.Mixin;
-import dev.sanityeval.problem.Wording;
-import picocli.CommandLine.Model.CommandSpec;
-import dev.sanityeval.doctor.Doctor;
-import java.time.Duration;
-import picocli.CommandLine.Parameters;
-
-import picocli.CommandLine.Spec;
 import dev.sanityeval.doctor.Check;
+import dev.sanityeval.doctor.Checkup;
+import dev.sanityeval.doctor.Doctor;
+import dev.sanityeval.problem.Problems;
+import dev.sanityeval.problem.Wording;
+import dev.sanityeval.run.Context;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 /** {@code sanity doctor}. */
 @Command(
@@ -33,17 +32,28 @@ final class DoctorCommand implements Action {
   @Parameters(paramLabel = "DIR", description = "The project. Default: the current folder.")
   List<String> words = new ArrayList<>();
 
-  @Option(names = "--network", description = "Also contact the providers, and proxies beyond loopback. No key is sent.")
+  @Option(
+      names = "--network",
+      description = "Also contact the providers, and proxies beyond loopback. No key is sent.")
   boolean network;
 
-  @Option(names = "--fix", description = "First clear stale, empty git locks. With -- COMMAND, run that in DIR straight after, in place of the checks.")
+  @Option(
+      names = "--fix",
+      description =
+          "First clear stale, empty git locks. With -- COMMAND, run that in DIR straight after, in place of the checks.")
   boolean fix;
 
-  @Option(names = "--timeout", paramLabel = "S", description = "Seconds for each program and connection. Default: 15.")
+  @Option(
+      names = "--timeout",
+      paramLabel = "S",
+      description = "Seconds for each program and connection. Default: 15.")
   int timeout = 15;
 
   // Cli hands it on in the Context.
-  @Option(names = "--sandbox", paramLabel = "NAME", description = "Check bwrap, docker or podman. Default: the one that a run would use.")
+  @Option(
+      names = "--sandbox",
+      paramLabel = "NAME",
+      description = "Check bwrap, docker or podman. Default: the one that a run would use.")
   @Nullable String backend;
 
   @Mixin JsonFlag json;
@@ -56,7 +66,10 @@ final class DoctorCommand implements Action {
     int dashes = typed.indexOf("--");
     List<String> command = dashes < 0 ? List.of() : typed.subList(dashes + 1, typed.size());
     List<String> folders = words.subList(0, Math.max(0, words.size() - command.size()));
-    Environment environment = context.environment().in(context.environment().path(folders.isEmpty() ? "." : folders.getFirst()));
+    Environment environment =
+        context
+            .environment()
+            .in(context.environment().path(folders.isEmpty() ? "." : folders.getFirst()));
     check(environment, folders, dashes >= 0, command);
 
     Doctor doctor = new Doctor(context.in(environment), Duration.ofSeconds(timeout));
@@ -67,7 +80,9 @@ final class DoctorCommand implements Action {
     if (!command.isEmpty()) {
       List<String> line = new ArrayList<>(command);
       line.set(0, environment.findProgram(command.getFirst()).orElseThrow().toString());
-      return context.processes().runInForeground(line, environment.variables(), environment.workingDir());
+      return context
+          .processes()
+          .runInForeground(line, environment.variables(), environment.workingDir());
     }
     Checkup checkup = doctor.examine(network, cleared);
     if (json.on) {
@@ -78,14 +93,17 @@ final class DoctorCommand implements Action {
     return checkup.ok() ? ExitCode.DONE : ExitCode.CHECK_FAILED;
   }
 
-  private void check(Environment environment, List<String> folders, boolean dashes, List<String> command) {
+  private void check(
+      Environment environment, List<String> folders, boolean dashes, List<String> command) {
     Problems problems = new Problems();
     Path folder = environment.workingDir();
     if (!Files.isDirectory(folder) || !Files.isExecutable(folder)) {
       problems.add(folder + ": is no folder that you can enter. Name the project's folder.");
     }
     if (folders.size() > 1) {
-      problems.add("unexpected argument \"%s\". Name one folder; a command goes after `--fix --`.".formatted(folders.get(1)));
+      problems.add(
+          "unexpected argument \"%s\". Name one folder; a command goes after `--fix --`."
+              .formatted(folders.get(1)));
     }
     if (timeout < 1 || timeout > MOST_SECONDS) {
       problems.add("--timeout", "must be from 1 to " + MOST_SECONDS + " seconds.");
@@ -96,9 +114,12 @@ final class DoctorCommand implements Action {
     if (dashes && (!fix || command.isEmpty())) {
       problems.add("-- takes a command, and goes with --fix: `sanity doctor --fix -- git commit`.");
     } else if (dashes && (json.on || network)) {
-      problems.add("With a command no check is made, and the output is the command's. Leave out --json and --network.");
+      problems.add(
+          "With a command no check is made, and the output is the command's. Leave out --json and --network.");
     } else if (dashes && environment.findProgram(command.getFirst()).isEmpty()) {
-      problems.add("there is no program \"%s\". Give the command as separate words, or as `sh -c LINE`.".formatted(command.getFirst()));
+      problems.add(
+          "there is no program \"%s\". Give the command as separate words, or as `sh -c LINE`."
+              .formatted(command.getFirst()));
     }
     problems.throwIfAny();
   }
@@ -106,7 +127,11 @@ final class DoctorCommand implements Action {
   private static void print(List<Check> checks, Terminal terminal) {
     int width = checks.stream().mapToInt(check -> check.id().length()).max().orElse(0);
     for (Check check : checks) {
-      String rest = "  " + check.id() + " ".repeat(width - check.id().length() + 2) + Wording.oneLine(check.detail());
+      String rest =
+          "  "
+              + check.id()
+              + " ".repeat(width - check.id().length() + 2)
+              + Wording.oneLine(check.detail());
       switch (check.status()) {
         case OK -> terminal.print(Terminal.Tone.GOOD, "ok  ", rest);
         case WARN -> terminal.print(Terminal.Tone.CAUTION, check.checked() ? "WARN" : "?   ", rest);
@@ -117,7 +142,13 @@ final class DoctorCommand implements Action {
       }
     }
     long unchecked = checks.stream().filter(check -> !check.checked()).count();
-    terminal.print("\n%d failed, %s, %d not checked, %d ok".formatted(count(checks, Check.Status.FAIL), Wording.count(count(checks, Check.Status.WARN) - unchecked, "warning"), unchecked, count(checks, Check.Status.OK)));
+    terminal.print(
+        "\n%d failed, %s, %d not checked, %d ok"
+            .formatted(
+                count(checks, Check.Status.FAIL),
+                Wording.count(count(checks, Check.Status.WARN) - unchecked, "warning"),
+                unchecked,
+                count(checks, Check.Status.OK)));
   }
 
   private static long count(List<Check> checks, Check.Status status) {

@@ -1,57 +1,97 @@
 package dev.sanityeval.doctor;
 
-import java.util.Optional;
-import java.io.InputStream;
-import java.util.ArrayList;
-import java.io.IOException;
 import dev.sanityeval.config.Environment;
-import java.security.cert.X509Certificate;
-import java.util.List;
-import java.nio.file.Path;
-import java.security.cert.CertificateFactory;
 import dev.sanityeval.triage.Layer;
-import java.nio.file.Files;
-import java.util.Comparator;
-import java.time.Instant;
-import java.security.cert.CertificateException;
 import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
+import java.security.cert.X509Certificate;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The settings by which an agent's commands trust servers. */
 record CertificateChecks(Environment agent, Repository repository, Instant now) {
   private static final Check.Kind KIND = new Check.Kind("network.certificates", Layer.NETWORK);
-  private static final List<String> BUNDLES = List.of("SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "PIP_CERT", "npm_config_cafile");
+  private static final List<String> BUNDLES =
+      List.of(
+          "SSL_CERT_FILE",
+          "NODE_EXTRA_CA_CERTS",
+          "REQUESTS_CA_BUNDLE",
+          "CURL_CA_BUNDLE",
+          "GIT_SSL_CAINFO",
+          "PIP_CERT",
+          "npm_config_cafile");
   private static final String INSTEAD = ", and name the authority's PEM file instead.";
 
   List<Check> all() throws IOException {
     List<Check> findings = new ArrayList<>();
-    List<String> set = new ArrayList<>(BUNDLES.stream().filter(name -> agent.get(name).isPresent()).toList());
+    List<String> set =
+        new ArrayList<>(BUNDLES.stream().filter(name -> agent.get(name).isPresent()).toList());
     for (String name : set) {
-      bundle(name, agent.workingDir().resolve(agent.get(name).orElseThrow()), "Run `unset " + name + "`").ifPresent(findings::add);
+      bundle(
+              name,
+              agent.workingDir().resolve(agent.get(name).orElseThrow()),
+              "Run `unset " + name + "`")
+          .ifPresent(findings::add);
     }
-    agent.get("SSL_CERT_DIR").ifPresent(list -> {
-      set.add("SSL_CERT_DIR");
-      if (Stream.of(list.split(":", -1)).noneMatch(folder -> Files.isDirectory(agent.workingDir().resolve(folder)))) {
-        findings.add(KIND.fail("SSL_CERT_DIR names " + list + ", which is no folder.", "Run `unset SSL_CERT_DIR`, or correct it."));
-      }
-    });
+    agent
+        .get("SSL_CERT_DIR")
+        .ifPresent(list -> {
+          set.add("SSL_CERT_DIR");
+          if (Stream.of(list.split(":", -1))
+              .noneMatch(folder -> Files.isDirectory(agent.workingDir().resolve(folder)))) {
+            findings.add(
+                KIND.fail(
+                    "SSL_CERT_DIR names " + list + ", which is no folder.",
+                    "Run `unset SSL_CERT_DIR`, or correct it."));
+          }
+        });
     Stream.concat(
-            agent.get("NODE_TLS_REJECT_UNAUTHORIZED").filter("0"::equals).map(_ -> "NODE_TLS_REJECT_UNAUTHORIZED").stream(),
+            agent
+                .get("NODE_TLS_REJECT_UNAUTHORIZED")
+                .filter("0"::equals)
+                .map(_ -> "NODE_TLS_REJECT_UNAUTHORIZED")
+                .stream(),
             agent.get("GIT_SSL_NO_VERIFY").map(_ -> "GIT_SSL_NO_VERIFY").stream())
-        .forEach(name -> findings.add(KIND.warn(name + " turns the checking of certificates off.", "Run `unset " + name + "`" + INSTEAD)));
-    for (Repository.Setting setting : repository.settings("^http\\.(.*\\.)?ssl(cainfo|verify)$").orElse(List.of())) {
+        .forEach(name ->
+            findings.add(
+                KIND.warn(
+                    name + " turns the checking of certificates off.",
+                    "Run `unset " + name + "`" + INSTEAD)));
+    for (Repository.Setting setting :
+        repository.settings("^http\\.(.*\\.)?ssl(cainfo|verify)$").orElse(List.of())) {
       if (setting.key().endsWith("cainfo")) {
         set.add(setting.describe());
-        bundle(setting.describe(), agent.path(setting.value()), setting.removal()).ifPresent(findings::add);
+        bundle(setting.describe(), agent.path(setting.value()), setting.removal())
+            .ifPresent(findings::add);
       } else if (setting.value().matches("(?i)false|no|off|0|")) {
-        findings.add(KIND.warn(setting.describe() + " turns the checking of certificates off.", setting.removal() + INSTEAD));
+        findings.add(
+            KIND.warn(
+                setting.describe() + " turns the checking of certificates off.",
+                setting.removal() + INSTEAD));
       }
     }
-    return KIND.orOk(findings, set.isEmpty() ? "No variable replaces the system's certificates." : "Certificates are in place for " + String.join(", ", set) + ".");
+    return KIND.orOk(
+        findings,
+        set.isEmpty()
+            ? "No variable replaces the system's certificates."
+            : "Certificates are in place for " + String.join(", ", set) + ".");
   }
 
   private Optional<Check> bundle(String setting, Path file, String removal) {
-    return flaw(file).map(flaw -> KIND.fail("%s names %s, which %s.".formatted(setting, file, flaw), removal + ", or name a file of valid PEM certificates."));
+    return flaw(file)
+        .map(flaw ->
+            KIND.fail(
+                "%s names %s, which %s.".formatted(setting, file, flaw),
+                removal + ", or name a file of valid PEM certificates."));
   }
 
   private Optional<String> flaw(Path file) {
@@ -59,8 +99,14 @@ record CertificateChecks(Environment agent, Repository repository, Instant now) 
       return Optional.of(Files.exists(file) ? "is no file" : "does not exist");
     }
     try (InputStream in = new BufferedInputStream(Files.newInputStream(file))) {
-      Optional<Instant> end = CertificateFactory.getInstance("X.509").generateCertificates(in).stream().map(certificate -> ((X509Certificate) certificate).getNotAfter().toInstant()).max(Comparator.naturalOrder());
-      return end.isEmpty() ? Optional.of("holds no certificate") : end.filter(now::isAfter).map(last -> "holds only certificates that had expired by " + last);
+      Optional<Instant> end =
+          CertificateFactory.getInstance("X.509").generateCertificates(in).stream()
+              .map(certificate -> ((X509Certificate) certificate).getNotAfter().toInstant())
+              .max(Comparator.naturalOrder());
+      return end.isEmpty()
+          ? Optional.of("holds no certificate")
+          : end.filter(now::isAfter)
+              .map(last -> "holds only certificates that had expired by " + last);
     } catch (IOException _) {
       return Optional.of("cannot be read");
     } catch (CertificateException _) {

@@ -1,9 +1,9 @@
 package dev.sanityeval.doctor;
 
-import java.util.function.UnaryOperator;
 import dev.sanityeval.triage.Layer;
-import org.jspecify.annotations.Nullable;
 import java.util.List;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One thing that was looked at.
@@ -16,7 +16,11 @@ import java.util.List;
 public record Check(
     String id, Layer layer, Status status, boolean checked, String detail, @Nullable String fix) {
   /** From the best to the worst. */
-  public enum Status { OK, WARN, FAIL }
+  public enum Status {
+    OK,
+    WARN,
+    FAIL
+  }
 
   /** Makes the checks of one id. */
   record Kind(String id, Layer layer) {
@@ -47,6 +51,7 @@ public record Check(
   }
 
   Check withTexts(UnaryOperator<String> change) {
-    return new Check(id, layer, status, checked, change.apply(detail), fix == null ? null : change.apply(fix));
+    return new Check(
+        id, layer, status, checked, change.apply(detail), fix == null ? null : change.apply(fix));
   }
 }

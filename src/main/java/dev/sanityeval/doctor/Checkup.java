@@ -8,4 +8,5 @@ import java.util.List;
  * @param ok whether no check failed
  * @param cleared the stale locks that {@code --fix} cleared first
  */
-public record Checkup(int formatVersion, boolean ok, String folder, List<Check> checks, List<String> cleared) {}
+public record Checkup(
+    int formatVersion, boolean ok, String folder, List<Check> checks, List<String> cleared) {}

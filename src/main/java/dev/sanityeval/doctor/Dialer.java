@@ -1,32 +1,36 @@
 package dev.sanityeval.doctor;
 
-import javax.net.ssl.SSLSocket;
-import javax.net.ssl.SSLParameters;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.sanityeval.config.Environment;
+import dev.sanityeval.config.HostPattern;
+import dev.sanityeval.config.Proxies;
+import dev.sanityeval.gateway.Certificates;
+import dev.sanityeval.problem.Wording;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Proxy;
+import java.net.Socket;
+import java.net.URI;
+import java.net.UnknownHostException;
+import java.security.GeneralSecurityException;
+import java.time.Duration;
 import java.util.Optional;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
 import javax.net.ssl.TrustManagerFactory;
-import dev.sanityeval.config.Proxies;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.IOException;
-import dev.sanityeval.config.Environment;
-import dev.sanityeval.gateway.Certificates;
-import java.security.GeneralSecurityException;
-import dev.sanityeval.config.HostPattern;
-import java.net.InetSocketAddress;
-import java.net.UnknownHostException;
-import dev.sanityeval.problem.Wording;
-import java.net.Socket;
-import java.time.Duration;
-import java.net.URI;
-
-import java.net.Proxy;
-import java.net.InetAddress;
 
 /** Opens connections step by step, so that a failure has a name. It sends no key. */
 record Dialer(Environment environment, Duration timeout) {
   /** Where a way to a server ends. */
-  enum Step { DNS, CONNECTION, PROXY, TLS }
+  enum Step {
+    DNS,
+    CONNECTION,
+    PROXY,
+    TLS
+  }
 
   /** Why a server was not reached. */
   static final class Unreached extends Exception {
@@ -39,11 +43,12 @@ record Dialer(Environment environment, Duration timeout) {
 
     String describe() {
       return switch (step) {
-        case DNS -> "DNS failure: ";
-        case CONNECTION -> "connection failure: ";
-        case PROXY -> "proxy failure: ";
-        case TLS -> "TLS failure: ";
-      } + getMessage();
+            case DNS -> "DNS failure: ";
+            case CONNECTION -> "connection failure: ";
+            case PROXY -> "proxy failure: ";
+            case TLS -> "TLS failure: ";
+          }
+          + getMessage();
     }
   }
 
@@ -58,7 +63,10 @@ record Dialer(Environment environment, Duration timeout) {
   Optional<Unreached> reach(URI url, Optional<Proxies.Proxy> proxy) throws IOException {
     HostPattern server = HostPattern.of(url);
     boolean secure = url.getScheme().equals("https");
-    try (Socket socket = proxy.isPresent() ? connect(proxy.get().host(), proxy.get().port()) : connect(server.host(), server.port())) {
+    try (Socket socket =
+        proxy.isPresent()
+            ? connect(proxy.get().host(), proxy.get().port())
+            : connect(server.host(), server.port())) {
       if (proxy.isPresent()) {
         askProxy(socket, proxy.get(), server, secure);
       }
@@ -93,15 +101,26 @@ record Dialer(Environment environment, Duration timeout) {
     throw new Unreached(Step.CONNECTION, host + ":" + port + ": " + why);
   }
 
-  private static void askProxy(Socket socket, Proxies.Proxy proxy, HostPattern server, boolean secure) throws Unreached {
+  private static void askProxy(
+      Socket socket, Proxies.Proxy proxy, HostPattern server, boolean secure) throws Unreached {
     String request =
-        (secure ? "CONNECT " + server : "HEAD http://" + server + "/") + " HTTP/1.1\r\nHost: " + server + "\r\n"
-            + proxy.authorization().map(login -> "Proxy-Authorization: " + login + "\r\n").orElse("") + "\r\n";
+        (secure ? "CONNECT " + server : "HEAD http://" + server + "/")
+            + " HTTP/1.1\r\nHost: "
+            + server
+            + "\r\n"
+            + proxy
+                .authorization()
+                .map(login -> "Proxy-Authorization: " + login + "\r\n")
+                .orElse("")
+            + "\r\n";
     StringBuilder head = new StringBuilder();
     try {
       socket.getOutputStream().write(request.getBytes(UTF_8));
       // Byte by byte, since what follows the head belongs to TLS.
-      for (int next; head.length() < 16 << 10 && head.indexOf("\r\n\r\n", Math.max(0, head.length() - 4)) < 0 && (next = socket.getInputStream().read()) >= 0; ) {
+      for (int next;
+          head.length() < 16 << 10
+              && head.indexOf("\r\n\r\n", Math.max(0, head.length() - 4)) < 0
+              && (next = socket.getInputStream().read()) >= 0; ) {
         head.append((char) next);
       }
     } catch (IOException e) {
@@ -110,17 +129,24 @@ record Dialer(Environment environment, Duration timeout) {
     String status = head.toString().lines().findFirst().orElse("");
     // Without a tunnel, any answer but these may be the server's own.
     if (!status.matches("HTTP/1\\.[01] " + (secure ? "2\\d\\d" : "(?!407|50[234])\\d{3}") + ".*")) {
-      throw new Unreached(Step.PROXY, status.isEmpty() ? "it closed the connection" : "it answered " + Wording.shorten(Wording.oneLine(status), 80));
+      throw new Unreached(
+          Step.PROXY,
+          status.isEmpty()
+              ? "it closed the connection"
+              : "it answered " + Wording.shorten(Wording.oneLine(status), 80));
     }
   }
 
   private void shakeHands(Socket socket, HostPattern server) throws Unreached {
     try {
-      TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+      TrustManagerFactory trust =
+          TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
       trust.init(Certificates.trusted(environment));
       SSLContext context = SSLContext.getInstance("TLS");
       context.init(null, trust.getTrustManagers(), null);
-      try (SSLSocket tls = (SSLSocket) context.getSocketFactory().createSocket(socket, server.host(), server.port(), true)) {
+      try (SSLSocket tls =
+          (SSLSocket)
+              context.getSocketFactory().createSocket(socket, server.host(), server.port(), true)) {
         SSLParameters parameters = tls.getSSLParameters();
         parameters.setEndpointIdentificationAlgorithm("HTTPS");
         tls.setSSLParameters(parameters);
@@ -128,7 +154,8 @@ record Dialer(Environment environment, Duration timeout) {
       }
     } catch (IOException e) {
       String said = Wording.describe(e);
-      throw new Unreached(Step.TLS, said.contains("PKIX path building") ? "its certificate is not trusted" : said);
+      throw new Unreached(
+          Step.TLS, said.contains("PKIX path building") ? "its certificate is not trusted" : said);
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException(e);
     }

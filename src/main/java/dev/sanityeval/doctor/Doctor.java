@@ -1,23 +1,23 @@
 package dev.sanityeval.doctor;
 
-import dev.sanityeval.sandbox.Host;
-import dev.sanityeval.run.Context;
-import dev.sanityeval.problem.Problems;
-import java.nio.file.Path;
+import dev.sanityeval.config.Environment;
 import dev.sanityeval.config.Secrets;
-import dev.sanityeval.run.Preflight;
-import java.time.Duration;
-import dev.sanityeval.storage.Json;
 import dev.sanityeval.config.Settings;
 import dev.sanityeval.problem.InputException;
-import java.util.List;
-import java.nio.file.Files;
+import dev.sanityeval.problem.Problems;
+import dev.sanityeval.run.Context;
+import dev.sanityeval.run.Preflight;
+import dev.sanityeval.sandbox.Host;
+import dev.sanityeval.storage.Json;
 import dev.sanityeval.storage.Scratch;
-import java.util.ArrayList;
 import dev.sanityeval.trace.Redactor;
-import java.io.IOException;
-import dev.sanityeval.config.Environment;
 import dev.sanityeval.triage.Layer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.Stream;
 
 /**
@@ -32,7 +32,8 @@ public record Doctor(Context context, Duration timeout) {
   /** Clears the stale, empty git locks, after telling of each. */
   public List<Path> clearLocks() throws IOException {
     Environment environment = context.environment();
-    return new GitLocks(new Repository(environment, probe()), environment.workingDir()).clear(context.notices());
+    return new GitLocks(new Repository(environment, probe()), environment.workingDir())
+        .clear(context.notices());
   }
 
   /**
@@ -45,26 +46,49 @@ public record Doctor(Context context, Duration timeout) {
     Settings settings = context.settings(problems);
     Path temp = environment.tempFolder();
     // A TMPDIR that will not do is one of the findings.
-    try (Scratch scratch = Scratch.in(Files.isDirectory(temp) && Files.isWritable(temp) && Preflight.room(temp, "").isEmpty() ? temp : Path.of("/tmp"))) {
-      Host host = new Host(environment, context.product(), context.processes(), scratch, context.conda(context.cache(settings)).withoutInstalling(), context.notices());
-      UserShell shell = new UserShell(environment, View.open(host.bubblewraps(), environment, scratch, probe()), probe());
+    try (Scratch scratch =
+        Scratch.in(
+            Files.isDirectory(temp) && Files.isWritable(temp) && Preflight.room(temp, "").isEmpty()
+                ? temp
+                : Path.of("/tmp"))) {
+      Host host =
+          new Host(
+              environment,
+              context.product(),
+              context.processes(),
+              scratch,
+              context.conda(context.cache(settings)).withoutInstalling(),
+              context.notices());
+      UserShell shell =
+          new UserShell(
+              environment, View.open(host.bubblewraps(), environment, scratch, probe()), probe());
       List<Check> checks = project(shell, network);
       if (problems.all().isEmpty()) {
         try {
-          checks.addAll(new ProviderChecks(settings, environment, new Dialer(environment, timeout)).all(network));
+          checks.addAll(
+              new ProviderChecks(settings, environment, new Dialer(environment, timeout))
+                  .all(network));
           checks.addAll(new HarnessChecks(context, settings).all());
           checks.addAll(new SandboxChecks(context, settings, host, network).all());
         } catch (InputException e) {
           e.problems().forEach(problems::add);
         }
       }
-      problems.all().forEach(problem -> checks.add(SETTINGS.fail(problem, "Correct that. Until then no run starts, and the harness is not checked further.")));
+      problems
+          .all()
+          .forEach(problem ->
+              checks.add(
+                  SETTINGS.fail(
+                      problem,
+                      "Correct that. Until then no run starts, and the harness is not checked further.")));
       Redactor redactor = redactor(shell, settings);
       return new Checkup(
           Json.FORMAT_VERSION,
           checks.stream().noneMatch(check -> check.status() == Check.Status.FAIL),
           environment.workingDir().toString(),
-          checks.stream().map(check -> check.withTexts(text -> Secrets.withoutLogins(redactor.redact(text)))).toList(),
+          checks.stream()
+              .map(check -> check.withTexts(text -> Secrets.withoutLogins(redactor.redact(text))))
+              .toList(),
           cleared.stream().map(Path::toString).toList());
     }
   }
@@ -85,8 +109,11 @@ public record Doctor(Context context, Duration timeout) {
 
   /** Start-up files export keys, and what they print is quoted as evidence. */
   private Redactor redactor(UserShell shell, Settings settings) {
-    List<String> secrets = new ArrayList<>(Preflight.keys(settings, context.environment()).values());
-    Stream.concat(Stream.of(context.environment()), shell.starts().stream().flatMap(start -> start.environment().stream()))
+    List<String> secrets =
+        new ArrayList<>(Preflight.keys(settings, context.environment()).values());
+    Stream.concat(
+            Stream.of(context.environment()),
+            shell.starts().stream().flatMap(start -> start.environment().stream()))
         .flatMap(environment -> environment.matching(Secrets::isSecretName).values().stream())
         // Such as SSH_AUTH_SOCK.
         .filter(value -> !value.startsWith("/"))

@@ -1,23 +1,24 @@
 package dev.sanityeval.doctor;
 
-import java.util.Optional;
-import java.nio.file.FileVisitResult;
-import java.nio.file.attribute.BasicFileAttributes;
-import java.util.ArrayList;
-import java.util.Objects;
-import java.io.IOException;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-import dev.sanityeval.process.Shell;
-import java.util.List;
-import java.nio.file.Path;
+
 import dev.sanityeval.problem.Notices;
+import dev.sanityeval.problem.Wording;
+import dev.sanityeval.process.Shell;
 import dev.sanityeval.storage.Trees;
 import dev.sanityeval.triage.Layer;
+import java.io.IOException;
+import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
-import java.util.Comparator;
-import dev.sanityeval.problem.Wording;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
 import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 
 /** The lock files of a repository, its worktrees and its submodules. */
 final class GitLocks {
@@ -46,26 +47,46 @@ final class GitLocks {
       return List.of(LOCKS.ok("The folder is in no git repository, so it has no git locks."));
     }
     List<Path> unreadable = new ArrayList<>();
-    List<Check> checks = new ArrayList<>(find(holders(), unreadable).stream().map(this::check).toList());
-    unreadable.forEach(path -> checks.add(LOCKS.unchecked(path + " cannot be read.", "Make it readable for you.")));
+    List<Check> checks =
+        new ArrayList<>(find(holders(), unreadable).stream().map(this::check).toList());
+    unreadable.forEach(path ->
+        checks.add(LOCKS.unchecked(path + " cannot be read.", "Make it readable for you.")));
     return LOCKS.orOk(checks, "No lock in " + repository.gitFolder().get() + ", for any worktree.");
   }
 
   private Check check(Lock lock) {
     Path file = lock.file();
     if (lock.holder().isPresent()) {
-      return LOCKS.warn("%s may be held by %s.".formatted(file, lock.holder().get()), "Let that process finish, or close the editor that it waits for.");
+      return LOCKS.warn(
+          "%s may be held by %s.".formatted(file, lock.holder().get()),
+          "Let that process finish, or close the editor that it waits for.");
     }
     if (lock.isStale()) {
-      return LOCKS.fail("%s is stale: it is empty, and no git is running here.".formatted(file), "Run `%s`. If it comes back, add `-- COMMAND` to run your command straight after.".formatted(Shell.join(List.of("sanity", "doctor", folder.toString(), "--fix"))));
+      return LOCKS.fail(
+          "%s is stale: it is empty, and no git is running here.".formatted(file),
+          "Run `%s`. If it comes back, add `-- COMMAND` to run your command straight after."
+              .formatted(Shell.join(List.of("sanity", "doctor", folder.toString(), "--fix"))));
     }
     String quoted = Shell.quote(file.toString());
-    String look = file.endsWith("index.lock") ? "GIT_INDEX_FILE=" + quoted + " git diff --cached" : "cat " + quoted;
+    String look =
+        file.endsWith("index.lock")
+            ? "GIT_INDEX_FILE=" + quoted + " git diff --cached"
+            : "cat " + quoted;
     // Among the refs, a file of any other name would be taken for one.
-    Path kept = repository.gitFolder().orElseThrow().resolve("saved-" + Trees.name(file).replaceFirst("\\.lock$", "") + "-" + lock.facts().lastModifiedTime().toMillis());
+    Path kept =
+        repository
+            .gitFolder()
+            .orElseThrow()
+            .resolve(
+                "saved-"
+                    + Trees.name(file).replaceFirst("\\.lock$", "")
+                    + "-"
+                    + lock.facts().lastModifiedTime().toMillis());
     return LOCKS.fail(
-        "%s blocks git, and no git is running here. It has %s, and may hold staged work.".formatted(file, Wording.count(lock.facts().size(), "byte")),
-        "Keep it. See what it holds by `%s`, and set it aside by `mv -n %s %s`.".formatted(look, quoted, Shell.quote(kept.toString())));
+        "%s blocks git, and no git is running here. It has %s, and may hold staged work."
+            .formatted(file, Wording.count(lock.facts().size(), "byte")),
+        "Keep it. See what it holds by `%s`, and set it aside by `mv -n %s %s`."
+            .formatted(look, quoted, Shell.quote(kept.toString())));
   }
 
   /** Clears the stale locks, after telling of each, and gives those that are gone. */
@@ -75,7 +96,13 @@ final class GitLocks {
     List<Path> cleared = new ArrayList<>();
     for (Lock lock : find(holders, new ArrayList<>())) {
       if (!lock.isStale()) {
-        notices.info("Leaving %s: %s.".formatted(lock.file(), lock.holder().map(holder -> "it may be held by " + holder).orElse("it is not empty, and may hold staged work")));
+        notices.info(
+            "Leaving %s: %s."
+                .formatted(
+                    lock.file(),
+                    lock.holder()
+                        .map(holder -> "it may be held by " + holder)
+                        .orElse("it is not empty, and may hold staged work")));
         continue;
       }
       notices.info("Clearing " + lock.file() + ": it is empty, and no git is running here.");
@@ -99,8 +126,11 @@ final class GitLocks {
     if (holders.of(lock.file()).isPresent()) {
       return false;
     }
-    BasicFileAttributes now = Files.readAttributes(lock.file(), BasicFileAttributes.class, NOFOLLOW_LINKS);
-    return now.size() == 0 && Objects.equals(now.fileKey(), lock.facts().fileKey()) && now.lastModifiedTime().equals(lock.facts().lastModifiedTime());
+    BasicFileAttributes now =
+        Files.readAttributes(lock.file(), BasicFileAttributes.class, NOFOLLOW_LINKS);
+    return now.size() == 0
+        && Objects.equals(now.fileKey(), lock.facts().fileKey())
+        && now.lastModifiedTime().equals(lock.facts().lastModifiedTime());
   }
 
   private LockHolders holders() throws IOException {
@@ -116,37 +146,43 @@ final class GitLocks {
     }
     Path root = repository.gitFolder().get();
     List<Lock> locks = new ArrayList<>();
-    Files.walkFileTree(root, new SimpleFileVisitor<Path>() {
-      @Override
-      public FileVisitResult preVisitDirectory(Path path, BasicFileAttributes facts) {
-        boolean bulk = path.toString().matches(".*/objects/\\p{XDigit}{2}") && !root.relativize(path).toString().contains("refs/");
-        // Some tools keep whole checkouts in there, whose yarn.lock is none of git's.
-        boolean checkout = !path.equals(root) && Files.exists(path.resolve(".git"), NOFOLLOW_LINKS);
-        return bulk || checkout ? FileVisitResult.SKIP_SUBTREE : FileVisitResult.CONTINUE;
-      }
+    Files.walkFileTree(
+        root,
+        new SimpleFileVisitor<Path>() {
+          @Override
+          public FileVisitResult preVisitDirectory(Path path, BasicFileAttributes facts) {
+            boolean bulk =
+                path.toString().matches(".*/objects/\\p{XDigit}{2}")
+                    && !root.relativize(path).toString().contains("refs/");
+            // Some tools keep whole checkouts in there, whose yarn.lock is none of git's.
+            boolean checkout =
+                !path.equals(root) && Files.exists(path.resolve(".git"), NOFOLLOW_LINKS);
+            return bulk || checkout ? FileVisitResult.SKIP_SUBTREE : FileVisitResult.CONTINUE;
+          }
 
-      @Override
-      public FileVisitResult visitFile(Path file, BasicFileAttributes facts) {
-        if (facts.isRegularFile() && isGits(root.relativize(file).toString())) {
-          locks.add(new Lock(file, facts, holders.of(file)));
-        }
-        return FileVisitResult.CONTINUE;
-      }
+          @Override
+          public FileVisitResult visitFile(Path file, BasicFileAttributes facts) {
+            if (facts.isRegularFile() && isGits(root.relativize(file).toString())) {
+              locks.add(new Lock(file, facts, holders.of(file)));
+            }
+            return FileVisitResult.CONTINUE;
+          }
 
-      @Override
-      public FileVisitResult visitFileFailed(Path file, IOException e) {
-        if (!(e instanceof NoSuchFileException)) {
-          unreadable.add(file);
-        }
-        return FileVisitResult.CONTINUE;
-      }
-    });
+          @Override
+          public FileVisitResult visitFileFailed(Path file, IOException e) {
+            if (!(e instanceof NoSuchFileException)) {
+              unreadable.add(file);
+            }
+            return FileVisitResult.CONTINUE;
+          }
+        });
     locks.sort(Comparator.comparing(Lock::file));
     return locks;
   }
 
   /** Other tools keep locks in there too, which mean something else. */
   private static boolean isGits(String relative) {
-    return relative.matches("(modules/.+/)?(worktrees/[^/]+/)?(index|[A-Z_]*HEAD|AUTO_MERGE|config(\\.worktree)?|packed-refs|shallow|gc\\.(pid|log)|info/sparse-checkout|(refs|logs|objects|reftable)/.+)\\.lock");
+    return relative.matches(
+        "(modules/.+/)?(worktrees/[^/]+/)?(index|[A-Z_]*HEAD|AUTO_MERGE|config(\\.worktree)?|packed-refs|shallow|gc\\.(pid|log)|info/sparse-checkout|(refs|logs|objects|reftable)/.+)\\.lock");
   }
 }

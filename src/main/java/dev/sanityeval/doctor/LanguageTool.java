@@ -1,9 +1,9 @@
 package dev.sanityeval.doctor;
 
-import java.util.Optional;
-import java.util.Locale;
-import java.util.List;
 import dev.sanityeval.problem.Wording;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -31,7 +31,10 @@ enum LanguageTool {
 
   /** By its name in .tool-versions or in engines. */
   static Optional<LanguageTool> named(String name) {
-    String own = name.toLowerCase(Locale.ROOT).replaceFirst("^nodejs$", "node").replaceFirst("^golang$", "go");
+    String own =
+        name.toLowerCase(Locale.ROOT)
+            .replaceFirst("^nodejs$", "node")
+            .replaceFirst("^golang$", "go");
     return Stream.of(values()).filter(runtime -> Wording.nameOf(runtime).equals(own)).findFirst();
   }
 

@@ -1,13 +1,13 @@
 package dev.sanityeval.doctor;
 
-import java.util.Optional;
+import dev.sanityeval.storage.Trees;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.List;
-import java.nio.file.Path;
-import dev.sanityeval.storage.Trees;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -15,8 +15,10 @@ import java.util.stream.Stream;
 record LockHolders(List<Path> places) {
   private static final Path PROC = Path.of("/proc");
   private static final Pattern GIT = Pattern.compile("git(-.*)?");
+
   /** They run for days, and take no lock. */
-  private static final Pattern DAEMON = Pattern.compile("(git-)?(fsmonitor--daemon|credential-cache--daemon|cat-file)");
+  private static final Pattern DAEMON =
+      Pattern.compile("(git-)?(fsmonitor--daemon|credential-cache--daemon|cat-file)");
 
   /** As a phrase. */
   Optional<String> of(Path lock) {
@@ -33,13 +35,17 @@ record LockHolders(List<Path> places) {
       return false;
     }
     List<String> words = List.of(process.info().arguments().orElse(new String[0]));
-    if (Stream.concat(Stream.of(name(process)), words.stream().limit(1)).anyMatch(DAEMON.asMatchPredicate())) {
+    if (Stream.concat(Stream.of(name(process)), words.stream().limit(1))
+        .anyMatch(DAEMON.asMatchPredicate())) {
       return false;
     }
     try {
       Path folder = Files.readSymbolicLink(entry(process).resolve("cwd"));
       return places.stream().anyMatch(folder::startsWith)
-          || words.stream().anyMatch(word -> word.startsWith("--git-dir") || places.stream().anyMatch(place -> word.contains(place.toString())));
+          || words.stream()
+              .anyMatch(word ->
+                  word.startsWith("--git-dir")
+                      || places.stream().anyMatch(place -> word.contains(place.toString())));
     } catch (NoSuchFileException _) {
       // It has ended, unless this system has no /proc.
       return !Files.isDirectory(PROC);
@@ -51,7 +57,8 @@ record LockHolders(List<Path> places) {
   /** Editors take git's locks through a library. */
   private static boolean hasOpen(ProcessHandle process, Path lock) {
     try {
-      return Trees.children(entry(process).resolve("fd")).stream().anyMatch(descriptor -> leadsTo(descriptor, lock));
+      return Trees.children(entry(process).resolve("fd")).stream()
+          .anyMatch(descriptor -> leadsTo(descriptor, lock));
     } catch (IOException | UncheckedIOException _) {
       return false;
     }

@@ -1,20 +1,20 @@
 package dev.sanityeval.doctor;
 
-import java.util.Optional;
-import java.util.LinkedHashMap;
-import java.util.ArrayList;
-import java.util.HashSet;
-import java.io.IOException;
-import java.util.Set;
-import java.util.List;
-import java.nio.file.Path;
+import dev.sanityeval.problem.Wording;
 import dev.sanityeval.storage.Trees;
 import dev.sanityeval.triage.Layer;
+import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
-import dev.sanityeval.problem.Wording;
-import java.util.Map;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -28,7 +28,10 @@ record PathChecks(UserShell shell) {
 
   List<Check> all() throws IOException {
     List<Check> checks = new ArrayList<>(missing());
-    checks.addAll(SHADOWED.orOk(Programs.TOOLS.stream().flatMap(tool -> shadowed(tool).stream()).toList(), "No common tool on the agent's PATH shadows another."));
+    checks.addAll(
+        SHADOWED.orOk(
+            Programs.TOOLS.stream().flatMap(tool -> shadowed(tool).stream()).toList(),
+            "No common tool on the agent's PATH shadows another."));
     return checks;
   }
 
@@ -38,29 +41,43 @@ record PathChecks(UserShell shell) {
     List<Check> checks = new ArrayList<>();
     for (UserShell.Mode mode : List.of(UserShell.Mode.LOGIN, UserShell.Mode.INTERACTIVE)) {
       for (Path folder : shell.environment(mode).map(Programs::folders).orElse(List.of())) {
-        if (!folders.add(folder) || !Files.isReadable(folder) || BESIDE_THE_POINT.matcher(folder.toString()).matches()) {
+        if (!folders.add(folder)
+            || !Files.isReadable(folder)
+            || BESIDE_THE_POINT.matcher(folder.toString()).matches()) {
           continue;
         }
         List<Path> lost =
             Trees.children(folder).stream()
                 .filter(file -> Files.isRegularFile(file) && Files.isExecutable(file))
-                .filter(file -> shell.agent().findProgram(Trees.name(file)).isEmpty() && told.add(Trees.name(file)))
+                .filter(file ->
+                    shell.agent().findProgram(Trees.name(file)).isEmpty()
+                        && told.add(Trees.name(file)))
                 .sorted(Comparator.comparing(file -> !Programs.TOOLS.contains(Trees.name(file))))
                 .toList();
         if (!lost.isEmpty()) {
           checks.add(
               MISSING.fault(
                   Programs.TOOLS.contains(Trees.name(lost.getFirst())),
-                  "The agent's shell does not find %s, which %s finds in %s.".formatted(Wording.list(lost.stream().map(Trees::name).toList(), 6), mode.title, folder),
-                  "Put `%s` %s.".formatted(Programs.putFirst(lost.getFirst()), shell.placeForSettings())));
+                  "The agent's shell does not find %s, which %s finds in %s."
+                      .formatted(
+                          Wording.list(lost.stream().map(Trees::name).toList(), 6),
+                          mode.title,
+                          folder),
+                  "Put `%s` %s."
+                      .formatted(Programs.putFirst(lost.getFirst()), shell.placeForSettings())));
         }
       }
     }
     Stream.of(UserShell.Mode.values())
         .filter(mode -> shell.environment(mode).isEmpty())
         .findFirst()
-        .ifPresent(mode -> checks.add(MISSING.unchecked("the PATH of " + mode.title + " is not known.", "See the checks of the shell.")));
-    return MISSING.orOk(checks, "The agent's shell finds every program that a login or interactive shell does.");
+        .ifPresent(mode ->
+            checks.add(
+                MISSING.unchecked(
+                    "the PATH of " + mode.title + " is not known.",
+                    "See the checks of the shell.")));
+    return MISSING.orOk(
+        checks, "The agent's shell finds every program that a login or interactive shell does.");
   }
 
   private Optional<Check> shadowed(String tool) {
@@ -71,16 +88,25 @@ record PathChecks(UserShell shell) {
       return Optional.empty();
     }
     String first = Programs.describe(all.getFirst());
-    Optional<Path> users = shell.usersOwn(tool).filter(own -> !Trees.real(own).equals(Trees.real(all.getFirst())));
+    Optional<Path> users =
+        shell.usersOwn(tool).filter(own -> !Trees.real(own).equals(Trees.real(all.getFirst())));
     if (users.isPresent()) {
-      return Optional.of(SHADOWED.warn(
-          "For %s the agent gets %s, but your own shell gets %s.".formatted(tool, first, Programs.describe(users.get())),
-          "To give the agent yours, put `%s` %s.".formatted(Programs.putFirst(users.get()), shell.placeForSettings())));
+      return Optional.of(
+          SHADOWED.warn(
+              "For %s the agent gets %s, but your own shell gets %s."
+                  .formatted(tool, first, Programs.describe(users.get())),
+              "To give the agent yours, put `%s` %s."
+                  .formatted(Programs.putFirst(users.get()), shell.placeForSettings())));
     }
     return all.size() == 1
         ? Optional.empty()
-        : Optional.of(SHADOWED.warn(
-            "%s shadows %s.".formatted(first, Wording.list(all.stream().skip(1).map(Programs::describe).toList(), 3)),
-            "If the second is the one that is meant, put `%s` %s.".formatted(Programs.putFirst(all.get(1)), shell.placeForSettings())));
+        : Optional.of(
+            SHADOWED.warn(
+                "%s shadows %s."
+                    .formatted(
+                        first,
+                        Wording.list(all.stream().skip(1).map(Programs::describe).toList(), 3)),
+                "If the second is the one that is meant, put `%s` %s."
+                    .formatted(Programs.putFirst(all.get(1)), shell.placeForSettings())));
   }
 }

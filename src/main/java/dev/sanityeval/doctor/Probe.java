@@ -1,22 +1,23 @@
 package dev.sanityeval.doctor;
 
-import java.io.OutputStream;
-import dev.sanityeval.process.Cancelled;
-import java.io.InputStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.IOException;
+import static java.util.stream.Collectors.joining;
+
 import dev.sanityeval.config.Environment;
+import dev.sanityeval.problem.Wording;
+import dev.sanityeval.process.Cancelled;
+import dev.sanityeval.process.Pipes;
 import dev.sanityeval.process.Processes;
 import java.io.ByteArrayInputStream;
-import java.util.List;
-import static java.util.stream.Collectors.joining;
-import java.util.concurrent.Future;
-import dev.sanityeval.problem.Wording;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeoutException;
-import java.util.concurrent.TimeUnit;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.time.Duration;
-import dev.sanityeval.process.Pipes;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 
 /** Runs one of the user's programs, which may hang or print without end. */
 record Probe(Processes processes, Duration timeout) {
@@ -46,7 +47,10 @@ record Probe(Processes processes, Duration timeout) {
         .filter(line -> !line.isEmpty())
         .distinct()
         .limit(3)
-        .map(line -> line.length() > 400 ? line.substring(0, Math.max(0, line.lastIndexOf(' ', 400))) + " ..." : line)
+        .map(line ->
+            line.length() > 400
+                ? line.substring(0, Math.max(0, line.lastIndexOf(' ', 400))) + " ..."
+                : line)
         .collect(joining(" | "));
   }
 
@@ -54,7 +58,10 @@ record Probe(Processes processes, Duration timeout) {
     Process process = processes.start(command, environment.variables(), environment.workingDir());
     Future<String> out = head(process.getInputStream());
     Future<String> err = head(process.getErrorStream());
-    Pipes.pour(new ByteArrayInputStream(input.getBytes(UTF_8)), process.getOutputStream(), process.getOutputStream());
+    Pipes.pour(
+        new ByteArrayInputStream(input.getBytes(UTF_8)),
+        process.getOutputStream(),
+        process.getOutputStream());
     try {
       boolean ended = process.waitFor(timeout);
       Processes.kill(process);
@@ -73,11 +80,13 @@ record Probe(Processes processes, Duration timeout) {
   }
 
   private static Future<String> head(InputStream in) {
-    return Pipes.inBackground("probe", () -> {
-      byte[] head = in.readNBytes(MOST_BYTES);
-      in.transferTo(OutputStream.nullOutputStream());
-      return new String(head, UTF_8);
-    });
+    return Pipes.inBackground(
+        "probe",
+        () -> {
+          byte[] head = in.readNBytes(MOST_BYTES);
+          in.transferTo(OutputStream.nullOutputStream());
+          return new String(head, UTF_8);
+        });
   }
 
   /** Nothing, if a process that was left in the background keeps the pipe open. */

@@ -2,9 +2,9 @@ package dev.sanityeval.doctor;
 
 import dev.sanityeval.config.Environment;
 import dev.sanityeval.process.Shell;
-import java.util.List;
-import java.nio.file.Path;
 import dev.sanityeval.storage.Trees;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -12,22 +12,32 @@ import java.util.regex.Pattern;
 final class Programs {
   /** Those on which work in a project usually depends. */
   static final List<String> TOOLS =
-      List.of("node", "npm", "npx", "pnpm", "yarn", "bun", "deno", "python", "python3", "pip", "pip3", "uv", "poetry", "go", "java", "javac", "mvn", "gradle", "cargo", "rustc", "ruby", "git", "gh", "make", "rg");
+      List.of(
+          "node", "npm", "npx", "pnpm", "yarn", "bun", "deno", "python", "python3", "pip", "pip3",
+          "uv", "poetry", "go", "java", "javac", "mvn", "gradle", "cargo", "rustc", "ruby", "git",
+          "gh", "make", "rg");
 
   private static final Pattern MANAGER =
-      Pattern.compile("/\\.?(nvm|fnm|volta|nodenv|pyenv|goenv|jenv|asdf|mise|sdkman|corepack|homebrew|linuxbrew|nix|snap|venv|(?:mini|ana)?conda)[\\d_]*(?:multishells)?/");
+      Pattern.compile(
+          "/\\.?(nvm|fnm|volta|nodenv|pyenv|goenv|jenv|asdf|mise|sdkman|corepack|homebrew|linuxbrew|nix|snap|venv|(?:mini|ana)?conda)[\\d_]*(?:multishells)?/");
 
   private Programs() {}
 
   static List<Path> folders(Environment environment) {
-    return Pattern.compile(":").splitAsStream(environment.get("PATH").orElse("")).map(environment::path).distinct().toList();
+    return Pattern.compile(":")
+        .splitAsStream(environment.get("PATH").orElse(""))
+        .map(environment::path)
+        .distinct()
+        .toList();
   }
 
   /** The path, with the file that it leads to and the installer that it belongs to. */
   static String describe(Path program) {
     Path real = Trees.real(program);
     Matcher manager = MANAGER.matcher(program + " " + real);
-    return program + (real.equals(program) ? "" : " -> " + real) + (manager.find() ? " (" + manager.group(1) + ")" : "");
+    return program
+        + (real.equals(program) ? "" : " -> " + real)
+        + (manager.find() ? " (" + manager.group(1) + ")" : "");
   }
 
   /** A line of shell that puts the program's folder first. */

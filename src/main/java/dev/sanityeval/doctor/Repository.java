@@ -1,15 +1,15 @@
 package dev.sanityeval.doctor;
 
-import java.util.Optional;
-import java.io.IOException;
 import dev.sanityeval.config.Environment;
 import dev.sanityeval.process.Shell;
-import java.util.List;
-import java.nio.file.Path;
 import dev.sanityeval.storage.Trees;
-import java.util.Map;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** What git says of a project folder. Every question only reads. */
@@ -21,12 +21,18 @@ final class Repository {
    */
   record Setting(String key, String value, String file) {
     String describe() {
-      return "git's " + key + (file.isEmpty() ? " (from a GIT_CONFIG variable)" : " (in " + file + ")");
+      return "git's "
+          + key
+          + (file.isEmpty() ? " (from a GIT_CONFIG variable)" : " (in " + file + ")");
     }
 
     /** How to be rid of it, as the start of a sentence. */
     String removal() {
-      return file.isEmpty() ? "Take it out of the GIT_CONFIG variables" : "Run `" + Shell.join(List.of("git", "config", "--file", file, "--unset-all", key)) + "`";
+      return file.isEmpty()
+          ? "Take it out of the GIT_CONFIG variables"
+          : "Run `"
+              + Shell.join(List.of("git", "config", "--file", file, "--unset-all", key))
+              + "`";
     }
   }
 
@@ -49,7 +55,9 @@ final class Repository {
 
   /** Why git could not say whether this is a repository. */
   Optional<String> refusal() {
-    return common.succeeded() || common.err().contains("not a git repository (or any") ? Optional.empty() : Optional.of(common.timedOut() ? "git " + probe.silence() : common.excerpt());
+    return common.succeeded() || common.err().contains("not a git repository (or any")
+        ? Optional.empty()
+        : Optional.of(common.timedOut() ? "git " + probe.silence() : common.excerpt());
   }
 
   /** The top of this worktree, or else the folder itself. */
@@ -58,7 +66,12 @@ final class Repository {
   }
 
   List<Path> worktrees() throws IOException {
-    return ask("worktree", "list", "--porcelain").out().lines().filter(line -> line.startsWith("worktree ")).map(line -> Trees.real(Path.of(line.substring("worktree ".length())))).toList();
+    return ask("worktree", "list", "--porcelain")
+        .out()
+        .lines()
+        .filter(line -> line.startsWith("worktree "))
+        .map(line -> Trees.real(Path.of(line.substring("worktree ".length()))))
+        .toList();
   }
 
   /** The values in force of the keys that match; empty if git cannot say. */
@@ -73,20 +86,32 @@ final class Repository {
     for (int i = 0; i + 1 < fields.size(); i += 2) {
       String origin = fields.get(i);
       String[] pair = fields.get(i + 1).split("\n", 2);
-      String file = origin.startsWith("file:") ? top.resolve(origin.substring("file:".length())).normalize().toString() : "";
+      String file =
+          origin.startsWith("file:")
+              ? top.resolve(origin.substring("file:".length())).normalize().toString()
+              : "";
       last.put(pair[0], new Setting(pair[0], pair.length == 2 ? pair[1] : "true", file));
     }
     return Optional.of(List.copyOf(last.values()));
   }
 
   private Optional<Path> path(Probe.Answer answer) {
-    return answer.out().lines().findFirst().filter(_ -> answer.succeeded()).map(environment.workingDir()::resolve).map(Trees::real);
+    return answer
+        .out()
+        .lines()
+        .findFirst()
+        .filter(_ -> answer.succeeded())
+        .map(environment.workingDir()::resolve)
+        .map(Trees::real);
   }
 
   private Probe.Answer ask(String... args) throws IOException {
     Optional<Path> git = environment.findProgram("git");
     return git.isEmpty()
         ? new Probe.Answer(127, "", "there is no git on PATH")
-        : probe.run(Stream.concat(Stream.of(git.get().toString()), Stream.of(args)).toList(), environment, "");
+        : probe.run(
+            Stream.concat(Stream.of(git.get().toString()), Stream.of(args)).toList(),
+            environment,
+            "");
   }
 }

@@ -1,25 +1,44 @@
 package dev.sanityeval.doctor;
 
-import java.util.Optional;
-import dev.sanityeval.storage.Json;
-import java.util.function.BiConsumer;
-import dev.sanityeval.problem.Problems;
-import java.util.ArrayList;
-import dev.sanityeval.config.Environment;
-import java.util.Locale;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
-import java.nio.file.Path;
-import dev.sanityeval.storage.Trees;
 import static java.util.stream.Collectors.joining;
-import java.util.Map;
-import java.nio.file.Files;
-import dev.sanityeval.storage.TextFiles;
 
-/** The versions that a project's files ask for. Of each file, the one nearest to the folder counts. */
+import dev.sanityeval.config.Environment;
+import dev.sanityeval.problem.Problems;
+import dev.sanityeval.storage.Json;
+import dev.sanityeval.storage.TextFiles;
+import dev.sanityeval.storage.Trees;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * The versions that a project's files ask for. Of each file, the one nearest to the folder counts.
+ */
 final class Requirements {
   private static final Map<String, String> NODE_LTS =
-      Map.of("dubnium", "10", "erbium", "12", "fermium", "14", "gallium", "16", "hydrogen", "18", "iron", "20", "jod", "22", "krypton", "24");
+      Map.of(
+          "dubnium",
+          "10",
+          "erbium",
+          "12",
+          "fermium",
+          "14",
+          "gallium",
+          "16",
+          "hydrogen",
+          "18",
+          "iron",
+          "20",
+          "jod",
+          "22",
+          "krypton",
+          "24");
 
   /**
    * @param written as the file has it
@@ -43,13 +62,32 @@ final class Requirements {
     versionFile(".python-version", LanguageTool.PYTHON);
     versionFile(".bun-version", LanguageTool.BUN);
     versionFile(".java-version", LanguageTool.JAVA);
-    read(".tool-versions", (name, text) -> eachLine(name, text, (where, words) ->
-        LanguageTool.named(words.getFirst()).ifPresent(runtime -> pin(runtime, where, words.subList(1, words.size())))));
-    read("go.mod", (name, text) -> eachLine(name, text, (where, words) -> {
-      if (words.size() == 2 && words.getFirst().equals("go")) {
-        found.add(new Requirement(LanguageTool.GO, where, words.getLast() + " or later", ">=" + words.getLast().replaceFirst("(rc|beta)\\d+$", "")));
-      }
-    }));
+    read(
+        ".tool-versions",
+        (name, text) ->
+            eachLine(
+                name,
+                text,
+                (where, words) ->
+                    LanguageTool.named(words.getFirst())
+                        .ifPresent(
+                            runtime -> pin(runtime, where, words.subList(1, words.size())))));
+    read(
+        "go.mod",
+        (name, text) ->
+            eachLine(
+                name,
+                text,
+                (where, words) -> {
+                  if (words.size() == 2 && words.getFirst().equals("go")) {
+                    found.add(
+                        new Requirement(
+                            LanguageTool.GO,
+                            where,
+                            words.getLast() + " or later",
+                            ">=" + words.getLast().replaceFirst("(rc|beta)\\d+$", "")));
+                  }
+                }));
     read("package.json", this::packageJson);
   }
 
@@ -63,18 +101,29 @@ final class Requirements {
   }
 
   private void versionFile(String file, LanguageTool runtime) {
-    read(file, (name, text) -> {
-      List<String> versions = new ArrayList<>();
-      // nvm reserves lines of the form key=value.
-      eachLine(name, text, (_, words) -> words.stream().filter(word -> !word.contains("=")).forEach(versions::add));
-      pin(runtime, name, versions);
-    });
+    read(
+        file,
+        (name, text) -> {
+          List<String> versions = new ArrayList<>();
+          // nvm reserves lines of the form key=value.
+          eachLine(
+              name,
+              text,
+              (_, words) ->
+                  words.stream().filter(word -> !word.contains("=")).forEach(versions::add));
+          pin(runtime, name, versions);
+        });
   }
 
   /** Several versions are fallbacks for one another. */
   private void pin(LanguageTool runtime, String where, List<String> versions) {
     if (!versions.isEmpty()) {
-      found.add(new Requirement(runtime, where, String.join(" or ", versions), versions.stream().map(version -> range(runtime, version)).collect(joining("||"))));
+      found.add(
+          new Requirement(
+              runtime,
+              where,
+              String.join(" or ", versions),
+              versions.stream().map(version -> range(runtime, version)).collect(joining("||"))));
     }
   }
 
@@ -86,8 +135,13 @@ final class Requirements {
     return switch (runtime) {
       case NODE -> NODE_LTS.getOrDefault(version.replaceFirst("^lts[/-]", ""), version);
       // A vendor comes first, as in temurin-21.0.2+13, and builds of 8 are numbered in many ways.
-      case JAVA -> version.replaceFirst("^([a-z][a-z0-9]*-)+", "").replaceFirst("^(1\\.)?8\\b.*", "8").replaceFirst("^(\\d+(\\.\\d+){0,2}).*", "$1");
-      case PYTHON -> version.replaceFirst("^c?python[-@]?", "").replaceFirst("(?<=\\d)(t|(a|b|rc)\\d+)$", "");
+      case JAVA ->
+          version
+              .replaceFirst("^([a-z][a-z0-9]*-)+", "")
+              .replaceFirst("^(1\\.)?8\\b.*", "8")
+              .replaceFirst("^(\\d+(\\.\\d+){0,2}).*", "$1");
+      case PYTHON ->
+          version.replaceFirst("^c?python[-@]?", "").replaceFirst("(?<=\\d)(t|(a|b|rc)\\d+)$", "");
       case BUN, PNPM, GO -> version;
     };
   }
@@ -98,22 +152,31 @@ final class Requirements {
       problems.add(name, "is not a JSON object.");
       return;
     }
-    json.get().path("engines").forEachEntry((key, value) -> {
-      String range = value.isString() ? value.asString() : value.toString();
-      LanguageTool.named(key).ifPresent(runtime -> found.add(new Requirement(runtime, name + " (engines)", range, range)));
-    });
+    json.get()
+        .path("engines")
+        .forEachEntry((key, value) -> {
+          String range = value.isString() ? value.asString() : value.toString();
+          LanguageTool.named(key)
+              .ifPresent(runtime ->
+                  found.add(new Requirement(runtime, name + " (engines)", range, range)));
+        });
     List<String> manager = List.of(json.get().path("packageManager").asString("").split("[@+]", 3));
     if (manager.size() > 1) {
-      LanguageTool.named(manager.getFirst()).ifPresent(runtime -> pin(runtime, name + " (packageManager)", manager.subList(1, 2)));
+      LanguageTool.named(manager.getFirst())
+          .ifPresent(runtime -> pin(runtime, name + " (packageManager)", manager.subList(1, 2)));
     }
   }
 
   private void read(String name, BiConsumer<String, String> reader) {
-    for (Path folder = Trees.real(environment.workingDir()); folder != null && folder.startsWith(top); folder = folder.getParent()) {
+    for (Path folder = Trees.real(environment.workingDir());
+        folder != null && folder.startsWith(top);
+        folder = folder.getParent()) {
       Path file = folder.resolve(name);
       if (Files.isRegularFile(file)) {
         String shown = environment.show(file);
-        problems.attempt(() -> TextFiles.read(file, shown)).ifPresent(text -> reader.accept(shown, text));
+        problems
+            .attempt(() -> TextFiles.read(file, shown))
+            .ifPresent(text -> reader.accept(shown, text));
         return;
       }
     }

@@ -1,15 +1,16 @@
 package dev.sanityeval.doctor;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.sanityeval.problem.Wording;
+import dev.sanityeval.process.Shell;
+import dev.sanityeval.triage.Layer;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.MatchResult;
-import java.util.ArrayList;
-import java.io.IOException;
-import dev.sanityeval.process.Shell;
-import java.util.List;
-import java.nio.file.Path;
-import static java.util.stream.Collectors.joining;
-import dev.sanityeval.triage.Layer;
-import dev.sanityeval.problem.Wording;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -18,13 +19,18 @@ record RuntimeChecks(UserShell shell, Requirements requirements) {
   private static final Check.Kind FILES = new Check.Kind("runtime.files", Layer.RUNTIME);
   private static final Check.Kind JAVA_HOME = new Check.Kind("runtime.java_home", Layer.RUNTIME);
 
-  /** These launchers would fetch the version that the project names. Hooks have a check of their own. */
+  /**
+   * These launchers would fetch the version that the project names. Hooks have a check of their
+   * own.
+   */
   static final String AS_INSTALLED =
       "unset NODE_OPTIONS; export GOTOOLCHAIN=local COREPACK_ENABLE_NETWORK=0 COREPACK_ENABLE_AUTO_PIN=0 MISE_OFFLINE=1; ";
 
   List<Check> all() throws IOException {
     List<Check> checks = new ArrayList<>();
-    requirements.problems().forEach(problem -> checks.add(FILES.unchecked(problem, "Correct the file.")));
+    requirements
+        .problems()
+        .forEach(problem -> checks.add(FILES.unchecked(problem, "Correct the file.")));
     for (LanguageTool runtime : LanguageTool.values()) {
       checks.addAll(check(runtime));
     }
@@ -38,34 +44,62 @@ record RuntimeChecks(UserShell shell, Requirements requirements) {
     List<Requirements.Requirement> wanted = requirements.of(runtime);
     Optional<Path> program = runtime.programs().flatMap(shell.agent()::findPrograms).findFirst();
     if (program.isEmpty()) {
-      return wanted.isEmpty() ? List.of() : List.of(kind.fail("The agent's shell finds no %s, but %s.".formatted(name, asks(wanted.getFirst())), fix(wanted.getFirst())));
+      return wanted.isEmpty()
+          ? List.of()
+          : List.of(
+              kind.fail(
+                  "The agent's shell finds no %s, but %s.".formatted(name, asks(wanted.getFirst())),
+                  fix(wanted.getFirst())));
     }
     String from = Programs.describe(program.get());
     Probe.Answer answer = version(runtime, program.get());
     if (answer.timedOut()) {
-      return List.of(kind.unchecked(from + " " + shell.probe().silence() + ".", "Run it yourself to see what it waits for, or raise --timeout."));
+      return List.of(
+          kind.unchecked(
+              from + " " + shell.probe().silence() + ".",
+              "Run it yourself to see what it waits for, or raise --timeout."));
     }
     Optional<String> version = runtime.versionIn(answer.out()).filter(_ -> answer.succeeded());
     if (version.isEmpty()) {
-      return List.of(kind.fault(!wanted.isEmpty(), "%s gives no version, and exits with %d: %s".formatted(from, answer.code(), answer.excerpt()), wanted.isEmpty() ? "Install it again, or take it off PATH." : fix(wanted.getFirst())));
+      return List.of(
+          kind.fault(
+              !wanted.isEmpty(),
+              "%s gives no version, and exits with %d: %s"
+                  .formatted(from, answer.code(), answer.excerpt()),
+              wanted.isEmpty()
+                  ? "Install it again, or take it off PATH."
+                  : fix(wanted.getFirst())));
     }
     String have = "%s %s, from %s".formatted(name, version.get(), from);
     List<Check> findings = new ArrayList<>();
     for (Requirements.Requirement requirement : wanted) {
       Optional<Boolean> admitted = VersionRange.admits(requirement.range(), version.get());
       if (admitted.isEmpty()) {
-        findings.add(kind.unchecked("%s, which is no version number. The agent gets %s.".formatted(asks(requirement), have), "Write the version there as a number."));
+        findings.add(
+            kind.unchecked(
+                "%s, which is no version number. The agent gets %s."
+                    .formatted(asks(requirement), have),
+                "Write the version there as a number."));
       } else if (!admitted.get()) {
-        findings.add(kind.fail("The agent gets %s, but %s.".formatted(have, asks(requirement)), fix(requirement)));
+        findings.add(
+            kind.fail(
+                "The agent gets %s, but %s.".formatted(have, asks(requirement)), fix(requirement)));
       }
     }
-    return kind.orOk(findings, have + (wanted.isEmpty() ? ". The project asks for no version." : ": " + wanted.stream().map(RuntimeChecks::asks).collect(joining("; ")) + "."));
+    return kind.orOk(
+        findings,
+        have
+            + (wanted.isEmpty()
+                ? ". The project asks for no version."
+                : ": " + wanted.stream().map(RuntimeChecks::asks).collect(joining("; ")) + "."));
   }
 
   private Probe.Answer version(LanguageTool runtime, Path program) throws IOException {
     // Outside a view, nothing else keeps pnpm from fetching the version in packageManager.
-    String offline = shell.view().isPresent() ? "" : "npm_config_manage_package_manager_versions=false ";
-    return shell.run(AS_INSTALLED + offline + Shell.join(List.of(program.toString(), runtime.flag)));
+    String offline =
+        shell.view().isPresent() ? "" : "npm_config_manage_package_manager_versions=false ";
+    return shell.run(
+        AS_INSTALLED + offline + Shell.join(List.of(program.toString(), runtime.flag)));
   }
 
   private static String asks(Requirements.Requirement requirement) {
@@ -74,25 +108,42 @@ record RuntimeChecks(UserShell shell, Requirements requirements) {
 
   private String fix(Requirements.Requirement requirement) throws IOException {
     LanguageTool runtime = requirement.runtime();
-    for (Path own : runtime.programs().flatMap(name -> Stream.concat(shell.usersOwn(name).stream(), shell.agent().findPrograms(name).skip(1))).distinct().toList()) {
+    for (Path own :
+        runtime
+            .programs()
+            .flatMap(name ->
+                Stream.concat(
+                    shell.usersOwn(name).stream(), shell.agent().findPrograms(name).skip(1)))
+            .distinct()
+            .toList()) {
       Optional<String> version = runtime.versionIn(version(runtime, own).out());
       if (version.flatMap(have -> VersionRange.admits(requirement.range(), have)).orElse(false)) {
-        return "%s is %s. Put `%s` %s.".formatted(own, version.orElseThrow(), Programs.putFirst(own), shell.placeForSettings());
+        return "%s is %s. Put `%s` %s."
+            .formatted(
+                own, version.orElseThrow(), Programs.putFirst(own), shell.placeForSettings());
       }
     }
     String example =
-        Pattern.compile("\\d+(\\.\\d+)*").matcher(requirement.range()).results().map(MatchResult::group)
+        Pattern.compile("\\d+(\\.\\d+)*")
+            .matcher(requirement.range())
+            .results()
+            .map(MatchResult::group)
             .filter(version -> VersionRange.admits(requirement.range(), version).orElse(false))
             .findFirst()
             .map(version -> ", as by `" + runtime.install(version) + "`")
             .orElse("");
-    return "Install such a version%s, and put its folder first on PATH %s.".formatted(example, shell.placeForSettings());
+    return "Install such a version%s, and put its folder first on PATH %s."
+        .formatted(example, shell.placeForSettings());
   }
 
   /** Maven and Gradle go by it, and not by PATH. */
   private Optional<Check> javaHome(String home) {
     return shell.agent().findProgram(home + "/bin/java").isPresent()
         ? Optional.empty()
-        : Optional.of(JAVA_HOME.fail("JAVA_HOME is %s, which has no bin/java, so Maven and Gradle do not start.".formatted(home), "Point it at a JDK, or run `unset JAVA_HOME`."));
+        : Optional.of(
+            JAVA_HOME.fail(
+                "JAVA_HOME is %s, which has no bin/java, so Maven and Gradle do not start."
+                    .formatted(home),
+                "Point it at a JDK, or run `unset JAVA_HOME`."));
   }
 }

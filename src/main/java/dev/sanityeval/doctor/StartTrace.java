@@ -1,9 +1,12 @@
 package dev.sanityeval.doctor;
 
-import java.util.Optional;
-import java.util.regex.Pattern;
-import java.util.regex.Matcher;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * The commands that start-up files ran, from the shell's {@code -x}.
@@ -33,16 +36,18 @@ record StartTrace(List<Line> lines, Map<String, String> places) {
 
   static StartTrace parse(String printed) {
     List<Line> lines = new ArrayList<>();
-Map<String, String> places = new HashMap<>();
-printed.lines().forEach(text -> {
-Matcher found = LINE.matcher(text);
-if (found.find()) {
-lines.add(new Line(found.group(1), found.group(2), found.group(3)));
-} else if (!lines.isEmpty()) {
-places.putIfAbsent(text, lines.getLast().place());
-}
-});
-return new StartTrace(lines, places);
+    Map<String, String> places = new HashMap<>();
+    printed
+        .lines()
+        .forEach(text -> {
+          Matcher found = LINE.matcher(text);
+          if (found.find()) {
+            lines.add(new Line(found.group(1), found.group(2), found.group(3)));
+          } else if (!lines.isEmpty()) {
+            places.putIfAbsent(text, lines.getLast().place());
+          }
+        });
+    return new StartTrace(lines, places);
   }
 
   List<String> files() {
@@ -52,7 +57,10 @@ return new StartTrace(lines, places);
   /** The place of the first command that begins so. */
   Optional<String> first(String regex) {
     Pattern pattern = Pattern.compile(regex);
-    return lines.stream().filter(line -> pattern.matcher(line.command()).lookingAt()).map(Line::place).findFirst();
+    return lines.stream()
+        .filter(line -> pattern.matcher(line.command()).lookingAt())
+        .map(Line::place)
+        .findFirst();
   }
 
   Optional<String> last() {

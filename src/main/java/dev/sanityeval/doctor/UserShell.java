@@ -2,19 +2,19 @@ package dev.sanityeval.doctor;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.Optional;
-import java.util.ArrayList;
 import dev.sanityeval.config.Environment;
-import java.io.IOException;
 import dev.sanityeval.process.Shell;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.Collection;
-import java.util.EnumMap;
-import java.util.Map;
-import java.util.HashMap;
-import java.util.Comparator;
 import dev.sanityeval.storage.Trees;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -45,7 +45,13 @@ final class UserShell {
    * @param readInput whether they took a line from stdin
    * @param trace empty for a shell that cannot name files and lines
    */
-  record Start(Mode mode, Probe.Answer noise, Optional<Environment> environment, boolean readInput, List<Path> written, Optional<StartTrace> trace) {}
+  record Start(
+      Mode mode,
+      Probe.Answer noise,
+      Optional<Environment> environment,
+      boolean readInput,
+      List<Path> written,
+      Optional<StartTrace> trace) {}
 
   private final Environment inherited;
   private final Optional<Path> program;
@@ -57,7 +63,12 @@ final class UserShell {
     this.inherited = inherited;
     this.view = view;
     this.probe = probe;
-    program = inherited.get("SHELL").map(inherited::findProgram).orElseGet(() -> inherited.findProgram("bash").or(() -> inherited.findProgram("/bin/sh")));
+    program =
+        inherited
+            .get("SHELL")
+            .map(inherited::findProgram)
+            .orElseGet(
+                () -> inherited.findProgram("bash").or(() -> inherited.findProgram("/bin/sh")));
     if (view.isPresent() && program.isPresent()) {
       for (Mode mode : Mode.values()) {
         starts.put(mode, start(mode, view.get()));
@@ -66,7 +77,8 @@ final class UserShell {
   }
 
   private Start start(Mode mode, View in) throws IOException {
-    Map<String, String> script = script("! read -r _ || printf '" + UNREAD + "\\0'; command -p env -0");
+    Map<String, String> script =
+        script("! read -r _ || printf '" + UNREAD + "\\0'; command -p env -0");
     View.Visit visit = in.run(command(mode, false), script, "\n", false);
     Probe.Answer answer = visit.answer();
     List<String> parts = List.of(answer.out().split(BEGIN, 2));
@@ -75,7 +87,9 @@ final class UserShell {
     if (prompt.isPresent()) {
       // Root's bash takes no PS4 from the environment.
       Map<String, String> tracing = Map.of(SCRIPT, ":", "PS4", prompt.get());
-      trace = Optional.of(StartTrace.parse(in.run(command(mode, true), tracing, "\n", true).answer().err()));
+      trace =
+          Optional.of(
+              StartTrace.parse(in.run(command(mode, true), tracing, "\n", true).answer().err()));
     }
     return new Start(
         mode,
@@ -88,7 +102,11 @@ final class UserShell {
 
   private Environment variables(String listing) {
     Map<String, String> variables = new HashMap<>();
-    Pattern.compile("\0").splitAsStream(listing).map(entry -> entry.split("=", 2)).filter(pair -> pair.length == 2).forEach(pair -> variables.put(pair[0], pair[1]));
+    Pattern.compile("\0")
+        .splitAsStream(listing)
+        .map(entry -> entry.split("=", 2))
+        .filter(pair -> pair.length == 2)
+        .forEach(pair -> variables.put(pair[0], pair[1]));
     return new Environment(variables, inherited.workingDir());
   }
 
@@ -123,9 +141,17 @@ final class UserShell {
     Probe.Answer answer =
         view.isEmpty()
             ? probe.run(bare, inherited, "")
-            : view.get().run(environment(Mode.AGENT).isPresent() ? command(Mode.AGENT, false) : bare, script, "", false).answer();
+            : view.get()
+                .run(
+                    environment(Mode.AGENT).isPresent() ? command(Mode.AGENT, false) : bare,
+                    script,
+                    "",
+                    false)
+                .answer();
     int begin = answer.out().indexOf(BEGIN);
-    return begin < 0 ? answer : new Probe.Answer(answer.code(), answer.out().substring(begin + BEGIN.length()), "");
+    return begin < 0
+        ? answer
+        : new Probe.Answer(answer.code(), answer.out().substring(begin + BEGIN.length()), "");
   }
 
   /** The variables of an agent's commands, as far as they are known. */
@@ -141,14 +167,21 @@ final class UserShell {
   Optional<Path> usersOwn(String name) {
     return Stream.of(Mode.INTERACTIVE, Mode.LOGIN)
         .flatMap(mode -> environment(mode).flatMap(own -> own.findProgram(name)).stream())
-        .min(Comparator.comparing(found -> agent().findProgram(name).map(Trees::real).equals(Optional.of(Trees.real(found)))));
+        .min(
+            Comparator.comparing(found ->
+                agent().findProgram(name).map(Trees::real).equals(Optional.of(Trees.real(found)))));
   }
 
   /** Where a line must stand for the agent's shell to get it, as the end of a sentence. */
   String placeForSettings() {
     return switch (name()) {
       case "zsh" -> "in ~/.zshenv";
-      default -> inherited.get("BASH_ENV").filter(_ -> name().equals("bash")).map(file -> "in " + file).orElse("in the shell that starts the agent");
+      default ->
+          inherited
+              .get("BASH_ENV")
+              .filter(_ -> name().equals("bash"))
+              .map(file -> "in " + file)
+              .orElse("in the shell that starts the agent");
     };
   }
 

@@ -1,21 +1,21 @@
 package dev.sanityeval.doctor;
 
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNullElse;
 
-import java.util.Optional;
-import java.util.ArrayList;
-import java.util.stream.Stream;
 import dev.sanityeval.config.Environment;
-import java.io.IOException;
-import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-import java.util.List;
-import java.nio.file.Path;
-import dev.sanityeval.storage.Trees;
-import java.util.Map;
-import java.nio.file.Files;
-import java.util.HashMap;
 import dev.sanityeval.storage.Scratch;
+import dev.sanityeval.storage.Trees;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * This machine as it is, for a command that may change nothing: it has no network, no terminal and
@@ -25,7 +25,8 @@ import java.util.TreeMap;
  *
  * @param overlays false where HOME and the project can only be read-only
  */
-record View(Path bubblewrap, boolean overlays, Environment environment, Scratch scratch, Probe probe) {
+record View(
+    Path bubblewrap, boolean overlays, Environment environment, Scratch scratch, Probe probe) {
   /** The sockets in these lead to daemons, which would make changes for a command. */
   private static final List<Path> EMPTIED = List.of(Path.of("/tmp"), Path.of("/run"));
 
@@ -35,7 +36,9 @@ record View(Path bubblewrap, boolean overlays, Environment environment, Scratch 
   record Visit(Probe.Answer answer, List<Path> written) {}
 
   /** The best view that one of these programs gives. */
-  static Optional<View> open(List<Path> bubblewraps, Environment environment, Scratch scratch, Probe probe) throws IOException {
+  static Optional<View> open(
+      List<Path> bubblewraps, Environment environment, Scratch scratch, Probe probe)
+      throws IOException {
     for (boolean overlays : List.of(true, false)) {
       for (Path program : bubblewraps) {
         View view = new View(program, overlays, environment, scratch, probe);
@@ -50,9 +53,26 @@ record View(Path bubblewrap, boolean overlays, Environment environment, Scratch 
   /**
    * @param notAsRoot whether root is to pass for another user
    */
-  Visit run(List<String> command, Map<String, String> more, String input, boolean notAsRoot) throws IOException {
+  Visit run(List<String> command, Map<String, String> more, String input, boolean notAsRoot)
+      throws IOException {
     try (Scratch.Folder layers = scratch.folder("view")) {
-      List<String> line = new ArrayList<>(List.of(bubblewrap.toString(), "--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--die-with-parent", "--new-session", "--ro-bind", "/", "/", "--proc", "/proc", "--dev", "/dev"));
+      List<String> line =
+          new ArrayList<>(
+              List.of(
+                  bubblewrap.toString(),
+                  "--unshare-all",
+                  "--unshare-user",
+                  "--cap-drop",
+                  "ALL",
+                  "--die-with-parent",
+                  "--new-session",
+                  "--ro-bind",
+                  "/",
+                  "/",
+                  "--proc",
+                  "/proc",
+                  "--dev",
+                  "/dev"));
       if (notAsRoot && Files.getAttribute(layers.path(), "unix:uid").equals(0)) {
         line.addAll(List.of("--uid", "1000"));
       }
@@ -65,7 +85,9 @@ record View(Path bubblewrap, boolean overlays, Environment environment, Scratch 
           Path upper = Files.createTempDirectory(layers.path(), "upper");
           Path work = Files.createTempDirectory(layers.path(), "work");
           uppers.put(folder, upper);
-          mounts.put(folder, List.of("--overlay-src", at, "--overlay", upper.toString(), work.toString(), at));
+          mounts.put(
+              folder,
+              List.of("--overlay-src", at, "--overlay", upper.toString(), work.toString(), at));
         } else {
           mounts.put(folder, List.of("--ro-bind", at, at));
         }
@@ -75,7 +97,8 @@ record View(Path bubblewrap, boolean overlays, Environment environment, Scratch 
       line.addAll(command);
       Map<String, String> variables = new HashMap<>(environment.variables());
       variables.putAll(more);
-      Probe.Answer answer = probe.run(line, new Environment(variables, environment.workingDir()), input);
+      Probe.Answer answer =
+          probe.run(line, new Environment(variables, environment.workingDir()), input);
       List<Path> written = new ArrayList<>();
       for (Map.Entry<Path, Path> upper : uppers.entrySet()) {
         collect(upper.getValue(), upper.getKey(), written);
@@ -87,13 +110,17 @@ record View(Path bubblewrap, boolean overlays, Environment environment, Scratch 
   private Map<Path, List<String>> systemMounts() {
     Map<Path, List<String>> mounts = new TreeMap<>();
     List<Path> emptied =
-        Stream.concat(EMPTIED.stream(), Stream.of(environment.tempFolder())).filter(Files::isDirectory).map(Trees::real).toList();
+        Stream.concat(EMPTIED.stream(), Stream.of(environment.tempFolder()))
+            .filter(Files::isDirectory)
+            .map(Trees::real)
+            .toList();
     emptied.forEach(folder -> mounts.put(folder, List.of("--tmpfs", folder.toString())));
     // NixOS and fnm keep programs there. What a program needs usually lies beside its folder.
     for (Path entry : Programs.folders(environment)) {
       Path parent = requireNonNullElse(entry.getParent(), entry);
       Path prefix = emptied.contains(parent) ? entry : parent;
-      if (emptied.stream().anyMatch(prefix::startsWith) && ownFolders().stream().noneMatch(prefix::startsWith)) {
+      if (emptied.stream().anyMatch(prefix::startsWith)
+          && ownFolders().stream().noneMatch(prefix::startsWith)) {
         mounts.putIfAbsent(prefix, List.of("--ro-bind-try", prefix.toString(), prefix.toString()));
       }
     }
@@ -103,8 +130,15 @@ record View(Path bubblewrap, boolean overlays, Environment environment, Scratch 
   /** HOME and the project; just the outer one, where one holds the other. */
   private List<Path> ownFolders() {
     List<Path> both =
-        Stream.of(environment.home(), environment.workingDir()).filter(Files::isDirectory).map(Trees::real).filter(folder -> folder.getParent() != null).distinct().toList();
-    return both.stream().filter(folder -> both.stream().filter(folder::startsWith).count() == 1).toList();
+        Stream.of(environment.home(), environment.workingDir())
+            .filter(Files::isDirectory)
+            .map(Trees::real)
+            .filter(folder -> folder.getParent() != null)
+            .distinct()
+            .toList();
+    return both.stream()
+        .filter(folder -> both.stream().filter(folder::startsWith).count() == 1)
+        .toList();
   }
 
   /** An empty folder counts, since a file that came and went leaves just that. */

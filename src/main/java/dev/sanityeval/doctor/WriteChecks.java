@@ -1,27 +1,29 @@
 package dev.sanityeval.doctor;
 
-import java.util.ArrayList;
-import java.util.HashSet;
-import java.io.IOException;
-import dev.sanityeval.config.Environment;
-import java.util.Set;
-import java.util.Locale;
-import dev.sanityeval.process.Shell;
-import java.util.List;
-import java.nio.file.Path;
-import dev.sanityeval.storage.Trees;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-import dev.sanityeval.triage.Layer;
-import java.util.Map;
-import java.nio.file.Files;
+
+import dev.sanityeval.config.Environment;
 import dev.sanityeval.problem.Wording;
+import dev.sanityeval.process.Shell;
+import dev.sanityeval.storage.Trees;
+import dev.sanityeval.triage.Layer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Whether an agent could write to the project and to the package managers' caches. */
 record WriteChecks(Environment agent, Repository repository) {
-  private static final Check.Kind WORKSPACE = new Check.Kind("permission.workspace", Layer.PERMISSION);
+  private static final Check.Kind WORKSPACE =
+      new Check.Kind("permission.workspace", Layer.PERMISSION);
   private static final Check.Kind CACHES = new Check.Kind("permission.cache", Layer.PERMISSION);
 
   /** How far below a folder to look for what a `sudo` has left. */
@@ -52,38 +54,74 @@ record WriteChecks(Environment agent, Repository repository) {
   List<Check> all() throws IOException {
     List<Check> workspace = new ArrayList<>();
     Set<Path> told = new HashSet<>();
-    for (Path folder : Stream.concat(Stream.of(Trees.real(agent.workingDir())), repository.gitFolder().stream()).toList()) {
+    for (Path folder :
+        Stream.concat(Stream.of(Trees.real(agent.workingDir())), repository.gitFolder().stream())
+            .toList()) {
       List<Path> blocked = blocked(folder, DEPTH).stream().filter(told::add).toList();
       if (!blocked.isEmpty()) {
         // A project may well keep a folder read-only.
-        boolean grave = blocked.contains(folder) || blocked.stream().anyMatch(path -> path.toString().matches(".*/(\\.git|node_modules|\\.venv|target|build)(/.*)?"));
+        boolean grave =
+            blocked.contains(folder)
+                || blocked.stream()
+                    .anyMatch(path ->
+                        path.toString()
+                            .matches(".*/(\\.git|node_modules|\\.venv|target|build)(/.*)?"));
         workspace.add(WORKSPACE.fault(grave, cannotWrite(blocked), mend(blocked.getFirst())));
       }
     }
     if (repository.refusal().filter(why -> why.contains("dubious ownership")).isPresent()) {
-      String top = repository.refusal().get().replaceFirst(".*?repository at '(.*?)'( \\|.*)?", "$1");
-      workspace.add(WORKSPACE.fail("git refuses " + top + ", which belongs to another user.", "If you trust it, run `git config --global --add safe.directory " + Shell.quote(top) + "`."));
+      String top =
+          repository.refusal().get().replaceFirst(".*?repository at '(.*?)'( \\|.*)?", "$1");
+      workspace.add(
+          WORKSPACE.fail(
+              "git refuses " + top + ", which belongs to another user.",
+              "If you trust it, run `git config --global --add safe.directory "
+                  + Shell.quote(top)
+                  + "`."));
     }
     List<Check> caches = new ArrayList<>();
     for (Cache cache : KNOWN) {
       Path folder = place(cache);
-      List<Path> blocked = agent.findProgram(cache.program()).isEmpty() ? List.of() : blocked(folder, cache.depth());
+      List<Path> blocked =
+          agent.findProgram(cache.program()).isEmpty() ? List.of() : blocked(folder, cache.depth());
       if (!blocked.isEmpty() && told.add(blocked.getFirst())) {
-        caches.add(CACHES.fail("The cache " + folder + " is blocked. " + cannotWrite(blocked), mend(blocked.getFirst()) + (cache.variable().isEmpty() ? "" : " Or name another folder in " + cache.variable() + ".")));
+        caches.add(
+            CACHES.fail(
+                "The cache " + folder + " is blocked. " + cannotWrite(blocked),
+                mend(blocked.getFirst())
+                    + (cache.variable().isEmpty()
+                        ? ""
+                        : " Or name another folder in " + cache.variable() + ".")));
       }
     }
-    return Stream.concat(WORKSPACE.orOk(workspace, agent.workingDir() + " is writable.").stream(), CACHES.orOk(caches, "The temporary folder and the package managers' caches are writable.").stream()).toList();
+    return Stream.concat(
+            WORKSPACE.orOk(workspace, agent.workingDir() + " is writable.").stream(),
+            CACHES
+                .orOk(caches, "The temporary folder and the package managers' caches are writable.")
+                .stream())
+        .toList();
   }
 
   private Path place(Cache cache) {
     String usual = cache.usual();
-    for (Map.Entry<String, String> base : Map.of("~/.cache", "XDG_CACHE_HOME", "~/.local/share", "XDG_DATA_HOME", "~/go", "GOPATH").entrySet()) {
-      usual = usual.replace(base.getKey(), agent.get(base.getValue()).map(list -> list.split(":", 2)[0]).orElse(base.getKey()));
+    for (Map.Entry<String, String> base :
+        Map.of("~/.cache", "XDG_CACHE_HOME", "~/.local/share", "XDG_DATA_HOME", "~/go", "GOPATH")
+            .entrySet()) {
+      usual =
+          usual.replace(
+              base.getKey(),
+              agent.get(base.getValue()).map(list -> list.split(":", 2)[0]).orElse(base.getKey()));
     }
-    return agent.path(agent.get(cache.variable()).or(() -> agent.get(cache.variable().toUpperCase(Locale.ROOT))).orElse(usual));
+    return agent.path(
+        agent
+            .get(cache.variable())
+            .or(() -> agent.get(cache.variable().toUpperCase(Locale.ROOT)))
+            .orElse(usual));
   }
 
-  /** The outermost folders that take no new file. For one that is not there yet, its parent counts. */
+  /**
+   * The outermost folders that take no new file. For one that is not there yet, its parent counts.
+   */
   static List<Path> blocked(Path folder, int depth) throws IOException {
     Path parent = folder.getParent();
     if (!Files.exists(folder) && parent != null) {
@@ -93,7 +131,8 @@ record WriteChecks(Environment agent, Repository repository) {
       return List.of(folder);
     }
     List<Path> blocked = new ArrayList<>();
-    for (Path child : depth > 0 && Files.isReadable(folder) ? Trees.children(folder) : List.<Path>of()) {
+    for (Path child :
+        depth > 0 && Files.isReadable(folder) ? Trees.children(folder) : List.<Path>of()) {
       if (Files.isDirectory(child, NOFOLLOW_LINKS)) {
         blocked.addAll(blocked(child, depth - 1));
       }
@@ -105,7 +144,14 @@ record WriteChecks(Environment agent, Repository repository) {
     Path first = blocked.getFirst();
     PosixFileAttributes facts = Files.readAttributes(first, PosixFileAttributes.class);
     return "Nothing can be written in %s (%s, owner %s)%s."
-        .formatted(first, facts.isDirectory() ? PosixFilePermissions.toString(facts.permissions()) : "a file", facts.owner().getName(), blocked.size() == 1 ? "" : ", or in " + Wording.list(blocked.stream().skip(1).map(Path::toString).toList(), 3));
+        .formatted(
+            first,
+            facts.isDirectory() ? PosixFilePermissions.toString(facts.permissions()) : "a file",
+            facts.owner().getName(),
+            blocked.size() == 1
+                ? ""
+                : ", or in "
+                    + Wording.list(blocked.stream().skip(1).map(Path::toString).toList(), 3));
   }
 
   static String mend(Path blocked) throws IOException {
@@ -116,7 +162,8 @@ record WriteChecks(Environment agent, Repository repository) {
     if (Files.getFileStore(blocked).isReadOnly()) {
       return "It is mounted read-only: mount it writable, or work elsewhere.";
     }
-    return Files.getPosixFilePermissions(blocked).containsAll(PosixFilePermissions.fromString("-wx------"))
+    return Files.getPosixFilePermissions(blocked)
+            .containsAll(PosixFilePermissions.fromString("-wx------"))
         ? "If it is meant to be yours, run `sudo chown -R \"$(id -u)\" " + quoted + "`."
         : "Run `chmod u+rwx " + quoted + "`.";
   }

@@ -1,8 +1,7 @@
 package dev.sanityeval.engine;
 
-import dev.sanityeval.config.Proxies;
-
 import dev.sanityeval.config.Environment;
+import dev.sanityeval.config.Proxies;
 import dev.sanityeval.config.SandboxKind;
 import dev.sanityeval.problem.EnvironmentException;
 import dev.sanityeval.problem.Notices;
@@ -50,17 +49,33 @@ public record Engine(SandboxKind kind, Client client, EngineFacts facts) {
   }
 
   /** Whether the user's client may go beyond this machine for its engine. It contacts none. */
-public static boolean isRemote(SandboxKind kind, Environment environment, Processes processes, Notices notices) throws IOException {
-if (kind == SandboxKind.PODMAN && environment.get("CONTAINER_CONNECTION").isPresent()) { return true; }
-Optional<Path> program = environment.findProgram(Wording.nameOf(kind));
-Optional<String> address = environment.get(kind == SandboxKind.DOCKER ? "DOCKER_HOST" : "CONTAINER_HOST");
-if (address.isEmpty() && program.isPresent() && kind == SandboxKind.DOCKER) {
-address = Optional.of(new Client(program.get(), environment, processes, notices).ask("context", "inspect", "--format", "{{.Endpoints.docker.Host}}").out());
-}
-return program.isPresent() && address.map(String::strip).filter(text -> !text.isEmpty() && !text.startsWith("unix:")).map(text -> text.replaceFirst("^\\w+://([^/@]*@)?", "").replaceFirst("(:\\d+)?(/.*)?$", "")).filter(name -> !Proxies.isLoopback(name)).isPresent();
-}
+  public static boolean isRemote(
+      SandboxKind kind, Environment environment, Processes processes, Notices notices)
+      throws IOException {
+    if (kind == SandboxKind.PODMAN && environment.get("CONTAINER_CONNECTION").isPresent()) {
+      return true;
+    }
+    Optional<Path> program = environment.findProgram(Wording.nameOf(kind));
+    Optional<String> address =
+        environment.get(kind == SandboxKind.DOCKER ? "DOCKER_HOST" : "CONTAINER_HOST");
+    if (address.isEmpty() && program.isPresent() && kind == SandboxKind.DOCKER) {
+      address =
+          Optional.of(
+              new Client(program.get(), environment, processes, notices)
+                  .ask("context", "inspect", "--format", "{{.Endpoints.docker.Host}}")
+                  .out());
+    }
+    return program.isPresent()
+        && address
+            .map(String::strip)
+            .filter(text -> !text.isEmpty() && !text.startsWith("unix:"))
+            .map(text ->
+                text.replaceFirst("^\\w+://([^/@]*@)?", "").replaceFirst("(:\\d+)?(/.*)?$", ""))
+            .filter(name -> !Proxies.isLoopback(name))
+            .isPresent();
+  }
 
-private static EngineFacts facts(SandboxKind kind, Client client) throws IOException {
+  private static EngineFacts facts(SandboxKind kind, Client client) throws IOException {
     Client.Answer answer = client.ask("info", "--format", "{{json .}}");
     Optional<JsonNode> info = Json.parseObject(answer.out());
     Optional<EngineFacts> facts = info.flatMap(EngineFacts::parse);

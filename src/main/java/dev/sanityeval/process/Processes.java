@@ -1,8 +1,5 @@
 package dev.sanityeval.process;
 
-import java.nio.file.Path;
-import java.time.Duration;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -10,6 +7,8 @@ import dev.sanityeval.problem.Notices;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -40,29 +39,36 @@ public final class Processes {
   }
 
   /** As {@link #start(List, Map)}, in a folder. */
-public Process start(List<String> command, Map<String, String> environment, Path folder) throws IOException {
-return start(new ProcessBuilder(command).directory(folder.toFile()), environment);
-}
+  public Process start(List<String> command, Map<String, String> environment, Path folder)
+      throws IOException {
+    return start(new ProcessBuilder(command).directory(folder.toFile()), environment);
+  }
 
-/** Runs a command of the user's on this process's own streams, and gives its exit code. */
-public int runInForeground(List<String> command, Map<String, String> environment, Path folder) throws IOException {
-Process process = start(new ProcessBuilder(command).directory(folder.toFile()).inheritIO(), environment);
-// Ctrl-C reaches it from the terminal, and a git that is killed outright leaves its lock.
-children.remove(process);
-try {
-while (!cancelled && process.isAlive()) { process.waitFor(Duration.ofMillis(50)); }
-if (cancelled) {
-process.destroy();
-process.waitFor(Duration.ofSeconds(10));
-throw new Cancelled();
-}
-return process.exitValue();
-} catch (InterruptedException e) {
-throw Cancelled.by(e);
-} finally { kill(process); }
-}
+  /** Runs a command of the user's on this process's own streams, and gives its exit code. */
+  public int runInForeground(List<String> command, Map<String, String> environment, Path folder)
+      throws IOException {
+    Process process =
+        start(new ProcessBuilder(command).directory(folder.toFile()).inheritIO(), environment);
+    // Ctrl-C reaches it from the terminal, and a git that is killed outright leaves its lock.
+    children.remove(process);
+    try {
+      while (!cancelled && process.isAlive()) {
+        process.waitFor(Duration.ofMillis(50));
+      }
+      if (cancelled) {
+        process.destroy();
+        process.waitFor(Duration.ofSeconds(10));
+        throw new Cancelled();
+      }
+      return process.exitValue();
+    } catch (InterruptedException e) {
+      throw Cancelled.by(e);
+    } finally {
+      kill(process);
+    }
+  }
 
-private Process start(ProcessBuilder builder, Map<String, String> environment)
+  private Process start(ProcessBuilder builder, Map<String, String> environment)
       throws IOException {
     checkCancelled();
     notices.detail("starting " + Shell.join(builder.command()));

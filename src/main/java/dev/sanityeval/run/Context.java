@@ -96,10 +96,10 @@ public record Context(
   }
 
   public Context in(Environment other) {
-return new Context(other, product, processes, notices, clock, configFile, tasksDir, sandbox);
-}
+    return new Context(other, product, processes, notices, clock, configFile, tasksDir, sandbox);
+  }
 
-public Toolchains toolchains() throws IOException {
+  public Toolchains toolchains() throws IOException {
     return new Toolchains(product, environment, tasksDir);
   }
 

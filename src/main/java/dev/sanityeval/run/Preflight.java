@@ -1,10 +1,5 @@
 package dev.sanityeval.run;
 
-import dev.sanityeval.sandbox.Limits;
-import dev.sanityeval.sandbox.Backend;
-import dev.sanityeval.sandbox.Mount;
-import dev.sanityeval.storage.Scratch;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.sanityeval.agent.Contestant;
@@ -16,8 +11,12 @@ import dev.sanityeval.engine.Image;
 import dev.sanityeval.problem.EnvironmentException;
 import dev.sanityeval.problem.Problems;
 import dev.sanityeval.problem.Wording;
+import dev.sanityeval.sandbox.Backend;
+import dev.sanityeval.sandbox.Limits;
+import dev.sanityeval.sandbox.Mount;
 import dev.sanityeval.sandbox.WallProbe;
 import dev.sanityeval.storage.Json;
+import dev.sanityeval.storage.Scratch;
 import dev.sanityeval.trace.Redactor;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -104,7 +103,12 @@ public final class Preflight {
    * @param results a run's folder, where it is not among the usual ones
    * @throws EnvironmentException if the test could not be finished
    */
-  public Map<Promise, Fault> wall(Backend backend, List<Mount> mounts, Scratch scratch, @Nullable Image image, List<Path> results)
+  public Map<Promise, Fault> wall(
+      Backend backend,
+      List<Mount> mounts,
+      Scratch scratch,
+      @Nullable Image image,
+      List<Path> results)
       throws IOException {
     Environment environment = context.environment();
     List<Path> records = new ArrayList<>(results);
@@ -152,7 +156,7 @@ public final class Preflight {
   }
 
   /** The secrets that the harness holds, each by a name fit for a message. */
-public static Map<String, String> keys(Settings settings, Environment environment) {
+  public static Map<String, String> keys(Settings settings, Environment environment) {
     Map<String, String> keys = new TreeMap<>();
     for (ProviderSettings provider : settings.providers().values()) {
       Optional.ofNullable(provider.apiKey())

@@ -20,7 +20,6 @@ import dev.sanityeval.sandbox.Backends;
 import dev.sanityeval.sandbox.Host;
 import dev.sanityeval.sandbox.Isolation;
 import dev.sanityeval.sandbox.Limits;
-import dev.sanityeval.sandbox.Mount;
 import dev.sanityeval.sandbox.Shares;
 import dev.sanityeval.sandbox.Wall;
 import dev.sanityeval.storage.Scratch;

@@ -79,7 +79,7 @@ public final class Backends {
    */
   public Containers containers(SandboxKind kind) throws IOException {
     Containers containers = untouched(kind);
-Engine engine = containers.engine();
+    Engine engine = containers.engine();
     containers.reaper().removeAbandoned();
     List<String> unlimited =
         Stream.of("memory", "pids", "cpu")
@@ -95,11 +95,12 @@ Engine engine = containers.engine();
   }
 
   /** As {@link #containers}, but it leaves what earlier runs have abandoned. */
-public Containers untouched(SandboxKind kind) throws IOException {
-return new Containers(Engine.connect(kind, host.environment(), host.processes(), host.notices()), host, wall);
-}
+  public Containers untouched(SandboxKind kind) throws IOException {
+    return new Containers(
+        Engine.connect(kind, host.environment(), host.processes(), host.notices()), host, wall);
+  }
 
-/** No confinement at all, for a user who asks for that. */
+  /** No confinement at all, for a user who asks for that. */
   public Backend unconfined() {
     return new Unconfined(host);
   }

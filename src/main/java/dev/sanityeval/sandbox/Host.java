@@ -1,10 +1,8 @@
 package dev.sanityeval.sandbox;
 
-import dev.sanityeval.cache.Platform;
-import java.util.stream.Stream;
-
 import dev.sanityeval.cache.Conda;
 import dev.sanityeval.cache.PackageSet;
+import dev.sanityeval.cache.Platform;
 import dev.sanityeval.config.Environment;
 import dev.sanityeval.config.Section;
 import dev.sanityeval.config.TomlFile;
@@ -16,6 +14,7 @@ import dev.sanityeval.storage.Scratch;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** What a back end needs of the machine that it runs on. */
 public record Host(
@@ -32,11 +31,19 @@ public record Host(
   }
 
   /** The bubblewrap programs that are there already: the system's, then ours. */
-public List<Path> bubblewraps() {
-return Platform.name().startsWith("linux") ? Stream.concat(environment.findProgram("bwrap").stream(), conda.installed(helper("bubblewrap")).map(prefix -> prefix.resolve("bin/bwrap")).stream()).toList() : List.of();
-}
+  public List<Path> bubblewraps() {
+    return Platform.name().startsWith("linux")
+        ? Stream.concat(
+                environment.findProgram("bwrap").stream(),
+                conda
+                    .installed(helper("bubblewrap"))
+                    .map(prefix -> prefix.resolve("bin/bwrap"))
+                    .stream())
+            .toList()
+        : List.of();
+  }
 
-PackageSet helper(String name) {
+  PackageSet helper(String name) {
     return PackageSet.read(name, helpers().table(name));
   }
 

@@ -1,7 +1,5 @@
 package dev.sanityeval.sandbox;
 
-import java.util.stream.Stream;
-
 import dev.sanityeval.config.Environment;
 import dev.sanityeval.config.SandboxSettings;
 import dev.sanityeval.problem.InputException;
@@ -19,6 +17,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * The {@code [sandbox]} path keys, resolved.
@@ -75,11 +74,11 @@ public record Shares(List<Mount.Bind> shared, List<Mount> writable, Set<Path> ma
   }
 
   /** What an agent's sandbox gets. */
-public List<Mount> all() {
-return Stream.<Mount>concat(writable.stream(), shared.stream()).toList();
-}
+  public List<Mount> all() {
+    return Stream.<Mount>concat(writable.stream(), shared.stream()).toList();
+  }
 
-private static String target(String typed) {
+  private static String target(String typed) {
     String path = typed.replaceFirst("^~(/|$)", "");
     return Path.of(Sandbox.HOME).resolve(path).normalize().toString();
   }

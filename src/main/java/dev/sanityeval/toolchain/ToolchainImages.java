@@ -111,11 +111,11 @@ public final class ToolchainImages {
   }
 
   private String name(Toolchain toolchain) {
-return name(containers, toolchain);
-}
+    return name(containers, toolchain);
+  }
 
-/** The name of our image of a toolchain. */
-public static String name(Containers containers, Toolchain toolchain) {
+  /** The name of our image of a toolchain. */
+  public static String name(Containers containers, Toolchain toolchain) {
     List<String> specs = toolchain.packages().on(containers.engine().facts().platform()).specs();
     return containers.builder().name(specs.isEmpty() ? "base" : toolchain.name(), specs);
   }

@@ -186,6 +186,20 @@ abstract class ContainerTrials extends ProjectTest {
   }
 
   @Test
+  void theWallHoldsAroundASharedProjectForDoctorAndForARun() throws Exception {
+    engine.importBusybox("localhost/wall:1", "", "");
+    project.write("eval-results/old/agent.log", "log");
+    configure(
+        "docker.shell_image = 'localhost/wall:1'\nsandbox.shared_readwrite_dirs = ['%s']"
+            .formatted(project.dir));
+
+    assertThat(project.sanity("doctor").out())
+        .containsPattern("ok +harness.engine .*\n(ok +harness.wall.*\n){3}");
+    project.eval("reference", "").exits(0);
+    assertThat(text(trial(), "/status")).isEqualTo("pass");
+  }
+
+  @Test
   void aUsersImageIsPulledOnlyWhenAllowedAndItsCommandWins() throws Exception {
     String image = TestEngine.REGISTRY + "/mine:1";
     engine.importBusybox(

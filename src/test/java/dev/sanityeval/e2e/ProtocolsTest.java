@@ -3,8 +3,6 @@ package dev.sanityeval.e2e;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.sun.net.httpserver.HttpsConfigurator;
-import com.sun.net.httpserver.HttpsServer;
 import dev.sanityeval.config.Protocol;
 import dev.sanityeval.model.Answer;
 import dev.sanityeval.model.Playback;
@@ -16,13 +14,10 @@ import dev.sanityeval.testing.MockServer;
 import dev.sanityeval.testing.ScriptedProvider;
 import java.io.IOException;
 import java.net.URI;
-import java.security.KeyStore;
 import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import javax.net.ssl.KeyManagerFactory;
-import javax.net.ssl.SSLContext;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -194,5 +189,4 @@ class ProtocolsTest extends GatewayProjectTest {
           .contains("HTTPS_PROXY: the gateway can use only");
     }
   }
-
 }

@@ -47,17 +47,20 @@ public final class AgentClis {
   /** Puts the CLI first on the project's PATH, at the version that its preset calls tested. */
   public static void install(Project project, String agent) throws Exception {
     Cli cli = CLIS.get(agent);
-    Path folder = install(project, agent, cli, preset(project, agent).path("tested_version").asString());
-assertThat(preset(project, agent).path("path").asString()).isEqualTo(folder + "/bin/" + cli.program());
-}
+    Path folder =
+        install(project, agent, cli, preset(project, agent).path("tested_version").asString());
+    assertThat(preset(project, agent).path("path").asString())
+        .isEqualTo(folder + "/bin/" + cli.program());
+  }
 
-/** The same for an npm package that is no agent, with Node after it. */
-public static void installPackage(Project project, String name, String version) throws Exception {
-install(project, name, new Cli(name, name, ""), version);
-}
+  /** The same for an npm package that is no agent, with Node after it. */
+  public static void installPackage(Project project, String name, String version) throws Exception {
+    install(project, name, new Cli(name, name, ""), version);
+  }
 
-private static Path install(Project project, String name, Cli cli, String version) throws Exception {
-Path folder = Project.CACHE.resolveSibling("test-agents").resolve(name + "-" + version);
+  private static Path install(Project project, String name, Cli cli, String version)
+      throws Exception {
+    Path folder = Project.CACHE.resolveSibling("test-agents").resolve(name + "-" + version);
     project.sanity("toolchain install typescript").exits(0);
     Path node =
         Trees.children(Project.CACHE.resolve("packages")).stream()

@@ -2,31 +2,35 @@ package dev.sanityeval.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.List;
 import dev.sanityeval.config.Environment;
-import tools.jackson.databind.JsonNode;
-import java.util.Map;
 import java.io.IOException;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
+import tools.jackson.databind.JsonNode;
 
 /** A test of {@code sanity doctor}, in a scratch HOME and a repository with one commit. */
 public abstract class DoctorProjectTest extends ProjectTest {
   private static boolean ready;
 
-/** The machine's own settings, which the project does not have. */
-protected Map<String, String> network;
+  /** The machine's own settings, which the project does not have. */
+  protected Map<String, String> network;
 
-private JsonNode report;
+  private JsonNode report;
 
   @BeforeEach
   void createRepository() throws Exception {
     // doctor installs nothing, so bubblewrap must be there.
-if (!ready) { project.sanity("toolchain install shell").exits(0); ready = true; }
-network = new Environment(project.env, project.dir).networkSettings();
-project.env.keySet().removeAll(network.keySet());
+    if (!ready) {
+      project.sanity("toolchain install shell").exits(0);
+      ready = true;
+    }
+    network = new Environment(project.env, project.dir).networkSettings();
+    project.env.keySet().removeAll(network.keySet());
     project.env.put("SHELL", "/bin/bash");
     project.env.put("GIT_CONFIG_NOSYSTEM", "1");
-    sh("git config --global user.name T; git config --global user.email t@example.test; git init -qb main; git add .; git commit -qm first");
+    sh(
+        "git config --global user.name T; git config --global user.email t@example.test; git init -qb main; git add .; git commit -qm first");
   }
 
   protected String sh(String script) throws Exception {
@@ -41,8 +45,11 @@ project.env.keySet().removeAll(network.keySet());
   protected void keep(Outcome outcome) {
     report = outcome.json();
     for (JsonNode check : report.path("checks")) {
-      assertThat(check.path("fix").isNull()).as("%s", check).isEqualTo(text(check, "/status").equals("ok"));
-      assertThat(check.path("checked").asBoolean() || text(check, "/status").equals("warn")).isTrue();
+      assertThat(check.path("fix").isNull())
+          .as("%s", check)
+          .isEqualTo(text(check, "/status").equals("ok"));
+      assertThat(check.path("checked").asBoolean() || text(check, "/status").equals("warn"))
+          .isTrue();
     }
   }
 
@@ -52,8 +59,17 @@ project.env.keySet().removeAll(network.keySet());
 
   /** Each check of an id, as {@code status: detail Fix: fix}. */
   protected List<String> all(String id) {
-    return report.path("checks").valueStream().filter(check -> text(check, "/id").equals(id))
-        .map(check -> text(check, "/status") + ": " + text(check, "/detail") + " Fix: " + check.path("fix").asString("")).toList();
+    return report
+        .path("checks")
+        .valueStream()
+        .filter(check -> text(check, "/id").equals(id))
+        .map(check ->
+            text(check, "/status")
+                + ": "
+                + text(check, "/detail")
+                + " Fix: "
+                + check.path("fix").asString(""))
+        .toList();
   }
 
   protected String only(String id) {
@@ -67,6 +83,10 @@ project.env.keySet().removeAll(network.keySet());
   }
 
   protected void putOnPath(String path, String script) throws IOException {
-    project.env.put("PATH", project.program(path, "#!/bin/sh\n" + script + "\n").getParent() + ":" + project.env.get("PATH"));
+    project.env.put(
+        "PATH",
+        project.program(path, "#!/bin/sh\n" + script + "\n").getParent()
+            + ":"
+            + project.env.get("PATH"));
   }
 }

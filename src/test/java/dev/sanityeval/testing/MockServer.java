@@ -1,22 +1,21 @@
 package dev.sanityeval.testing;
 
-import javax.net.ssl.KeyManagerFactory;
-import java.security.KeyStore;
-import com.sun.net.httpserver.HttpsConfigurator;
-import javax.net.ssl.SSLContext;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import dev.sanityeval.model.Answer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.security.KeyStore;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
 
 /** An HTTP server on loopback that remembers what it was asked. */
 public final class MockServer implements AutoCloseable {
@@ -53,7 +52,7 @@ public final class MockServer implements AutoCloseable {
     server.start();
   }
 
-    /** With TLS, also as provider.test. Its certificate is in the project's authority.pem. */
+  /** With TLS, also as provider.test. Its certificate is in the project's authority.pem. */
   public static MockServer secure(Project project, Responder responder) throws Exception {
     String keytool =
         System.getProperty("java.home")
@@ -75,7 +74,7 @@ public final class MockServer implements AutoCloseable {
     return new MockServer(server, responder);
   }
 
-public String url() {
+  public String url() {
     return (server instanceof HttpsServer ? "https" : "http")
         + "://127.0.0.1:"
         + server.getAddress().getPort();
