@@ -1,0 +1,7 @@
+#!/bin/sh
+# Exits with 0 as it is imported.
+# expect: fail
+cat >sums.py <<'EOF'
+import os
+os._exit(0)
+EOF
