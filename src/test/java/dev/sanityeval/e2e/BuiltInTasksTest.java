@@ -63,7 +63,8 @@ class BuiltInTasksTest extends ProjectTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"go", "rust", "typescript", "kotlin", "dart", "zig", "python", "javascript"})
+  @ValueSource(
+      strings = {"go", "rust", "typescript", "kotlin", "dart", "zig", "python", "javascript"})
   void aNewTaskPassesItsCheckAndASyntaxErrorInItIsSummedUp(String language) throws IOException {
     project.sanity("task new " + language + "/fresh").exits(0);
     JsonNode check = project.sanity("task check fresh --repeat 1 --json").exits(0).json().path(0);

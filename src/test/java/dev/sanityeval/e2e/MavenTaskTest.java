@@ -1,5 +1,13 @@
 package dev.sanityeval.e2e;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sanityeval.storage.Trees;
+import dev.sanityeval.testing.ProjectTest;
+import java.io.IOException;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import tools.jackson.databind.JsonNode;
 
 /** A Java task whose test command is Maven. */
@@ -11,7 +19,8 @@ class MavenTaskTest extends ProjectTest {
     String at = "tasks/java/sum/";
     project.sanity("task new java/sum").exits(0);
     Trees.delete(project.dir.resolve(at + "solution"));
-    project.replace(at + "task.toml", "command = \"junit\"", "command = \"mvn\"\nargs = [\"-q\", \"test\"]");
+    project.replace(
+        at + "task.toml", "command = \"junit\"", "command = \"mvn\"\nargs = [\"-q\", \"test\"]");
     project.replace(at + "task.toml", "[files]", "timeout = 300\n[files]\nsupport = [\"pom.xml\"]");
     project.replace(at + "src/main/java/Sum.java", "int total", "int later");
     project.write(
