@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** One entry of an allow, a deny or an ask list. */
 public final class Rule {
   private static final Pattern BRACKETS = Pattern.compile("(\\w+)\\((.*?)(:\\*)?\\)");
+  private static final Pattern UNSEEN = Pattern.compile("[\\p{Zs}\\u200B\\u2060\\uFEFF&&[^ ]]");
   private static final int LONGEST = 1000;
 
   private final String text;
@@ -35,6 +36,13 @@ public final class Rule {
     String quoted = where + ": the rule \"" + Wording.shorten(Wording.oneLine(text), 80) + "\" ";
     if (text.isEmpty() || text.length() > LONGEST || !Wording.printable(text).equals(text)) {
       throw new InputException(quoted + "must be text of 1 to " + LONGEST + " characters.");
+    }
+    Matcher unseen = UNSEEN.matcher(text);
+    if (unseen.find()) {
+      throw new InputException(
+          quoted
+              + "has the invisible character U+%04X, so it would not match. Type it again with plain spaces."
+                  .formatted(unseen.group().codePointAt(0)));
     }
     Matcher brackets = BRACKETS.matcher(text);
     if (brackets.matches()) {

@@ -35,7 +35,8 @@ class PolicyRunTest extends NativeProjectTest {
 
   @BeforeEach
   void writePolicy() throws IOException {
-    project.write("policy.json", "{\"deny\": [\"Bash:touch *\"],\n\"ask\": [\"Bash:mkdir *\"]}");
+    project.write(
+        "policy.json", "\uFEFF{\"deny\": [\"Bash:touch *\"],\n\"ask\": [\"Bash:mkdir *\"]}");
   }
 
   @Test

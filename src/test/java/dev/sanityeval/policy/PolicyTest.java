@@ -222,6 +222,7 @@ class PolicyTest {
         "Bash:",
         "Bash(ls)",
         "Bash:a | b",
+        "Bash:git\u00A0push",
         "Write:../a",
         "Read:a**",
         "Agent:nobody",
