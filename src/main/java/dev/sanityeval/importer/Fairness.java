@@ -7,7 +7,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Predicate;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -27,9 +26,8 @@ final class Fairness {
   private final List<String> fix;
 
   Fairness(TaskContent content, SourceRules sources) {
-    Predicate<String> noCode = path -> !sources.isCode(Path.of(path));
-    FileTree reference = content.reference().without(noCode);
-    newNames = names(lines(content.hiddenTests().without(noCode)));
+    FileTree reference = content.reference().without(path -> !sources.isCode(Path.of(path)));
+    newNames = names(lines(content.hiddenTests()));
     newNames.retainAll(names(lines(reference)));
     lines(content.visible()).flatMap(Fairness::names).forEach(newNames::remove);
 

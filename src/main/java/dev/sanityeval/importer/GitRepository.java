@@ -55,9 +55,9 @@ final class GitRepository {
 
   private record Blob(String mode, String id, long size) {}
 
-  private record Answer(int code, byte[] out, String err) {
+  private record Answer(int code, ByteBuffer out, String err) {
     String text() {
-      return new String(out, UTF_8);
+      return new String(out.array(), UTF_8);
     }
   }
 
@@ -173,7 +173,7 @@ final class GitRepository {
           "its tree is over the limit of 50,000 files or 256 MiB. Name one folder of the repository.");
     }
     String ids = blobs.values().stream().map(blob -> blob.id() + "\n").collect(joining());
-    ByteBuffer contents = ByteBuffer.wrap(read(ids, "cat-file", "--batch=").out());
+    ByteBuffer contents = read(ids, "cat-file", "--batch=").out();
     Map<String, FileData> files = new HashMap<>();
     blobs.forEach((path, blob) -> {
       // Each stands between its header, which is an empty line here, and a newline.
@@ -256,7 +256,7 @@ final class GitRepository {
                 return true;
               });
       Future<String> err = Pipes.text(process.getErrorStream());
-      byte[] printed = out.readAllBytes();
+      ByteBuffer printed = ByteBuffer.wrap(out.readAllBytes());
       return new Answer(process.waitFor(), printed, Futures.await(err));
     } catch (InterruptedException e) {
       throw Cancelled.by(e);

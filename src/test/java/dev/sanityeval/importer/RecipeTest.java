@@ -27,6 +27,7 @@ class RecipeTest {
         "python -m pytest -k 'a and b'|a.js|python|python,-m,pytest,-k,a and b|",
         "npm test|a.js|javascript|npm,test|",
         "cargo test|a.sh|rust|cargo,test|",
+        "mvn -q test|a.sh|java|mvn,-q,test|",
         "make test|a.go|go|make,test|EXIT_CODE",
         "A=1 pytest|a.js|python|sh,-c,A=1 pytest|EXIT_CODE",
         "cd x && go test|a.js|go|sh,-c,cd x && go test|EXIT_CODE"
