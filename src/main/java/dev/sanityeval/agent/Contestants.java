@@ -81,7 +81,7 @@ public final class Contestants {
         null,
         false,
         Map.of(),
-        Redactor.NONE,
+        new Redactor(List.of()),
         _ -> agent);
   }
 

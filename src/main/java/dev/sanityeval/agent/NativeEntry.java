@@ -72,7 +72,7 @@ final class NativeEntry {
             "the agent's default_timeout", String.valueOf(own.timeoutSeconds()),
             "the agent's context_window", Integer.toString(own.contextWindow()),
             "the agent's max_output_tokens", String.valueOf(own.maxOutputTokens())),
-        reached.map(BareModel::redactor).orElse(Redactor.NONE),
+        reached.map(BareModel::redactor).orElseGet(() -> new Redactor(List.of())),
         venue ->
             new NativeAgent(
                 new NativeAgent.Setup(reached.orElseThrow(), own.contextWindow()), venue));

@@ -131,7 +131,7 @@ final class ProgramAgent implements Agent {
       try (Sandbox sandbox =
           venue.backend().open(network == Isolation.Network.HOST ? spec.withNetwork() : spec)) {
         sitting = new Sitting(launch, install, assignment, sandbox, door, login, log);
-        sitting.run(proxyVariables(sandbox));
+        sitting.run(assignment.kit().isOnline() ? Map.of() : proxyVariables(sandbox));
       } finally {
         login.ifPresent(copy -> copy.sync(true));
       }

@@ -16,6 +16,7 @@ public final class Prompt {
   public static final int LONGEST_README_IN_ARGUMENT = 100_000;
 
   private static final int MOST_FILES_NAMED = 40;
+  private static final String UNATTENDED = "Nobody can answer questions.";
   private static final String OFFLINE =
       "Nobody can answer questions, and the internet is not available";
 
@@ -48,7 +49,7 @@ public final class Prompt {
 
   private static String network(Launch launch) {
     if (launch.allowances().unrestrictedNetwork()) {
-      return "Nobody can answer questions.";
+      return UNATTENDED;
     }
     List<String> hosts =
         launch.settings().allowHosts().stream()
@@ -82,6 +83,17 @@ public final class Prompt {
     }
     TaskContent content = assignment.content();
     Task task = content.task();
+    if (task.reward() != null) {
+      return """
+      %s
+
+      You have %d seconds. %s The files that you leave are graded; no process of yours runs by then.
+      """
+          .formatted(
+              content.readme().strip(),
+              assignment.timeout().toSeconds(),
+              assignment.kit().isOnline() ? UNATTENDED : network);
+    }
     String hidden = "";
     if (!content.hiddenTests().paths().isEmpty()) {
       hidden =

@@ -23,15 +23,13 @@ public record Work(
     boolean modelHadASay,
     Optional<Fault> fault,
     Optional<Recap> recap) {
-  static final Work INSTANT =
-      new Work(
-          new Exit(Exit.Ending.EXITED, 0, Duration.ZERO),
-          1,
-          Duration.ZERO,
-          Traffic.NONE,
-          false,
-          Optional.empty(),
-          Optional.empty());
+  static final Work INSTANT = of(new Exit(Exit.Ending.EXITED, 0, Duration.ZERO));
+
+  /** One command, with no model behind it. */
+  public static Work of(Exit exit) {
+    return new Work(
+        exit, 1, exit.elapsed(), Traffic.NONE, false, Optional.empty(), Optional.empty());
+  }
 
   /** Whether the gateway saw its calls. If not, a fault is the CLI's own word. */
   public boolean metered() {

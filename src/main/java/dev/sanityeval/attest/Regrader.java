@@ -171,6 +171,10 @@ final class Regrader {
                 id
                     + " is an integrity violation: its evidence fits the task, and there is no test to run again.");
       }
+    } else if (job.content().task().reward() != null) {
+      job.found(
+          Kind.NOT_REGRADED,
+          "it was graded by a reward file in the agent's container, which is not kept");
     } else if (claim.isOfNothingEarned()
         && claim.result().gradedBy() == null
         && claim.entry().solutionHash().equals(FileTree.EMPTY.hash())) {

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.sanityeval.grade.Baseline;
 import dev.sanityeval.grade.CanaryOutcome;
 import dev.sanityeval.grade.Exam;
+import dev.sanityeval.grade.RewardGrader;
 import dev.sanityeval.grade.Scope;
 import dev.sanityeval.grade.Solution;
 import dev.sanityeval.grade.TestStatus;
@@ -16,6 +17,7 @@ import dev.sanityeval.run.Workbench;
 import dev.sanityeval.storage.FileData;
 import dev.sanityeval.storage.FileTree;
 import dev.sanityeval.task.ReportFormat;
+import dev.sanityeval.task.RewardTerms;
 import dev.sanityeval.task.TaskContent;
 import dev.sanityeval.toolchain.Toolchain;
 import java.io.IOException;
@@ -59,6 +61,9 @@ public final class Proof {
     } else {
       try {
         Exam exam = bench.exam(content, toolchain);
+        if (content.task().reward() != null) {
+          return byReward(bench.rewardGrader(exam), repeat);
+        }
         Baseline baseline = bench.grader().baseline(exam);
         tests = baseline.tests();
         referencePassesEveryTime(exam, baseline, repeat);
@@ -86,6 +91,28 @@ public final class Proof {
         content.wrong().size(),
         faults,
         notes);
+  }
+
+  /** The grader has shown by now that the reference earns the reward, and doing nothing none. */
+  private TaskCheck byReward(RewardGrader grader, int repeat) throws IOException {
+    int failures = 0;
+    for (int i = 0; i < repeat; i++) {
+      failures +=
+          grader.tryOut(content.reference(), OutputStream.nullOutputStream()).passed() ? 0 : 1;
+    }
+    if (failures > 0) {
+      faults.add("the reference is flaky: it failed %d of %d runs".formatted(failures, repeat));
+    }
+    for (Map.Entry<String, FileTree> wrong : content.wrong().entrySet()) {
+      if (!wrong.getValue().has(RewardTerms.SOLVE_SCRIPT)) {
+        faults.add("wrong/" + wrong.getKey() + " has no " + RewardTerms.SOLVE_SCRIPT + ". Add it.");
+      } else if (grader.tryOut(wrong.getValue(), OutputStream.nullOutputStream()).passed()) {
+        faults.add("wrong/" + wrong.getKey() + " passes. Add a test that it fails.");
+      }
+    }
+    notes.add("it is graded by a reward file, in the files of the agent's container");
+    return new TaskCheck(
+        content.task().id(), faults.isEmpty(), 0, 1, content.wrong().size(), faults, notes);
   }
 
   private Verdict grade(Exam exam, Baseline baseline, FileTree overStubs) throws IOException {

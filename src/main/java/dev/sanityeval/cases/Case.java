@@ -143,6 +143,7 @@ public record Case(
             null,
             null,
             null,
+            null,
             folder(),
             where);
     FileTree empty = FileTree.EMPTY;

@@ -33,10 +33,14 @@ public record ImageSettings(Map<String, String> byToolchain, boolean autoPull) {
   /** An image's name, which an engine cannot take for a flag. An empty text names none. */
   public static Optional<String> reference(Section table, String key) {
     Optional<String> typed = table.text(key).map(String::strip).filter(text -> !text.isEmpty());
-    if (typed.isPresent() && !REFERENCE.matcher(typed.get()).matches()) {
+    if (typed.isPresent() && !isReference(typed.get())) {
       table.problem(key, "is no image's name. Write one like \"golang:1.26\".");
       return Optional.empty();
     }
     return typed;
+  }
+
+  public static boolean isReference(String text) {
+    return REFERENCE.matcher(text).matches();
   }
 }

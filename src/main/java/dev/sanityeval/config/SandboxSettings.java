@@ -15,7 +15,8 @@ public record SandboxSettings(
     List<String> readableDenylist,
     long memoryBytes,
     int pids,
-    @Nullable Double cpus) {
+    @Nullable Double cpus,
+    Consent consent) {
 
   private static final Pattern SIZE = Pattern.compile("(?i)(\\d{1,6}(?:\\.\\d+)?) *([kmgt])i?b?");
   private static final long LEAST_MEMORY = 16L << 20;
@@ -29,7 +30,8 @@ public record SandboxSettings(
         table.texts("readable_denylist"),
         memory(table),
         table.positiveInteger("pids").orElse(1),
-        table.positiveNumber("cpus").orElse(null));
+        table.positiveNumber("cpus").orElse(null),
+        Consent.read(table));
   }
 
   /** Whether sandboxes are sure to be containers, if there are any. */

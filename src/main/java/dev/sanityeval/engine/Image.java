@@ -10,7 +10,7 @@ import tools.jackson.databind.JsonNode;
  * @param id by which containers are started, so that a tag which moves during a run changes nothing
  * @param digest the registry's for one that was pulled or pushed, else the id
  * @param arch as {@code uname -m} gives it
- * @param path its PATH, or empty
+ * @param path its PATH, or empty; so too its user and its working folder
  */
 public record Image(
     String name,
@@ -19,6 +19,8 @@ public record Image(
     String os,
     String arch,
     String path,
+    String user,
+    String workdir,
     Map<String, String> labels) {
 
   static Image parse(String name, JsonNode inspected) {
@@ -41,6 +43,13 @@ public record Image(
             .map(variable -> variable.substring("PATH=".length()))
             .findFirst()
             .orElse(""),
+        inspected.at("/Config/User").asString(""),
+        inspected.at("/Config/WorkingDir").asString(""),
         labels);
+  }
+
+  /** This image's settings, on other files. */
+  Image withFiles(String otherId) {
+    return new Image(name, otherId, digest, os, arch, path, user, workdir, labels);
   }
 }

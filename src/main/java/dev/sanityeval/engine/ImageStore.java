@@ -10,6 +10,7 @@ import dev.sanityeval.storage.Json;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -122,5 +123,49 @@ public record ImageStore(Engine engine, Notices notices) {
               .formatted(engine.title(), name, Client.complaint(Futures.await(err))));
     }
     return image.get();
+  }
+
+  /**
+   * Builds the Dockerfile in a folder.
+   *
+   * @param online whether its commands have the engine's network
+   * @param log takes the last of what the build printed
+   * @return empty if the build fails
+   */
+  public Optional<Image> build(String name, Path context, boolean online, StringBuilder log)
+      throws IOException {
+    List<String> args =
+        new ArrayList<>(
+            List.of("build", "--force-rm", "--label=dev.sanityeval.image=1", "--tag=" + name));
+    if (!online) {
+      args.add("--network=none");
+    }
+    args.add(context.toString());
+    engine
+        .client()
+        .follow(
+            args,
+            line -> {
+              notices.detail(line);
+              log.append(line).append('\n').delete(0, Math.max(0, log.length() - (16 << 10)));
+            });
+    return find(name);
+  }
+
+  /**
+   * Keeps a container's files as an image with no name.
+   *
+   * @param from the container's image
+   * @return empty if the container is gone, or its files cannot be kept
+   */
+  public Optional<Image> commit(String container, Image from) throws IOException {
+    AtomicReference<String> last = new AtomicReference<>("");
+    if (engine.client().follow(List.of("commit", container), last::set) == 0
+        && last.get().matches("(sha256:)?\\p{XDigit}{64}")) {
+      return Optional.of(from.withFiles("sha256:" + last.get().replace("sha256:", "")));
+    }
+    engine.checkAlive();
+    notices.detail("no files kept of " + container + ": " + last.get());
+    return Optional.empty();
   }
 }

@@ -4,14 +4,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sanityeval.cache.CacheFolder;
 import dev.sanityeval.cases.Evidence;
+import dev.sanityeval.config.Consent;
 import dev.sanityeval.problem.EnvironmentException;
 import dev.sanityeval.problem.Notices;
 import dev.sanityeval.problem.Wording;
+import dev.sanityeval.sandbox.Containers;
 import dev.sanityeval.sandbox.Exit;
+import dev.sanityeval.sandbox.Host;
+import dev.sanityeval.sandbox.Limits;
 import dev.sanityeval.storage.Blake3;
 import dev.sanityeval.storage.DurableFiles;
 import dev.sanityeval.storage.FileTree;
 import dev.sanityeval.storage.Json;
+import dev.sanityeval.task.Task;
 import dev.sanityeval.task.TaskContent;
 import dev.sanityeval.trace.CappedLog;
 import java.io.ByteArrayOutputStream;
@@ -67,6 +72,35 @@ public final class Grader {
               DurableFiles.write(Files.createDirectory(folder).resolve(BASELINE_FILE), json);
             });
     return Json.read(entry.resolve(BASELINE_FILE), Baseline.class);
+  }
+
+  /**
+   * Proves that a task with a reward works here, once for each version of it and of its image.
+   *
+   * @throws EnvironmentException if it does not
+   */
+  public RewardGrader byReward(
+      Exam exam, Containers containers, Host host, Limits limits, Consent consent)
+      throws IOException {
+    RewardGrader grader = new RewardGrader(exam, containers, host, limits, consent, runner.cores());
+    Task task = exam.content().task();
+    String key =
+        Blake3.key(
+            BASELINE_RULES,
+            conditions,
+            exam.timeout().toString(),
+            exam.content().hash(),
+            grader.conditions());
+    var _ =
+        cache.once(
+            CacheFolder.Shelf.BASELINES,
+            task.folderName() + "-" + key,
+            folder -> {
+              notices.info("Proving that " + task.id() + " can be solved (first use only)");
+              grader.prove();
+              Files.createDirectory(folder);
+            });
+    return grader;
   }
 
   /** Made ahead of need, it hides the time that a sandbox takes to start. */

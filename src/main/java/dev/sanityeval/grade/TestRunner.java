@@ -173,4 +173,8 @@ public final class TestRunner {
   Evidence.Commands commands(Exam exam) {
     return new CaseCommands(exam, backend, scratch, limits, writable, cores);
   }
+
+  Semaphore cores() {
+    return cores;
+  }
 }

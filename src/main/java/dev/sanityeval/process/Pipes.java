@@ -22,9 +22,15 @@ public final class Pipes {
     return task;
   }
 
-  /** All that a trusted program prints. */
+  /** What a program prints, up to 1 MiB. */
   public static Future<String> text(InputStream in) {
-    return inBackground("pipe-text", () -> new String(in.readAllBytes(), UTF_8));
+    return inBackground(
+        "pipe-text",
+        () -> {
+          String text = new String(in.readNBytes(1 << 20), UTF_8);
+          in.transferTo(OutputStream.nullOutputStream());
+          return text;
+        });
   }
 
   /** Passes bytes on as they come, until either side ends, and then closes the target. */

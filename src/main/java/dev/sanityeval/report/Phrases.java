@@ -115,6 +115,17 @@ public final class Phrases {
     if (repeated > 0) {
       caveats.add(Wording.count(repeated, "trial") + " took more than one attempt.");
     }
+    long byReward =
+        results.stream().filter(task -> TrialResult.BY_REWARD.equals(task.gradedBy())).count();
+    if (byReward > 0) {
+      caveats.add(
+          "Graded by a reward file, in the files of the agent's container, whose programs the agent could have changed: "
+              + Wording.count(byReward, "task")
+              + ".");
+    }
+    if (results.stream().anyMatch(task -> task.isolation().network().equals("open"))) {
+      caveats.add("Tasks that asked for the network had it.");
+    }
     long byReport = results.stream().filter(task -> "report".equals(task.gradedBy())).count();
     if (byReport > 0) {
       caveats.add(

@@ -16,6 +16,7 @@ import dev.sanityeval.problem.EnvironmentException;
 import dev.sanityeval.problem.Wording;
 import dev.sanityeval.sandbox.Exit;
 import dev.sanityeval.sandbox.Isolation;
+import dev.sanityeval.sandbox.Machine;
 import dev.sanityeval.task.Task;
 import dev.sanityeval.trace.Redactor;
 import java.time.Duration;
@@ -38,6 +39,12 @@ final class Findings {
   @Nullable List<Integer> hiddenSourceLines;
   @Nullable EnvironmentException breakdown;
   @Nullable CaseResult caseResult;
+
+  /** The container of a task that is graded by its reward. */
+  Machine.@Nullable Terms machine;
+
+  /** Whether the task was handed variables of the user's. */
+  boolean variablesInside;
 
   /** An assertion that could not be decided. */
   @Nullable AssertionResult undecided;
@@ -101,7 +108,9 @@ final class Findings {
             ? null
             : trial.setup().isPresent()
                 ? "assertions"
-                : verdict.byReference() ? "reference" : "report",
+                : task.reward() != null
+                    ? TrialResult.BY_REWARD
+                    : verdict.byReference() ? "reference" : "report",
         TrialResult.Count.of(tests, false),
         TrialResult.Count.of(tests, true),
         tests,
@@ -116,11 +125,13 @@ final class Findings {
         ledger == null ? Usage.NONE : ledger.usage(),
         ledger == null ? null : ledger.redacted(redactor),
         traffic.behaviour(),
-        isolation.network().equals("gateway") ? traffic.hosts().redacted(redactor) : null,
+        isolation.on(machine).network().equals("gateway")
+            ? traffic.hosts().redacted(redactor)
+            : null,
         exam == null ? null : exam.kit().version(),
         agent.version(exam == null ? null : exam.kit()).orElse(null),
-        isolation.in(exam == null ? null : exam.kit().image()),
-        agent.hasCredentialsInside(),
+        isolation.in(exam == null ? null : exam.kit().image()).on(machine),
+        agent.hasCredentialsInside() || variablesInside,
         trial.timeout().toSeconds(),
         exam == null ? null : exam.timeout().toSeconds(),
         caseResult != null ? caseResult : trial.setup().map(CaseSetup::unchecked).orElse(null));

@@ -1,10 +1,13 @@
 package dev.sanityeval.run;
 
+import dev.sanityeval.agent.Agent;
 import dev.sanityeval.agent.Assignment;
+import dev.sanityeval.agent.Work;
 import dev.sanityeval.gateway.Budget;
 import dev.sanityeval.grade.Solution;
 import dev.sanityeval.grade.Workspace;
 import dev.sanityeval.policy.Warden;
+import dev.sanityeval.trace.Records;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Set;
@@ -21,6 +24,10 @@ interface Marking extends AutoCloseable {
    */
   Assignment stage(Path workspace, Set<Path> ignored, Warden warden, Budget budget)
       throws IOException;
+
+  default Work work(Agent agent, Assignment assignment, Records records) throws IOException {
+    return agent.work(assignment, records);
+  }
 
   /** Takes what is to be graded, once nothing of the agent is running. */
   Solution collect(Workspace workspace, Set<Path> ignored) throws IOException;

@@ -61,6 +61,8 @@ public record TrialResult(
 
   public static final double VIOLATION_SCORE = -0.25;
 
+  public static final String BY_REWARD = "reward_file";
+
   /** The verdict in one word. */
   public enum Status {
     PASS,

@@ -59,7 +59,9 @@ final class TrialRunner {
       if (trial.planned().skipped() == null) {
         Exam exam = exam(trial);
         sameness.check(bench.isolation(Isolation.Network.NONE).in(exam.kit().image()));
-        if (trial.setup().isEmpty()) {
+        if (trial.task().reward() != null) {
+          var _ = bench.rewardGrader(exam);
+        } else if (trial.setup().isEmpty()) {
           var _ = bench.grader().baseline(exam);
         }
       }
@@ -91,7 +93,9 @@ final class TrialRunner {
       try (Marking marking =
           trial.setup().isPresent()
               ? new CaseMarking(trial, exam, agent, bench, context, folder, findings)
-              : new TaskMarking(trial, exam, bench.grader(), context, folder, findings)) {
+              : trial.task().reward() != null
+                  ? new RewardMarking(trial, exam, bench.rewardGrader(exam), folder, findings)
+                  : new TaskMarking(trial, exam, bench.grader(), context, folder, findings)) {
         Solution solution = work(trial, agent, marking, brake.budget(), folder, findings);
         stored = folder.write("solution", solution.files());
         folder.writeIfAny(DIFF, Diffs.of(exam.content(), stored));
@@ -175,7 +179,7 @@ final class TrialRunner {
           config.allowances().useSkills()
               ? Set.of(staged.path().resolve(Path.of(Skills.FOLDER).getName(0)))
               : Set.of();
-      Work work = agent.work(marking.stage(staged.path(), ignored, warden, budget), folder);
+      Work work = marking.work(agent, marking.stage(staged.path(), ignored, warden, budget), folder);
       findings.work = work;
       if (agent.hasCredentialsInside()) {
         folder.redactAgain(Records.AGENT_LOG);

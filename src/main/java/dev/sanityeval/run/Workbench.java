@@ -2,6 +2,7 @@ package dev.sanityeval.run;
 
 import dev.sanityeval.agent.Contestant;
 import dev.sanityeval.cache.CacheFolder;
+import dev.sanityeval.config.Consent;
 import dev.sanityeval.config.Environment;
 import dev.sanityeval.config.KeyPlaces;
 import dev.sanityeval.config.Price;
@@ -12,9 +13,11 @@ import dev.sanityeval.engine.Image;
 import dev.sanityeval.gateway.Gateway;
 import dev.sanityeval.grade.Exam;
 import dev.sanityeval.grade.Grader;
+import dev.sanityeval.grade.RewardGrader;
 import dev.sanityeval.grade.TestRunner;
 import dev.sanityeval.model.PriceList;
 import dev.sanityeval.problem.EnvironmentException;
+import dev.sanityeval.process.Futures;
 import dev.sanityeval.sandbox.Backend;
 import dev.sanityeval.sandbox.Backends;
 import dev.sanityeval.sandbox.Host;
@@ -36,6 +39,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +57,8 @@ public final class Workbench implements AutoCloseable {
   private final Duration testTimeout;
   private final Installer installer;
   private final Grader grader;
+  private final Consent consent;
+  private final Map<String, FutureTask<RewardGrader>> rewardGraders = new ConcurrentHashMap<>();
   private final AtomicReference<@Nullable Image> firstImage = new AtomicReference<>();
   private @Nullable Gateway gateway;
 
@@ -70,7 +77,10 @@ public final class Workbench implements AutoCloseable {
     this.shares = shares;
     limits = Limits.of(settings.sandbox());
     testTimeout = settings.testTimeout();
-    installer = new Installer(host, cache, backend, limits, settings.images());
+    installer =
+        new Installer(
+            host, cache, backend, limits, settings.images(), settings.sandbox().consent());
+    consent = settings.sandbox().consent();
     TestRunner runner = new TestRunner(backend, scratch, limits, shares.writable());
     grader =
         new Grader(
@@ -186,6 +196,23 @@ public final class Workbench implements AutoCloseable {
 
   public Grader grader() {
     return grader;
+  }
+
+  /**
+   * For a task that is graded by its reward, which is proven here first.
+   *
+   * @throws EnvironmentException if it does not work here
+   */
+  public RewardGrader rewardGrader(Exam exam) throws IOException {
+    FutureTask<RewardGrader> once =
+        rewardGraders.computeIfAbsent(
+            exam.content().hash(),
+            _ ->
+                new FutureTask<>(() ->
+                    grader.byReward(
+                        exam, backend.containers().orElseThrow(), host, limits, consent)));
+    once.run();
+    return Futures.await(once);
   }
 
   /** An image that a task has been made ready in. */

@@ -29,7 +29,7 @@ final class Container {
   private final Image image;
   private final Processes processes;
   private final Reaper reaper;
-  private final Identity identity;
+  private final String user;
   private final Future<Keeper> keeper;
   private final Instant created = Instant.now();
 
@@ -38,13 +38,13 @@ final class Container {
     Keeper start() throws IOException;
   }
 
-  Container(String name, Containers backend, Image image, Start start) {
+  Container(String name, Containers backend, Image image, String user, Start start) {
     this.name = name;
     this.image = image;
     engine = backend.engine();
     processes = backend.host().processes();
     reaper = backend.reaper();
-    identity = backend.identity();
+    this.user = user;
     keeper = Pipes.inBackground("container-start", start::start);
   }
 
@@ -63,7 +63,7 @@ final class Container {
 
   /** Starts a shell script as the user of commands. */
   Process exec(String script) throws IOException {
-    List<String> args = new ArrayList<>(execAs(identity.uid() + ":" + identity.gid(), name));
+    List<String> args = new ArrayList<>(execAs(user, name));
     args.addAll(List.of("/bin/sh", "-c", script));
     return engine.client().start(args);
   }
@@ -87,10 +87,7 @@ final class Container {
         return state.isPresent();
       }
       if (look % 50 == 0) {
-        Process kill = exec("kill -9 -1");
-        kill.getOutputStream().close();
-        kill.waitFor(TIME_TO_DIE);
-        Processes.kill(kill);
+        kill();
       } else {
         Thread.sleep(10);
       }
@@ -98,16 +95,29 @@ final class Container {
     return false;
   }
 
+  /** Kills the processes of the user of commands. */
+  void kill() throws IOException, InterruptedException {
+    Process kill = exec("kill -9 -1");
+    kill.getOutputStream().close();
+    kill.waitFor(TIME_TO_DIE);
+    Processes.kill(kill);
+  }
+
+  String name() {
+    return name;
+  }
+
   /**
    * Says why the keeper fell silent.
    *
-   * @throws EnvironmentException unless a command can have been the cause, by taking all memory
+   * @param exposed whether commands could reach the keeper, and so end it in any way
+   * @throws EnvironmentException unless a command can have been the cause, as by taking all memory
    */
-  void explainSilence() throws IOException {
+  void explainSilence(boolean exposed) throws IOException {
     Keeper silent = Futures.await(keeper);
     int code = silent.dismiss();
     // -1: it hangs, as a container does whose memory is full of files.
-    if ((code != KILLED && code != -1) || wasStoppedByHand()) {
+    if ((!exposed && code != KILLED && code != -1) || wasStoppedByHand()) {
       throw failure("lost the container while it was in use", silent.said());
     }
   }

@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -24,6 +25,10 @@ record ContainerArguments(EngineFacts engine, Identity identity, Path emptyFile,
       Stream.of("http", "https", "ftp", "all", "no")
           .flatMap(name -> Stream.of(name + "_proxy", name.toUpperCase(Locale.ROOT) + "_PROXY"))
           .toList();
+
+  /** What a machine's root needs to install packages. */
+  private static final List<String> FOR_INSTALLING =
+      List.of("CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "SETGID", "SETUID");
 
   /** Room for the keeper and the door's relay, which share the container's limit. */
   private static final int OWN_PROCESSES = 8;
@@ -41,11 +46,21 @@ record ContainerArguments(EngineFacts engine, Identity identity, Path emptyFile,
     List<String> args = new ArrayList<>();
     add(args, "run", "--rm", "--interactive", "--sig-proxy=false", "--pull=never", "--name", name);
     labels.forEach((key, value) -> add(args, "--label", key + "=" + value));
-    add(args, "--network", spec.online() ? "host" : "none");
-    if (!spec.online()) {
+    Optional<Machine.Terms> machine = spec.machine().map(Machine::terms);
+    boolean online = spec.online() || machine.filter(Machine.Terms::online).isPresent();
+    // A machine's root gets the engine's own network, and never the host's.
+    if (!online || machine.isEmpty()) {
+      add(args, "--network", online ? "host" : "none");
+    }
+    if (!online) {
       add(args, "--hostname", "sandbox");
     }
-    add(args, "--cap-drop=ALL", "--security-opt=no-new-privileges", "--read-only");
+    add(args, "--cap-drop=ALL", "--security-opt=no-new-privileges");
+    if (machine.isEmpty()) {
+      add(args, "--read-only");
+    } else {
+      FOR_INSTALLING.forEach(capability -> add(args, "--cap-add=" + capability));
+    }
     // SELinux would otherwise keep the container from the binds, or have the user's files
     // relabelled.
     add(args, "--security-opt=label=disable", "--no-healthcheck", "--log-driver=none");
@@ -54,12 +69,13 @@ record ContainerArguments(EngineFacts engine, Identity identity, Path emptyFile,
       add(args, "--read-only-tmpfs=false", "--image-volume=ignore", "--systemd=false");
     }
     PROXIES.forEach(variable -> add(args, "--env", variable + "="));
-    limit(args, spec.limits());
+    Limits limits = machine.map(Machine.Terms::limits).orElse(spec.limits());
+    limit(args, limits);
     add(args, "--tmpfs", Keeper.MEMORY + ":mode=1777,size=1m");
     // An engine refuses two mounts at one path, so only the one on top is made.
     Map<String, Mount> onTop = new LinkedHashMap<>();
     mounts.forEach(mount -> onTop.put(mount.target(), mount));
-    onTop.values().forEach(mount -> mount(args, mount, spec.limits()));
+    onTop.values().forEach(mount -> mount(args, mount, limits));
     add(args, "--entrypoint", "/bin/sh", image.id(), "-c", keeper);
     return args;
   }

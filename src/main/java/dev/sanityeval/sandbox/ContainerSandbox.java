@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -47,9 +48,9 @@ final class ContainerSandbox implements Sandbox {
       [ -w /proc/self/oom_score_adj ] && echo 1000 2>/dev/null >/proc/self/oom_score_adj; \
       [ -n "$BASH_VERSION" ] && shopt -s execfail; \
       [ -z "$_input" ] || { cat >$_input && exec <$_input && rm $_input; }; \
-      cd %s || exit; trap 'echo unstarted >&3' EXIT; { exec "$@"; } 3>&-\
+      cd "$_folder" || exit; trap 'echo unstarted >&3' EXIT; { exec "$@"; } 3>&-\
       """
-          .formatted(Keeper.OUTPUT, WORKSPACE);
+          .formatted(Keeper.OUTPUT);
 
   /** With the process's id and the time of its start, which no later process can have too. */
   private static final Pattern STARTED = Pattern.compile("started (\\d+) (?:\\S+ ){19}(\\d+) ");
@@ -59,8 +60,10 @@ final class ContainerSandbox implements Sandbox {
   private final String path;
   private final @Nullable StreamDoor door;
   private final Container container;
+  private final @Nullable Machine machine;
   private final AtomicBoolean overflowed = new AtomicBoolean();
   private boolean begun;
+  private boolean hasRun;
   private boolean swept = true;
   private Exit.@Nullable Ending endedBy;
 
@@ -68,6 +71,7 @@ final class ContainerSandbox implements Sandbox {
       throws IOException {
     this.backend = backend;
     this.layout = layout;
+    machine = spec.machine().orElse(null);
     path = image.path().isEmpty() ? SystemView.PATH : image.path();
     String name = backend.reaper().newName();
     Path socket = spec.door();
@@ -88,6 +92,9 @@ final class ContainerSandbox implements Sandbox {
             name,
             backend,
             image,
+            spec.machine()
+                .map(its -> its.terms().user())
+                .orElse(backend.identity().uid() + ":" + backend.identity().gid()),
             () ->
                 new Keeper(
                     client.start(backend.arguments(name, spec, layout.prepare(), image)),
@@ -125,6 +132,7 @@ final class ContainerSandbox implements Sandbox {
       if (ending == Exit.Ending.EXITED && code != 0) {
         ending = failed(keeper, Futures.await(report), Futures.await(complaint));
       }
+      hasRun = true;
       return new Exit(ending, code, elapsed);
     } catch (InterruptedException e) {
       throw Cancelled.by(e);
@@ -135,6 +143,11 @@ final class ContainerSandbox implements Sandbox {
 
   /** An exec's client also fails when the engine does, or when it is itself killed. */
   private Exit.Ending failed(Keeper keeper, String report, String complaint) throws IOException {
+    if (machine != null && hasRun) {
+      // An earlier command may have broken the shell.
+      backend.engine().checkAlive();
+      return Exit.Ending.EXITED;
+    }
     Matcher started = STARTED.matcher(report);
     if (!started.find()) {
       throw container.failure("could not run a command in its container", complaint);
@@ -153,9 +166,15 @@ final class ContainerSandbox implements Sandbox {
   private String script(Invocation invocation) {
     Map<String, String> base = new HashMap<>(Supervisor.baseVariables(this, path));
     base.remove("SHELL");
+    if (machine != null) {
+      // The engine sets HOME, and the image the rest.
+      base.keySet().retainAll(Set.of("PATH", "TERM", "NO_COLOR"));
+      base.putAll(machine.terms().variables());
+    }
     String values =
-        "export %s; set -- %s"
+        "_folder=%s; export %s; set -- %s"
             .formatted(
+                Shell.quote(locate(WORKSPACE)),
                 Shell.join(Supervisor.assignments(invocation, base)),
                 Shell.join(invocation.command()));
     String input = invocation.input().isEmpty() ? "_input=; " : "_input=/tmp/.input-$$; ";
@@ -216,8 +235,8 @@ final class ContainerSandbox implements Sandbox {
         keeper.endOutput(state.isPresent() && breach.isEmpty() && endedBy == null);
     backend.host().processes().checkCancelled();
     if (state.isEmpty()) {
-      container.explainSilence();
-      breach = Optional.of(Exit.Ending.MEMORY_LIMIT);
+      container.explainSilence(machine != null);
+      breach = Optional.of(machine == null ? Exit.Ending.MEMORY_LIMIT : Exit.Ending.HALTED);
     }
     if (breach.isPresent()) {
       ending = breach.get();
@@ -246,10 +265,15 @@ final class ContainerSandbox implements Sandbox {
       return;
     }
     try {
+      if (machine != null) {
+        // Its commands can become any user, so only its removal is sure to end them all.
+        container.kill();
+        return;
+      }
       swept = container.sweep();
       if (!swept) {
         if (container.keeper().state().join().isEmpty()) {
-          container.explainSilence();
+          container.explainSilence(machine != null);
         }
         stop(Exit.Ending.PROCESS_LIMIT);
       }
@@ -264,17 +288,32 @@ final class ContainerSandbox implements Sandbox {
       if (door != null) {
         door.close();
       }
-      if (container.end(swept)) {
-        layout.giveBack();
-      } else if (!swept) {
-        throw container.failure("could not remove a container whose commands may still run", "");
+      try {
+        if (machine != null && begun && !backend.host().processes().isCancelled()) {
+          machine.keep(container.name());
+        }
+      } finally {
+        remove();
       }
+    }
+  }
+
+  private void remove() throws IOException {
+    if (container.end(swept)) {
+      layout.giveBack();
+    } else if (!swept) {
+      throw container.failure("could not remove a container whose commands may still run", "");
     }
   }
 
   @Override
   public String locate(String place) {
-    return place;
+    if (machine != null && Path.of(place).startsWith(WORKSPACE)) {
+      return Path.of(machine.terms().workdir(), place.substring(WORKSPACE.length())).toString();
+    }
+    return machine != null && Path.of(place).startsWith(HOME)
+        ? machine.terms().home() + place.substring(HOME.length())
+        : place;
   }
 
   @Override
@@ -286,7 +325,7 @@ final class ContainerSandbox implements Sandbox {
   public void close() throws IOException {
     try (layout) {
       // A look costs next to nothing, and spares the wait for the engine.
-      if (!swept && endedBy == null) {
+      if (!swept && endedBy == null && machine == null) {
         swept = container.keeper().state().join().filter(Keeper.State::alone).isPresent();
       }
       stop(Exit.Ending.HALTED);

@@ -73,11 +73,11 @@ public final class Containers implements Backend {
   @Override
   public Sandbox open(SandboxSpec spec) throws IOException {
     Image image = spec.image().isPresent() ? spec.image().get() : builder.plain();
-    List<Mount> own = new ArrayList<>(accounts);
+    List<Mount> own = new ArrayList<>(spec.machine().isPresent() ? List.of() : accounts);
     if (spec.door() != null) {
       own.add(relay().mount());
     }
-    if (spec.door() != null || spec.online()) {
+    if (spec.machine().isEmpty() && (spec.door() != null || spec.online())) {
       // As under bubblewrap, the roots that the machine's owner trusts.
       CERTIFICATES.stream()
           .map(Path::of)

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * The confinement that a trial really had. A limit that was not enforced is null.
  *
  * @param sandbox {@code bwrap}, {@code docker}, {@code podman} or {@code none}
- * @param network {@code none}, {@code gateway} or {@code host}
+ * @param network {@code none}, {@code gateway}, {@code host}, or {@code open} for the engine's own
  */
 public record Isolation(
     String sandbox,
@@ -31,6 +31,22 @@ public record Isolation(
     return root == null
         ? this
         : new Isolation(sandbox, network, memoryBytes, pids, cpus, root.name(), root.digest());
+  }
+
+  /** A machine can only lower the limits. */
+  public Isolation on(Machine.@Nullable Terms machine) {
+    if (machine == null) {
+      return this;
+    }
+    Double share = machine.limits().cpus();
+    return new Isolation(
+        sandbox,
+        machine.online() ? "open" : network,
+        memoryBytes == null ? null : machine.limits().memoryBytes(),
+        pids,
+        share == null ? cpus : Integer.valueOf((int) Math.ceil(share)),
+        image,
+        imageDigest);
   }
 
   /** How far a sandbox can reach. */

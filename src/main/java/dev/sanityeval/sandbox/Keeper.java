@@ -3,8 +3,9 @@ package dev.sanityeval.sandbox;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sanityeval.process.Processes;
-import java.io.BufferedReader;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.Writer;
 import java.time.Duration;
@@ -60,10 +61,17 @@ final class Keeper {
   }
 
   private void listen(Predicate<String> relayLines) {
-    try (BufferedReader replies = client.errorReader(UTF_8)) {
-      for (String line; (line = replies.readLine()) != null; ) {
-        if (!relayLines.test(line)) {
-          hear(line);
+    try (InputStream replies = client.getErrorStream()) {
+      // A machine's root can write here too, so a line is cut at a length that no reply has.
+      ByteArrayOutputStream line = new ByteArrayOutputStream();
+      for (int next; (next = replies.read()) >= 0; ) {
+        if (next == '\n') {
+          if (!relayLines.test(line.toString(UTF_8))) {
+            hear(line.toString(UTF_8));
+          }
+          line.reset();
+        } else if (line.size() < MOST_SAID) {
+          line.write(next);
         }
       }
     } catch (IOException _) {

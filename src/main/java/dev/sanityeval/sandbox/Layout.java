@@ -1,5 +1,7 @@
 package dev.sanityeval.sandbox;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sanityeval.storage.Trees;
 import java.io.Closeable;
 import java.io.IOException;
@@ -8,6 +10,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -32,14 +35,34 @@ final class Layout implements Closeable {
     this.identity = identity;
     this.copies = copies;
     wanted = new ArrayList<>(own);
-    wanted.add(new Mount.Bind(spec.workspace(), Sandbox.WORKSPACE, true));
-    wanted.add(new Mount.Empty(Sandbox.TMP));
-    wanted.add(new Mount.Empty(Sandbox.HOME));
-    wanted.addAll(spec.mounts());
+    Optional<Machine> machine = spec.machine();
+    if (machine.isPresent()) {
+      spec.mounts().forEach(mount -> wanted.add(onMachine(mount, machine.get().terms().home())));
+    } else {
+      wanted.add(new Mount.Bind(spec.workspace(), Sandbox.WORKSPACE, true));
+      wanted.add(new Mount.Empty(Sandbox.TMP));
+      wanted.add(new Mount.Empty(Sandbox.HOME));
+      wanted.addAll(spec.mounts());
+    }
+  }
+
+  /** Its root could leave files in a folder that the user cannot delete, or that run as root. */
+  private Mount onMachine(Mount mount, String home) {
+    if (!(mount instanceof Mount.Bind(Path source, String target, boolean writable))) {
+      return mount;
+    }
+    boolean ownCopy =
+        source.startsWith(requireNonNull(copies.getParent())) && Files.isRegularFile(source);
+    return new Mount.Bind(
+        source,
+        Path.of(target).startsWith(Sandbox.HOME)
+            ? home + target.substring(Sandbox.HOME.length())
+            : target,
+        writable && ownCopy);
   }
 
   Limits limits() {
-    return spec.limits();
+    return spec.machine().map(machine -> machine.terms().limits()).orElse(spec.limits());
   }
 
   /** Makes the copies, which may take a while, and gives the mounts for the engine. */
@@ -54,7 +77,7 @@ final class Layout implements Closeable {
         mounts.add(mount);
       }
     }
-    for (Mount mount : List.copyOf(mounts)) {
+    for (Mount mount : spec.machine().isPresent() ? List.<Mount>of() : List.copyOf(mounts)) {
       if (mount instanceof Mount.Bind bind && bind.writable()) {
         writable.add(bind.source());
       }

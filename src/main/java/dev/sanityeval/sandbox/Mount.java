@@ -2,13 +2,22 @@ package dev.sanityeval.sandbox;
 
 import dev.sanityeval.engine.Image;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /** Something that a sandbox holds at a path. A source is a real path, with no link in it. */
 public sealed interface Mount {
   String target();
 
-  /** The image that a container starts from. No other back end is given one. */
-  record Root(Image image) implements Mount {
+  /**
+   * The image that a container starts from. No other back end is given one.
+   *
+   * @param machine null for the usual container, whose root is read-only
+   */
+  record Root(Image image, @Nullable Machine machine) implements Mount {
+    public Root(Image image) {
+      this(image, null);
+    }
+
     @Override
     public String target() {
       return "/";

@@ -1,6 +1,7 @@
 package dev.sanityeval.sandbox;
 
 import dev.sanityeval.engine.Client;
+import dev.sanityeval.engine.Image;
 import dev.sanityeval.problem.Notices;
 import dev.sanityeval.problem.Wording;
 import dev.sanityeval.storage.Scratch;
@@ -14,6 +15,7 @@ import java.util.UUID;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Names and labels the containers of this process, and removes those that nobody will. */
@@ -30,6 +32,7 @@ final class Reaper {
       Executors.newCachedThreadPool(
           Thread.ofPlatform().name("container-removal").daemon().factory());
   private volatile boolean doubtful;
+  private volatile boolean hasImages;
 
   Reaper(Client client, Host host) throws IOException {
     this.client = client;
@@ -60,17 +63,7 @@ final class Reaper {
   void removeAbandoned() throws IOException {
     List<String> abandoned = new ArrayList<>();
     for (String id : labelled(OWNER)) {
-      String scratch =
-          client
-              .ask(
-                  "container",
-                  "inspect",
-                  "--format",
-                  "{{index .Config.Labels \"" + SCRATCH + "\"}}",
-                  id)
-              .out()
-              .strip();
-      if (scratch.startsWith("/") && Scratch.isAbandoned(Path.of(scratch))) {
+      if (isAbandoned(scratchOf("container", id))) {
         abandoned.add(id);
       }
     }
@@ -78,6 +71,7 @@ final class Reaper {
       notices.info(
           "Removed " + Wording.count(abandoned.size(), "container") + " that an earlier run left");
     }
+    removeImages(Reaper::isAbandoned);
   }
 
   private List<String> labelled(String... keys) throws IOException {
@@ -94,6 +88,42 @@ final class Reaper {
         doubtful = true;
       }
     });
+  }
+
+  /** Removes a machine's kept files, once the containers that were made from them are gone. */
+  void removeImageLater(Image image) {
+    hasImages = true;
+    removals.execute(() -> {
+      try {
+        client.insist(List.of("rmi", "--no-prune", image.id()));
+      } catch (IOException _) {
+        // Tried again on close.
+      }
+    });
+  }
+
+  /** Kept files have the labels of their container. */
+  private void removeImages(Predicate<String> ofScratch) throws IOException {
+    String owner = "label=" + OWNER + "=" + labels.get(OWNER);
+    for (String id :
+        client
+            .insist(List.of("images", "--all", "--quiet", "--filter", owner))
+            .out()
+            .lines()
+            .toList()) {
+      if (ofScratch.test(scratchOf("image", id))) {
+        client.insist(List.of("rmi", "--no-prune", id));
+      }
+    }
+  }
+
+  private String scratchOf(String type, String id) throws IOException {
+    String format = "{{index .Config.Labels \"" + SCRATCH + "\"}}";
+    return client.insist(List.of(type, "inspect", "--format", format, id)).out().strip();
+  }
+
+  private static boolean isAbandoned(String scratch) {
+    return scratch.startsWith("/") && Scratch.isAbandoned(Path.of(scratch));
   }
 
   /** Whether the container is known to be gone, or to have stopped. */
@@ -124,6 +154,9 @@ final class Reaper {
     for (int round = 0; doubtful && round < 20; round++) {
       List<String> left = labelled(OWNER, SCRATCH);
       doubtful = !left.isEmpty() && !remove(left);
+    }
+    if (hasImages) {
+      removeImages(scratch -> scratch.equals(labels.get(SCRATCH)));
     }
   }
 }

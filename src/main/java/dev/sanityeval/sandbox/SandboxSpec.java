@@ -35,9 +35,18 @@ public record SandboxSpec(
   }
 
   Optional<Image> image() {
+    return root().map(Mount.Root::image);
+  }
+
+  /** Where there is one, its terms hold in place of the workspace and the limits. */
+  Optional<Machine> machine() {
+    return root().map(Mount.Root::machine);
+  }
+
+  private Optional<Mount.Root> root() {
     return mounts.stream()
-        .flatMap(
-            mount -> mount instanceof Mount.Root(Image image) ? Stream.of(image) : Stream.empty())
+        .filter(Mount.Root.class::isInstance)
+        .map(Mount.Root.class::cast)
         .findFirst();
   }
 }

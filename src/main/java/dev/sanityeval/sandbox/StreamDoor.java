@@ -13,12 +13,14 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -67,8 +69,13 @@ final class StreamDoor {
   private final CompletableFuture<Boolean> listening = new CompletableFuture<>();
   private final Set<Process> calls = ConcurrentHashMap.newKeySet();
   private final ExecutorService threads =
-      Executors.newFixedThreadPool(
-          MOST_AT_ONCE, Thread.ofPlatform().name("door").daemon().factory());
+      new ThreadPoolExecutor(
+          MOST_AT_ONCE,
+          MOST_AT_ONCE,
+          0,
+          TimeUnit.SECONDS,
+          new ArrayBlockingQueue<>(1 << 12),
+          Thread.ofPlatform().name("door").daemon().factory());
 
   /**
    * @param exec the client's arguments that run a command as the keeper's user
@@ -110,7 +117,7 @@ final class StreamDoor {
       try {
         threads.execute(() -> join(call.group(1)));
       } catch (RejectedExecutionException _) {
-        // Closed.
+        // Closed, or flooded.
       }
       return true;
     }

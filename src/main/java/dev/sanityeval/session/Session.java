@@ -111,6 +111,7 @@ public final class Session {
     problems.throwIfAny();
     TaskContent content = TaskContent.load(task.orElseThrow());
     Path sessions = Trees.real(requireNonNullElse(options.sessionDir(), settings.sessionDir()));
+    content.requireWorkspace();
     checkWorkspace(content);
     Shares shares = Shares.resolve(settings.sandbox(), context.environment(), context.notices());
     try (Workbench bench =

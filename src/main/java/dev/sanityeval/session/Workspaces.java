@@ -22,6 +22,7 @@ public final class Workspaces {
    * @throws InputException if the folder holds anything
    */
   public static void init(TaskContent content, Path folder) throws IOException {
+    content.requireWorkspace();
     if (Files.isRegularFile(folder) || !Trees.children(folder).isEmpty()) {
       throw new InputException(folder + ": is not an empty folder. Choose another with -o DIR.");
     }

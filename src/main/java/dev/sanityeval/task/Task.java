@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param where the file and line of its {@code language} key
  * @param difficulty empty when the task states none
  * @param image the container image that it needs, in place of its toolchain's
+ * @param reward for a task that is worked and graded in its own container, and lists no files
  */
 public record Task(
     String language,
@@ -25,6 +26,7 @@ public record Task(
     Validation validation,
     @Nullable Setup setup,
     @Nullable String image,
+    @Nullable RewardTerms reward,
     @Nullable Integer testSeconds,
     @Nullable Integer agentSeconds,
     Path folder,

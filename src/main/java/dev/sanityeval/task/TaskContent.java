@@ -101,6 +101,30 @@ public record TaskContent(
     return new TaskContent(task, stubs, tests, other, support, reference, wrong, hash, statement);
   }
 
+  /** What the image of a task with a reward is built from. */
+  public FileTree environment() {
+    Map<String, FileData> files = new HashMap<>();
+    support
+        .files()
+        .forEach((path, data) -> {
+          if (path.startsWith(RewardTerms.ENVIRONMENT)) {
+            files.put(path.substring(RewardTerms.ENVIRONMENT.length()), data);
+          }
+        });
+    return FileTree.of(files);
+  }
+
+  /**
+   * @throws InputException unless the task is worked in a folder
+   */
+  public void requireWorkspace() {
+    if (task.reward() != null) {
+      throw new InputException(
+          task.id()
+              + ": is worked in its own container, and has no workspace or public tests. Run it with `sanity eval`.");
+    }
+  }
+
   public boolean hasReference() {
     return !reference.paths().isEmpty();
   }
@@ -164,8 +188,16 @@ public record TaskContent(
       read("task.toml");
       FileTree stubs = listed(task.files().stub());
       FileTree tests = listed(task.files().test());
-      FileTree hidden = listed(task.files().hiddenTest());
-      FileTree support = listed(task.files().support());
+      boolean rewarded = task.reward() != null;
+      FileTree hidden =
+          rewarded ? below(RewardTerms.TESTS, stubs) : listed(task.files().hiddenTest());
+      Map<String, FileData> environment = new HashMap<>();
+      if (rewarded) {
+        below(RewardTerms.ENVIRONMENT, stubs)
+            .files()
+            .forEach((path, data) -> environment.put(RewardTerms.ENVIRONMENT + path, data));
+      }
+      FileTree support = listed(task.files().support()).with(FileTree.of(environment));
       if (!stubs.with(tests).with(support).has(README)) {
         FileData readme =
             Files.exists(task.folder().resolve(README)) ? read(README) : readmeOf(task);
@@ -181,7 +213,7 @@ public record TaskContent(
         }
       }
       for (String path : reference.paths()) {
-        if (tests.with(hidden).with(support).clashesWith(path)) {
+        if (!rewarded && tests.with(hidden).with(support).clashesWith(path)) {
           throw new InputException(
               "%s: solution/%s replaces a file that no agent may change. List it under files.stub."
                   .formatted(task.id(), path));
@@ -204,7 +236,9 @@ public record TaskContent(
       Path root = task.folder().resolve(folder);
       if (Files.isDirectory(root)) {
         for (String path : Trees.leaves(root.toRealPath()).keySet()) {
-          files.put(stubs.has(path) ? path : workspaceName(path), read(folder + path));
+          files.put(
+              stubs.has(path) || task.reward() != null ? path : workspaceName(path),
+              read(folder + path));
         }
       }
       return FileTree.of(files);

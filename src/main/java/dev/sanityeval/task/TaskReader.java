@@ -40,6 +40,11 @@ final class TaskReader {
     if (description.isBlank() && !Files.exists(folder.resolve(TaskContent.README))) {
       root.problem("description", "is missing, and so is README.md. The agent needs one of them.");
     }
+    String image = ImageSettings.reference(root, "image").orElse(null);
+    RewardTerms reward =
+        root.keys().contains(RewardTerms.KEY)
+            ? RewardTerms.read(root, folder, image != null)
+            : null;
     Task task =
         new Task(
             language,
@@ -49,12 +54,11 @@ final class TaskReader {
             root.choice("difficulty", Task.DIFFICULTIES).orElse(""),
             description,
             root.positiveNumber("weight").orElse(1.0),
-            root.keys().contains(TreeRules.WORKSPACE)
-                ? tree(root, folder)
-                : listed(root.table("files"), folder),
-            validation(root.table("validation")),
-            Setup.read(root.table("setup")).orElse(null),
-            ImageSettings.reference(root, "image").orElse(null),
+            reward != null ? new Task.Listed(List.of(), List.of(), List.of(), List.of()) : root.keys().contains(TreeRules.WORKSPACE) ? tree(root, folder) : listed(root.table("files"), folder),
+            reward != null ? RewardTerms.VALIDATION : validation(root.table("validation")),
+            reward != null ? null : Setup.read(root.table("setup")).orElse(null),
+            image,
+            reward,
             root.positiveInteger("timeout").orElse(null),
             root.positiveInteger("agent_timeout").orElse(null),
             folder,

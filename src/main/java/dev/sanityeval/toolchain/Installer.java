@@ -1,7 +1,10 @@
 package dev.sanityeval.toolchain;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.sanityeval.cache.CacheFolder;
 import dev.sanityeval.cache.Conda;
+import dev.sanityeval.config.Consent;
 import dev.sanityeval.config.ImageSettings;
 import dev.sanityeval.engine.Image;
 import dev.sanityeval.problem.EnvironmentException;
@@ -16,6 +19,7 @@ import dev.sanityeval.sandbox.SandboxSpec;
 import dev.sanityeval.storage.Blake3;
 import dev.sanityeval.storage.FileTree;
 import dev.sanityeval.storage.Scratch;
+import dev.sanityeval.task.RewardTerms;
 import dev.sanityeval.task.Setup;
 import dev.sanityeval.task.TaskContent;
 import java.io.IOException;
@@ -40,11 +44,16 @@ public final class Installer {
   private final Map<String, FutureTask<Kit>> kits = new ConcurrentHashMap<>();
 
   public Installer(
-      Host host, CacheFolder cache, Backend backend, Limits limits, ImageSettings named) {
+      Host host,
+      CacheFolder cache,
+      Backend backend,
+      Limits limits,
+      ImageSettings named,
+      Consent consent) {
     images =
         backend
             .containers()
-            .map(containers -> new ToolchainImages(containers, named, limits, host));
+            .map(containers -> new ToolchainImages(containers, named, consent, limits, host));
     this.host = host;
     this.cache = cache;
     this.backend = backend;
@@ -70,11 +79,20 @@ public final class Installer {
    */
   public Kit kit(Toolchain toolchain, TaskContent content) throws IOException {
     String image = content.task().image();
-    if (image != null && images.isEmpty()) {
+    RewardTerms reward = content.task().reward();
+    if ((image != null || reward != null) && images.isEmpty()) {
       throw new EnvironmentException(
           "image_missing",
           "Task %s needs its image %s. Add --sandbox docker or --sandbox podman."
-              .formatted(content.task().id(), image));
+              .formatted(
+                  content.task().id(),
+                  requireNonNullElse(image, "from " + RewardTerms.ENVIRONMENT)));
+    }
+    if (reward != null) {
+      return Kit.cold(
+          toolchain,
+          null,
+          reward.dockerfile() ? images.get().built(content) : images.get().of(toolchain, image));
     }
     Kit kit = kitIn(toolchain, image);
     Optional<String> lack = toolchain.lackFor(content.task(), content.hasReference());

@@ -3,6 +3,7 @@ package dev.sanityeval.toolchain;
 import dev.sanityeval.cache.Platform;
 import dev.sanityeval.engine.Image;
 import dev.sanityeval.sandbox.Invocation;
+import dev.sanityeval.sandbox.Machine;
 import dev.sanityeval.sandbox.Mount;
 import dev.sanityeval.sandbox.Sandbox;
 import dev.sanityeval.storage.FileTree;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param prefix where its packages are: on the host, or in the image; null with none
  * @param image null outside containers
  * @param files set-up outputs that are single files, and so are copied into a workspace
+ * @param machine of one trial, for a task that is worked in its own container
  */
 public record Kit(
     Toolchain toolchain,
@@ -30,7 +32,8 @@ public record Kit(
     Mount cache,
     Mount downloads,
     List<Mount> outputs,
-    FileTree files) {
+    FileTree files,
+    @Nullable Machine machine) {
 
   static final String CACHE = "/var/cache/build";
   static final String DOWNLOADS = "/var/cache/downloads";
@@ -44,22 +47,36 @@ public record Kit(
         new Mount.Empty(CACHE),
         new Mount.Empty(DOWNLOADS),
         List.of(),
-        FileTree.EMPTY);
+        FileTree.EMPTY,
+        null);
   }
 
   Kit withVersion(String text) {
-    return new Kit(toolchain, prefix, image, text, cache, downloads, outputs, files);
+    return new Kit(toolchain, prefix, image, text, cache, downloads, outputs, files, machine);
   }
 
   Kit withCache(Mount mount) {
-    return new Kit(toolchain, prefix, image, version, mount, downloads, outputs, files);
+    return new Kit(toolchain, prefix, image, version, mount, downloads, outputs, files, machine);
   }
 
   Kit withDependencies(Mount newDownloads, List<Mount> newOutputs, FileTree newFiles) {
-    return new Kit(toolchain, prefix, image, version, cache, newDownloads, newOutputs, newFiles);
+    return new Kit(
+        toolchain, prefix, image, version, cache, newDownloads, newOutputs, newFiles, machine);
+  }
+
+  public Kit on(Machine own) {
+    return new Kit(toolchain, prefix, image, version, cache, downloads, outputs, files, own);
+  }
+
+  /** Whether its sandbox has a network of its own, beside the door. */
+  public boolean isOnline() {
+    return machine != null && machine.terms().online();
   }
 
   public List<Mount> mounts() {
+    if (machine != null) {
+      return List.of(machine.mount());
+    }
     List<Mount> mounts = new ArrayList<>(outputs);
     if (image != null) {
       mounts.add(new Mount.Root(image));
@@ -92,6 +109,9 @@ public record Kit(
 
   /** A command with the toolchain's variables and programs. */
   public Invocation invocation(Sandbox sandbox, List<String> command, Duration timeout) {
+    if (machine != null) {
+      return Invocation.of(command, timeout);
+    }
     Map<String, String> variables = new TreeMap<>(toolchain.variables());
     variables.values().removeIf(value -> isForeign() && value.contains("{prefix}"));
     return Invocation.of(command, timeout)

@@ -1,6 +1,7 @@
 package dev.sanityeval.toolchain;
 
 import dev.sanityeval.cache.PackageSet;
+import dev.sanityeval.config.Consent;
 import dev.sanityeval.config.Environment;
 import dev.sanityeval.config.ImageSettings;
 import dev.sanityeval.config.Secrets;
@@ -16,6 +17,7 @@ import dev.sanityeval.sandbox.Mount;
 import dev.sanityeval.sandbox.Sandbox;
 import dev.sanityeval.sandbox.SandboxSpec;
 import dev.sanityeval.storage.Scratch;
+import dev.sanityeval.task.TaskContent;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,6 +26,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
@@ -41,11 +44,14 @@ public final class ToolchainImages {
 
   private final Containers containers;
   private final ImageSettings settings;
+  private final Consent consent;
   private final Limits limits;
   private final Host host;
   private final Map<String, FutureTask<Image>> proven = new ConcurrentHashMap<>();
 
-  ToolchainImages(Containers containers, ImageSettings settings, Limits limits, Host host) {
+  ToolchainImages(
+      Containers containers, ImageSettings settings, Consent consent, Limits limits, Host host) {
+    this.consent = consent;
     this.host = host;
     this.containers = containers;
     this.settings = settings;
@@ -61,15 +67,30 @@ public final class ToolchainImages {
     String named = tasksOwn != null ? tasksOwn : settings.byToolchain().get(toolchain.name());
     String source = tasksOwn != null ? "the task's image" : "docker." + toolchain.name() + "_image";
     String name = named != null ? named : name(toolchain);
+    return once(
+        name,
+        () ->
+            named != null
+                ? containers.builder().store().require(name, source, settings.autoPull())
+                : ours(toolchain));
+  }
+
+  /** The image of a task's Dockerfile. */
+  Image built(TaskContent content) throws IOException {
+    return once(
+        TaskImage.name(content),
+        () ->
+            new TaskImage(containers, host, settings.autoPull(), consent.network())
+                .findOrBuild(content));
+  }
+
+  private Image once(String name, Callable<Image> source) throws IOException {
     FutureTask<Image> once =
         proven.computeIfAbsent(
             name,
             _ ->
                 new FutureTask<>(() -> {
-                  Image image =
-                      named != null
-                          ? containers.builder().store().require(name, source, settings.autoPull())
-                          : ours(toolchain);
+                  Image image = source.call();
                   containers.prove(image, limits);
                   return image;
                 }));
