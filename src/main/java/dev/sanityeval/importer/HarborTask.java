@@ -27,7 +27,7 @@ final class HarborTask {
   static final String INSTRUCTION = "instruction.md";
 
   private static final String SETTINGS = "task.toml";
-  private static final String LANGUAGE = "shell";
+  static final String LANGUAGE = "shell";
   private static final double TEST_SECONDS = 600;
   private static final Pattern SIZE = Pattern.compile("(?i)(\\d{1,9}(?:\\.\\d+)?) *([kmg])");
 
@@ -75,9 +75,7 @@ final class HarborTask {
     verifier = root.table("verifier");
   }
 
-  static TaskDraft draft(Path tasksDir, String slug) throws IOException {
-    return TaskDraft.in(tasksDir, LANGUAGE, slug);
-  }
+  
 
   /**
    * @return what its user should know
