@@ -6,5 +6,5 @@ import picocli.CommandLine.Command;
 @Command(
     name = "import",
     description = "Turn another benchmark's tasks into ours.",
-    subcommands = {ImportExercismCommand.class})
+    subcommands = {ImportExercismCommand.class, ImportHarborCommand.class})
 final class ImportCommand {}

@@ -1,5 +1,22 @@
 package dev.sanityeval.importer;
 
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import java.util.TreeMap;
+import java.nio.file.Path;
+import java.nio.file.Files;
+import java.util.List;
+import dev.sanityeval.storage.Trees;
+import java.io.IOException;
+import dev.sanityeval.task.Catalog;
+import java.util.stream.Stream;
+import dev.sanityeval.problem.InputException;
+import dev.sanityeval.task.TaskContent;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.ArrayList;
+import java.util.function.Consumer;
+import dev.sanityeval.config.Environment;
+
 /** Carries out {@code task import harbor}. It runs nothing, and builds no image. */
 public final class HarborImport {
   private static final int DEEPEST = 3;

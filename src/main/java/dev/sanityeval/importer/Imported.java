@@ -4,7 +4,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What became of one exercise.
+ * What became of one exercise or task.
  *
  * @param tests how many the reference passes; null unless the task was checked just now
  * @param reasons why it was left out

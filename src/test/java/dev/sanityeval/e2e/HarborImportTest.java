@@ -1,5 +1,17 @@
 package dev.sanityeval.e2e;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+import java.nio.file.Files;
+import org.junit.jupiter.params.provider.CsvSource;
+import java.io.IOException;
+import dev.sanityeval.testing.Outcome;
+import dev.sanityeval.testing.ProjectTest;
+import dev.sanityeval.testing.HarborTasks;
+import org.junit.jupiter.params.ParameterizedTest;
+import dev.sanityeval.storage.Trees;
+
 class HarborImportTest extends ProjectTest {
   private static final String IMPORT = "task import harbor harbor -o mine";
 

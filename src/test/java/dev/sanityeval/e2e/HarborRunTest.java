@@ -1,5 +1,23 @@
 package dev.sanityeval.e2e;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+import dev.sanityeval.testing.AgentClis;
+import java.io.IOException;
+import dev.sanityeval.testing.TestEngine;
+import java.util.Locale;
+import dev.sanityeval.testing.ProjectTest;
+import dev.sanityeval.testing.HarborTasks;
+import org.junit.jupiter.api.AfterEach;
+import dev.sanityeval.config.SandboxKind;
+import org.junit.jupiter.api.Tag;
+import dev.sanityeval.storage.Trees;
+import dev.sanityeval.storage.Json;
+
 /** Imported Harbor tasks on a real engine. */
 @Tag("slow")
 @Timeout(600)

@@ -1,5 +1,7 @@
 package dev.sanityeval.testing;
 
+import java.io.IOException;
+
 /** Writes a task in Harbor's format: its agent must leave a greeting in /app and a tool in /opt. */
 public final class HarborTasks {
   public static final String BASE = "localhost/harbor-base:1";
