@@ -8,7 +8,7 @@ trap 'exit 143' TERM
 for program in mkdir mkfifo cat sleep; do
   command -v $program >/dev/null || { echo "the image has no $program" >&2 && exit 127; }
 done
-own=/run/sanity/tmp/keeper
+own=/dev/sanity/keeper
 mkdir -m 711 $own && mkfifo -m 622 $own/output || exit
 exec 3<&0 4<>$own/output
 

@@ -1,5 +1,7 @@
 package dev.sanityeval.cli;
 
+import dev.sanityeval.storage.Json;
+
 import static java.util.Objects.requireNonNullElse;
 
 import static java.util.stream.Collectors.joining;

@@ -117,7 +117,7 @@ public final class RewardGrader {
     Map<String, String> variables =
         consent.fill(phase.variables(), host.environment(), secrets::add);
     ByteArrayOutputStream home = new ByteArrayOutputStream();
-    // Only the engine knows the user's home, and this shows too that the user and the folder exist.
+    // Only the engine knows the user's home, and this shows too that the user exists.
     Machine.Terms guess = new Machine.Terms(user, "/", Sandbox.HOME, Map.of(), limits, false);
     try (Scratch.Folder unused = host.scratch().folder("probe");
         Sandbox sandbox =
@@ -241,6 +241,7 @@ public final class RewardGrader {
           if (files.get().equals(image)) {
             throw e;
           }
+log.write(("HARNESS: " + e.getMessage() + "\n" + e.log()).getBytes(UTF_8));
         }
       }
       return without(

@@ -1,5 +1,7 @@
 package dev.sanityeval.sandbox;
 
+import dev.sanityeval.process.Shell;
+
 import dev.sanityeval.engine.Client;
 import dev.sanityeval.engine.Engine;
 import dev.sanityeval.engine.Image;
@@ -62,8 +64,17 @@ final class Container {
   }
 
   /** Starts a shell script as the user of commands. */
-  Process exec(String script) throws IOException {
-    List<String> args = new ArrayList<>(execAs(user, name));
+  Process exec(String script) throws IOException { return exec(user, script); }
+
+/** A folder in memory takes the mode of one that the image has there, whatever was asked for. */
+void openToAll(List<String> folders) throws IOException { briefly("0", "chmod 1777 " + Shell.join(folders)); }
+
+private void briefly(String who, String script) throws IOException {
+  Process process = exec(who, script);
+  try { process.getOutputStream().close(); process.waitFor(TIME_TO_DIE); } catch (InterruptedException e) { throw Cancelled.by(e); } finally { Processes.kill(process); }
+}
+
+private Process exec(String who, String script) throws IOException { List<String> args = new ArrayList<>(execAs(who, name));
     args.addAll(List.of("/bin/sh", "-c", script));
     return engine.client().start(args);
   }
@@ -96,12 +107,7 @@ final class Container {
   }
 
   /** Kills the processes of the user of commands. */
-  void kill() throws IOException, InterruptedException {
-    Process kill = exec("kill -9 -1");
-    kill.getOutputStream().close();
-    kill.waitFor(TIME_TO_DIE);
-    Processes.kill(kill);
-  }
+  void kill() throws IOException { briefly(user, "kill -9 -1"); }
 
   String name() {
     return name;

@@ -20,8 +20,8 @@ import java.util.regex.Pattern;
 
 /** A container's {@code run} client, and through it the container's process 1: see keeper.sh. */
 final class Keeper {
-  /** A folder in memory, in which the keeper makes its own. */
-  static final String MEMORY = "/run/sanity/tmp";
+  /** A folder in memory, in which the keeper makes its own. Below /dev, no image has it already. */
+  static final String MEMORY = "/dev/sanity";
 
   static final String FOLDER = MEMORY + "/keeper";
   static final String OUTPUT = FOLDER + "/output";

@@ -61,7 +61,9 @@ final class Layout implements Closeable {
         writable && ownCopy);
   }
 
-  Limits limits() {
+  List<String> emptyFolders() { return wanted.stream().filter(Mount.Empty.class::isInstance).map(Mount::target).toList(); }
+
+Limits limits() {
     return spec.machine().map(machine -> machine.terms().limits()).orElse(spec.limits());
   }
 

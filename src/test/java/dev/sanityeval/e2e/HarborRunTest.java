@@ -53,7 +53,7 @@ class HarborRunTest extends ProjectTest {
 
   @Test
   void theReferencePassesAndTheResultSaysHowItWasGraded() throws Exception {
-    importTask("environment.memory_mb = 512\nverifier.env.TEST_WORD = '${UNGRANTED:-plain}'");
+    importTask("verifier.user = 'ann'\nenvironment.memory_mb = 512\nverifier.env.TEST_WORD = '${UNGRANTED:-plain}'");
     project.env.put("UNGRANTED", "the-users-own");
     project.write("tasks/shell/greet/wrong/half/solve.sh", "cat name.txt > greeting");
     project.sanity("task check --repeat 1").exits(0);

@@ -13,7 +13,7 @@ public final class HarborTasks {
     String folder = "harbor/" + name + "/";
     project.write(folder + "task.toml", settings);
     project.write(folder + "instruction.md", "Greet Zoë in /app/greeting, and install /opt/tool.\n");
-    project.write(folder + "environment/Dockerfile", "FROM " + BASE + "\nWORKDIR /app\nCOPY name.txt .\nRUN mkdir -m 1777 /tmp\nENV FROM_IMAGE=yes\n");
+    project.write(folder + "environment/Dockerfile", "FROM " + BASE + "\nWORKDIR /app\nCOPY name.txt .\nRUN mkdir -m 1777 /tmp && mkdir -p /logs/verifier\nENV FROM_IMAGE=yes\n");
     project.write(folder + "environment/name.txt", "Zoë\n");
     project.write(folder + "solution/solve.sh", "#!/bin/sh\n" + SOLVE + "\n");
     project.write(folder + "tests/expected.txt", "Zoë\n");
