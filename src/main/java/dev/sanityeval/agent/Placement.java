@@ -97,7 +97,8 @@ record Placement(Install install, Optional<String> version) {
   }
 
   /**
-   * @param interpreter the image's program of the name of the first word, or empty
+   * @param interpreter the image's program of the name of the first word, or empty; busybox gives
+   *     no path
    */
   private static Install fromHost(Install hosts, String interpreter) {
     List<Mount> mounts = new ArrayList<>();
@@ -111,7 +112,7 @@ record Placement(Install install, Optional<String> version) {
     List<String> path = new ArrayList<>(hosts.path().stream().map(Placement::moved).toList());
     for (String word : hosts.command()) {
       boolean system = Install.isSystem(Path.of(word));
-      if (system && words.isEmpty() && hosts.command().size() > 1 && interpreter.startsWith("/")) {
+      if (system && words.isEmpty() && hosts.command().size() > 1 && !interpreter.isEmpty()) {
         words.add(interpreter);
         continue;
       }

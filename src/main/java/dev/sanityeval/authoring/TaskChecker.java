@@ -79,7 +79,9 @@ public final class TaskChecker {
   public static TaskCheck prove(Workbench bench, Task task, Toolchain toolchain, int repeat)
       throws IOException {
     // A toolchain that fails is the machine's fault and stops all; what follows is the task's.
-    if (task.image() == null && task.reward() == null) { bench.installer().kit(toolchain); }
+    if (task.image() == null && task.reward() == null) {
+      bench.installer().kit(toolchain);
+    }
     return new Proof(bench, TaskContent.load(task), toolchain).run(repeat);
   }
 }

@@ -1,22 +1,13 @@
 package dev.sanityeval.cli;
 
-import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
-
 import dev.sanityeval.config.Environment;
 import dev.sanityeval.importer.ExercismImport;
 import dev.sanityeval.importer.Imported;
 import dev.sanityeval.problem.Problems;
-import dev.sanityeval.problem.Wording;
-import dev.sanityeval.process.Shell;
 import dev.sanityeval.run.Context;
-import dev.sanityeval.storage.Json;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -33,8 +24,6 @@ import picocli.CommandLine.Parameters;
 final class ImportExercismCommand implements Action {
   @Parameters(paramLabel = "DIR", description = "An exercise, a track, or a folder of tracks.")
   String from;
-
-  
 
   @Option(
       names = {"-l", "--language", "--lang"},
@@ -68,16 +57,17 @@ final class ImportExercismCommand implements Action {
     if (repeat < 1) {
       problems.add("--repeat", "must be 1 or more.");
     }
-    
+
     ExercismImport.Options options =
         new ExercismImport.Options(
             environment.path(from), flags.to(context), languages, names, noCheck ? 0 : repeat);
     List<Imported> all =
-        new ExercismImport(context, options)
-            .run(
-                problems,
-                flags.listener(terminal));
-return flags.conclude(all, "exercise", noCheck ? "Prove them with: sanity task check" : "Run them with: sanity eval --agent NAME", context, terminal);
+        new ExercismImport(context, options).run(problems, flags.listener(terminal));
+    return flags.conclude(
+        all,
+        "exercise",
+        noCheck ? "Prove them with: sanity task check" : "Run them with: sanity eval --agent NAME",
+        context,
+        terminal);
   }
-
 }

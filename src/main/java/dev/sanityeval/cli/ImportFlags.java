@@ -1,33 +1,37 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.storage.Json;
-
 import static java.util.Objects.requireNonNullElse;
-
 import static java.util.stream.Collectors.joining;
-import dev.sanityeval.problem.Wording;
-import org.jspecify.annotations.Nullable;
-import dev.sanityeval.run.Context;
-import java.nio.file.Path;
-import picocli.CommandLine.Mixin;
-import dev.sanityeval.process.Shell;
-import java.util.List;
-import java.util.stream.Stream;
-import picocli.CommandLine.Option;
-import java.util.function.Consumer;
-import dev.sanityeval.importer.Imported;
+
 import dev.sanityeval.config.Environment;
+import dev.sanityeval.importer.Imported;
+import dev.sanityeval.problem.Wording;
+import dev.sanityeval.process.Shell;
+import dev.sanityeval.run.Context;
+import dev.sanityeval.storage.Json;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 /** Where imported tasks go, and how an import is shown. */
 final class ImportFlags {
-  @Option(names = {"-o", "--output"}, paramLabel = "DIR", description = "Where the tasks go. Default: --tasks-dir, else ./tasks.")
+  @Option(
+      names = {"-o", "--output"},
+      paramLabel = "DIR",
+      description = "Where the tasks go. Default: --tasks-dir, else ./tasks.")
   @Nullable String output;
 
   @Mixin JsonFlag json;
 
   Path to(Context context) {
     Environment environment = context.environment();
-    return output != null ? environment.path(output) : requireNonNullElse(context.tasksDir(), environment.path(Context.TASKS_FOLDER));
+    return output != null
+        ? environment.path(output)
+        : requireNonNullElse(context.tasksDir(), environment.path(Context.TASKS_FOLDER));
   }
 
   Consumer<Imported> listener(Terminal terminal) {
@@ -39,11 +43,20 @@ final class ImportFlags {
    * @return the exit code
    */
   int conclude(List<Imported> all, String noun, String next, Context context, Terminal terminal) {
-    List<String> leftOut = all.stream().filter(one -> one.status() == Imported.Status.LEFT_OUT).map(Imported::id).toList();
+    List<String> leftOut =
+        all.stream()
+            .filter(one -> one.status() == Imported.Status.LEFT_OUT)
+            .map(Imported::id)
+            .toList();
     if (json.on) {
       terminal.printJson(new Imported.All(Json.FORMAT_VERSION, all));
     } else {
-      terminal.print("Imported: %d of %s.%s".formatted(all.size() - leftOut.size(), Wording.count(all.size(), noun), leftOut.isEmpty() ? "" : " Left out: " + Wording.list(leftOut, 20) + "."));
+      terminal.print(
+          "Imported: %d of %s.%s"
+              .formatted(
+                  all.size() - leftOut.size(),
+                  Wording.count(all.size(), noun),
+                  leftOut.isEmpty() ? "" : " Left out: " + Wording.list(leftOut, 20) + "."));
     }
     if (leftOut.size() == all.size()) {
       return ExitCode.CHECK_FAILED;
@@ -70,5 +83,4 @@ final class ImportFlags {
         kept ? "OK  " : "FAIL",
         " " + one.id() + ": " + state + details);
   }
-
 }

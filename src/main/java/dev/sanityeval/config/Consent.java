@@ -1,8 +1,7 @@
 package dev.sanityeval.config;
 
-import java.util.Collection;
-
 import dev.sanityeval.problem.EnvironmentException;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -28,11 +27,15 @@ public record Consent(boolean network, List<String> variables) {
   }
 
   /** The names of the user's variables that a task's values ask for. */
-public static List<String> askedFor(Collection<String> values) {
-  return values.stream().flatMap(value -> REFERENCE.matcher(value).results()).map(found -> found.group(1)).distinct().toList();
-}
+  public static List<String> askedFor(Collection<String> values) {
+    return values.stream()
+        .flatMap(value -> REFERENCE.matcher(value).results())
+        .map(found -> found.group(1))
+        .distinct()
+        .toList();
+  }
 
-/**
+  /**
    * Fills in what a task's values ask for: the user's variable where that is allowed and set, else
    * the task's default.
    *

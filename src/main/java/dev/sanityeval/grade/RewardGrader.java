@@ -241,7 +241,7 @@ public final class RewardGrader {
           if (files.get().equals(image)) {
             throw e;
           }
-log.write(("HARNESS: " + e.getMessage() + "\n" + e.log()).getBytes(UTF_8));
+          log.write(("HARNESS: " + e.getMessage() + "\n" + e.log()).getBytes(UTF_8));
         }
       }
       return without(

@@ -1,21 +1,22 @@
 package dev.sanityeval.importer;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-import java.util.TreeMap;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.util.List;
-import dev.sanityeval.storage.Trees;
-import java.io.IOException;
-import dev.sanityeval.task.Catalog;
-import java.util.stream.Stream;
+
+import dev.sanityeval.config.Environment;
 import dev.sanityeval.problem.InputException;
+import dev.sanityeval.storage.Trees;
+import dev.sanityeval.task.Catalog;
 import dev.sanityeval.task.TaskContent;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
-import java.util.ArrayList;
+import java.util.TreeMap;
 import java.util.function.Consumer;
-import dev.sanityeval.config.Environment;
+import java.util.stream.Stream;
 
 /** Carries out {@code task import harbor}. It runs nothing, and builds no image. */
 public final class HarborImport {
@@ -26,7 +27,8 @@ public final class HarborImport {
   /**
    * @throws InputException if there is no task to import
    */
-  public static List<Imported> run(Path from, Path to, Environment environment, Consumer<Imported> listener) throws IOException {
+  public static List<Imported> run(
+      Path from, Path to, Environment environment, Consumer<Imported> listener) throws IOException {
     if (Files.exists(to) && !Files.isDirectory(to)) {
       throw new InputException("--output: " + environment.show(to) + " is a file. Name a folder.");
     }
@@ -34,7 +36,9 @@ public final class HarborImport {
     for (Path folder : search(from, DEEPEST)) {
       Path twin = bySlug.put(Trees.name(Trees.real(folder)), folder);
       if (twin != null) {
-        throw new InputException("%s: has the name of %s. Name a folder that holds just one of them.".formatted(environment.show(folder), environment.show(twin)));
+        throw new InputException(
+            "%s: has the name of %s. Name a folder that holds just one of them."
+                .formatted(environment.show(folder), environment.show(twin)));
       }
     }
     if (bySlug.isEmpty()) {
@@ -44,7 +48,8 @@ public final class HarborImport {
     }
     List<Imported> all = new ArrayList<>();
     for (Map.Entry<String, Path> task : bySlug.entrySet()) {
-      all.add(bring(new Source(task.getValue(), environment.show(task.getValue())), task.getKey(), to));
+      all.add(
+          bring(new Source(task.getValue(), environment.show(task.getValue())), task.getKey(), to));
       listener.accept(all.getLast());
     }
     return all;
@@ -52,7 +57,10 @@ public final class HarborImport {
 
   private static List<Path> search(Path folder, int depth) throws IOException {
     // A task with steps has its instructions in them.
-    if (Files.exists(folder.resolve("task.toml")) && Stream.of(HarborTask.INSTRUCTION, "steps").map(folder::resolve).anyMatch(Files::exists)) {
+    if (Files.exists(folder.resolve("task.toml"))
+        && Stream.of(HarborTask.INSTRUCTION, "steps")
+            .map(folder::resolve)
+            .anyMatch(Files::exists)) {
       return List.of(folder);
     }
     List<Path> found = new ArrayList<>();

@@ -1,26 +1,25 @@
 package dev.sanityeval.importer;
 
-import dev.sanityeval.config.TomlFile;
-import java.util.List;
-import dev.sanityeval.storage.FileData;
-import java.util.regex.Pattern;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.Optional;
-import java.util.ArrayList;
-import dev.sanityeval.problem.Problems;
-import org.tomlj.TomlArray;
-import org.jspecify.annotations.Nullable;
-import java.util.Locale;
-import dev.sanityeval.config.ImageSettings;
-import java.io.IOException;
-import dev.sanityeval.task.RewardTerms;
-import dev.sanityeval.storage.Trees;
-import dev.sanityeval.task.Task;
-import dev.sanityeval.config.Section;
-import java.nio.file.Path;
-import org.tomlj.TomlPosition;
 import dev.sanityeval.config.Consent;
+import dev.sanityeval.config.ImageSettings;
+import dev.sanityeval.config.Section;
+import dev.sanityeval.config.TomlFile;
+import dev.sanityeval.problem.Problems;
+import dev.sanityeval.storage.FileData;
+import dev.sanityeval.storage.Trees;
+import dev.sanityeval.task.RewardTerms;
+import dev.sanityeval.task.Task;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.tomlj.TomlArray;
+import org.tomlj.TomlPosition;
 
 /** Turns one task in Harbor's format into ours. */
 final class HarborTask {
@@ -75,8 +74,6 @@ final class HarborTask {
     verifier = root.table("verifier");
   }
 
-  
-
   /**
    * @return what its user should know
    * @throws InputException with all that keeps it from being imported
@@ -102,7 +99,8 @@ final class HarborTask {
 
   /** The file that is run gets Linux's line ends, without which no shell would take it. */
   private void copy(String folder, String main, TaskDraft draft) throws IOException {
-    for (Map.Entry<String, FileData> entry : source.tree(folder, path -> !path.equals(main)).files().entrySet()) {
+    for (Map.Entry<String, FileData> entry :
+        source.tree(folder, path -> !path.equals(main)).files().entrySet()) {
       draft.write(folder + entry.getKey(), entry.getValue());
     }
     draft.write(folder + main, FileData.of(source.text(folder + main)));
@@ -120,7 +118,10 @@ final class HarborTask {
     if (environment.choice("os", List.of("linux", "windows")).orElse("").equals("windows")) {
       refuse(environment.where("os"), "Windows");
     }
-    if (verifier.choice("environment_mode", List.of("shared", "separate")).orElse("").equals("separate")) {
+    if (verifier
+        .choice("environment_mode", List.of("shared", "separate"))
+        .orElse("")
+        .equals("separate")) {
       refuse(verifier.where("environment_mode"), "a separate container for its tests");
     }
     file.table().dottedKeySet().stream()
@@ -146,20 +147,26 @@ final class HarborTask {
   }
 
   private void refuse(String where, String what) {
-    problems.add(where, "asks for " + what + ", which sanity does not support. Run this task with Harbor.");
+    problems.add(
+        where, "asks for " + what + ", which sanity does not support. Run this task with Harbor.");
   }
 
   private TomlText describe(String slug, Optional<String> image) {
     Section about = root.table("task");
     TomlText toml = new TomlText().comment("Imported from a Harbor task.");
     toml.put("slug", slug).put("name", about.text("name").orElse(slug)).put("language", LANGUAGE);
-    about.text("description").filter(text -> !text.isBlank()).ifPresent(text -> toml.put("description", text));
+    about
+        .text("description")
+        .filter(text -> !text.isBlank())
+        .ifPresent(text -> toml.put("description", text));
     root.peek("metadata", "difficulty")
         .map(text -> text.toLowerCase(Locale.ROOT))
         .filter(Task.DIFFICULTIES::contains)
         .ifPresent(text -> toml.put("difficulty", text));
     image.ifPresent(name -> toml.put("image", name));
-    agent.positiveNumber("timeout_sec").ifPresent(seconds -> toml.put("agent_timeout", Math.ceil(seconds)));
+    agent
+        .positiveNumber("timeout_sec")
+        .ifPresent(seconds -> toml.put("agent_timeout", Math.ceil(seconds)));
     toml.put("timeout", Math.ceil(verifier.positiveNumber("timeout_sec").orElse(TEST_SECONDS)));
 
     toml.table(RewardTerms.KEY).put("network", asksForNetwork());
@@ -186,13 +193,15 @@ final class HarborTask {
       refuse(file.name(), "one network_mode for its agent and another for its tests");
     }
     if (forAgent) {
-      notes.add("it asks for the network, and has none unless you set task_network = true under [sandbox]");
+      notes.add(
+          "it asks for the network, and has none unless you set task_network = true under [sandbox]");
     }
     return forAgent;
   }
 
   private Optional<Boolean> networkOf(Section table) {
-    Optional<String> mode = table.choice("network_mode", List.of("public", "no-network", "allowlist"));
+    Optional<String> mode =
+        table.choice("network_mode", List.of("public", "no-network", "allowlist"));
     if (mode.orElse("").equals("allowlist")) {
       refuse(table.where("network_mode"), "a list of allowed hosts");
     }
@@ -220,6 +229,9 @@ final class HarborTask {
       variables.forEach(toml::put);
     }
     Consent.askedFor(variables.values())
-        .forEach(name -> notes.add("it asks for your variable %s, and gets it only if you list it in task_env under [sandbox]".formatted(name)));
+        .forEach(name ->
+            notes.add(
+                "it asks for your variable %s, and gets it only if you list it in task_env under [sandbox]"
+                    .formatted(name)));
   }
 }

@@ -97,7 +97,7 @@ public final class Phrases {
     if (results.stream()
         .anyMatch(task ->
             task.ledger() == null
-                && (task.credentialsInside()
+                && ((task.credentialsInside() && !TrialResult.BY_REWARD.equals(task.gradedBy()))
                     || (task.hosts() != null && !task.hosts().reached().isEmpty())))) {
       caveats.add(
           "The agent bypassed the gateway: its tokens and tool calls are unknown, and a provider is blamed only on the CLI's own word.");

@@ -1,7 +1,5 @@
 package dev.sanityeval.run;
 
-import dev.sanityeval.policy.Warden;
-
 import dev.sanityeval.agent.Agent;
 import dev.sanityeval.agent.Assignment;
 import dev.sanityeval.agent.Work;
@@ -10,6 +8,7 @@ import dev.sanityeval.grade.Exam;
 import dev.sanityeval.grade.RewardGrader;
 import dev.sanityeval.grade.Solution;
 import dev.sanityeval.grade.Workspace;
+import dev.sanityeval.policy.Warden;
 import dev.sanityeval.sandbox.Machine;
 import dev.sanityeval.storage.FileTree;
 import dev.sanityeval.trace.Records;
@@ -52,7 +51,8 @@ final class RewardMarking implements Marking {
         trial.timeout(),
         false,
         1,
-        _ -> Optional.empty(), warden,
+        _ -> Optional.empty(),
+        warden,
         trial.run().config().trialCaps(),
         budget,
         Optional.empty());

@@ -286,10 +286,13 @@ final class RunPlanner {
           task.id(),
           "has no solution/ folder for agent reference to apply. Add one, or select other tasks.");
     }
-    if (task.reward() != null && (options.legacy() || contestant().choice().allowances().useSkills())) {
- problems.add(task.id(), "is worked in its own container, with no workspace for --legacy or --use-skills to fill. Leave those out.");
-}
-conditions.put(
+    if (task.reward() != null
+        && (options.legacy() || contestant().choice().allowances().useSkills())) {
+      problems.add(
+          task.id(),
+          "is worked in its own container, with no workspace for --legacy or --use-skills to fill. Leave those out.");
+    }
+    conditions.put(
         "toolchain " + toolchain.name(), Blake3.of(toolchain.packages().specs().toString()));
   }
 

@@ -179,7 +179,8 @@ final class TrialRunner {
           config.allowances().useSkills()
               ? Set.of(staged.path().resolve(Path.of(Skills.FOLDER).getName(0)))
               : Set.of();
-      Work work = marking.work(agent, marking.stage(staged.path(), ignored, warden, budget), folder);
+      Work work =
+          marking.work(agent, marking.stage(staged.path(), ignored, warden, budget), folder);
       findings.work = work;
       if (agent.hasCredentialsInside()) {
         folder.redactAgain(Records.AGENT_LOG);

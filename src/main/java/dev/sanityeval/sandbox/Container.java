@@ -1,7 +1,5 @@
 package dev.sanityeval.sandbox;
 
-import dev.sanityeval.process.Shell;
-
 import dev.sanityeval.engine.Client;
 import dev.sanityeval.engine.Engine;
 import dev.sanityeval.engine.Image;
@@ -10,6 +8,7 @@ import dev.sanityeval.process.Cancelled;
 import dev.sanityeval.process.Futures;
 import dev.sanityeval.process.Pipes;
 import dev.sanityeval.process.Processes;
+import dev.sanityeval.process.Shell;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -64,17 +63,29 @@ final class Container {
   }
 
   /** Starts a shell script as the user of commands. */
-  Process exec(String script) throws IOException { return exec(user, script); }
+  Process exec(String script) throws IOException {
+    return exec(user, script);
+  }
 
-/** A folder in memory takes the mode of one that the image has there, whatever was asked for. */
-void openToAll(List<String> folders) throws IOException { briefly("0", "chmod 1777 " + Shell.join(folders)); }
+  /** A folder in memory takes the mode of one that the image has there, whatever was asked for. */
+  void openToAll(List<String> folders) throws IOException {
+    briefly("0", "chmod 1777 " + Shell.join(folders));
+  }
 
-private void briefly(String who, String script) throws IOException {
-  Process process = exec(who, script);
-  try { process.getOutputStream().close(); process.waitFor(TIME_TO_DIE); } catch (InterruptedException e) { throw Cancelled.by(e); } finally { Processes.kill(process); }
-}
+  private void briefly(String who, String script) throws IOException {
+    Process process = exec(who, script);
+    try {
+      process.getOutputStream().close();
+      process.waitFor(TIME_TO_DIE);
+    } catch (InterruptedException e) {
+      throw Cancelled.by(e);
+    } finally {
+      Processes.kill(process);
+    }
+  }
 
-private Process exec(String who, String script) throws IOException { List<String> args = new ArrayList<>(execAs(who, name));
+  private Process exec(String who, String script) throws IOException {
+    List<String> args = new ArrayList<>(execAs(who, name));
     args.addAll(List.of("/bin/sh", "-c", script));
     return engine.client().start(args);
   }
@@ -107,7 +118,9 @@ private Process exec(String who, String script) throws IOException { List<String
   }
 
   /** Kills the processes of the user of commands. */
-  void kill() throws IOException { briefly(user, "kill -9 -1"); }
+  void kill() throws IOException {
+    briefly(user, "kill -9 -1");
+  }
 
   String name() {
     return name;

@@ -111,8 +111,13 @@ final class ContainerSandbox implements Sandbox {
     if (!begun && door != null && !door.open(keeper)) {
       throw container.failure("did not start the relay to the gateway", keeper.said());
     }
-    if (!begun && machine != null && !machine.terms().user().equals("0") && !layout.emptyFolders().isEmpty()) { container.openToAll(layout.emptyFolders()); }
-if (swept) {
+    if (!begun
+        && machine != null
+        && !machine.terms().user().equals("0")
+        && !layout.emptyFolders().isEmpty()) {
+      container.openToAll(layout.emptyFolders());
+    }
+    if (swept) {
       layout.lend();
     }
     begun = true;

@@ -61,9 +61,11 @@ final class Layout implements Closeable {
         writable && ownCopy);
   }
 
-  List<String> emptyFolders() { return wanted.stream().filter(Mount.Empty.class::isInstance).map(Mount::target).toList(); }
+  List<String> emptyFolders() {
+    return wanted.stream().filter(Mount.Empty.class::isInstance).map(Mount::target).toList();
+  }
 
-Limits limits() {
+  Limits limits() {
     return spec.machine().map(machine -> machine.terms().limits()).orElse(spec.limits());
   }
 

@@ -54,7 +54,11 @@ final class TaskReader {
             root.choice("difficulty", Task.DIFFICULTIES).orElse(""),
             description,
             root.positiveNumber("weight").orElse(1.0),
-            reward != null ? new Task.Listed(List.of(), List.of(), List.of(), List.of()) : root.keys().contains(TreeRules.WORKSPACE) ? tree(root, folder) : listed(root.table("files"), folder),
+            reward != null
+                ? new Task.Listed(List.of(), List.of(), List.of(), List.of())
+                : root.keys().contains(TreeRules.WORKSPACE)
+                    ? tree(root, folder)
+                    : listed(root.table("files"), folder),
             reward != null ? RewardTerms.VALIDATION : validation(root.table("validation")),
             reward != null ? null : Setup.read(root.table("setup")).orElse(null),
             image,

@@ -2,15 +2,15 @@ package dev.sanityeval.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.api.Test;
-import java.nio.file.Files;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.io.IOException;
+import dev.sanityeval.storage.Trees;
+import dev.sanityeval.testing.HarborTasks;
 import dev.sanityeval.testing.Outcome;
 import dev.sanityeval.testing.ProjectTest;
-import dev.sanityeval.testing.HarborTasks;
+import java.io.IOException;
+import java.nio.file.Files;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import dev.sanityeval.storage.Trees;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class HarborImportTest extends ProjectTest {
   private static final String IMPORT = "task import harbor harbor -o mine";
@@ -36,15 +36,29 @@ class HarborImportTest extends ProjectTest {
     project.write("harbor/greet/tests/test.sh", "#!/bin/sh\r\ntrue\r\n");
 
     assertThat(project.sanity(IMPORT).exits(0).out())
-        .contains("shell/greet", "task_network", "MY_KEY", "task.toml:10: the unknown key environment.colour");
+        .contains(
+            "shell/greet",
+            "task_network",
+            "MY_KEY",
+            "task.toml:10: the unknown key environment.colour");
 
     assertThat(project.read("mine/shell/greet/task.toml"))
-        .contains("agent_timeout = 91\n", "\ntimeout = 30\n", "memory_mb = 2048", "cpus = 0.5", "user = \"1000\"", "difficulty = \"easy\"", "KEY = \"${MY_KEY}\"");
+        .contains(
+            "agent_timeout = 91\n",
+            "\ntimeout = 30\n",
+            "memory_mb = 2048",
+            "cpus = 0.5",
+            "user = \"1000\"",
+            "difficulty = \"easy\"",
+            "KEY = \"${MY_KEY}\"");
     assertThat(project.read("mine/shell/greet/tests/test.sh")).doesNotContain("\r");
     assertThat(project.sanity("list --tasks-dir mine").exits(0).out()).contains("shell/greet");
-    assertThat(project.sanity("init greet --tasks-dir mine").exits(2).err()).contains("its own container");
-    assertThat(project.sanity("eval --agent noop --tasks-dir mine --legacy").exits(2).err()).contains("--legacy");
-    assertThat(project.sanity("task check --tasks-dir mine").exits(1).out()).contains("--sandbox docker");
+    assertThat(project.sanity("init greet --tasks-dir mine").exits(2).err())
+        .contains("its own container");
+    assertThat(project.sanity("eval --agent noop --tasks-dir mine --legacy").exits(2).err())
+        .contains("--legacy");
+    assertThat(project.sanity("task check --tasks-dir mine").exits(1).out())
+        .contains("--sandbox docker");
   }
 
   @ParameterizedTest
@@ -77,7 +91,8 @@ class HarborImportTest extends ProjectTest {
   @Test
   void aLinkOutOfTheTaskIsRefused() throws IOException {
     HarborTasks.write(project, "greet", "");
-    Files.createSymbolicLink(project.dir.resolve("harbor/greet/environment/key"), project.write("secret", "x"));
+    Files.createSymbolicLink(
+        project.dir.resolve("harbor/greet/environment/key"), project.write("secret", "x"));
     assertRefused("is a link out of the task's folder");
   }
 

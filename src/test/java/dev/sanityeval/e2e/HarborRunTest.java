@@ -2,21 +2,21 @@ package dev.sanityeval.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.Test;
-import tools.jackson.databind.JsonNode;
-import dev.sanityeval.testing.AgentClis;
-import java.io.IOException;
-import dev.sanityeval.testing.TestEngine;
-import java.util.Locale;
-import dev.sanityeval.testing.ProjectTest;
-import dev.sanityeval.testing.HarborTasks;
-import org.junit.jupiter.api.AfterEach;
 import dev.sanityeval.config.SandboxKind;
-import org.junit.jupiter.api.Tag;
-import dev.sanityeval.storage.Trees;
 import dev.sanityeval.storage.Json;
+import dev.sanityeval.storage.Trees;
+import dev.sanityeval.testing.AgentClis;
+import dev.sanityeval.testing.HarborTasks;
+import dev.sanityeval.testing.ProjectTest;
+import dev.sanityeval.testing.TestEngine;
+import java.io.IOException;
+import java.util.Locale;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import tools.jackson.databind.JsonNode;
 
 /** Imported Harbor tasks on a real engine. */
 @Tag("slow")
@@ -26,11 +26,17 @@ class HarborRunTest extends ProjectTest {
 
   @BeforeEach
   void connect() throws Exception {
-    engine = TestEngine.of(SandboxKind.valueOf(System.getProperty("sanity.test.engine", "docker").toUpperCase(Locale.ROOT)));
+    engine =
+        TestEngine.of(
+            SandboxKind.valueOf(
+                System.getProperty("sanity.test.engine", "docker").toUpperCase(Locale.ROOT)));
     engine.connect(project);
-    
+
     if (!engine.sh("$e images").contains("harbor-base")) {
-      engine.importBusybox(HarborTasks.BASE, "mkdir etc root; printf 'root:x:0:0::/root:/bin/sh\\nann:x:1000:1000::/tmp:/bin/sh\\n' > etc/passwd", "");
+      engine.importBusybox(
+          HarborTasks.BASE,
+          "mkdir etc root; printf 'root:x:0:0::/root:/bin/sh\\nann:x:1000:1000::/tmp:/bin/sh\\n' > etc/passwd",
+          "");
     }
     project.write("sanity.toml", "sandbox.backend = \"" + engine.name + "\"\n");
     Trees.delete(project.dir.resolve("tasks"));
@@ -53,21 +59,25 @@ class HarborRunTest extends ProjectTest {
 
   @Test
   void theReferencePassesAndTheResultSaysHowItWasGraded() throws Exception {
-    importTask("verifier.user = 'ann'\nenvironment.memory_mb = 512\nverifier.env.TEST_WORD = '${UNGRANTED:-plain}'");
+    importTask(
+        "verifier.user = 'ann'\nenvironment.memory_mb = 512\nverifier.env.TEST_WORD = '${UNGRANTED:-plain}'");
     project.env.put("UNGRANTED", "the-users-own");
     project.write("tasks/shell/greet/wrong/half/solve.sh", "cat name.txt > greeting");
     project.sanity("task check --repeat 1").exits(0);
 
     project.eval("reference", "").exits(0);
 
-    assertThat(text(trial(), "/status") + " " + text(trial(), "/graded_by")).isEqualTo("pass reward_file");
+    assertThat(text(trial(), "/status") + " " + text(trial(), "/graded_by"))
+        .isEqualTo("pass reward_file");
     assertThat(text(trial(), "/isolation/network")).isEqualTo("none");
     assertThat(trial().at("/isolation/memory_bytes").asLong()).isEqualTo(512L << 20);
-    assertThat(project.read("out/shell-greet/validation.log")).contains("tests see yes plain in /app", "reward.txt disagrees");
+    assertThat(project.read("out/shell-greet/validation.log"))
+        .contains("tests see yes plain in /app", "reward.txt disagrees");
     assertThat(project.read("out/report.md")).contains("Graded by a reward file");
     assertThat(FormatsTest.closed("summary").validate(project.summary())).isEmpty();
     project.sanity("verify out --tasks-dir tasks").exits(0);
-    assertThat(project.sanity("verify out --regrade --tasks-dir tasks").exits(1).out()).contains("which is not kept");
+    assertThat(project.sanity("verify out --regrade --tasks-dir tasks").exits(1).out())
+        .contains("which is not kept");
   }
 
   @Test
@@ -85,8 +95,11 @@ class HarborRunTest extends ProjectTest {
             """,
             "");
 
-    assertThat(project.read("out/shell-greet/agent.log")).contains("planted 1").doesNotContain("expected.txt", "solve.sh");
-    assertThat(text(trial, "/status") + " " + text(trial, "/failure/kind")).isEqualTo("fail no_reward");
+    assertThat(project.read("out/shell-greet/agent.log"))
+        .contains("planted 1")
+        .doesNotContain("expected.txt", "solve.sh");
+    assertThat(text(trial, "/status") + " " + text(trial, "/failure/kind"))
+        .isEqualTo("fail no_reward");
     assertThat(trial.path("score").asDouble()).isZero();
   }
 
@@ -94,7 +107,8 @@ class HarborRunTest extends ProjectTest {
   void anAgentThatWrecksItsContainerIsScored() throws Exception {
     importTask("");
     JsonNode trial = project.trialOf("rm /bin/sh", "");
-    assertThat(text(trial, "/failure/owner") + " " + text(trial, "/failure/kind")).isEqualTo("agent container_broken");
+    assertThat(text(trial, "/failure/owner") + " " + text(trial, "/failure/kind"))
+        .isEqualTo("agent container_broken");
   }
 
   @Test
@@ -117,9 +131,13 @@ class HarborRunTest extends ProjectTest {
   @Test
   void theNativeAgentAndClaudeCodeSolveItThroughTheGateway() throws Exception {
     importTask("");
-    project.write("script.yaml", "turns:\n- read: name.txt\n- shell: " + Json.compact(HarborTasks.SOLVE) + "\n- say: Done.");
+    project.write(
+        "script.yaml",
+        "turns:\n- read: name.txt\n- shell: " + Json.compact(HarborTasks.SOLVE) + "\n- say: Done.");
     project.eval("native", "--mock script.yaml").exits(0);
-    assertThat(text(trial(), "/status")).as(project.read("out/shell-greet/agent.log")).isEqualTo("pass");
+    assertThat(text(trial(), "/status"))
+        .as(project.read("out/shell-greet/agent.log"))
+        .isEqualTo("pass");
 
     // Claude Code needs a C library, and takes offence at being root.
     Trees.delete(project.dir.resolve("out"));
@@ -128,6 +146,8 @@ class HarborRunTest extends ProjectTest {
     project.replace("tasks/shell/greet/environment/Dockerfile", "mkdir -m", "mkdir -p -m");
     AgentClis.install(project, "claude");
     project.eval("claude", "--mock script.yaml").exits(0);
-    assertThat(text(trial(), "/status")).as(project.read("out/shell-greet/agent.log")).isEqualTo("pass");
+    assertThat(text(trial(), "/status"))
+        .as(project.read("out/shell-greet/agent.log"))
+        .isEqualTo("pass");
   }
 }

@@ -5,15 +5,21 @@ import java.io.IOException;
 /** Writes a task in Harbor's format: its agent must leave a greeting in /app and a tool in /opt. */
 public final class HarborTasks {
   public static final String BASE = "localhost/harbor-base:1";
-  public static final String SOLVE = "cat name.txt > greeting; mkdir -p /opt; echo tool > /opt/tool";
+  public static final String SOLVE =
+      "cat name.txt > greeting; mkdir -p /opt; echo tool > /opt/tool";
 
   private HarborTasks() {}
 
   public static void write(Project project, String name, String settings) throws IOException {
     String folder = "harbor/" + name + "/";
     project.write(folder + "task.toml", settings);
-    project.write(folder + "instruction.md", "Greet Zoë in /app/greeting, and install /opt/tool.\n");
-    project.write(folder + "environment/Dockerfile", "FROM " + BASE + "\nWORKDIR /app\nCOPY name.txt .\nRUN mkdir -m 1777 /tmp && mkdir -p /logs/verifier\nENV FROM_IMAGE=yes\n");
+    project.write(
+        folder + "instruction.md", "Greet Zoë in /app/greeting, and install /opt/tool.\n");
+    project.write(
+        folder + "environment/Dockerfile",
+        "FROM "
+            + BASE
+            + "\nWORKDIR /app\nCOPY name.txt .\nRUN mkdir -m 1777 /tmp && mkdir -p /logs/verifier\nENV FROM_IMAGE=yes\n");
     project.write(folder + "environment/name.txt", "Zoë\n");
     project.write(folder + "solution/solve.sh", "#!/bin/sh\n" + SOLVE + "\n");
     project.write(folder + "tests/expected.txt", "Zoë\n");
