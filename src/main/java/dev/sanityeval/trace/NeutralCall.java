@@ -51,7 +51,8 @@ public record NeutralCall(String tool, ObjectNode input, String agentTool) {
           "notebook_path", "path",
           "file_text", "content");
 
-  private static final Pattern PATCHED_FILE =
+  private static final Pattern SHELL = Pattern.compile("((/usr)?/bin/)?(ba|da|z)?sh");
+ private static final Pattern PATCHED_FILE =
       Pattern.compile("\\*\\*\\* (?:Add|Update|Delete) File: ([^\\n\\\\]+)");
 
   private static final Pattern SCRIPTED_COMMAND =
@@ -115,8 +116,7 @@ public record NeutralCall(String tool, ObjectNode input, String agentTool) {
       return String.join("\n", items);
     }
     return items.size() == 3
-            && items.getFirst().matches("((/usr)?/bin/)?(ba|da|z)?sh")
-            && items.get(1).matches("-l?c")
+            && SHELL.matcher(items.getFirst()).matches() && List.of("-c", "-lc").contains(items.get(1))
         ? items.getLast()
         : Shell.join(items);
   }
