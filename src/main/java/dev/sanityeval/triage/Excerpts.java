@@ -20,7 +20,7 @@ public final class Excerpts {
 
   private static final Pattern SHAPES =
       Pattern.compile(
-          "\\b(?:(?:sk|pk|rk|gh[pousr]|github_pat|glpat|xox[a-z]|npm|hf|pypi)[-_][\\w-]{16,}+"
+          "\\b(?:(?:sk|pk|rk|gh[pousr]|github_pat|glpat|xox[a-z]|pypi)[-_][\\w-]{16,}+|(?:npm|hf)_\\p{Alnum}{16,}+"
               + "|(?:AKIA|ASIA)[0-9A-Z]{16}|AIza[\\w-]{30,}+|ya29\\.[\\w.-]{20,}+"
               + "|eyJ[\\w-]{8,}+\\.[\\w.-]{8,}+)|-----BEGIN [A-Z ]*PRIVATE KEY(?s:.*)");
   private static final Pattern AFTER =

@@ -28,6 +28,7 @@ class ExcerptsTest {
         "{\\\"password\\\":\\\"%s\\\"}",
         "bad key sk-ant-%s",
         "ghp_%s was refused",
+        "npm_%s was refused",
         "//example.com/:_authToken=%s",
         "docker login -u me -p %s",
         "-----BEGIN RSA PRIVATE KEY-----\n%s"
@@ -46,6 +47,7 @@ class ExcerptsTest {
       strings = {
         "KeyError: 'total'",
         "mkdir -p out",
+        "npm_config_fetch_retries=0 npm ci",
         "git@example.com: Permission denied (publickey).",
         "SyntaxError: Unexpected token '}'"
       })
