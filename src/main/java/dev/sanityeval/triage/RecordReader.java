@@ -210,16 +210,12 @@ final class RecordReader {
       sink.passOver(Flaw.NOT_JSON);
       return;
     }
-    JsonNode record;
-    try (JsonParser json =
-        LINES.createParser(ObjectReadContext.empty(), buffer, start, to - start)) {
-      json.nextToken();
-      record = value(json);
-    } catch (JacksonException e) {
-      sink.passOver(e instanceof StreamConstraintsException ? Flaw.TOO_LONG : ifBroken);
-      return;
-    }
-    sink.accept(record, line);
+    try (JsonParser json = LINES.createParser(ObjectReadContext.empty(), buffer, start, to - start)) {
+ // Files that were joined can leave several records on one line.
+ while (json.nextToken() != null) { sink.accept(value(json), line); }
+} catch (JacksonException e) {
+ sink.passOver(e instanceof StreamConstraintsException ? Flaw.TOO_LONG : ifBroken);
+}
   }
 
   private static JsonNode value(JsonParser json) {
