@@ -52,7 +52,7 @@ public record NeutralCall(String tool, ObjectNode input, String agentTool) {
           "file_text", "content");
 
   private static final Pattern SHELL = Pattern.compile("((/usr)?/bin/)?(ba|da|z)?sh");
- private static final Pattern PATCHED_FILE =
+  private static final Pattern PATCHED_FILE =
       Pattern.compile("\\*\\*\\* (?:Add|Update|Delete) File: ([^\\n\\\\]+)");
 
   private static final Pattern SCRIPTED_COMMAND =
@@ -116,7 +116,8 @@ public record NeutralCall(String tool, ObjectNode input, String agentTool) {
       return String.join("\n", items);
     }
     return items.size() == 3
-            && SHELL.matcher(items.getFirst()).matches() && List.of("-c", "-lc").contains(items.get(1))
+            && SHELL.matcher(items.getFirst()).matches()
+            && List.of("-c", "-lc").contains(items.get(1))
         ? items.getLast()
         : Shell.join(items);
   }

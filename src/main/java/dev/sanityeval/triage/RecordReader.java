@@ -210,12 +210,15 @@ final class RecordReader {
       sink.passOver(Flaw.NOT_JSON);
       return;
     }
-    try (JsonParser json = LINES.createParser(ObjectReadContext.empty(), buffer, start, to - start)) {
- // Files that were joined can leave several records on one line.
- while (json.nextToken() != null) { sink.accept(value(json), line); }
-} catch (JacksonException e) {
- sink.passOver(e instanceof StreamConstraintsException ? Flaw.TOO_LONG : ifBroken);
-}
+    try (JsonParser json =
+        LINES.createParser(ObjectReadContext.empty(), buffer, start, to - start)) {
+      // Files that were joined can leave several records on one line.
+      while (json.nextToken() != null) {
+        sink.accept(value(json), line);
+      }
+    } catch (JacksonException e) {
+      sink.passOver(e instanceof StreamConstraintsException ? Flaw.TOO_LONG : ifBroken);
+    }
   }
 
   private static JsonNode value(JsonParser json) {

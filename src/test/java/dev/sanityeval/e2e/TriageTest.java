@@ -105,7 +105,8 @@ class TriageTest extends NativeProjectTest {
         "logs/a.jsonl",
         "\uFEFFnot JSON\r\n\r\n{\"type\":\"novel\"}\r\n{broken\r\n"
             + claude(DAY, "cat big", 0, "x".repeat(10_000_000))
-            + noPnpm().replace("\n", "\r\n") + noPnpm().replaceFirst("\n", "")
+            + noPnpm().replace("\n", "\r\n")
+            + noPnpm().replaceFirst("\n", "")
             + "{\"type\":\"user\",\"mess");
     project.write("logs/package.json", "{\"name\": \"a\"}");
 
@@ -113,7 +114,8 @@ class TriageTest extends NativeProjectTest {
     assertThat(found.path("passed_over"))
         .hasToString(
             "{\"other_files\":1,\"unreadable_files\":0,\"unknown_records\":1,\"not_json\":2,\"cut_off\":1,\"too_long\":1}");
-    assertThat(text(found, "/findings/0/line")).isEqualTo("8"); assertThat(text(found, "/failures")).isEqualTo("2");
+    assertThat(text(found, "/findings/0/line")).isEqualTo("8");
+    assertThat(text(found, "/failures")).isEqualTo("2");
     assertThat(project.sanity("triage logs").out())
         .contains("Passed over: 1 unknown record, 2 lines");
   }
