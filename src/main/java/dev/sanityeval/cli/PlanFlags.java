@@ -4,7 +4,9 @@ import dev.sanityeval.config.Environment;
 import dev.sanityeval.policy.PolicyChoice;
 import dev.sanityeval.problem.Problems;
 import dev.sanityeval.run.CaseOptions;
+import dev.sanityeval.run.Context;
 import dev.sanityeval.run.EvalOptions;
+import dev.sanityeval.run.Workplace;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -70,6 +72,11 @@ class PlanFlags {
   @Mixin AllowanceFlags allowances;
   @Mixin SandboxFlags sandbox;
   @Mixin JsonFlag json;
+
+  /** Where the trials run. */
+  Workplace workplace(Context context, Problems problems) {
+    return Workplace.HERE;
+  }
 
   /** For no agent yet, and with no selection of tasks. */
   EvalOptions options(

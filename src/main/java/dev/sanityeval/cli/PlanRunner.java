@@ -7,6 +7,7 @@ import dev.sanityeval.run.Context;
 import dev.sanityeval.run.Evaluation;
 import dev.sanityeval.run.Order;
 import dev.sanityeval.run.Shard;
+import dev.sanityeval.run.Workplace;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,9 +27,11 @@ record PlanRunner(PlanFlags flags, Context context, Terminal terminal) {
             !(flags instanceof TaskPlanFlags));
     Shard shard = flags.shard == null ? null : Shard.parse(flags.shard, problems);
     Evaluation.Ending ending;
-    try (Progress progress = new Progress(terminal, environment)) {
+    try (Workplace workplace = flags.workplace(context, problems);
+        Progress progress = new Progress(terminal, environment)) {
       Evaluation evaluation =
-          new Evaluation(context, progress, ResultFiles.signed(context, problems), shard);
+          new Evaluation(
+              context, progress, ResultFiles.signed(context, problems), shard, workplace);
       if (flags.dryRun) {
         PlanView.print(
             resume == null

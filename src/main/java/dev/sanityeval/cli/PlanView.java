@@ -7,6 +7,7 @@ import dev.sanityeval.policy.Governance;
 import dev.sanityeval.problem.Wording;
 import dev.sanityeval.report.Phrases;
 import dev.sanityeval.run.CaseOptions;
+import dev.sanityeval.run.Hub;
 import dev.sanityeval.run.Plan;
 import dev.sanityeval.run.RunConfig;
 import dev.sanityeval.storage.Json;
@@ -70,6 +71,10 @@ final class PlanView {
   }
 
   private static String where(Plan plan) {
+    Hub hub = plan.common().cluster();
+    if (hub != null) {
+      return "on the workers of " + hub.address();
+    }
     return plan.common().noSandbox()
         ? "with no sandbox"
         : switch (plan.settings().sandbox().backend()) {

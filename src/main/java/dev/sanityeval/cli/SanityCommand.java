@@ -25,6 +25,7 @@ import picocli.CommandLine.Command;
       ShowCommand.class,
       CompareCommand.class,
       ReportCommand.class,
+      WorkerCommand.class,
       MergeCommand.class,
       VerifyCommand.class,
       ExportCommand.class,

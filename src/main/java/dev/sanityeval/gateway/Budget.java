@@ -14,6 +14,19 @@ public final class Budget {
    */
   public record Reached(String kind, String amount) {}
 
+  /** What counts toward the caps. */
+  public record Spent(double dollars, long tokens, long requests) {
+    public static final Spent NOTHING = new Spent(0, 0, 0);
+
+    public Spent plus(Spent other) {
+      return new Spent(dollars + other.dollars, tokens + other.tokens, requests + other.requests);
+    }
+
+    public Spent minus(Spent other) {
+      return new Spent(dollars - other.dollars, tokens - other.tokens, requests - other.requests);
+    }
+  }
+
   private final Caps caps;
   private double cost;
   private long tokens;
@@ -27,6 +40,14 @@ public final class Budget {
     cost += dollars;
     tokens += moreTokens;
     requests += moreRequests;
+  }
+
+  public void spend(Spent more) {
+    spend(more.dollars(), more.tokens(), more.requests());
+  }
+
+  public synchronized Spent spent() {
+    return new Spent(cost, tokens, requests);
   }
 
   public synchronized Optional<Reached> reached() {

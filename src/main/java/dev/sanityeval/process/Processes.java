@@ -23,14 +23,25 @@ import java.util.function.Consumer;
 public final class Processes {
   // bubblewrap's --die-with-parent fires when the spawning *thread* ends. Pool threads and the
   // carriers of virtual threads end when they idle, so this one, which never does, spawns all.
-  private final ExecutorService spawner =
-      Executors.newFixedThreadPool(1, Thread.ofPlatform().name("spawner").daemon().factory());
+  private final ExecutorService spawner;
   private final Set<Process> children = ConcurrentHashMap.newKeySet();
   private final Notices notices;
   private volatile boolean cancelled;
 
   public Processes(Notices notices) {
+    this(
+        notices,
+        Executors.newFixedThreadPool(1, Thread.ofPlatform().name("spawner").daemon().factory()));
+  }
+
+  private Processes(Notices notices, ExecutorService spawner) {
     this.notices = notices;
+    this.spawner = spawner;
+  }
+
+  /** For children that are cancelled apart from these. */
+  public Processes sibling() {
+    return new Processes(notices, spawner);
   }
 
   /** Starts a process with a pipe on each of its three streams. */

@@ -34,7 +34,7 @@ public final class Brake {
   private int inARow;
   private @Nullable String reason;
 
-  private Brake(Caps caps, Budget budget, boolean anyScored) {
+  Brake(Caps caps, Budget budget, boolean anyScored) {
     this.caps = caps;
     this.budget = budget;
     this.anyScored = anyScored;
@@ -45,32 +45,34 @@ public final class Brake {
    */
   static List<Brake> forEachEntrant(Caps caps, List<RunRecord> earlier) {
     Budget budget = new Budget(caps);
-    for (TrialResult result : results(earlier).toList()) {
-      Account ledger = result.ledger();
-      if (ledger != null) {
-        budget.spend(
+    results(earlier).map(Brake::spentBy).forEach(budget::spend);
+    return RunRecord.byEntrant(earlier).stream()
+        .map(runs -> new Brake(caps, budget, results(runs).anyMatch(TrialResult::scored)))
+        .toList();
+  }
+
+  public static Budget.Spent spentBy(TrialResult result) {
+    Account ledger = result.ledger();
+    return ledger == null
+        ? Budget.Spent.NOTHING
+        : new Budget.Spent(
             ledger.models().stream()
                 .mapToDouble(model -> requireNonNullElse(model.usage().costUsd(), 0.0))
                 .sum(),
             result.usage().inputTokens() + result.usage().outputTokens(),
             ledger.requests());
-      }
-    }
-    return RunRecord.byEntrant(earlier).stream()
-        .map(runs -> new Brake(caps, budget, results(runs).anyMatch(TrialResult::scored)))
-        .toList();
   }
 
   private static Stream<TrialResult> results(List<RunRecord> runs) {
     return runs.stream().flatMap(run -> run.entries().stream()).map(JournalEntry::result);
   }
 
-  Budget budget() {
+  public Budget budget() {
     return budget;
   }
 
   /** Whether no trial has shown yet that the agent is set up well enough to be scored. */
-  synchronized boolean isUnproven() {
+  public synchronized boolean isUnproven() {
     return !anyScored;
   }
 

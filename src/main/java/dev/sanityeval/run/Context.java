@@ -99,6 +99,10 @@ public record Context(
     return new Context(other, product, processes, notices, clock, configFile, tasksDir, sandbox);
   }
 
+  public Context withProcesses(Processes other) {
+    return new Context(environment, product, other, notices, clock, configFile, tasksDir, sandbox);
+  }
+
   public Toolchains toolchains() throws IOException {
     return new Toolchains(product, environment, tasksDir);
   }

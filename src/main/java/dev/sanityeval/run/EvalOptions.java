@@ -42,6 +42,31 @@ public record EvalOptions(
         requireNonNullElse(tier, narrows() ? "all" : "core"), languages, difficulties, tasks);
   }
 
+  /** With no other flag. */
+  static EvalOptions with(@Nullable Path mock, PolicyChoice policy) {
+    return new EvalOptions(
+        null,
+        null,
+        null,
+        null,
+        List.of(),
+        List.of(),
+        List.of(),
+        null,
+        null,
+        false,
+        false,
+        false,
+        mock,
+        null,
+        Allowances.NONE,
+        policy,
+        null,
+        Caps.NONE,
+        Caps.NONE,
+        null);
+  }
+
   /** These flags, with a stored run's value for each that was not given. */
   EvalOptions over(RunConfig saved) {
     boolean selects = tier != null || narrows();

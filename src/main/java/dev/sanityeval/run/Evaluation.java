@@ -12,7 +12,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out {@code eval} and {@code batch}: a new plan, or the rest of an earlier one. */
@@ -35,13 +34,19 @@ public final class Evaluation {
   private final RunListener listener;
   private final Publisher publisher;
   private final @Nullable Shard shard;
+  private final Workplace workplace;
 
   /**
    * @param shard null for the whole plan, or for the shard that a resumed run is
    */
   public Evaluation(
-      Context context, RunListener listener, Publisher publisher, @Nullable Shard shard) {
+      Context context,
+      RunListener listener,
+      Publisher publisher,
+      @Nullable Shard shard,
+      Workplace workplace) {
     this.shard = shard;
+    this.workplace = workplace;
     this.context = context;
     this.listener = listener;
     this.publisher = publisher;
@@ -66,8 +71,8 @@ public final class Evaluation {
   public Ending start(List<Order> orders, @Nullable Path output, Problems problems)
       throws IOException {
     Plan plan = plan(orders, output, problems, problems);
-    try (Workbench bench = open(plan, output)) {
-      Execution execution = new Execution(plan, bench, listener);
+    try (Crew crew = workplace.hire(plan, output, listener)) {
+      Execution execution = new Execution(plan, crew, listener);
       String agents =
           plan.runs().stream()
               .map(run -> run.config().agent())
@@ -110,8 +115,8 @@ public final class Evaluation {
     problems.throwIfAny();
     try (PlanFolder folder = PlanFolder.reopen(path)) {
       Plan plan = replan(folder.records(), flags, problems, problems);
-      try (Workbench bench = open(plan, path)) {
-        return finish(new Execution(plan, bench, listener), folder);
+      try (Crew crew = workplace.hire(plan, path, listener)) {
+        return finish(new Execution(plan, crew, listener), folder);
       }
     }
   }
@@ -128,8 +133,15 @@ public final class Evaluation {
     if (output != null) {
       RunFolder.objection(output).ifPresent(objection -> problems.add("--output", objection));
     }
-    Plan whole = new Planner(context, problems).plan(orders, lacks);
+    Plan whole = plan(context, orders, problems, lacks);
     return shard == null ? whole : shard.of(whole);
+  }
+
+  private Plan plan(Context from, List<Order> orders, Problems problems, Problems lacks)
+      throws IOException {
+    return workplace.place(
+        new Planner(from, workplace, problems).plan(orders, lacks),
+        orders.getFirst().options().parallel());
   }
 
   private Plan replan(List<RunRecord> saved, List<Order> flags, Problems problems, Problems lacks)
@@ -151,8 +163,7 @@ public final class Evaluation {
           "--shard",
           "the run is " + (part == null ? "no shard" : "shard " + part) + ". Leave the flag out.");
     }
-    Plan whole =
-        new Planner(original(saved.getFirst().config().sources()), problems).plan(orders, lacks);
+    Plan whole = plan(original(saved.getFirst().config().sources()), orders, problems, lacks);
     Plan plan = part == null ? whole : part.of(whole);
     for (Plan.Run run : plan.runs()) {
       for (String change : saved.get(run.index()).config().changesIn(run.config())) {
@@ -180,19 +191,5 @@ public final class Evaluation {
 
   private static @Nullable Path given(@Nullable Path flag, @Nullable String saved) {
     return flag != null || saved == null ? flag : Path.of(saved);
-  }
-
-  private static Workbench open(Plan plan, @Nullable Path output) throws IOException {
-    List<Path> hidden = new ArrayList<>(Stream.ofNullable(output).toList());
-    plan.runs().forEach(run -> hidden.addAll(run.ruleset().files()));
-    // A script holds the answers that it will have the agent write.
-    Stream.ofNullable(plan.common().sources().mock()).map(Path::of).forEach(hidden::add);
-    plan.trials().stream()
-        .flatMap(trial ->
-            trial.setup().stream().flatMap(setup -> setup.secrets(trial.contestant().name())))
-        .distinct()
-        .forEach(hidden::add);
-    return Workbench.open(
-        plan.context(), plan.settings(), plan.shares(), plan.common().noSandbox(), hidden);
   }
 }

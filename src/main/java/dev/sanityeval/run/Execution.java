@@ -1,49 +1,22 @@
 package dev.sanityeval.run;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.sanityeval.agent.Agent;
-import dev.sanityeval.engine.Image;
-import dev.sanityeval.problem.EnvironmentException;
 import dev.sanityeval.process.Cancelled;
 import dev.sanityeval.process.Processes;
 import java.io.IOException;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Collectors;
 
 /** The one trial loop: it runs whatever a plan still has to do. */
 final class Execution {
   private final Plan plan;
   private final RunListener listener;
-  private final TrialRunner runner;
-  private final Workbench bench;
-  private final Preflight preflight;
-  private final Map<Integer, Agent> agents = new HashMap<>();
+  private final Crew crew;
 
-  /**
-   * @throws EnvironmentException if the harness's own checks fail, or an agent's program does not
-   *     run here
-   */
-  Execution(Plan plan, Workbench bench, RunListener listener) throws IOException {
+  Execution(Plan plan, Crew crew, RunListener listener) {
     this.plan = plan;
+    this.crew = crew;
     this.listener = listener;
-    this.bench = bench;
-    preflight = new Preflight(plan.context(), plan.settings());
-    preflight.requireRoom();
-    if (!plan.common().noSandbox() && bench.venue().backend().containers().isEmpty()) {
-      preflight.requireWall(bench.venue(), null, List.of());
-    }
-    runner = new TrialRunner(plan.context(), bench, listener);
-    for (Plan.Run run : plan.runs()) {
-      if (!agents.containsKey(run.entrant())) {
-        agents.put(run.entrant(), run.contestant().starter().start(bench.venue()));
-      }
-    }
   }
 
   /**
@@ -64,24 +37,11 @@ final class Execution {
     Processes processes = plan.context().processes();
     listener.started(pending, folder.path(), plan.trials().size() - pending.trials().size());
     try {
-      // Every task is proven before the first token is spent.
-      Set<String> seen = new HashSet<>();
-      Scheduler.each(
-          pending.trials().stream().filter(trial -> seen.add(trial.id())).toList(),
-          Runtime.getRuntime().availableProcessors(),
-          trial -> {
-            processes.checkCancelled();
-            runner.prepare(trial, sameness);
-          });
-      // A container needs an image, so its wall can be tested only now.
-      Optional<Image> image = bench.firstImage();
-      if (image.isPresent()) {
-        preflight.requireWall(bench.venue(), image.get(), List.of(folder.path()));
-      }
+      crew.prepare(pending.trials(), sameness, folder.path());
       Scheduler.each(
           pending.trials(),
           plan.common().parallel(),
-          Execution::lane,
+          this::lane,
           trial -> {
             processes.checkCancelled();
             Brake brake = brakes.get(trial.run().entrant());
@@ -105,12 +65,9 @@ final class Execution {
         .toList();
   }
 
-  private static Scheduler.Lane lane(Plan.Trial trial) {
-    return trial
-        .contestant()
-        .provider()
-        .filter(provider -> provider.maxParallel().isPresent())
-        .map(provider -> new Scheduler.Lane(provider.name(), provider.maxParallel().orElseThrow()))
+  private Scheduler.Lane lane(Plan.Trial trial) {
+    return crew.quota(trial)
+        .map(quota -> new Scheduler.Lane(quota.provider(), quota.atATime()))
         .orElse(Scheduler.Lane.OPEN);
   }
 
@@ -122,8 +79,7 @@ final class Execution {
             earlierTries,
             trial.contestant().redactor(),
             plan.context().clock());
-    JournalEntry entry =
-        runner.run(trial, requireNonNull(agents.get(trial.run().entrant())), files, brake);
+    JournalEntry entry = crew.run(trial, earlierTries, files, brake);
     folder.journal().append(entry);
     brake.note(trial, entry.result());
     listener.finished(trial, entry.result());

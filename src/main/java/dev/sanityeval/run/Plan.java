@@ -75,7 +75,7 @@ public record Plan(
   }
 
   /** With other configurations, and only the trials that those plan. */
-  Plan with(UnaryOperator<RunConfig> change) {
+  public Plan with(UnaryOperator<RunConfig> change) {
     List<Run> changed =
         runs.stream()
             .map(run ->

@@ -29,6 +29,7 @@ final class Planner {
   private static final int MOST_RUNS = 500;
 
   private final Context context;
+  private final Workplace workplace;
   private final Problems problems;
   private final Map<String, Optional<RunPlanner.TaskFacts>> facts = new HashMap<>();
   private final Set<String> names = new HashSet<>();
@@ -36,7 +37,8 @@ final class Planner {
   /**
    * @param problems may hold faults already, which are then reported with the rest
    */
-  Planner(Context context, Problems problems) {
+  Planner(Context context, Workplace workplace, Problems problems) {
+    this.workplace = workplace;
     this.context = context;
     this.problems = problems;
   }
@@ -66,7 +68,7 @@ final class Planner {
     Toolchains toolchains = context.toolchains();
     List<RunPlanner> entrants = new ArrayList<>();
     for (Order order : orders.subList(0, Math.min(orders.size(), MOST_RUNS))) {
-      RunPlanner entrant = new RunPlanner(context, order, settings, problems);
+      RunPlanner entrant = new RunPlanner(context, workplace, order, settings, problems);
       if (caseOptions == null) {
         entrant.check(
             catalog,

@@ -99,18 +99,18 @@ public record RunConfig(
       @Added @Nullable SandboxKind sandboxFlag) {}
 
   RunConfig toShard(Shard part, List<PlannedTask> share, Map<String, String> terms) {
-    return placed(part, share, terms, this, cluster, parallel);
+    return placed(part, share, terms, this, cluster, parallel, governance);
   }
 
   /** What this shard's run is with all its tasks, had it begun when the other did. */
   public RunConfig toWhole(List<PlannedTask> all, RunConfig begun) {
     Map<String, String> terms = new TreeMap<>(conditions);
     terms.remove(Shard.WHOLE);
-    return placed(null, all, terms, begun, cluster, parallel);
+    return placed(null, all, terms, begun, cluster, parallel, governance);
   }
 
-  RunConfig toCluster(Hub hub, int atATime) {
-    return placed(shard, plan, conditions, this, hub, atATime);
+  public RunConfig toCluster(Hub hub, int atATime, Governance rules) {
+    return placed(shard, plan, conditions, this, hub, atATime, rules);
   }
 
   private RunConfig placed(
@@ -119,7 +119,8 @@ public record RunConfig(
       Map<String, String> terms,
       RunConfig begun,
       @Nullable Hub hub,
-      int atATime) {
+      int atATime,
+      @Nullable Governance rules) {
     return new RunConfig(
         formatVersion,
         agent,
@@ -140,7 +141,7 @@ public record RunConfig(
         maxAttempts,
         runCaps,
         trialCaps,
-        governance,
+        rules,
         taskList,
         begun.createdAt,
         begun.timestamp,

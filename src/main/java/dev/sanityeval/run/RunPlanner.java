@@ -44,9 +44,9 @@ import org.jspecify.annotations.Nullable;
 /** Checks what one order asks for, and makes its runs. */
 final class RunPlanner {
   private static final int DEFAULT_TIMEOUT_SECONDS = 600;
-  private static final int MOST_PARALLEL = 512;
 
   private final Context context;
+  private final Workplace workplace;
   private final EvalOptions options;
   private final Problems problems;
   private final Map<String, String> conditions = new TreeMap<>();
@@ -96,7 +96,9 @@ final class RunPlanner {
     }
   }
 
-  RunPlanner(Context context, Order order, Settings settings, Problems problems) {
+  RunPlanner(
+      Context context, Workplace workplace, Order order, Settings settings, Problems problems) {
+    this.workplace = workplace;
     this.context = context;
     this.order = order;
     this.options = order.options();
@@ -152,6 +154,12 @@ final class RunPlanner {
       checkCaps(contestant());
       ruleset().check(contestant(), context.notices(), problems);
     }
+    conditions.putAll(conditionsOf(settings));
+  }
+
+  /** What the settings make of a trial, whatever its agent. */
+  static Map<String, String> conditionsOf(Settings settings) {
+    Map<String, String> conditions = new TreeMap<>();
     SandboxSettings sandbox = settings.sandbox();
     conditions.put("harness.default_timeout", Long.toString(settings.testTimeout().toSeconds()));
     conditions.put("sandbox.memory", (sandbox.memoryBytes() >> 20) + "m");
@@ -165,6 +173,7 @@ final class RunPlanner {
                     sandbox.sharedReadonlyDirs(),
                     sandbox.sharedReadwriteDirs(),
                     sandbox.readableDenylist()))));
+    return conditions;
   }
 
   Contestant contestant() {
@@ -177,8 +186,8 @@ final class RunPlanner {
 
   private void checkNumbers() {
     int parallel = requireNonNullElse(options.parallel(), 1);
-    if (parallel < 1 || parallel > MOST_PARALLEL) {
-      problems.add("--parallel", "must be from 1 to " + MOST_PARALLEL + ".");
+    if (parallel < 1 || parallel > Scheduler.MOST_PARALLEL) {
+      problems.add("--parallel", "must be from 1 to " + Scheduler.MOST_PARALLEL + ".");
     }
     if (requireNonNullElse(options.maxAttempts(), 1) < 1) {
       problems.add("--max-attempts", "must be 1 or more.");
@@ -243,7 +252,8 @@ final class RunPlanner {
     Path file = options.mock();
     conditions.put("the --mock script", "none");
     Script script = file == null ? null : script(file);
-    return choice(own).flatMap(choice -> contestants().choose(choice, script, own, lacks));
+    return choice(own)
+        .flatMap(choice -> workplace.choose(contestants(), choice, script, own, lacks));
   }
 
   private Script script(Path file) {

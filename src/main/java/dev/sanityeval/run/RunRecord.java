@@ -69,7 +69,7 @@ public record RunRecord(
         && earlier.config.changesIn(config).isEmpty();
   }
 
-  static RunConfig readConfig(Path folder) {
+  public static RunConfig readConfig(Path folder) {
     Path file = folder.resolve(RunConfig.FILE);
     if (!Files.exists(file, NOFOLLOW_LINKS)) {
       throw new InputException(

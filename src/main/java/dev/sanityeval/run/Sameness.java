@@ -10,7 +10,7 @@ import java.util.stream.Collectors;
 /**
  * Keeps the trials of a resumed run in the kind of sandbox, and the images, of its earlier ones.
  */
-final class Sameness {
+public final class Sameness {
   private final Set<Isolation> earlier;
 
   Sameness(List<RunRecord> runs) {
@@ -27,18 +27,24 @@ final class Sameness {
    * @throws InputException if trials under this isolation would be unlike the earlier ones
    */
   void check(Isolation now) {
+    checkKind(now.sandbox());
     for (Isolation was : earlier) {
-      if (!was.sandbox().equals(now.sandbox())) {
-        throw new InputException(
-            "--resume: the sandbox changed from %s to %s since the run began. Add --sandbox %1$s, or start a new run."
-                .formatted(was.sandbox(), now.sandbox()));
-      }
       if (now.image() != null
           && now.image().equals(was.image())
           && !Objects.equals(now.imageDigest(), was.imageDigest())) {
         throw new InputException(
             "--resume: image %s changed from %s to %s since the run began. Put it back, or start a new run."
                 .formatted(now.image(), was.imageDigest(), now.imageDigest()));
+      }
+    }
+  }
+
+  public void checkKind(String sandbox) {
+    for (Isolation was : earlier) {
+      if (!was.sandbox().equals(sandbox)) {
+        throw new InputException(
+            "--resume: the sandbox changed from %s to %s since the run began. Add --sandbox %1$s, or start a new run."
+                .formatted(was.sandbox(), sandbox));
       }
     }
   }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.sanityeval.grade.Workspace;
+import dev.sanityeval.problem.EnvironmentException;
 import dev.sanityeval.storage.Blake3;
 import dev.sanityeval.storage.DurableFiles;
 import dev.sanityeval.storage.FileData;
@@ -29,7 +30,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.apache.commons.io.output.ProxyOutputStream;
 
 /** One trial's folder in the results. Whatever goes into it is redacted on the way. */
-final class TrialFolder implements Records {
+public final class TrialFolder implements Records {
   static final String TEST_LOG = "validation.log";
 
   private static final String EARLIER = "unscored-";
@@ -72,6 +73,29 @@ final class TrialFolder implements Records {
       Files.move(Files.createDirectories(gathering), kept);
     }
     return new TrialFolder(root, redactor, clock);
+  }
+
+  public Path path() {
+    return root;
+  }
+
+  /**
+   * Seals the files that another machine's trial left, once they have been put here.
+   *
+   * @return its entry, with the files of earlier tries too
+   * @throws EnvironmentException unless they are those of the entry
+   */
+  public JournalEntry adopt(JournalEntry entry) throws IOException {
+    SortedMap<String, String> all = seal();
+    Map<String, String> arrived = new HashMap<>(all);
+    arrived.keySet().removeIf(name -> name.startsWith(EARLIER));
+    if (!arrived.equals(entry.files())) {
+      throw new EnvironmentException(
+          "store_failed",
+          root + ": the files that came are not those that the worker recorded. Start a new run.");
+    }
+    return new JournalEntry(
+        entry.formatVersion(), entry.finishedAt(), entry.result(), entry.solutionHash(), all);
   }
 
   Path file(String name) {

@@ -76,6 +76,13 @@ public record TaskContent(
     }
   }
 
+  /** The files that its hash covers, under their names in the task's folder. */
+  public static FileTree sources(Task task) throws IOException {
+    Loader loader = new Loader(task);
+    var _ = loader.load();
+    return FileTree.of(loader.all);
+  }
+
   /** The name in a workspace of a path that task.toml lists. */
   public static String workspaceName(String listed) {
     return listed.replaceFirst("(?<=[^/])\\.txt$", "");

@@ -1,0 +1,97 @@
+package dev.sanityeval.cli;
+
+import dev.sanityeval.config.Environment;
+import dev.sanityeval.problem.Problems;
+import dev.sanityeval.run.Hub;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The way to a cluster, for a coordinator and for a worker. */
+final class ClusterFlags {
+  @Option(
+      names = "--temporal",
+      paramLabel = "HOST:PORT",
+      description = "The Temporal server of a cluster of workers.")
+  @Nullable String address;
+
+  @Option(
+      names = "--store",
+      paramLabel = "DIR|s3://BUCKET",
+      description = "Where the cluster's machines exchange tasks and results.")
+  @Nullable String store;
+
+  @Option(
+      names = "--queue",
+      paramLabel = "NAME",
+      description = "A pool of workers. Default: sanity.")
+  @Nullable String queue;
+
+  @Option(names = "--namespace", paramLabel = "NAME", description = "Temporal's. Default: default.")
+  @Nullable String namespace;
+
+  @Option(names = "--tls", description = "Reach the Temporal server with TLS.")
+  boolean tls;
+
+  /**
+   * Each part from its flag, else from the earlier run, else from its variable.
+   *
+   * @param id for a run that has none yet
+   * @param earlier that of a run that is resumed
+   * @return empty for no cluster
+   */
+  Optional<Hub> hub(String id, @Nullable Hub earlier, Environment environment, Problems problems) {
+    Optional<Hub> saved = Optional.ofNullable(earlier);
+    String server = first(address, saved.map(Hub::address)).orElse(null);
+    if (server == null) {
+      if (store != null || queue != null || namespace != null || tls) {
+        problems.add("--store, --queue, --namespace and --tls need --temporal HOST:PORT.");
+      }
+      return Optional.empty();
+    }
+    if (!server.matches("(\\w[\\w.-]*|\\[[\\p{XDigit}:.]+]):[1-9]\\d{0,4}")
+        || Integer.parseInt(server.substring(server.lastIndexOf(':') + 1)) > 65535) {
+      problems.add("--temporal", "must be HOST:PORT, such as localhost:7233, with no scheme.");
+    }
+    String pool = first(queue, saved.map(Hub::queue)).orElse("sanity");
+    String space =
+        first(namespace, saved.map(Hub::namespace))
+            .or(() -> environment.get("TEMPORAL_NAMESPACE"))
+            .orElse("default");
+    if (!Stream.of(pool, space).allMatch(name -> name.matches("\\w[\\w.-]{0,99}"))) {
+      problems.add("--queue and --namespace take a name of up to 100 letters, digits and . _ -");
+    }
+    return Optional.of(
+        new Hub(
+            saved.map(Hub::id).orElse(id),
+            server,
+            space,
+            pool,
+            tls || (address == null && saved.orElseThrow().tls()) || impliesTls(environment),
+            first(store, saved.map(Hub::store))
+                .or(() -> environment.get("SANITY_STORE"))
+                .map(place ->
+                    place.isBlank() || place.contains("://")
+                        ? place
+                        : environment.path(place).toString())
+                .orElse(null)));
+  }
+
+  /** As for Temporal's own tools, a key or a certificate means TLS unless that is switched off. */
+  private static boolean impliesTls(Environment environment) {
+    return environment
+        .get("TEMPORAL_TLS")
+        .map(value -> !value.strip().matches("(?i)false|0"))
+        .orElseGet(() ->
+            environment
+                .matching(name -> name.matches("TEMPORAL_(API_KEY|TLS_.+)"))
+                .values()
+                .stream()
+                .anyMatch(value -> !value.isEmpty()));
+  }
+
+  private static Optional<String> first(@Nullable String flag, Optional<String> saved) {
+    return Optional.ofNullable(flag).map(String::strip).or(() -> saved);
+  }
+}

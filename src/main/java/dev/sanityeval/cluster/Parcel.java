@@ -1,0 +1,154 @@
+package dev.sanityeval.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.util.Objects.requireNonNull;
+
+import dev.sanityeval.storage.FileData;
+import dev.sanityeval.storage.Trees;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.SequenceInputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.Enumeration;
+import java.util.Iterator;
+import java.util.List;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
+import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
+import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
+
+/**
+ * Files on their way through a store: a tar.gz in pieces, under the hash of the list of those. The
+ * same files give the same hash, and neither end holds more than a piece in memory.
+ */
+final class Parcel {
+  static final int PIECE_BYTES = 4 << 20;
+
+  /** Puts files into a parcel. */
+  interface Packing {
+    void pack(Parcel parcel) throws IOException;
+  }
+
+  private final TarArchiveOutputStream tar;
+
+  private Parcel(OutputStream out) {
+    tar = new TarArchiveOutputStream(out, UTF_8.name());
+    tar.setLongFileMode(TarArchiveOutputStream.LONGFILE_POSIX);
+  }
+
+  /**
+   * @return its hash
+   */
+  static String send(Store store, Packing packing) throws IOException {
+    Pieces pieces = new Pieces(store);
+    Parcel parcel = new Parcel(new GZIPOutputStream(pieces, 1 << 16));
+    packing.pack(parcel);
+    parcel.tar.close();
+    return store.send(String.join("\n", pieces.hashes).getBytes(UTF_8));
+  }
+
+  void add(String path, FileData data) throws IOException {
+    begin(path, data.bytes().length, data.executable());
+    tar.write(data.bytes());
+    tar.closeArchiveEntry();
+  }
+
+  /**
+   * Adds a file, or a folder with the regular files and folders below it.
+   *
+   * @param path its name in the parcel
+   */
+  void add(String path, Path source) throws IOException {
+    if (Files.isDirectory(source, NOFOLLOW_LINKS)) {
+      begin(path + "/", 0, true);
+      tar.closeArchiveEntry();
+      for (Path child : Trees.children(source)) {
+        add(path + "/" + Trees.name(child), child);
+      }
+    } else if (Files.isRegularFile(source)) {
+      add(path, FileData.read(source));
+    }
+  }
+
+  private void begin(String path, long size, boolean executable) throws IOException {
+    TarArchiveEntry entry = new TarArchiveEntry(path);
+    entry.setSize(size);
+    entry.setModTime(0);
+    entry.setMode(executable ? 0755 : 0644);
+    tar.putArchiveEntry(entry);
+  }
+
+  /** Makes only folders and regular files, replaces none, and stays in the folder. */
+  static void unpack(Store store, String hash, Path folder) throws IOException {
+    Iterator<String> hashes = new String(store.fetch(hash), UTF_8).lines().iterator();
+    InputStream pieces =
+        new SequenceInputStream(
+            new Enumeration<InputStream>() {
+              @Override
+              public boolean hasMoreElements() {
+                return hashes.hasNext();
+              }
+
+              @Override
+              public InputStream nextElement() {
+                return new ByteArrayInputStream(store.fetch(hashes.next()));
+              }
+            });
+    try (TarArchiveInputStream tar =
+        new TarArchiveInputStream(new GZIPInputStream(pieces, 1 << 16), UTF_8.name())) {
+      for (TarArchiveEntry entry; (entry = tar.getNextEntry()) != null; ) {
+        Path target = entry.resolveIn(folder);
+        if (entry.isDirectory()) {
+          Files.createDirectories(target);
+        } else {
+          Files.createDirectories(requireNonNull(target.getParent()));
+          Files.copy(tar, target);
+          if ((entry.getMode() & 0100) != 0) {
+            Files.setPosixFilePermissions(target, PosixFilePermissions.fromString("rwxr-xr-x"));
+          }
+        }
+      }
+    }
+  }
+
+  private static final class Pieces extends OutputStream {
+    private final Store store;
+    private final ByteArrayOutputStream piece = new ByteArrayOutputStream();
+    private final List<String> hashes = new ArrayList<>();
+
+    Pieces(Store store) {
+      this.store = store;
+    }
+
+    @Override
+    public void write(int one) {
+      piece.write(one);
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) {
+      if (piece.size() >= PIECE_BYTES) {
+        send();
+      }
+      piece.write(bytes, offset, length);
+    }
+
+    @Override
+    public void close() {
+      send();
+    }
+
+    private void send() {
+      hashes.add(store.send(piece.toByteArray()));
+      piece.reset();
+    }
+  }
+}

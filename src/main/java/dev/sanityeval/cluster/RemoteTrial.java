@@ -1,0 +1,198 @@
+package dev.sanityeval.cluster;
+
+import com.google.common.base.Stopwatch;
+import dev.sanityeval.cluster.Messages.Pulse;
+import dev.sanityeval.cluster.Messages.Receipt;
+import dev.sanityeval.problem.EnvironmentException;
+import dev.sanityeval.process.Cancelled;
+import dev.sanityeval.run.Context;
+import dev.sanityeval.run.Plan;
+import io.temporal.api.enums.v1.PendingActivityState;
+import io.temporal.api.enums.v1.WorkflowIdReusePolicy;
+import io.temporal.api.workflow.v1.PendingActivityInfo;
+import io.temporal.client.WorkflowExecutionAlreadyStarted;
+import io.temporal.client.WorkflowFailedException;
+import io.temporal.client.WorkflowNotFoundException;
+import io.temporal.client.WorkflowOptions;
+import io.temporal.client.WorkflowServiceException;
+import io.temporal.client.WorkflowStub;
+import io.temporal.common.converter.DefaultDataConverter;
+import io.temporal.failure.ActivityFailure;
+import io.temporal.failure.ApplicationFailure;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.BiConsumer;
+
+/** One trial's workflow, as the coordinator starts it or finds it, follows it and cancels it. */
+final class RemoteTrial {
+  private static final Duration UNTAKEN = Duration.ofSeconds(10);
+  private static final Duration TIME_TO_CANCEL = Duration.ofSeconds(10);
+
+  /** All trials together look at the server no more often than this. */
+  private static final int LOOKS_A_SECOND = 50;
+
+  private final Server server;
+  private final Roll roll;
+  private final Context context;
+  private final String id;
+  private final Messages.Ticket ticket;
+  private final BiConsumer<String, Pulse> listener;
+  private final Duration betweenLooks;
+  private final Stopwatch untaken = Stopwatch.createStarted();
+  private int attempt = 1;
+
+  /**
+   * @param listener takes a worker's name and its heartbeat
+   */
+  RemoteTrial(
+      RemoteCrew.Link link,
+      Plan plan,
+      String id,
+      Messages.Ticket ticket,
+      BiConsumer<String, Pulse> listener) {
+    server = link.server();
+    roll = link.roll();
+    context = plan.context();
+    this.id = id;
+    this.ticket = ticket;
+    this.listener = listener;
+    betweenLooks =
+        Duration.ofMillis(Math.max(1000, 1000L * plan.common().parallel() / LOOKS_A_SECOND));
+  }
+
+  /**
+   * @throws EnvironmentException if the server or all workers are lost, or a worker cannot run it
+   */
+  Receipt await() {
+    while (true) {
+      boolean fresh = start();
+      try {
+        return follow(server.client().newUntypedWorkflowStub(id));
+      } catch (WorkflowFailedException e) {
+        context.processes().checkCancelled();
+        // An earlier coordinator's workflow may have been ending as this one found it.
+        if (fresh) {
+          throw explain(e);
+        }
+      }
+    }
+  }
+
+  /** False if the workflow is under way or has succeeded. */
+  private boolean start() {
+    WorkflowStub stub =
+        server
+            .client()
+            .newUntypedWorkflowStub(
+                Workflows.TRIAL,
+                WorkflowOptions.newBuilder()
+                    .setWorkflowId(id)
+                    .setTaskQueue(server.trialQueue(context.product()))
+                    .setWorkflowIdReusePolicy(
+                        WorkflowIdReusePolicy.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE_FAILED_ONLY)
+                    .build());
+    try {
+      var _ = stub.start(Messages.write(ticket));
+      return true;
+    } catch (WorkflowExecutionAlreadyStarted _) {
+      context.notices().info("Reattached to " + ticket.title());
+      return false;
+    } catch (RuntimeException e) {
+      throw server.explain(e);
+    }
+  }
+
+  private Receipt follow(WorkflowStub stub) {
+    CompletableFuture<String> result = stub.getResultAsync(String.class);
+    Stopwatch sinceLook = Stopwatch.createStarted();
+    try {
+      while (!endsWithin(result, Duration.ofMillis(200))) {
+        context.processes().checkCancelled();
+        if (sinceLook.elapsed().compareTo(betweenLooks) >= 0) {
+          look(stub);
+          sinceLook.reset().start();
+        }
+      }
+    } catch (Cancelled e) {
+      cancel(stub);
+      // A trial that finishes meanwhile is kept.
+      if (!endsWithin(result, TIME_TO_CANCEL)) {
+        throw e;
+      }
+    }
+    if (result.isCompletedExceptionally()) {
+      throw result.exceptionNow() instanceof RuntimeException e
+          ? server.explain(e)
+          : new IllegalStateException(result.exceptionNow());
+    }
+    return Messages.read(result.resultNow(), Receipt.class);
+  }
+
+  private void cancel(WorkflowStub stub) {
+    try {
+      stub.cancel();
+    } catch (WorkflowNotFoundException _) {
+      // It has just ended.
+    } catch (WorkflowServiceException _) {
+      context.notices().warn(ticket.title() + " could not be cancelled, and may go on");
+    }
+  }
+
+  private void look(WorkflowStub stub) {
+    Optional<PendingActivityInfo> activity = server.activityOf(id);
+    if (activity.isPresent() && activity.get().getAttempt() > attempt) {
+      attempt = activity.get().getAttempt();
+      context.notices().warn(ticket.title() + " lost its worker, and starts again");
+    }
+    activity
+        .filter(info -> info.getState() != PendingActivityState.PENDING_ACTIVITY_STATE_SCHEDULED)
+        .ifPresent(this::hear);
+    if (untaken.elapsed().compareTo(UNTAKEN) > 0 && roll.recent().isEmpty()) {
+      // Otherwise the next worker to start would spend on it, with nobody watching.
+      try {
+        stub.terminate("no worker");
+      } catch (WorkflowNotFoundException _) {
+        return;
+      }
+      throw roll.nobody();
+    }
+  }
+
+  private void hear(PendingActivityInfo activity) {
+    untaken.reset().start();
+    if (activity.hasHeartbeatDetails()) {
+      String pulse =
+          DefaultDataConverter.STANDARD_INSTANCE.fromPayloads(
+              0, Optional.of(activity.getHeartbeatDetails()), String.class, String.class);
+      listener.accept(activity.getLastWorkerIdentity(), Messages.read(pulse, Pulse.class));
+    }
+  }
+
+  private EnvironmentException explain(WorkflowFailedException e) {
+    String why =
+        !(e.getCause() instanceof ActivityFailure activity)
+            ? "its workflow was cancelled or ended on the server."
+            : activity.getCause() instanceof ApplicationFailure refusal && refusal.isNonRetryable()
+                ? refusal.getOriginalMessage()
+                : "it lost its worker "
+                    + Workflows.MOST_WORKERS_LOST
+                    + " times. See the workers' logs.";
+    return new EnvironmentException("worker_failed", ticket.title() + ": " + why);
+  }
+
+  static boolean endsWithin(Future<?> work, Duration time) {
+    try {
+      var _ = work.get(time.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (ExecutionException | TimeoutException _) {
+      // The caller looks at how it ended.
+    } catch (InterruptedException e) {
+      throw Cancelled.by(e);
+    }
+    return work.isDone();
+  }
+}

@@ -1,0 +1,178 @@
+package dev.sanityeval.cluster;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Stopwatch;
+import dev.sanityeval.cluster.Messages.Hello;
+import dev.sanityeval.cluster.Messages.Reply;
+import dev.sanityeval.cluster.Messages.Topic;
+import dev.sanityeval.problem.EnvironmentException;
+import dev.sanityeval.problem.Problems;
+import dev.sanityeval.problem.Wording;
+import dev.sanityeval.run.Context;
+import dev.sanityeval.run.Hub;
+import io.temporal.client.WorkflowOptions;
+import io.temporal.client.WorkflowStub;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+
+/** Finds out which workers are alive, and puts questions to each. */
+final class Roll {
+  private static final Duration FOR_THE_FIRST = Duration.ofSeconds(10);
+  private static final Duration FOR_THE_REST = Duration.ofSeconds(2);
+  private static final Duration BETWEEN_CALLS = Duration.ofSeconds(15);
+  private static final int MOST_NAMED = 4;
+
+  private final Server server;
+  private final Context context;
+  private final String release;
+  private SortedMap<String, Hello> present = new TreeMap<>();
+  private Stopwatch sinceCall = Stopwatch.createStarted();
+
+  /**
+   * @throws EnvironmentException unless a worker of this release answers
+   */
+  Roll(Server server, Context context) {
+    this.server = server;
+    this.context = context;
+    release = context.product().build().release();
+    SortedMap<String, Hello> all = call();
+    List<String> others = new ArrayList<>();
+    all.forEach((name, hello) -> {
+      if (!isOurs(hello)) {
+        others.add(name + " is sanity " + hello.release());
+      }
+    });
+    String strangers =
+        Wording.oneLine(Wording.list(others, MOST_NAMED)) + ", and this is " + release;
+    if (present.isEmpty()) {
+      throw others.isEmpty()
+          ? nobody()
+          : new EnvironmentException(
+              "no_worker", strangers + ". Install the same version on every machine.");
+    }
+    if (!others.isEmpty()) {
+      context.notices().warn(strangers + ". A worker of another version gets no trial");
+    }
+  }
+
+  EnvironmentException nobody() {
+    Hub hub = server.hub();
+    return new EnvironmentException(
+        "no_worker",
+        "no worker answers on queue %s in namespace %s. Start one on each machine: sanity worker --temporal %s"
+            .formatted(hub.queue(), hub.namespace(), hub.address()));
+  }
+
+  /** Those of this release that answered the last call, by name. */
+  synchronized SortedMap<String, Hello> present() {
+    return present;
+  }
+
+  /** The same, from a call of the last seconds. */
+  synchronized SortedMap<String, Hello> recent() {
+    if (sinceCall.elapsed().compareTo(BETWEEN_CALLS) > 0) {
+      var _ = call();
+    }
+    return present;
+  }
+
+  private boolean isOurs(Hello hello) {
+    return hello.release().equals(release);
+  }
+
+  private synchronized SortedMap<String, Hello> call() {
+    Map<String, CompletableFuture<String>> open =
+        send(server.workers(), Topic.HELLO, "", FOR_THE_FIRST.multipliedBy(2));
+    SortedMap<String, Hello> all = new TreeMap<>();
+    Stopwatch waited = Stopwatch.createStarted();
+    Duration patience = FOR_THE_FIRST;
+    while (!open.isEmpty() && waited.elapsed().compareTo(patience) < 0) {
+      context.processes().pause();
+      boolean anyBefore = all.values().stream().anyMatch(this::isOurs);
+      collect(open, Hello.class, all);
+      if (!anyBefore && all.values().stream().anyMatch(this::isOurs)) {
+        patience = waited.elapsed().plus(FOR_THE_REST);
+      }
+    }
+    present = new TreeMap<>(all);
+    present.values().removeIf(hello -> !isOurs(hello));
+    sinceCall = Stopwatch.createStarted();
+    return all;
+  }
+
+  /**
+   * Asks each worker, and waits for as long as it is alive.
+   *
+   * @param objections takes those of all workers, with their names
+   * @return the replies with no objection
+   */
+  List<Reply> ask(Topic topic, Record question, Problems objections) {
+    Map<String, CompletableFuture<String>> open =
+        send(present().keySet(), topic, Messages.write(question), Workflows.LONGEST_QUESTION);
+    SortedMap<String, Reply> replies = new TreeMap<>();
+    while (!open.isEmpty()) {
+      context.processes().pause();
+      collect(open, Reply.class, replies);
+      open.keySet().retainAll(recent().keySet());
+    }
+    if (replies.isEmpty()) {
+      throw nobody();
+    }
+    Map<String, List<String>> objectors = new LinkedHashMap<>();
+    replies.forEach((name, reply) ->
+        reply
+            .objections()
+            .forEach(text -> objectors.computeIfAbsent(text, _ -> new ArrayList<>()).add(name)));
+    objectors.forEach((text, names) -> objections.add(Wording.list(names, MOST_NAMED), text));
+    return replies.values().stream().filter(reply -> reply.objections().isEmpty()).toList();
+  }
+
+  /** Waits for no answer. */
+  void tell(String worker, Topic topic, Record news) {
+    var _ = send(List.of(worker), topic, Messages.write(news), Duration.ofMinutes(1));
+  }
+
+  private Map<String, CompletableFuture<String>> send(
+      Collection<String> workers, Topic topic, String question, Duration life) {
+    Map<String, CompletableFuture<String>> answers = new HashMap<>();
+    for (String worker : workers) {
+      WorkflowStub stub =
+          server
+              .client()
+              .newUntypedWorkflowStub(
+                  Workflows.QUESTION,
+                  WorkflowOptions.newBuilder()
+                      .setWorkflowId(Wording.nameOf(topic) + " " + UUID.randomUUID())
+                      .setTaskQueue(worker)
+                      .setWorkflowExecutionTimeout(life)
+                      .build());
+      var _ = server.call(() -> stub.start(topic.name(), question));
+      answers.put(worker, stub.getResultAsync(String.class));
+    }
+    return answers;
+  }
+
+  /** Moves the answers that have come. A question that failed counts as unanswered. */
+  private static <T extends Record> void collect(
+      Map<String, CompletableFuture<String>> open, Class<T> type, Map<String, T> answers) {
+    for (String worker : List.copyOf(open.keySet())) {
+      CompletableFuture<String> answer = requireNonNull(open.get(worker));
+      if (answer.isDone()) {
+        open.remove(worker);
+        if (!answer.isCompletedExceptionally()) {
+          answers.put(worker, Messages.read(answer.join(), type));
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,85 @@
+package dev.sanityeval.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sanityeval.config.Environment;
+import dev.sanityeval.storage.Blake3;
+import dev.sanityeval.storage.FileData;
+import dev.sanityeval.storage.FileTree;
+import dev.sanityeval.storage.Trees;
+import dev.sanityeval.testing.Project;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class StoreTest {
+  @TempDir Path temp;
+
+  private Store store() {
+    return new FolderStore(temp.resolve("store"));
+  }
+
+  @Test
+  void aParcelArrivesWholeUnderAHashOfItsContent() throws IOException {
+    byte[] large = new byte[Parcel.PIECE_BYTES + 200_000];
+    new Random(1).nextBytes(large);
+    String odd = "dé/" + "long ".repeat(40) + "\n.sh";
+    Path from = temp.resolve("from");
+    FileTree.of(Map.of("large", new FileData(large, false), odd, new FileData(new byte[0], true)))
+        .writeTo(from);
+    Files.createDirectory(from.resolve("empty"));
+
+    String hash = Parcel.send(store(), parcel -> parcel.add("it", from));
+    Parcel.unpack(store(), hash, temp.resolve("to"));
+
+    Path to = temp.resolve("to/it");
+    assertThat(to.resolve("large")).hasBinaryContent(large);
+    assertThat(to.resolve("empty")).isEmptyDirectory();
+    assertThat(FileData.read(to.resolve(odd)).executable()).isTrue();
+    assertThat(FileData.read(to.resolve("large")).executable()).isFalse();
+    assertThat(new String(store().fetch(hash), UTF_8).lines()).hasSize(2);
+    assertThat(Parcel.send(store(), parcel -> parcel.add("it", to))).isEqualTo(hash);
+  }
+
+  @Test
+  void aParcelStaysInItsFolder() throws IOException {
+    String hash = Parcel.send(store(), parcel -> parcel.add("../outside", FileData.of("x")));
+    assertThatThrownBy(() -> Parcel.unpack(store(), hash, temp.resolve("to")))
+        .isInstanceOf(IOException.class);
+    assertThat(temp.resolve("outside")).doesNotExist();
+  }
+
+  @Test
+  void whatIsMissingOrDamagedIsNamed() throws IOException {
+    String hash = store().send(new byte[] {1});
+    Files.write(Trees.leaves(temp).firstEntry().getValue(), new byte[] {2});
+    assertThatThrownBy(() -> store().fetch(hash)).hasMessageContaining("has a damaged blake3/");
+    assertThatThrownBy(() -> store().fetch(Blake3.of("other")))
+        .hasMessageContaining("the same --store");
+    assertThatThrownBy(() -> store().fetch("../x")).hasMessageContaining("no hash");
+  }
+
+  @Test
+  void aBucketThatCannotBeReachedIsNamed() {
+    Map<String, String> variables =
+        Map.of(
+            "AWS_ENDPOINT_URL",
+            Project.NOWHERE,
+            "AWS_ACCESS_KEY_ID",
+            "a",
+            "AWS_SECRET_ACCESS_KEY",
+            "b");
+    assertThatThrownBy(() -> Store.at("s3://b/p/", new Environment(variables, temp)).get("x"))
+        .hasMessageContaining("the store s3://b/p cannot be reached at " + Project.NOWHERE);
+    assertThatThrownBy(() -> Store.at("s3://", new Environment(Map.of(), temp)))
+        .hasMessageContainingAll("must be s3://BUCKET/PREFIX", "needs AWS_ACCESS_KEY_ID");
+    assertThatThrownBy(() -> Store.at("gs://b", new Environment(Map.of(), temp)))
+        .hasMessageContaining("must be a folder");
+  }
+}
