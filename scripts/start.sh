@@ -5,10 +5,12 @@
 export LC_ALL=C.UTF-8
 
 # The JVM would print its own warnings on stdout, hence -Xlog:disable. Its second compiler would
-# cost more CPU than it saves, and take that from the tests under way.
+# cost more CPU than it saves, and take that from the tests under way. A cluster's libraries use
+# sun.misc.Unsafe.
 start() {
   SANITY_COMMAND=$0 exec "${java:?}" -Xlog:disable -XX:SharedArchiveFile="${home:?}/classes.jsa" \
-    -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xms32m -XX:-UsePerfData -jar "$home/sanity.jar" "$@"
+    -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xms32m -XX:-UsePerfData --sun-misc-unsafe-memory-access=allow \
+    -jar "$home/sanity.jar" "$@"
 }
 
 # The classes that a small run loads, archived, halve the start-up time. Without them all still

@@ -27,7 +27,7 @@ import java.util.concurrent.CompletableFuture;
 
 /** Finds out which workers are alive, and puts questions to each. */
 final class Roll {
-  private static final Duration FOR_THE_FIRST = Duration.ofSeconds(10);
+  private static final Duration AT_THE_START = Duration.ofSeconds(10); private static final Duration UNDER_LOAD = Duration.ofSeconds(30);
   private static final Duration FOR_THE_REST = Duration.ofSeconds(2);
   private static final Duration BETWEEN_CALLS = Duration.ofSeconds(15);
   private static final int MOST_NAMED = 4;
@@ -45,7 +45,7 @@ final class Roll {
     this.server = server;
     this.context = context;
     release = context.product().build().release();
-    SortedMap<String, Hello> all = call();
+    SortedMap<String, Hello> all = call(AT_THE_START);
     List<String> others = new ArrayList<>();
     all.forEach((name, hello) -> {
       if (!isOurs(hello)) {
@@ -81,7 +81,7 @@ final class Roll {
   /** The same, from a call of the last seconds. */
   synchronized SortedMap<String, Hello> recent() {
     if (sinceCall.elapsed().compareTo(BETWEEN_CALLS) > 0) {
-      var _ = call();
+      var _ = call(UNDER_LOAD);
     }
     return present;
   }
@@ -90,18 +90,20 @@ final class Roll {
     return hello.release().equals(release);
   }
 
-  private synchronized SortedMap<String, Hello> call() {
+  /** @param forTheFirst how long to wait while no worker of this release has answered */
+private synchronized SortedMap<String, Hello> call(Duration forTheFirst) {
     Map<String, CompletableFuture<String>> open =
-        send(server.workers(), Topic.HELLO, "", FOR_THE_FIRST.multipliedBy(2));
+        send(server.workers(), Topic.HELLO, "", forTheFirst.multipliedBy(2));
     SortedMap<String, Hello> all = new TreeMap<>();
     Stopwatch waited = Stopwatch.createStarted();
-    Duration patience = FOR_THE_FIRST;
+    Duration patience = forTheFirst;
     while (!open.isEmpty() && waited.elapsed().compareTo(patience) < 0) {
       context.processes().pause();
       boolean anyBefore = all.values().stream().anyMatch(this::isOurs);
       collect(open, Hello.class, all);
       if (!anyBefore && all.values().stream().anyMatch(this::isOurs)) {
-        patience = waited.elapsed().plus(FOR_THE_REST);
+        // Where one is slow to answer, so may the others be.
+patience = waited.elapsed().multipliedBy(2).plus(FOR_THE_REST);
       }
     }
     present = new TreeMap<>(all);
