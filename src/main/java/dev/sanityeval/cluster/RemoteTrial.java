@@ -30,7 +30,7 @@ import java.util.function.BiConsumer;
 
 /** One trial's workflow, as the coordinator starts it or finds it, follows it and cancels it. */
 final class RemoteTrial {
-  private static final Duration UNTAKEN = Duration.ofSeconds(10);
+  private static final Duration UNTAKEN = Duration.ofSeconds(15);
   private static final Duration TIME_TO_CANCEL = Duration.ofSeconds(10);
 
   /** All trials together look at the server no more often than this. */

@@ -27,12 +27,14 @@ import java.util.concurrent.CompletableFuture;
 
 /** Finds out which workers are alive, and puts questions to each. */
 final class Roll {
-  private static final Duration AT_THE_START = Duration.ofSeconds(10); private static final Duration UNDER_LOAD = Duration.ofSeconds(30);
+  private static final Duration FOR_THE_FIRST = Duration.ofSeconds(10); private static final Duration LONGEST_HELLO = Duration.ofMinutes(1);
   private static final Duration FOR_THE_REST = Duration.ofSeconds(2);
   private static final Duration BETWEEN_CALLS = Duration.ofSeconds(15);
   private static final int MOST_NAMED = 4;
 
-  private final Server server;
+  private record Question(String id, CompletableFuture<String> answer) {}
+
+private final Server server;
   private final Context context;
   private final String release;
   private SortedMap<String, Hello> present = new TreeMap<>();
@@ -45,7 +47,7 @@ final class Roll {
     this.server = server;
     this.context = context;
     release = context.product().build().release();
-    SortedMap<String, Hello> all = call(AT_THE_START);
+    SortedMap<String, Hello> all = call();
     List<String> others = new ArrayList<>();
     all.forEach((name, hello) -> {
       if (!isOurs(hello)) {
@@ -81,7 +83,7 @@ final class Roll {
   /** The same, from a call of the last seconds. */
   synchronized SortedMap<String, Hello> recent() {
     if (sinceCall.elapsed().compareTo(BETWEEN_CALLS) > 0) {
-      var _ = call(UNDER_LOAD);
+      var _ = call();
     }
     return present;
   }
@@ -90,20 +92,18 @@ final class Roll {
     return hello.release().equals(release);
   }
 
-  /** @param forTheFirst how long to wait while no worker of this release has answered */
-private synchronized SortedMap<String, Hello> call(Duration forTheFirst) {
-    Map<String, CompletableFuture<String>> open =
-        send(server.workers(), Topic.HELLO, "", forTheFirst.multipliedBy(2));
+  /** A worker that has not even taken the question in time is dead; one that has is waited for. */
+private synchronized SortedMap<String, Hello> call() {
+    Map<String, Question> open =
+        send(server.workers(), Topic.HELLO, "", LONGEST_HELLO);
     SortedMap<String, Hello> all = new TreeMap<>();
     Stopwatch waited = Stopwatch.createStarted();
-    Duration patience = forTheFirst;
-    while (!open.isEmpty() && waited.elapsed().compareTo(patience) < 0) {
-      context.processes().pause();
+    Duration patience = FOR_THE_FIRST; boolean sifted = false; while (!open.isEmpty()) { context.processes().pause();
+if (!sifted && waited.elapsed().compareTo(patience) > 0) { open.values().removeIf(question -> !server.isTaken(question.id())); sifted = true; }
       boolean anyBefore = all.values().stream().anyMatch(this::isOurs);
       collect(open, Hello.class, all);
       if (!anyBefore && all.values().stream().anyMatch(this::isOurs)) {
-        // Where one is slow to answer, so may the others be.
-patience = waited.elapsed().multipliedBy(2).plus(FOR_THE_REST);
+        patience = waited.elapsed().plus(FOR_THE_REST);
       }
     }
     present = new TreeMap<>(all);
@@ -119,7 +119,7 @@ patience = waited.elapsed().multipliedBy(2).plus(FOR_THE_REST);
    * @return the replies with no objection
    */
   List<Reply> ask(Topic topic, Record question, Problems objections) {
-    Map<String, CompletableFuture<String>> open =
+    Map<String, Question> open =
         send(present().keySet(), topic, Messages.write(question), Workflows.LONGEST_QUESTION);
     SortedMap<String, Reply> replies = new TreeMap<>();
     while (!open.isEmpty()) {
@@ -144,9 +144,9 @@ patience = waited.elapsed().multipliedBy(2).plus(FOR_THE_REST);
     var _ = send(List.of(worker), topic, Messages.write(news), Duration.ofMinutes(1));
   }
 
-  private Map<String, CompletableFuture<String>> send(
+  private Map<String, Question> send(
       Collection<String> workers, Topic topic, String question, Duration life) {
-    Map<String, CompletableFuture<String>> answers = new HashMap<>();
+    Map<String, Question> answers = new HashMap<>();
     for (String worker : workers) {
       WorkflowStub stub =
           server
@@ -158,17 +158,17 @@ patience = waited.elapsed().multipliedBy(2).plus(FOR_THE_REST);
                       .setTaskQueue(worker)
                       .setWorkflowExecutionTimeout(life)
                       .build());
-      var _ = server.call(() -> stub.start(topic.name(), question));
-      answers.put(worker, stub.getResultAsync(String.class));
+      String id = server.call(() -> stub.start(topic.name(), question)).getWorkflowId();
+      answers.put(worker, new Question(id, stub.getResultAsync(String.class)));
     }
     return answers;
   }
 
   /** Moves the answers that have come. A question that failed counts as unanswered. */
   private static <T extends Record> void collect(
-      Map<String, CompletableFuture<String>> open, Class<T> type, Map<String, T> answers) {
+      Map<String, Question> open, Class<T> type, Map<String, T> answers) {
     for (String worker : List.copyOf(open.keySet())) {
-      CompletableFuture<String> answer = requireNonNull(open.get(worker));
+      CompletableFuture<String> answer = requireNonNull(open.get(worker)).answer();
       if (answer.isDone()) {
         open.remove(worker);
         if (!answer.isCompletedExceptionally()) {

@@ -21,6 +21,7 @@ import io.temporal.api.taskqueue.v1.TaskQueue;
 import io.temporal.api.workflow.v1.PendingActivityInfo;
 import io.temporal.api.workflowservice.v1.DescribeTaskQueueRequest;
 import io.temporal.api.workflowservice.v1.DescribeWorkflowExecutionRequest;
+import io.temporal.api.workflowservice.v1.DescribeWorkflowExecutionResponse;
 import io.temporal.api.workflowservice.v1.WorkflowServiceGrpc;
 import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowClientOptions;
@@ -169,15 +170,17 @@ final class Server implements AutoCloseable {
 
   /** A workflow's activity, while it has one. This waits out a short loss of the server. */
   Optional<PendingActivityInfo> activityOf(String workflow) {
-    DescribeWorkflowExecutionRequest request =
+    return describe(workflow).getPendingActivitiesList().stream().findFirst(); }
+
+/** Whether a worker has begun on a workflow, whose first two events are the server's own. */
+boolean isTaken(String workflow) { return describe(workflow).getWorkflowExecutionInfo().getHistoryLength() > 2; }
+
+private DescribeWorkflowExecutionResponse describe(String workflow) { DescribeWorkflowExecutionRequest request =
         DescribeWorkflowExecutionRequest.newBuilder()
             .setNamespace(hub.namespace())
             .setExecution(WorkflowExecution.newBuilder().setWorkflowId(workflow))
             .build();
-    return call(() -> rpc().withWaitForReady().describeWorkflowExecution(request))
-        .getPendingActivitiesList()
-        .stream()
-        .findFirst();
+    return call(() -> rpc().withWaitForReady().describeWorkflowExecution(request));
   }
 
   private WorkflowServiceGrpc.WorkflowServiceBlockingStub rpc() {
