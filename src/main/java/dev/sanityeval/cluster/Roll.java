@@ -27,14 +27,15 @@ import java.util.concurrent.CompletableFuture;
 
 /** Finds out which workers are alive, and puts questions to each. */
 final class Roll {
-  private static final Duration FOR_THE_FIRST = Duration.ofSeconds(10); private static final Duration LONGEST_HELLO = Duration.ofMinutes(1);
+  private static final Duration FOR_THE_FIRST = Duration.ofSeconds(10);
+  private static final Duration LONGEST_HELLO = Duration.ofMinutes(1);
   private static final Duration FOR_THE_REST = Duration.ofSeconds(2);
   private static final Duration BETWEEN_CALLS = Duration.ofSeconds(15);
   private static final int MOST_NAMED = 4;
 
   private record Question(String id, CompletableFuture<String> answer) {}
 
-private final Server server;
+  private final Server server;
   private final Context context;
   private final String release;
   private SortedMap<String, Hello> present = new TreeMap<>();
@@ -93,13 +94,18 @@ private final Server server;
   }
 
   /** A worker that has not even taken the question in time is dead; one that has is waited for. */
-private synchronized SortedMap<String, Hello> call() {
-    Map<String, Question> open =
-        send(server.workers(), Topic.HELLO, "", LONGEST_HELLO);
+  private synchronized SortedMap<String, Hello> call() {
+    Map<String, Question> open = send(server.workers(), Topic.HELLO, "", LONGEST_HELLO);
     SortedMap<String, Hello> all = new TreeMap<>();
     Stopwatch waited = Stopwatch.createStarted();
-    Duration patience = FOR_THE_FIRST; boolean sifted = false; while (!open.isEmpty()) { context.processes().pause();
-if (!sifted && waited.elapsed().compareTo(patience) > 0) { open.values().removeIf(question -> !server.isTaken(question.id())); sifted = true; }
+    Duration patience = FOR_THE_FIRST;
+    boolean sifted = false;
+    while (!open.isEmpty()) {
+      context.processes().pause();
+      if (!sifted && waited.elapsed().compareTo(patience) > 0) {
+        open.values().removeIf(question -> !server.isTaken(question.id()));
+        sifted = true;
+      }
       boolean anyBefore = all.values().stream().anyMatch(this::isOurs);
       collect(open, Hello.class, all);
       if (!anyBefore && all.values().stream().anyMatch(this::isOurs)) {

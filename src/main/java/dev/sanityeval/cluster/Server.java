@@ -47,7 +47,7 @@ final class Server implements AutoCloseable {
   static final String CLIENT_KEY = "TEMPORAL_TLS_CLIENT_KEY_PATH";
   private static final String CLIENT_CERTIFICATE = "TEMPORAL_TLS_CLIENT_CERT_PATH";
   private static final String AUTHORITY = "TEMPORAL_TLS_SERVER_CA_CERT_PATH";
-  private static final Duration PATIENCE = Duration.ofSeconds(10);
+  private static final Duration PATIENCE = Duration.ofSeconds(20);
 
   // gRPC would log to stderr. A logger keeps its level only while someone holds it.
   private static final Logger GRPC_LOG = Logger.getLogger("io.grpc");
@@ -170,12 +170,16 @@ final class Server implements AutoCloseable {
 
   /** A workflow's activity, while it has one. This waits out a short loss of the server. */
   Optional<PendingActivityInfo> activityOf(String workflow) {
-    return describe(workflow).getPendingActivitiesList().stream().findFirst(); }
+    return describe(workflow).getPendingActivitiesList().stream().findFirst();
+  }
 
-/** Whether a worker has begun on a workflow, whose first two events are the server's own. */
-boolean isTaken(String workflow) { return describe(workflow).getWorkflowExecutionInfo().getHistoryLength() > 2; }
+  /** Whether a worker has begun on a workflow, whose first two events are the server's own. */
+  boolean isTaken(String workflow) {
+    return describe(workflow).getWorkflowExecutionInfo().getHistoryLength() > 2;
+  }
 
-private DescribeWorkflowExecutionResponse describe(String workflow) { DescribeWorkflowExecutionRequest request =
+  private DescribeWorkflowExecutionResponse describe(String workflow) {
+    DescribeWorkflowExecutionRequest request =
         DescribeWorkflowExecutionRequest.newBuilder()
             .setNamespace(hub.namespace())
             .setExecution(WorkflowExecution.newBuilder().setWorkflowId(workflow))
