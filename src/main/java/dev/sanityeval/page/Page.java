@@ -30,7 +30,9 @@ public final class Page {
 
   private static final int MOST_CHARS_A_TRIAL = 200_000;
 
-  private Page() {}
+  private static final String DETAILS = "{{details}}";
+
+private Page() {}
 
   /**
    * @param run the contender's place in the comparison
@@ -52,7 +54,7 @@ public final class Page {
     int room = Math.min(MOST_CHARS_A_TRIAL, MOST_DETAIL_CHARS / Math.max(1, count));
     Stories stories = new Stories(contenders, result -> result.hiddenSourceLines() != null);
     List<Trial> trials = new ArrayList<>();
-    StringBuilder details = new StringBuilder();
+    List<String> pieces = new ArrayList<>();
     for (int run = 0; run < contenders.size(); run++) {
       for (Contender.Outcome outcome : contenders.get(run).outcomes()) {
         trials.add(
@@ -64,9 +66,7 @@ public final class Page {
                 outcome.status(),
                 outcome.failure().orElse(null)));
         // A line for each, so that only the one that is opened has to be parsed.
-        details
-            .append(inert(TrialDetail.of(contenders.get(run), outcome, stories, room)))
-            .append('\n');
+        pieces.add(inert(TrialDetail.of(contenders.get(run), outcome, stories, room)) + '\n');
       }
     }
     String style = Assets.resource("report.css");
@@ -81,11 +81,14 @@ public final class Page {
                     .formatted(Assets.digest(style), Assets.digest(script)),
             "style", style,
             "script", script,
-            "data", inert(new Data(comparison, new ComparisonText(comparison).notes(), trials)),
-            "details", details.toString());
-    return new StringSubstitutor(parts, "{{", "}}", '\0')
-        .setDisableSubstitutionInValues(true)
-        .replace(Assets.resource("report.html"));
+            "data", inert(new Data(comparison, new ComparisonText(comparison).notes(), trials)));
+    StringSubstitutor filler = new StringSubstitutor(parts, "{{", "}}", '\0').setDisableSubstitutionInValues(true);
+    // The details are most of the page, and each copy of them would raise a long run's peak memory.
+    String template = Assets.resource("report.html");
+    int at = template.indexOf(DETAILS);
+    pieces.addFirst(filler.replace(template.substring(0, at)));
+    pieces.add(filler.replace(template.substring(at + DETAILS.length())));
+    return String.join("", pieces);
   }
 
   /** JSON that cannot end the element that holds it. */

@@ -20,7 +20,7 @@ public final class DurableFiles {
   public static void write(Path file, String text) throws IOException {
     Path partial = file.resolveSibling("." + file.getFileName() + ".partial");
     try {
-      Files.writeString(partial, new String(text.getBytes(UTF_8), UTF_8));
+      Files.write(partial, text.getBytes(UTF_8));
       sync(partial);
       Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
     } finally {
