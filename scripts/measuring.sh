@@ -7,7 +7,7 @@ trap 'exit 130' INT TERM
 cd "$work" || exit
 
 sanity() {
-  "${root:?}/sanity" "$@" >log 2>&1 || { cat log >&2 && exit 1; }
+  "${root:?}/sanity" "$@" >log 2>&1 || { tail -n 20 log >&2 && exit 1; }
 }
 
 microseconds() {
