@@ -32,7 +32,7 @@ public final class Page {
 
   private static final String DETAILS = "{{details}}";
 
-private Page() {}
+  private Page() {}
 
   /**
    * @param run the contender's place in the comparison
@@ -77,12 +77,16 @@ private Page() {}
     Map<String, String> parts =
         Map.of(
             "policy",
-                "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src '%s'; script-src '%s'"
-                    .formatted(Assets.digest(style), Assets.digest(script)),
-            "style", style,
-            "script", script,
-            "data", inert(new Data(comparison, new ComparisonText(comparison).notes(), trials)));
-    StringSubstitutor filler = new StringSubstitutor(parts, "{{", "}}", '\0').setDisableSubstitutionInValues(true);
+            "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src '%s'; script-src '%s'"
+                .formatted(Assets.digest(style), Assets.digest(script)),
+            "style",
+            style,
+            "script",
+            script,
+            "data",
+            inert(new Data(comparison, new ComparisonText(comparison).notes(), trials)));
+    StringSubstitutor filler =
+        new StringSubstitutor(parts, "{{", "}}", '\0').setDisableSubstitutionInValues(true);
     // The details are most of the page, and each copy of them would raise a long run's peak memory.
     String template = Assets.resource("report.html");
     int at = template.indexOf(DETAILS);

@@ -50,6 +50,8 @@ class LauncherTest extends ProjectTest {
     assertThat(first.err()).startsWith("Preparing sanity");
     assertThat(launcher.resolveSibling("classes.jsa")).isNotEmptyFile();
     assertPassesAndIsHidden(launcher.getParent());
+    // JUnit would warn of each link that leads out of its folder.
+    Trees.delete(project.root.resolve("bin"));
   }
 
   @Test
