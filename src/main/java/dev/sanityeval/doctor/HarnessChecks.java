@@ -55,7 +55,7 @@ record HarnessChecks(Context context, Settings settings) {
         findings.add(
             DISK.fail(
                 "A run needs " + folder + ". " + WriteChecks.cannotWrite(blocked),
-                WriteChecks.mend(blocked.getFirst()) + elsewhere));
+                WriteChecks.mend(blocked.getFirst(), environment) + elsewhere));
       } else if (full.isPresent()) {
         findings.add(DISK.fail(full.get().detail(), full.get().fix()));
       } else if (bytes < COMFORTABLE_BYTES) {

@@ -90,7 +90,7 @@ record RuntimeChecks(UserShell shell, Requirements requirements) {
         findings,
         have
             + (wanted.isEmpty()
-                ? ". The project asks for no version."
+                ? "."
                 : ": " + wanted.stream().map(RuntimeChecks::asks).collect(joining("; ")) + "."));
   }
 

@@ -203,12 +203,13 @@ record ShellChecks(UserShell shell) {
           at
               + " the completion dump out of HOME: `compinit -d \"${TMPDIR:-/tmp}/zcompdump-$UID\"`.");
     }
-    return Optional.of(
+    if (fixes.size() < Math.max(1, start.written().size())) {
+fixes.add("Keep any command that writes for terminals: " + GUARD + ".");
+}
+return Optional.of(
         new Fault(
             "start-up writes, which an agent's sandbox may refuse: " + what,
-            fixes.isEmpty()
-                ? "Keep the command that writes for terminals: " + GUARD + "."
-                : String.join(" ", fixes),
+            String.join(" ", fixes),
             false));
   }
 

@@ -66,7 +66,7 @@ record WriteChecks(Environment agent, Repository repository) {
                     .anyMatch(path ->
                         path.toString()
                             .matches(".*/(\\.git|node_modules|\\.venv|target|build)(/.*)?"));
-        workspace.add(WORKSPACE.fault(grave, cannotWrite(blocked), mend(blocked.getFirst())));
+        workspace.add(WORKSPACE.fault(grave, cannotWrite(blocked), mend(blocked.getFirst(), agent)));
       }
     }
     if (repository.refusal().filter(why -> why.contains("dubious ownership")).isPresent()) {
@@ -88,7 +88,7 @@ record WriteChecks(Environment agent, Repository repository) {
         caches.add(
             CACHES.fail(
                 "The cache " + folder + " is blocked. " + cannotWrite(blocked),
-                mend(blocked.getFirst())
+                mend(blocked.getFirst(), agent)
                     + (cache.variable().isEmpty()
                         ? ""
                         : " Or name another folder in " + cache.variable() + ".")));
@@ -154,7 +154,7 @@ record WriteChecks(Environment agent, Repository repository) {
                     + Wording.list(blocked.stream().skip(1).map(Path::toString).toList(), 3));
   }
 
-  static String mend(Path blocked) throws IOException {
+  static String mend(Path blocked, Environment environment) throws IOException {
     String quoted = Shell.quote(blocked.toString());
     if (!Files.isDirectory(blocked)) {
       return "Move that file out of the way.";
@@ -162,7 +162,11 @@ record WriteChecks(Environment agent, Repository repository) {
     if (Files.getFileStore(blocked).isReadOnly()) {
       return "It is mounted read-only: mount it writable, or work elsewhere.";
     }
-    return Files.getPosixFilePermissions(blocked)
+    // The parent of a folder that is not there yet may be one of the system's.
+if (blocked.getNameCount() < 2 || Stream.of(environment.home(), environment.workingDir()).map(Trees::real).noneMatch(Trees.real(blocked)::startsWith)) {
+return "Have its owner make a folder there for you.";
+}
+return Files.getPosixFilePermissions(blocked)
             .containsAll(PosixFilePermissions.fromString("-wx------"))
         ? "If it is meant to be yours, run `sudo chown -R \"$(id -u)\" " + quoted + "`."
         : "Run `chmod u+rwx " + quoted + "`.";

@@ -36,7 +36,7 @@ class WallTest extends DoctorProjectTest {
   void aHoleFailsDoctorAndStopsARun(String arguments, String promise, String evidence)
       throws Exception {
     sh("mkdir eval-results");
-    wrap(
+    wrapBubblewrap(
         "for a; do shift; if [ \"$a\" = --remount-ro ] && [ -z \"$done\" ]; then done=1; set -- \"$@\" %s; fi; set -- \"$@\" \"$a\"; done"
             .formatted(arguments));
 
@@ -55,7 +55,7 @@ class WallTest extends DoctorProjectTest {
 
   @Test
   void aTestThatCannotBeFinishedStopsARunUnlessThereIsToBeNoSandbox() throws Exception {
-    wrap(
+    wrapBubblewrap(
         "case $* in */wall-*) for a; do shift; [ \"$a\" != --proc ] || a=--dir; set -- \"$@\" \"$a\"; done; esac");
     assertThat(project.eval("script", "").exits(3).err()).contains("The self-test of the sandbox");
     project.eval("script", "--no-sandbox").exits(0);
@@ -77,13 +77,4 @@ class WallTest extends DoctorProjectTest {
     assertThat(text(project.summary(), "/tasks/0/status")).isEqualTo("pass");
   }
 
-  private void wrap(String changeArguments) throws IOException {
-    String real =
-        project
-            .sanity("toolchain install shell -v")
-            .err()
-            .replaceFirst("(?s).*starting (\\S*bwrap) .*", "$1");
-    putOnPath(
-        "bin/bwrap", "P=%s; %s; exec %s \"$@\"".formatted(project.dir, changeArguments, real));
-  }
 }

@@ -82,7 +82,18 @@ public abstract class DoctorProjectTest extends ProjectTest {
     return check.replaceFirst("(?s).*? Fix: [^`]*`([^`]*)`.*", "$1");
   }
 
-  protected void putOnPath(String path, String script) throws IOException {
+  /** Puts a script before the real bubblewrap. In it, $P is the project. */
+  protected void wrapBubblewrap(String changeArguments) throws IOException {
+    String real =
+        project
+            .sanity("toolchain install shell -v")
+            .err()
+            .replaceFirst("(?s).*starting (\\S*bwrap) .*", "$1");
+    putOnPath(
+        "bin/bwrap", "P=%s; %s; exec %s \"$@\"".formatted(project.dir, changeArguments, real));
+  }
+
+protected void putOnPath(String path, String script) throws IOException {
     project.env.put(
         "PATH",
         project.program(path, "#!/bin/sh\n" + script + "\n").getParent()
