@@ -31,7 +31,7 @@ record ProviderChecks(Settings settings, Environment environment, Dialer dialer)
     Set<String> unset = new TreeSet<>();
     for (ProviderSettings provider : settings.providers().values()) {
       List<String> missing =
-          Stream.ofNullable(provider.apiKey())
+          Optional.ofNullable(provider.apiKey()).stream()
               .flatMap(key -> key.variables().stream())
               .filter(name -> environment.get(name).isEmpty())
               .toList();

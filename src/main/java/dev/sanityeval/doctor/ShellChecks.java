@@ -204,9 +204,9 @@ record ShellChecks(UserShell shell) {
               + " the completion dump out of HOME: `compinit -d \"${TMPDIR:-/tmp}/zcompdump-$UID\"`.");
     }
     if (fixes.size() < Math.max(1, start.written().size())) {
-fixes.add("Keep any command that writes for terminals: " + GUARD + ".");
-}
-return Optional.of(
+      fixes.add("Keep any command that writes for terminals: " + GUARD + ".");
+    }
+    return Optional.of(
         new Fault(
             "start-up writes, which an agent's sandbox may refuse: " + what,
             String.join(" ", fixes),

@@ -66,7 +66,8 @@ record WriteChecks(Environment agent, Repository repository) {
                     .anyMatch(path ->
                         path.toString()
                             .matches(".*/(\\.git|node_modules|\\.venv|target|build)(/.*)?"));
-        workspace.add(WORKSPACE.fault(grave, cannotWrite(blocked), mend(blocked.getFirst(), agent)));
+        workspace.add(
+            WORKSPACE.fault(grave, cannotWrite(blocked), mend(blocked.getFirst(), agent)));
       }
     }
     if (repository.refusal().filter(why -> why.contains("dubious ownership")).isPresent()) {
@@ -163,10 +164,13 @@ record WriteChecks(Environment agent, Repository repository) {
       return "It is mounted read-only: mount it writable, or work elsewhere.";
     }
     // The parent of a folder that is not there yet may be one of the system's.
-if (blocked.getNameCount() < 2 || Stream.of(environment.home(), environment.workingDir()).map(Trees::real).noneMatch(Trees.real(blocked)::startsWith)) {
-return "Have its owner make a folder there for you.";
-}
-return Files.getPosixFilePermissions(blocked)
+    if (blocked.getNameCount() < 2
+        || Stream.of(environment.home(), environment.workingDir())
+            .map(Trees::real)
+            .noneMatch(Trees.real(blocked)::startsWith)) {
+      return "Have its owner make a folder there for you.";
+    }
+    return Files.getPosixFilePermissions(blocked)
             .containsAll(PosixFilePermissions.fromString("-wx------"))
         ? "If it is meant to be yours, run `sudo chown -R \"$(id -u)\" " + quoted + "`."
         : "Run `chmod u+rwx " + quoted + "`.";

@@ -182,20 +182,20 @@ class DoctorTest extends DoctorProjectTest {
   }
 
   @Test
-void withNoOverlaysARefusedWriteIsSeenAndSilenceIsNotOk() throws Exception {
-wrapBubblewrap("case $* in *--overlay-src*) exit 1; esac");
-project.env.put("SANITY_CACHE_DIR", project.dir + "/cache");
-project.write("../home/.profile", "echo x >~/made\n");
-doctor("", 0);
-assertThat(only("shell.writes")).startsWith("warn: In a login shell").contains("/made");
-assertThat(project.has("../home/made")).isFalse();
+  void withNoOverlaysARefusedWriteIsSeenAndSilenceIsNotOk() throws Exception {
+    wrapBubblewrap("case $* in *--overlay-src*) exit 1; esac");
+    project.env.put("SANITY_CACHE_DIR", project.dir + "/cache");
+    project.write("../home/.profile", "echo x >~/made\n");
+    doctor("", 0);
+    assertThat(only("shell.writes")).startsWith("warn: In a login shell").contains("/made");
+    assertThat(project.has("../home/made")).isFalse();
 
-project.write("../home/.profile", "{ echo x >~/made; } 2>/dev/null\n");
-doctor("", 0);
-assertThat(only("shell.writes")).startsWith("warn: Not checked");
-}
+    project.write("../home/.profile", "{ echo x >~/made; } 2>/dev/null\n");
+    doctor("", 0);
+    assertThat(only("shell.writes")).startsWith("warn: Not checked");
+  }
 
-@Test
+  @Test
   void aBlockedSandboxAMissingAgentAndABadKeyAreFailuresWithTheirFixes() throws Exception {
     putOnPath("bin/bwrap", "echo 'bwrap: setting up uid map: Permission denied' >&2; exit 1");
     project.write("sanity.toml", "[agents.mine]\ncommand = \"not-installed\"\n");

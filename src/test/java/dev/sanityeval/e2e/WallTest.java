@@ -76,5 +76,4 @@ class WallTest extends DoctorProjectTest {
     }
     assertThat(text(project.summary(), "/tasks/0/status")).isEqualTo("pass");
   }
-
 }

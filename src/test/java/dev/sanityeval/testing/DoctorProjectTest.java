@@ -93,7 +93,7 @@ public abstract class DoctorProjectTest extends ProjectTest {
         "bin/bwrap", "P=%s; %s; exec %s \"$@\"".formatted(project.dir, changeArguments, real));
   }
 
-protected void putOnPath(String path, String script) throws IOException {
+  protected void putOnPath(String path, String script) throws IOException {
     project.env.put(
         "PATH",
         project.program(path, "#!/bin/sh\n" + script + "\n").getParent()
