@@ -46,14 +46,14 @@ final class FromGitCommand implements Action {
       paramLabel = "CMD",
       required = true,
       description = "The command that runs the tests.")
-  String test;
+  String test = "";
 
   @Option(
       names = {"-o", "--output"},
       paramLabel = "DIR",
       required = true,
       description = "The folder for the tasks.")
-  String output;
+  String output = "";
 
   @Option(
       names = "--setup",
