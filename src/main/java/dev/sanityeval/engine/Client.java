@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
@@ -30,6 +31,13 @@ public final class Client {
               + "|XDG_(RUNTIME_DIR|CONFIG_HOME|DATA_HOME)|STORAGE_(DRIVER|OPTS)"
               + "|DOCKER_(HOST|CONTEXT|CONFIG|API_VERSION|CERT_PATH|TLS|TLS_VERIFY)"
               + "|CONTAINER_(HOST|CONNECTION|SSHKEY)|CONTAINERS_\\w+|PODMAN_CONNECTIONS_CONF");
+
+  /** The variables into which a client copies the user's proxies, passwords and all. */
+  public static final List<String> PROXIES =
+      Stream.of("http", "https", "ftp", "all", "no")
+          .flatMap(name -> Stream.of(name + "_proxy", name.toUpperCase(Locale.ROOT) + "_PROXY"))
+          .toList();
+
   private static final Duration PATIENCE = Duration.ofSeconds(45);
 
   /** How a short command ended. */
@@ -64,6 +72,11 @@ public final class Client {
   public static String complaint(String printed) {
     String text = printed.lines().filter(line -> !line.startsWith("WARN")).collect(joining(" "));
     return Wording.shorten(Wording.oneLine(Secrets.withoutLogins(text)).strip(), 600);
+  }
+
+  /** One of the user's proxy variables without its login; empty if it is not set. */
+  String proxy(String name) {
+    return Secrets.withoutLogins(variables.getOrDefault(name, ""));
   }
 
   public Process start(List<String> args) throws IOException {

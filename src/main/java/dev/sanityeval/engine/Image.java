@@ -1,5 +1,6 @@
 package dev.sanityeval.engine;
 
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import tools.jackson.databind.JsonNode;
@@ -21,6 +22,7 @@ public record Image(
     String path,
     String user,
     String workdir,
+    List<String> volumes,
     Map<String, String> labels) {
 
   static Image parse(String name, JsonNode inspected) {
@@ -45,11 +47,12 @@ public record Image(
             .orElse(""),
         inspected.at("/Config/User").asString(""),
         inspected.at("/Config/WorkingDir").asString(""),
+        List.copyOf(inspected.at("/Config/Volumes").propertyNames()),
         labels);
   }
 
   /** This image's settings, on other files. */
   Image withFiles(String otherId) {
-    return new Image(name, otherId, digest, os, arch, path, user, workdir, labels);
+    return new Image(name, otherId, digest, os, arch, path, user, workdir, volumes, labels);
   }
 }

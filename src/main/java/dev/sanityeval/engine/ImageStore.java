@@ -137,9 +137,16 @@ public record ImageStore(Engine engine, Notices notices) {
     List<String> args =
         new ArrayList<>(
             List.of("build", "--force-rm", "--label=dev.sanityeval.image=1", "--tag=" + name));
+    // Podman would prefer a Containerfile, which nobody has read.
+    args.add("--file=" + context.resolve("Dockerfile"));
     if (!online) {
       args.add("--network=none");
     }
+    if (engine.facts().podman()) {
+      args.add("--http-proxy=false");
+    }
+    Client.PROXIES.forEach(proxy ->
+        args.add("--build-arg=" + proxy + "=" + (online ? engine.client().proxy(proxy) : "")));
     args.add(context.toString());
     engine
         .client()
@@ -160,12 +167,15 @@ public record ImageStore(Engine engine, Notices notices) {
    */
   public Optional<Image> commit(String container, Image from) throws IOException {
     AtomicReference<String> last = new AtomicReference<>("");
-    if (engine.client().follow(List.of("commit", container), last::set) == 0
-        && last.get().matches("(sha256:)?\\p{XDigit}{64}")) {
-      return Optional.of(from.withFiles("sha256:" + last.get().replace("sha256:", "")));
+    for (int tries = 0; tries < 2; tries++) {
+      if (engine.client().follow(List.of("commit", container), last::set) == 0
+          && last.get().matches("(sha256:)?\\p{XDigit}{64}")) {
+        return Optional.of(from.withFiles("sha256:" + last.get().replace("sha256:", "")));
+      }
+      engine.checkAlive();
     }
-    engine.checkAlive();
-    notices.detail("no files kept of " + container + ": " + last.get());
+    notices.warn(
+        "The files of an agent's container could not be kept: " + Client.complaint(last.get()));
     return Optional.empty();
   }
 }

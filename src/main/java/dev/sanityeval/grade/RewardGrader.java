@@ -95,6 +95,12 @@ public final class RewardGrader {
     this.cores = cores;
     task = requireNonNull(exam.content().task().reward());
     image = requireNonNull(exam.kit().image());
+    if (!image.volumes().isEmpty() && !containers.engine().facts().podman()) {
+      throw new EnvironmentException(
+          "unsound_task",
+          "The image of %s declares the volume %s, whose files Docker would not keep for the tests. Take the VOLUME out, or use --sandbox podman."
+              .formatted(exam.content().task().id(), image.volumes().getFirst()));
+    }
     limits =
         new Limits(
             Math.min(
@@ -232,7 +238,8 @@ public final class RewardGrader {
     cores.acquireUninterruptibly();
     try (Scratch.Folder tests = stage(exam.content().hiddenTests())) {
       Optional<Image> files = worked.files();
-      if (files.isPresent()) {
+      // Twice, so that one mishap of the engine is not laid to the agent.
+      for (int tries = 0; files.isPresent() && tries < 2; tries++) {
         try {
           return test(files.get(), tests, log);
         } catch (EnvironmentException e) {

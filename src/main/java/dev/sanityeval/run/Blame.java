@@ -171,7 +171,10 @@ final class Blame {
   /** No model had a say, so no agent chose this. */
   private boolean didNothing() {
     Solution left = requireNonNull(found.solution);
-    return !work.modelHadASay()
+    // What an agent did to a machine shows only in its reward.
+    boolean earned = found.machine != null && found.verdict != null && found.verdict.score() > 0;
+    return !earned
+        && !work.modelHadASay()
         && left.leftBehind().isEmpty()
         && left.files().hash().equals(requireNonNull(found.exam).content().untouched().hash());
   }

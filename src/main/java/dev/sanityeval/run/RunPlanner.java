@@ -297,10 +297,12 @@ final class RunPlanner {
           "has no solution/ folder for agent reference to apply. Add one, or select other tasks.");
     }
     if (task.reward() != null
-        && (options.legacy() || contestant().choice().allowances().useSkills())) {
+        && (options.legacy()
+            || contestant().choice().allowances().useSkills()
+            || contestant().choice().allowances().useLogin())) {
       problems.add(
           task.id(),
-          "is worked in its own container, with no workspace for --legacy or --use-skills to fill. Leave those out.");
+          "is worked in its own container, which shares no writable folder with this machine. Leave out --legacy, --use-skills and --use-login.");
     }
     conditions.put(
         "toolchain " + toolchain.name(), Blake3.of(toolchain.packages().specs().toString()));

@@ -1,5 +1,6 @@
 package dev.sanityeval.sandbox;
 
+import dev.sanityeval.engine.Client;
 import dev.sanityeval.engine.EngineFacts;
 import dev.sanityeval.engine.Image;
 import dev.sanityeval.problem.Wording;
@@ -8,10 +9,8 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * Turns a description of a sandbox into the arguments of {@code run}, without touching the system.
@@ -20,11 +19,6 @@ import java.util.stream.Stream;
  * @param emptyFolder the same for a folder
  */
 record ContainerArguments(EngineFacts engine, Identity identity, Path emptyFile, Path emptyFolder) {
-  /** The variables into which a client copies the user's proxies, passwords and all. */
-  static final List<String> PROXIES =
-      Stream.of("http", "https", "ftp", "all", "no")
-          .flatMap(name -> Stream.of(name + "_proxy", name.toUpperCase(Locale.ROOT) + "_PROXY"))
-          .toList();
 
   /** What a machine's root needs to install packages. */
   private static final List<String> FOR_INSTALLING =
@@ -68,7 +62,7 @@ record ContainerArguments(EngineFacts engine, Identity identity, Path emptyFile,
     if (engine.podman()) {
       add(args, "--read-only-tmpfs=false", "--image-volume=ignore", "--systemd=false");
     }
-    PROXIES.forEach(variable -> add(args, "--env", variable + "="));
+    Client.PROXIES.forEach(variable -> add(args, "--env", variable + "="));
     Limits limits = machine.map(Machine.Terms::limits).orElse(spec.limits());
     limit(args, limits);
     add(args, "--tmpfs", Keeper.MEMORY + ":mode=1777,size=1m");

@@ -37,7 +37,7 @@ final class ContainerSandbox implements Sandbox {
 
   private static final String PRELUDE =
       "unset %s; export SHELL=/bin/bash; [ -x $SHELL ] || SHELL=/bin/sh; "
-          .formatted(String.join(" ", ContainerArguments.PROXIES));
+          .formatted(String.join(" ", Client.PROXIES));
 
   // The shell becomes the program, so that the engine reports the program's own exit code.
   // Descriptor 3 is closed for it, but comes back if it cannot be started. The input goes through a
@@ -259,7 +259,8 @@ final class ContainerSandbox implements Sandbox {
       // One that took a quarter of the machine may have caused the shortage, which is its own.
       long share =
           Math.min(layout.limits().memoryBytes() / 2, backend.engine().facts().memoryBytes() / 4);
-      boolean starved = state.peakBytes() > 0 && state.peakBytes() < share;
+      // A machine's root could forge the keeper's figures.
+      boolean starved = machine == null && state.peakBytes() > 0 && state.peakBytes() < share;
       return Optional.of(starved ? Exit.Ending.HOST_OUT_OF_MEMORY : Exit.Ending.MEMORY_LIMIT);
     }
     return Optional.of(Exit.Ending.PROCESS_LIMIT).filter(_ -> state.forksRefused() > 0);

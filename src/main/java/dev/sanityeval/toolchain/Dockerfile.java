@@ -14,7 +14,11 @@ record Dockerfile(String text) {
       Pattern.compile("(?i)FROM\\s+(?:--\\S+\\s+)*+(\\S+)(?:\\s+AS\\s+(\\S+))?.*");
   private static final Pattern OTHER_SOURCE =
       Pattern.compile("(?i)(?:--|[,=])from=[\"']?([^\\s,\"']+)");
-  private static final Pattern DOWNLOAD = Pattern.compile("(?i)ADD\\s.*(://|\\bgit@).*");
+  private static final Pattern DOWNLOAD =
+      Pattern.compile("(?i)(?:ONBUILD\\s+)?ADD\\s.*(://|\\bgit@|[$\\\\]).*");
+  private static final Pattern PRIVILEGE =
+      Pattern.compile(
+          "(?i)(?:ONBUILD\\s+)?RUN\\s+(?:--\\S+\\s+)*--(?:network|security)=(?!none\\s).*");
 
   private List<String> instructions() {
     return text.replaceAll("(?m)^[ \\t]*#.*\\R?", "")
@@ -46,7 +50,12 @@ record Dockerfile(String text) {
     return images;
   }
 
-  /** Whether it has the engine itself download something, which no network setting stops. */
+  /** Whether a command of it chooses its own network or privileges. */
+  boolean overreaches() {
+    return instructions().stream().anyMatch(PRIVILEGE.asMatchPredicate());
+  }
+
+  /** Whether it may have the engine itself download something, which no network setting stops. */
   boolean downloads() {
     return instructions().stream().anyMatch(DOWNLOAD.asMatchPredicate());
   }

@@ -42,9 +42,13 @@ record TaskImage(Containers containers, Host host, boolean mayPull, boolean mayU
     FileData file = requireNonNull(content.environment().files().get(RewardTerms.DOCKERFILE));
     Dockerfile dockerfile = new Dockerfile(TextFiles.decode(file.bytes(), source));
     boolean online = mayUseNetwork && requireNonNull(content.task().reward()).network();
+    if (dockerfile.overreaches()) {
+      throw new EnvironmentException(
+          KIND, "A RUN in " + source + " has --network or --security. Take that out.");
+    }
     if (dockerfile.downloads() && !online) {
       throw new EnvironmentException(
-          KIND, "An ADD in %s downloads a file. %s".formatted(source, Consent.NETWORK_FIX));
+          KIND, "An ADD in %s may download a file. %s".formatted(source, Consent.NETWORK_FIX));
     }
     for (String base : dockerfile.images()) {
       if (ImageSettings.isReference(base)) {

@@ -139,7 +139,7 @@ class HarborRunTest extends ProjectTest {
         .as(project.read("out/shell-greet/agent.log"))
         .isEqualTo("pass");
 
-    // Claude Code needs a C library, and takes offence at being root.
+    // Claude Code needs a C library.
     Trees.delete(project.dir.resolve("out"));
     String image = text(project.sanity("toolchain image shell --json").exits(0).json(), "/0/image");
     project.replace("tasks/shell/greet/environment/Dockerfile", HarborTasks.BASE, image);
