@@ -35,7 +35,10 @@ import org.jspecify.annotations.Nullable;
 final class TrialActivity implements Workflows.Trials {
   static final Duration BEAT = Duration.ofSeconds(1);
 
-  private final Context context;
+  /** One cancellation ends all trials of a shift, and those of the others are usually on their way. */
+private static final Duration UNTIL_ITS_OWN_CANCELLATION = Duration.ofSeconds(10);
+
+private final Context context;
   private final String worker;
   private final Store store;
   private final Shifts shifts;
@@ -75,7 +78,7 @@ final class TrialActivity implements Workflows.Trials {
         context.notices().info("Dropped " + errand.ticket.title());
         throw unwanted != null
             ? unwanted
-            : ApplicationFailure.newFailure(worker + " dropped it", "Dropped");
+            : ApplicationFailure.newFailureWithCauseAndDelay(worker + " dropped it", "Dropped", null, context.processes().isCancelled() ? BEAT : UNTIL_ITS_OWN_CANCELLATION);
       }
       // As on one machine, the run stops: another try would pay for the agent again.
       context.notices().warn(errand.ticket.title() + ": " + e.getMessage());
