@@ -49,9 +49,10 @@ final class Parcel {
    */
   static String send(Store store, Packing packing) throws IOException {
     Pieces pieces = new Pieces(store);
-    Parcel parcel = new Parcel(new GZIPOutputStream(pieces, 1 << 16));
-    packing.pack(parcel);
-    parcel.tar.close();
+    GZIPOutputStream gzip = new GZIPOutputStream(pieces, 1 << 16);
+Parcel parcel = new Parcel(gzip); packing.pack(parcel);
+// Left to close(), a fault of the store would come out as one of the disk.
+parcel.tar.finish(); gzip.finish(); parcel.tar.close(); pieces.send();
     return store.send(String.join("\n", pieces.hashes).getBytes(UTF_8));
   }
 
@@ -141,12 +142,7 @@ final class Parcel {
       piece.write(bytes, offset, length);
     }
 
-    @Override
-    public void close() {
-      send();
-    }
-
-    private void send() {
+    void send() {
       hashes.add(store.send(piece.toByteArray()));
       piece.reset();
     }

@@ -1,5 +1,7 @@
 package dev.sanityeval.cluster;
 
+import dev.sanityeval.problem.EnvironmentException;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -66,6 +68,12 @@ class StoreTest {
   }
 
   @Test
+void aFolderThatCannotBeWrittenIsTheStoresFault() throws IOException {
+Files.writeString(temp.resolve("store"), "in the way");
+assertThatThrownBy(() -> Parcel.send(store(), parcel -> parcel.add("a", FileData.of("x")))).isInstanceOf(EnvironmentException.class).hasMessageContaining("cannot be written");
+}
+
+@Test
   void aBucketThatCannotBeReachedIsNamed() {
     Map<String, String> variables =
         Map.of(
