@@ -69,7 +69,7 @@ final class ClusterFlags {
             space,
             pool,
             tls || (address == null && saved.orElseThrow().tls()) || impliesTls(environment),
-            first(store, saved.map(Hub::store))
+            first(store, saved.flatMap(hub -> Optional.ofNullable(hub.store())))
                 .or(() -> environment.get("SANITY_STORE"))
                 .map(place ->
                     place.isBlank() || place.contains("://")

@@ -27,7 +27,6 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A cluster as the place of a plan. The workers define its agents, sandbox and hooks. */
@@ -72,7 +71,7 @@ public final class Coordinator implements Workplace {
     // Workers that differ from the first say so when they are offered the job.
     Optional<Profile> profile =
         roll.ask(Topic.PROFILE, new Messages.Wanted(choice, mock != null), problems).stream()
-            .flatMap(reply -> Stream.ofNullable(reply.profile()))
+            .flatMap(reply -> Optional.ofNullable(reply.profile()).stream())
             .findFirst();
     profile.ifPresent(found -> profiles.put(found.choice(), found));
     return profile.map(Profile::standIn);

@@ -20,10 +20,11 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.UUID;
-import java.util.stream.Stream;
 
 /**
  * What a worker needs for the trials of a plan, as the store holds it. It defines no agent.
@@ -48,12 +49,10 @@ record Job(String nonce, String sandbox, List<RunConfig> entrants, String files)
               packTasks(plan, parcel);
               for (int entrant = 0; entrant < entrants.size(); entrant++) {
                 RunConfig.Sources sources = entrants.get(entrant).sources();
-                for (String file :
-                    Stream.concat(
-                            Stream.ofNullable(sources.mock()),
-                            Stream.ofNullable(sources.policyFlag()))
-                        .distinct()
-                        .toList()) {
+                Set<String> named = new TreeSet<>();
+                Optional.ofNullable(sources.mock()).ifPresent(named::add);
+                Optional.ofNullable(sources.policyFlag()).ifPresent(named::add);
+                for (String file : named) {
                   if (!PolicyFile.SHIPPED.contains(file)) {
                     parcel.add(copyOf(file, entrant), FileData.read(Path.of(file)));
                   }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterators;
 import dev.sanityeval.storage.FileData;
 import dev.sanityeval.storage.Trees;
 import java.io.ByteArrayInputStream;
@@ -16,7 +17,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
-import java.util.Enumeration;
 import java.util.Iterator;
 import java.util.List;
 import java.util.zip.GZIPInputStream;
@@ -50,9 +50,13 @@ final class Parcel {
   static String send(Store store, Packing packing) throws IOException {
     Pieces pieces = new Pieces(store);
     GZIPOutputStream gzip = new GZIPOutputStream(pieces, 1 << 16);
-Parcel parcel = new Parcel(gzip); packing.pack(parcel);
-// Left to close(), a fault of the store would come out as one of the disk.
-parcel.tar.finish(); gzip.finish(); parcel.tar.close(); pieces.send();
+    Parcel parcel = new Parcel(gzip);
+    packing.pack(parcel);
+    // Left to close(), a fault of the store would come out as one of the disk.
+    parcel.tar.finish();
+    gzip.finish();
+    parcel.tar.close();
+    pieces.send();
     return store.send(String.join("\n", pieces.hashes).getBytes(UTF_8));
   }
 
@@ -92,17 +96,9 @@ parcel.tar.finish(); gzip.finish(); parcel.tar.close(); pieces.send();
     Iterator<String> hashes = new String(store.fetch(hash), UTF_8).lines().iterator();
     InputStream pieces =
         new SequenceInputStream(
-            new Enumeration<InputStream>() {
-              @Override
-              public boolean hasMoreElements() {
-                return hashes.hasNext();
-              }
-
-              @Override
-              public InputStream nextElement() {
-                return new ByteArrayInputStream(store.fetch(hashes.next()));
-              }
-            });
+            Iterators.asEnumeration(
+                Iterators.transform(
+                    hashes, piece -> new ByteArrayInputStream(store.fetch(piece)))));
     try (TarArchiveInputStream tar =
         new TarArchiveInputStream(new GZIPInputStream(pieces, 1 << 16), UTF_8.name())) {
       for (TarArchiveEntry entry; (entry = tar.getNextEntry()) != null; ) {

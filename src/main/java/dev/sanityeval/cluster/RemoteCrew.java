@@ -53,7 +53,8 @@ final class RemoteCrew implements Crew {
 
   @Override
   public Optional<Quota> quota(Plan.Trial trial) {
-    return Optional.ofNullable(profiles.get(trial.contestant().choice())).map(Profile::quota);
+    return Optional.ofNullable(profiles.get(trial.contestant().choice()))
+        .flatMap(profile -> Optional.ofNullable(profile.quota()));
   }
 
   @Override

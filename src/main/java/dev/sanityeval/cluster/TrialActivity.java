@@ -35,10 +35,12 @@ import org.jspecify.annotations.Nullable;
 final class TrialActivity implements Workflows.Trials {
   static final Duration BEAT = Duration.ofSeconds(1);
 
-  /** One cancellation ends all trials of a shift, and those of the others are usually on their way. */
-private static final Duration UNTIL_ITS_OWN_CANCELLATION = Duration.ofSeconds(10);
+  /**
+   * One cancellation ends all trials of a shift, and those of the others are usually on their way.
+   */
+  private static final Duration UNTIL_ITS_OWN_CANCELLATION = Duration.ofSeconds(10);
 
-private final Context context;
+  private final Context context;
   private final String worker;
   private final Store store;
   private final Shifts shifts;
@@ -78,7 +80,11 @@ private final Context context;
         context.notices().info("Dropped " + errand.ticket.title());
         throw unwanted != null
             ? unwanted
-            : ApplicationFailure.newFailureWithCauseAndDelay(worker + " dropped it", "Dropped", null, context.processes().isCancelled() ? BEAT : UNTIL_ITS_OWN_CANCELLATION);
+            : ApplicationFailure.newFailureWithCauseAndDelay(
+                worker + " dropped it",
+                "Dropped",
+                null,
+                context.processes().isCancelled() ? BEAT : UNTIL_ITS_OWN_CANCELLATION);
       }
       // As on one machine, the run stops: another try would pay for the agent again.
       context.notices().warn(errand.ticket.title() + ": " + e.getMessage());

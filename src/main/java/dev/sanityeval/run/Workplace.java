@@ -7,8 +7,8 @@ import dev.sanityeval.model.Script;
 import dev.sanityeval.problem.Problems;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Where a plan's trials run: this machine, unless a method is overridden. */
@@ -35,7 +35,7 @@ public interface Workplace extends AutoCloseable {
    * @throws EnvironmentException if no trial could run
    */
   default Crew hire(Plan plan, @Nullable Path output, RunListener listener) throws IOException {
-    return LocalCrew.open(plan, Stream.ofNullable(output).toList(), listener);
+    return LocalCrew.open(plan, output == null ? List.of() : List.of(output), listener);
   }
 
   @Override

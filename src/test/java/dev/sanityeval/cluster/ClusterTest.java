@@ -223,7 +223,9 @@ class ClusterTest extends GatewayProjectTest {
 
     assertThat(coordinator.await().exits(130).err())
         .contains("2 at a time, on the workers of", "eval --resume out");
-    worker.until(() -> Files.readString(worker.err()).split("Dropped").length >= 3);
+    worker.until(() ->
+        Files.readString(worker.err()).lines().filter(line -> line.startsWith("Dropped")).count()
+            >= 2);
     worker.until(() -> worker.process().descendants().findAny().isEmpty());
     assertThat(desk.read("out/journal.jsonl").lines()).hasSize(1);
 

@@ -1,12 +1,11 @@
 package dev.sanityeval.cluster;
 
-import dev.sanityeval.problem.EnvironmentException;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sanityeval.config.Environment;
+import dev.sanityeval.problem.EnvironmentException;
 import dev.sanityeval.storage.Blake3;
 import dev.sanityeval.storage.FileData;
 import dev.sanityeval.storage.FileTree;
@@ -68,12 +67,14 @@ class StoreTest {
   }
 
   @Test
-void aFolderThatCannotBeWrittenIsTheStoresFault() throws IOException {
-Files.writeString(temp.resolve("store"), "in the way");
-assertThatThrownBy(() -> Parcel.send(store(), parcel -> parcel.add("a", FileData.of("x")))).isInstanceOf(EnvironmentException.class).hasMessageContaining("cannot be written");
-}
+  void aFolderThatCannotBeWrittenIsTheStoresFault() throws IOException {
+    Files.writeString(temp.resolve("store"), "in the way");
+    assertThatThrownBy(() -> Parcel.send(store(), parcel -> parcel.add("a", FileData.of("x"))))
+        .isInstanceOf(EnvironmentException.class)
+        .hasMessageContaining("cannot be written");
+  }
 
-@Test
+  @Test
   void aBucketThatCannotBeReachedIsNamed() {
     Map<String, String> variables =
         Map.of(
