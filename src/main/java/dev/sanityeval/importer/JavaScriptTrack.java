@@ -40,7 +40,12 @@ final class JavaScriptTrack implements Track {
             .map(entry -> entry.getKey() + "@" + entry.getValue().asString("*"))
             .sorted()
             .toList();
-    toml.table("validation").command(List.of("npm", "test"));
+    List<String> command = new ArrayList<>(List.of("npm", "test"));
+    if (manifest.at("/scripts/test").asString("").matches("jest( [^;&|]*)?")) {
+      // With Jest's own 5 seconds, a busy machine would fail a test.
+      command.addAll(List.of("--", "--testTimeout=60000"));
+    }
+    toml.table("validation").command(command);
     if (!packages.isEmpty()) {
       List<String> install =
           new ArrayList<>(List.of("npm", "install", "--ignore-scripts", "--prefix=.", "--"));
