@@ -8,9 +8,20 @@ export LC_ALL=C.UTF-8
 # cost more CPU than it saves, and take that from the tests under way. A cluster's libraries use
 # sun.misc.Unsafe.
 start() {
-  SANITY_COMMAND=$0 exec "${java:?}" -Xlog:disable -XX:SharedArchiveFile="${home:?}/classes.jsa" \
+  if ! has_classes && [ -w "$home" ]; then
+    echo "Preparing sanity for this folder (first use only)" >&2
+    archive_classes
+  fi
+  if has_classes; then classes="-XX:SharedArchiveFile=$home/classes.jsa"; else classes=-Xshare:auto; fi
+  SANITY_COMMAND=$0 exec "${java:?}" -Xlog:disable "$classes" \
     -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xms32m -XX:-UsePerfData --sun-misc-unsafe-memory-access=allow \
     -jar "$home/sanity.jar" "$@"
+}
+
+# The JVM accepts an archive that was moved with its jar, and then gives the jar's old place as its
+# own. sanity would read its tasks there, and hide that folder from agents in place of this one.
+has_classes() {
+  { read -r made_in <"${home:?}/classes.folder"; } 2>/dev/null && [ "$made_in" = "$home" ]
 }
 
 # The classes that a small run loads, archived, halve the start-up time. Without them all still
@@ -28,7 +39,8 @@ archive_classes() (
       -cp "$home/sanity.jar"; }; then
     rm -f classes.jsa && touch classes.jsa
   fi
-  mv -f classes.jsa "$home/classes.jsa"
+  printf '%s\n' "$home" >classes.folder
+  mv -f classes.jsa classes.folder "$home"
 )
 
 train() {
