@@ -8,7 +8,7 @@ export LC_ALL=C.UTF-8
 # cost more CPU than it saves, and take that from the tests under way. A cluster's libraries use
 # sun.misc.Unsafe.
 start() {
-  if ! has_classes && [ -w "$home" ]; then
+  if ! has_classes && [ -w "${home:?}" ]; then
     echo "Preparing sanity for this folder (first use only)" >&2
     archive_classes
   fi
