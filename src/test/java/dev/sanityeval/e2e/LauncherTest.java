@@ -49,8 +49,9 @@ class LauncherTest extends ProjectTest {
     Outcome first = shell("! command -v java && sanity version").exits(0);
     assertThat(first.err()).startsWith("Preparing sanity");
     assertThat(launcher.resolveSibling("classes.jsa")).isNotEmptyFile();
-    
-    Path moved = Files.move(launcher.getParent(), launcher.getParent().resolveSibling("sanity-moved"));
+
+    Path moved =
+        Files.move(launcher.getParent(), launcher.getParent().resolveSibling("sanity-moved"));
     project.env.merge("PATH", moved + ":", (path, folder) -> folder + path);
     assertThat(shell("sanity list").exits(0).out()).contains("go/bank-account");
     assertPassesAndIsHidden(moved);
