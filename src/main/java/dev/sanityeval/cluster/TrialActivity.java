@@ -1,6 +1,7 @@
 package dev.sanityeval.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Stopwatch;
 import dev.sanityeval.cluster.Messages.Ticket;
@@ -57,7 +58,9 @@ final class TrialActivity implements Workflows.Trials {
   public String runTrial(String ticket) {
     ActivityExecutionContext activity = Activity.getExecutionContext();
     Errand errand =
-        new Errand(Messages.read(ticket, Ticket.class), activity.getInfo().getWorkflowId());
+        new Errand(
+            Messages.read(ticket, Ticket.class),
+            requireNonNull(activity.getInfo().getWorkflowId()));
     underWay.add(errand);
     FutureTask<String> work = new FutureTask<>(errand::run);
     Thread.ofPlatform().name("trial").daemon().start(work);
