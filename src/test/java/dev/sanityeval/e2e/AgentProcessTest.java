@@ -177,7 +177,7 @@ class AgentProcessTest extends ProjectTest {
     assertThat(text(trial, "/status")).isEqualTo("pass");
     assertThat(trial.path("isolation"))
         .hasToString(
-            "{\"sandbox\":\"none\",\"network\":\"host\",\"memory_bytes\":null,\"pids\":null,\"cpus\":null}");
+            "{\"sandbox\":\"none\",\"network\":\"host\",\"memory_bytes\":null,\"pids\":null,\"cpus\":null,\"image\":null,\"image_digest\":null}");
     assertThat(project.read("out/report.md")).contains("There was no sandbox");
   }
 
