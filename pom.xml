@@ -283,7 +283,7 @@
         <version>3.6.1</version>
         <configuration>
           <!-- Many tests spend their time waiting. -->
-          <forkCount>2</forkCount>
+          <forkCount>3</forkCount>
           <excludedGroups>${excluded.tags}</excludedGroups>
           <argLine>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
           <environmentVariables>

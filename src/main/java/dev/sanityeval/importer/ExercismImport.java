@@ -157,7 +157,7 @@ public final class ExercismImport {
     Path real = Trees.real(folder);
     int names = real.getNameCount();
     boolean inTrack = names >= DEEPEST && real.getName(names - 3).toString().equals("exercises");
-    return Track.ALL.stream()
+    return Track.all().stream()
         .filter(track -> stub.endsWith(track.extension()))
         .map(Track::language)
         .findFirst()
@@ -198,7 +198,7 @@ public final class ExercismImport {
   }
 
   private static Track track(Found found, Exercise exercise) {
-    return Track.ALL.stream()
+    return Track.all().stream()
         .filter(track -> track.language().equals(found.language()))
         .findFirst()
         .orElseThrow(() ->
@@ -206,7 +206,7 @@ public final class ExercismImport {
                 "%s is in none of the languages that can be imported: %s."
                     .formatted(
                         exercise.stubs().getFirst(),
-                        Track.ALL.stream().map(Track::language).collect(joining(", ")))));
+                        Track.all().stream().map(Track::language).collect(joining(", ")))));
   }
 
   private String show(Path path) {

@@ -57,7 +57,7 @@ final class GitRepository {
 
   private record Answer(int code, ByteBuffer out, String err) {
     String text() {
-      return new String(out.array(), UTF_8);
+      return UTF_8.decode(out.duplicate()).toString();
     }
   }
 

@@ -11,13 +11,10 @@ import java.util.Map;
 
 /** What differs between Exercism's languages. */
 interface Track {
-  List<Track> ALL =
-      List.of(
-          new GoTrack(),
-          new JavaTrack(),
-          new JavaScriptTrack(),
-          new PythonTrack(),
-          new RustTrack());
+  static List<Track> all() {
+    return List.of(
+        new GoTrack(), new JavaTrack(), new JavaScriptTrack(), new PythonTrack(), new RustTrack());
+  }
 
   /** The name of its toolchain. */
   String language();

@@ -230,7 +230,7 @@ final class Lexer {
     } else if (take("(")) {
       draft.inner.add(nesting.substitution());
     } else if (take("{")) {
-      braced(draft.inner, quoted);
+      braced(draft.inner);
     } else if (sees("[") || sees("\\\n")) {
       throw unexpected();
     } else if (!quoted && take("'")) {
@@ -270,7 +270,7 @@ final class Lexer {
     }
   }
 
-  private void braced(List<Node> inner, boolean quoted) {
+  private void braced(List<Node> inner) {
     if (take(BRACED).isEmpty() || ++depth > Parser.DEEPEST) {
       throw new Unclear("this form of ${...} can run commands");
     }

@@ -182,7 +182,8 @@ class TriageTest extends NativeProjectTest {
 
     String manual = Files.readString(Path.of("docs/triage.md"));
     project.write(
-        "../home/.config/sanity/triage/team.toml", manual.split("```toml\n")[1].split("```")[0]);
+        "../home/.config/sanity/triage/team.toml",
+        manual.split("```toml\n", -1)[1].split("```", -1)[0]);
     project.write(
         "more.toml",
         "[[rule]]\nid = \"corepack\"\nlayer = \"runtime\"\ncause = \"c\"\nfix = \"corepack enable\"\npattern = \"pnpm: .*not found\"");

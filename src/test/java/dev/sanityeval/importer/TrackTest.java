@@ -10,7 +10,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class TrackTest {
   private static String switchOn(String language, String test) {
-    return Track.ALL.stream()
+    return Track.all().stream()
         .filter(track -> track.language().equals(language))
         .findFirst()
         .orElseThrow()
@@ -48,6 +48,6 @@ class TrackTest {
   @Property(seed = "10", tries = 200)
   void textWithNoMarkStaysAsItIs(@ForAll String text) {
     String plain = text.replaceAll("[@#x]|skip|bonus", "");
-    assertThat(Track.ALL).allSatisfy(track -> assertThat(track.switchOn(plain)).isEqualTo(plain));
+    assertThat(Track.all()).allSatisfy(track -> assertThat(track.switchOn(plain)).isEqualTo(plain));
   }
 }
