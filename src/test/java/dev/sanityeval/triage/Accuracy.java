@@ -31,12 +31,14 @@ class Accuracy extends ProjectTest {
   private static final String NONE = "none";
 
   /** No package manager keeps its default address, and nothing goes to the gateway's proxy. */
-  private static final String SETTINGS =
-      "unset HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY http_proxy https_proxy all_proxy no_proxy NODE_USE_ENV_PROXY"
-          + " && export CONDA_PREFIX=%s PATH=%1$s/bin:/usr/bin:/bin GOTOOLCHAIN=local GOPROXY=off GOSUMDB=off GOFLAGS=-buildvcs=false"
-          + " PIP_INDEX_URL=http://127.0.0.1:9/simple PIP_DISABLE_PIP_VERSION_CHECK=1"
-          + " npm_config_registry=http://127.0.0.1:9 pnpm_config_registry=http://127.0.0.1:9"
-          + " npm_config_fetch_retries=0 npm_config_update_notifier=false npm_config_audit=false";
+  private static String settings(Object prefix) {
+    return ("unset HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY http_proxy https_proxy all_proxy no_proxy NODE_USE_ENV_PROXY"
+            + " && export CONDA_PREFIX=%s PATH=%1$s/bin:/usr/bin:/bin GOTOOLCHAIN=local GOPROXY=off GOSUMDB=off GOFLAGS=-buildvcs=false"
+            + " PIP_INDEX_URL=http://127.0.0.1:9/simple PIP_DISABLE_PIP_VERSION_CHECK=1"
+            + " npm_config_registry=http://127.0.0.1:9 pnpm_config_registry=http://127.0.0.1:9"
+            + " npm_config_fetch_retries=0 npm_config_update_notifier=false npm_config_audit=false")
+        .formatted(prefix);
+  }
 
   private static final String HELPERS =
       """
@@ -95,7 +97,7 @@ class Accuracy extends ProjectTest {
   /** The CLI's session file. */
   private Path record(String agent, List<Case> cases) throws Exception {
     String tools = System.getProperty("sanity.test.tools");
-    String settings = SETTINGS.formatted(tools);
+    String settings = settings(tools);
     Path servers =
         project
             .write("../shared/servers.py", Files.readString(FOLDER.resolve("servers.py")))
