@@ -66,8 +66,15 @@ record CertificateChecks(Environment agent, Repository repository, Instant now) 
                 KIND.warn(
                     name + " turns the checking of certificates off.",
                     "Run `unset " + name + "`" + INSTEAD)));
-    for (Repository.Setting setting :
-        repository.settings("^http\\.(.*\\.)?ssl(cainfo|verify)$").orElse(List.of())) {
+    Optional<List<Repository.Setting>> gits =
+        repository.settings("^http\\.(.*\\.)?ssl(cainfo|verify)$");
+    if (gits.isEmpty()) {
+      findings.add(
+          KIND.unchecked(
+              "git does not give its certificate settings.",
+              "Get `git config --list` to work in the folder."));
+    }
+    for (Repository.Setting setting : gits.orElse(List.of())) {
       if (setting.key().endsWith("cainfo")) {
         set.add(setting.describe());
         bundle(setting.describe(), agent.path(setting.value()), setting.removal())

@@ -12,6 +12,7 @@ import dev.sanityeval.storage.Json;
 import dev.sanityeval.storage.Scratch;
 import dev.sanityeval.trace.Redactor;
 import dev.sanityeval.triage.Layer;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -116,12 +117,18 @@ public record Doctor(Context context, Duration timeout) {
             shell.starts().stream().flatMap(start -> start.environment().stream()))
         .flatMap(environment -> environment.matching(Secrets::isSecretName).values().stream())
         // Such as SSH_AUTH_SOCK.
-        .filter(value -> !value.startsWith("/"))
+        .filter(value -> !isPath(value))
         .forEach(secrets::add);
     return new Redactor(secrets).withoutPlainWords();
   }
 
   private Probe probe() {
     return new Probe(context.processes(), timeout);
+  }
+
+  /** A key in base64 may start with a slash too. */
+  private static boolean isPath(String value) {
+    int end = value.indexOf('/', 1);
+    return value.startsWith("/") && new File(end < 0 ? value : value.substring(0, end)).exists();
   }
 }

@@ -56,6 +56,11 @@ record HarnessChecks(Context context, Settings settings) {
             DISK.fail(
                 "A run needs " + folder + ". " + WriteChecks.cannotWrite(blocked),
                 WriteChecks.mend(blocked.getFirst(), environment) + elsewhere));
+      } else if (!Preflight.tellsRoom(folder)) {
+        findings.add(
+            DISK.unchecked(
+                "the disk of " + folder + " does not tell its size.",
+                "See that it has 2 GiB free." + elsewhere));
       } else if (full.isPresent()) {
         findings.add(DISK.fail(full.get().detail(), full.get().fix()));
       } else if (bytes < COMFORTABLE_BYTES) {

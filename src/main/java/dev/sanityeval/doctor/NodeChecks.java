@@ -30,7 +30,7 @@ record NodeChecks(UserShell shell) {
     if (!Files.exists(agent.path("node_modules"))
         || !Files.exists(agent.path("pnpm-lock.yaml"))
         || agent.findProgram("pnpm").isEmpty()) {
-      return TERMINAL.ok("The folder has no node_modules for pnpm to ask about.");
+      return TERMINAL.ok("There is no pnpm with a node_modules of its own to ask about.");
     }
     if (shell.view().filter(View::overlays).isEmpty()) {
       return TERMINAL.unchecked(

@@ -104,7 +104,7 @@ record ProviderChecks(Settings settings, Environment environment, Dialer dialer)
     if (direct.isEmpty()) {
       return REACH.fail(
           detail,
-          "Go direct: `export no_proxy=\"%s,$no_proxy\"`. Or mend the proxy."
+          "Go direct: `export no_proxy=\"%s,${no_proxy:-$NO_PROXY}\"`. Or mend the proxy."
               .formatted(server.host()));
     }
     String address = proxy.isPresent() ? "the proxy's address" : "providers." + name + ".base_url";

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.sanityeval.problem.Wording;
 import dev.sanityeval.process.Shell;
+import dev.sanityeval.storage.Trees;
 import dev.sanityeval.triage.Layer;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -52,6 +53,14 @@ record RuntimeChecks(UserShell shell, Requirements requirements) {
                   fix(wanted.getFirst())));
     }
     String from = Programs.describe(program.get());
+    if (wouldDownload(program.get())) {
+      return List.of(
+          kind.unchecked(
+              from + " may download a version, so it is run only in a throw-away view.",
+              "Run `"
+                  + Shell.join(List.of(program.get().toString(), runtime.flag))
+                  + "` yourself."));
+    }
     Probe.Answer answer = version(runtime, program.get());
     if (answer.timedOut()) {
       return List.of(
@@ -115,6 +124,7 @@ record RuntimeChecks(UserShell shell, Requirements requirements) {
                 Stream.concat(
                     shell.usersOwn(name).stream(), shell.agent().findPrograms(name).skip(1)))
             .distinct()
+            .filter(found -> !wouldDownload(found))
             .toList()) {
       Optional<String> version = runtime.versionIn(version(runtime, own).out());
       if (version.flatMap(have -> VersionRange.admits(requirement.range(), have)).orElse(false)) {
@@ -145,5 +155,10 @@ record RuntimeChecks(UserShell shell, Requirements requirements) {
                 "JAVA_HOME is %s, which has no bin/java, so Maven and Gradle do not start."
                     .formatted(home),
                 "Point it at a JDK, or run `unset JAVA_HOME`."));
+  }
+
+  /** Volta's shims fetch the version that a project pins when they are first run. */
+  private boolean wouldDownload(Path program) {
+    return shell.view().isEmpty() && Trees.real(program).endsWith("volta-shim");
   }
 }

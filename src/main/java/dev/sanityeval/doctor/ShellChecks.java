@@ -82,6 +82,10 @@ record ShellChecks(UserShell shell) {
                       "In " + start.mode().title + ", " + fault.phrase(),
                       fault.fix())));
     }
+    if (found.isEmpty()
+        && shell.starts().stream().anyMatch(start -> start.environment().isEmpty())) {
+      return List.of(kind.unchecked("start-up does not reach its end.", "See shell.errors."));
+    }
     return kind.orOk(List.copyOf(found.values()), well);
   }
 

@@ -77,10 +77,17 @@ public final class Preflight {
 
   /** The room on the disk on which a folder lies, or would be made. */
   public static long freeBytes(Path folder) {
+    return existing(folder).toFile().getUsableSpace();
+  }
+
+  /** A file system with no fixed size, such as ramfs, gives zero for all its figures. */
+  public static boolean tellsRoom(Path folder) {
+    return existing(folder).toFile().getTotalSpace() > 0;
+  }
+
+  private static Path existing(Path folder) {
     Path parent = folder.getParent();
-    return Files.exists(folder) || parent == null
-        ? folder.toFile().getUsableSpace()
-        : freeBytes(parent);
+    return Files.exists(folder) || parent == null ? folder : existing(parent);
   }
 
   /**
@@ -88,7 +95,7 @@ public final class Preflight {
    */
   public static Optional<Fault> room(Path folder, String setting) {
     long free = freeBytes(folder);
-    return free >= LEAST_BYTES
+    return free >= LEAST_BYTES || !tellsRoom(folder)
         ? Optional.empty()
         : Optional.of(
             new Fault(

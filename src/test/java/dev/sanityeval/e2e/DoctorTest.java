@@ -86,6 +86,7 @@ class DoctorTest extends DoctorProjectTest {
         .startsWith("fail: ")
         .contains("code 3 at " + project.home + "/.profile:2");
     assertThat(only("shell.prompts")).contains("/dev/tty", project.home + "/.bashrc:1");
+    assertThat(only("shell.writes")).startsWith("warn: Not checked: start-up does not reach");
     assertThat(only("path.missing")).startsWith("warn: Not checked: the PATH of a login shell");
   }
 
