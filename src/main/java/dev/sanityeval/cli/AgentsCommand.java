@@ -14,7 +14,8 @@ import picocli.CommandLine.Mixin;
 /** {@code sanity agents}. */
 @Command(
     name = "agents",
-    description = "List the agents: which are installed, and which were run for real.")
+    description = "List the agents: which are installed, and which were run for real.",
+    footer = {"", "Examples:", "  sanity agents", "  sanity agents --json"})
 final class AgentsCommand implements Action {
   @Mixin JsonFlag json;
 

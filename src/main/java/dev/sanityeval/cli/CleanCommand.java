@@ -14,7 +14,13 @@ import picocli.CommandLine.Option;
 /** {@code sanity clean}. */
 @Command(
     name = "clean",
-    description = "Delete folders that sanity made, and no others. Asks first.")
+    description = "Delete folders that sanity made, and no others. Asks first.",
+    footer = {
+      "",
+      "Examples:",
+      "  sanity clean --sessions --eval",
+      "  sanity clean --cache --force"
+    })
 final class CleanCommand implements Action {
   @Option(names = "--workspaces", description = "Those that init made in this folder. The default.")
   boolean workspaces;

@@ -18,7 +18,12 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "completion",
     description = "Print a completion script for a shell.",
-    footer = {"", "For example:  source <(sanity completion bash)"})
+    footer = {
+      "",
+      "Examples:",
+      "  source <(sanity completion bash)",
+      "  sanity completion fish > ~/.config/fish/completions/sanity.fish"
+    })
 final class CompletionCommand implements Action {
   private static final List<String> SHELLS = List.of("bash", "zsh", "fish", "powershell");
 

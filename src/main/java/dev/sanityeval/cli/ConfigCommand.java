@@ -13,7 +13,8 @@ import picocli.CommandLine.Mixin;
 /** {@code sanity config}. */
 @Command(
     name = "config",
-    description = "Show each setting in force and its origin. Secrets are masked.")
+    description = "Show each setting in force and its origin. Secrets are masked.",
+    footer = {"", "Examples:", "  sanity config", "  sanity config --config other.toml --json"})
 final class ConfigCommand implements Action {
   @Mixin JsonFlag json;
 

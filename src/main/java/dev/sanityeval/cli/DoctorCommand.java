@@ -25,7 +25,14 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "doctor",
     customSynopsis = {"sanity doctor [DIR] [--network] [--json] [--fix [-- COMMAND...]]"},
-    description = "Find the faults that an agent would meet in a folder, and those of the harness.")
+    description = "Find the faults that an agent would meet in a folder, and those of the harness.",
+    footer = {
+      "",
+      "Examples:",
+      "  sanity doctor",
+      "  sanity doctor ~/shop --network",
+      "  sanity doctor --fix -- git commit -m \"Add the parser\""
+    })
 final class DoctorCommand implements Action {
   private static final int MOST_SECONDS = 3600;
 

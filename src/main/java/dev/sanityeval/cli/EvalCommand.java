@@ -22,7 +22,6 @@ import picocli.CommandLine.Option;
       "",
       "Examples:",
       "  sanity eval --agent reference",
-      "  sanity eval --agent claude --model MODEL --language go --parallel 4",
       "  sanity eval --agent claude,codex --model A,B --repeat 3 --max-cost 50",
       "  sanity eval --resume eval-results/2026-12-25T090101-claude"
     })

@@ -16,7 +16,15 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code sanity export}. */
-@Command(name = "export", description = "Write a run's results in another tool's format.")
+@Command(
+    name = "export",
+    description = "Write a run's results in another tool's format.",
+    footer = {
+      "",
+      "Examples:",
+      "  sanity export DIR --format junit -o junit.xml",
+      "  sanity export DIR --format atif -o trajectories"
+    })
 final class ExportCommand implements Action {
   @Parameters(paramLabel = "DIR", description = "A run's folder, or the parent of a plan's runs.")
   String folder;

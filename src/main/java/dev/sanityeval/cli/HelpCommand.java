@@ -13,7 +13,10 @@ import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
 /** {@code sanity help}. picocli's own has a -h that clashes with the one every command inherits. */
-@Command(name = "help", description = "Show the help of a command.")
+@Command(
+    name = "help",
+    description = "Show the help of a command.",
+    footer = {"", "Examples:", "  sanity help eval", "  sanity help task from-git"})
 final class HelpCommand implements Action {
   @Parameters(paramLabel = "COMMAND", description = "Default: sanity itself.")
   List<String> names = new ArrayList<>();

@@ -6,5 +6,11 @@ import picocli.CommandLine.Command;
 @Command(
     name = "import",
     description = "Turn another benchmark's tasks into ours.",
-    subcommands = {ImportExercismCommand.class, ImportHarborCommand.class})
+    subcommands = {ImportExercismCommand.class, ImportHarborCommand.class},
+    footer = {
+      "",
+      "Examples:",
+      "  sanity task import exercism polyglot-benchmark -o polyglot",
+      "  sanity task import harbor harbor-tasks -o tasks"
+    })
 final class ImportCommand {}

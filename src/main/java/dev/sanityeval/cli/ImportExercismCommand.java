@@ -20,7 +20,13 @@ import picocli.CommandLine.Parameters;
       "Import Exercism exercises, such as those of Aider's polyglot benchmark.",
       "Every skipped test is switched on, and only tasks that pass `task check` are kept."
     },
-    sortOptions = false)
+    sortOptions = false,
+    footer = {
+      "",
+      "Examples:",
+      "  sanity task import exercism polyglot-benchmark -o polyglot",
+      "  sanity task import exercism python-track --exercises bowling,forth"
+    })
 final class ImportExercismCommand implements Action {
   @Parameters(paramLabel = "DIR", description = "An exercise, a track, or a folder of tracks.")
   String from;

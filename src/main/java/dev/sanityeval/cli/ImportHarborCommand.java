@@ -16,7 +16,8 @@ import picocli.CommandLine.Parameters;
     description = {
       "Import tasks in Harbor's format. They run in Docker or Podman.",
       "Nothing is built or run until `task check`."
-    })
+    },
+    footer = {"", "Examples:", "  sanity task import harbor harbor-tasks -o tasks"})
 final class ImportHarborCommand implements Action {
   @Parameters(paramLabel = "DIR", description = "A task, or a folder of tasks.")
   String from;

@@ -17,7 +17,8 @@ import picocli.CommandLine.Parameters;
 /** {@code sanity init}. */
 @Command(
     name = "init",
-    description = "Make a workspace: README.md, stubs, public tests and support files.")
+    description = "Make a workspace: README.md, stubs, public tests and support files.",
+    footer = {"", "Examples:", "  sanity init go/bank-account -o work"})
 final class InitCommand implements Action {
   @Parameters(paramLabel = "TASK", description = "language/slug, or a slug that only one task has.")
   String task;

@@ -14,7 +14,15 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code sanity list}. */
-@Command(name = "list", description = "List the tasks.")
+@Command(
+    name = "list",
+    description = "List the tasks.",
+    footer = {
+      "",
+      "Examples:",
+      "  sanity list --tier core",
+      "  sanity list --language go,rust --difficulty expert --json"
+    })
 final class ListCommand implements Action {
   @Option(
       names = {"-l", "--language", "--lang"},

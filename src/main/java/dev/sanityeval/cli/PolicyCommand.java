@@ -25,12 +25,19 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "policy",
     description = "Try a policy on a tool call.",
-    subcommands = PolicyCommand.Check.class)
+    subcommands = PolicyCommand.Check.class,
+    footer = {"", "Examples:", "  sanity policy check --policy unattended 'Bash:git push'"})
 final class PolicyCommand {
 
   @Command(
       name = "check",
-      description = "Say whether a call is allowed, and by which rule. Exits with 1 unless it is.")
+      description = "Say whether a call is allowed, and by which rule. Exits with 1 unless it is.",
+      footer = {
+        "",
+        "Examples:",
+        "  sanity policy check --policy unattended 'Bash:git push'",
+        "  sanity policy check --policy team.toml --role coder Write:src/a.ts"
+      })
   static final class Check implements Action {
     @Option(
         names = "--policy",

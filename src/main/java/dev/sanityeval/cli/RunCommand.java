@@ -13,7 +13,15 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code sanity run}. */
-@Command(name = "run", description = "Run a task's public tests on a workspace.")
+@Command(
+    name = "run",
+    description = "Run a task's public tests on a workspace.",
+    footer = {
+      "",
+      "Examples:",
+      "  sanity run go/bank-account -w work",
+      "  sanity run go/bank-account -w work --watch"
+    })
 final class RunCommand implements Action {
   @Parameters(paramLabel = "TASK", description = "language/slug, or a slug that only one task has.")
   String task;

@@ -10,7 +10,10 @@ import picocli.CommandLine.Command;
     description = "Runs coding agents on real tasks in a sandbox, and grades them test by test.",
     footer = {
       "",
-      "Start with:  sanity eval --agent reference",
+      "Examples:",
+      "  sanity eval --agent reference",
+      "  sanity help eval",
+      "",
       "Exit codes:  0 done, 1 a check failed, 2 wrong input,",
       "             3 the environment or the provider failed, 130 interrupted"
     },

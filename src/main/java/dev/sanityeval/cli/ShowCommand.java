@@ -25,7 +25,15 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code sanity show}. */
-@Command(name = "show", description = "Show the results of a run, a plan of several, or a session.")
+@Command(
+    name = "show",
+    description = "Show the results of a run, a plan of several, or a session.",
+    footer = {
+      "",
+      "Examples:",
+      "  sanity show eval-results/2026-12-25T090101-claude",
+      "  sanity show DIR --trace go/bank-account"
+    })
 final class ShowCommand implements Action {
   @Parameters(paramLabel = "DIR", description = "A folder that eval or run made.")
   String folder;

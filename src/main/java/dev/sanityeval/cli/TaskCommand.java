@@ -31,11 +31,18 @@ import picocli.CommandLine.Parameters;
       TaskCommand.Check.class,
       FromGitCommand.class,
       ImportCommand.class
+    },
+    footer = {
+      "",
+      "Examples:",
+      "  sanity task new go/retry-queue",
+      "  sanity task check go/retry-queue"
     })
 final class TaskCommand {
   @Command(
       name = "new",
-      description = "Write a small task that passes its check, under --tasks-dir or ./tasks.")
+      description = "Write a small task that passes its check, under --tasks-dir or ./tasks.",
+      footer = {"", "Examples:", "  sanity task new go/retry-queue --tasks-dir my-tasks"})
   static final class New implements Action {
     @Parameters(paramLabel = "ID", description = "language/slug.")
     String id;
@@ -60,6 +67,12 @@ final class TaskCommand {
       description = {
         "Prove that tasks are sound.",
         "The reference passes every time, the stub scores 0, each wrong solution fails, every hidden test file runs, and nothing hidden reaches the workspace."
+      },
+      footer = {
+        "",
+        "Examples:",
+        "  sanity task check --tasks-dir my-tasks",
+        "  sanity task check go/bank-account --repeat 10"
       })
   static final class Check implements Action {
     @Parameters(

@@ -25,9 +25,13 @@ import picocli.CommandLine.Parameters;
       ToolchainCommand.ListAll.class,
       ToolchainCommand.InstallSome.class,
       ImageCommand.class
-    })
+    },
+    footer = {"", "Examples:", "  sanity toolchain list", "  sanity toolchain install go rust"})
 final class ToolchainCommand {
-  @Command(name = "list", description = "List the toolchains, and whether each is installed.")
+  @Command(
+      name = "list",
+      description = "List the toolchains, and whether each is installed.",
+      footer = {"", "Examples:", "  sanity toolchain list"})
   static final class ListAll implements Action {
     @Mixin JsonFlag json;
 
@@ -69,7 +73,8 @@ final class ToolchainCommand {
 
   @Command(
       name = "install",
-      description = "Install toolchains and warm their caches, ahead of their first use.")
+      description = "Install toolchains and warm their caches, ahead of their first use.",
+      footer = {"", "Examples:", "  sanity toolchain install go rust"})
   static final class InstallSome implements Action {
     @Parameters(paramLabel = "NAME", description = "Default: all of them.")
     List<String> names = new ArrayList<>();

@@ -6,7 +6,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 /** {@code sanity version}. */
-@Command(name = "version", description = "Show the version, commit and build date.")
+@Command(
+    name = "version",
+    description = "Show the version, commit and build date.",
+    footer = {"", "Examples:", "  sanity version --json"})
 final class VersionCommand implements Action {
   @Mixin JsonFlag json = new JsonFlag();
 
