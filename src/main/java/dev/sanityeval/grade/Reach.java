@@ -11,6 +11,8 @@ import dev.sanityeval.toolchain.SourceRules;
 import dev.sanityeval.toolchain.Toolchain;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Which paths of a tree a solution can write or delete. */
 public final class Reach {
@@ -49,6 +51,7 @@ public final class Reach {
         || !Patch.canName(path)
         || content.tests().clashesWith(path)
         || content.hiddenTests().clashesWith(path)
+        || !displacedBy(path).allMatch(rules::mayChange)
         || setupOutputs.stream()
             .anyMatch(
                 output -> Path.of(output).startsWith(path) || Path.of(path).startsWith(output))) {
@@ -72,5 +75,16 @@ public final class Reach {
   /** The paths of a stored solution that no agent could have handed in. */
   public List<String> beyond(FileTree stored) {
     return Patch.read(stored, "solution/").paths().stream().filter(path -> !takes(path)).toList();
+  }
+
+  /** The files that would have to go: one where the path needs a folder, or those below it. */
+  private Stream<String> displacedBy(String path) {
+    Stream<String> above =
+        IntStream.range(0, path.length())
+            .filter(i -> path.charAt(i) == '/')
+            .mapToObj(i -> path.substring(0, i))
+            .filter(content.stubs()::has);
+    return Stream.concat(
+        above, content.stubs().files().subMap(path + "/", path + "0").keySet().stream());
   }
 }

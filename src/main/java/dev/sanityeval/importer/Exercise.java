@@ -70,9 +70,9 @@ record Exercise(
   FileTree handout() throws IOException {
     FileTree files =
         source.tree(
-            "", path -> !isPrivate(path) && !path.matches("(?s)(node_modules|target|build)/.*"));
+            "", path -> !isAnswer(path) && !path.matches("(?s)(node_modules|target|build)/.*"));
     for (String path : files.paths()) {
-      if (isPrivate(source.resolved(path))) {
+      if (isAnswer(source.resolved(path))) {
         throw new InputException(source.show(path) + ": is a link to an answer. Delete it.");
       }
     }
@@ -86,7 +86,7 @@ record Exercise(
     return files;
   }
 
-  private static boolean isPrivate(String path) {
-    return path.startsWith(".") || path.contains("/.");
+  private boolean isAnswer(String path) {
+    return path.startsWith(".") || path.contains("/.") || examples.contains(path);
   }
 }

@@ -137,8 +137,8 @@ public final class GitImporter {
         context
             .notices()
             .warn(
-                "stopped, since the tests of %d commits in a row did not work. To go on, add --range %s^"
-                    .formatted(failuresInARow.size(), id));
+                "stopped, since the tests of %d commits in a row did not work. To go on, add --range %s%s^"
+                    .formatted(failuresInARow.size(), rangeStart(), id));
         break;
       }
     }
@@ -293,5 +293,11 @@ public final class GitImporter {
       notes.add("the prompt may be too short to work from");
     }
     return notes;
+  }
+
+  /** The {@code A..} of a range {@code A..B}; empty if it has no lower end. */
+  private String rangeStart() {
+    int dots = options.range().indexOf("..");
+    return dots < 0 ? "" : options.range().substring(0, dots + 2);
   }
 }

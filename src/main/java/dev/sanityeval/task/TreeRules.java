@@ -36,7 +36,7 @@ public record TreeRules(
 
   /** Whether a change at this path is part of a solution, as far as the patterns go. */
   public boolean mayChange(String path) {
-    return !path.equals(Patch.LIST)
+    return !(path + "/").startsWith(Patch.LIST + "/")
         && (editable == null || editable.matches(path))
         && !protectedFiles.matches(path);
   }
