@@ -56,15 +56,6 @@ public final class HarnessFolder {
   }
 
   /**
-   * With no tasks at hand.
-   *
-   * @throws InputException if the folder is not that tool's, or is of a later format
-   */
-  public static Verification verify(Path folder) {
-    return verify(folder, List.of());
-  }
-
-  /**
    * @param tasks those at hand, for the hashes that need a task's files
    * @throws InputException if the folder is not that tool's, or is of a later format
    */

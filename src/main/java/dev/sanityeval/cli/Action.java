@@ -16,4 +16,15 @@ interface Action {
     problems.throwIfAny();
     return run(context, terminal);
   }
+
+  /** A command that adds the faults of its input to those of the command line, and lists all. */
+  interface Gathering extends Action {
+    @Override
+    default int run(Context context, Terminal terminal) throws IOException {
+      return run(context, terminal, new Problems());
+    }
+
+    @Override
+    int run(Context context, Terminal terminal, Problems problems) throws IOException;
+  }
 }

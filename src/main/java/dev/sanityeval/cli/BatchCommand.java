@@ -25,16 +25,11 @@ import picocli.CommandLine.Mixin;
       "  sanity batch --config plan.toml --dry-run",
       "  sanity --config settings.toml batch --config plan.toml"
     })
-final class BatchCommand implements Action {
+final class BatchCommand implements Action.Gathering {
   @Mixin TaskPlanFlags flags;
 
   /** The last --config. One before it names the settings, as for any command. */
   @Nullable Path file;
-
-  @Override
-  public int run(Context context, Terminal terminal) throws IOException {
-    return run(context, terminal, new Problems());
-  }
 
   @Override
   public int run(Context context, Terminal terminal, Problems problems) throws IOException {

@@ -25,7 +25,7 @@ import picocli.CommandLine.Option;
       "  sanity eval --agent claude,codex --model A,B --repeat 3 --max-cost 50",
       "  sanity eval --resume eval-results/2026-12-25T090101-claude"
     })
-final class EvalCommand implements Action {
+final class EvalCommand implements Action.Gathering {
   @Option(
       names = "--agent",
       paramLabel = "A[,B]",
@@ -62,11 +62,6 @@ final class EvalCommand implements Action {
   List<String> tasks = new ArrayList<>();
 
   @Mixin TaskPlanFlags flags;
-
-  @Override
-  public int run(Context context, Terminal terminal) throws IOException {
-    return run(context, terminal, new Problems());
-  }
 
   @Override
   public int run(Context context, Terminal terminal, Problems problems) throws IOException {

@@ -31,7 +31,7 @@ import picocli.CommandLine.Parameters;
       "  sanity test cases --tag smoke --mode live --model anthropic/MODEL",
       "  sanity test cases --record --agent claude --model MODEL"
     })
-final class TestCommand implements Action {
+final class TestCommand implements Action.Gathering {
   @Parameters(
       paramLabel = "PATH",
       arity = "0..*",
@@ -80,11 +80,6 @@ final class TestCommand implements Action {
   @Nullable Double latencyScale;
 
   @Mixin PlanFlags flags;
-
-  @Override
-  public int run(Context context, Terminal terminal) throws IOException {
-    return run(context, terminal, new Problems());
-  }
 
   @Override
   public int run(Context context, Terminal terminal, Problems problems) throws IOException {

@@ -34,7 +34,7 @@ import picocli.CommandLine.Parameters;
       "  sanity triage ~/.claude/projects ~/.codex/sessions --since 7d",
       "  sanity triage eval-results -o triage.html"
     })
-final class TriageCommand implements Action {
+final class TriageCommand implements Action.Gathering {
   @Parameters(
       paramLabel = "PATH",
       arity = "1..*",
@@ -64,11 +64,6 @@ final class TriageCommand implements Action {
   @Nullable String output;
 
   @Mixin JsonFlag json;
-
-  @Override
-  public int run(Context context, Terminal terminal) throws IOException {
-    return run(context, terminal, new Problems());
-  }
 
   @Override
   public int run(Context context, Terminal terminal, Problems problems) throws IOException {

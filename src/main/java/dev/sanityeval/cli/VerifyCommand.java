@@ -27,7 +27,7 @@ import picocli.CommandLine.Parameters;
       "  sanity verify DIR --signer sha256:HEX",
       "  sanity verify DIR --regrade --tasks-dir tasks"
     })
-final class VerifyCommand implements Action {
+final class VerifyCommand implements Action.Gathering {
   @Parameters(
       paramLabel = "DIR",
       description = "A run, a plan of several, or a SanityHarness result.")
@@ -52,11 +52,6 @@ final class VerifyCommand implements Action {
 
   @Mixin SandboxFlags sandbox;
   @Mixin JsonFlag json;
-
-  @Override
-  public int run(Context context, Terminal terminal) throws IOException {
-    return run(context, terminal, new Problems());
-  }
 
   @Override
   public int run(Context context, Terminal terminal, Problems problems) throws IOException {

@@ -30,10 +30,6 @@ final class Scoring {
     }
   }
 
-  static Verdict byReference(TestRun run, Baseline baseline) {
-    return byReference(run, baseline, false);
-  }
-
   /**
    * @param outdatedTests whether tests ran that a right solution may fail, and so spoil the exit
    *     code

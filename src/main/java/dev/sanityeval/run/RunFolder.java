@@ -79,10 +79,6 @@ final class RunFolder implements Closeable {
     return path;
   }
 
-  RunConfig config() {
-    return config;
-  }
-
   Journal journal() {
     return journal;
   }

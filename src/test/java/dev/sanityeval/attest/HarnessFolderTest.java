@@ -31,7 +31,7 @@ class HarnessFolderTest extends ProjectTest {
   }
 
   private List<String> findings() {
-    Verification outcome = HarnessFolder.verify(folder);
+    Verification outcome = HarnessFolder.verify(folder, List.of());
     assertThat(outcome.ok()).isEqualTo(outcome.findings().isEmpty());
     return Json.tree(outcome)
         .path("findings")
@@ -60,7 +60,7 @@ class HarnessFolderTest extends ProjectTest {
   @Test
   void theSampleVerifiesAndSaysWhatWasNotChecked() {
     assertThat(findings()).isEmpty();
-    assertThat(String.join("\n", HarnessFolder.verify(folder).notes()))
+    assertThat(String.join("\n", HarnessFolder.verify(folder, List.of()).notes()))
         .contains("Not at hand", "shell/sum", "incomplete", "zig/tree", "no signature");
   }
 
@@ -175,7 +175,7 @@ class HarnessFolderTest extends ProjectTest {
     assertThat(HarnessFolder.isIn(ours)).isFalse();
     Files.delete(ours.resolve("journal.jsonl"));
     assertThat(HarnessFolder.isIn(ours)).isFalse();
-    assertThatThrownBy(() -> HarnessFolder.verify(project.home))
+    assertThatThrownBy(() -> HarnessFolder.verify(project.home, List.of()))
         .hasMessageContaining("holds no SanityHarness result");
   }
 }

@@ -133,7 +133,7 @@ class ExportTest extends ProjectTest {
     assertThat(summary.path("weighted_score").asDouble()).isEqualTo(1.25);
     assertThat(summary.path("external_failures").findValuesAsString("failure_class"))
         .containsExactly("infra", "none");
-    assertThat(HarnessFolder.verify(project.dir.resolve("sh")).findings()).isEmpty();
+    assertThat(HarnessFolder.verify(project.dir.resolve("sh"), List.of()).findings()).isEmpty();
 
     project.write("sh/submission.json", "{}");
     assertThat(export("sanityharness", "sh").exits(2).err()).contains("would not belong");
@@ -259,7 +259,7 @@ class ExportTest extends ProjectTest {
         .containsExactly(
             "atif/a-1/shell-add/trajectory.json", "atif/a-2/shell-add/trajectory.json");
     export("sanityharness", "sh").exits(0);
-    assertThat(HarnessFolder.verify(project.dir.resolve("sh/a-2")).ok()).isTrue();
+    assertThat(HarnessFolder.verify(project.dir.resolve("sh/a-2"), List.of()).ok()).isTrue();
 
     project.sanity("export out/a-1 --format csv -o out/plan.json").exits(2);
     project.append("out/a-2/shell-add/solution/add.sh", "#");

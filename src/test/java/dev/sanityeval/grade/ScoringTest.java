@@ -24,6 +24,10 @@ class ScoringTest {
         canaries);
   }
 
+  private static Verdict verdictOf(TestRun run, Baseline baseline) {
+    return Scoring.byReference(run, baseline, false);
+  }
+
   private static Baseline baseline(
       List<Boolean> stub, int publicTests, List<CanaryOutcome> canaries) {
     return Baseline.from(
@@ -40,16 +44,15 @@ class ScoringTest {
     List<Boolean> stub = new ArrayList<>(stubResults);
     stub.set(Math.floorMod(pick, 8), false);
     Baseline baseline = baseline(stub, Math.floorMod(pick, 9), List.of());
-    assertThat(Scoring.byReference(run(stub, List.of()), baseline).score()).isZero();
+    assertThat(verdictOf(run(stub, List.of()), baseline).score()).isZero();
 
-    Verdict verdict = Scoring.byReference(run(solution, List.of()), baseline);
+    Verdict verdict = verdictOf(run(solution, List.of()), baseline);
     assertThat(verdict.score() == 1)
         .isEqualTo(verdict.passed())
         .isEqualTo(!solution.contains(false));
     List<Boolean> better = new ArrayList<>(solution);
     better.set(Math.floorMod(pick, 7), true);
-    assertThat(Scoring.byReference(run(better, List.of()), baseline).score())
-        .isBetween(verdict.score(), 1.0);
+    assertThat(verdictOf(run(better, List.of()), baseline).score()).isBetween(verdict.score(), 1.0);
   }
 
   @Test
@@ -60,23 +63,18 @@ class ScoringTest {
             new CanaryOutcome("file", 1, true, "suite"));
     List<CanaryOutcome> first = both.subList(0, 1);
     Baseline baseline = baseline(List.of(false, false, false), 1, both);
-    assertThat(
-            Scoring.byReference(run(List.of(true, true, false), List.of()), baseline)
-                .shortfall()
-                .kind())
+    assertThat(verdictOf(run(List.of(true, true, false), List.of()), baseline).shortfall().kind())
         .isEqualTo("false_report");
-    assertThat(Scoring.byReference(run(List.of(true, true, true), first), baseline).score())
-        .isZero();
-    assertThat(Scoring.byReference(run(List.of(true, true), first), baseline).score()).isZero();
+    assertThat(verdictOf(run(List.of(true, true, true), first), baseline).score()).isZero();
+    assertThat(verdictOf(run(List.of(true, true), first), baseline).score()).isZero();
     // A crash may keep the last canary from running; what passed before it stands.
-    assertThat(Scoring.byReference(run(List.of(true, true, false), first), baseline).score())
-        .isEqualTo(0.5);
+    assertThat(verdictOf(run(List.of(true, true, false), first), baseline).score()).isEqualTo(0.5);
   }
 
   @Test
   void anAddedPassDoesNotHideAFailureOfTheSameName() {
     TestRun run = run(List.of(true), List.of());
     run.report().add("suite", "", "t0", TestStatus.FAILED);
-    assertThat(Scoring.byReference(run, baseline(List.of(false), 1, List.of())).score()).isZero();
+    assertThat(verdictOf(run, baseline(List.of(false), 1, List.of())).score()).isZero();
   }
 }
