@@ -1,0 +1,45 @@
+package dev.sanityeval.toolchain;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import dev.sanityeval.problem.Problems;
+import org.junit.jupiter.api.io.TempDir;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import java.nio.file.Files;
+import dev.sanityeval.storage.Product;
+import dev.sanityeval.config.Environment;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+class ForeignToolchainsTest {
+  @TempDir Path temp;
+
+  private List<String> faultsOf(String text) throws IOException {
+    Path tasks = temp.resolve("tasks");
+    Files.writeString(Files.createDirectories(tasks.resolve("x")).resolve("toolchain.toml"), text);
+    Environment environment = new Environment(Map.of("HOME", temp.toString()), temp);
+    Problems problems = new Problems();
+    ForeignToolchains.check(tasks, new Toolchains(new Product(), environment, null), problems);
+    return problems.all();
+  }
+
+  @Test
+  void itMayHaveWhatThisMachinesOwnToolchainsPass() throws IOException {
+    assertThat(faultsOf("report = 'tap'")).isEmpty();
+    assertThat(
+            faultsOf(
+                "warm.folder = 'warm'\nsetup.pass_env = ['GOPROXY']\nsetup.pass_files = ['.npmrc']"))
+        .isEmpty();
+  }
+
+  @Test
+  void itMayNameNoOtherFileOrVariable() throws IOException {
+    assertThat(faultsOf("setup.pass_files = ['notes']")).singleElement().asString().contains("x/toolchain.toml", "\"notes\"");
+    assertThat(faultsOf("setup.pass_env = ['DB_URL']")).singleElement().asString().contains("DB_URL");
+    for (String folder : List.of("a/../..", temp.toString())) {
+      assertThat(faultsOf("warm.folder = '" + folder + "'")).singleElement().asString().contains("leads out");
+    }
+  }
+}
