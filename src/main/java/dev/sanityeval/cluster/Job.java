@@ -92,7 +92,7 @@ record Job(String nonce, String sandbox, List<RunConfig> entrants, String files)
 
   /** Puts its files in a folder. A path on the coordinator's machine is never opened. */
   List<Station.Entrant> unpack(Store store, Path folder) throws IOException {
-    Parcel.unpack(store, files, folder);
+    Parcel.unpackWithLinks(store, files, folder);
     List<Station.Entrant> unpacked = new ArrayList<>();
     for (RunConfig config : entrants) {
       String mock = config.sources().mock();

@@ -19,6 +19,8 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
@@ -61,6 +63,14 @@ final class Parcel {
   }
 
   void add(String path, FileData data) throws IOException {
+    if (data.isLink()) {
+      TarArchiveEntry entry = new TarArchiveEntry(path, TarArchiveEntry.LF_SYMLINK);
+      entry.setLinkName(data.text());
+      entry.setModTime(0);
+      tar.putArchiveEntry(entry);
+      tar.closeArchiveEntry();
+      return;
+    }
     begin(path, data.bytes().length, data.executable());
     tar.write(data.bytes());
     tar.closeArchiveEntry();
@@ -93,6 +103,25 @@ final class Parcel {
 
   /** Makes only folders and regular files, replaces none, and stays in the folder. */
   static void unpack(Store store, String hash, Path folder) throws IOException {
+    if (!unpackAllButLinks(store, hash, folder).isEmpty()) {
+      throw store.fault("has a link where only files belong. Start a new run.");
+    }
+  }
+
+  /** The same, and the links of a task's tree. They come last, so nothing is made through one. */
+  static void unpackWithLinks(Store store, String hash, Path folder) throws IOException {
+    for (Map.Entry<Path, String> link : unpackAllButLinks(store, hash, folder).entrySet()) {
+      if (!FileData.staysInside(folder.relativize(link.getKey()).toString(), link.getValue())) {
+        throw store.fault("has a link that leads out of its parcel. Start a new run.");
+      }
+      Files.createSymbolicLink(link.getKey(), Path.of(link.getValue()));
+    }
+  }
+
+  /** Gives each link's target, and makes the folder that is to hold the link. */
+  private static Map<Path, String> unpackAllButLinks(Store store, String hash, Path folder)
+      throws IOException {
+    Map<Path, String> links = new TreeMap<>();
     Iterator<String> hashes = new String(store.fetch(hash), UTF_8).lines().iterator();
     InputStream pieces =
         new SequenceInputStream(
@@ -105,6 +134,9 @@ final class Parcel {
         Path target = entry.resolveIn(folder);
         if (entry.isDirectory()) {
           Files.createDirectories(target);
+        } else if (entry.isSymbolicLink()) {
+          Files.createDirectories(requireNonNull(target.getParent()));
+          links.put(target, entry.getLinkName());
         } else {
           Files.createDirectories(requireNonNull(target.getParent()));
           Files.copy(tar, target);
@@ -114,6 +146,7 @@ final class Parcel {
         }
       }
     }
+    return links;
   }
 
   private static final class Pieces extends OutputStream {

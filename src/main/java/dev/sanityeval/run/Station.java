@@ -1,14 +1,13 @@
 package dev.sanityeval.run;
 
-import dev.sanityeval.toolchain.ForeignToolchains;
-import dev.sanityeval.toolchain.Toolchains;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.sanityeval.gateway.Budget;
 import dev.sanityeval.policy.PolicyChoice;
 import dev.sanityeval.problem.InputException;
 import dev.sanityeval.problem.Problems;
+import dev.sanityeval.toolchain.ForeignToolchains;
+import dev.sanityeval.toolchain.Toolchains;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -57,12 +56,15 @@ public final class Station implements Closeable {
       Context context, List<Entrant> entrants, String sandbox, List<Path> secrets)
       throws IOException {
     Problems problems = new Problems();
-if (entrants.stream().anyMatch(one -> one.config().cases() != null)) {
-  // They would be read from this machine, at paths of the other's choice.
-  problems.add("a cluster runs tasks, and not cases.");
-}
-ForeignToolchains.check(requireNonNull(context.tasksDir()), new Toolchains(context.product(), context.environment(), null), problems);
-problems.throwIfAny();
+    if (entrants.stream().anyMatch(one -> one.config().cases() != null)) {
+      // They would be read from this machine, at paths of the other's choice.
+      problems.add("a cluster runs tasks, and not cases.");
+    }
+    ForeignToolchains.check(
+        requireNonNull(context.tasksDir()),
+        new Toolchains(context.product(), context.environment(), null),
+        problems);
+    problems.throwIfAny();
     List<Order> orders =
         entrants.stream()
             .map(one ->

@@ -78,6 +78,10 @@ public record TaskContent(
 
   /** The files that its hash covers, under their names in the task's folder. */
   public static FileTree sources(Task task) throws IOException {
+    TreeRules tree = task.files().tree();
+    if (tree != null) {
+      return new TreeLoader(task, tree).sources();
+    }
     Loader loader = new Loader(task);
     var _ = loader.load();
     return FileTree.of(loader.all);

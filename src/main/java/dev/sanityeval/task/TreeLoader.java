@@ -65,6 +65,12 @@ final class TreeLoader {
         readme);
   }
 
+  /** The files that the task's hash covers. */
+  FileTree sources() throws IOException {
+    var _ = load();
+    return FileTree.of(all);
+  }
+
   /** An author may use real links and modes, which the stored form then has in its list. */
   private FileTree patch(String folder, FileTree workspace) throws IOException {
     FileTree written = below(folder);

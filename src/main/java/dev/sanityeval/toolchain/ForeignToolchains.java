@@ -1,15 +1,15 @@
 package dev.sanityeval.toolchain;
 
-import java.io.IOException;
-import java.util.function.Function;
+import dev.sanityeval.config.Section;
+import dev.sanityeval.config.TomlFile;
 import dev.sanityeval.problem.Problems;
+import dev.sanityeval.storage.TextFiles;
+import dev.sanityeval.storage.Trees;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import dev.sanityeval.storage.TextFiles;
-import java.nio.file.Files;
-import dev.sanityeval.config.TomlFile;
-import dev.sanityeval.config.Section;
-import dev.sanityeval.storage.Trees;
+import java.util.function.Function;
 
 /**
  * Toolchain files that came with another machine's tasks. A set-up has the network, so what such a
@@ -22,7 +22,7 @@ public final class ForeignToolchains {
    * Refuses a file that reaches for more than this machine's own toolchains do. It opens nothing
    * that a file names.
    *
-   * @param tasksDir holds no link
+   * @param tasksDir no link leads out of what came with it
    */
   public static void check(Path tasksDir, Toolchains own, Problems problems) throws IOException {
     for (Path language : Trees.children(tasksDir)) {
@@ -34,7 +34,9 @@ public final class ForeignToolchains {
       Section root =
           Section.root(List.of(TomlFile.parse(TextFiles.read(file, origin), origin)), problems);
       Section warm = root.table("warm");
-      if (!language.resolve(warm.text("folder").orElse("")).normalize().startsWith(language)) {
+      String folder = warm.text("folder").orElse("");
+      // A .. after a link would climb from wherever that leads.
+      if (("/" + folder + "/").contains("/../") || folder.startsWith("/")) {
         warm.problem("folder", "leads out of the toolchain's folder. Put it beside the file.");
       }
       Section setup = root.table("setup");

@@ -10,6 +10,9 @@ import dev.sanityeval.storage.Blake3;
 import dev.sanityeval.storage.FileData;
 import dev.sanityeval.storage.FileTree;
 import dev.sanityeval.storage.Trees;
+import dev.sanityeval.task.Catalog;
+import dev.sanityeval.task.Task;
+import dev.sanityeval.task.TaskContent;
 import dev.sanityeval.testing.Project;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -90,5 +93,63 @@ class StoreTest {
         .hasMessageContainingAll("must be s3://BUCKET/PREFIX", "needs AWS_ACCESS_KEY_ID");
     assertThatThrownBy(() -> Store.at("gs://b", new Environment(Map.of(), temp)))
         .hasMessageContaining("must be a folder");
+  }
+
+  @Test
+  void onlyAJobBringsLinksAndNoneLeadsOut() throws IOException {
+    String hash = Parcel.send(store(), parcel -> parcel.add("a/b", FileData.link("../c")));
+    Parcel.unpackWithLinks(store(), hash, temp.resolve("job"));
+    assertThat(Files.readSymbolicLink(temp.resolve("job/a/b"))).hasToString("../c");
+    assertThatThrownBy(() -> Parcel.unpack(store(), hash, temp.resolve("trial")))
+        .hasMessageContaining("only files belong");
+
+    String out = Parcel.send(store(), parcel -> parcel.add("a/b", FileData.link("../../c")));
+    assertThatThrownBy(() -> Parcel.unpackWithLinks(store(), out, temp.resolve("out")))
+        .hasMessageContaining("leads out");
+
+    String through =
+        Parcel.send(
+            store(),
+            parcel -> {
+              parcel.add("a/b", FileData.link(".."));
+              parcel.add("a/b/c", FileData.link("../.."));
+            });
+    assertThatThrownBy(() -> Parcel.unpackWithLinks(store(), through, temp.resolve("through")))
+        .isInstanceOf(IOException.class);
+    assertThat(Files.isSymbolicLink(temp.resolve("through/c"))).isFalse();
+  }
+
+  @Test
+  void aTaskWithAWholeTreeArrivesAsTheSameTask() throws IOException {
+    String toml =
+        """
+        slug = "tree"
+        language = "shell"
+        description = "A tree."
+        validation.command = "./run.sh"
+        workspace.editable = ["**"]
+        """;
+    FileTree.of(
+            Map.of(
+                "task.toml", FileData.of(toml),
+                "workspace/run.sh", new FileData(new byte[] {':'}, true),
+                "workspace/lib/run.sh", FileData.link("../run.sh"),
+                "hidden/more.sh", FileData.of(":")))
+        .writeTo(temp.resolve("from/shell/tree"));
+    Task sent = Catalog.load(temp.resolve("from"), Path::toString).find("tree");
+
+    String hash =
+        Parcel.send(
+            store(),
+            parcel -> {
+              for (Map.Entry<String, FileData> file :
+                  TaskContent.sources(sent).files().entrySet()) {
+                parcel.add("shell/tree/" + file.getKey(), file.getValue());
+              }
+            });
+    Parcel.unpackWithLinks(store(), hash, temp.resolve("to"));
+
+    Task arrived = Catalog.load(temp.resolve("to"), Path::toString).find("tree");
+    assertThat(TaskContent.load(arrived).hash()).isEqualTo(TaskContent.load(sent).hash());
   }
 }

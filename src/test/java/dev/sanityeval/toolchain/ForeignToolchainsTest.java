@@ -1,17 +1,17 @@
 package dev.sanityeval.toolchain;
 
-import java.io.IOException;
-import java.nio.file.Path;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sanityeval.config.Environment;
 import dev.sanityeval.problem.Problems;
-import org.junit.jupiter.api.io.TempDir;
+import dev.sanityeval.storage.Product;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import java.nio.file.Files;
-import dev.sanityeval.storage.Product;
-import dev.sanityeval.config.Environment;
-
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.io.TempDir;
 
 class ForeignToolchainsTest {
   @TempDir Path temp;
@@ -36,10 +36,19 @@ class ForeignToolchainsTest {
 
   @Test
   void itMayNameNoOtherFileOrVariable() throws IOException {
-    assertThat(faultsOf("setup.pass_files = ['notes']")).singleElement().asString().contains("x/toolchain.toml", "\"notes\"");
-    assertThat(faultsOf("setup.pass_env = ['DB_URL']")).singleElement().asString().contains("DB_URL");
+    assertThat(faultsOf("setup.pass_files = ['notes']"))
+        .singleElement()
+        .asString()
+        .contains("x/toolchain.toml", "\"notes\"");
+    assertThat(faultsOf("setup.pass_env = ['DB_URL']"))
+        .singleElement()
+        .asString()
+        .contains("DB_URL");
     for (String folder : List.of("a/../..", temp.toString())) {
-      assertThat(faultsOf("warm.folder = '" + folder + "'")).singleElement().asString().contains("leads out");
+      assertThat(faultsOf("warm.folder = '" + folder + "'"))
+          .singleElement()
+          .asString()
+          .contains("leads out");
     }
   }
 }
