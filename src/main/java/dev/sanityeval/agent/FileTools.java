@@ -45,7 +45,8 @@ final class FileTools {
       NOT_SPECIAL
           + """
           [ -e "$1" ] || exit 71; [ -r "$1" ] || exit 74
-          lines=$(tail -n "+$2" <"$1" | head -c "$3" | base64) || exit
+          rest() { if [ "$2" = 1 ]; then head -c "$3"; else tail -n "+$2" | head -c "$3"; fi; }
+          lines=$(rest "$@" <"$1" | base64) || exit
           for line in $lines; do echo "$4$line"; done
           """;
 

@@ -13,7 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A running bubblewrap, whose process 1 is the supervisor. */
 final class BubblewrapSandbox implements Sandbox {
-  private static final HostMemory HOST_MEMORY = new HostMemory(Path.of("/proc/vmstat"));
 
   private final Supervisor supervisor;
   private final Watchdog watchdog;
@@ -75,14 +74,15 @@ final class BubblewrapSandbox implements Sandbox {
       }
       relayRunning = true;
     }
-    long killsBefore = HOST_MEMORY.kills();
+    HostMemory memory = HostMemory.below(Path.of("/"));
+    long killsBefore = memory.kills();
     Exit exit =
         supervisor.run(
             invocation, WORKSPACE, Supervisor.baseVariables(this, SystemView.PATH), output);
     boolean starved =
         exit.ending() == Exit.Ending.EXITED
             && exit.code() != 0
-            && HOST_MEMORY.ranOutThroughOthers(killsBefore, watchdog.peakBytes());
+            && memory.ranOutThroughOthers(killsBefore, watchdog.peakBytes());
     return starved ? new Exit(Exit.Ending.HOST_OUT_OF_MEMORY, exit.code(), exit.elapsed()) : exit;
   }
 
