@@ -17,7 +17,7 @@
     <build.folder>${project.basedir}/target</build.folder>
     <build.commit>unknown</build.commit>
     <build.date>${maven.build.timestamp}</build.date>
-    <excluded.tags>slow</excluded.tags>
+    <excluded.tags>slow,longest</excluded.tags>
     <!-- The selected toolchain's. -->
     <java.program>java</java.program>
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
@@ -466,6 +466,12 @@
     </profile>
     <profile>
       <id>slow</id>
+      <properties>
+        <excluded.tags>longest</excluded.tags>
+      </properties>
+    </profile>
+    <profile>
+      <id>all</id>
       <properties>
         <excluded.tags>none</excluded.tags>
       </properties>

@@ -37,6 +37,7 @@ class BuiltInTasksTest extends ProjectTest {
   }
 
   @Test
+  @Tag("longest")
   void everyTaskIsSoundAndHasItsRowInTheManual() throws IOException {
     Trees.delete(project.dir.resolve("tasks"));
     JsonNode checks = project.sanity("task check --repeat 2 --json").exits(0).json();

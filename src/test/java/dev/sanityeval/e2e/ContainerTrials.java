@@ -407,8 +407,19 @@ abstract class ContainerTrials extends ProjectTest {
     }
   }
 
+  @Test
+  void tenTrialsLeaveNothing() throws Exception {
+    manyTrials(10);
+  }
+
+  @Test
+  @Tag("longest")
+  void twoHundredTrialsLeaveNothing() throws Exception {
+    manyTrials(200);
+  }
+
   /** Runs the reference so many times. That nothing is left is checked after every test. */
-  void manyTrials(int count) throws Exception {
+  private void manyTrials(int count) throws Exception {
     project.eval("reference", "--parallel 4 --repeat " + count).exits(0);
     assertThat(
             project.filesWith("out", "\"status\":\"pass\"").stream()

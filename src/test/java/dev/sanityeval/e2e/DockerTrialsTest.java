@@ -6,17 +6,13 @@ import dev.sanityeval.config.SandboxKind;
 import dev.sanityeval.storage.Trees;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class DockerTrialsTest extends ContainerTrials {
   @Override
   SandboxKind kind() {
     return SandboxKind.DOCKER;
-  }
-
-  @Test
-  void twoHundredTrialsLeaveNothing() throws Exception {
-    manyTrials(200);
   }
 
   @Test
@@ -37,6 +33,7 @@ class DockerTrialsTest extends ContainerTrials {
   }
 
   @Test
+  @Tag("longest")
   void aPresetThatTheHostLacksIsInstalledInTheImage() throws Exception {
     // Never a CLI that the machine happens to have.
     project.append("sanity.toml", "agents.claude.command = '/opt/agents/bin/claude'\n");

@@ -22,6 +22,9 @@ import tools.jackson.databind.JsonNode;
 @Tag("slow")
 @Timeout(600)
 class HarborRunTest extends ProjectTest {
+  private static final String SCRIPT =
+      "turns:\n- read: name.txt\n- shell: " + Json.compact(HarborTasks.SOLVE) + "\n- say: Done.";
+
   private TestEngine engine;
 
   @BeforeEach
@@ -129,18 +132,21 @@ class HarborRunTest extends ProjectTest {
   }
 
   @Test
-  void theNativeAgentAndClaudeCodeSolveItThroughTheGateway() throws Exception {
+  void theNativeAgentSolvesItThroughTheGateway() throws Exception {
     importTask("");
-    project.write(
-        "script.yaml",
-        "turns:\n- read: name.txt\n- shell: " + Json.compact(HarborTasks.SOLVE) + "\n- say: Done.");
+    project.write("script.yaml", SCRIPT);
     project.eval("native", "--mock script.yaml").exits(0);
     assertThat(text(trial(), "/status"))
         .as(project.read("out/shell-greet/agent.log"))
         .isEqualTo("pass");
+  }
 
-    // Claude Code needs a C library.
-    Trees.delete(project.dir.resolve("out"));
+  @Test
+  @Tag("longest")
+  void claudeCodeSolvesItAsRoot() throws Exception {
+    importTask("");
+    project.write("script.yaml", SCRIPT);
+    // It needs a C library.
     String image = text(project.sanity("toolchain image shell --json").exits(0).json(), "/0/image");
     project.replace("tasks/shell/greet/environment/Dockerfile", HarborTasks.BASE, image);
     project.replace("tasks/shell/greet/environment/Dockerfile", "mkdir -m", "mkdir -p -m");

@@ -135,9 +135,16 @@ class RealAgentsTest extends ProjectTest {
     assertSolvedAndTraced();
   }
 
+  /** Seven CLIs at once cost too much to try every preset in CI. */
+  @Test
+  void aFaultThatClaudeCodeMeetsGetsItsOwner() throws Exception {
+    eachFaultGetsItsOwnerWithoutWaitingForTheTimeout("claude");
+  }
+
   /** All at once, since each mostly waits. The provider does what the model's name says. */
   @ParameterizedTest
   @MethodSource("agents")
+  @Tag("longest")
   void eachFaultGetsItsOwnerWithoutWaitingForTheTimeout(String agent) throws Exception {
     AgentClis.install(project, agent);
     Map<String, String> expected =
