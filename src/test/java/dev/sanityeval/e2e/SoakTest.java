@@ -35,7 +35,7 @@ import tools.jackson.databind.node.ObjectNode;
 @Tag("slow")
 @Timeout(1200)
 class SoakTest extends ProjectTest {
-  private static final int PLANS = 10;
+
   private static final int KILLS_A_PLAN = 10;
   private static final int TRIALS = 12;
   private static final int KILLED = 128 + 9;
@@ -67,7 +67,21 @@ class SoakTest extends ProjectTest {
   }
 
   @Test
-  void aHundredKillsLeaveEveryTrialExactlyOnceAndTheTotalsOfAnUnbrokenRun() throws Exception {
+  void twentyKillsLeaveEveryTrialExactlyOnceAndTheTotalsOfAnUnbrokenRun() throws Exception {
+    assertThat(soak(2)).as("the kills fell at several points").hasSizeGreaterThan(1);
+  }
+
+  @Test
+  @Tag("longest")
+  void soDoAHundred() throws Exception {
+    assertThat(soak(10))
+        .as("the kills fell all over a plan")
+        .contains(TRIALS)
+        .hasSizeGreaterThan(TRIALS / 2);
+  }
+
+  /** Gives how many trials were finished at each kill. */
+  private Set<Integer> soak(int plans) throws Exception {
     project.sanity(EVAL + "unbroken").exits(0);
     Map<String, String> unbroken = totals("unbroken");
     assertThat(unbroken).hasSize(4);
@@ -75,7 +89,7 @@ class SoakTest extends ProjectTest {
         .contains("\"pass\"", "\"fail\"", "\"integrity_violation\"");
 
     Set<Integer> finishedAtAKill = new TreeSet<>();
-    for (int plan = 1; plan <= PLANS; plan++) {
+    for (int plan = 1; plan <= plans; plan++) {
       String out = "out-" + plan;
       List<String> kept = List.of();
       for (int kills = 0; kills < KILLS_A_PLAN; ) {
@@ -104,16 +118,13 @@ class SoakTest extends ProjectTest {
       project.sanity("verify " + out).exits(0);
     }
 
-    assertThat(finishedAtAKill)
-        .as("the kills fell all over a plan")
-        .contains(TRIALS)
-        .hasSizeGreaterThan(TRIALS / 2);
     // A kill between making a scratch folder and locking it leaves only an empty marker.
     assertThat(Trees.leaves(project.root.resolve("tmp")).keySet())
         .allMatch(name -> name.endsWith("/starting"));
     assertThat(
             ProcessHandle.allProcesses().flatMap(process -> process.info().commandLine().stream()))
         .noneMatch(line -> line.contains(project.root.toString()));
+    return finishedAtAKill;
   }
 
   /** The moment follows the run's own progress, so that it is as likely on a slow machine. */
