@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sanityeval.config.Allowances;
 import dev.sanityeval.config.Caps;
 import dev.sanityeval.policy.PolicyChoice;
+import dev.sanityeval.problem.Problems;
 import dev.sanityeval.task.Selection;
 import java.nio.file.Path;
 import java.util.List;
@@ -40,6 +41,19 @@ public record EvalOptions(
   Selection selection() {
     return new Selection(
         requireNonNullElse(tier, narrows() ? "all" : "core"), languages, difficulties, tasks);
+  }
+
+  void checkNumbers(Problems problems) {
+    int atOnce = requireNonNullElse(parallel, 1);
+    if (atOnce < 1 || atOnce > Scheduler.MOST_PARALLEL) {
+      problems.add("--parallel", "must be from 1 to " + Scheduler.MOST_PARALLEL + ".");
+    }
+    if (requireNonNullElse(maxAttempts, 1) < 1) {
+      problems.add("--max-attempts", "must be 1 or more.");
+    }
+    if (requireNonNullElse(timeoutSeconds, 1) < 1) {
+      problems.add("--timeout", "must be 1 second or more.");
+    }
   }
 
   /** With no other flag. */

@@ -31,7 +31,7 @@ final class Planner {
   private final Context context;
   private final Workplace workplace;
   private final Problems problems;
-  private final Map<String, Optional<RunPlanner.TaskFacts>> facts = new HashMap<>();
+  private final Map<String, Optional<TaskFacts>> facts = new HashMap<>();
   private final Set<String> names = new HashSet<>();
 
   /**
@@ -72,9 +72,7 @@ final class Planner {
       if (caseOptions == null) {
         entrant.check(
             catalog,
-            task ->
-                facts.computeIfAbsent(
-                    task.id(), _ -> RunPlanner.TaskFacts.of(task, toolchains, problems)),
+            task -> facts.computeIfAbsent(task.id(), _ -> TaskFacts.of(task, toolchains, problems)),
             lacks);
       } else {
         entrant.check(

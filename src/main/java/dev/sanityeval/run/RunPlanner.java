@@ -1,6 +1,5 @@
 package dev.sanityeval.run;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -8,7 +7,6 @@ import dev.sanityeval.agent.Choice;
 import dev.sanityeval.agent.Contestant;
 import dev.sanityeval.agent.Contestants;
 import dev.sanityeval.agent.Prompt;
-import dev.sanityeval.cases.Case;
 import dev.sanityeval.config.Caps;
 import dev.sanityeval.config.SandboxSettings;
 import dev.sanityeval.config.Settings;
@@ -24,7 +22,6 @@ import dev.sanityeval.storage.TextFiles;
 import dev.sanityeval.task.Catalog;
 import dev.sanityeval.task.Selection;
 import dev.sanityeval.task.Task;
-import dev.sanityeval.task.TaskContent;
 import dev.sanityeval.toolchain.Toolchain;
 import dev.sanityeval.toolchain.Toolchains;
 import java.nio.file.Path;
@@ -58,44 +55,6 @@ final class RunPlanner {
   private @Nullable Ruleset ruleset;
   private boolean mock;
 
-  /** What planning needs of a task, which is read once for all orders. */
-  record TaskFacts(
-      Task task,
-      Toolchain toolchain,
-      String hash,
-      int readmeBytes,
-      boolean hasReference,
-      Optional<CaseSetup> setup) {
-    static Optional<TaskFacts> of(CaseSetup setup, Toolchains toolchains, Problems problems) {
-      Case subject = setup.subject();
-      Problems own = new Problems();
-      Optional<Toolchain> toolchain = own.attempt(() -> toolchains.named(subject.toolchain()));
-      own.all().forEach(fault -> problems.add(subject.where(), fault));
-      return toolchain.map(found ->
-          new TaskFacts(
-              subject.asTask().task(), found, subject.hash(), 0, false, Optional.of(setup)));
-    }
-
-    String id() {
-      return setup.map(found -> found.subject().id()).orElseGet(task::id);
-    }
-
-    static Optional<TaskFacts> of(Task task, Toolchains toolchains, Problems problems) {
-      Optional<Toolchain> toolchain = problems.attempt(() -> toolchains.of(task));
-      return problems
-          .attempt(() -> TaskContent.load(task))
-          .flatMap(content ->
-              toolchain.map(found ->
-                  new TaskFacts(
-                      task,
-                      found,
-                      content.hash(),
-                      content.readme().getBytes(UTF_8).length,
-                      content.hasReference(),
-                      Optional.empty())));
-    }
-  }
-
   RunPlanner(
       Context context, Workplace workplace, Order order, Settings settings, Problems problems) {
     this.workplace = workplace;
@@ -109,7 +68,7 @@ final class RunPlanner {
 
   /** The other methods need this to have found no fault. */
   void check(Optional<Catalog> catalog, Function<Task, Optional<TaskFacts>> facts, Problems lacks) {
-    checkNumbers();
+    options.checkNumbers(problems);
     ruleset = Ruleset.read(order, settings, context, problems);
     Problems own = order.where().isEmpty() ? problems : new Problems();
     contestant = choose(own, lacks).orElse(null);
@@ -131,7 +90,7 @@ final class RunPlanner {
 
   /** The same, where the tasks are cases. */
   void check(CasePlanner cases, Toolchains toolchains, Problems lacks) {
-    checkNumbers();
+    options.checkNumbers(problems);
     ruleset = Ruleset.read(order, settings, context, problems);
     mock = cases.isMock();
     contestant =
@@ -182,19 +141,6 @@ final class RunPlanner {
 
   Ruleset ruleset() {
     return requireNonNull(ruleset);
-  }
-
-  private void checkNumbers() {
-    int parallel = requireNonNullElse(options.parallel(), 1);
-    if (parallel < 1 || parallel > Scheduler.MOST_PARALLEL) {
-      problems.add("--parallel", "must be from 1 to " + Scheduler.MOST_PARALLEL + ".");
-    }
-    if (requireNonNullElse(options.maxAttempts(), 1) < 1) {
-      problems.add("--max-attempts", "must be 1 or more.");
-    }
-    if (requireNonNullElse(options.timeoutSeconds(), 1) < 1) {
-      problems.add("--timeout", "must be 1 second or more.");
-    }
   }
 
   /** A cap that could not be held is refused, since the user would rely on it. */
@@ -332,19 +278,6 @@ final class RunPlanner {
         .toList();
   }
 
-  private static RunConfig.PlannedTask planned(TaskFacts facts) {
-    Task task = facts.task();
-    return new RunConfig.PlannedTask(
-        facts.id(),
-        task.language(),
-        task.tier(),
-        task.difficulty(),
-        task.weight(),
-        facts.hash(),
-        task.folderName(),
-        facts.setup().flatMap(CaseSetup::skipped).orElse(null));
-  }
-
   /**
    * @param now the same for all runs of a plan
    */
@@ -382,7 +315,7 @@ final class RunPlanner {
         now.toString(),
         timestamp,
         context.product().build(),
-        tasks.stream().map(RunPlanner::planned).toList(),
+        tasks.stream().map(TaskFacts::planned).toList(),
         conditions,
         new RunConfig.Sources(
             context.environment().workingDir().toString(),
