@@ -100,7 +100,7 @@ class Accuracy extends ProjectTest {
     String settings = settings(tools);
     Path servers =
         project
-            .write("../shared/servers.py", Files.readString(FOLDER.resolve("servers.py")))
+            .write("../set-up/servers.py", Files.readString(FOLDER.resolve("servers.py")))
             .normalize();
     StringBuilder script = new StringBuilder(HELPERS + "cd /tmp; hold python " + servers + "\n");
     List<String> commands =
@@ -111,7 +111,7 @@ class Accuracy extends ProjectTest {
               .formatted(i, Shell.quote(cases.get(i).preparation())));
       commands.add("%s && cd /tmp/cases/%d && %s".formatted(settings, i, cases.get(i).command()));
     }
-    project.write("../shared/prepare.sh", script + "sleep 2\n");
+    project.write("../set-up/prepare.sh", script + "sleep 2\n");
     // With this model, Codex waits 30 seconds for a command before it goes on.
     AgentLogs.Forms logs =
         AgentLogs.record(
