@@ -10,13 +10,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.BiConsumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.tomlj.Toml;
 
@@ -40,14 +43,26 @@ public final class SettingsLoader {
    */
   public Settings load(
       @Nullable Path configFile, @Nullable SandboxKind sandboxFlag, Problems problems) {
-    List<Path> files = files(configFile);
-    List<TomlFile> layers = new ArrayList<>();
-    layers.add(TomlFile.read(product.data("defaults.toml"), "default"));
-    layers.addAll(presets());
-    layers.addAll(fromVariables());
+    return load(files(configFile), _ -> presets(presetNames()), sandboxFlag, problems);
+  }
+
+  /**
+   * @param presets gives the presets to lay under the user's files
+   */
+  private Settings load(
+      List<Path> files,
+      UnaryOperator<List<TomlFile>> presets,
+      @Nullable SandboxKind sandboxFlag,
+      Problems problems) {
+    List<TomlFile> own = new ArrayList<>();
     for (Path file : files) {
-      problems.attempt(() -> TomlFile.read(file, environment.show(file))).ifPresent(layers::add);
+      problems.attempt(() -> TomlFile.read(file, environment.show(file))).ifPresent(own::add);
     }
+    List<TomlFile> layers = new ArrayList<>();
+    layers.add(TomlFile.parse(Product.text("defaults.toml").orElseThrow(), "default"));
+    layers.addAll(presets.apply(own));
+    layers.addAll(fromVariables());
+    layers.addAll(own);
     if (sandboxFlag != null) {
       layers.add(
           TomlFile.parse("sandbox.backend = '" + Wording.nameOf(sandboxFlag) + "'", "--sandbox"));
@@ -101,11 +116,33 @@ public final class SettingsLoader {
         environment.path("sanity.toml"));
   }
 
-  /** Reports the faults of the user's files, and reads nothing if there are none. */
+  /**
+   * Reports the faults of the user's files. Parsing is slow, so it reads only what they build on.
+   */
   public void check(@Nullable Path configFile, Problems problems) {
-    if (!files(configFile).isEmpty()) {
-      var _ = load(configFile, null, problems);
+    List<Path> files = files(configFile);
+    if (!files.isEmpty()) {
+      var _ = load(files, SettingsLoader::presetsUnder, null, problems);
     }
+  }
+
+  private static List<TomlFile> presetsUnder(List<TomlFile> own) {
+    Set<String> named = agentsIn(own);
+    named.addAll(agentsIn(presets(named)));
+    return presets(named);
+  }
+
+  /** Those that the files define or change, and those that they are like. */
+  private static Set<String> agentsIn(List<TomlFile> files) {
+    Set<String> names = new TreeSet<>();
+    for (TomlFile file : files) {
+      Section agents = Section.root(List.of(file), new Problems()).table("agents");
+      for (String name : agents.keys()) {
+        names.add(name);
+        agents.peek(name, "like").ifPresent(names::add);
+      }
+    }
+    return names;
   }
 
   private List<Path> files(@Nullable Path configFile) {
@@ -120,10 +157,17 @@ public final class SettingsLoader {
     return List.copyOf(files);
   }
 
-  private List<TomlFile> presets() {
+  private static List<TomlFile> presets(Collection<String> names) {
+    return names.stream()
+        .flatMap(name -> Product.text("agents/" + name + ".toml").stream())
+        .map(text -> TomlFile.parse(text, PRESET))
+        .toList();
+  }
+
+  private List<String> presetNames() {
     try {
       return Trees.children(product.data("agents")).stream()
-          .map(file -> TomlFile.read(file, PRESET))
+          .map(file -> String.valueOf(file.getFileName()).replace(".toml", ""))
           .toList();
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -1,5 +1,6 @@
 package dev.sanityeval.storage;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -11,6 +12,7 @@ import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +39,17 @@ public final class Product implements AutoCloseable {
         jar = FileSystems.newFileSystem(location);
       }
       return jar.getPath("/sanity", name);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /**
+   * One shipped file. A short command saves a fifth of its time if it never calls {@link #data}.
+   */
+  public static Optional<String> text(String name) {
+    try (InputStream in = Product.class.getResourceAsStream("/sanity/" + name)) {
+      return in == null ? Optional.empty() : Optional.of(new String(in.readAllBytes(), UTF_8));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -1,12 +1,10 @@
 package dev.sanityeval.task;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.sanityeval.problem.Problems;
+import dev.sanityeval.storage.Product;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -14,17 +12,17 @@ import java.util.Optional;
 
 /** The listings of a catalog. The build stores those of the built-in tasks, a line for each. */
 public record TaskIndex(List<Listing> listings) {
-  private static final String FILE = "sanity/tasks.tsv";
+  private static final String FILE = "tasks.tsv";
 
   /** Indexes the tasks in a folder of compiled classes. */
   public static void main(String[] args) throws IOException {
-    Path classes = Path.of(args[0]);
-    Files.deleteIfExists(classes.resolve(FILE));
+    Path data = Path.of(args[0], "sanity");
+    Files.deleteIfExists(data.resolve(FILE));
     // A faulty task must not break the build of the program that explains the fault.
     Optional<Catalog> catalog =
-        new Problems().attempt(() -> Catalog.load(classes.resolve("sanity/tasks"), Path::toString));
+        new Problems().attempt(() -> Catalog.load(data.resolve("tasks"), Path::toString));
     if (catalog.isPresent()) {
-      Files.writeString(classes.resolve(FILE), of(catalog.get()).text());
+      Files.writeString(data.resolve(FILE), of(catalog.get()).text());
     }
   }
 
@@ -34,13 +32,7 @@ public record TaskIndex(List<Listing> listings) {
 
   /** Empty if a built-in task has a fault. */
   public static Optional<TaskIndex> builtIn() {
-    try (InputStream in = TaskIndex.class.getResourceAsStream("/" + FILE)) {
-      return in == null
-          ? Optional.empty()
-          : Optional.of(parse(new String(in.readAllBytes(), UTF_8)));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return Product.text(FILE).map(TaskIndex::parse);
   }
 
   static TaskIndex parse(String text) {

@@ -44,6 +44,27 @@ class CommandsTest extends ProjectTest {
   }
 
   @Test
+  void listFindsTheSameFaultsInSettingsThatBuildOnPresetsAsAgentsDoes() throws Exception {
+    project.write(
+        "sanity.toml",
+        """
+        agents.ccs.default_timeout = 60
+        agents.mine.like = "codex"
+        """);
+    project.sanity("list").exits(0);
+
+    project.write(
+        "sanity.toml",
+        """
+        agents.mine.like = "omo"
+        agents.gemini.comand = "g"
+        """);
+    assertThat(project.sanity("list").exits(2).err())
+        .contains("sanity.toml:1: agents.mine.like", "sanity.toml:2: unknown key")
+        .endsWith(project.sanity("agents").exits(2).err());
+  }
+
+  @Test
   void listGivesTheBuiltInTasksAsJson() {
     JsonNode tasks = project.sanity("list --json -l TS").exits(0).json();
     assertThat(tasks.findValuesAsString("id"))
