@@ -6,7 +6,8 @@ export LC_ALL=C.UTF-8
 
 # The JVM would print its own warnings on stdout, hence -Xlog:disable. Its second compiler would
 # cost more CPU than it saves, and take that from the tests under way. A cluster's libraries use
-# sun.misc.Unsafe.
+# sun.misc.Unsafe. With a smaller young generation, garbage spills into the old one, which then
+# grows and is not collected: that doubles the peak of a long run.
 start() {
   if ! has_classes && [ -w "${home:?}" ]; then
     echo "Preparing sanity for this folder (first use only)" >&2
@@ -14,8 +15,8 @@ start() {
   fi
   if has_classes; then classes="-XX:SharedArchiveFile=$home/classes.jsa"; else classes=-Xshare:auto; fi
   SANITY_COMMAND=$0 exec "${java:?}" -Xlog:disable "$classes" \
-    -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xms32m -XX:-UsePerfData --sun-misc-unsafe-memory-access=allow \
-    -jar "$home/sanity.jar" "$@"
+    -XX:+UseSerialGC -Xms64m -XX:NewSize=48m -XX:TieredStopAtLevel=1 -XX:-UsePerfData \
+    --sun-misc-unsafe-memory-access=allow -jar "$home/sanity.jar" "$@"
 }
 
 # The JVM accepts an archive that was moved with its jar, and then gives the jar's old place as its
