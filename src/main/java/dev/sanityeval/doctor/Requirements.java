@@ -135,8 +135,10 @@ final class Requirements {
     return switch (runtime) {
       case NODE -> NODE_LTS.getOrDefault(version.replaceFirst("^lts[/-]", ""), version);
       // A vendor comes first, as in temurin-21.0.2+13, and builds of 8 are numbered in many ways.
+      // GraalVM's older names give its own version first, as in graalvm-22.3.0+java17.
       case JAVA ->
           version
+              .replaceFirst("^.*\\+java", "")
               .replaceFirst("^([a-z][a-z0-9]*-)+", "")
               .replaceFirst("^(1\\.)?8\\b.*", "8")
               .replaceFirst("^(\\d+(\\.\\d+){0,2}).*", "$1");

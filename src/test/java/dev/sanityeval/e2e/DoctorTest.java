@@ -159,6 +159,16 @@ class DoctorTest extends DoctorProjectTest {
   }
 
   @Test
+  void graalVmsOwnVersionIsNotTakenForJavas() throws Exception {
+    putOnPath("bin/java", "echo 'openjdk version \"17.0.5\"' >&2");
+    project.write(".tool-versions", "java graalvm-22.3.0+java17\n");
+
+    doctor(".", 0);
+
+    assertThat(only("runtime.java")).startsWith("ok: ");
+  }
+
+  @Test
   void withNoBubblewrapNothingIsInstalledOrRunAndNothingUncheckedIsOk() throws Exception {
     project.env.put("SANITY_CACHE_DIR", project.dir + "/cache");
     sh("mkdir bin; ln -s $(command -v bash) bin/");
