@@ -1,0 +1,87 @@
+package dev.sanityeval.cli;
+
+import dev.sanityeval.config.Environment;
+import dev.sanityeval.problem.Problems;
+import dev.sanityeval.run.ClusterProvider;
+import dev.sanityeval.run.Context;
+import dev.sanityeval.run.EvalOptions;
+import dev.sanityeval.run.Hub;
+import dev.sanityeval.run.PlanFile;
+import dev.sanityeval.run.RunConfig;
+import dev.sanityeval.run.RunRecord;
+import dev.sanityeval.run.Workplace;
+import dev.sanityeval.storage.Blake3;
+import dev.sanityeval.storage.Json;
+import dev.sanityeval.storage.Trees;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** The flags of a plan whose trials are tasks: those of {@code eval} and {@code batch}. */
+final class TaskPlanFlags extends PlanFlags {
+  @Option(
+      names = "--max-attempts",
+      paramLabel = "N",
+      description = "Let the agent try again after failed public tests. Default: 1.")
+  @Nullable Integer maxAttempts;
+
+  @Option(names = "--legacy", description = "Put the hidden tests in the workspace.")
+  boolean legacy;
+
+  @Option(
+      names = "--mock",
+      paramLabel = "SCRIPT",
+      description = "Let a YAML script stand in for the model.")
+  @Nullable String mock;
+
+  @Mixin ClusterFlags cluster;
+
+  @Option(names = "--local", description = "With --resume: finish a cluster's run on this machine.")
+  boolean local;
+
+  @Override
+  Workplace workplace(Context context, Problems problems) {
+    Environment environment = context.environment();
+    String id = UUID.randomUUID().toString();
+    Hub earlier = null;
+    if (resume != null) {
+      Path folder = Trees.real(environment.path(resume));
+      RunConfig config = RunRecord.readConfig(PlanFile.runsIn(folder).getFirst());
+      // A run that began on one machine has no id, and needs the same one each time.
+      id = Blake3.key(folder.toString(), Json.compact(config));
+      earlier = local ? null : config.cluster();
+      if (config.cases() != null && cluster.address != null) {
+        problems.add("--temporal", "a cluster runs tasks, and not cases. Leave the flag out.");
+      }
+      if (config.shard() != null && cluster.address != null) {
+        problems.add("--temporal", "a shard runs on one machine. Leave the flag out.");
+      }
+    }
+    Optional<Hub> hub = cluster.hub(id, earlier, environment, problems);
+    if (hub.isEmpty()) {
+      return Workplace.HERE;
+    }
+    if (shard != null || local) {
+      problems.add("--temporal", "cannot go with --shard or --local. Give one.");
+    }
+    if (sandbox.backend != null) {
+      problems.add("--sandbox", "on a cluster, the workers choose it. Give it to `sanity worker`.");
+    }
+    problems.throwIfAny();
+    return ClusterProvider.load().connect(context, hub.get());
+  }
+
+  /** For no agent yet, and with no selection of tasks. */
+  EvalOptions options(Environment environment, Problems problems) {
+    return options(
+        environment,
+        legacy,
+        mock == null ? null : environment.path(mock),
+        maxAttempts,
+        null,
+        problems);
+  }
+}

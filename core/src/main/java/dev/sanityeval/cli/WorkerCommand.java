@@ -1,0 +1,61 @@
+package dev.sanityeval.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sanityeval.problem.Problems;
+import dev.sanityeval.run.ClusterProvider;
+import dev.sanityeval.run.Context;
+import dev.sanityeval.run.Hub;
+import dev.sanityeval.run.Scheduler;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code sanity worker}. */
+@Command(
+    name = "worker",
+    description = {
+      "Run trials for `eval --temporal`, with this machine's agents and keys, until stopped.",
+      "A run may use --no-sandbox, or a flag that gives an agent more, only if its workers have it too."
+    },
+    sortOptions = false,
+    abbreviateSynopsis = true,
+    footer = {
+      "",
+      "Examples:",
+      "  sanity worker --temporal HOST:7233 --store /mnt/shared/sanity --parallel 8",
+      "  sanity worker --temporal HOST:7233 --tls --store s3://BUCKET/sanity"
+    })
+final class WorkerCommand implements Action {
+  @Mixin ClusterFlags cluster;
+
+  @Option(
+      names = "--parallel",
+      paramLabel = "N",
+      description = "Trials at a time. Default: one for each core.")
+  @Nullable Integer parallel;
+
+  @Mixin SandboxFlags sandbox;
+  @Mixin AllowanceFlags allowances;
+
+  @Override
+  public int run(Context context, Terminal terminal) throws IOException {
+    Problems problems = new Problems();
+    sandbox.check(problems);
+    int slots = requireNonNullElse(parallel, Runtime.getRuntime().availableProcessors());
+    if (slots < 1 || slots > Scheduler.MOST_PARALLEL) {
+      problems.add("--parallel", "must be from 1 to " + Scheduler.MOST_PARALLEL + ".");
+    }
+    if (cluster.address == null) {
+      problems.add(
+          "--temporal", "is missing. Name the Temporal server, as in --temporal localhost:7233.");
+      problems.throwIfAny();
+    }
+    Hub hub = cluster.hub("", null, context.environment(), problems).orElseThrow();
+    problems.throwIfAny();
+    ClusterProvider.load().runWorker(context, hub, slots, sandbox.none, allowances.allowances());
+    return ExitCode.DONE;
+  }
+}
