@@ -30,6 +30,11 @@
     <!-- The selected toolchain's. -->
     <java.program>java</java.program>
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+    <!-- The JVM flag that loads JaCoCo. The coverage profile sets it. -->
+    <coverage.agent/>
+    <coverage.data>${build.folder}/coverage/jacoco.exec</coverage.data>
+    <exec.plugin.version>3.6.2</exec.plugin.version>
+    <jacoco.version>0.8.16</jacoco.version>
     <slf4j.version>2.0.20</slf4j.version>
   </properties>
 
@@ -118,10 +123,10 @@
           <!-- Many tests spend their time waiting. -->
           <forkCount>3</forkCount>
           <workingDirectory>${root.folder}</workingDirectory>
-          <!-- -Dtest=X names a test of one module only. -->
+          <!-- -Dtest=X names a test of one module only. ./check fails if neither has it. -->
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           <excludedGroups>${excluded.tags}</excludedGroups>
-          <argLine>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+          <argLine>@{coverage.agent} --enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
           <environmentVariables>
             <LC_ALL>C.UTF-8</LC_ALL>
           </environmentVariables>
@@ -262,6 +267,33 @@
       <properties>
         <java.program>${java.home}/bin/java</java.program>
       </properties>
+    </profile>
+    <profile>
+      <!-- ./check turns it on. Every test JVM appends to one file, and the distribution module reports. -->
+      <id>coverage</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.jacoco</groupId>
+            <artifactId>jacoco-maven-plugin</artifactId>
+            <version>${jacoco.version}</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>prepare-agent</goal>
+                </goals>
+                <configuration>
+                  <propertyName>coverage.agent</propertyName>
+                  <destFile>${coverage.data}</destFile>
+                  <includes>
+                    <include>dev.sanityeval.*</include>
+                  </includes>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <profile>
       <id>slow</id>

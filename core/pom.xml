@@ -151,7 +151,7 @@
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
-        <version>3.6.2</version>
+        <version>${exec.plugin.version}</version>
         <executions>
           <execution>
             <id>index-the-tasks</id>

@@ -73,4 +73,46 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>coverage</id>
+      <build>
+        <plugins>
+          <plugin>
+            <!-- JaCoCo's report-aggregate goal looks for data only below the modules' own folders. -->
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>${exec.plugin.version}</version>
+            <dependencies>
+              <dependency>
+                <groupId>org.jacoco</groupId>
+                <artifactId>org.jacoco.cli</artifactId>
+                <version>${jacoco.version}</version>
+              </dependency>
+            </dependencies>
+            <executions>
+              <execution>
+                <id>report-coverage</id>
+                <phase>verify</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.program}</executable>
+                  <workingDirectory>${build.folder}</workingDirectory>
+                  <includePluginDependencies>true</includePluginDependencies>
+                  <commandlineArgs>-XX:TieredStopAtLevel=1 -classpath %classpath org.jacoco.cli.internal.Main
+                    report coverage/jacoco.exec --name sanity-eval
+                    --classfiles core/classes --sourcefiles "${root.folder}/core/src/main/java"
+                    --classfiles cluster/classes --sourcefiles "${root.folder}/cluster/src/main/java"
+                    --html coverage --xml coverage/jacoco.xml --csv coverage/jacoco.csv</commandlineArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
