@@ -38,7 +38,7 @@ public record Release(Path repository, Path packages) {
     project
         .shell(
             """
-            for name in .gitignore README.md cluster core distribution docs examples pom.xml sanity schemas scripts tasks; do
+            for name in .gitignore README.md CHANGELOG.md CONTRIBUTING.md SECURITY.md cluster core distribution docs examples pom.xml sanity schemas scripts tasks; do
               cp -R "$FROM/$name" .
             done
             git init --quiet && git add .
