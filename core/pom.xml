@@ -164,7 +164,7 @@
               <arguments>
                 <argument>-classpath</argument>
                 <classpath/>
-                <argument>dev.sanityeval.task.TaskIndex</argument>
+                <argument>dev.sanityeval.domain.task.TaskIndex</argument>
                 <argument>${project.build.outputDirectory}</argument>
               </arguments>
             </configuration>

@@ -3,6 +3,7 @@ package dev.sanityeval;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
@@ -14,7 +15,7 @@ import com.tngtech.archunit.junit.ArchTest;
 import com.tngtech.archunit.lang.ArchRule;
 import com.tngtech.archunit.library.GeneralCodingRules;
 import dev.sanityeval.cli.Main;
-import dev.sanityeval.process.Processes;
+import dev.sanityeval.support.process.Processes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,23 +37,39 @@ class ArchitectureTest {
 
   /** The table in docs/architecture.md is the rule, so the two cannot drift apart. */
   @ArchTest
-  static void aPackageImportsOnlyFromRowsBelowItsOwn(JavaClasses classes) throws IOException {
-    Map<String, Integer> rows = new HashMap<>();
+  static void aGroupImportsOnlyFromGroupsBelowIt(JavaClasses classes) throws IOException {
+    Map<String, Integer> levels = new HashMap<>();
     Pattern.compile("(?m)^\\| (\\d+) \\| `(\\w+)` \\|")
         .matcher(Files.readString(Path.of("docs/architecture.md")))
         .results()
-        .forEach(row -> rows.put("dev.sanityeval." + row.group(2), Integer.valueOf(row.group(1))));
+        .forEach(row -> levels.put(row.group(2), Integer.valueOf(row.group(1))));
 
     assertThat(classes.size()).isGreaterThan(100);
-    assertThat(classes.stream().map(JavaClass::getPackageName).distinct())
-        .containsExactlyInAnyOrderElementsOf(rows.keySet());
+    assertThat(classes.stream().map(ArchitectureTest::group).distinct())
+        .containsExactlyInAnyOrderElementsOf(levels.keySet());
     assertThat(classes.stream().flatMap(type -> type.getDirectDependenciesFromSelf().stream()))
         .filteredOn(use -> {
-          String from = use.getOriginClass().getPackageName();
-          String to = use.getTargetClass().getPackageName();
-          return rows.containsKey(to) && !to.equals(from) && rows.get(to) <= rows.get(from);
+          String from = group(use.getOriginClass());
+          String to = group(use.getTargetClass());
+          return levels.containsKey(to) && !to.equals(from) && levels.get(to) <= levels.get(from);
         })
         .isEmpty();
+  }
+
+  /** Empty for a class of a library. */
+  private static String group(JavaClass type) {
+    return type.getPackageName().replaceFirst("^dev\\.sanityeval\\.(\\w+).*|.*", "$1");
+  }
+
+  @ArchTest
+  static final ArchRule NO_CYCLE_BETWEEN_PACKAGES =
+      slices().matching("dev.sanityeval.(**)").should().beFreeOfCycles();
+
+  @ArchTest
+  static void noClassNameIsUsedTwice(JavaClasses classes) {
+    assertThat(classes.stream().filter(JavaClass::isTopLevelClass).map(JavaClass::getSimpleName))
+        .filteredOn(name -> !name.equals("package-info"))
+        .doesNotHaveDuplicates();
   }
 
   @ArchTest

@@ -6,8 +6,8 @@ import com.github.davidmoten.aws.lw.client.HttpMethod;
 import com.github.davidmoten.aws.lw.client.MaxAttemptsExceededException;
 import com.github.davidmoten.aws.lw.client.Request;
 import com.github.davidmoten.aws.lw.client.Response;
-import dev.sanityeval.config.Environment;
-import dev.sanityeval.problem.Problems;
+import dev.sanityeval.support.config.ProcessEnvironment;
+import dev.sanityeval.support.errors.Problems;
 import java.io.UncheckedIOException;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -16,7 +16,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A store in an S3-compatible bucket, reached by the usual AWS variables and nothing else. */
-final class BucketStore implements Store {
+final class BucketStore implements ClusterStore {
   static final String SCHEME = "s3://";
   private static final Pattern PATH = Pattern.compile("[\\w.-]+(/[\\w.=-]+)*");
   private static final Pattern CODE = Pattern.compile("<Code>(\\w{1,64})</Code>");
@@ -31,7 +31,7 @@ final class BucketStore implements Store {
     this.client = client;
   }
 
-  static BucketStore at(String location, Environment environment) {
+  static BucketStore at(String location, ProcessEnvironment environment) {
     Problems problems = new Problems();
     String path = location.strip().substring(SCHEME.length()).replaceFirst("/+$", "");
     if (!PATH.matcher(path).matches()) {
@@ -118,7 +118,7 @@ final class BucketStore implements Store {
     } catch (UncheckedIOException | MaxAttemptsExceededException e) {
       throw fault(
           "cannot be reached at %s (%s). Check AWS_ENDPOINT_URL, and that the server runs."
-              .formatted(endpoint, Server.rootMessage(e)));
+              .formatted(endpoint, TemporalConnection.rootMessage(e)));
     }
   }
 

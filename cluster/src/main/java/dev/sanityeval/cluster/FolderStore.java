@@ -2,9 +2,9 @@ package dev.sanityeval.cluster;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sanityeval.problem.Wording;
-import dev.sanityeval.storage.DurableFiles;
-import dev.sanityeval.storage.Scratch;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.io.DurableFiles;
+import dev.sanityeval.support.io.TempFolders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.UUID;
 
 /** A store in a folder that every machine has mounted, perhaps at a path of its own. */
-record FolderStore(Path root) implements Store {
+record FolderStore(Path root) implements ClusterStore {
   @Override
   public String location() {
     return root.toString();
@@ -36,8 +36,8 @@ record FolderStore(Path root) implements Store {
   public void put(String name, byte[] content) {
     Path file = root.resolve(name);
     // Several machines may write the same name at once.
-    try (Scratch.Folder partial =
-        new Scratch.Folder(file.resolveSibling("." + UUID.randomUUID()))) {
+    try (TempFolders.Folder partial =
+        new TempFolders.Folder(file.resolveSibling("." + UUID.randomUUID()))) {
       Files.createDirectories(requireNonNull(file.getParent()));
       DurableFiles.sync(Files.write(partial.path(), content));
       Files.move(partial.path(), file, StandardCopyOption.ATOMIC_MOVE);

@@ -1,12 +1,12 @@
 package dev.sanityeval.cluster;
 
 import com.google.common.base.Stopwatch;
-import dev.sanityeval.cluster.Messages.Pulse;
-import dev.sanityeval.cluster.Messages.Receipt;
-import dev.sanityeval.problem.EnvironmentException;
-import dev.sanityeval.process.Cancelled;
-import dev.sanityeval.run.Context;
-import dev.sanityeval.run.Plan;
+import dev.sanityeval.cluster.ClusterMessages.Heartbeat;
+import dev.sanityeval.cluster.ClusterMessages.TrialResponse;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.eval.plan.Plan;
+import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.process.CancelledException;
 import io.temporal.api.enums.v1.PendingActivityState;
 import io.temporal.api.enums.v1.WorkflowIdReusePolicy;
 import io.temporal.api.workflow.v1.PendingActivityInfo;
@@ -36,12 +36,12 @@ final class RemoteTrial {
   /** All trials together look at the server no more often than this. */
   private static final int LOOKS_A_SECOND = 50;
 
-  private final Server server;
-  private final Roll roll;
-  private final Context context;
+  private final TemporalConnection server;
+  private final WorkerDiscovery discovery;
+  private final CommandContext context;
   private final String id;
-  private final Messages.Ticket ticket;
-  private final BiConsumer<String, Pulse> listener;
+  private final ClusterMessages.TrialRequest request;
+  private final BiConsumer<String, Heartbeat> listener;
   private final Duration betweenLooks;
   private final Stopwatch untaken = Stopwatch.createStarted();
   private int attempt = 1;
@@ -50,16 +50,16 @@ final class RemoteTrial {
    * @param listener takes a worker's name and its heartbeat
    */
   RemoteTrial(
-      RemoteCrew.Link link,
+      RemoteTrialExecutor.Link link,
       Plan plan,
       String id,
-      Messages.Ticket ticket,
-      BiConsumer<String, Pulse> listener) {
+      ClusterMessages.TrialRequest request,
+      BiConsumer<String, Heartbeat> listener) {
     server = link.server();
-    roll = link.roll();
+    discovery = link.discovery();
     context = plan.context();
     this.id = id;
-    this.ticket = ticket;
+    this.request = request;
     this.listener = listener;
     betweenLooks =
         Duration.ofMillis(Math.max(1000, 1000L * plan.common().parallel() / LOOKS_A_SECOND));
@@ -68,7 +68,7 @@ final class RemoteTrial {
   /**
    * @throws EnvironmentException if the server or all workers are lost, or a worker cannot run it
    */
-  Receipt await() {
+  TrialResponse await() {
     while (true) {
       boolean fresh = start();
       try {
@@ -92,22 +92,22 @@ final class RemoteTrial {
                 Workflows.TRIAL,
                 WorkflowOptions.newBuilder()
                     .setWorkflowId(id)
-                    .setTaskQueue(server.trialQueue(context.product()))
+                    .setTaskQueue(server.trialQueue(context.installation()))
                     .setWorkflowIdReusePolicy(
                         WorkflowIdReusePolicy.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE_FAILED_ONLY)
                     .build());
     try {
-      var _ = stub.start(Messages.write(ticket));
+      var _ = stub.start(ClusterMessages.write(request));
       return true;
     } catch (WorkflowExecutionAlreadyStarted _) {
-      context.notices().info("Reattached to " + ticket.title());
+      context.notices().info("Reattached to " + request.title());
       return false;
     } catch (RuntimeException e) {
       throw server.explain(e);
     }
   }
 
-  private Receipt follow(WorkflowStub stub) {
+  private TrialResponse follow(WorkflowStub stub) {
     CompletableFuture<String> result = stub.getResultAsync(String.class);
     Stopwatch sinceLook = Stopwatch.createStarted();
     try {
@@ -118,7 +118,7 @@ final class RemoteTrial {
           sinceLook.reset().start();
         }
       }
-    } catch (Cancelled e) {
+    } catch (CancelledException e) {
       cancel(stub);
       // A trial that finishes meanwhile is kept.
       if (!endsWithin(result, TIME_TO_CANCEL)) {
@@ -130,7 +130,7 @@ final class RemoteTrial {
           ? server.explain(e)
           : new IllegalStateException(result.exceptionNow());
     }
-    return Messages.read(result.resultNow(), Receipt.class);
+    return ClusterMessages.read(result.resultNow(), TrialResponse.class);
   }
 
   private void cancel(WorkflowStub stub) {
@@ -139,7 +139,7 @@ final class RemoteTrial {
     } catch (WorkflowNotFoundException _) {
       // It has just ended.
     } catch (WorkflowServiceException _) {
-      context.notices().warn(ticket.title() + " could not be cancelled, and may go on");
+      context.notices().warn(request.title() + " could not be cancelled, and may go on");
     }
   }
 
@@ -147,29 +147,30 @@ final class RemoteTrial {
     Optional<PendingActivityInfo> activity = server.activityOf(id);
     if (activity.isPresent() && activity.get().getAttempt() > attempt) {
       attempt = activity.get().getAttempt();
-      context.notices().warn(ticket.title() + " lost its worker, and starts again");
+      context.notices().warn(request.title() + " lost its worker, and starts again");
     }
     activity
         .filter(info -> info.getState() != PendingActivityState.PENDING_ACTIVITY_STATE_SCHEDULED)
         .ifPresent(this::hear);
-    if (untaken.elapsed().compareTo(UNTAKEN) > 0 && roll.recent().isEmpty()) {
+    if (untaken.elapsed().compareTo(UNTAKEN) > 0 && discovery.recent().isEmpty()) {
       // Otherwise the next worker to start would spend on it, with nobody watching.
       try {
         stub.terminate("no worker");
       } catch (WorkflowNotFoundException _) {
         return;
       }
-      throw roll.nobody();
+      throw discovery.nobody();
     }
   }
 
   private void hear(PendingActivityInfo activity) {
     untaken.reset().start();
     if (activity.hasHeartbeatDetails()) {
-      String pulse =
+      String heartbeat =
           DefaultDataConverter.STANDARD_INSTANCE.fromPayloads(
               0, Optional.of(activity.getHeartbeatDetails()), String.class, String.class);
-      listener.accept(activity.getLastWorkerIdentity(), Messages.read(pulse, Pulse.class));
+      listener.accept(
+          activity.getLastWorkerIdentity(), ClusterMessages.read(heartbeat, Heartbeat.class));
     }
   }
 
@@ -180,9 +181,9 @@ final class RemoteTrial {
             : activity.getCause() instanceof ApplicationFailure refusal && refusal.isNonRetryable()
                 ? refusal.getOriginalMessage()
                 : "it lost its worker "
-                    + Workflows.MOST_WORKERS_LOST
+                    + Workflows.MAX_WORKERS_LOST
                     + " times. See the workers' logs.";
-    return new EnvironmentException("worker_failed", ticket.title() + ": " + why);
+    return new EnvironmentException("worker_failed", request.title() + ": " + why);
   }
 
   static boolean endsWithin(Future<?> work, Duration time) {
@@ -191,7 +192,7 @@ final class RemoteTrial {
     } catch (ExecutionException | TimeoutException _) {
       // The caller looks at how it ended.
     } catch (InterruptedException e) {
-      throw Cancelled.by(e);
+      throw CancelledException.by(e);
     }
     return work.isDone();
   }

@@ -1,22 +1,27 @@
 package dev.sanityeval.cluster;
 
-import dev.sanityeval.config.Allowances;
-import dev.sanityeval.run.ClusterProvider;
-import dev.sanityeval.run.Context;
-import dev.sanityeval.run.Hub;
-import dev.sanityeval.run.Workplace;
+import dev.sanityeval.domain.run.ClusterAddress;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.eval.ClusterProvider;
+import dev.sanityeval.eval.ExecutionTarget;
+import dev.sanityeval.support.config.AgentCapabilities;
 import java.io.IOException;
 
 /** The entry point of this module, which the core finds through {@code META-INF/services}. */
 public final class TemporalClusterProvider implements ClusterProvider {
   @Override
-  public Workplace connect(Context context, Hub hub) {
-    return Coordinator.open(hub, context);
+  public ExecutionTarget connect(CommandContext context, ClusterAddress clusterAddress) {
+    return Coordinator.open(clusterAddress, context);
   }
 
   @Override
-  public void runWorker(Context context, Hub hub, int slots, boolean noSandbox, Allowances permits)
+  public void runWorker(
+      CommandContext context,
+      ClusterAddress clusterAddress,
+      int slots,
+      boolean noSandbox,
+      AgentCapabilities permits)
       throws IOException {
-    Worker.serve(context, hub, new Worker.Terms(slots, noSandbox, permits));
+    Worker.serve(context, clusterAddress, new Worker.Options(slots, noSandbox, permits));
   }
 }

@@ -4,20 +4,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Stopwatch;
-import dev.sanityeval.cluster.Messages.Ticket;
-import dev.sanityeval.config.Caps;
-import dev.sanityeval.gateway.Budget;
-import dev.sanityeval.gateway.Budget.Spent;
-import dev.sanityeval.problem.EnvironmentException;
-import dev.sanityeval.process.Cancelled;
-import dev.sanityeval.process.Futures;
-import dev.sanityeval.run.Context;
-import dev.sanityeval.run.JournalEntry;
-import dev.sanityeval.run.RunListener;
-import dev.sanityeval.storage.Blake3;
-import dev.sanityeval.storage.Json;
-import dev.sanityeval.storage.Scratch;
-import dev.sanityeval.storage.Trees;
+import dev.sanityeval.cluster.ClusterMessages.TrialRequest;
+import dev.sanityeval.domain.trial.JournalEntry;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.eval.trial.RunListener;
+import dev.sanityeval.gateway.server.Budget;
+import dev.sanityeval.gateway.server.Budget.Spent;
+import dev.sanityeval.support.config.SpendingCaps;
+import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.io.Blake3;
+import dev.sanityeval.support.io.FileOps;
+import dev.sanityeval.support.io.Json;
+import dev.sanityeval.support.io.TempFolders;
+import dev.sanityeval.support.process.CancelledException;
+import dev.sanityeval.support.process.Futures;
 import io.temporal.activity.Activity;
 import io.temporal.activity.ActivityExecutionContext;
 import io.temporal.client.ActivityCompletionException;
@@ -41,46 +41,48 @@ final class TrialActivity implements Workflows.Trials {
    */
   private static final Duration UNTIL_ITS_OWN_CANCELLATION = Duration.ofSeconds(10);
 
-  private final Context context;
+  private final CommandContext context;
   private final String worker;
-  private final Store store;
-  private final Shifts shifts;
-  private final Set<Errand> underWay = ConcurrentHashMap.newKeySet();
+  private final ClusterStore store;
+  private final JobCache jobs;
+  private final Set<RunningTrial> underWay = ConcurrentHashMap.newKeySet();
 
-  TrialActivity(Context context, String worker, Store store, Shifts shifts) {
+  TrialActivity(CommandContext context, String worker, ClusterStore store, JobCache jobs) {
     this.context = context;
     this.worker = worker;
     this.store = store;
-    this.shifts = shifts;
+    this.jobs = jobs;
   }
 
   @Override
   public String runTrial(String ticket) {
     ActivityExecutionContext activity = Activity.getExecutionContext();
-    Errand errand =
-        new Errand(
-            Messages.read(ticket, Ticket.class),
+    RunningTrial runningTrial =
+        new RunningTrial(
+            ClusterMessages.read(ticket, TrialRequest.class),
             requireNonNull(activity.getInfo().getWorkflowId()));
-    underWay.add(errand);
-    FutureTask<String> work = new FutureTask<>(errand::run);
+    underWay.add(runningTrial);
+    FutureTask<String> work = new FutureTask<>(runningTrial::run);
     Thread.ofPlatform().name("trial").daemon().start(work);
     ActivityCompletionException unwanted = null;
     while (!RemoteTrial.endsWithin(work, BEAT)) {
       try {
-        activity.heartbeat(Messages.write(errand.pulse()));
+        activity.heartbeat(ClusterMessages.write(runningTrial.heartbeat()));
       } catch (ActivityCompletionFailureException _) {
         // The server is away. If it gives the trial up meanwhile, a later heartbeat says so.
       } catch (ActivityCompletionException e) {
         unwanted = e;
-        errand.drop();
+        runningTrial.drop();
       }
     }
-    underWay.remove(errand);
+    underWay.remove(runningTrial);
     try {
       return Futures.await(work);
     } catch (IOException | RuntimeException e) {
-      if (e instanceof Cancelled || unwanted != null || context.processes().isCancelled()) {
-        context.notices().info("Dropped " + errand.ticket.title());
+      if (e instanceof CancelledException
+          || unwanted != null
+          || context.processes().isCancelled()) {
+        context.notices().info("Dropped " + runningTrial.request.title());
         throw unwanted != null
             ? unwanted
             : ApplicationFailure.newFailureWithCauseAndDelay(
@@ -90,9 +92,9 @@ final class TrialActivity implements Workflows.Trials {
                 context.processes().isCancelled() ? BEAT : UNTIL_ITS_OWN_CANCELLATION);
       }
       // As on one machine, the run stops: another try would pay for the agent again.
-      context.notices().warn(errand.ticket.title() + ": " + e.getMessage());
+      context.notices().warn(runningTrial.request.title() + ": " + e.getMessage());
       throw ApplicationFailure.newNonRetryableFailure(
-          worker + ": " + String.join("\n", Messages.Reply.to(e).objections()), "Refused");
+          worker + ": " + String.join("\n", ClusterMessages.Reply.to(e).objections()), "Refused");
     }
   }
 
@@ -101,51 +103,51 @@ final class TrialActivity implements Workflows.Trials {
   }
 
   /** Has the gateway refuse the next request of each of the run's trials. */
-  void halt(Messages.Halt halt) {
+  void halt(ClusterMessages.Halt halt) {
     underWay.stream()
-        .filter(errand -> errand.ticket.run().equals(halt.run()))
-        .forEach(errand -> errand.learn(halt.spent()));
+        .filter(runningTrial -> runningTrial.request.run().equals(halt.run()))
+        .forEach(runningTrial -> runningTrial.learn(halt.spent()));
   }
 
-  private final class Errand {
-    private final Ticket ticket;
-    private final String receipt;
+  private final class RunningTrial {
+    private final TrialRequest request;
+    private final String response;
     private volatile RunListener.Stage stage = RunListener.Stage.PREPARING;
     private volatile @Nullable String trouble;
-    private Shifts.@Nullable Shift shift;
+    private JobCache.@Nullable OpenJob openJob;
     private boolean dropped;
-    private Budget budget = new Budget(Caps.NONE);
+    private Budget budget = new Budget(SpendingCaps.NONE);
     private Spent ofOthers;
 
-    Errand(Ticket ticket, String workflow) {
-      this.ticket = ticket;
-      receipt = "receipts/" + Blake3.of(workflow).replaceFirst("blake3:(..)", "$1/$1");
-      ofOthers = ticket.spent();
+    RunningTrial(TrialRequest request, String workflow) {
+      this.request = request;
+      response = "receipts/" + Blake3.of(workflow).replaceFirst("blake3:(..)", "$1/$1");
+      ofOthers = request.spent();
       budget.spend(ofOthers);
     }
 
     String run() throws IOException {
       // The server may have forgotten a finished trial, or never heard of its end.
-      Optional<byte[]> earlier = store.get(receipt);
+      Optional<byte[]> earlier = store.get(response);
       if (earlier.isPresent()) {
         return new String(earlier.get(), UTF_8);
       }
-      try (Shifts.Shift entered = shifts.enter(ticket.job());
-          Scratch.Folder folder = shifts.scratch().folder("trial")) {
-        context.notices().info("Starting " + ticket.title());
+      try (JobCache.OpenJob entered = jobs.enter(request.job());
+          TempFolders.Folder folder = jobs.scratch().folder("trial")) {
+        context.notices().info("Starting " + request.title());
         JournalEntry entry =
             entered
                 .station()
                 .run(
-                    ticket.entrant(),
-                    ticket.task(),
+                    request.agentIndex(),
+                    request.task(),
                     folder.path(),
                     begin(entered),
-                    ticket.unproven(),
+                    request.unproven(),
                     next -> stage = next);
         finish();
         String done = handIn(entry, folder.path());
-        context.notices().info(entry.result().status() + " " + ticket.title());
+        context.notices().info(entry.result().status() + " " + request.title());
         return done;
       } finally {
         finish();
@@ -157,17 +159,18 @@ final class TrialActivity implements Workflows.Trials {
       while (true) {
         try {
           String files =
-              Parcel.send(
+              ChunkedArchive.send(
                   store,
-                  parcel -> {
-                    for (Path child : Trees.children(folder)) {
-                      parcel.add(Trees.name(child), child);
+                  archive -> {
+                    for (Path child : FileOps.children(folder)) {
+                      archive.add(FileOps.name(child), child);
                     }
                   });
           String done =
-              Messages.write(
-                  new Messages.Receipt(store.send(Json.compact(entry).getBytes(UTF_8)), files));
-          store.put(receipt, done.getBytes(UTF_8));
+              ClusterMessages.write(
+                  new ClusterMessages.TrialResponse(
+                      store.send(Json.compact(entry).getBytes(UTF_8)), files));
+          store.put(response, done.getBytes(UTF_8));
           return done;
         } catch (EnvironmentException e) {
           if (trouble == null) {
@@ -184,28 +187,28 @@ final class TrialActivity implements Workflows.Trials {
       }
     }
 
-    private synchronized Budget begin(Shifts.Shift entered) {
+    private synchronized Budget begin(JobCache.OpenJob entered) {
       checkWanted();
-      shift = entered;
+      openJob = entered;
       budget = new Budget(entered.caps());
       budget.spend(ofOthers);
       return budget;
     }
 
     private synchronized void finish() {
-      shift = null;
+      openJob = null;
     }
 
     private synchronized void checkWanted() {
       if (dropped) {
-        throw new Cancelled();
+        throw new CancelledException();
       }
     }
 
     synchronized void drop() {
       dropped = true;
-      if (shift != null) {
-        shift.cancel();
+      if (openJob != null) {
+        openJob.cancel();
       }
     }
 
@@ -214,8 +217,8 @@ final class TrialActivity implements Workflows.Trials {
       ofOthers = ofOthers.plus(byAll);
     }
 
-    synchronized Messages.Pulse pulse() {
-      return new Messages.Pulse(stage, budget.spent().minus(ofOthers), trouble);
+    synchronized ClusterMessages.Heartbeat heartbeat() {
+      return new ClusterMessages.Heartbeat(stage, budget.spent().minus(ofOthers), trouble);
     }
   }
 }

@@ -4,16 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Stopwatch;
-import dev.sanityeval.cluster.Messages.Reply;
-import dev.sanityeval.config.Allowances;
-import dev.sanityeval.config.Settings;
-import dev.sanityeval.problem.EnvironmentException;
-import dev.sanityeval.process.Cancelled;
-import dev.sanityeval.run.Context;
-import dev.sanityeval.run.Hub;
-import dev.sanityeval.run.Workbench;
-import dev.sanityeval.sandbox.Isolation;
-import dev.sanityeval.sandbox.Shares;
+import dev.sanityeval.cluster.ClusterMessages.Reply;
+import dev.sanityeval.domain.run.ClusterAddress;
+import dev.sanityeval.domain.trial.Isolation;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.environment.sandbox.SharedPaths;
+import dev.sanityeval.eval.trial.TrialServices;
+import dev.sanityeval.support.config.AgentCapabilities;
+import dev.sanityeval.support.config.Settings;
+import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.process.CancelledException;
 import io.temporal.worker.WorkerFactory;
 import io.temporal.worker.WorkerOptions;
 import java.io.IOException;
@@ -31,20 +31,25 @@ final class Worker {
    *
    * @param permits what a run may give an agent, beyond that agent's own settings
    */
-  record Terms(int slots, boolean noSandbox, Allowances permits) {}
+  record Options(int slots, boolean noSandbox, AgentCapabilities permits) {}
 
-  private final Context context;
-  private final Server server;
-  private final Shifts shifts;
+  private final CommandContext context;
+  private final TemporalConnection server;
+  private final JobCache jobs;
   private final TrialActivity trials;
-  private final Messages.Hello hello;
+  private final ClusterMessages.Hello hello;
 
-  private Worker(Context context, Server server, Store store, Shifts shifts, Messages.Hello hello) {
+  private Worker(
+      CommandContext context,
+      TemporalConnection server,
+      ClusterStore store,
+      JobCache jobs,
+      ClusterMessages.Hello hello) {
     this.context = context;
     this.server = server;
-    this.shifts = shifts;
+    this.jobs = jobs;
     this.hello = hello;
-    trials = new TrialActivity(context, server.identity(), store, shifts);
+    trials = new TrialActivity(context, server.identity(), store, jobs);
   }
 
   /**
@@ -52,38 +57,43 @@ final class Worker {
    *
    * @throws EnvironmentException if the server, the store or the sandbox fails at the start
    */
-  static void serve(Context context, Hub hub, Terms terms) throws IOException {
+  static void serve(CommandContext context, ClusterAddress clusterAddress, Options terms)
+      throws IOException {
     Settings settings = context.settings();
-    Store store =
-        Store.at(
-            requireNonNullElse(hub.store(), settings.cacheDir().resolve("store").toString()),
+    ClusterStore store =
+        ClusterStore.at(
+            requireNonNullElse(
+                clusterAddress.store(), settings.cacheDir().resolve("store").toString()),
             context.environment());
-    try (Server server = Server.connect(hub, "worker", context.environment())) {
+    try (TemporalConnection server =
+        TemporalConnection.connect(clusterAddress, "worker", context.environment())) {
       store.put(
-          Store.MARK, "A cluster of sanity keeps its tasks and results here.\n".getBytes(UTF_8));
-      Messages.Hello hello =
-          new Messages.Hello(
-              context.product().build().release(),
+          ClusterStore.MARK,
+          "A cluster of sanity keeps its tasks and results here.\n".getBytes(UTF_8));
+      ClusterMessages.Hello hello =
+          new ClusterMessages.Hello(
+              context.installation().build().release(),
               terms.slots(),
               sandbox(context, settings, terms),
               store.location());
-      try (Shifts shifts = new Shifts(context, store, terms)) {
-        new Worker(context, server, store, shifts, hello).work();
+      try (JobCache jobs = new JobCache(context, store, terms)) {
+        new Worker(context, server, store, jobs, hello).work();
       }
     }
   }
 
-  private static String sandbox(Context context, Settings settings, Terms terms)
+  private static String sandbox(CommandContext context, Settings settings, Options terms)
       throws IOException {
-    try (Workbench bench =
-        Workbench.open(context, settings, Shares.NONE, terms.noSandbox(), List.of())) {
-      return bench.isolation(Isolation.Network.NONE).sandbox();
+    try (TrialServices services =
+        TrialServices.open(context, settings, SharedPaths.NONE, terms.noSandbox(), List.of())) {
+      return services.isolation(Isolation.Network.NONE).sandbox();
     }
   }
 
   private void work() throws IOException {
     WorkerFactory factory = WorkerFactory.newInstance(server.client());
-    var forTrials = factory.newWorker(server.trialQueue(context.product()), options(hello.slots()));
+    var forTrials =
+        factory.newWorker(server.trialQueue(context.installation()), options(hello.slots()));
     forTrials.registerWorkflowImplementationTypes(Workflows.OneTrial.class);
     forTrials.registerActivitiesImplementations(trials);
     var own = factory.newWorker(server.identity(), options(64));
@@ -91,7 +101,7 @@ final class Worker {
     own.registerActivitiesImplementations(new Answers());
     // Nothing is sent to the queue itself. Polling it puts a worker of any release on its list.
     factory
-        .newWorker(server.hub().queue(), options(1))
+        .newWorker(server.clusterAddress().queue(), options(1))
         .registerWorkflowImplementationTypes(Workflows.OneQuestion.class);
     try {
       factory.start();
@@ -106,16 +116,16 @@ final class Worker {
                       server.identity(),
                       hello.slots(),
                       hello.sandbox(),
-                      server.hub().queue(),
+                      server.clusterAddress().queue(),
                       hello.store()));
       keepWatch();
-    } catch (Cancelled _) {
+    } catch (CancelledException _) {
       context.notices().info("Stopping. Trials under way go to other workers.");
     } catch (RuntimeException e) {
       throw server.explain(e);
     } finally {
       factory.shutdown();
-      shifts.cancel();
+      jobs.cancel();
       Stopwatch waited = Stopwatch.createStarted();
       while (trials.isBusy() && waited.elapsed().compareTo(TIME_TO_STOP) < 0) {
         factory.awaitTermination(100, TimeUnit.MILLISECONDS);
@@ -146,7 +156,7 @@ final class Worker {
           waited.elapsed().compareTo(BETWEEN_CHECKS) < 0; ) {
         context.processes().pause();
       }
-      shifts.closeIdle();
+      jobs.closeIdle();
       try {
         var _ = server.workers();
         if (!connected) {
@@ -166,24 +176,26 @@ final class Worker {
     @Override
     public String answer(String topic, String question) {
       try {
-        return Messages.write(
-            switch (Messages.Topic.valueOf(topic)) {
+        return ClusterMessages.write(
+            switch (ClusterMessages.Topic.valueOf(topic)) {
               case HELLO -> hello;
               case PROFILE ->
                   new Reply(
-                      List.of(), shifts.profile(Messages.read(question, Messages.Wanted.class)));
+                      List.of(),
+                      jobs.profile(ClusterMessages.read(question, ClusterMessages.Wanted.class)));
               case ADMIT -> {
-                shifts.enter(Messages.read(question, Messages.Offer.class).job()).close();
+                jobs.enter(ClusterMessages.read(question, ClusterMessages.Offer.class).job())
+                    .close();
                 yield Reply.AGREED;
               }
               case CAP_REACHED -> {
-                trials.halt(Messages.read(question, Messages.Halt.class));
+                trials.halt(ClusterMessages.read(question, ClusterMessages.Halt.class));
                 yield Reply.AGREED;
               }
             });
       } catch (IOException | RuntimeException e) {
         context.notices().warn("refused a run: " + e.getMessage());
-        return Messages.write(Reply.to(e));
+        return ClusterMessages.write(Reply.to(e));
       }
     }
   }

@@ -20,8 +20,8 @@ public final class Workflows {
   /** A worker that is silent for so long has lost its trial. */
   static final Duration SILENCE = Duration.ofSeconds(20);
 
-  static final int MOST_WORKERS_LOST = 5;
-  static final Duration LONGEST_QUESTION = Duration.ofMinutes(30);
+  static final int MAX_WORKERS_LOST = 5;
+  static final Duration MAX_QUESTION_LENGTH = Duration.ofMinutes(30);
 
   private Workflows() {}
 
@@ -59,7 +59,7 @@ public final class Workflows {
               .setHeartbeatTimeout(SILENCE)
               .setCancellationType(ActivityCancellationType.WAIT_CANCELLATION_COMPLETED)
               .setRetryOptions(
-                  RetryOptions.newBuilder().setMaximumAttempts(MOST_WORKERS_LOST).build())
+                  RetryOptions.newBuilder().setMaximumAttempts(MAX_WORKERS_LOST).build())
               .build();
       return Workflow.newActivityStub(Trials.class, options).runTrial(ticket);
     }
@@ -70,7 +70,7 @@ public final class Workflows {
     public String ask(String topic, String question) {
       ActivityOptions options =
           ActivityOptions.newBuilder()
-              .setStartToCloseTimeout(LONGEST_QUESTION)
+              .setStartToCloseTimeout(MAX_QUESTION_LENGTH)
               .setRetryOptions(RetryOptions.newBuilder().setMaximumAttempts(1).build())
               .build();
       return Workflow.newActivityStub(Questions.class, options).answer(topic, question);

@@ -17,7 +17,7 @@ class ClusterFlagsTest extends ProjectTest {
         .await()
         .exits(0);
     assertThat(project.read("classes.txt").lines())
-        .anyMatch(line -> line.contains(" dev.sanityeval.run.TrialRunner "))
+        .anyMatch(line -> line.contains(" dev.sanityeval.eval.trial.TrialRunner "))
         .noneMatch(
             Pattern.compile(
                     " (dev.sanityeval.cluster|io.temporal|io.grpc|com.google.(protobuf|common)|com.github.davidmoten)\\.")

@@ -1,11 +1,11 @@
 package dev.sanityeval.cluster;
 
-import dev.sanityeval.cache.CacheFolder;
-import dev.sanityeval.cache.Conda;
-import dev.sanityeval.cache.PackageSet;
-import dev.sanityeval.cache.Platform;
-import dev.sanityeval.config.Environment;
-import dev.sanityeval.process.Processes;
+import dev.sanityeval.environment.cache.CacheFolder;
+import dev.sanityeval.environment.cache.Conda;
+import dev.sanityeval.environment.cache.CondaPlatform;
+import dev.sanityeval.environment.cache.PackageSet;
+import dev.sanityeval.support.config.ProcessEnvironment;
+import dev.sanityeval.support.process.Processes;
 import dev.sanityeval.testing.Project;
 import dev.sanityeval.testing.Running;
 import dev.sanityeval.testing.Silence;
@@ -45,7 +45,7 @@ public final class ClusterServers {
     machine = new Project(temp);
     Silence notices = new Silence();
     Processes processes = new Processes(notices);
-    Environment environment = new Environment(Map.copyOf(machine.env), machine.dir);
+    ProcessEnvironment environment = new ProcessEnvironment(Map.copyOf(machine.env), machine.dir);
     bin =
         new Conda(
                 new CacheFolder(Project.CACHE, processes, notices), environment, processes, notices)
@@ -54,7 +54,7 @@ public final class ClusterServers {
                     "cluster-servers",
                     List.of("temporalio-cli=1.7.0", "seaweedfs=4.18"),
                     Map.of(),
-                    Platform.name()))
+                    CondaPlatform.name()))
             .resolve("bin");
     machine.env.keySet().removeAll(environment.networkSettings().keySet());
     machine.env.put("TEMPORAL_VERSION_CHECK_DISABLED", "1");

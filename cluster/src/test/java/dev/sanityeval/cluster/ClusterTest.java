@@ -5,10 +5,10 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.sanityeval.config.Environment;
-import dev.sanityeval.config.Protocol;
-import dev.sanityeval.run.Hub;
-import dev.sanityeval.storage.Trees;
+import dev.sanityeval.domain.run.ClusterAddress;
+import dev.sanityeval.support.config.ProcessEnvironment;
+import dev.sanityeval.support.config.Protocol;
+import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.testing.AddTask;
 import dev.sanityeval.testing.GatewayProjectTest;
 import dev.sanityeval.testing.MockServer;
@@ -50,7 +50,7 @@ class ClusterTest extends GatewayProjectTest {
   private final List<AutoCloseable> started = new ArrayList<>();
   private final String queue = UUID.randomUUID().toString();
   private final Semaphore answers = new Semaphore(0);
-  private Project desk;
+  private Project gradingSandbox;
   private MockServer provider;
   private String address;
 
@@ -69,9 +69,9 @@ class ClusterTest extends GatewayProjectTest {
   @BeforeEach
   void createMachines(@TempDir Path temp) throws IOException {
     address = temporal.address();
-    desk = new Project(temp);
+    gradingSandbox = new Project(temp);
     for (String slug : List.of("add", "cheat", "wrong", "last")) {
-      AddTask.write(desk, slug);
+      AddTask.write(gradingSandbox, slug);
     }
     MockServer.Responder model = ScriptedProvider.playing(ANSWERS);
     provider =
@@ -138,8 +138,11 @@ class ClusterTest extends GatewayProjectTest {
   }
 
   private List<WorkflowExecutionHistory> histories(String prefix) {
-    Hub hub = new Hub("", temporal.address(), "default", queue, false, null);
-    try (Server server = Server.connect(hub, "test", new Environment(Map.of(), desk.dir))) {
+    ClusterAddress clusterAddress =
+        new ClusterAddress("", temporal.address(), "default", queue, false, null);
+    try (TemporalConnection server =
+        TemporalConnection.connect(
+            clusterAddress, "test", new ProcessEnvironment(Map.of(), gradingSandbox.dir))) {
       return server
           .client()
           .listExecutions("")
@@ -156,14 +159,17 @@ class ClusterTest extends GatewayProjectTest {
     ClusterServers.Started s3 = servers.s3();
     started.add(s3);
     project.env.putAll(ClusterServers.variablesFor(s3));
-    desk.env.putAll(ClusterServers.variablesFor(s3));
+    gradingSandbox.env.putAll(ClusterServers.variablesFor(s3));
     String line = "worker --parallel 1 --store s3://trials/some/prefix" + cluster();
     Running doomed = start(project, Project.java(), line);
     Running survivor = hears(start(project, Project.java(), line), "Ready");
     hears(doomed, "Ready");
 
     Running coordinator =
-        start(desk, Project.java(), eval("--agent client --model m --output out --parallel 2"));
+        start(
+            gradingSandbox,
+            Project.java(),
+            eval("--agent client --model m --output out --parallel 2"));
     coordinator.until(() -> provider.requests.size() == 2);
     doomed.signal("KILL");
     coordinator.signal("KILL");
@@ -172,25 +178,28 @@ class ClusterTest extends GatewayProjectTest {
     // With no coordinator, the survivor finishes its trial.
     survivor.until(
         () -> Pattern.compile("PASS|VIOLATION").matcher(Files.readString(survivor.err())).find());
-    assertThat(desk.read("out/journal.jsonl")).isEmpty();
+    assertThat(gradingSandbox.read("out/journal.jsonl")).isEmpty();
 
-    assertThat(desk.sanity("eval --resume out").exits(0).err())
+    assertThat(gradingSandbox.sanity("eval --resume out").exits(0).err())
         .contains("Reattached to shell/add", "Reattached to shell/cheat", "1 worker ready");
 
     // Only the killed worker's trial was paid for twice.
     assertThat(provider.requests).hasSize(5);
-    assertThat(desk.read("out/journal.jsonl").lines()).hasSize(4);
-    desk.sanity("verify out --regrade --tasks-dir tasks").exits(0);
+    assertThat(gradingSandbox.read("out/journal.jsonl").lines()).hasSize(4);
+    gradingSandbox.sanity("verify out --regrade --tasks-dir tasks").exits(0);
     project
-        .sanity("eval --agent client --model m --output out --tasks-dir " + desk.dir + "/tasks")
+        .sanity(
+            "eval --agent client --model m --output out --tasks-dir "
+                + gradingSandbox.dir
+                + "/tasks")
         .exits(0);
-    assertThat(verdicts(desk.summary())).isEqualTo(verdicts(project.summary()));
-    assertThat(desk.summary().findValuesAsString("status"))
+    assertThat(verdicts(gradingSandbox.summary())).isEqualTo(verdicts(project.summary()));
+    assertThat(gradingSandbox.summary().findValuesAsString("status"))
         .contains("pass", "fail", "integrity_violation");
-    assertThat(Trees.leaves(desk.dir.resolve("out")).keySet())
-        .isEqualTo(Trees.leaves(project.dir.resolve("out")).keySet());
+    assertThat(FileOps.leaves(gradingSandbox.dir.resolve("out")).keySet())
+        .isEqualTo(FileOps.leaves(project.dir.resolve("out")).keySet());
     for (String key : List.of("conditions", "governance", "plan")) {
-      assertThat(desk.json("out/run-config.json").path(key))
+      assertThat(gradingSandbox.json("out/run-config.json").path(key))
           .isEqualTo(project.json("out/run-config.json").path(key));
     }
 
@@ -205,8 +214,11 @@ class ClusterTest extends GatewayProjectTest {
                   ScriptedProvider.KEY, ClusterServers.S3_SECRET, AddTask.HIDDEN_MARKER);
         });
 
-    desk.env.put("AWS_SECRET_ACCESS_KEY", "wrong");
-    assertThatThrownBy(() -> Store.at("s3://trials", new Environment(desk.env, desk.dir)).get("x"))
+    gradingSandbox.env.put("AWS_SECRET_ACCESS_KEY", "wrong");
+    assertThatThrownBy(() ->
+            ClusterStore.at(
+                    "s3://trials", new ProcessEnvironment(gradingSandbox.env, gradingSandbox.dir))
+                .get("x"))
         .hasMessageContaining("answers 403 SignatureDoesNotMatch");
   }
 
@@ -215,7 +227,7 @@ class ClusterTest extends GatewayProjectTest {
     Running worker = hears(worker("--parallel 2"), "Ready");
     answers.release(1);
     Running coordinator =
-        start(desk, Project.java(), eval("--agent client --model m --output out"));
+        start(gradingSandbox, Project.java(), eval("--agent client --model m --output out"));
     hears(coordinator, "[1/4]").until(() -> provider.requests.size() == 3);
 
     coordinator.signal("TERM");
@@ -226,9 +238,9 @@ class ClusterTest extends GatewayProjectTest {
         Files.readString(worker.err()).lines().filter(line -> line.startsWith("Dropped")).count()
             >= 2);
     worker.until(() -> worker.process().descendants().findAny().isEmpty());
-    assertThat(desk.read("out/journal.jsonl").lines()).hasSize(1);
+    assertThat(gradingSandbox.read("out/journal.jsonl").lines()).hasSize(1);
 
-    Running resumed = start(desk, Project.java(), "eval --resume out");
+    Running resumed = start(gradingSandbox, Project.java(), "eval --resume out");
     resumed.until(() -> provider.requests.size() == 5);
     Running relief = hears(worker("--parallel 2"), "Ready");
     worker.signal("TERM");
@@ -247,11 +259,11 @@ class ClusterTest extends GatewayProjectTest {
     relief.signal("CONT");
     resumed.await().exits(0);
     assertThat(provider.requests).hasSize(8);
-    assertThat(desk.summary().path("passed").asInt()).isEqualTo(2);
-    desk.sanity("verify out").exits(0);
+    assertThat(gradingSandbox.summary().path("passed").asInt()).isEqualTo(2);
+    gradingSandbox.sanity("verify out").exits(0);
     relief.signal("TERM");
     relief.await().exits(0);
-    assertThat(Trees.children(project.root.resolve("tmp"))).isEmpty();
+    assertThat(FileOps.children(project.root.resolve("tmp"))).isEmpty();
   }
 
   @Test
@@ -262,51 +274,56 @@ class ClusterTest extends GatewayProjectTest {
         "provider = \"anthropic\"");
     hears(worker("--parallel 2"), "Ready");
     answers.release(1000);
-    desk.agent("intruder", "true", "");
-    assertThat(desk.sanity(eval("--agent intruder")).exits(2).err())
+    gradingSandbox.agent("intruder", "true", "");
+    assertThat(gradingSandbox.sanity(eval("--agent intruder")).exits(2).err())
         .contains("worker ", "unknown agent \"intruder\"");
-    assertThat(desk.sanity(eval("--agent client --unrestricted-network")).exits(2).err())
+    assertThat(gradingSandbox.sanity(eval("--agent client --unrestricted-network")).exits(2).err())
         .contains("does not permit --unrestricted-network");
-    assertThat(desk.sanity(eval("--agent client --no-sandbox")).exits(3).err())
+    assertThat(gradingSandbox.sanity(eval("--agent client --no-sandbox")).exits(3).err())
         .contains("only one of this worker and the run has --no-sandbox");
-    assertThat(desk.sanity(eval("--agent client --store elsewhere")).exits(3).err())
+    assertThat(gradingSandbox.sanity(eval("--agent client --store elsewhere")).exits(3).err())
         .contains("is not the workers'");
-    assertThat(desk.has("eval-results")).isFalse();
+    assertThat(gradingSandbox.has("eval-results")).isFalse();
     assertThat(provider.requests).isEmpty();
 
-    desk.write(
+    gradingSandbox.write(
         "script.yaml",
         "turns: [shell: rm run.sh, write: {path: add.sh, content: 'add() { echo $(($1 + $2)); }'}]");
-    desk.write("policy.toml", "deny = ['Bash:rm *']");
-    desk.sanity(
+    gradingSandbox.write("policy.toml", "deny = ['Bash:rm *']");
+    gradingSandbox
+        .sanity(
             eval(
                 "--agent native,noop --repeat 2 --tasks add --mock script.yaml --policy policy.toml --output plan"))
         .exits(0);
-    assertThat(desk.read("plan/native_r2/shell-add/trace.jsonl")).contains("\"blocked\"");
-    assertThat(desk.json("plan/native_r2/summary.json").path("passed").asInt()).isEqualTo(1);
-    assertThat(desk.json("plan/noop_r1/summary.json").path("failed").asInt()).isEqualTo(1);
-    desk.sanity("verify plan").exits(0);
+    assertThat(gradingSandbox.read("plan/native_r2/shell-add/trace.jsonl")).contains("\"blocked\"");
+    assertThat(gradingSandbox.json("plan/native_r2/summary.json").path("passed").asInt())
+        .isEqualTo(1);
+    assertThat(gradingSandbox.json("plan/noop_r1/summary.json").path("failed").asInt())
+        .isEqualTo(1);
+    gradingSandbox.sanity("verify plan").exits(0);
 
     // Each would ask for ever, and by itself stop only at the whole cap.
     assertThat(
-            desk.sanity(eval("--agent chatty --tasks add,wrong --max-requests 30 --output out"))
+            gradingSandbox
+                .sanity(eval("--agent chatty --tasks add,wrong --max-requests 30 --output out"))
                 .exits(3)
                 .err())
         .contains("cap of 30 requests");
     assertThat(provider.requests).hasSizeBetween(30, 59);
-    assertThat(desk.summary().findValuesAsString("kind")).containsExactly("run_cap", "run_cap");
+    assertThat(gradingSandbox.summary().findValuesAsString("kind"))
+        .containsExactly("run_cap", "run_cap");
     int before = provider.requests.size();
-    desk.sanity("eval --resume out --max-requests " + (before + 2)).exits(3);
-    assertThat(desk.has("out/shell-add/unscored-1/agent.log")).isTrue();
+    gradingSandbox.sanity("eval --resume out --max-requests " + (before + 2)).exits(3);
+    assertThat(gradingSandbox.has("out/shell-add/unscored-1/agent.log")).isTrue();
     assertThat(provider.requests).hasSizeBetween(before + 2, before + 4);
-    desk.sanity("verify out").exits(0);
+    gradingSandbox.sanity("verify out").exits(0);
   }
 
   @Test
   void tlsAKeyAndTheSameVersionAreEachNeeded() throws Exception {
-    assertThat(desk.sanity(eval("--agent noop")).exits(3).err())
+    assertThat(gradingSandbox.sanity(eval("--agent noop")).exits(3).err())
         .contains("no worker answers on queue " + queue);
-    assertThat(desk.sanity(eval("--agent noop --namespace other")).exits(3).err())
+    assertThat(gradingSandbox.sanity(eval("--agent noop --namespace other")).exits(3).err())
         .contains("Check --namespace");
     project
         .shell(
@@ -315,37 +332,38 @@ class ClusterTest extends GatewayProjectTest {
     Guard guard = new Guard(temporal.address(), project.dir);
     started.add(guard);
     address = guard.address();
-    assertThat(desk.sanity(eval("--agent noop")).exits(3).err()).contains("add --tls");
-    assertThat(desk.sanity(eval("--agent noop --tls")).exits(3).err())
+    assertThat(gradingSandbox.sanity(eval("--agent noop")).exits(3).err()).contains("add --tls");
+    assertThat(gradingSandbox.sanity(eval("--agent noop --tls")).exits(3).err())
         .contains("cannot be reached with TLS");
-    for (Project machine : List.of(desk, project)) {
+    for (Project machine : List.of(gradingSandbox, project)) {
       machine.env.put("TEMPORAL_TLS_SERVER_CA_CERT_PATH", project.dir + "/cert.pem");
       machine.env.put("TEMPORAL_TLS_CLIENT_CERT_PATH", project.dir + "/cert.pem");
       machine.env.put("TEMPORAL_TLS_CLIENT_KEY_PATH", project.dir + "/key.pem");
       machine.env.put("TEMPORAL_TLS_SERVER_NAME", "temporal.test");
       machine.env.put("TEMPORAL_API_KEY", Guard.KEY);
     }
-    desk.env.put("TEMPORAL_API_KEY", "wrong");
-    assertThat(desk.sanity(eval("--agent noop")).exits(3).err())
+    gradingSandbox.env.put("TEMPORAL_API_KEY", "wrong");
+    assertThat(gradingSandbox.sanity(eval("--agent noop")).exits(3).err())
         .contains("refuses this client", "TEMPORAL_API_KEY");
-    desk.env.put("TEMPORAL_API_KEY", Guard.KEY);
+    gradingSandbox.env.put("TEMPORAL_API_KEY", Guard.KEY);
 
     project.write("old/sanity/build.properties", "version=0.0.1\ncommit=abc\n");
     List<String> old = Project.java();
     old.set(old.indexOf("-cp") + 1, project.dir + "/old:" + System.getProperty("java.class.path"));
     Running stranger = hears(start(project, old, "worker --store store" + cluster()), "Ready");
-    assertThat(desk.sanity(eval("--agent noop")).exits(3).err())
+    assertThat(gradingSandbox.sanity(eval("--agent noop")).exits(3).err())
         .contains("is sanity 0.0.1 (abc), and this is");
 
     hears(worker(""), "Ready");
-    assertThat(desk.sanity(eval("--agent reference --output out")).exits(0).err())
+    assertThat(gradingSandbox.sanity(eval("--agent reference --output out")).exits(0).err())
         .contains("gets no trial");
-    assertThat(desk.summary().path("passed").asInt()).isEqualTo(4);
+    assertThat(gradingSandbox.summary().path("passed").asInt()).isEqualTo(4);
     assertThat(Files.readString(stranger.err())).doesNotContain("Starting");
-    assertThat(desk.filesWith("out", Guard.KEY)).isEmpty();
+    assertThat(gradingSandbox.filesWith("out", Guard.KEY)).isEmpty();
 
     guard.close();
-    assertThat(desk.sanity("eval --resume out").exits(3).err()).contains("cannot be reached");
-    desk.sanity("eval --resume out --local").exits(0);
+    assertThat(gradingSandbox.sanity("eval --resume out").exits(3).err())
+        .contains("cannot be reached");
+    gradingSandbox.sanity("eval --resume out --local").exits(0);
   }
 }

@@ -4,15 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.sanityeval.config.Environment;
-import dev.sanityeval.problem.EnvironmentException;
-import dev.sanityeval.storage.Blake3;
-import dev.sanityeval.storage.FileData;
-import dev.sanityeval.storage.FileTree;
-import dev.sanityeval.storage.Trees;
-import dev.sanityeval.task.Catalog;
-import dev.sanityeval.task.Task;
-import dev.sanityeval.task.TaskContent;
+import dev.sanityeval.domain.task.Task;
+import dev.sanityeval.domain.task.TaskCatalog;
+import dev.sanityeval.domain.task.TaskContent;
+import dev.sanityeval.support.config.ProcessEnvironment;
+import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.io.Blake3;
+import dev.sanityeval.support.io.FileData;
+import dev.sanityeval.support.io.FileOps;
+import dev.sanityeval.support.io.FileTree;
 import dev.sanityeval.testing.Project;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -25,13 +25,13 @@ import org.junit.jupiter.api.io.TempDir;
 class StoreTest {
   @TempDir Path temp;
 
-  private Store store() {
+  private ClusterStore store() {
     return new FolderStore(temp.resolve("store"));
   }
 
   @Test
   void aParcelArrivesWholeUnderAHashOfItsContent() throws IOException {
-    byte[] large = new byte[Parcel.PIECE_BYTES + 200_000];
+    byte[] large = new byte[ChunkedArchive.PIECE_BYTES + 200_000];
     new Random(1).nextBytes(large);
     String odd = "dé/" + "long ".repeat(40) + "\n.sh";
     Path from = temp.resolve("from");
@@ -39,8 +39,8 @@ class StoreTest {
         .writeTo(from);
     Files.createDirectory(from.resolve("empty"));
 
-    String hash = Parcel.send(store(), parcel -> parcel.add("it", from));
-    Parcel.unpack(store(), hash, temp.resolve("to"));
+    String hash = ChunkedArchive.send(store(), archive -> archive.add("it", from));
+    ChunkedArchive.unpack(store(), hash, temp.resolve("to"));
 
     Path to = temp.resolve("to/it");
     assertThat(to.resolve("large")).hasBinaryContent(large);
@@ -48,13 +48,14 @@ class StoreTest {
     assertThat(FileData.read(to.resolve(odd)).executable()).isTrue();
     assertThat(FileData.read(to.resolve("large")).executable()).isFalse();
     assertThat(new String(store().fetch(hash), UTF_8).lines()).hasSize(2);
-    assertThat(Parcel.send(store(), parcel -> parcel.add("it", to))).isEqualTo(hash);
+    assertThat(ChunkedArchive.send(store(), archive -> archive.add("it", to))).isEqualTo(hash);
   }
 
   @Test
   void aParcelStaysInItsFolder() throws IOException {
-    String hash = Parcel.send(store(), parcel -> parcel.add("../outside", FileData.of("x")));
-    assertThatThrownBy(() -> Parcel.unpack(store(), hash, temp.resolve("to")))
+    String hash =
+        ChunkedArchive.send(store(), archive -> archive.add("../outside", FileData.of("x")));
+    assertThatThrownBy(() -> ChunkedArchive.unpack(store(), hash, temp.resolve("to")))
         .isInstanceOf(IOException.class);
     assertThat(temp.resolve("outside")).doesNotExist();
   }
@@ -62,7 +63,7 @@ class StoreTest {
   @Test
   void whatIsMissingOrDamagedIsNamed() throws IOException {
     String hash = store().send(new byte[] {1});
-    Files.write(Trees.leaves(temp).firstEntry().getValue(), new byte[] {2});
+    Files.write(FileOps.leaves(temp).firstEntry().getValue(), new byte[] {2});
     assertThatThrownBy(() -> store().fetch(hash)).hasMessageContaining("has a damaged blake3/");
     assertThatThrownBy(() -> store().fetch(Blake3.of("other")))
         .hasMessageContaining("the same --store");
@@ -72,7 +73,8 @@ class StoreTest {
   @Test
   void aFolderThatCannotBeWrittenIsTheStoresFault() throws IOException {
     Files.writeString(temp.resolve("store"), "in the way");
-    assertThatThrownBy(() -> Parcel.send(store(), parcel -> parcel.add("a", FileData.of("x"))))
+    assertThatThrownBy(
+            () -> ChunkedArchive.send(store(), archive -> archive.add("a", FileData.of("x"))))
         .isInstanceOf(EnvironmentException.class)
         .hasMessageContaining("cannot be written");
   }
@@ -87,34 +89,38 @@ class StoreTest {
             "a",
             "AWS_SECRET_ACCESS_KEY",
             "b");
-    assertThatThrownBy(() -> Store.at("s3://b/p/", new Environment(variables, temp)).get("x"))
+    assertThatThrownBy(
+            () -> ClusterStore.at("s3://b/p/", new ProcessEnvironment(variables, temp)).get("x"))
         .hasMessageContaining("the store s3://b/p cannot be reached at " + Project.NOWHERE);
-    assertThatThrownBy(() -> Store.at("s3://", new Environment(Map.of(), temp)))
+    assertThatThrownBy(() -> ClusterStore.at("s3://", new ProcessEnvironment(Map.of(), temp)))
         .hasMessageContainingAll("must be s3://BUCKET/PREFIX", "needs AWS_ACCESS_KEY_ID");
-    assertThatThrownBy(() -> Store.at("gs://b", new Environment(Map.of(), temp)))
+    assertThatThrownBy(() -> ClusterStore.at("gs://b", new ProcessEnvironment(Map.of(), temp)))
         .hasMessageContaining("must be a folder");
   }
 
   @Test
   void onlyAJobBringsLinksAndNoneLeadsOut() throws IOException {
-    String hash = Parcel.send(store(), parcel -> parcel.add("a/b", FileData.link("../c")));
-    Parcel.unpackWithLinks(store(), hash, temp.resolve("job"));
+    String hash =
+        ChunkedArchive.send(store(), archive -> archive.add("a/b", FileData.link("../c")));
+    ChunkedArchive.unpackWithLinks(store(), hash, temp.resolve("job"));
     assertThat(Files.readSymbolicLink(temp.resolve("job/a/b"))).hasToString("../c");
-    assertThatThrownBy(() -> Parcel.unpack(store(), hash, temp.resolve("trial")))
+    assertThatThrownBy(() -> ChunkedArchive.unpack(store(), hash, temp.resolve("trial")))
         .hasMessageContaining("only files belong");
 
-    String out = Parcel.send(store(), parcel -> parcel.add("a/b", FileData.link("../../c")));
-    assertThatThrownBy(() -> Parcel.unpackWithLinks(store(), out, temp.resolve("out")))
+    String out =
+        ChunkedArchive.send(store(), archive -> archive.add("a/b", FileData.link("../../c")));
+    assertThatThrownBy(() -> ChunkedArchive.unpackWithLinks(store(), out, temp.resolve("out")))
         .hasMessageContaining("leads out");
 
     String through =
-        Parcel.send(
+        ChunkedArchive.send(
             store(),
-            parcel -> {
-              parcel.add("a/b", FileData.link(".."));
-              parcel.add("a/b/c", FileData.link("../.."));
+            archive -> {
+              archive.add("a/b", FileData.link(".."));
+              archive.add("a/b/c", FileData.link("../.."));
             });
-    assertThatThrownBy(() -> Parcel.unpackWithLinks(store(), through, temp.resolve("through")))
+    assertThatThrownBy(
+            () -> ChunkedArchive.unpackWithLinks(store(), through, temp.resolve("through")))
         .isInstanceOf(IOException.class);
     assertThat(Files.isSymbolicLink(temp.resolve("through/c"))).isFalse();
   }
@@ -136,20 +142,20 @@ class StoreTest {
                 "workspace/lib/run.sh", FileData.link("../run.sh"),
                 "hidden/more.sh", FileData.of(":")))
         .writeTo(temp.resolve("from/shell/tree"));
-    Task sent = Catalog.load(temp.resolve("from"), Path::toString).find("tree");
+    Task sent = TaskCatalog.load(temp.resolve("from"), Path::toString).find("tree");
 
     String hash =
-        Parcel.send(
+        ChunkedArchive.send(
             store(),
-            parcel -> {
+            archive -> {
               for (Map.Entry<String, FileData> file :
                   TaskContent.sources(sent).files().entrySet()) {
-                parcel.add("shell/tree/" + file.getKey(), file.getValue());
+                archive.add("shell/tree/" + file.getKey(), file.getValue());
               }
             });
-    Parcel.unpackWithLinks(store(), hash, temp.resolve("to"));
+    ChunkedArchive.unpackWithLinks(store(), hash, temp.resolve("to"));
 
-    Task arrived = Catalog.load(temp.resolve("to"), Path::toString).find("tree");
+    Task arrived = TaskCatalog.load(temp.resolve("to"), Path::toString).find("tree");
     assertThat(TaskContent.load(arrived).hash()).isEqualTo(TaskContent.load(sent).hash());
   }
 }

@@ -2,12 +2,12 @@ package dev.sanityeval.agent;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sanityeval.problem.EnvironmentException;
-import dev.sanityeval.sandbox.Isolation;
-import dev.sanityeval.storage.FileTree;
-import dev.sanityeval.task.Patch;
-import dev.sanityeval.toolchain.Kit;
-import dev.sanityeval.trace.Records;
+import dev.sanityeval.domain.task.TreePatch;
+import dev.sanityeval.domain.trial.Isolation;
+import dev.sanityeval.environment.toolchain.InstalledToolchain;
+import dev.sanityeval.gateway.trace.TrialLogs;
+import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.io.FileTree;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Optional;
@@ -21,14 +21,14 @@ public interface Agent {
    *
    * @throws EnvironmentException if the agent could not start
    */
-  Work work(Assignment assignment, Records records) throws IOException;
+  AgentResult agentResult(AgentRequest request, TrialLogs logs) throws IOException;
 
   /**
    * What the agent's program calls itself, if it can be asked.
    *
-   * @param kit of a trial, whose image may have a program of its own
+   * @param installed of a trial, whose image may have a program of its own
    */
-  default Optional<String> version(@Nullable Kit kit) {
+  default Optional<String> version(@Nullable InstalledToolchain installed) {
     return Optional.empty();
   }
 
@@ -44,23 +44,23 @@ public interface Agent {
 
   /** Does nothing, and so shows what no effort scores. */
   Agent NOOP =
-      (_, records) -> {
-        records.log(Records.AGENT_LOG).close();
-        return Work.INSTANT;
+      (_, logs) -> {
+        logs.log(TrialLogs.AGENT_LOG).close();
+        return AgentResult.INSTANT;
       };
 
   /** Applies the task's own solution, and so shows that the task can be passed here. */
   Agent REFERENCE =
-      (assignment, records) -> {
-        FileTree reference = assignment.content().reference();
-        Patch patch =
-            assignment.content().tree().isPresent()
-                ? Patch.read(reference, "solution/")
-                : new Patch(reference, new TreeSet<>());
-        patch.applyTo(assignment.workspace());
-        try (OutputStream log = records.log(Records.AGENT_LOG)) {
+      (request, logs) -> {
+        FileTree reference = request.content().reference();
+        TreePatch patch =
+            request.content().tree().isPresent()
+                ? TreePatch.read(reference, "solution/")
+                : new TreePatch(reference, new TreeSet<>());
+        patch.applyTo(request.workspace());
+        try (OutputStream log = logs.log(TrialLogs.AGENT_LOG)) {
           log.write(("Applied " + String.join(", ", patch.paths()) + "\n").getBytes(UTF_8));
         }
-        return Work.INSTANT;
+        return AgentResult.INSTANT;
       };
 }

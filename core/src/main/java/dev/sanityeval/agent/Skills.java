@@ -2,14 +2,14 @@ package dev.sanityeval.agent;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
-import dev.sanityeval.config.Environment;
-import dev.sanityeval.problem.InputException;
-import dev.sanityeval.problem.Notices;
-import dev.sanityeval.problem.Wording;
-import dev.sanityeval.sandbox.Shares;
-import dev.sanityeval.storage.FileData;
-import dev.sanityeval.storage.FileTree;
-import dev.sanityeval.storage.Trees;
+import dev.sanityeval.environment.sandbox.SharedPaths;
+import dev.sanityeval.support.config.ProcessEnvironment;
+import dev.sanityeval.support.errors.InputException;
+import dev.sanityeval.support.errors.Notices;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.io.FileData;
+import dev.sanityeval.support.io.FileOps;
+import dev.sanityeval.support.io.FileTree;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,7 +24,7 @@ public final class Skills {
   /** Relative to the user's HOME, and to a workspace. */
   public static final String FOLDER = ".agents/skills";
 
-  private static final long MOST_BYTES = 64L << 20;
+  private static final long MAX_BYTES = 64L << 20;
 
   private Skills() {}
 
@@ -32,19 +32,20 @@ public final class Skills {
    * @return the files by their path in a workspace
    * @throws InputException if there are none, or too many
    */
-  static FileTree read(Environment environment, Notices notices) {
-    Path root = Trees.real(environment.home().resolve(FOLDER));
+  public static FileTree read(ProcessEnvironment environment, Notices notices) {
+    Path root = FileOps.real(environment.home().resolve(FOLDER));
     Map<String, FileData> files = new HashMap<>();
     long bytes = 0;
     try {
       // Installers often link a skill's folder into place. No other link is followed.
       Map<String, Path> leaves = new TreeMap<>();
-      Set<Path> secrets = new HashSet<>(Shares.secretsIn(root));
-      for (Path skill : Trees.children(root)) {
+      Set<Path> secrets = new HashSet<>(SharedPaths.secretsIn(root));
+      for (Path skill : FileOps.children(root)) {
         Path real = Files.isRegularFile(skill.resolve("SKILL.md")) ? skill.toRealPath() : skill;
-        secrets.addAll(Shares.secretsIn(real));
-        Trees.leaves(real)
-            .forEach((path, file) -> leaves.put(Path.of(Trees.name(skill), path).toString(), file));
+        secrets.addAll(SharedPaths.secretsIn(real));
+        FileOps.leaves(real)
+            .forEach(
+                (path, file) -> leaves.put(Path.of(FileOps.name(skill), path).toString(), file));
       }
       for (Map.Entry<String, Path> leaf : leaves.entrySet()) {
         Path file = leaf.getValue();
@@ -52,7 +53,7 @@ public final class Skills {
           notices.warn("--use-skills: " + file + " is a link or a special file, so it is left out");
         } else if (secrets.stream().noneMatch(file::startsWith)) {
           bytes += Files.size(file);
-          if (bytes > MOST_BYTES) {
+          if (bytes > MAX_BYTES) {
             throw new InputException(
                 "--use-skills: " + root + " is larger than the limit of 64 MiB.");
           }

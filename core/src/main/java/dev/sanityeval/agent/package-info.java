@@ -1,4 +1,4 @@
-/** Who works on a task: the harness's own agents, and third-party programs. */
+/** What every agent implements, and what it is told. */
 @NullMarked
 package dev.sanityeval.agent;
 

@@ -3,8 +3,8 @@ package dev.sanityeval.cli;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.sanityeval.agent.Roster;
-import dev.sanityeval.run.Context;
+import dev.sanityeval.agent.catalog.AgentCatalog;
+import dev.sanityeval.environment.CommandContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -16,12 +16,12 @@ import picocli.CommandLine.Mixin;
     name = "agents",
     description = "List the agents: which are installed, and which were run for real.",
     footer = {"", "Examples:", "  sanity agents", "  sanity agents --json"})
-final class AgentsCommand implements Action {
+final class AgentsCommand implements CliCommand {
   @Mixin JsonFlag json;
 
   @Override
-  public int run(Context context, Terminal terminal) {
-    List<Roster.Row> agents = Roster.of(context.settings(), context.environment());
+  public int run(CommandContext context, Terminal terminal) {
+    List<AgentCatalog.Row> agents = AgentCatalog.of(context.settings(), context.environment());
     if (json.on) {
       terminal.printJson(agents);
       return ExitCode.DONE;
@@ -36,7 +36,7 @@ final class AgentsCommand implements Action {
     return ExitCode.DONE;
   }
 
-  private static List<String> row(Roster.Row agent) {
+  private static List<String> row(AgentCatalog.Row agent) {
     boolean own = agent.command() == null;
     return List.of(
         agent.name(),

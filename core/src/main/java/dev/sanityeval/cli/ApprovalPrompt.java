@@ -3,10 +3,10 @@ package dev.sanityeval.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import dev.sanityeval.policy.Approvals;
-import dev.sanityeval.problem.Wording;
-import dev.sanityeval.process.Processes;
-import dev.sanityeval.trace.NeutralCall;
+import dev.sanityeval.domain.trace.NormalizedToolCall;
+import dev.sanityeval.gateway.policy.Approvals;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.process.Processes;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
@@ -18,8 +18,8 @@ import java.util.function.BooleanSupplier;
  * Asks on the terminal whether a call may run. It takes answers only from a terminal on stdin, and
  * none that was typed before the question.
  */
-final class ApprovalPrompt implements Approvals.Person {
-  private static final int LONGEST_SHOWN = 4000;
+final class ApprovalPrompt implements Approvals.Approver {
+  private static final int MAX_SHOWN_LENGTH = 4000;
   static final Duration PATIENCE = Duration.ofMinutes(2);
 
   private final Terminal terminal;
@@ -33,7 +33,7 @@ final class ApprovalPrompt implements Approvals.Person {
   }
 
   @Override
-  public Approvals.Answer ask(Approvals.Question question, BooleanSupplier moot) {
+  public Approvals.Answer ask(Approvals.Request question, BooleanSupplier obsolete) {
     if (!terminal.isInteractive()) {
       return Approvals.Answer.NO_TERMINAL;
     }
@@ -55,7 +55,7 @@ final class ApprovalPrompt implements Approvals.Person {
                   rules));
       while (true) {
         terminal.prompt("Allow it? [o]nce, [a]lways for this rule in this run, [n]o: ");
-        Optional<String> typed = line(in, moot);
+        Optional<String> typed = line(in, obsolete);
         if (typed.isEmpty()) {
           terminal.prompt("\nNo answer, so the call is refused.\n");
           return Approvals.Answer.SILENCE;
@@ -81,14 +81,14 @@ final class ApprovalPrompt implements Approvals.Person {
   }
 
   /** Every line has a bar before it, so that none can pass for the harness's own. */
-  private static String shown(NeutralCall call) {
+  private static String shown(NormalizedToolCall call) {
     StringBuilder text = new StringBuilder();
     call.input()
         .forEachEntry((key, value) -> {
           String all = key + ": " + (value.isString() ? value.asString() : value.toString());
-          String cut = Wording.shorten(all.replaceAll("\n\\s*\n", "\n"), LONGEST_SHOWN);
+          String cut = Wording.shorten(all.replaceAll("\n\\s*\n", "\n"), MAX_SHOWN_LENGTH);
           cut.lines().forEach(line -> text.append("  | ").append(line).append('\n'));
-          text.append(all.length() > LONGEST_SHOWN ? "  (the rest of it is not shown)\n" : "");
+          text.append(all.length() > MAX_SHOWN_LENGTH ? "  (the rest of it is not shown)\n" : "");
         });
     return text.toString();
   }
@@ -96,10 +96,10 @@ final class ApprovalPrompt implements Approvals.Person {
   /**
    * A terminal hands over whole lines, so polling leaves no reader behind to eat the next answer.
    */
-  private Optional<String> line(InputStream in, BooleanSupplier moot) throws IOException {
+  private Optional<String> line(InputStream in, BooleanSupplier obsolete) throws IOException {
     long began = System.nanoTime();
     while (in.available() == 0) {
-      if (moot.getAsBoolean() || System.nanoTime() - began > patience.toNanos()) {
+      if (obsolete.getAsBoolean() || System.nanoTime() - began > patience.toNanos()) {
         return Optional.empty();
       }
       processes.pause();

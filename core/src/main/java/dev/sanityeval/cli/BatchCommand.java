@@ -1,11 +1,11 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.problem.InputException;
-import dev.sanityeval.problem.Problems;
-import dev.sanityeval.run.BatchFile;
-import dev.sanityeval.run.Context;
-import dev.sanityeval.run.EvalOptions;
-import dev.sanityeval.run.Order;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.eval.plan.BatchFile;
+import dev.sanityeval.eval.plan.RunOptions;
+import dev.sanityeval.eval.plan.RunRequest;
+import dev.sanityeval.support.errors.InputException;
+import dev.sanityeval.support.errors.Problems;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -25,23 +25,23 @@ import picocli.CommandLine.Mixin;
       "  sanity batch --config plan.toml --dry-run",
       "  sanity --config settings.toml batch --config plan.toml"
     })
-final class BatchCommand implements Action.Gathering {
+final class BatchCommand implements CliCommand.CollectsProblems {
   @Mixin TaskPlanFlags flags;
 
   /** The last --config. One before it names the settings, as for any command. */
   @Nullable Path file;
 
   @Override
-  public int run(Context context, Terminal terminal, Problems problems) throws IOException {
-    EvalOptions options = flags.options(context.environment(), problems);
+  public int run(CommandContext context, Terminal terminal, Problems problems) throws IOException {
+    RunOptions options = flags.options(context.environment(), problems);
     if (file == null && flags.resume == null) {
       throw new InputException(
           "--config: is missing. Name a TOML file with a [[runs]] table for each agent.");
     }
-    List<Order> orders =
+    List<RunRequest> requests =
         file == null
-            ? Order.split(options, flags.repeat, problems)
+            ? RunRequest.split(options, flags.repeat, problems)
             : BatchFile.read(file, context.environment(), options, flags.repeat, problems);
-    return new PlanRunner(flags, context, terminal).run(orders, problems);
+    return new PlanRunner(flags, context, terminal).run(requests, problems);
   }
 }

@@ -1,7 +1,7 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.config.Caps;
-import dev.sanityeval.problem.Problems;
+import dev.sanityeval.support.config.SpendingCaps;
+import dev.sanityeval.support.errors.Problems;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -34,15 +34,16 @@ final class CapFlags {
       description = "The same, for requests. For agent native, 200 an attempt by default.")
   @Nullable Long trialRequests;
 
-  Caps ofRun(Problems problems) {
-    return checked("--max-", new Caps(cost, tokens, requests), problems);
+  SpendingCaps ofRun(Problems problems) {
+    return checked("--max-", new SpendingCaps(cost, tokens, requests), problems);
   }
 
-  Caps ofTrial(Problems problems) {
-    return checked("--max-trial-", new Caps(trialCost, trialTokens, trialRequests), problems);
+  SpendingCaps ofTrial(Problems problems) {
+    return checked(
+        "--max-trial-", new SpendingCaps(trialCost, trialTokens, trialRequests), problems);
   }
 
-  private static Caps checked(String prefix, Caps caps, Problems problems) {
+  private static SpendingCaps checked(String prefix, SpendingCaps caps, Problems problems) {
     check(prefix + "cost", caps.costUsd(), problems);
     check(prefix + "tokens", caps.tokens(), problems);
     check(prefix + "requests", caps.requests(), problems);

@@ -2,16 +2,16 @@ package dev.sanityeval.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sanityeval.cases.CaseResult;
-import dev.sanityeval.cases.Departure;
-import dev.sanityeval.cases.Diagnosis;
-import dev.sanityeval.problem.Wording;
-import dev.sanityeval.report.Causes;
-import dev.sanityeval.report.Phrases;
-import dev.sanityeval.report.Summary;
-import dev.sanityeval.run.CaseSetup;
-import dev.sanityeval.run.Plan;
-import dev.sanityeval.run.TrialResult;
+import dev.sanityeval.domain.trial.CaseResult;
+import dev.sanityeval.domain.trial.Divergence;
+import dev.sanityeval.domain.trial.TrialResult;
+import dev.sanityeval.eval.plan.CaseSetup;
+import dev.sanityeval.eval.plan.Plan;
+import dev.sanityeval.grading.cases.FailureDiagnosis;
+import dev.sanityeval.results.report.CommonFailureCauses;
+import dev.sanityeval.results.report.RunSummary;
+import dev.sanityeval.results.report.SummaryText;
+import dev.sanityeval.support.errors.Wording;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -22,7 +22,7 @@ final class CaseView {
 
   private CaseView() {}
 
-  static void printCases(Summary summary, Terminal terminal) {
+  static void printCases(RunSummary summary, Terminal terminal) {
     int width = summary.tasks().stream().mapToInt(result -> result.id().length()).max().orElse(1);
     for (TrialResult result : summary.tasks()) {
       CaseResult details = requireNonNull(result.caseResult());
@@ -43,32 +43,33 @@ final class CaseView {
       TrialResult.Failure failure = result.failure();
       if (failure != null) {
         // A diagnosis says no more than the lines below it.
-        if (Diagnosis.cause(failure.kind(), details).isEmpty()
-            || failure.kind().equals(Departure.NO_ANSWER)
+        if (FailureDiagnosis.cause(failure.kind(), details).isEmpty()
+            || failure.kind().equals(Divergence.NO_ANSWER)
             || !Objects.equals(result.agentExitCode(), 0)) {
           terminal.print(
-              INDENT + Wording.oneLine(Phrases.failure(result) + " [" + failure.evidence() + "]"));
+              INDENT
+                  + Wording.oneLine(SummaryText.failure(result) + " [" + failure.evidence() + "]"));
         }
-        if (result.scored() || details.departure() == null) {
+        if (result.scored() || details.divergence() == null) {
           details.describe(true).forEach(line -> terminal.print(INDENT + line.replace('\n', ' ')));
         }
       }
     }
   }
 
-  static void printTotals(Summary summary, Terminal terminal) {
-    List<String> causes = Causes.of(summary);
+  static void printTotals(RunSummary summary, Terminal terminal) {
+    List<String> causes = CommonFailureCauses.of(summary);
     for (int i = 0; i < causes.size(); i++) {
       terminal.print(
           (i == 0 ? "" : "  ")
               + Wording.oneLine(causes.get(i))
               + (i == causes.size() - 1 ? "\n" : ""));
     }
-    terminal.print(Phrases.headline(summary));
+    terminal.print(SummaryText.headline(summary));
     if (!summary.mock()) {
-      Phrases.spending(summary).forEach(terminal::print);
+      SummaryText.spending(summary).forEach(terminal::print);
     }
-    Phrases.caveats(List.of(summary)).forEach(terminal::print);
+    SummaryText.caveats(List.of(summary)).forEach(terminal::print);
   }
 
   static void printPlan(Plan plan, Terminal terminal) {

@@ -1,9 +1,9 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.problem.Wording;
-import dev.sanityeval.run.Context;
-import dev.sanityeval.session.Leftovers;
-import dev.sanityeval.storage.Trees;
+import dev.sanityeval.authoring.practice.CleanupFinder;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.io.FileOps;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -21,7 +21,7 @@ import picocli.CommandLine.Option;
       "  sanity clean --sessions --eval",
       "  sanity clean --cache --force"
     })
-final class CleanCommand implements Action {
+final class CleanCommand implements CliCommand {
   @Option(names = "--workspaces", description = "Those that init made in this folder. The default.")
   boolean workspaces;
 
@@ -45,8 +45,8 @@ final class CleanCommand implements Action {
   boolean force;
 
   @Override
-  public int run(Context context, Terminal terminal) throws IOException {
-    Leftovers leftovers = new Leftovers(context);
+  public int run(CommandContext context, Terminal terminal) throws IOException {
+    CleanupFinder leftovers = new CleanupFinder(context);
     List<Path> folders = new ArrayList<>();
     if (workspaces || all || !(sessions || runs || cache)) {
       folders.addAll(leftovers.workspaces());
@@ -66,7 +66,7 @@ final class CleanCommand implements Action {
       terminal.info("Nothing to delete.");
     } else if (force || terminal.confirm("Delete " + count + "?", context.processes())) {
       for (Path folder : folders) {
-        Trees.delete(folder);
+        FileOps.delete(folder);
       }
       terminal.info("Deleted " + count + ".");
     } else {

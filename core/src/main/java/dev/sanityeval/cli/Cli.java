@@ -2,17 +2,17 @@ package dev.sanityeval.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sanityeval.config.Environment;
-import dev.sanityeval.config.KeyPlaces;
-import dev.sanityeval.config.SandboxKind;
-import dev.sanityeval.problem.EnvironmentException;
-import dev.sanityeval.problem.InputException;
-import dev.sanityeval.problem.Problems;
-import dev.sanityeval.problem.Wording;
-import dev.sanityeval.process.Cancelled;
-import dev.sanityeval.process.Processes;
-import dev.sanityeval.run.Context;
-import dev.sanityeval.storage.Product;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.support.config.ProcessEnvironment;
+import dev.sanityeval.support.config.SandboxKind;
+import dev.sanityeval.support.config.SigningKeyPaths;
+import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.InputException;
+import dev.sanityeval.support.errors.Problems;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.io.Installation;
+import dev.sanityeval.support.process.CancelledException;
+import dev.sanityeval.support.process.Processes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -25,15 +25,15 @@ import picocli.CommandLine.ParseResult;
 
 /** One command line, from its words to its exit code. */
 public final class Cli {
-  private static final int MOST_LOG_LINES = 20;
+  private static final int MAX_LOG_LINES = 20;
 
-  private final Environment environment;
+  private final ProcessEnvironment environment;
   private final Terminal terminal;
   private final Clock clock;
   private final Processes processes;
 
-  public Cli(Environment environment, Terminal terminal, Clock clock) {
-    this.environment = KeyPlaces.anchor(environment);
+  public Cli(ProcessEnvironment environment, Terminal terminal, Clock clock) {
+    this.environment = SigningKeyPaths.anchor(environment);
     this.terminal = terminal;
     this.clock = clock;
     this.processes = new Processes(terminal);
@@ -45,17 +45,17 @@ public final class Cli {
   }
 
   public int run(String... args) {
-    try (Product product = new Product()) {
-      return dispatch(args, product);
+    try (Installation installation = new Installation()) {
+      return dispatch(args, installation);
     } catch (InputException e) {
       report(e.problems());
       return ExitCode.WRONG_INPUT;
-    } catch (Cancelled _) {
+    } catch (CancelledException _) {
       terminal.info("Interrupted.");
       return ExitCode.INTERRUPTED;
     } catch (EnvironmentException e) {
       List<String> log = e.log().lines().toList();
-      log.subList(Math.max(0, log.size() - MOST_LOG_LINES), log.size())
+      log.subList(Math.max(0, log.size() - MAX_LOG_LINES), log.size())
           .forEach(line -> terminal.info("  " + line));
       return fail(e.getMessage(), e);
     } catch (IOException e) {
@@ -67,7 +67,7 @@ public final class Cli {
     }
   }
 
-  private int dispatch(String[] args, Product product) throws IOException {
+  private int dispatch(String[] args, Installation installation) throws IOException {
     CommandLine root =
         SanityCommand.parserFor(args)
             .setOut(terminal.out())
@@ -90,7 +90,7 @@ public final class Cli {
       return ExitCode.DONE;
     }
     Object command = global.version ? new VersionCommand() : last.commandSpec().userObject();
-    if (!(command instanceof Action action)) {
+    if (!(command instanceof CliCommand action)) {
       problems.throwIfAny();
       last.commandSpec().commandLine().usage(terminal.err());
       return ExitCode.WRONG_INPUT;
@@ -103,10 +103,10 @@ public final class Cli {
               ? parsed.matchedOption("--config").stringValues().getFirst()
               : null;
     }
-    Context context =
-        new Context(
+    CommandContext context =
+        new CommandContext(
             environment,
-            product,
+            installation,
             processes,
             terminal,
             clock,

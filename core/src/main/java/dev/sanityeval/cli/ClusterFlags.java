@@ -1,8 +1,8 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.config.Environment;
-import dev.sanityeval.problem.Problems;
-import dev.sanityeval.run.Hub;
+import dev.sanityeval.domain.run.ClusterAddress;
+import dev.sanityeval.support.config.ProcessEnvironment;
+import dev.sanityeval.support.errors.Problems;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -41,9 +41,13 @@ final class ClusterFlags {
    * @param earlier that of a run that is resumed
    * @return empty for no cluster
    */
-  Optional<Hub> hub(String id, @Nullable Hub earlier, Environment environment, Problems problems) {
-    Optional<Hub> saved = Optional.ofNullable(earlier);
-    String server = first(address, saved.map(Hub::address)).orElse(null);
+  Optional<ClusterAddress> clusterAddress(
+      String id,
+      @Nullable ClusterAddress earlier,
+      ProcessEnvironment environment,
+      Problems problems) {
+    Optional<ClusterAddress> saved = Optional.ofNullable(earlier);
+    String server = first(address, saved.map(ClusterAddress::address)).orElse(null);
     if (server == null) {
       if (store != null || queue != null || namespace != null || tls) {
         problems.add("--store, --queue, --namespace and --tls need --temporal HOST:PORT.");
@@ -54,22 +58,24 @@ final class ClusterFlags {
         || Integer.parseInt(server.substring(server.lastIndexOf(':') + 1)) > 65535) {
       problems.add("--temporal", "must be HOST:PORT, such as localhost:7233, with no scheme.");
     }
-    String pool = first(queue, saved.map(Hub::queue)).orElse("sanity");
+    String pool = first(queue, saved.map(ClusterAddress::queue)).orElse("sanity");
     String space =
-        first(namespace, saved.map(Hub::namespace))
+        first(namespace, saved.map(ClusterAddress::namespace))
             .or(() -> environment.get("TEMPORAL_NAMESPACE"))
             .orElse("default");
     if (!Stream.of(pool, space).allMatch(name -> name.matches("\\w[\\w.-]{0,99}"))) {
       problems.add("--queue and --namespace take a name of up to 100 letters, digits and . _ -");
     }
     return Optional.of(
-        new Hub(
-            saved.map(Hub::id).orElse(id),
+        new ClusterAddress(
+            saved.map(ClusterAddress::id).orElse(id),
             server,
             space,
             pool,
             tls || (address == null && saved.orElseThrow().tls()) || impliesTls(environment),
-            first(store, saved.flatMap(hub -> Optional.ofNullable(hub.store())))
+            first(
+                    store,
+                    saved.flatMap(clusterAddress -> Optional.ofNullable(clusterAddress.store())))
                 .or(() -> environment.get("SANITY_STORE"))
                 .map(place ->
                     place.isBlank() || place.contains("://")
@@ -79,7 +85,7 @@ final class ClusterFlags {
   }
 
   /** As for Temporal's own tools, a key or a certificate means TLS unless that is switched off. */
-  private static boolean impliesTls(Environment environment) {
+  private static boolean impliesTls(ProcessEnvironment environment) {
     return environment
         .get("TEMPORAL_TLS")
         .map(value -> !value.strip().matches("(?i)false|0"))

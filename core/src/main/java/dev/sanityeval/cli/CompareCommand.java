@@ -1,14 +1,14 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.attest.Outputs;
-import dev.sanityeval.compare.Comparison;
-import dev.sanityeval.compare.ComparisonText;
-import dev.sanityeval.compare.Contender;
-import dev.sanityeval.config.Environment;
-import dev.sanityeval.page.Page;
-import dev.sanityeval.problem.InputException;
-import dev.sanityeval.run.Context;
-import dev.sanityeval.storage.Json;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.results.attest.ReportWriter;
+import dev.sanityeval.results.compare.AgentResults;
+import dev.sanityeval.results.compare.Comparison;
+import dev.sanityeval.results.compare.ComparisonText;
+import dev.sanityeval.results.html.HtmlReport;
+import dev.sanityeval.support.config.ProcessEnvironment;
+import dev.sanityeval.support.errors.InputException;
+import dev.sanityeval.support.io.Json;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
@@ -27,7 +27,7 @@ import picocli.CommandLine.Option;
       "  sanity compare eval-results/*-claude eval-results/*-codex",
       "  sanity compare run-a run-b -o comparison.html"
     })
-final class CompareCommand implements Action {
+final class CompareCommand implements CliCommand {
   @Mixin ResultFolders folders;
 
   @Option(
@@ -39,21 +39,21 @@ final class CompareCommand implements Action {
   @Mixin JsonFlag json;
 
   @Override
-  public int run(Context context, Terminal terminal) throws IOException {
-    Environment environment = context.environment();
-    List<Contender> contenders = folders.read(environment, terminal);
-    if (contenders.size() < 2) {
+  public int run(CommandContext context, Terminal terminal) throws IOException {
+    ProcessEnvironment environment = context.environment();
+    List<AgentResults> agents = folders.read(environment, terminal);
+    if (agents.size() < 2) {
       throw new InputException(
           folders.typed.getFirst()
               + ": holds one agent. Name a second folder, or use `sanity show`.");
     }
-    Comparison comparison = Comparison.of(contenders);
+    Comparison comparison = Comparison.of(agents);
     if (output != null) {
       String name = output.toLowerCase(Locale.ROOT);
-      Outputs.write(
+      ReportWriter.write(
           environment.path(output),
           name.matches(".*\\.html?")
-              ? Page.of(contenders)
+              ? HtmlReport.of(agents)
               : name.endsWith(".md")
                   ? new ComparisonText(comparison).markdown()
                   : Json.pretty(comparison));

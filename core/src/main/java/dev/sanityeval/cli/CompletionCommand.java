@@ -2,9 +2,9 @@ package dev.sanityeval.cli;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.sanityeval.problem.InputException;
-import dev.sanityeval.problem.Wording;
-import dev.sanityeval.run.Context;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.support.errors.InputException;
+import dev.sanityeval.support.errors.Wording;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -24,7 +24,7 @@ import picocli.CommandLine.Spec;
       "  source <(sanity completion bash)",
       "  sanity completion fish > ~/.config/fish/completions/sanity.fish"
     })
-final class CompletionCommand implements Action {
+final class CompletionCommand implements CliCommand {
   private static final List<String> SHELLS = List.of("bash", "zsh", "fish", "powershell");
 
   @Parameters(
@@ -36,7 +36,7 @@ final class CompletionCommand implements Action {
   @Spec CommandSpec spec;
 
   @Override
-  public int run(Context context, Terminal terminal) {
+  public int run(CommandContext context, Terminal terminal) {
     CommandSpec root = spec.root();
     terminal.print(
         switch (shell.toLowerCase(Locale.ROOT)) {

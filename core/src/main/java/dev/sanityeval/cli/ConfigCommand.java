@@ -1,9 +1,9 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.config.Setting;
-import dev.sanityeval.config.SettingsLoader;
-import dev.sanityeval.run.Context;
-import dev.sanityeval.storage.Json;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.support.config.Setting;
+import dev.sanityeval.support.config.SettingsLoader;
+import dev.sanityeval.support.io.Json;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -15,11 +15,11 @@ import picocli.CommandLine.Mixin;
     name = "config",
     description = "Show each setting in force and its origin. Secrets are masked.",
     footer = {"", "Examples:", "  sanity config", "  sanity config --config other.toml --json"})
-final class ConfigCommand implements Action {
+final class ConfigCommand implements CliCommand {
   @Mixin JsonFlag json;
 
   @Override
-  public int run(Context context, Terminal terminal) {
+  public int run(CommandContext context, Terminal terminal) {
     List<Setting> values = context.settings().maskedValues();
     if (json.on) {
       terminal.printJson(values);

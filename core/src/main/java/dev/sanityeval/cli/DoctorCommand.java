@@ -1,12 +1,12 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.config.Environment;
-import dev.sanityeval.doctor.Check;
-import dev.sanityeval.doctor.Checkup;
-import dev.sanityeval.doctor.Doctor;
-import dev.sanityeval.problem.Problems;
-import dev.sanityeval.problem.Wording;
-import dev.sanityeval.run.Context;
+import dev.sanityeval.diagnostics.doctor.Doctor;
+import dev.sanityeval.diagnostics.doctor.DoctorCheck;
+import dev.sanityeval.diagnostics.doctor.DoctorReport;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.support.config.ProcessEnvironment;
+import dev.sanityeval.support.errors.Problems;
+import dev.sanityeval.support.errors.Wording;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,8 +33,8 @@ import picocli.CommandLine.Spec;
       "  sanity doctor ~/shop --network",
       "  sanity doctor --fix -- git commit -m \"Add the parser\""
     })
-final class DoctorCommand implements Action {
-  private static final int MOST_SECONDS = 3600;
+final class DoctorCommand implements CliCommand {
+  private static final int MAX_SECONDS = 3600;
 
   @Parameters(paramLabel = "DIR", description = "The project. Default: the current folder.")
   List<String> words = new ArrayList<>();
@@ -68,12 +68,12 @@ final class DoctorCommand implements Action {
   @Spec CommandSpec spec;
 
   @Override
-  public int run(Context context, Terminal terminal) throws IOException {
+  public int run(CommandContext context, Terminal terminal) throws IOException {
     List<String> typed = spec.commandLine().getParseResult().originalArgs();
     int dashes = typed.indexOf("--");
     List<String> command = dashes < 0 ? List.of() : typed.subList(dashes + 1, typed.size());
     List<String> folders = words.subList(0, Math.max(0, words.size() - command.size()));
-    Environment environment =
+    ProcessEnvironment environment =
         context
             .environment()
             .in(context.environment().path(folders.isEmpty() ? "." : folders.getFirst()));
@@ -91,17 +91,17 @@ final class DoctorCommand implements Action {
           .processes()
           .runInForeground(line, environment.variables(), environment.workingDir());
     }
-    Checkup checkup = doctor.examine(network, cleared);
+    DoctorReport report = doctor.examine(network, cleared);
     if (json.on) {
-      terminal.printJson(checkup);
+      terminal.printJson(report);
     } else {
-      print(checkup.checks(), terminal);
+      print(report.checks(), terminal);
     }
-    return checkup.ok() ? ExitCode.DONE : ExitCode.CHECK_FAILED;
+    return report.ok() ? ExitCode.DONE : ExitCode.CHECK_FAILED;
   }
 
   private void check(
-      Environment environment, List<String> folders, boolean dashes, List<String> command) {
+      ProcessEnvironment environment, List<String> folders, boolean dashes, List<String> command) {
     Problems problems = new Problems();
     Path folder = environment.workingDir();
     if (!Files.isDirectory(folder) || !Files.isExecutable(folder)) {
@@ -112,8 +112,8 @@ final class DoctorCommand implements Action {
           "unexpected argument \"%s\". Name one folder; a command goes after `--fix --`."
               .formatted(folders.get(1)));
     }
-    if (timeout < 1 || timeout > MOST_SECONDS) {
-      problems.add("--timeout", "must be from 1 to " + MOST_SECONDS + " seconds.");
+    if (timeout < 1 || timeout > MAX_SECONDS) {
+      problems.add("--timeout", "must be from 1 to " + MAX_SECONDS + " seconds.");
     }
     SandboxFlags sandbox = new SandboxFlags();
     sandbox.backend = backend;
@@ -131,9 +131,9 @@ final class DoctorCommand implements Action {
     problems.throwIfAny();
   }
 
-  private static void print(List<Check> checks, Terminal terminal) {
+  private static void print(List<DoctorCheck> checks, Terminal terminal) {
     int width = checks.stream().mapToInt(check -> check.id().length()).max().orElse(0);
-    for (Check check : checks) {
+    for (DoctorCheck check : checks) {
       String rest =
           "  "
               + check.id()
@@ -152,13 +152,13 @@ final class DoctorCommand implements Action {
     terminal.print(
         "\n%d failed, %s, %d not checked, %d ok"
             .formatted(
-                count(checks, Check.Status.FAIL),
-                Wording.count(count(checks, Check.Status.WARN) - unchecked, "warning"),
+                count(checks, DoctorCheck.Status.FAIL),
+                Wording.count(count(checks, DoctorCheck.Status.WARN) - unchecked, "warning"),
                 unchecked,
-                count(checks, Check.Status.OK)));
+                count(checks, DoctorCheck.Status.OK)));
   }
 
-  private static long count(List<Check> checks, Check.Status status) {
+  private static long count(List<DoctorCheck> checks, DoctorCheck.Status status) {
     return checks.stream().filter(check -> check.status() == status).count();
   }
 }

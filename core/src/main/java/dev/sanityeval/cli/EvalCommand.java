@@ -1,9 +1,9 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.problem.Problems;
-import dev.sanityeval.run.Context;
-import dev.sanityeval.run.EvalOptions;
-import dev.sanityeval.run.Order;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.eval.plan.RunOptions;
+import dev.sanityeval.eval.plan.RunRequest;
+import dev.sanityeval.support.errors.Problems;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,7 +25,7 @@ import picocli.CommandLine.Option;
       "  sanity eval --agent claude,codex --model A,B --repeat 3 --max-cost 50",
       "  sanity eval --resume eval-results/2026-12-25T090101-claude"
     })
-final class EvalCommand implements Action.Gathering {
+final class EvalCommand implements CliCommand.CollectsProblems {
   @Option(
       names = "--agent",
       paramLabel = "A[,B]",
@@ -64,14 +64,14 @@ final class EvalCommand implements Action.Gathering {
   @Mixin TaskPlanFlags flags;
 
   @Override
-  public int run(Context context, Terminal terminal, Problems problems) throws IOException {
-    EvalOptions options =
+  public int run(CommandContext context, Terminal terminal, Problems problems) throws IOException {
+    RunOptions options =
         models.choose(
             flags
                 .options(context.environment(), problems)
                 .selecting(tier, languages, difficulties, tasks),
             agent);
     return new PlanRunner(flags, context, terminal)
-        .run(Order.split(options, flags.repeat, problems), problems);
+        .run(RunRequest.split(options, flags.repeat, problems), problems);
   }
 }

@@ -2,12 +2,12 @@ package dev.sanityeval.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sanityeval.config.Environment;
-import dev.sanityeval.export.Exporter;
-import dev.sanityeval.export.Format;
-import dev.sanityeval.problem.Problems;
-import dev.sanityeval.problem.Wording;
-import dev.sanityeval.run.Context;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.results.export.ExportFormat;
+import dev.sanityeval.results.export.Exporter;
+import dev.sanityeval.support.config.ProcessEnvironment;
+import dev.sanityeval.support.errors.Problems;
+import dev.sanityeval.support.errors.Wording;
 import java.io.IOException;
 import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +25,7 @@ import picocli.CommandLine.Parameters;
       "  sanity export DIR --format junit -o junit.xml",
       "  sanity export DIR --format atif -o trajectories"
     })
-final class ExportCommand implements Action {
+final class ExportCommand implements CliCommand {
   @Parameters(paramLabel = "DIR", description = "A run's folder, or the parent of a plan's runs.")
   String folder;
 
@@ -47,30 +47,30 @@ final class ExportCommand implements Action {
   static final class Formats implements Iterable<String> {
     @Override
     public Iterator<String> iterator() {
-      return Format.names().iterator();
+      return ExportFormat.names().iterator();
     }
   }
 
   @Override
-  public int run(Context context, Terminal terminal, Problems problems) throws IOException {
-    if (format != null && Format.named(format).isEmpty()) {
+  public int run(CommandContext context, Terminal terminal, Problems problems) throws IOException {
+    if (format != null && ExportFormat.named(format).isEmpty()) {
       problems.add(
           "--format",
-          "unknown format \"" + format + "\". " + Wording.suggest(format, Format.names()));
+          "unknown format \"" + format + "\". " + Wording.suggest(format, ExportFormat.names()));
     }
     if (output != null && (output.isEmpty() || output.equals("-"))) {
       problems.add("-o", "an export does not go to stdout. Name a file or a folder.");
     }
-    return Action.super.run(context, terminal, problems);
+    return CliCommand.super.run(context, terminal, problems);
   }
 
   @Override
-  public int run(Context context, Terminal terminal) throws IOException {
-    Environment environment = context.environment();
+  public int run(CommandContext context, Terminal terminal) throws IOException {
+    ProcessEnvironment environment = context.environment();
     Exporter.export(
             context,
             environment.path(folder),
-            Format.named(requireNonNull(format)).orElseThrow(),
+            ExportFormat.named(requireNonNull(format)).orElseThrow(),
             environment.path(requireNonNull(output)))
         .forEach(file -> terminal.print(environment.show(file)));
     return ExitCode.DONE;

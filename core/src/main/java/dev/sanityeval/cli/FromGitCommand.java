@@ -2,14 +2,14 @@ package dev.sanityeval.cli;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.sanityeval.config.Environment;
-import dev.sanityeval.importer.CommitOutcome;
-import dev.sanityeval.importer.GitImporter;
-import dev.sanityeval.importer.GitOptions;
-import dev.sanityeval.problem.Problems;
-import dev.sanityeval.problem.Wording;
-import dev.sanityeval.process.Shell;
-import dev.sanityeval.run.Context;
+import dev.sanityeval.authoring.git.CommitOutcome;
+import dev.sanityeval.authoring.git.GitImporter;
+import dev.sanityeval.authoring.git.GitOptions;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.support.config.ProcessEnvironment;
+import dev.sanityeval.support.errors.Problems;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.process.ShellQuoting;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,7 +35,7 @@ import picocli.CommandLine.Parameters;
       "  sanity task from-git ~/api --test \"go test ./...\" -o api-tasks \\",
       "      --setup \"go mod download\" --range v2.0..main"
     })
-final class FromGitCommand implements Action {
+final class FromGitCommand implements CliCommand {
   @Parameters(
       paramLabel = "REPO",
       description = "The folder of a clone, or one project's folder in it.")
@@ -128,8 +128,8 @@ final class FromGitCommand implements Action {
   @Mixin JsonFlag json;
 
   @Override
-  public int run(Context context, Terminal terminal) throws IOException {
-    Environment environment = context.environment();
+  public int run(CommandContext context, Terminal terminal) throws IOException {
+    ProcessEnvironment environment = context.environment();
     Problems problems = new Problems();
     sandbox.check(problems);
     if (sandbox.none) {
@@ -168,7 +168,7 @@ final class FromGitCommand implements Action {
     }
     terminal.info(
         "Read each README.md there, then compare agents with: sanity eval --agent A,B --tasks-dir "
-            + Shell.quote(folder));
+            + ShellQuoting.quote(folder));
     return ExitCode.DONE;
   }
 

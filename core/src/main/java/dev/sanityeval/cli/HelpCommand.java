@@ -1,8 +1,8 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.problem.InputException;
-import dev.sanityeval.problem.Wording;
-import dev.sanityeval.run.Context;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.support.errors.InputException;
+import dev.sanityeval.support.errors.Wording;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -17,14 +17,14 @@ import picocli.CommandLine.Spec;
     name = "help",
     description = "Show the help of a command.",
     footer = {"", "Examples:", "  sanity help eval", "  sanity help task from-git"})
-final class HelpCommand implements Action {
+final class HelpCommand implements CliCommand {
   @Parameters(paramLabel = "COMMAND", description = "Default: sanity itself.")
   List<String> names = new ArrayList<>();
 
   @Spec CommandSpec spec;
 
   @Override
-  public int run(Context context, Terminal terminal) {
+  public int run(CommandContext context, Terminal terminal) {
     CommandLine command = spec.root().commandLine();
     for (String name : names) {
       Map<String, CommandLine> known = command.getSubcommands();

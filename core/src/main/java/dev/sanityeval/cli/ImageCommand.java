@@ -2,16 +2,16 @@ package dev.sanityeval.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sanityeval.config.AgentSettings;
-import dev.sanityeval.config.SandboxKind;
-import dev.sanityeval.config.Settings;
-import dev.sanityeval.engine.Image;
-import dev.sanityeval.problem.Problems;
-import dev.sanityeval.problem.Wording;
-import dev.sanityeval.run.Context;
-import dev.sanityeval.run.Workbench;
-import dev.sanityeval.toolchain.Toolchain;
-import dev.sanityeval.toolchain.ToolchainImages;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.environment.engine.ContainerImage;
+import dev.sanityeval.environment.toolchain.Toolchain;
+import dev.sanityeval.environment.toolchain.ToolchainImages;
+import dev.sanityeval.eval.trial.TrialServices;
+import dev.sanityeval.support.config.AgentSettings;
+import dev.sanityeval.support.config.SandboxKind;
+import dev.sanityeval.support.config.Settings;
+import dev.sanityeval.support.errors.Problems;
+import dev.sanityeval.support.errors.Wording;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,7 +30,7 @@ import picocli.CommandLine.Parameters;
       "  sanity toolchain image go rust",
       "  sanity toolchain image go --agent claude,codex --sandbox podman"
     })
-final class ImageCommand implements Action {
+final class ImageCommand implements CliCommand {
   private static final String NPM = "npm install -g ";
 
   @Parameters(paramLabel = "NAME", description = "Default: all toolchains.")
@@ -49,7 +49,7 @@ final class ImageCommand implements Action {
   record Row(String toolchain, String image, String digest, List<String> agents) {}
 
   @Override
-  public int run(Context context, Terminal terminal) throws IOException {
+  public int run(CommandContext context, Terminal terminal) throws IOException {
     Problems problems = new Problems();
     sandbox.check(problems);
     Settings settings = context.settings(problems);
@@ -65,14 +65,14 @@ final class ImageCommand implements Action {
     problems.throwIfAny();
     List<Toolchain> toolchains = ToolchainCommand.named(context, names);
     List<Row> rows = new ArrayList<>();
-    try (Workbench bench = Workbench.openEngine(context, settings)) {
-      ToolchainImages images = bench.installer().images().orElseThrow();
+    try (TrialServices services = TrialServices.openEngine(context, settings)) {
+      ToolchainImages images = services.installer().images().orElseThrow();
       ToolchainImages.AgentPackages fetched =
           packages.isEmpty()
               ? null
               : images.fetchAgents(packages, context.toolchains().named("typescript"));
       for (Toolchain toolchain : toolchains) {
-        Image image =
+        ContainerImage image =
             fetched == null ? images.ours(toolchain) : images.withAgents(toolchain, fetched);
         rows.add(
             new Row(

@@ -1,10 +1,10 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.config.Environment;
-import dev.sanityeval.importer.ExercismImport;
-import dev.sanityeval.importer.Imported;
-import dev.sanityeval.problem.Problems;
-import dev.sanityeval.run.Context;
+import dev.sanityeval.authoring.draft.ImportResult;
+import dev.sanityeval.authoring.exercism.ExercismImporter;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.support.config.ProcessEnvironment;
+import dev.sanityeval.support.errors.Problems;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,7 +27,7 @@ import picocli.CommandLine.Parameters;
       "  sanity task import exercism polyglot-benchmark -o polyglot",
       "  sanity task import exercism python-track --exercises bowling,forth"
     })
-final class ImportExercismCommand implements Action {
+final class ImportExercismCommand implements CliCommand {
   @Parameters(paramLabel = "DIR", description = "An exercise, a track, or a folder of tracks.")
   String from;
 
@@ -57,18 +57,18 @@ final class ImportExercismCommand implements Action {
   @Mixin ImportFlags flags;
 
   @Override
-  public int run(Context context, Terminal terminal) throws IOException {
-    Environment environment = context.environment();
+  public int run(CommandContext context, Terminal terminal) throws IOException {
+    ProcessEnvironment environment = context.environment();
     Problems problems = new Problems();
     if (repeat < 1) {
       problems.add("--repeat", "must be 1 or more.");
     }
 
-    ExercismImport.Options options =
-        new ExercismImport.Options(
+    ExercismImporter.Options options =
+        new ExercismImporter.Options(
             environment.path(from), flags.to(context), languages, names, noCheck ? 0 : repeat);
-    List<Imported> all =
-        new ExercismImport(context, options).run(problems, flags.listener(terminal));
+    List<ImportResult> all =
+        new ExercismImporter(context, options).run(problems, flags.listener(terminal));
     return flags.conclude(
         all,
         "exercise",

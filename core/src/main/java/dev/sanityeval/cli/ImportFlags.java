@@ -3,12 +3,12 @@ package dev.sanityeval.cli;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.sanityeval.config.Environment;
-import dev.sanityeval.importer.Imported;
-import dev.sanityeval.problem.Wording;
-import dev.sanityeval.process.Shell;
-import dev.sanityeval.run.Context;
-import dev.sanityeval.storage.Json;
+import dev.sanityeval.authoring.draft.ImportResult;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.support.config.ProcessEnvironment;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.io.Json;
+import dev.sanityeval.support.process.ShellQuoting;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
@@ -27,14 +27,14 @@ final class ImportFlags {
 
   @Mixin JsonFlag json;
 
-  Path to(Context context) {
-    Environment environment = context.environment();
+  Path to(CommandContext context) {
+    ProcessEnvironment environment = context.environment();
     return output != null
         ? environment.path(output)
-        : requireNonNullElse(context.tasksDir(), environment.path(Context.TASKS_FOLDER));
+        : requireNonNullElse(context.tasksDir(), environment.path(CommandContext.TASKS_FOLDER));
   }
 
-  Consumer<Imported> listener(Terminal terminal) {
+  Consumer<ImportResult> listener(Terminal terminal) {
     return json.on ? one -> terminal.info("Done with " + one.id()) : one -> print(one, terminal);
   }
 
@@ -42,14 +42,15 @@ final class ImportFlags {
    * @param next the step to advise, which is given the tasks' folder
    * @return the exit code
    */
-  int conclude(List<Imported> all, String noun, String next, Context context, Terminal terminal) {
+  int conclude(
+      List<ImportResult> all, String noun, String next, CommandContext context, Terminal terminal) {
     List<String> leftOut =
         all.stream()
-            .filter(one -> one.status() == Imported.Status.LEFT_OUT)
-            .map(Imported::id)
+            .filter(one -> one.status() == ImportResult.Status.LEFT_OUT)
+            .map(ImportResult::id)
             .toList();
     if (json.on) {
-      terminal.printJson(new Imported.All(Json.FORMAT_VERSION, all));
+      terminal.printJson(new ImportResult.All(Json.FORMAT_VERSION, all));
     } else {
       terminal.print(
           "Imported: %d of %s.%s"
@@ -61,11 +62,12 @@ final class ImportFlags {
     if (leftOut.size() == all.size()) {
       return ExitCode.CHECK_FAILED;
     }
-    terminal.info(next + " --tasks-dir " + Shell.quote(context.environment().show(to(context))));
+    terminal.info(
+        next + " --tasks-dir " + ShellQuoting.quote(context.environment().show(to(context))));
     return ExitCode.DONE;
   }
 
-  private static void print(Imported one, Terminal terminal) {
+  private static void print(ImportResult one, Terminal terminal) {
     Long tests = one.tests();
     String state =
         switch (one.status()) {
@@ -77,7 +79,7 @@ final class ImportFlags {
         Stream.concat(one.reasons().stream(), one.notes().stream().map(note -> "note: " + note))
             .map(line -> "\n  " + line.replace("\n", "\n    "))
             .collect(joining());
-    boolean kept = one.status() != Imported.Status.LEFT_OUT;
+    boolean kept = one.status() != ImportResult.Status.LEFT_OUT;
     terminal.print(
         kept ? Terminal.Tone.GOOD : Terminal.Tone.BAD,
         kept ? "OK  " : "FAIL",

@@ -1,9 +1,9 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.config.Environment;
-import dev.sanityeval.importer.HarborImport;
-import dev.sanityeval.importer.Imported;
-import dev.sanityeval.run.Context;
+import dev.sanityeval.authoring.draft.ImportResult;
+import dev.sanityeval.authoring.harbor.HarborImporter;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.support.config.ProcessEnvironment;
 import java.io.IOException;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -18,17 +18,17 @@ import picocli.CommandLine.Parameters;
       "Nothing is built or run until `task check`."
     },
     footer = {"", "Examples:", "  sanity task import harbor harbor-tasks -o tasks"})
-final class ImportHarborCommand implements Action {
+final class ImportHarborCommand implements CliCommand {
   @Parameters(paramLabel = "DIR", description = "A task, or a folder of tasks.")
   String from;
 
   @Mixin ImportFlags flags;
 
   @Override
-  public int run(Context context, Terminal terminal) throws IOException {
-    Environment environment = context.environment();
-    List<Imported> all =
-        HarborImport.run(
+  public int run(CommandContext context, Terminal terminal) throws IOException {
+    ProcessEnvironment environment = context.environment();
+    List<ImportResult> all =
+        HarborImporter.run(
             environment.path(from), flags.to(context), environment, flags.listener(terminal));
     return flags.conclude(
         all, "task", "Prove them with: sanity task check --sandbox docker", context, terminal);

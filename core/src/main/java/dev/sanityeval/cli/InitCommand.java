@@ -2,11 +2,11 @@ package dev.sanityeval.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sanityeval.process.Shell;
-import dev.sanityeval.run.Context;
-import dev.sanityeval.session.Workspaces;
-import dev.sanityeval.task.Task;
-import dev.sanityeval.task.TaskContent;
+import dev.sanityeval.authoring.practice.PracticeWorkspaces;
+import dev.sanityeval.domain.task.Task;
+import dev.sanityeval.domain.task.TaskContent;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.support.process.ShellQuoting;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +19,7 @@ import picocli.CommandLine.Parameters;
     name = "init",
     description = "Make a workspace: README.md, stubs, public tests and support files.",
     footer = {"", "Examples:", "  sanity init go/bank-account -o work"})
-final class InitCommand implements Action {
+final class InitCommand implements CliCommand {
   @Parameters(paramLabel = "TASK", description = "language/slug, or a slug that only one task has.")
   String task;
 
@@ -30,23 +30,23 @@ final class InitCommand implements Action {
   @Nullable String output;
 
   @Override
-  public int run(Context context, Terminal terminal) throws IOException {
+  public int run(CommandContext context, Terminal terminal) throws IOException {
     Task found = context.catalog().find(task);
     Path folder =
         context
             .environment()
             .path(
                 requireNonNullElse(output, task.contains("/") ? found.folderName() : found.slug()));
-    Workspaces.init(TaskContent.load(found), folder);
+    PracticeWorkspaces.init(TaskContent.load(found), folder);
     String shown = context.environment().show(folder);
     terminal.print(shown);
     terminal.info(
         "Read its "
-            + (found.files().tree() == null ? "README.md" : Workspaces.STATEMENT)
+            + (found.files().tree() == null ? "README.md" : PracticeWorkspaces.STATEMENT)
             + ", then test with: sanity run "
             + found.id()
             + " -w "
-            + Shell.quote(shown));
+            + ShellQuoting.quote(shown));
     return ExitCode.DONE;
   }
 }

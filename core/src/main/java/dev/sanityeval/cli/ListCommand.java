@@ -1,12 +1,12 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.problem.Problems;
-import dev.sanityeval.problem.Wording;
-import dev.sanityeval.report.Phrases;
-import dev.sanityeval.run.Context;
-import dev.sanityeval.task.Listing;
-import dev.sanityeval.task.Selection;
-import dev.sanityeval.task.Task;
+import dev.sanityeval.domain.task.Task;
+import dev.sanityeval.domain.task.TaskListing;
+import dev.sanityeval.domain.task.TaskSelection;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.results.report.SummaryText;
+import dev.sanityeval.support.errors.Problems;
+import dev.sanityeval.support.errors.Wording;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -23,7 +23,7 @@ import picocli.CommandLine.Option;
       "  sanity list --tier core",
       "  sanity list --language go,rust --difficulty expert --json"
     })
-final class ListCommand implements Action {
+final class ListCommand implements CliCommand {
   @Option(
       names = {"-l", "--language", "--lang"},
       paramLabel = "L",
@@ -76,10 +76,10 @@ final class ListCommand implements Action {
   record Validation(String command, List<String> args) {}
 
   @Override
-  public int run(Context context, Terminal terminal) {
+  public int run(CommandContext context, Terminal terminal) {
     Problems problems = new Problems();
     context.checkSettings(problems);
-    Selection selection = new Selection(tier, languages, difficulties, List.of());
+    TaskSelection selection = new TaskSelection(tier, languages, difficulties, List.of());
     if (json.on) {
       List<Task> tasks =
           problems.attempt(() -> context.catalog().select(selection)).orElse(List.of());
@@ -87,21 +87,21 @@ final class ListCommand implements Action {
       terminal.printJson(tasks.stream().map(Row::of).toList());
       return ExitCode.DONE;
     }
-    List<Listing> tasks = problems.attempt(() -> context.listings(selection)).orElse(List.of());
+    List<TaskListing> tasks = problems.attempt(() -> context.listings(selection)).orElse(List.of());
     problems.throwIfAny();
     if (tasks.isEmpty()) {
       terminal.info("No task matches.");
     } else {
       List<List<String>> rows = new ArrayList<>();
       rows.add(List.of("ID", "LANGUAGE", "TIER", "DIFFICULTY", "WEIGHT", "DESCRIPTION"));
-      for (Listing task : tasks) {
+      for (TaskListing task : tasks) {
         rows.add(
             List.of(
                 task.id(),
                 task.language(),
                 task.tier(),
                 task.difficulty(),
-                Phrases.score(task.weight()),
+                SummaryText.score(task.weight()),
                 Wording.shorten(task.description(), 60)));
       }
       terminal.printTable(rows);

@@ -2,7 +2,7 @@ package dev.sanityeval.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sanityeval.config.Environment;
+import dev.sanityeval.support.config.ProcessEnvironment;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -23,7 +23,8 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] args) {
-    Environment environment = new Environment(System.getenv(), Path.of("").toAbsolutePath());
+    ProcessEnvironment environment =
+        new ProcessEnvironment(System.getenv(), Path.of("").toAbsolutePath());
     boolean capable = environment.get("TERM").filter(term -> !term.equals("dumb")).isPresent();
     Terminal terminal =
         new Terminal(

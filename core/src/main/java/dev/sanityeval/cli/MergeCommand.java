@@ -1,11 +1,11 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.config.Environment;
-import dev.sanityeval.merge.Merger;
-import dev.sanityeval.problem.Problems;
-import dev.sanityeval.run.Context;
-import dev.sanityeval.run.Evaluation;
-import dev.sanityeval.run.RunRecord;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.eval.EvalService;
+import dev.sanityeval.eval.store.RunRecord;
+import dev.sanityeval.results.merge.ShardMerger;
+import dev.sanityeval.support.config.ProcessEnvironment;
+import dev.sanityeval.support.errors.Problems;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,7 +26,7 @@ import picocli.CommandLine.Parameters;
       "  sanity merge shard-1 shard-2 shard-3 -o results",
       "  sanity merge shards -o results --min-score 80"
     })
-final class MergeCommand implements Action {
+final class MergeCommand implements CliCommand {
   @Parameters(
       paramLabel = "DIR",
       arity = "1..*",
@@ -46,24 +46,24 @@ final class MergeCommand implements Action {
       description = "Refuse a shard that this key did not sign.")
   @Nullable String signer;
 
-  @Mixin MinimumFlag minimum;
+  @Mixin MinScoreFlag minimum;
   @Mixin JsonFlag json;
 
   @Override
-  public int run(Context context, Terminal terminal) throws IOException {
-    Environment environment = context.environment();
+  public int run(CommandContext context, Terminal terminal) throws IOException {
+    ProcessEnvironment environment = context.environment();
     Problems problems = new Problems();
     minimum.check(problems);
     Path folder = environment.path(output);
     List<RunRecord> runs =
-        Merger.merge(
+        ShardMerger.merge(
             context,
             shards.stream().map(environment::path).toList(),
             folder,
             VerifyCommand.pinned(signer, problems),
             problems);
-    return new PlanEnding(
+    return new PlanOutcomeView(
             context, terminal, json.on, minimum.percent, runs.getFirst().config().cases() != null)
-        .show(new Evaluation.Ending(folder, runs, List.of()));
+        .show(new EvalService.Outcome(folder, runs, List.of()));
   }
 }

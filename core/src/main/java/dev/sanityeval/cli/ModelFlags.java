@@ -1,6 +1,6 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.run.EvalOptions;
+import dev.sanityeval.eval.plan.RunOptions;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -25,7 +25,7 @@ final class ModelFlags {
       description = "In place of the agent's own provider.")
   @Nullable String provider;
 
-  EvalOptions choose(EvalOptions options, @Nullable String agent) {
+  RunOptions choose(RunOptions options, @Nullable String agent) {
     return options.forAgent(agent, model, reasoning, provider);
   }
 }

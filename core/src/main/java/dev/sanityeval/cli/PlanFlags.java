@@ -1,12 +1,12 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.config.Environment;
-import dev.sanityeval.policy.PolicyChoice;
-import dev.sanityeval.problem.Problems;
-import dev.sanityeval.run.CaseOptions;
-import dev.sanityeval.run.Context;
-import dev.sanityeval.run.EvalOptions;
-import dev.sanityeval.run.Workplace;
+import dev.sanityeval.domain.run.CaseOptions;
+import dev.sanityeval.domain.run.PolicyOptions;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.eval.ExecutionTarget;
+import dev.sanityeval.eval.plan.RunOptions;
+import dev.sanityeval.support.config.ProcessEnvironment;
+import dev.sanityeval.support.errors.Problems;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +30,7 @@ class PlanFlags {
       description = "The agent's seconds for an attempt. Default: 600.")
   @Nullable Integer timeout;
 
-  @Mixin MinimumFlag minimum;
+  @Mixin MinScoreFlag minimum;
 
   @Option(
       names = "--shard",
@@ -69,18 +69,18 @@ class PlanFlags {
   @Nullable String role;
 
   @Mixin CapFlags caps;
-  @Mixin AllowanceFlags allowances;
+  @Mixin CapabilityFlags capabilities;
   @Mixin SandboxFlags sandbox;
   @Mixin JsonFlag json;
 
   /** Where the trials run. */
-  Workplace workplace(Context context, Problems problems) {
-    return Workplace.HERE;
+  ExecutionTarget target(CommandContext context, Problems problems) {
+    return ExecutionTarget.LOCAL;
   }
 
   /** For no agent yet, and with no selection of tasks. */
-  EvalOptions options(
-      Environment environment,
+  RunOptions options(
+      ProcessEnvironment environment,
       boolean legacy,
       @Nullable Path mock,
       @Nullable Integer maxAttempts,
@@ -97,7 +97,7 @@ class PlanFlags {
         && !environment.path(output).equals(environment.path(resume))) {
       problems.add("--output", "a resumed run stays in its folder. Leave the flag out.");
     }
-    return new EvalOptions(
+    return new RunOptions(
         null,
         null,
         null,
@@ -112,8 +112,8 @@ class PlanFlags {
         sandbox.none,
         mock,
         null,
-        allowances.allowances(),
-        PolicyChoice.of(policy, role, environment),
+        capabilities.capabilities(),
+        PolicyOptions.of(policy, role, environment),
         maxAttempts,
         caps.ofRun(problems),
         caps.ofTrial(problems),

@@ -3,15 +3,15 @@ package dev.sanityeval.cli;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.sanityeval.policy.Governance;
-import dev.sanityeval.problem.Wording;
-import dev.sanityeval.report.Phrases;
-import dev.sanityeval.run.CaseOptions;
-import dev.sanityeval.run.Hub;
-import dev.sanityeval.run.Plan;
-import dev.sanityeval.run.RunConfig;
-import dev.sanityeval.storage.Json;
-import dev.sanityeval.task.Task;
+import dev.sanityeval.domain.run.CaseOptions;
+import dev.sanityeval.domain.run.ClusterAddress;
+import dev.sanityeval.domain.run.PolicySnapshot;
+import dev.sanityeval.domain.run.RunConfig;
+import dev.sanityeval.domain.task.Task;
+import dev.sanityeval.eval.plan.Plan;
+import dev.sanityeval.results.report.SummaryText;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.io.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -47,7 +47,7 @@ final class PlanView {
               trial.title(),
               task.tier(),
               task.difficulty(),
-              Phrases.score(task.weight()),
+              SummaryText.score(task.weight()),
               trial.timeout().toSeconds() + " s"));
     }
     terminal.printTable(rows);
@@ -58,22 +58,25 @@ final class PlanView {
     long tasks = plan.trials().stream().map(Plan.Trial::id).distinct().count();
     return "%s on %s%s, %d at a time, %s"
         .formatted(
-            entrants(plan).stream()
+            agents(plan).stream()
                 .map(runs ->
                     name(runs.getFirst()) + (runs.size() > 1 ? " " + runs.size() + " times" : ""))
                 .collect(joining(", ")),
             cases == null
                 ? Wording.count(tasks, "task")
-                : Wording.count(tasks, "case") + " in " + cases.footing().mode().label() + " mode",
+                : Wording.count(tasks, "case")
+                    + " in "
+                    + cases.runConditions().mode().label()
+                    + " mode",
             plan.runs().size() > 1 ? " (" + Wording.count(plan.trials().size(), "trial") + ")" : "",
             plan.common().parallel(),
             where(plan));
   }
 
   private static String where(Plan plan) {
-    Hub hub = plan.common().cluster();
-    if (hub != null) {
-      return "on the workers of " + hub.address();
+    ClusterAddress clusterAddress = plan.common().cluster();
+    if (clusterAddress != null) {
+      return "on the workers of " + clusterAddress.address();
     }
     return plan.common().noSandbox()
         ? "with no sandbox"
@@ -105,16 +108,16 @@ final class PlanView {
                       .sum()));
     }
     addIfAny("Caps of the run: ", plan.common().runCaps().phrases(), terms);
-    List<List<Plan.Run>> entrants = entrants(plan);
-    for (List<Plan.Run> runs : entrants) {
+    List<List<Plan.Run>> agents = agents(plan);
+    for (List<Plan.Run> runs : agents) {
       RunConfig config = runs.getFirst().config();
-      String who = entrants.size() > 1 ? " for " + name(runs.getFirst()) : "";
+      String who = agents.size() > 1 ? " for " + name(runs.getFirst()) : "";
       addIfAny("Caps of each trial" + who + ": ", config.trialCaps().phrases(), terms);
       addIfAny(
           "Held to" + who + ": ",
-          requireNonNullElse(config.governance(), Governance.NONE).phrases(),
+          requireNonNullElse(config.policySnapshot(), PolicySnapshot.NONE).phrases(),
           terms);
-      addIfAny("Allowed" + who + ": ", config.allowances().flags(), terms);
+      addIfAny("Allowed" + who + ": ", config.capabilities().flags(), terms);
     }
     return terms;
   }
@@ -125,14 +128,15 @@ final class PlanView {
     }
   }
 
-  private static List<List<Plan.Run>> entrants(Plan plan) {
+  private static List<List<Plan.Run>> agents(Plan plan) {
     return List.copyOf(
         plan.runs().stream()
-            .collect(Collectors.groupingBy(Plan.Run::entrant, TreeMap::new, Collectors.toList()))
+            .collect(Collectors.groupingBy(Plan.Run::agentIndex, TreeMap::new, Collectors.toList()))
             .values());
   }
 
   private static String name(Plan.Run run) {
-    return Phrases.contestant(run.config().agent(), run.config().model(), run.config().reasoning());
+    return SummaryText.resolvedAgent(
+        run.config().agent(), run.config().model(), run.config().reasoning());
   }
 }

@@ -1,17 +1,17 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.config.Environment;
-import dev.sanityeval.policy.Policy;
-import dev.sanityeval.policy.PolicyFile;
-import dev.sanityeval.policy.Ruling;
-import dev.sanityeval.policy.Site;
-import dev.sanityeval.policy.TypedCall;
-import dev.sanityeval.problem.Problems;
-import dev.sanityeval.problem.Wording;
-import dev.sanityeval.run.Context;
-import dev.sanityeval.sandbox.Sandbox;
-import dev.sanityeval.storage.Json;
-import dev.sanityeval.trace.NeutralCall;
+import dev.sanityeval.domain.trace.NormalizedToolCall;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.environment.sandbox.Sandbox;
+import dev.sanityeval.gateway.policy.PathContext;
+import dev.sanityeval.gateway.policy.Policy;
+import dev.sanityeval.gateway.policy.PolicyFile;
+import dev.sanityeval.gateway.policy.RuleMatch;
+import dev.sanityeval.gateway.policy.ToolCallParser;
+import dev.sanityeval.support.config.ProcessEnvironment;
+import dev.sanityeval.support.errors.Problems;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.io.Json;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Optional;
@@ -38,7 +38,7 @@ final class PolicyCommand {
         "  sanity policy check --policy unattended 'Bash:git push'",
         "  sanity policy check --policy team.toml --role coder Write:src/a.ts"
       })
-  static final class Check implements Action {
+  static final class Check implements CliCommand {
     @Option(
         names = "--policy",
         paramLabel = "FILE",
@@ -63,19 +63,19 @@ final class PolicyCommand {
     record Explanation(
         int formatVersion,
         boolean allowed,
-        Ruling.Outcome decision,
+        RuleMatch.Outcome decision,
         String reason,
         List<Cited> rules) {}
 
     record Cited(String rule, String where) {}
 
     @Override
-    public int run(Context context, Terminal terminal) {
-      Environment environment = context.environment();
+    public int run(CommandContext context, Terminal terminal) {
+      ProcessEnvironment environment = context.environment();
       Problems problems = new Problems();
       Optional<PolicyFile> file =
-          problems.attempt(() -> PolicyFile.load(policy, environment, context.product()));
-      Optional<NeutralCall> asked = problems.attempt(() -> TypedCall.parse(call));
+          problems.attempt(() -> PolicyFile.load(policy, environment, context.installation()));
+      Optional<NormalizedToolCall> asked = problems.attempt(() -> ToolCallParser.parse(call));
       if (!Files.isDirectory(environment.path(workspace))) {
         problems.add("--workspace", workspace + " is not a folder.");
       }
@@ -84,27 +84,26 @@ final class PolicyCommand {
       if (role != null) {
         rules.requireRole(role, "--role");
       }
-      Ruling ruling =
+      RuleMatch match =
           rules.rule(
               role,
               asked.orElseThrow(),
-              Site.outside(environment.path(workspace), Sandbox.WORKSPACE, Sandbox.HOME));
-      boolean allowed = ruling.outcome() == Ruling.Outcome.ALLOWED;
+              PathContext.outside(environment.path(workspace), Sandbox.WORKSPACE, Sandbox.HOME));
+      boolean allowed = match.outcome() == RuleMatch.Outcome.ALLOWED;
       List<Cited> cited =
-          ruling.rules().stream().map(rule -> new Cited(rule.text(), rule.where())).toList();
+          match.rules().stream().map(rule -> new Cited(rule.text(), rule.where())).toList();
       if (json.on) {
         terminal.printJson(
-            new Explanation(
-                Json.FORMAT_VERSION, allowed, ruling.outcome(), ruling.reason(), cited));
+            new Explanation(Json.FORMAT_VERSION, allowed, match.outcome(), match.reason(), cited));
       } else {
         terminal.print(
-            switch (ruling.outcome()) {
+            switch (match.outcome()) {
               case ALLOWED -> Terminal.Tone.GOOD;
               case ASK -> Terminal.Tone.CAUTION;
               case BLOCKED -> Terminal.Tone.BAD;
             },
-            Wording.nameOf(ruling.outcome()),
-            ": " + ruling.reason());
+            Wording.nameOf(match.outcome()),
+            ": " + match.reason());
         cited.forEach(rule -> terminal.print("  " + rule.where() + ": " + rule.rule()));
       }
       return allowed ? ExitCode.DONE : ExitCode.CHECK_FAILED;

@@ -2,10 +2,10 @@ package dev.sanityeval.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sanityeval.attest.Outputs;
-import dev.sanityeval.config.Environment;
-import dev.sanityeval.page.Page;
-import dev.sanityeval.run.Context;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.results.attest.ReportWriter;
+import dev.sanityeval.results.html.HtmlReport;
+import dev.sanityeval.support.config.ProcessEnvironment;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +24,7 @@ import picocli.CommandLine.Option;
       "  sanity report eval-results/2026-12-25T090101-claude",
       "  sanity report run-a run-b -o comparison.html"
     })
-final class ReportCommand implements Action {
+final class ReportCommand implements CliCommand {
   @Mixin ResultFolders folders;
 
   @Option(
@@ -34,15 +34,15 @@ final class ReportCommand implements Action {
   @Nullable String output;
 
   @Override
-  public int run(Context context, Terminal terminal) throws IOException {
-    Environment environment = context.environment();
-    String page = Page.of(folders.read(environment, terminal));
+  public int run(CommandContext context, Terminal terminal) throws IOException {
+    ProcessEnvironment environment = context.environment();
+    String page = HtmlReport.of(folders.read(environment, terminal));
     Path file;
     if (output == null && folders.typed.size() == 1) {
-      file = Outputs.writeReport(environment.path(folders.typed.getFirst()), page, terminal);
+      file = ReportWriter.writeReport(environment.path(folders.typed.getFirst()), page, terminal);
     } else {
-      file = environment.path(requireNonNullElse(output, Page.FILE));
-      Outputs.write(file, page);
+      file = environment.path(requireNonNullElse(output, HtmlReport.FILE));
+      ReportWriter.write(file, page);
     }
     terminal.print(environment.show(file));
     return ExitCode.DONE;

@@ -1,9 +1,9 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.attest.JournalGaps;
-import dev.sanityeval.compare.Contender;
-import dev.sanityeval.compare.Contenders;
-import dev.sanityeval.config.Environment;
+import dev.sanityeval.results.attest.JournalGaps;
+import dev.sanityeval.results.compare.AgentResults;
+import dev.sanityeval.results.compare.AgentResultsLoader;
+import dev.sanityeval.support.config.ProcessEnvironment;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -17,12 +17,12 @@ final class ResultFolders {
       description = "A run, a plan of several, or a SanityHarness result.")
   List<String> typed;
 
-  List<Contender> read(Environment environment, Terminal terminal) throws IOException {
+  List<AgentResults> read(ProcessEnvironment environment, Terminal terminal) throws IOException {
     List<Path> paths = typed.stream().map(environment::path).toList();
-    List<Contender> contenders = Contenders.read(paths);
+    List<AgentResults> agents = AgentResultsLoader.read(paths);
     for (Path path : paths) {
       JournalGaps.warn(path, environment, terminal);
     }
-    return contenders;
+    return agents;
   }
 }

@@ -1,10 +1,10 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.config.Environment;
-import dev.sanityeval.problem.Problems;
-import dev.sanityeval.run.Context;
-import dev.sanityeval.session.Session;
-import dev.sanityeval.session.SessionResult;
+import dev.sanityeval.authoring.practice.PracticeSession;
+import dev.sanityeval.authoring.practice.SessionResult;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.support.config.ProcessEnvironment;
+import dev.sanityeval.support.errors.Problems;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -22,7 +22,7 @@ import picocli.CommandLine.Parameters;
       "  sanity run go/bank-account -w work",
       "  sanity run go/bank-account -w work --watch"
     })
-final class RunCommand implements Action {
+final class RunCommand implements CliCommand {
   @Parameters(paramLabel = "TASK", description = "language/slug, or a slug that only one task has.")
   String task;
 
@@ -54,13 +54,13 @@ final class RunCommand implements Action {
   @Mixin JsonFlag json;
 
   @Override
-  public int run(Context context, Terminal terminal) throws IOException {
+  public int run(CommandContext context, Terminal terminal) throws IOException {
     Problems problems = new Problems();
     sandbox.check(problems);
     problems.throwIfAny();
-    Environment environment = context.environment();
-    Session.Options options =
-        new Session.Options(
+    ProcessEnvironment environment = context.environment();
+    PracticeSession.Options options =
+        new PracticeSession.Options(
             task,
             environment.path(workspace),
             watch,
@@ -68,14 +68,14 @@ final class RunCommand implements Action {
             timeout,
             output == null ? null : environment.path(output),
             sandbox.none);
-    Session.Listener listener =
+    PracticeSession.Listener listener =
         (attempt, log) -> {
           if (!json.on) {
             SummaryView.printAttempt(attempt, terminal);
             terminal.print("Log: " + environment.show(log));
           }
         };
-    SessionResult result = new Session(context, options, listener).run();
+    SessionResult result = new PracticeSession(context, options, listener).run();
     if (json.on) {
       terminal.printJson(result);
     }

@@ -1,7 +1,7 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.config.SandboxKind;
-import dev.sanityeval.problem.Problems;
+import dev.sanityeval.support.config.SandboxKind;
+import dev.sanityeval.support.errors.Problems;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 

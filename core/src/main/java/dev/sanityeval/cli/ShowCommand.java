@@ -1,18 +1,18 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.attest.JournalGaps;
-import dev.sanityeval.compare.Comparison;
-import dev.sanityeval.compare.Contenders;
-import dev.sanityeval.compare.Stories;
-import dev.sanityeval.config.Environment;
-import dev.sanityeval.problem.InputException;
-import dev.sanityeval.report.Phrases;
-import dev.sanityeval.report.Summary;
-import dev.sanityeval.run.Context;
-import dev.sanityeval.run.PlanFile;
-import dev.sanityeval.run.RunRecord;
-import dev.sanityeval.session.SessionResult;
-import dev.sanityeval.storage.Json;
+import dev.sanityeval.authoring.practice.SessionResult;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.eval.store.PlanFile;
+import dev.sanityeval.eval.store.RunRecord;
+import dev.sanityeval.results.attest.JournalGaps;
+import dev.sanityeval.results.compare.AgentResultsLoader;
+import dev.sanityeval.results.compare.Comparison;
+import dev.sanityeval.results.compare.TrialExplainer;
+import dev.sanityeval.results.report.RunSummary;
+import dev.sanityeval.results.report.SummaryText;
+import dev.sanityeval.support.config.ProcessEnvironment;
+import dev.sanityeval.support.errors.InputException;
+import dev.sanityeval.support.io.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,7 +34,7 @@ import picocli.CommandLine.Parameters;
       "  sanity show eval-results/2026-12-25T090101-claude",
       "  sanity show DIR --trace go/bank-account"
     })
-final class ShowCommand implements Action {
+final class ShowCommand implements CliCommand {
   @Parameters(paramLabel = "DIR", description = "A folder that eval or run made.")
   String folder;
 
@@ -54,7 +54,7 @@ final class ShowCommand implements Action {
   @Mixin JsonFlag json;
 
   @Override
-  public int run(Context context, Terminal terminal) throws IOException {
+  public int run(CommandContext context, Terminal terminal) throws IOException {
     Path path = context.environment().path(folder);
     if (task != null) {
       showTrace(task, path, context.environment(), terminal);
@@ -64,7 +64,7 @@ final class ShowCommand implements Action {
     } else if (Files.isRegularFile(path.resolve(SessionResult.FILE))) {
       show(Json.read(path.resolve(SessionResult.FILE), SessionResult.class), terminal);
     } else if (PlanFile.isIn(path)) {
-      Comparison comparison = Comparison.of(Contenders.of(RunRecord.readAll(path)));
+      Comparison comparison = Comparison.of(AgentResultsLoader.of(RunRecord.readAll(path)));
       if (json.on) {
         terminal.printJson(comparison);
       } else {
@@ -73,19 +73,19 @@ final class ShowCommand implements Action {
     } else {
       // From the journal, so that a run shows while it runs and after it was killed.
       RunRecord run = RunRecord.read(path);
-      show(Summary.of(run), run.config().createdAt(), terminal);
+      show(RunSummary.of(run), run.config().createdAt(), terminal);
     }
     JournalGaps.warn(path, context.environment(), terminal);
     return ExitCode.DONE;
   }
 
-  private void showTrace(String typed, Path path, Environment environment, Terminal terminal)
+  private void showTrace(String typed, Path path, ProcessEnvironment environment, Terminal terminal)
       throws IOException {
-    Stories.OfTask stories =
-        Stories.ofTask(
+    TrialExplainer.OfTask stories =
+        TrialExplainer.ofTask(
             typed,
-            Contenders.of(RunRecord.readAll(path)),
-            Contenders.read(others.stream().map(environment::path).toList()));
+            AgentResultsLoader.of(RunRecord.readAll(path)),
+            AgentResultsLoader.read(others.stream().map(environment::path).toList()));
     if (json.on) {
       terminal.printJson(stories);
     } else {
@@ -103,13 +103,13 @@ final class ShowCommand implements Action {
     session.attempts().forEach(attempt -> SummaryView.printAttempt(attempt, terminal));
   }
 
-  private void show(Summary summary, String createdAt, Terminal terminal) {
+  private void show(RunSummary summary, String createdAt, Terminal terminal) {
     if (json.on) {
       terminal.printJson(summary);
       return;
     }
     terminal.print(
-        Phrases.contestant(summary.agent(), summary.model(), summary.reasoning())
+        SummaryText.resolvedAgent(summary.agent(), summary.model(), summary.reasoning())
             + ", started "
             + createdAt);
     SummaryView.printTrials(summary, terminal);

@@ -2,14 +2,14 @@ package dev.sanityeval.cli;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.sanityeval.compare.Comparison;
-import dev.sanityeval.compare.ComparisonText;
-import dev.sanityeval.grade.TestStatus;
-import dev.sanityeval.problem.Wording;
-import dev.sanityeval.report.Phrases;
-import dev.sanityeval.report.Summary;
-import dev.sanityeval.run.TrialResult;
-import dev.sanityeval.session.SessionResult;
+import dev.sanityeval.authoring.practice.SessionResult;
+import dev.sanityeval.domain.trial.TestStatus;
+import dev.sanityeval.domain.trial.TrialResult;
+import dev.sanityeval.results.compare.Comparison;
+import dev.sanityeval.results.compare.ComparisonText;
+import dev.sanityeval.results.report.RunSummary;
+import dev.sanityeval.results.report.SummaryText;
+import dev.sanityeval.support.errors.Wording;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -27,12 +27,12 @@ final class SummaryView {
         : result.scored() ? Terminal.Tone.BAD : Terminal.Tone.CAUTION;
   }
 
-  static void printTotals(Summary summary, Terminal terminal) {
+  static void printTotals(RunSummary summary, Terminal terminal) {
     if (summary.mode() != null) {
       CaseView.printTotals(summary, terminal);
       return;
     }
-    terminal.print(Phrases.headline(summary));
+    terminal.print(SummaryText.headline(summary));
     List<List<String>> rows = new ArrayList<>();
     summary
         .byLanguage()
@@ -41,15 +41,15 @@ final class SummaryView {
                 List.of(
                     "",
                     language,
-                    Phrases.bar(group.passRate()),
+                    SummaryText.bar(group.passRate()),
                     group.passed() + "/" + (group.passed() + group.failed()),
-                    Phrases.interval(group.passRateInterval()),
+                    SummaryText.interval(group.passRateInterval()),
                     group.unscored() == 0 ? "" : group.unscored() + " unscored")));
     if (!rows.isEmpty()) {
       terminal.printTable(rows);
     }
-    Phrases.spending(summary).forEach(terminal::print);
-    Phrases.caveats(List.of(summary)).forEach(terminal::print);
+    SummaryText.spending(summary).forEach(terminal::print);
+    SummaryText.caveats(List.of(summary)).forEach(terminal::print);
   }
 
   static void printComparison(Comparison comparison, Terminal terminal) {
@@ -64,7 +64,7 @@ final class SummaryView {
     }
   }
 
-  static void printTrials(Summary summary, Terminal terminal) {
+  static void printTrials(RunSummary summary, Terminal terminal) {
     if (summary.mode() != null) {
       CaseView.printCases(summary, terminal);
       return;
@@ -77,14 +77,14 @@ final class SummaryView {
           " %s  score %s x %s  public %s  hidden %s  %s"
               .formatted(
                   result.id() + " ".repeat(width - result.id().length()),
-                  Phrases.score(result.score()),
-                  Phrases.score(result.weight()),
+                  SummaryText.score(result.score()),
+                  SummaryText.score(result.weight()),
                   result.publicTests(),
                   result.hiddenTests(),
-                  Phrases.seconds(result.durationSeconds())));
+                  SummaryText.seconds(result.durationSeconds())));
       TrialResult.Failure failure = result.failure();
       if (failure != null) {
-        terminal.print("         " + Phrases.failure(result) + " [" + failure.evidence() + "]");
+        terminal.print("         " + SummaryText.failure(result) + " [" + failure.evidence() + "]");
         result.errorLines().forEach(line -> terminal.print("           " + line));
       }
     }
@@ -101,7 +101,7 @@ final class SummaryView {
                 attempt.number(),
                 passed,
                 Wording.count(attempt.tests().size(), "public test"),
-                Phrases.seconds(attempt.durationNs() / 1e9)));
+                SummaryText.seconds(attempt.durationNs() / 1e9)));
     attempt.tests().stream()
         .filter(test -> test.status() == TestStatus.FAILED)
         .forEach(test -> terminal.print("  failed: " + Wording.oneLine(test.name())));

@@ -3,15 +3,15 @@ package dev.sanityeval.cli;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.sanityeval.authoring.Scaffold;
-import dev.sanityeval.authoring.TaskCheck;
-import dev.sanityeval.authoring.TaskChecker;
-import dev.sanityeval.config.Environment;
-import dev.sanityeval.problem.Problems;
-import dev.sanityeval.problem.Wording;
-import dev.sanityeval.process.Shell;
-import dev.sanityeval.run.Context;
-import dev.sanityeval.task.Catalog;
+import dev.sanityeval.authoring.check.TaskCheckResult;
+import dev.sanityeval.authoring.check.TaskChecker;
+import dev.sanityeval.authoring.check.TaskScaffolder;
+import dev.sanityeval.domain.task.TaskCatalog;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.support.config.ProcessEnvironment;
+import dev.sanityeval.support.errors.Problems;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.process.ShellQuoting;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -43,21 +43,21 @@ final class TaskCommand {
       name = "new",
       description = "Write a small task that passes its check, under --tasks-dir or ./tasks.",
       footer = {"", "Examples:", "  sanity task new go/retry-queue --tasks-dir my-tasks"})
-  static final class New implements Action {
+  static final class New implements CliCommand {
     @Parameters(paramLabel = "ID", description = "language/slug.")
     String id;
 
     @Override
-    public int run(Context context, Terminal terminal) throws IOException {
-      Environment environment = context.environment();
+    public int run(CommandContext context, Terminal terminal) throws IOException {
+      ProcessEnvironment environment = context.environment();
       Path tasksDir =
-          requireNonNullElse(context.tasksDir(), environment.path(Context.TASKS_FOLDER));
-      terminal.print(environment.show(Scaffold.create(id, tasksDir, context.product())));
+          requireNonNullElse(context.tasksDir(), environment.path(CommandContext.TASKS_FOLDER));
+      terminal.print(environment.show(TaskScaffolder.create(id, tasksDir, context.installation())));
       terminal.info(
           "Edit it, then prove it with: sanity task check "
               + id
               + " --tasks-dir "
-              + Shell.quote(environment.show(tasksDir)));
+              + ShellQuoting.quote(environment.show(tasksDir)));
       return ExitCode.DONE;
     }
   }
@@ -74,7 +74,7 @@ final class TaskCommand {
         "  sanity task check --tasks-dir my-tasks",
         "  sanity task check go/bank-account --repeat 10"
       })
-  static final class Check implements Action {
+  static final class Check implements CliCommand {
     @Parameters(
         paramLabel = "TASK",
         description = "Default: all under --tasks-dir, else under ./tasks, else the built-in ones.")
@@ -90,12 +90,12 @@ final class TaskCommand {
     @Mixin JsonFlag json;
 
     @Override
-    public int run(Context context, Terminal terminal) throws IOException {
+    public int run(CommandContext context, Terminal terminal) throws IOException {
       Problems problems = new Problems();
       sandbox.check(problems);
-      Path usual = context.environment().path(Context.TASKS_FOLDER);
-      boolean local = context.tasksDir() == null && Catalog.hasTasks(usual);
-      List<TaskCheck> checks =
+      Path usual = context.environment().path(CommandContext.TASKS_FOLDER);
+      boolean local = context.tasksDir() == null && TaskCatalog.hasTasks(usual);
+      List<TaskCheckResult> checks =
           new TaskChecker(local ? context.withTasksDir(usual) : context, repeat, sandbox.none)
               .check(
                   names,
@@ -103,7 +103,7 @@ final class TaskCommand {
                   json.on
                       ? check -> terminal.info("Checked " + check.id())
                       : check -> print(check, terminal));
-      long sound = checks.stream().filter(TaskCheck::ok).count();
+      long sound = checks.stream().filter(TaskCheckResult::ok).count();
       if (json.on) {
         terminal.printJson(checks);
       } else {
@@ -112,7 +112,7 @@ final class TaskCommand {
       return sound == checks.size() ? ExitCode.DONE : ExitCode.CHECK_FAILED;
     }
 
-    private static void print(TaskCheck check, Terminal terminal) {
+    private static void print(TaskCheckResult check, Terminal terminal) {
       String details =
           Stream.concat(
                   check.faults().stream(), check.notes().stream().map(note -> "note: " + note))

@@ -1,18 +1,18 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.config.Environment;
-import dev.sanityeval.problem.Problems;
-import dev.sanityeval.run.ClusterProvider;
-import dev.sanityeval.run.Context;
-import dev.sanityeval.run.EvalOptions;
-import dev.sanityeval.run.Hub;
-import dev.sanityeval.run.PlanFile;
-import dev.sanityeval.run.RunConfig;
-import dev.sanityeval.run.RunRecord;
-import dev.sanityeval.run.Workplace;
-import dev.sanityeval.storage.Blake3;
-import dev.sanityeval.storage.Json;
-import dev.sanityeval.storage.Trees;
+import dev.sanityeval.domain.run.ClusterAddress;
+import dev.sanityeval.domain.run.RunConfig;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.eval.ClusterProvider;
+import dev.sanityeval.eval.ExecutionTarget;
+import dev.sanityeval.eval.plan.RunOptions;
+import dev.sanityeval.eval.store.PlanFile;
+import dev.sanityeval.eval.store.RunRecord;
+import dev.sanityeval.support.config.ProcessEnvironment;
+import dev.sanityeval.support.errors.Problems;
+import dev.sanityeval.support.io.Blake3;
+import dev.sanityeval.support.io.FileOps;
+import dev.sanityeval.support.io.Json;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.UUID;
@@ -43,12 +43,12 @@ final class TaskPlanFlags extends PlanFlags {
   boolean local;
 
   @Override
-  Workplace workplace(Context context, Problems problems) {
-    Environment environment = context.environment();
+  ExecutionTarget target(CommandContext context, Problems problems) {
+    ProcessEnvironment environment = context.environment();
     String id = UUID.randomUUID().toString();
-    Hub earlier = null;
+    ClusterAddress earlier = null;
     if (resume != null) {
-      Path folder = Trees.real(environment.path(resume));
+      Path folder = FileOps.real(environment.path(resume));
       RunConfig config = RunRecord.readConfig(PlanFile.runsIn(folder).getFirst());
       // A run that began on one machine has no id, and needs the same one each time.
       id = Blake3.key(folder.toString(), Json.compact(config));
@@ -60,9 +60,10 @@ final class TaskPlanFlags extends PlanFlags {
         problems.add("--temporal", "a shard runs on one machine. Leave the flag out.");
       }
     }
-    Optional<Hub> hub = cluster.hub(id, earlier, environment, problems);
-    if (hub.isEmpty()) {
-      return Workplace.HERE;
+    Optional<ClusterAddress> clusterAddress =
+        cluster.clusterAddress(id, earlier, environment, problems);
+    if (clusterAddress.isEmpty()) {
+      return ExecutionTarget.LOCAL;
     }
     if (shard != null || local) {
       problems.add("--temporal", "cannot go with --shard or --local. Give one.");
@@ -71,11 +72,11 @@ final class TaskPlanFlags extends PlanFlags {
       problems.add("--sandbox", "on a cluster, the workers choose it. Give it to `sanity worker`.");
     }
     problems.throwIfAny();
-    return ClusterProvider.load().connect(context, hub.get());
+    return ClusterProvider.load().connect(context, clusterAddress.get());
   }
 
   /** For no agent yet, and with no selection of tasks. */
-  EvalOptions options(Environment environment, Problems problems) {
+  RunOptions options(ProcessEnvironment environment, Problems problems) {
     return options(
         environment,
         legacy,

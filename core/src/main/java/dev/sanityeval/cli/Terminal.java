@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.sanityeval.problem.Notices;
-import dev.sanityeval.problem.Wording;
-import dev.sanityeval.process.Futures;
-import dev.sanityeval.process.Processes;
-import dev.sanityeval.storage.Json;
+import dev.sanityeval.support.errors.Notices;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.io.Json;
+import dev.sanityeval.support.process.Futures;
+import dev.sanityeval.support.process.Processes;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;

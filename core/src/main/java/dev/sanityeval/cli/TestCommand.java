@@ -1,12 +1,12 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.cases.Mode;
-import dev.sanityeval.config.Environment;
-import dev.sanityeval.problem.Problems;
-import dev.sanityeval.run.CaseOptions;
-import dev.sanityeval.run.Context;
-import dev.sanityeval.run.EvalOptions;
-import dev.sanityeval.run.Order;
+import dev.sanityeval.domain.run.CaseOptions;
+import dev.sanityeval.domain.trial.CaseMode;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.eval.plan.RunOptions;
+import dev.sanityeval.eval.plan.RunRequest;
+import dev.sanityeval.support.config.ProcessEnvironment;
+import dev.sanityeval.support.errors.Problems;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,7 +31,7 @@ import picocli.CommandLine.Parameters;
       "  sanity test cases --tag smoke --mode live --model anthropic/MODEL",
       "  sanity test cases --record --agent claude --model MODEL"
     })
-final class TestCommand implements Action.Gathering {
+final class TestCommand implements CliCommand.CollectsProblems {
   @Parameters(
       paramLabel = "PATH",
       arity = "0..*",
@@ -82,8 +82,8 @@ final class TestCommand implements Action.Gathering {
   @Mixin PlanFlags flags;
 
   @Override
-  public int run(Context context, Terminal terminal, Problems problems) throws IOException {
-    Environment environment = context.environment();
+  public int run(CommandContext context, Terminal terminal, Problems problems) throws IOException {
+    ProcessEnvironment environment = context.environment();
     if (paths.isEmpty() && flags.resume == null) {
       problems.add("name a case file, or a folder of them, as in `sanity test examples/cases`.");
       problems.throwIfAny();
@@ -100,27 +100,27 @@ final class TestCommand implements Action.Gathering {
             record,
             latencyScale,
             judgeModel);
-    EvalOptions options =
+    RunOptions options =
         models.choose(
             flags.options(environment, false, null, null, cases, problems),
             agent == null && flags.resume == null ? "native" : agent);
     return new PlanRunner(flags, context, terminal)
-        .run(Order.split(options, flags.repeat, problems), problems);
+        .run(RunRequest.split(options, flags.repeat, problems), problems);
   }
 
-  private @Nullable Mode mode(Problems problems) {
+  private @Nullable CaseMode mode(Problems problems) {
     if (mode == null) {
       return null;
     }
-    Optional<Mode> named =
-        Stream.of(Mode.values())
+    Optional<CaseMode> named =
+        Stream.of(CaseMode.values())
             .filter(one -> one.label().equalsIgnoreCase(mode.strip()))
             .findFirst();
     if (named.isEmpty()) {
       problems.add("--mode", "\"" + mode + "\" is no mode. Use mock or live.");
-    } else if (record && named.get() == Mode.MOCK) {
+    } else if (record && named.get() == CaseMode.MOCK) {
       problems.add("--record", "saves a live run. Use --mode live.");
-      return Mode.LIVE;
+      return CaseMode.LIVE;
     }
     return named.orElse(null);
   }

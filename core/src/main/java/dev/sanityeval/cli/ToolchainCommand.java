@@ -1,15 +1,15 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.cache.CacheFolder;
-import dev.sanityeval.config.Settings;
-import dev.sanityeval.problem.Problems;
-import dev.sanityeval.problem.Wording;
-import dev.sanityeval.run.Context;
-import dev.sanityeval.run.Workbench;
-import dev.sanityeval.sandbox.Shares;
-import dev.sanityeval.toolchain.Installer;
-import dev.sanityeval.toolchain.Toolchain;
-import dev.sanityeval.toolchain.Toolchains;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.environment.cache.CacheFolder;
+import dev.sanityeval.environment.sandbox.SharedPaths;
+import dev.sanityeval.environment.toolchain.Toolchain;
+import dev.sanityeval.environment.toolchain.ToolchainInstaller;
+import dev.sanityeval.environment.toolchain.Toolchains;
+import dev.sanityeval.eval.trial.TrialServices;
+import dev.sanityeval.support.config.Settings;
+import dev.sanityeval.support.errors.Problems;
+import dev.sanityeval.support.errors.Wording;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,21 +32,21 @@ final class ToolchainCommand {
       name = "list",
       description = "List the toolchains, and whether each is installed.",
       footer = {"", "Examples:", "  sanity toolchain list"})
-  static final class ListAll implements Action {
+  static final class ListAll implements CliCommand {
     @Mixin JsonFlag json;
 
     record Row(
         String name, boolean installed, String report, String origin, List<String> packages) {}
 
     @Override
-    public int run(Context context, Terminal terminal) throws IOException {
+    public int run(CommandContext context, Terminal terminal) throws IOException {
       CacheFolder cache = context.cache(context.settings());
       List<Row> rows =
           named(context, List.of()).stream()
               .map(toolchain ->
                   new Row(
                       toolchain.name(),
-                      Installer.isInstalled(toolchain, context.conda(cache), cache),
+                      ToolchainInstaller.isInstalled(toolchain, context.conda(cache), cache),
                       toolchain.report().label(),
                       toolchain.origin(),
                       toolchain.packages().specs()))
@@ -75,30 +75,31 @@ final class ToolchainCommand {
       name = "install",
       description = "Install toolchains and warm their caches, ahead of their first use.",
       footer = {"", "Examples:", "  sanity toolchain install go rust"})
-  static final class InstallSome implements Action {
+  static final class InstallSome implements CliCommand {
     @Parameters(paramLabel = "NAME", description = "Default: all of them.")
     List<String> names = new ArrayList<>();
 
     @Mixin SandboxFlags sandbox;
 
     @Override
-    public int run(Context context, Terminal terminal) throws IOException {
+    public int run(CommandContext context, Terminal terminal) throws IOException {
       Problems problems = new Problems();
       sandbox.check(problems);
       Settings settings = context.settings(problems);
       problems.throwIfAny();
       List<Toolchain> toolchains = named(context, names);
-      try (Workbench bench =
-          Workbench.open(context, settings, Shares.NONE, sandbox.none, List.of())) {
+      try (TrialServices services =
+          TrialServices.open(context, settings, SharedPaths.NONE, sandbox.none, List.of())) {
         for (Toolchain toolchain : toolchains) {
-          terminal.print(toolchain.name() + ": " + bench.installer().kit(toolchain).version());
+          terminal.print(
+              toolchain.name() + ": " + services.installer().installed(toolchain).version());
         }
       }
       return ExitCode.DONE;
     }
   }
 
-  static List<Toolchain> named(Context context, List<String> names) throws IOException {
+  static List<Toolchain> named(CommandContext context, List<String> names) throws IOException {
     Toolchains toolchains = context.toolchains();
     Problems problems = new Problems();
     List<Toolchain> found =

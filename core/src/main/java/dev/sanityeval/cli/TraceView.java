@@ -2,11 +2,11 @@ package dev.sanityeval.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sanityeval.compare.Step;
-import dev.sanityeval.compare.Stories;
-import dev.sanityeval.compare.Story;
-import dev.sanityeval.problem.Wording;
-import dev.sanityeval.triage.Findings;
+import dev.sanityeval.diagnostics.triage.TriageFindings;
+import dev.sanityeval.results.compare.TraceStep;
+import dev.sanityeval.results.compare.TrialExplainer;
+import dev.sanityeval.results.compare.TrialExplanation;
+import dev.sanityeval.support.errors.Wording;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -17,7 +17,7 @@ import java.util.Objects;
 
 /** A trial's tool calls on stdout: what was done, what was blocked, where it first went wrong. */
 final class TraceView {
-  private static final int LONGEST_CALL = 100;
+  private static final int MAX_CALL_LENGTH = 100;
   private static final int FAILURE_LINES = 8;
 
   private final Terminal terminal;
@@ -26,39 +26,39 @@ final class TraceView {
     this.terminal = terminal;
   }
 
-  void print(Stories.OfTask task) {
-    boolean repeated = task.trials().stream().anyMatch(story -> story.repeat() > 1);
+  void print(TrialExplainer.OfTask task) {
+    boolean repeated = task.trials().stream().anyMatch(explanation -> explanation.repeat() > 1);
     for (int i = 0; i < task.trials().size(); i++) {
-      Story story = task.trials().get(i);
+      TrialExplanation explanation = task.trials().get(i);
       if (i > 0) {
         terminal.print("\n" + "-".repeat(72) + "\n");
       }
       terminal.print(
-          switch (story.status()) {
+          switch (explanation.status()) {
             case "pass", "partial_pass" -> Terminal.Tone.GOOD;
             case "fail", "integrity_violation" -> Terminal.Tone.BAD;
             default -> Terminal.Tone.CAUTION;
           },
-          story.status().toUpperCase(Locale.ROOT),
+          explanation.status().toUpperCase(Locale.ROOT),
           " "
-              + Wording.oneLine(task.task() + " by " + story.label())
-              + (repeated ? ", repeat " + story.repeat() : ""));
-      if (!story.error().isEmpty()) {
-        terminal.print(Wording.oneLine(story.error()));
+              + Wording.oneLine(task.task() + " by " + explanation.label())
+              + (repeated ? ", repeat " + explanation.repeat() : ""));
+      if (!explanation.error().isEmpty()) {
+        terminal.print(Wording.oneLine(explanation.error()));
       }
-      printCalls(story.calls());
-      printBlocked(story.calls());
-      printTurnings(story);
-      printFindings(story.findings());
+      printCalls(explanation.calls());
+      printBlocked(explanation.calls());
+      printTurnings(explanation);
+      printFindings(explanation.findings());
     }
   }
 
-  private void printCalls(List<Step> calls) {
+  private void printCalls(List<TraceStep> calls) {
     terminal.print("\nWhat it did");
     if (calls.isEmpty()) {
       terminal.print("  No tool call was seen.");
     } else if (terminal.isVerbose()) {
-      for (Step call : calls) {
+      for (TraceStep call : calls) {
         terminal.print(
             "  "
                 + Wording.oneLine(
@@ -74,7 +74,7 @@ final class TraceView {
     } else {
       List<List<String>> rows = new ArrayList<>();
       rows.add(List.of("", "STEP", "TIME", "TOOL", "OUTCOME", "CALL"));
-      for (Step call : calls) {
+      for (TraceStep call : calls) {
         rows.add(
             List.of(
                 "",
@@ -82,17 +82,17 @@ final class TraceView {
                 since(calls.getFirst(), call),
                 tool(call),
                 Wording.nameOf(call.outcome()),
-                Wording.shorten(call.input(), LONGEST_CALL)));
+                Wording.shorten(call.input(), MAX_CALL_LENGTH)));
       }
       terminal.printTable(rows);
     }
   }
 
-  private static String tool(Step call) {
+  private static String tool(TraceStep call) {
     return Wording.shorten((call.role() == null ? "" : call.role() + ": ") + call.tool(), 40);
   }
 
-  private static String since(Step first, Step call) {
+  private static String since(TraceStep first, TraceStep call) {
     try {
       long millis =
           Duration.between(Instant.parse(first.ts()), Instant.parse(call.ts())).toMillis();
@@ -102,48 +102,48 @@ final class TraceView {
     }
   }
 
-  private void printBlocked(List<Step> calls) {
+  private void printBlocked(List<TraceStep> calls) {
     terminal.print("\nWhat was blocked");
-    List<Step> blocked =
-        calls.stream().filter(call -> call.outcome() == Step.Outcome.BLOCKED).toList();
+    List<TraceStep> blocked =
+        calls.stream().filter(call -> call.outcome() == TraceStep.Outcome.BLOCKED).toList();
     if (blocked.isEmpty()) {
       terminal.print("  Nothing.");
     }
-    for (Step call : blocked) {
+    for (TraceStep call : blocked) {
       terminal.print("  Step " + call.step() + ": " + call.brief());
       terminal.print("    " + Wording.oneLine(call.why()));
     }
   }
 
-  private void printTurnings(Story story) {
+  private void printTurnings(TrialExplanation explanation) {
     terminal.print("\nWhere it first went wrong");
-    Story.Turning failure = story.firstFailure();
+    TrialExplanation.FirstMistake failure = explanation.firstFailure();
     if (failure == null) {
       terminal.print("  No call failed.");
     } else {
       terminal.print("  " + failure.text());
-      story.calls().stream()
+      explanation.calls().stream()
           .filter(call -> Objects.equals(call.step(), failure.step()))
           .map(TraceView::outputOf)
           .forEach(lines ->
               printOutput(lines.subList(Math.max(0, lines.size() - FAILURE_LINES), lines.size())));
     }
-    if (story.firstDifference() != null) {
-      story.firstDifference().text().lines().forEach(line -> terminal.print("  " + line));
-    } else if (!story.status().endsWith("pass") && !story.calls().isEmpty()) {
+    if (explanation.firstDifference() != null) {
+      explanation.firstDifference().text().lines().forEach(line -> terminal.print("  " + line));
+    } else if (!explanation.status().endsWith("pass") && !explanation.calls().isEmpty()) {
       terminal.print(
           "  No passing trial with tool calls is here to compare with. Name a run that has one by --against DIR.");
     }
   }
 
-  private void printFindings(List<Findings.Finding> findings) {
+  private void printFindings(List<TriageFindings.Finding> findings) {
     if (!findings.isEmpty()) {
       terminal.print("\nWhy its calls failed");
       findings.forEach(new TriageView(terminal)::printCause);
     }
   }
 
-  private static List<String> outputOf(Step call) {
+  private static List<String> outputOf(TraceStep call) {
     return requireNonNullElse(call.output(), "").lines().toList();
   }
 

@@ -1,16 +1,16 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.attest.Outputs;
-import dev.sanityeval.config.Environment;
-import dev.sanityeval.page.TriagePage;
-import dev.sanityeval.problem.Problems;
-import dev.sanityeval.run.Context;
-import dev.sanityeval.storage.Json;
-import dev.sanityeval.storage.Trees;
-import dev.sanityeval.triage.Findings;
-import dev.sanityeval.triage.Rules;
-import dev.sanityeval.triage.Times;
-import dev.sanityeval.triage.Triage;
+import dev.sanityeval.diagnostics.triage.Timestamps;
+import dev.sanityeval.diagnostics.triage.Triage;
+import dev.sanityeval.diagnostics.triage.TriageFindings;
+import dev.sanityeval.diagnostics.triage.TriagePage;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.results.attest.ReportWriter;
+import dev.sanityeval.results.toolerrors.TriageRules;
+import dev.sanityeval.support.config.ProcessEnvironment;
+import dev.sanityeval.support.errors.Problems;
+import dev.sanityeval.support.io.FileOps;
+import dev.sanityeval.support.io.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,7 +34,7 @@ import picocli.CommandLine.Parameters;
       "  sanity triage ~/.claude/projects ~/.codex/sessions --since 7d",
       "  sanity triage eval-results -o triage.html"
     })
-final class TriageCommand implements Action.Gathering {
+final class TriageCommand implements CliCommand.CollectsProblems {
   @Parameters(
       paramLabel = "PATH",
       arity = "1..*",
@@ -66,8 +66,8 @@ final class TriageCommand implements Action.Gathering {
   @Mixin JsonFlag json;
 
   @Override
-  public int run(Context context, Terminal terminal, Problems problems) throws IOException {
-    Environment environment = context.environment();
+  public int run(CommandContext context, Terminal terminal, Problems problems) throws IOException {
+    ProcessEnvironment environment = context.environment();
     for (String path : paths) {
       if (path.isEmpty() || Files.notExists(environment.path(path))) {
         problems.add(
@@ -83,15 +83,15 @@ final class TriageCommand implements Action.Gathering {
     }
     Instant first =
         Optional.ofNullable(since)
-            .flatMap(typed -> problems.attempt(() -> Times.since(typed, context.clock())))
+            .flatMap(typed -> problems.attempt(() -> Timestamps.since(typed, context.clock())))
             .orElse(null);
-    Rules rules =
-        Rules.load(ruleFiles.stream().map(environment::path).toList(), environment, problems);
+    TriageRules rules =
+        TriageRules.load(ruleFiles.stream().map(environment::path).toList(), environment, problems);
 
-    Findings findings =
+    TriageFindings findings =
         new Triage(rules, first, environment, context.processes(), terminal).of(logs);
     if (output != null) {
-      Outputs.write(
+      ReportWriter.write(
           environment.path(output),
           output.matches("(?is).*\\.json") ? Json.pretty(findings) : TriagePage.of(findings));
     }
@@ -106,7 +106,7 @@ final class TriageCommand implements Action.Gathering {
   private static void checkOutput(String typed, Path file, List<Path> logs, Problems problems) {
     if (!typed.matches("(?is).*\\.(html?|json)")) {
       problems.add("-o", "\"" + typed + "\" names no format. End it in .html or .json.");
-    } else if (logs.stream().map(Trees::real).anyMatch(Trees.real(file)::equals)) {
+    } else if (logs.stream().map(FileOps::real).anyMatch(FileOps.real(file)::equals)) {
       problems.add("-o", typed + " is one of the logs. Choose another name.");
     }
   }

@@ -1,8 +1,8 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.problem.Wording;
-import dev.sanityeval.triage.Findings;
-import dev.sanityeval.triage.FindingsText;
+import dev.sanityeval.diagnostics.triage.TriageFindings;
+import dev.sanityeval.diagnostics.triage.TriageText;
+import dev.sanityeval.support.errors.Wording;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -16,15 +16,15 @@ final class TriageView {
     this.terminal = terminal;
   }
 
-  void print(Findings findings, boolean all) {
-    FindingsText text = new FindingsText(findings);
+  void print(TriageFindings findings, boolean all) {
+    TriageText text = new TriageText(findings);
     terminal.print(text.headline());
     if (findings.failures() > 0) {
       terminal.print(text.environmentShare() + "\n");
       printLayers(text.rows());
-      List<Findings.Finding> causes = findings.findings();
-      List<Findings.Finding> shown = all ? causes : causes.stream().limit(TOP).toList();
-      for (Findings.Finding finding : shown) {
+      List<TriageFindings.Finding> causes = findings.findings();
+      List<TriageFindings.Finding> shown = all ? causes : causes.stream().limit(TOP).toList();
+      for (TriageFindings.Finding finding : shown) {
         terminal.print("");
         printCause(finding);
       }
@@ -38,28 +38,28 @@ final class TriageView {
     }
   }
 
-  private void printLayers(List<FindingsText.Row> layers) {
+  private void printLayers(List<TriageText.Row> layers) {
     List<List<String>> rows = new ArrayList<>();
     rows.add(List.of("LAYER", "FAILURES", "SHARE", "SESSIONS", "SHARE, ONCE A SESSION"));
-    for (FindingsText.Row row : layers) {
+    for (TriageText.Row row : layers) {
       rows.add(
           List.of(
               row.layer().label(),
               Long.toString(row.failures()),
-              FindingsText.percent(row.share()),
+              TriageText.percent(row.share()),
               Long.toString(row.sessions()),
-              FindingsText.percent(row.sessionShare())));
+              TriageText.percent(row.sessionShare())));
     }
     terminal.printTable(rows);
   }
 
   /** An agent's text stands behind a mark, so that it cannot pass for ours. */
-  void printCause(Findings.Finding finding) {
+  void printCause(TriageFindings.Finding finding) {
     terminal.print(
         finding.layer().isEnvironment() ? Terminal.Tone.BAD : Terminal.Tone.CAUTION,
         finding.layer().label(),
         ": " + Wording.oneLine(finding.cause()) + " [" + Wording.oneLine(finding.rule()) + "]");
-    terminal.print("  " + FindingsText.extent(finding));
+    terminal.print("  " + TriageText.extent(finding));
 
     terminal.print("  " + finding.file().replace('\n', ' ') + ":" + finding.line());
     terminal.print("    > " + finding.tool() + " " + finding.input());

@@ -1,12 +1,12 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.attest.Fingerprint;
-import dev.sanityeval.attest.Verification;
-import dev.sanityeval.attest.Verification.Kind;
-import dev.sanityeval.attest.Verifier;
-import dev.sanityeval.problem.Problems;
-import dev.sanityeval.problem.Wording;
-import dev.sanityeval.run.Context;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.results.attest.KeyFingerprint;
+import dev.sanityeval.results.attest.Verification;
+import dev.sanityeval.results.attest.Verification.Kind;
+import dev.sanityeval.results.attest.Verifier;
+import dev.sanityeval.support.errors.Problems;
+import dev.sanityeval.support.errors.Wording;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,7 +27,7 @@ import picocli.CommandLine.Parameters;
       "  sanity verify DIR --signer sha256:HEX",
       "  sanity verify DIR --regrade --tasks-dir tasks"
     })
-final class VerifyCommand implements Action.Gathering {
+final class VerifyCommand implements CliCommand.CollectsProblems {
   @Parameters(
       paramLabel = "DIR",
       description = "A run, a plan of several, or a SanityHarness result.")
@@ -54,9 +54,9 @@ final class VerifyCommand implements Action.Gathering {
   @Mixin JsonFlag json;
 
   @Override
-  public int run(Context context, Terminal terminal, Problems problems) throws IOException {
+  public int run(CommandContext context, Terminal terminal, Problems problems) throws IOException {
     sandbox.check(problems);
-    Fingerprint pinned = pinned(signer, problems);
+    KeyFingerprint pinned = pinned(signer, problems);
     problems.throwIfAny();
     Verification outcome =
         Verifier.verify(
@@ -80,8 +80,8 @@ final class VerifyCommand implements Action.Gathering {
   }
 
   /** What {@code --signer} names; null if it is not given, or has a fault. */
-  static @Nullable Fingerprint pinned(@Nullable String typed, Problems problems) {
-    Fingerprint pinned = typed == null ? null : Fingerprint.parse(typed).orElse(null);
+  static @Nullable KeyFingerprint pinned(@Nullable String typed, Problems problems) {
+    KeyFingerprint pinned = typed == null ? null : KeyFingerprint.parse(typed).orElse(null);
     if (typed != null && pinned == null) {
       problems.add(
           "--signer",

@@ -1,7 +1,7 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.run.Context;
-import dev.sanityeval.storage.Product;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.support.io.Installation;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -10,12 +10,12 @@ import picocli.CommandLine.Mixin;
     name = "version",
     description = "Show the version, commit and build date.",
     footer = {"", "Examples:", "  sanity version --json"})
-final class VersionCommand implements Action {
+final class VersionCommand implements CliCommand {
   @Mixin JsonFlag json = new JsonFlag();
 
   @Override
-  public int run(Context context, Terminal terminal) {
-    Product.Build build = context.product().build();
+  public int run(CommandContext context, Terminal terminal) {
+    Installation.Build build = context.installation().build();
     if (json.on) {
       terminal.printJson(build);
     } else {

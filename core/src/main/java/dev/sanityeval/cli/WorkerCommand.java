@@ -2,11 +2,11 @@ package dev.sanityeval.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sanityeval.problem.Problems;
-import dev.sanityeval.run.ClusterProvider;
-import dev.sanityeval.run.Context;
-import dev.sanityeval.run.Hub;
-import dev.sanityeval.run.Scheduler;
+import dev.sanityeval.domain.run.ClusterAddress;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.eval.ClusterProvider;
+import dev.sanityeval.eval.schedule.Scheduler;
+import dev.sanityeval.support.errors.Problems;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -28,7 +28,7 @@ import picocli.CommandLine.Option;
       "  sanity worker --temporal HOST:7233 --store /mnt/shared/sanity --parallel 8",
       "  sanity worker --temporal HOST:7233 --tls --store s3://BUCKET/sanity"
     })
-final class WorkerCommand implements Action {
+final class WorkerCommand implements CliCommand {
   @Mixin ClusterFlags cluster;
 
   @Option(
@@ -38,24 +38,26 @@ final class WorkerCommand implements Action {
   @Nullable Integer parallel;
 
   @Mixin SandboxFlags sandbox;
-  @Mixin AllowanceFlags allowances;
+  @Mixin CapabilityFlags capabilities;
 
   @Override
-  public int run(Context context, Terminal terminal) throws IOException {
+  public int run(CommandContext context, Terminal terminal) throws IOException {
     Problems problems = new Problems();
     sandbox.check(problems);
     int slots = requireNonNullElse(parallel, Runtime.getRuntime().availableProcessors());
-    if (slots < 1 || slots > Scheduler.MOST_PARALLEL) {
-      problems.add("--parallel", "must be from 1 to " + Scheduler.MOST_PARALLEL + ".");
+    if (slots < 1 || slots > Scheduler.MAX_PARALLEL) {
+      problems.add("--parallel", "must be from 1 to " + Scheduler.MAX_PARALLEL + ".");
     }
     if (cluster.address == null) {
       problems.add(
           "--temporal", "is missing. Name the Temporal server, as in --temporal localhost:7233.");
       problems.throwIfAny();
     }
-    Hub hub = cluster.hub("", null, context.environment(), problems).orElseThrow();
+    ClusterAddress clusterAddress =
+        cluster.clusterAddress("", null, context.environment(), problems).orElseThrow();
     problems.throwIfAny();
-    ClusterProvider.load().runWorker(context, hub, slots, sandbox.none, allowances.allowances());
+    ClusterProvider.load()
+        .runWorker(context, clusterAddress, slots, sandbox.none, capabilities.capabilities());
     return ExitCode.DONE;
   }
 }

@@ -1,4 +1,6 @@
-/** One class a command: parse, call one service, render. Only this package touches the terminal. */
+/**
+ * One class for each command: parse, call one service, render. Only this package uses the terminal.
+ */
 @NullMarked
 package dev.sanityeval.cli;
 

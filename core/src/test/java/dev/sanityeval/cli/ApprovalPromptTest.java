@@ -3,10 +3,10 @@ package dev.sanityeval.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sanityeval.policy.Approvals;
-import dev.sanityeval.policy.Rule;
-import dev.sanityeval.policy.TypedCall;
-import dev.sanityeval.process.Processes;
+import dev.sanityeval.gateway.policy.Approvals;
+import dev.sanityeval.gateway.policy.PolicyRule;
+import dev.sanityeval.gateway.policy.ToolCallParser;
+import dev.sanityeval.support.process.Processes;
 import java.io.ByteArrayInputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -23,12 +23,12 @@ class ApprovalPromptTest {
         new Terminal(
             new ByteArrayInputStream("a\n".getBytes(UTF_8)), writer, writer, () -> false, () -> 0);
     terminal.setInteractive(() -> true);
-    Approvals.Question question =
-        new Approvals.Question(
+    Approvals.Request question =
+        new Approvals.Request(
             "native on add",
             null,
-            TypedCall.parse("Bash:rm a\r\033[2Kls\nRule: none"),
-            List.of(Rule.parse("Bash", "p.toml:1")));
+            ToolCallParser.parse("Bash:rm a\r\033[2Kls\nRule: none"),
+            List.of(PolicyRule.parse("Bash", "p.toml:1")));
 
     Approvals.Answer answer =
         new ApprovalPrompt(terminal, new Processes(terminal), Duration.ZERO)

@@ -2,7 +2,7 @@ package dev.sanityeval.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sanityeval.storage.Trees;
+import dev.sanityeval.support.io.FileOps;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -63,7 +63,7 @@ public final class AgentClis {
     Path folder = Project.CACHE.resolveSibling("test-agents").resolve(name + "-" + version);
     project.sanity("toolchain install typescript").exits(0);
     Path node =
-        Trees.children(Project.CACHE.resolve("packages")).stream()
+        FileOps.children(Project.CACHE.resolve("packages")).stream()
             .filter(p -> Files.exists(p.resolve("bin/npm")))
             .findFirst()
             .orElseThrow();

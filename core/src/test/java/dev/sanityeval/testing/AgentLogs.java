@@ -1,6 +1,6 @@
 package dev.sanityeval.testing;
 
-import dev.sanityeval.storage.Json;
+import dev.sanityeval.support.io.Json;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;

@@ -1,17 +1,17 @@
 package dev.sanityeval.testing;
 
-import dev.sanityeval.config.Environment;
-import dev.sanityeval.grade.Solution;
-import dev.sanityeval.grade.Violation;
-import dev.sanityeval.grade.Workspace;
-import dev.sanityeval.storage.FileData;
-import dev.sanityeval.storage.Product;
-import dev.sanityeval.task.Catalog;
-import dev.sanityeval.task.Patch;
-import dev.sanityeval.task.Task;
-import dev.sanityeval.task.TaskContent;
-import dev.sanityeval.toolchain.Toolchain;
-import dev.sanityeval.toolchain.Toolchains;
+import dev.sanityeval.domain.task.Task;
+import dev.sanityeval.domain.task.TaskCatalog;
+import dev.sanityeval.domain.task.TaskContent;
+import dev.sanityeval.domain.task.TreePatch;
+import dev.sanityeval.environment.toolchain.Toolchain;
+import dev.sanityeval.environment.toolchain.Toolchains;
+import dev.sanityeval.grading.workspace.IntegrityViolation;
+import dev.sanityeval.grading.workspace.Solution;
+import dev.sanityeval.grading.workspace.WorkspaceReader;
+import dev.sanityeval.support.config.ProcessEnvironment;
+import dev.sanityeval.support.io.FileData;
+import dev.sanityeval.support.io.Installation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,9 +34,10 @@ public final class BenchmarkTree {
     Path here = Path.of("").toAbsolutePath();
     Task task = writeTask(here.resolve("tasks"));
     Toolchain shell;
-    try (Product product = new Product()) {
-      Environment environment = new Environment(Map.of("HOME", here.toString()), here);
-      shell = new Toolchains(product, environment, null).named("shell");
+    try (Installation installation = new Installation()) {
+      ProcessEnvironment environment =
+          new ProcessEnvironment(Map.of("HOME", here.toString()), here);
+      shell = new Toolchains(installation, environment, null).named("shell");
     }
     Map<String, List<Double>> seconds = new HashMap<>();
     for (int round = 0; round < ROUNDS; round++) {
@@ -52,12 +53,12 @@ public final class BenchmarkTree {
       content.visible().writeTo(staged);
       Files.writeString(staged.resolve("src/1/1.sh"), "changed\n");
       Files.move(staged.resolve("src/1/201.sh"), staged.resolve("src/renamed.sh"));
-      Workspace left = Workspace.leftByAgent(staged);
-      List<Violation> violations = Violation.find(left, content.protectedFiles());
+      WorkspaceReader left = WorkspaceReader.leftByAgent(staged);
+      List<IntegrityViolation> violations = IntegrityViolation.find(left, content.protectedFiles());
       Set<String> found = Solution.collect(left, content, shell, Set.of()).files().paths();
       lap(seconds, "trial", start);
       if (!violations.isEmpty()
-          || !found.equals(Set.of("src/1/1.sh", "src/renamed.sh", Patch.LIST))) {
+          || !found.equals(Set.of("src/1/1.sh", "src/renamed.sh", TreePatch.LIST))) {
         throw new IllegalStateException("collected " + found + " and " + violations);
       }
     }
@@ -92,7 +93,7 @@ public final class BenchmarkTree {
         workspace = { editable = ["**"], protected = ["tests/"] }
         validation = { command = "true" }
         """);
-    return Catalog.load(tasks, Path::toString).tasks().getFirst();
+    return TaskCatalog.load(tasks, Path::toString).tasks().getFirst();
   }
 
   private static void run(String... command) throws IOException, InterruptedException {

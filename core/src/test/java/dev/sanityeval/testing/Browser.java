@@ -3,8 +3,8 @@ package dev.sanityeval.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sanityeval.config.Environment;
-import dev.sanityeval.storage.Json;
+import dev.sanityeval.support.config.ProcessEnvironment;
+import dev.sanityeval.support.io.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -40,7 +40,7 @@ public final class Browser implements AutoCloseable {
   public Browser(Project project) throws Exception {
     Path program =
         Stream.of("chromium", "chromium-browser", "google-chrome")
-            .flatMap(new Environment(project.env, project.dir)::findPrograms)
+            .flatMap(new ProcessEnvironment(project.env, project.dir)::findPrograms)
             .findFirst()
             .orElseThrow(
                 () -> new AssertionError("These tests need Chromium on PATH. Install it."));

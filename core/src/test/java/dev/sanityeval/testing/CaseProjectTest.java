@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 import com.networknt.schema.Schema;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
-import dev.sanityeval.config.Protocol;
-import dev.sanityeval.storage.Trees;
+import dev.sanityeval.support.config.Protocol;
+import dev.sanityeval.support.io.FileOps;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,7 +35,7 @@ public abstract class CaseProjectTest {
 
   /** In place of any earlier results. */
   protected Outcome test(String flags) throws IOException {
-    Trees.delete(project.dir.resolve("out"));
+    FileOps.delete(project.dir.resolve("out"));
     return project.sanity("test cases --output out " + flags);
   }
 

@@ -2,7 +2,7 @@ package dev.sanityeval.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sanityeval.config.Environment;
+import dev.sanityeval.support.config.ProcessEnvironment;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +25,7 @@ public abstract class DoctorProjectTest extends ProjectTest {
       project.sanity("toolchain install shell").exits(0);
       ready = true;
     }
-    network = new Environment(project.env, project.dir).networkSettings();
+    network = new ProcessEnvironment(project.env, project.dir).networkSettings();
     project.env.keySet().removeAll(network.keySet());
     project.env.put("SHELL", "/bin/bash");
     project.env.put("GIT_CONFIG_NOSYSTEM", "1");

@@ -1,7 +1,7 @@
 package dev.sanityeval.testing;
 
-import dev.sanityeval.config.Protocol;
-import dev.sanityeval.problem.Wording;
+import dev.sanityeval.support.config.Protocol;
+import dev.sanityeval.support.errors.Wording;
 import java.io.IOException;
 import tools.jackson.databind.JsonNode;
 

@@ -7,7 +7,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
-import dev.sanityeval.model.Answer;
+import dev.sanityeval.gateway.llm.SyntheticResponse;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -80,7 +80,7 @@ public final class MockServer implements AutoCloseable {
         + server.getAddress().getPort();
   }
 
-  public static void send(HttpExchange exchange, Answer answer) throws IOException {
+  public static void send(HttpExchange exchange, SyntheticResponse answer) throws IOException {
     send(exchange, answer.status(), answer.contentType(), answer.body());
   }
 

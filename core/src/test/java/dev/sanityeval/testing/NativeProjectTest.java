@@ -1,8 +1,8 @@
 package dev.sanityeval.testing;
 
-import dev.sanityeval.config.Api;
-import dev.sanityeval.problem.Wording;
-import dev.sanityeval.storage.Json;
+import dev.sanityeval.support.config.Api;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.io.Json;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.sanityeval.testing;
 
-import dev.sanityeval.config.Environment;
-import dev.sanityeval.process.Shell;
+import dev.sanityeval.support.config.ProcessEnvironment;
+import dev.sanityeval.support.process.ShellQuoting;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,12 +18,13 @@ public final class OrdinaryUser {
         classPath.add(project.dir + "/lib-" + classPath.size());
         project
             .shell(
-                "[ -e %2$s ] || cp -r %1$s %2$s".formatted(Shell.quote(entry), classPath.getLast()))
+                "[ -e %2$s ] || cp -r %1$s %2$s"
+                    .formatted(ShellQuoting.quote(entry), classPath.getLast()))
             .exits(0);
       }
     }
     Path micromamba =
-        new Environment(project.env, project.dir).findProgram("micromamba").orElseThrow();
+        new ProcessEnvironment(project.env, project.dir).findProgram("micromamba").orElseThrow();
     return project.shell(
         """
         mkdir -p bin; cp %s bin/; chmod -R a+rwX %s; PATH=$PWD/bin:$PATH

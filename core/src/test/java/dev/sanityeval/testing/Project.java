@@ -7,11 +7,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sanityeval.cli.Cli;
 import dev.sanityeval.cli.Main;
 import dev.sanityeval.cli.Terminal;
-import dev.sanityeval.config.Environment;
-import dev.sanityeval.config.Protocol;
-import dev.sanityeval.storage.FileData;
-import dev.sanityeval.storage.Json;
-import dev.sanityeval.storage.Trees;
+import dev.sanityeval.support.config.ProcessEnvironment;
+import dev.sanityeval.support.config.Protocol;
+import dev.sanityeval.support.io.FileData;
+import dev.sanityeval.support.io.FileOps;
+import dev.sanityeval.support.io.Json;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -49,7 +49,7 @@ public final class Project {
     root = temp.toRealPath();
     dir = Files.createDirectories(root.resolve("project"));
     home = Files.createDirectories(root.resolve("home"));
-    env.putAll(new Environment(System.getenv(), dir).networkSettings());
+    env.putAll(new ProcessEnvironment(System.getenv(), dir).networkSettings());
     env.put(
         "PATH", "/usr/local/bin:/usr/bin:/bin:" + System.getProperty("sanity.test.path", "/bin"));
     env.put("HOME", home.toString());
@@ -75,7 +75,7 @@ public final class Project {
             StandardOpenOption.WRITE)) {
       lock.lock();
       if (!Files.exists(mark) || !Files.readString(mark).equals(build)) {
-        Trees.delete(cache.resolve("baselines"));
+        FileOps.delete(cache.resolve("baselines"));
         Files.writeString(mark, build);
       }
       return cache;
@@ -100,7 +100,7 @@ public final class Project {
             () -> false,
             () -> 0);
     int code =
-        new Cli(new Environment(env, dir), terminal, Clock.systemUTC())
+        new Cli(new ProcessEnvironment(env, dir), terminal, Clock.systemUTC())
             .run(words(line).toArray(String[]::new));
     return new Outcome(code, out.toString(), err.toString());
   }
@@ -209,7 +209,7 @@ public final class Project {
   /** The files below a folder that hold a text. */
   public List<String> filesWith(String folder, String text) throws IOException {
     List<String> found = new ArrayList<>();
-    for (String path : Trees.leaves(dir.resolve(folder)).keySet()) {
+    for (String path : FileOps.leaves(dir.resolve(folder)).keySet()) {
       if (path.contains(text) || read(folder + "/" + path).contains(text)) {
         found.add(path);
       }

@@ -1,6 +1,6 @@
 package dev.sanityeval.testing;
 
-import dev.sanityeval.storage.Trees;
+import dev.sanityeval.support.io.FileOps;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -24,7 +24,7 @@ public record Release(Path repository, Path packages) {
             StandardOpenOption.WRITE)) {
       lock.lock();
       if (!Files.exists(mark) || !Files.readString(mark).equals(build)) {
-        Trees.delete(folder);
+        FileOps.delete(folder);
         build(new Project(Files.createDirectories(folder)));
         Files.writeString(mark, build);
       }
@@ -54,8 +54,8 @@ public record Release(Path repository, Path packages) {
   }
 
   public Path file(String ending) throws IOException {
-    return Trees.children(packages).stream()
-        .filter(file -> Trees.name(file).endsWith(ending))
+    return FileOps.children(packages).stream()
+        .filter(file -> FileOps.name(file).endsWith(ending))
         .findFirst()
         .orElseThrow();
   }
@@ -67,6 +67,6 @@ public record Release(Path repository, Path packages) {
         .start(List.of("tar", "-xzf", file(".tar.gz").toString(), "-C", into), "")
         .await()
         .exits(0);
-    return Trees.children(folder).getFirst().resolve("sanity");
+    return FileOps.children(folder).getFirst().resolve("sanity");
   }
 }

@@ -2,7 +2,7 @@ package dev.sanityeval.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sanityeval.process.Processes;
+import dev.sanityeval.support.process.Processes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

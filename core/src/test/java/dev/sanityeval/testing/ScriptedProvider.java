@@ -1,10 +1,10 @@
 package dev.sanityeval.testing;
 
-import dev.sanityeval.config.Protocol;
-import dev.sanityeval.model.ModelRequest;
-import dev.sanityeval.model.Playback;
-import dev.sanityeval.model.Script;
-import dev.sanityeval.storage.Json;
+import dev.sanityeval.gateway.llm.MockScript;
+import dev.sanityeval.gateway.llm.ModelRequest;
+import dev.sanityeval.gateway.llm.ScriptPlayer;
+import dev.sanityeval.support.config.Protocol;
+import dev.sanityeval.support.io.Json;
 import java.net.URI;
 
 /** Providers on loopback that speak every API. */
@@ -16,13 +16,13 @@ public final class ScriptedProvider {
   public static ModelRequest request(MockServer.Seen seen) {
     String path = URI.create(seen.uri()).getPath().replaceFirst("^/relay", "");
     return new ModelRequest(
-        ModelRequest.wireOf(path).orElseThrow(),
+        ModelRequest.codecOf(path).orElseThrow(),
         path,
         Json.parseStrictly(seen.body()).orElseThrow());
   }
 
   public static MockServer.Responder playing(String script) {
-    Playback playback = new Playback(Script.parse(script, "script"), "/workspace");
+    ScriptPlayer playback = new ScriptPlayer(MockScript.parse(script, "script"), "/workspace");
     return (seen, exchange) -> {
       Thread.sleep(playback.delayBefore(request(seen)));
       MockServer.send(exchange, playback.answer(request(seen)));

@@ -2,7 +2,7 @@ package dev.sanityeval.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sanityeval.storage.Json;
+import dev.sanityeval.support.io.Json;
 import java.io.IOException;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
@@ -55,9 +55,9 @@ public final class SharedRules {
     for (String file : files) {
       assertThat(project.read(file)).as(file).contains(MARKER).doesNotContain("spoilt");
     }
-    JsonNode governance = project.json("out/attestation.json").path("governance");
+    JsonNode policySnapshot = project.json("out/attestation.json").path("governance");
     assertThat(List.of("policy_hash", "hooks_hash", "config_hash"))
-        .allMatch(key -> governance.path(key).asString().startsWith("blake3:"));
+        .allMatch(key -> policySnapshot.path(key).asString().startsWith("blake3:"));
     project.sanity("verify out").exits(0);
   }
 }

@@ -1,6 +1,6 @@
 package dev.sanityeval.testing;
 
-import dev.sanityeval.problem.Notices;
+import dev.sanityeval.support.errors.Notices;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 

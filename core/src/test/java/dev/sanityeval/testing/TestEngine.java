@@ -3,9 +3,9 @@ package dev.sanityeval.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sanityeval.config.SandboxKind;
-import dev.sanityeval.problem.Wording;
-import dev.sanityeval.process.Pipes;
+import dev.sanityeval.support.config.SandboxKind;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.process.Pipes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

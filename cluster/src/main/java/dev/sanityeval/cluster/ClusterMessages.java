@@ -1,0 +1,112 @@
+package dev.sanityeval.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sanityeval.agent.AgentSelection;
+import dev.sanityeval.eval.plan.AgentDescriptor;
+import dev.sanityeval.eval.trial.RunListener.Stage;
+import dev.sanityeval.gateway.server.Budget;
+import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.InputException;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.io.Json;
+import dev.sanityeval.support.process.CancelledException;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that goes through Temporal, as JSON text. Each message is small whatever the size of the
+ * plan, and none holds a key, a file, or anything that an agent wrote.
+ */
+final class ClusterMessages {
+  private static final int MAX_OBJECTIONS = 20;
+  private static final int MAX_OBJECTION_LENGTH = 1000;
+
+  private ClusterMessages() {}
+
+  /** What a coordinator asks one worker. Every release must answer HELLO alike. */
+  enum Topic {
+    HELLO,
+    PROFILE,
+    ADMIT,
+    CAP_REACHED
+  }
+
+  /** The answer to HELLO. */
+  record Hello(String release, int slots, String sandbox, String store) {}
+
+  /** The question of PROFILE. */
+  record Wanted(AgentSelection selection, boolean mock) {}
+
+  /**
+   * The question of ADMIT.
+   *
+   * @param job its hash in the store
+   */
+  record Offer(String job) {}
+
+  /** The question of CAP_REACHED. */
+  record Halt(String run, Budget.Spent spent) {}
+
+  /** The answer to all but HELLO. */
+  record Reply(List<String> objections, @Nullable AgentDescriptor profile) {
+    static final Reply AGREED = new Reply(List.of(), null);
+
+    static Reply to(Exception e) {
+      List<String> all =
+          switch (e) {
+            case InputException input -> input.problems();
+            case EnvironmentException machine -> List.of(machine.getMessage());
+            case IOException files -> List.of(Wording.describe(files));
+            case CancelledException _ -> List.of("it is stopping.");
+            // Its message could hold anything, so it stays in the worker's log.
+            default ->
+                List.of(
+                    "a bug in sanity: "
+                        + e.getClass().getName()
+                        + ". Please report it, with the worker's log.");
+          };
+      return new Reply(
+          all.stream()
+              .limit(MAX_OBJECTIONS)
+              .map(text -> Wording.shorten(text, MAX_OBJECTION_LENGTH))
+              .toList(),
+          null);
+    }
+  }
+
+  /**
+   * One trial to run.
+   *
+   * @param run the id of its plan
+   * @param spent by the plan so far
+   */
+  record TrialRequest(
+      String run,
+      String job,
+      int agentIndex,
+      String task,
+      String title,
+      Budget.Spent spent,
+      boolean unproven) {}
+
+  /**
+   * A trial's heartbeat.
+   *
+   * @param spent by this trial
+   * @param trouble what keeps the worker from handing in its result
+   */
+  record Heartbeat(Stage stage, Budget.Spent spent, @Nullable String trouble) {}
+
+  /** A finished trial: the hashes of its journal's line, and of the parcel of its folder. */
+  record TrialResponse(String entry, String folder) {}
+
+  static String write(Record message) {
+    return Json.compact(Json.tree(message).asObject().put("format_version", Json.FORMAT_VERSION));
+  }
+
+  static <T extends Record> T read(String text, Class<T> type) {
+    return Json.read("a message of the cluster", text.getBytes(UTF_8), type);
+  }
+}

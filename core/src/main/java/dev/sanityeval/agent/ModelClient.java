@@ -1,0 +1,199 @@
+package dev.sanityeval.agent;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sanityeval.environment.sandbox.Sandbox;
+import dev.sanityeval.gateway.llm.ApiClient;
+import dev.sanityeval.gateway.llm.ChatMessage;
+import dev.sanityeval.gateway.llm.ChatRequest;
+import dev.sanityeval.gateway.llm.MockScript;
+import dev.sanityeval.gateway.llm.ModelOptions;
+import dev.sanityeval.gateway.llm.ModelRequest;
+import dev.sanityeval.gateway.server.Budget;
+import dev.sanityeval.gateway.server.EndpointConfig;
+import dev.sanityeval.gateway.server.Gateway;
+import dev.sanityeval.gateway.server.GatewayReport;
+import dev.sanityeval.gateway.server.InProcessClient;
+import dev.sanityeval.gateway.server.Upstream;
+import dev.sanityeval.gateway.trace.TrialLogs;
+import dev.sanityeval.support.config.Api;
+import dev.sanityeval.support.config.ProcessEnvironment;
+import dev.sanityeval.support.config.Protocol;
+import dev.sanityeval.support.config.ProviderSettings;
+import dev.sanityeval.support.config.Settings;
+import dev.sanityeval.support.config.SpendingCaps;
+import dev.sanityeval.support.errors.InputException;
+import dev.sanityeval.support.errors.Problems;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.io.Redactor;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A model that the harness calls itself, with no vendor's CLI around it.
+ *
+ * @param redactor knows the key of every provider
+ */
+public record ModelClient(Upstream upstream, ModelOptions options, Redactor redactor) {
+  /** What a script is called where no model was named. */
+  private static final String SCRIPTED = "scripted";
+
+  /**
+   * How a single question went.
+   *
+   * @param text empty if there was no whole answer
+   * @param gatewayReport its usage, and the fault or the cutoff where there was no answer
+   */
+  public record Reply(Optional<String> text, GatewayReport gatewayReport) {}
+
+  /** Asks one question, with no tools. Only gateway.log is written to the records. */
+  public Reply ask(
+      Gateway gateway,
+      String system,
+      String prompt,
+      Duration timeout,
+      Budget budget,
+      TrialLogs logs)
+      throws IOException {
+    long deadline = System.nanoTime() + timeout.toNanos();
+    InProcessClient client =
+        new InProcessClient(
+            gateway, endpointConfig(SpendingCaps.NONE, timeout), budget, logs, Sandbox.WORKSPACE);
+    Optional<InProcessClient.Response> heard;
+    try (client) {
+      BooleanSupplier late = () -> System.nanoTime() - deadline > 0;
+      heard =
+          client.ask(
+              new ChatRequest(options, system, List.of(), List.of(new ChatMessage.User(prompt))),
+              late);
+      if (heard.isEmpty() && late.getAsBoolean()) {
+        client.timedOut();
+      }
+    }
+    return new Reply(
+        heard.map(answer -> redactor.redact(answer.completion().text())),
+        client.gatewayReport(Duration.ZERO));
+  }
+
+  public EndpointConfig endpointConfig(SpendingCaps caps, Duration timeout) {
+    return new EndpointConfig(
+        Optional.of(upstream), options.model(), List.of(), false, caps, timeout, Optional.empty());
+  }
+
+  /**
+   * A model as the user named it, checked against the configuration.
+   *
+   * @param provider empty for a script that stands for no provider's model
+   */
+  public record Name(Optional<ProviderSettings> provider, ModelOptions options) {
+    /**
+     * @param model {@code PROVIDER/MODEL}, or only the model's name if a provider is given
+     * @param scripted whether a script answers, so that no model need be named
+     * @throws InputException if it names no model of a known provider
+     */
+    public static Name of(
+        @Nullable String model,
+        @Nullable String provider,
+        @Nullable String reasoning,
+        @Nullable Integer maxOutputTokens,
+        boolean scripted,
+        Settings settings) {
+      String name = requireNonNullElse(model, scripted ? SCRIPTED : "").strip();
+      String owner = provider;
+      if (owner == null && name.contains("/")) {
+        owner = name.substring(0, name.indexOf('/'));
+        name = name.substring(owner.length() + 1);
+      }
+      if (name.isEmpty() || (owner == null && !scripted)) {
+        throw new InputException(
+            "--model: %s. Give PROVIDER/MODEL, where the provider is %s; or try a script, by `eval --mock SCRIPT` or `test --mode mock`."
+                .formatted(
+                    model == null
+                        ? "is missing"
+                        : "\"" + model + "\" is not of the form PROVIDER/MODEL",
+                    "one of " + String.join(", ", settings.providers().keySet())));
+      }
+      Optional<ProviderSettings> found =
+          Optional.ofNullable(owner)
+              .map(typed -> find(typed, provider == null ? "--model" : "--provider", settings));
+      Api api = found.map(Name::api).orElse(Api.MESSAGES);
+      ModelOptions options =
+          new ModelOptions(
+              api,
+              api == Api.GEMINI ? name.replaceFirst("^models/", "") : name,
+              reasoning == null ? null : reasoning.strip().toLowerCase(Locale.ROOT),
+              maxOutputTokens);
+      check(options);
+      return new Name(found, options);
+    }
+
+    private static ProviderSettings find(String typed, String flag, Settings settings) {
+      Map<String, ProviderSettings> providers = settings.providers();
+      return Optional.ofNullable(providers.get(typed))
+          .or(() -> Optional.ofNullable(providers.get(typed.toLowerCase(Locale.ROOT))))
+          .orElseThrow(() ->
+              new InputException(
+                  "%s: \"%s\" names no provider. %s Your own, such as a local server, go under [providers.NAME] in sanity.toml."
+                      .formatted(flag, typed, Wording.suggest(typed, providers.keySet()))));
+    }
+
+    private static Api api(ProviderSettings provider) {
+      return Stream.concat(provider.api().stream(), Stream.of(Api.values()))
+          .filter(api -> api.protocol() == provider.protocol())
+          .findFirst()
+          .orElseThrow();
+    }
+
+    private static void check(ModelOptions options) {
+      ModelRequest sample =
+          ApiClient.of(options.api()).request(new ChatRequest(options, "", List.of(), List.of()));
+      if (!sample.generates() || !sample.model().equals(options.model())) {
+        throw new InputException(
+            "--model: \"%s\" cannot be a model's name. Copy it from the provider's list."
+                .formatted(Wording.shorten(options.model(), 100)));
+      }
+      String level = options.reasoning();
+      boolean takesTokens = options.api().protocol() != Protocol.OPENAI;
+      if (level != null
+          && !LEVELS.contains(level)
+          && !(takesTokens && options.reasoningTokens().isPresent())) {
+        throw new InputException(
+            "--reasoning: \"%s\" is no level. Use one of %s%s."
+                .formatted(
+                    level,
+                    String.join(", ", LEVELS),
+                    takesTokens ? ", or a number of tokens" : ""));
+      }
+    }
+
+    private static final List<String> LEVELS =
+        List.of("none", "minimal", "low", "medium", "high", "xhigh", "max");
+
+    /**
+     * @param mock answers in place of the provider
+     * @throws InputException if the provider's address or key is missing or wrong
+     */
+    public ModelClient reach(
+        @Nullable MockScript mock, Settings settings, ProcessEnvironment environment) {
+      List<String> keys =
+          settings.providers().values().stream()
+              .flatMap(other -> Stream.ofNullable(other.apiKey()))
+              .flatMap(
+                  key -> new Problems().attempt(() -> key.expand(environment).strip()).stream())
+              .toList();
+      return new ModelClient(
+          mock != null
+              ? new Upstream.Scripted(mock)
+              : UpstreamResolver.of(provider.orElseThrow(), environment),
+          options,
+          new Redactor(keys));
+    }
+  }
+}

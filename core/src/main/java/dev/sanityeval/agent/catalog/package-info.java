@@ -1,0 +1,5 @@
+/** Finds an agent by its name, and lists the agents. */
+@NullMarked
+package dev.sanityeval.agent.catalog;
+
+import org.jspecify.annotations.NullMarked;

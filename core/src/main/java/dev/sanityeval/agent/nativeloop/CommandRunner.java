@@ -1,0 +1,131 @@
+package dev.sanityeval.agent.nativeloop;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sanityeval.domain.trial.ExitStatus;
+import dev.sanityeval.environment.sandbox.Invocation;
+import dev.sanityeval.environment.sandbox.Sandbox;
+import dev.sanityeval.environment.toolchain.InstalledToolchain;
+import dev.sanityeval.support.io.CappedLog;
+import dev.sanityeval.support.io.Redactor;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** Runs the native agent's commands in its sandbox, within the time of one attempt. */
+final class CommandRunner {
+  static final int COMMAND_SECONDS = 120;
+
+  /** Linux takes 128 KiB in one argument. */
+  private static final int MAX_COMMAND_BYTES_LENGTH = 120_000;
+
+  private static final long MAX_OUTPUT_BYTES = 64L << 20;
+
+  private static final String BEST_SHELL =
+      "command -v bash >/dev/null && exec bash -c \"$1\"; exec sh -c \"$1\"";
+
+  /** What a tool tells the model. */
+  record Outcome(String output, boolean failed) {}
+
+  private final Sandbox sandbox;
+  private final InstalledToolchain installed;
+  private final AttemptDeadline time;
+  private final Redactor redactor;
+  private Duration spent = Duration.ZERO;
+
+  CommandRunner(
+      Sandbox sandbox, InstalledToolchain installed, AttemptDeadline time, Redactor redactor) {
+    this.sandbox = sandbox;
+    this.installed = installed;
+    this.time = time;
+    this.redactor = redactor;
+  }
+
+  Duration spent() {
+    return spent;
+  }
+
+  /**
+   * @param room how many bytes of the output to keep, from its head and its tail
+   */
+  Outcome bash(JsonNode arguments, int room)
+      throws IOException, AttemptAbortedException, InvalidToolCallException {
+    String command = arguments.path("command").asString();
+    if (command.getBytes(UTF_8).length > MAX_COMMAND_BYTES_LENGTH) {
+      throw new InvalidToolCallException(
+          "The command is longer than %d bytes. Write it to a file, and run that."
+              .formatted(MAX_COMMAND_BYTES_LENGTH));
+    }
+    int asked = arguments.path("timeout_seconds").asInt(0);
+    ByteArrayOutputStream kept = new ByteArrayOutputStream();
+    ExitStatus exit;
+    try (CappedLog capped = new CappedLog(kept, room / 2, room / 2);
+        OutputStream clean = redactor.into(capped)) {
+      Duration patience = within(Duration.ofSeconds(asked > 0 ? asked : COMMAND_SECONDS));
+      exit =
+          run(installed.invocation(sandbox, shell(BEST_SHELL, List.of(command)), patience), clean);
+    }
+    String output = kept.toString(UTF_8).stripTrailing();
+    if (exit.succeeded()) {
+      return new Outcome(output.isEmpty() ? "(no output)" : output, false);
+    }
+    String ending =
+        switch (exit.reason()) {
+          case EXITED -> "Exit code " + exit.code();
+          case TIME_LIMIT, OUTPUT_LIMIT ->
+              "The command " + exit.describe() + ". It was ended, with every background process.";
+          default -> "The command " + exit.describe() + ".";
+        };
+    return new Outcome(output.isEmpty() ? ending : output + "\n" + ending, true);
+  }
+
+  /**
+   * Runs a script of ours. The toolchain's PATH is left out, for it may lead into the workspace.
+   */
+  ExitStatus run(String script, List<String> arguments, String input, OutputStream output)
+      throws IOException, AttemptAbortedException {
+    return run(
+        Invocation.of(shell(script, arguments), within(Duration.ofSeconds(COMMAND_SECONDS)))
+            .withInput(input),
+        output);
+  }
+
+  /** A model's path, with the meaning that a policy gives it, and so that it is no option. */
+  String locate(String path) {
+    if (path.equals("~") || path.startsWith("~/")) {
+      return sandbox.locate(Sandbox.HOME) + path.substring(1);
+    }
+    return path.startsWith("/") ? path : "./" + path;
+  }
+
+  private static List<String> shell(String script, List<String> arguments) {
+    return Stream.concat(Stream.of("/bin/sh", "-c", script, "sh"), arguments.stream()).toList();
+  }
+
+  private Duration within(Duration patience) throws AttemptAbortedException {
+    time.check();
+    return Collections.min(List.of(patience, time.left()));
+  }
+
+  /**
+   * @throws AttemptAbortedException if the attempt's time ran out, or a limit ended the sandbox
+   */
+  private ExitStatus run(Invocation invocation, OutputStream output)
+      throws IOException, AttemptAbortedException {
+    ExitStatus exit = sandbox.run(invocation.withOutputLimit(MAX_OUTPUT_BYTES), output);
+    spent = spent.plus(exit.elapsed());
+    if (exit.reason() == ExitStatus.Reason.MEMORY_LIMIT
+        || exit.reason() == ExitStatus.Reason.PROCESS_LIMIT) {
+      throw new AttemptAbortedException(exit.reason());
+    }
+    if (exit.reason() == ExitStatus.Reason.TIME_LIMIT) {
+      time.check();
+    }
+    return exit;
+  }
+}

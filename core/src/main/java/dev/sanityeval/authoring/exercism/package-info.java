@@ -1,0 +1,5 @@
+/** {@code task import exercism}. */
+@NullMarked
+package dev.sanityeval.authoring.exercism;
+
+import org.jspecify.annotations.NullMarked;

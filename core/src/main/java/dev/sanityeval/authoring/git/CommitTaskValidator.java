@@ -1,0 +1,75 @@
+package dev.sanityeval.authoring.git;
+
+import dev.sanityeval.authoring.check.TaskValidator;
+import dev.sanityeval.domain.task.TaskContent;
+import dev.sanityeval.domain.trial.TestStatus;
+import dev.sanityeval.environment.toolchain.Toolchain;
+import dev.sanityeval.eval.trial.TrialServices;
+import dev.sanityeval.grading.PreparedTask;
+import dev.sanityeval.grading.Verdict;
+import dev.sanityeval.grading.tests.TestBaseline;
+import dev.sanityeval.grading.tests.TestScope;
+import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.Wording;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Optional;
+
+/** Asks of a commit's task all that {@code task check} does, and what only a history calls for. */
+final class CommitTaskValidator {
+  private static final int MAX_NAMED = 3;
+
+  private CommitTaskValidator() {}
+
+  /**
+   * @return why the task is not sound, if it is not
+   * @throws EnvironmentException if its set-up fails, or its tests do not pass with the reference
+   */
+  static Optional<String> fault(
+      TrialServices services, TaskContent content, Toolchain toolchain, int repeat)
+      throws IOException {
+    PreparedTask prepared = services.prepared(content, toolchain);
+    TestBaseline baseline;
+    try {
+      baseline = services.grader().baseline(prepared);
+    } catch (EnvironmentException e) {
+      if (e.kind().equals("unsound_task")) {
+        return Optional.of("its tests pass without its change");
+      }
+      throw e;
+    }
+    // A test that lies in the source, or is named after it, would be expected of every agent.
+    List<String> brought =
+        untouched(services, prepared, baseline, TestScope.PUBLIC).tests().stream()
+            .filter(test -> test.status() == TestStatus.MISSING)
+            .map(Verdict.TestResult::name)
+            .toList();
+    if (!brought.isEmpty()) {
+      return Optional.of(
+          "some tests run only with its own source, so another solution might lack them: "
+              + Wording.list(brought, MAX_NAMED));
+    }
+    // The baseline and the proof each run the parent once more.
+    for (int i = 2; i < repeat; i++) {
+      if (untouched(services, prepared, baseline, TestScope.ALL).score() > 0) {
+        return Optional.of("its tests are flaky: they fail without its change only now and then");
+      }
+    }
+    return new TaskValidator(services, content, toolchain)
+        .run(repeat).faults().stream().findFirst();
+  }
+
+  private static Verdict untouched(
+      TrialServices services, PreparedTask prepared, TestBaseline baseline, TestScope scope)
+      throws IOException {
+    return services
+        .grader()
+        .grade(
+            prepared,
+            baseline,
+            prepared.content().untouched(),
+            scope,
+            OutputStream.nullOutputStream());
+  }
+}

@@ -1,0 +1,112 @@
+package dev.sanityeval.authoring.git;
+
+import dev.sanityeval.domain.task.PathPatterns;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Tells a repository's tests, settings and prose from its source, by their paths. */
+final class FileRoles {
+  private static final List<String> USUAL_TESTS =
+      List.of(
+          "test/",
+          "tests/",
+          "/spec/",
+          "testdata/",
+          "__tests__/",
+          "__mocks__/",
+          "__snapshots__/",
+          "*_test.*",
+          "*-test.*",
+          "test_*.*",
+          "test-*.{js,mjs,cjs,ts,mts,cts}",
+          "*.test.*",
+          "*.spec.*",
+          "*.test-d.ts",
+          "test.{js,mjs,cjs,ts,py,sh}",
+          "tests.{js,py,rs,sh}",
+          "conftest.py");
+
+  /**
+   * These say what is fetched and what is run, so a solution that changed them could pass unearned.
+   */
+  private static final List<String> SETTINGS =
+      List.of(
+          ".*",
+          "{Makefile,makefile,GNUmakefile,*.mk,justfile}",
+          "package.json",
+          "*{.lock,-lock.json,-lock.yaml}",
+          "{jest,vitest,vite,babel,ava}.{config,setup,workspace}.*",
+          "tsconfig*.json",
+          "{pyproject,pytest,Cargo}.toml",
+          "{pytest,tox}.ini",
+          "setup.cfg",
+          "/setup.py",
+          "{conftest,sitecustomize,usercustomize,noxfile}.py",
+          "build.rs",
+          "go.{mod,sum,work}",
+          "pom.xml",
+          "junit-platform.properties",
+          "**/META-INF/services/org.junit.*",
+          "*.gradle{,.kts}",
+          "pubspec.yaml",
+          "build.zig");
+
+  private static final PathPatterns PROSE =
+      new PathPatterns(
+          List.of("*.{md,rst,adoc}", "/doc/", "/docs/", "{CHANGELOG,CHANGES,LICENSE,README}*"));
+
+  private final List<String> ownTests;
+  private final PathPatterns tests;
+  private final PathPatterns editable;
+
+  /**
+   * @param paths those of the newest commit. A script among them that the command names is a
+   *     setting
+   */
+  FileRoles(GitOptions options, Set<String> paths) {
+    ownTests = options.testFiles();
+    tests = new PathPatterns(ownTests.isEmpty() ? USUAL_TESTS : ownTests);
+    Stream<String> scripts =
+        Stream.of(options.test().split("[\\s;&|()'\"=]+"))
+            .map(word -> word.replaceFirst("^\\./", ""))
+            .filter(word -> paths.contains(word) && !tests.matches(word))
+            .map(FileRoles::patternOf);
+    editable =
+        new PathPatterns(
+            Stream.concat(
+                    Stream.of("**"), Stream.concat(SETTINGS.stream(), scripts).map("!"::concat))
+                .toList());
+  }
+
+  /** A pattern for this path. Patterns have no escapes, so one of their own signs becomes a ?. */
+  static String patternOf(String path) {
+    return "/" + path.replaceAll("[{}*\\\\]|\\s$", "?");
+  }
+
+  boolean isTest(String path) {
+    return tests.matches(path);
+  }
+
+  boolean isSource(String path) {
+    return !isTest(path) && editable.matches(path) && !PROSE.matches(path);
+  }
+
+  boolean isSetting(String path) {
+    return !isTest(path) && !editable.matches(path);
+  }
+
+  List<String> editable() {
+    return editable.texts();
+  }
+
+  /** The patterns for tests. An agent is shown them, so of the usual ones only those in use. */
+  List<String> tests(Collection<String> paths) {
+    return ownTests.isEmpty()
+        ? USUAL_TESTS.stream()
+            .filter(pattern -> paths.stream().anyMatch(new PathPatterns(List.of(pattern))::matches))
+            .toList()
+        : ownTests;
+  }
+}

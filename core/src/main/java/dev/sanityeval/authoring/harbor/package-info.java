@@ -1,0 +1,5 @@
+/** {@code task import harbor}. */
+@NullMarked
+package dev.sanityeval.authoring.harbor;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The cache folder, and the conda-forge packages that are installed into it. */
-@NullMarked
-package dev.sanityeval.cache;
-
-import org.jspecify.annotations.NullMarked;

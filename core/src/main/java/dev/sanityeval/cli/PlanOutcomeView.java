@@ -1,0 +1,111 @@
+package dev.sanityeval.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.eval.EvalService;
+import dev.sanityeval.eval.store.RunRecord;
+import dev.sanityeval.eval.trial.CircuitBreaker;
+import dev.sanityeval.results.compare.AgentResultsLoader;
+import dev.sanityeval.results.compare.Comparison;
+import dev.sanityeval.results.compare.Scorecard;
+import dev.sanityeval.results.html.HtmlReport;
+import dev.sanityeval.results.report.RunSummary;
+import dev.sanityeval.results.report.SummaryText;
+import dev.sanityeval.support.config.ProcessEnvironment;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.io.FileOps;
+import dev.sanityeval.support.process.ShellQuoting;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Shows how a plan ended, and gives the exit code.
+ *
+ * @param cases whether it is a plan of {@code test}
+ */
+record PlanOutcomeView(
+    CommandContext context,
+    Terminal terminal,
+    boolean json,
+    @Nullable Double minScore,
+    boolean cases) {
+  int show(EvalService.Outcome ending) {
+    Comparison comparison = Comparison.of(AgentResultsLoader.of(ending.runs()));
+    print(ending, comparison);
+    if (comparison.runs().stream().allMatch(Scorecard::complete)) {
+      // Cases are checks: unless a share is named, all must pass.
+      boolean allMustPass = minScore == null && ending.runs().getFirst().config().cases() != null;
+      return (allMustPass
+              ? comparison.runs().stream().allMatch(run -> run.failed() == 0)
+              : meetsMinimum(comparison))
+          ? ExitCode.DONE
+          : ExitCode.CHECK_FAILED;
+    }
+    boolean interrupted = context.processes().isCancelled();
+    ending.stops().forEach(stop -> terminal.info("Stopped early. " + stop.message()));
+    terminal.info(
+        (interrupted ? "Interrupted. " : "") + resumeHint(ending.folder(), ending.stops()));
+    return interrupted ? ExitCode.INTERRUPTED : ExitCode.ENVIRONMENT;
+  }
+
+  private void print(EvalService.Outcome ending, Comparison comparison) {
+    boolean single = ending.runs().size() == 1;
+    if (json) {
+      terminal.printJson(single ? RunSummary.of(ending.runs().getFirst()) : comparison);
+      return;
+    }
+    for (RunRecord run : ending.runs()) {
+      if (run.config().cases() != null) {
+        if (!single) {
+          terminal.print(FileOps.name(run.folder()));
+        }
+        CaseView.printCases(RunSummary.of(run), terminal);
+        terminal.print("");
+      }
+    }
+    if (single) {
+      SummaryView.printTotals(RunSummary.of(ending.runs().getFirst()), terminal);
+    } else {
+      SummaryView.printComparison(comparison, terminal);
+    }
+    terminal.print(
+        "Results: "
+            + context.environment().show(ending.folder())
+            + " (open "
+            + HtmlReport.FILE
+            + ")");
+  }
+
+  private boolean meetsMinimum(Comparison comparison) {
+    double least = requireNonNullElse(minScore, 0.0);
+    List<Scorecard> under =
+        comparison.runs().stream()
+            .filter(run -> requireNonNullElse(run.passRate(), least) < least)
+            .toList();
+    under.forEach(run ->
+        terminal.info(
+            "%s passed %s, which is below --min-score %s."
+                .formatted(
+                    run.label(), SummaryText.percent(run.passRate()), Wording.number(least))));
+    return under.isEmpty();
+  }
+
+  String resumeHint(Path folder, List<CircuitBreaker.Reason> stops) {
+    ProcessEnvironment environment = context.environment();
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                environment.get("SANITY_COMMAND").orElse("sanity"),
+                cases ? "test" : "eval",
+                "--resume",
+                environment.show(folder)));
+    stops.forEach(stop -> command.addAll(stop.resumeFlags()));
+    Optional.ofNullable(minScore)
+        .ifPresent(least -> command.addAll(List.of("--min-score", Wording.number(least))));
+    return "Finished trials are kept. To run the rest:\n  " + ShellQuoting.join(command);
+  }
+}

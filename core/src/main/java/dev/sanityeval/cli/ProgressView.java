@@ -1,0 +1,142 @@
+package dev.sanityeval.cli;
+
+import dev.sanityeval.domain.trial.TrialResult;
+import dev.sanityeval.eval.plan.Plan;
+import dev.sanityeval.eval.trial.RunListener;
+import dev.sanityeval.gateway.policy.Approvals;
+import dev.sanityeval.results.report.SummaryText;
+import dev.sanityeval.support.config.ProcessEnvironment;
+import dev.sanityeval.support.errors.Wording;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** A run's progress on stderr: a line for each event, and on a terminal also what is under way. */
+final class ProgressView implements RunListener, AutoCloseable {
+  private static final int MAX_ACTIVE_LINES = 8;
+  private static final Duration FRAME = Duration.ofMillis(250);
+
+  private record Activity(RunListener.Stage stage, long sinceNanos) {}
+
+  private final Terminal terminal;
+  private final ProcessEnvironment environment;
+  private final Map<String, Activity> active = new LinkedHashMap<>();
+  private @Nullable Path folder;
+
+  private volatile Approvals.Approver person = Approvals.Approver.NOBODY;
+  private boolean live;
+  private int total;
+  private int done;
+
+  ProgressView(Terminal terminal, ProcessEnvironment environment) {
+    this.terminal = terminal;
+    this.environment = environment;
+  }
+
+  /** The run's folder, once it has one. */
+  synchronized Optional<Path> folder() {
+    return Optional.ofNullable(folder);
+  }
+
+  @Override
+  public synchronized void started(Plan plan, Path runFolder, int alreadyDone) {
+    folder = runFolder;
+    total = plan.trials().size() + alreadyDone;
+    done = alreadyDone;
+    terminal.info(
+        "Running %s%s; results go to %s"
+            .formatted(
+                PlanView.headline(plan),
+                done > 0 ? " (" + done + " done before)" : "",
+                environment.show(runFolder)));
+    PlanView.terms(plan).forEach(terminal::info);
+    person = new ApprovalPrompt(terminal, plan.context().processes(), ApprovalPrompt.PATIENCE);
+    if (plan.trials().stream().anyMatch(trial -> trial.permissions().needAPerson())
+        && !terminal.isInteractive()) {
+      terminal.warn(
+          "there is no terminal to ask on, so a call that matches an ask rule is refused");
+    }
+    live = terminal.isLive();
+    if (live) {
+      Thread.ofPlatform().name("progress").daemon().start(this::animate);
+    }
+  }
+
+  @Override
+  public synchronized void began(Plan.Trial trial, RunListener.Stage stage) {
+    active.put(trial.title(), new Activity(stage, System.nanoTime()));
+    if (!live
+        && stage == RunListener.Stage.AGENT
+        && (trial.setup().isEmpty() || !trial.run().config().mock())) {
+      terminal.info("Starting " + trial.title());
+    }
+  }
+
+  @Override
+  public synchronized void prepared(Plan.Trial trial) {
+    active.remove(trial.title());
+  }
+
+  @Override
+  public synchronized void finished(Plan.Trial trial, TrialResult result) {
+    active.remove(trial.title());
+    terminal.info(
+        "[%d/%d] %s %s (%s) %s"
+            .formatted(
+                ++done,
+                total,
+                SummaryView.word(result),
+                trial.title(),
+                SummaryText.seconds(result.durationSeconds()),
+                // A case's failure follows on stdout, in full.
+                result.caseResult() != null && result.scored() ? "" : SummaryText.failure(result))
+            .strip());
+    draw();
+  }
+
+  @Override
+  public Approvals.Answer ask(Approvals.Request question, BooleanSupplier obsolete) {
+    return person.ask(question, obsolete);
+  }
+
+  private void animate() {
+    try {
+      while (draw()) {
+        Thread.sleep(FRAME);
+      }
+    } catch (InterruptedException _) {
+      // Nothing is lost with a frame.
+    }
+  }
+
+  private synchronized boolean draw() {
+    if (live) {
+      List<String> lines = new ArrayList<>();
+      lines.add(
+          "%s %d of %d done, %d under way"
+              .formatted(SummaryText.bar(100.0 * done / total), done, total, active.size()));
+      active.entrySet().stream()
+          .limit(MAX_ACTIVE_LINES)
+          .forEach(entry -> lines.add(line(entry.getKey(), entry.getValue())));
+      terminal.showStatus(lines);
+    }
+    return live;
+  }
+
+  private static String line(String id, Activity activity) {
+    long seconds = Duration.ofNanos(System.nanoTime() - activity.sinceNanos()).toSeconds();
+    return "  %-9s %4d s  %s".formatted(Wording.nameOf(activity.stage()), seconds, id);
+  }
+
+  @Override
+  public synchronized void close() {
+    live = false;
+    terminal.showStatus(List.of());
+  }
+}

@@ -1,5 +1,0 @@
-/** Agents side by side: their rates, their paired differences, and what makes them unlike. */
-@NullMarked
-package dev.sanityeval.compare;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,4 +1,0 @@
-package dev.sanityeval.config;
-
-/** One value in force, and where it came from: a file and line, a variable, or {@code default}. */
-public record Setting(String key, Object value, String origin) {}

@@ -1,5 +1,0 @@
-/** The user's environment and settings, each value with its origin. */
-@NullMarked
-package dev.sanityeval.config;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,93 @@
+package dev.sanityeval.diagnostics.triage;
+
+import dev.sanityeval.results.toolerrors.LoggedCall;
+import dev.sanityeval.results.toolerrors.OutputUnwrapper;
+import java.util.Set;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * The steps of an ATIF 1.x trajectory. It has no field for an error, so writers use {@code extra}.
+ */
+final class AtifLog implements LogFormat {
+  @Override
+  public String id() {
+    return "atif";
+  }
+
+  @Override
+  public String description() {
+    return "ATIF 1.x trajectories";
+  }
+
+  @Override
+  public Set<String> keys() {
+    return Set.of(
+        "schema_version",
+        "step_id",
+        "source",
+        "timestamp",
+        "is_copied_context",
+        "tool_calls",
+        "tool_call_id",
+        "function_name",
+        "arguments",
+        "observation",
+        "results",
+        "source_call_id",
+        "content",
+        "text",
+        "extra",
+        "failed",
+        "is_error",
+        "tool_result_is_error",
+        "status",
+        "reason",
+        "agent_tool");
+  }
+
+  @Override
+  public boolean read(JsonNode step, CallResultPairing pairing) {
+    if (!step.has("step_id") || !step.has("source")) {
+      return step.path("schema_version").asString("").startsWith("ATIF-v1.");
+    }
+    if (step.path("is_copied_context").asBoolean(false)) {
+      return true;
+    }
+    JsonNode calls = step.path("tool_calls");
+    JsonNode results = step.path("observation").path("results");
+    for (int i = 0; i < calls.size(); i++) {
+      JsonNode call = calls.path(i);
+      JsonNode result = resultOf(call, results, i == calls.size() - 1);
+      LoggedCall made =
+          LoggedCall.of(
+              call.path("function_name").asString(""),
+              call.path("arguments"),
+              step.path("timestamp").asString(""));
+      boolean marked =
+          isMarked(result.path("extra")) || (calls.size() == 1 && isMarked(step.path("extra")));
+      pairing.whole(
+          made,
+          TraceLog.result(
+              made, call.path("extra"), OutputUnwrapper.text(result.path("content")), marked));
+    }
+    return true;
+  }
+
+  /** A result that names no call, such as a terminal's screen, goes with the step's last one. */
+  private static JsonNode resultOf(JsonNode call, JsonNode results, boolean last) {
+    for (JsonNode result : results) {
+      if (result.hasNonNull("source_call_id")
+          ? result.path("source_call_id").equals(call.path("tool_call_id"))
+          : last) {
+        return result;
+      }
+    }
+    return results.path(-1);
+  }
+
+  private static boolean isMarked(JsonNode extra) {
+    return extra.path("failed").asBoolean(false)
+        || extra.path("is_error").asBoolean(false)
+        || extra.path("tool_result_is_error").asBoolean(false);
+  }
+}

@@ -1,0 +1,110 @@
+package dev.sanityeval.diagnostics.triage;
+
+import dev.sanityeval.results.toolerrors.LoggedCall;
+import dev.sanityeval.results.toolerrors.LoggedResult;
+import dev.sanityeval.results.toolerrors.LoggedResult.State;
+import dev.sanityeval.results.toolerrors.OutputUnwrapper;
+import java.util.Set;
+import tools.jackson.databind.JsonNode;
+
+/** Claude Code's session files and its stream, which hold the same messages. */
+final class ClaudeLog implements LogFormat {
+  private static final Set<String> BOOKKEEPING =
+      Set.of(
+          "system",
+          "result",
+          "attachment",
+          "progress",
+          "tool_progress",
+          "stream_event",
+          "rate_limit_event",
+          "queue-operation",
+          "last-prompt",
+          "call-started",
+          "tools-used",
+          "cost-state",
+          "atis-latch",
+          "api-request",
+          "api-request-route",
+          "api-request-shape",
+          "api-request-blob",
+          "permission-mode",
+          "custom-title",
+          "ai-title");
+
+  @Override
+  public String id() {
+    return "claude";
+  }
+
+  @Override
+  public String description() {
+    return "Claude Code's sessions and stream-json";
+  }
+
+  @Override
+  public Set<String> keys() {
+    return Set.of(
+        "type",
+        "sessionId",
+        "session_id",
+        "timestamp",
+        "message",
+        "content",
+        "id",
+        "name",
+        "input",
+        "tool_use_id",
+        "is_error",
+        "text",
+        "toolDenialKind",
+        "tool_result_meta",
+        "non_execution_kind",
+        "leafUuid",
+        "messageId");
+  }
+
+  @Override
+  public boolean read(JsonNode record, CallResultPairing pairing) {
+    String type = record.path("type").asString("");
+    if (!type.equals("assistant") && !type.equals("user")) {
+      return (BOOKKEEPING.contains(type) && (record.has("sessionId") || record.has("session_id")))
+          || (type.equals("summary") && record.has("leafUuid"))
+          || (type.equals("file-history-snapshot") && record.has("messageId"));
+    }
+    for (JsonNode block : record.path("message").path("content")) {
+      switch (block.path("type").asString("")) {
+        case "tool_use" ->
+            pairing.called(
+                block.path("id").asString(""),
+                LoggedCall.of(
+                    block.path("name").asString(""),
+                    block.path("input"),
+                    record.path("timestamp").asString("")));
+        case "tool_result" ->
+            pairing.answered(block.path("tool_use_id").asString(""), result(record, block));
+        default -> {}
+      }
+    }
+    return record.path("message").isObject();
+  }
+
+  private static LoggedResult result(JsonNode record, JsonNode block) {
+    String text = OutputUnwrapper.text(block.path("content"));
+    if (!block.path("is_error").asBoolean(false)) {
+      return LoggedResult.of(State.SUCCEEDED, text);
+    }
+    String denial = record.path("toolDenialKind").asString("");
+    for (JsonNode meta : record.path("tool_result_meta")) {
+      if (meta.path("id").equals(block.path("tool_use_id"))) {
+        denial = meta.path("non_execution_kind").asString("");
+      }
+    }
+    LoggedResult result = OutputUnwrapper.claudeError(text);
+    if (denial.isEmpty() || result.state() == State.INTERRUPTED) {
+      return result;
+    }
+    boolean stopped = denial.contains("interrupt") || denial.contains("cancel");
+    return LoggedResult.of(stopped ? State.INTERRUPTED : State.DENIED, result.output());
+  }
+}

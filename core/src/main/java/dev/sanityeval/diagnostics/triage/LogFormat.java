@@ -1,0 +1,27 @@
+package dev.sanityeval.diagnostics.triage;
+
+import java.util.List;
+import java.util.Set;
+import tools.jackson.databind.JsonNode;
+
+/** One program's records. A file is told by what it holds, never by its name. */
+interface LogFormat {
+  List<LogFormat> ALL =
+      List.of(new ClaudeLog(), new CodexLog(), new GeminiLog(), new AtifLog(), new TraceLog());
+
+  /** What JSON output calls it. */
+  String id();
+
+  /** What a message calls it. */
+  String description();
+
+  /** Every key that {@link #read} looks at, at any depth. The values of others are never built. */
+  Set<String> keys();
+
+  /**
+   * Reports the record's calls and results.
+   *
+   * @return whether the record is one of this dialect's
+   */
+  boolean read(JsonNode record, CallResultPairing pairing);
+}

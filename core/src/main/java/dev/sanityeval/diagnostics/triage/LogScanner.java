@@ -1,0 +1,91 @@
+package dev.sanityeval.diagnostics.triage;
+
+import dev.sanityeval.diagnostics.triage.LogRecordReader.SkipReason;
+import dev.sanityeval.results.toolerrors.CallClassification;
+import dev.sanityeval.results.toolerrors.LoggedCall;
+import dev.sanityeval.results.toolerrors.LoggedResult;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.Predicate;
+import tools.jackson.databind.JsonNode;
+
+/** One file, from its bytes to its session's totals. */
+final class LogScanner implements LogRecordReader.Sink, CallResultPairing.Listener {
+  private final String name;
+  private final BiFunction<LoggedCall, LoggedResult, CallClassification> judge;
+  private final Predicate<LoggedCall> wanted;
+  private final TriageTotals totals;
+  private final CallResultPairing pairing = new CallResultPairing(this);
+  private final Map<SkipReason, Long> flaws = new EnumMap<>(SkipReason.class);
+  private long line;
+
+  /**
+   * @param name what findings call the file
+   */
+  LogScanner(
+      String name,
+      BiFunction<LoggedCall, LoggedResult, CallClassification> judge,
+      Predicate<LoggedCall> wanted,
+      TriageTotals totals) {
+    this.name = name;
+    this.judge = judge;
+    this.wanted = wanted;
+    this.totals = totals;
+  }
+
+  void read(InputStream in) throws IOException {
+    new LogRecordReader(this).read(in);
+    LogFormat logFormat = pairing.logFormat();
+    if (logFormat == null) {
+      totals.countOtherFile();
+    } else {
+      totals.countLog(logFormat, flaws);
+    }
+  }
+
+  @Override
+  public void accept(JsonNode record, long at) {
+    line = at;
+    LogFormat last = pairing.logFormat();
+    if (last != null && last.read(record, pairing)) {
+      return;
+    }
+    for (LogFormat logFormat : LogFormat.ALL) {
+      if (!logFormat.equals(last) && logFormat.read(record, pairing)) {
+        pairing.recognised(logFormat);
+        return;
+      }
+    }
+    passOver(SkipReason.UNKNOWN_RECORD);
+  }
+
+  @Override
+  public void passOver(SkipReason flaw) {
+    flaws.merge(flaw, 1L, Long::sum);
+  }
+
+  @Override
+  public void called(LoggedCall call) {
+    if (wanted.test(call)) {
+      totals.countCall();
+    }
+  }
+
+  @Override
+  public void ended(LoggedCall call, LoggedResult result) {
+    CallClassification verdict =
+        wanted.test(call) ? judge.apply(call, result) : CallClassification.Success.NO_FAILURE;
+    if (verdict instanceof CallClassification.Failure failure) {
+      Instant time = Timestamps.parse(call.time(), ZoneOffset.UTC).orElse(null);
+      totals.countFailure(
+          failure, new TriageTotals.Example(name, line, time, call, failure.evidence()));
+    } else if (verdict == CallClassification.Success.EXPECTED_EXIT) {
+      totals.countExpectedExit();
+    }
+  }
+}

@@ -1,0 +1,84 @@
+package dev.sanityeval.diagnostics.triage;
+
+import dev.sanityeval.support.errors.InputException;
+import java.time.Clock;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
+import java.time.temporal.ChronoField;
+import java.time.temporal.ChronoUnit;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Times as logs and users write them. */
+public final class Timestamps {
+  private static final Pattern AGE =
+      Pattern.compile("(\\d{1,6}) ?(m|min|minutes?|h|hours?|d|days?|w|weeks?)(?: ago)?");
+  private static final Map<Character, Duration> UNITS =
+      Map.of(
+          'm',
+          Duration.ofMinutes(1),
+          'h',
+          Duration.ofHours(1),
+          'd',
+          Duration.ofDays(1),
+          'w',
+          Duration.ofDays(7));
+  private static final DateTimeFormatter ISO =
+      new DateTimeFormatterBuilder()
+          .parseCaseInsensitive()
+          .append(DateTimeFormatter.ISO_LOCAL_DATE)
+          .optionalStart()
+          .appendLiteral('T')
+          .append(DateTimeFormatter.ISO_LOCAL_TIME)
+          .optionalStart()
+          .appendOffsetId()
+          .optionalEnd()
+          .optionalEnd()
+          .parseDefaulting(ChronoField.HOUR_OF_DAY, 0)
+          .toFormatter(Locale.ROOT)
+          .withResolverStyle(ResolverStyle.STRICT);
+
+  private Timestamps() {}
+
+  /**
+   * An age, a date or a time, as {@code --since} takes it.
+   *
+   * @throws InputException if it is none of them
+   */
+  public static Instant since(String typed, Clock clock) {
+    Matcher age = AGE.matcher(typed.strip().toLowerCase(Locale.ROOT));
+    if (age.matches()) {
+      Duration unit = UNITS.getOrDefault(age.group(2).charAt(0), Duration.ZERO);
+      return clock
+          .instant()
+          .minus(unit.multipliedBy(Long.parseLong(age.group(1))))
+          .truncatedTo(ChronoUnit.SECONDS);
+    }
+    return parse(typed.strip(), clock.getZone())
+        .orElseThrow(() ->
+            new InputException(
+                "--since: \"%s\" is no age or date. Write it like 30m, 12h, 7d, 2w, 2026-12-01 or 2026-12-01T09:30."
+                    .formatted(typed)));
+  }
+
+  /**
+   * @param zone for a time that names none
+   */
+  static Optional<Instant> parse(String text, ZoneId zone) {
+    try {
+      return text.isEmpty()
+          ? Optional.empty()
+          : Optional.of(ISO.withZone(zone).parse(text.replace(' ', 'T'), Instant::from));
+    } catch (DateTimeException _) {
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,51 @@
+package dev.sanityeval.diagnostics.triage;
+
+import dev.sanityeval.results.toolerrors.FailureLayer;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What triage found; schemas/triage.schema.json describes each field.
+ *
+ * @param findings the causes that are in most sessions first
+ */
+public record TriageFindings(
+    int formatVersion,
+    @Nullable String since,
+    long sessions,
+    long toolCalls,
+    long failures,
+    long expectedExits,
+    Map<String, Long> byLayer,
+    Map<String, Long> sessionsByLayer,
+    List<Finding> findings,
+    Map<String, Long> formats,
+    Skipped passedOver) {
+
+  /** One cause, with its latest occurrence as the example. */
+  public record Finding(
+      String rule,
+      FailureLayer layer,
+      String cause,
+      long count,
+      long sessions,
+      List<Subject> subjects,
+      String file,
+      long line,
+      @Nullable String time,
+      String tool,
+      String input,
+      String excerpt,
+      String fix) {}
+
+  public record Subject(String name, long count) {}
+
+  public record Skipped(
+      long otherFiles,
+      long unreadableFiles,
+      long unknownRecords,
+      long notJson,
+      long cutOff,
+      long tooLong) {}
+}

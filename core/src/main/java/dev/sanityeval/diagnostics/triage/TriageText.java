@@ -1,0 +1,108 @@
+package dev.sanityeval.diagnostics.triage;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.sanityeval.results.toolerrors.FailureLayer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** The words of findings, which the terminal and the page share. */
+public record TriageText(TriageFindings findings) {
+  /**
+   * @param share of all failures, in percent
+   * @param sessionShare the same, with each layer counted once a session
+   */
+  public record Row(
+      FailureLayer layer, long failures, double share, long sessions, double sessionShare) {}
+
+  public String headline() {
+    return "%s, %s, %s%s."
+        .formatted(
+            count(findings.sessions(), "session"),
+            count(findings.toolCalls(), "tool call"),
+            count(findings.failures(), "failure"),
+            findings.since() == null ? "" : " since " + findings.since());
+  }
+
+  /** The layers that have failures. */
+  public List<Row> rows() {
+    return Stream.of(FailureLayer.values())
+        .map(layer ->
+            new Row(
+                layer,
+                findings.byLayer().getOrDefault(layer.label(), 0L),
+                share(findings.byLayer(), layer),
+                findings.sessionsByLayer().getOrDefault(layer.label(), 0L),
+                share(findings.sessionsByLayer(), layer)))
+        .filter(row -> row.failures() > 0)
+        .toList();
+  }
+
+  private static double share(Map<String, Long> counts, FailureLayer layer) {
+    long total = counts.values().stream().mapToLong(Long::longValue).sum();
+    return 100.0 * counts.getOrDefault(layer.label(), 0L) / Math.max(1, total);
+  }
+
+  public String environmentShare() {
+    List<Row> rows = rows().stream().filter(row -> row.layer().isEnvironment()).toList();
+    return "The environment caused %s of the failures, or %s with each layer counted once a session."
+        .formatted(
+            percent(rows.stream().mapToDouble(Row::share).sum()),
+            percent(rows.stream().mapToDouble(Row::sessionShare).sum()));
+  }
+
+  /** What was left out of the figures. */
+  public List<String> notes() {
+    TriageFindings.Skipped over = findings.passedOver();
+    List<String> parts = new ArrayList<>();
+    add(parts, over.unknownRecords(), "unknown record", "");
+    add(parts, over.notJson(), "line", " of other text than JSON");
+    add(parts, over.cutOff(), "cut-off record", "");
+    add(
+        parts,
+        over.tooLong(),
+        "record",
+        " over the size limit of " + (LogRecordReader.MAX_LINE_LENGTH >> 20) + " MiB");
+    add(parts, over.otherFiles(), "file", " in no known format");
+    add(parts, over.unreadableFiles(), "unreadable file", "");
+    List<String> notes = new ArrayList<>();
+    if (findings.expectedExits() > 0) {
+      notes.add(
+          "Not failures: "
+              + count(findings.expectedExits(), "expected exit code")
+              + ", such as grep's for no match.");
+    }
+    if (!parts.isEmpty()) {
+      notes.add("Passed over: " + String.join(", ", parts) + ".");
+    }
+    return notes;
+  }
+
+  private static void add(List<String> parts, long count, String noun, String rest) {
+    if (count > 0) {
+      parts.add(count(count, noun) + rest);
+    }
+  }
+
+  /** For example, {@code 15 failures in 4 sessions: pnpm (12), rg (3)}. */
+  public static String extent(TriageFindings.Finding finding) {
+    return count(finding.count(), "failure")
+        + " in "
+        + count(finding.sessions(), "session")
+        + (finding.subjects().isEmpty() ? "" : ": ")
+        + finding.subjects().stream()
+            .map(each -> each.name() + " (" + each.count() + ")")
+            .collect(joining(", "));
+  }
+
+  public static String percent(double share) {
+    return String.format(Locale.ROOT, "%.1f%%", share);
+  }
+
+  private static String count(long count, String noun) {
+    return String.format(Locale.ROOT, "%,d %s%s", count, noun, count == 1 ? "" : "s");
+  }
+}

@@ -1,0 +1,172 @@
+package dev.sanityeval.diagnostics.triage;
+
+import dev.sanityeval.diagnostics.triage.LogRecordReader.SkipReason;
+import dev.sanityeval.results.toolerrors.CallClassification;
+import dev.sanityeval.results.toolerrors.FailureLayer;
+import dev.sanityeval.results.toolerrors.LogExcerpts;
+import dev.sanityeval.results.toolerrors.LoggedCall;
+import dev.sanityeval.results.toolerrors.TriageRule;
+import dev.sanityeval.support.io.Json;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The counts of one session, or of many. Its size depends on the rules, and not on the logs. */
+final class TriageTotals {
+  private static final int MAX_SUBJECTS_COUNTED = 500;
+  private static final int MAX_SUBJECTS_SHOWN = 5;
+  private static final int MAX_SUBJECT_LENGTH = 80;
+
+  record Example(String file, long line, @Nullable Instant time, LoggedCall call, String evidence) {
+    boolean isAfter(Example other) {
+      return time != null && (other.time == null || time.isAfter(other.time));
+    }
+  }
+
+  private static final class Cause {
+    private final TriageRule rule;
+    private final Map<String, Long> subjects = new TreeMap<>();
+    private Example example;
+    private long count;
+    private long sessions;
+
+    Cause(TriageRule rule, Example example) {
+      this.rule = rule;
+      this.example = example;
+    }
+
+    void add(long more, Map<String, Long> moreSubjects, Example other) {
+      count += more;
+      example = other.isAfter(example) ? other : example;
+      moreSubjects.forEach((name, times) -> {
+        if (subjects.size() < MAX_SUBJECTS_COUNTED || subjects.containsKey(name)) {
+          subjects.merge(name, times, Long::sum);
+        }
+      });
+    }
+
+    TriageFindings.Finding finding(LogExcerpts excerpts) {
+      return new TriageFindings.Finding(
+          rule.id(),
+          rule.layer(),
+          rule.cause(),
+          count,
+          sessions,
+          subjects.entrySet().stream()
+              .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
+              .limit(MAX_SUBJECTS_SHOWN)
+              .map(each -> new TriageFindings.Subject(excerpts.of(each.getKey()), each.getValue()))
+              .toList(),
+          example.file(),
+          example.line(),
+          example.time() == null ? null : example.time().toString(),
+          excerpts.of(example.call().tool()),
+          excerpts.of(example.call().target()),
+          excerpts.of(example.evidence()),
+          rule.fix().strip());
+    }
+  }
+
+  private final Map<String, Cause> causes = new TreeMap<>();
+  private final Map<FailureLayer, Long> sessionsByLayer = new EnumMap<>(FailureLayer.class);
+  private final Map<String, Long> formats = new TreeMap<>();
+  private final Map<SkipReason, Long> flaws = new EnumMap<>(SkipReason.class);
+  private long sessions;
+  private long calls;
+  private long expectedExits;
+  private long otherFiles;
+  private long unreadableFiles;
+
+  void countCall() {
+    calls++;
+  }
+
+  void countExpectedExit() {
+    expectedExits++;
+  }
+
+  void countFailure(CallClassification.Failure failure, Example example) {
+    String subject = failure.subject();
+    causes
+        .computeIfAbsent(failure.rule().id(), _ -> new Cause(failure.rule(), example))
+        .add(
+            1,
+            subject.isEmpty() || subject.length() > MAX_SUBJECT_LENGTH
+                ? Map.of()
+                : Map.of(subject, 1L),
+            example);
+  }
+
+  void countLog(LogFormat logFormat, Map<SkipReason, Long> itsFlaws) {
+    formats.merge(logFormat.id(), 1L, Long::sum);
+    itsFlaws.forEach((flaw, count) -> flaws.merge(flaw, count, Long::sum));
+  }
+
+  void countOtherFile() {
+    otherFiles++;
+  }
+
+  void countUnreadableFile() {
+    unreadableFiles++;
+  }
+
+  /**
+   * @param evenIfIdle whether a log with no call counts as a session
+   */
+  void addSession(TriageTotals session, boolean evenIfIdle) {
+    sessions += session.calls > 0 || (evenIfIdle && !session.formats.isEmpty()) ? 1 : 0;
+    calls += session.calls;
+    expectedExits += session.expectedExits;
+    otherFiles += session.otherFiles;
+    unreadableFiles += session.unreadableFiles;
+    session.formats.forEach((format, count) -> formats.merge(format, count, Long::sum));
+    session.flaws.forEach((flaw, count) -> flaws.merge(flaw, count, Long::sum));
+    session.causes.forEach((id, cause) -> {
+      Cause total = causes.computeIfAbsent(id, _ -> new Cause(cause.rule, cause.example));
+      total.add(cause.count, cause.subjects, cause.example);
+      total.sessions++;
+    });
+    session.causes.values().stream()
+        .map(cause -> cause.rule.layer())
+        .distinct()
+        .forEach(layer -> sessionsByLayer.merge(layer, 1L, Long::sum));
+  }
+
+  TriageFindings findings(@Nullable Instant since, LogExcerpts excerpts) {
+    Map<String, Long> raw = new LinkedHashMap<>();
+    Map<String, Long> once = new LinkedHashMap<>();
+    for (FailureLayer layer : FailureLayer.values()) {
+      raw.put(layer.label(), 0L);
+      once.put(layer.label(), sessionsByLayer.getOrDefault(layer, 0L));
+    }
+    causes.values().forEach(cause -> raw.merge(cause.rule.layer().label(), cause.count, Long::sum));
+    return new TriageFindings(
+        Json.FORMAT_VERSION,
+        since == null ? null : since.toString(),
+        sessions,
+        calls,
+        causes.values().stream().mapToLong(cause -> cause.count).sum(),
+        expectedExits,
+        raw,
+        once,
+        causes.values().stream()
+            .map(cause -> cause.finding(excerpts))
+            .sorted(
+                Comparator.comparingLong(TriageFindings.Finding::sessions)
+                    .thenComparingLong(TriageFindings.Finding::count)
+                    .reversed())
+            .toList(),
+        formats,
+        new TriageFindings.Skipped(
+            otherFiles,
+            unreadableFiles,
+            flaws.getOrDefault(SkipReason.UNKNOWN_RECORD, 0L),
+            flaws.getOrDefault(SkipReason.NOT_JSON, 0L),
+            flaws.getOrDefault(SkipReason.CUT_OFF, 0L),
+            flaws.getOrDefault(SkipReason.TOO_LONG, 0L)));
+  }
+}

@@ -1,0 +1,155 @@
+package dev.sanityeval.domain.task;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A list of patterns for paths, read as in a .gitignore: one with no slash fits a name at any
+ * depth, one that fits a folder fits all below it, {@code !} takes paths out again, and the last
+ * that fits decides. No name is slow to match.
+ */
+public final class PathPatterns {
+  private static final int MAX_ALTERNATIVES = 256;
+  private static final String ANY_DEPTH = "**";
+
+  private record Rule(boolean includes, boolean foldersOnly, List<String> names) {}
+
+  private final List<String> texts;
+  private final List<Rule> rules = new ArrayList<>();
+
+  /**
+   * @throws IllegalArgumentException with what is wrong, worded to follow a key's name
+   */
+  public PathPatterns(List<String> texts) {
+    this.texts = List.copyOf(texts);
+    for (String text : texts) {
+      String body = text.strip().replace('\\', '/').replaceFirst("^!", "");
+      for (String one : alternatives(body, text)) {
+        rules.add(rule(one, text));
+      }
+    }
+  }
+
+  private static List<String> alternatives(String body, String text) {
+    if (!body.replaceAll("\\{[^{}]*+}", "").matches("[^{}]*+")) {
+      throw new IllegalArgumentException(
+          "has \"" + text + "\", whose braces do not pair up. Write them like *.{js,ts}.");
+    }
+    List<String> all = List.of("");
+    String[] parts = body.split("[{}]", -1);
+    for (int i = 0; i < parts.length; i++) {
+      List<String> choices = i % 2 == 0 ? List.of(parts[i]) : List.of(parts[i].split(",", -1));
+      if ((long) all.size() * choices.size() > MAX_ALTERNATIVES) {
+        throw new IllegalArgumentException(
+            "has \"%s\", which stands for more than %d patterns. Use * instead."
+                .formatted(text, MAX_ALTERNATIVES));
+      }
+      all = all.stream().flatMap(start -> choices.stream().map(start::concat)).toList();
+    }
+    return all;
+  }
+
+  private static Rule rule(String body, String text) {
+    List<String> names = new ArrayList<>(List.of(body.split("/", -1)));
+    names.removeIf(name -> name.isEmpty() || name.equals("."));
+    if (names.isEmpty() || names.contains("..")) {
+      throw new IllegalArgumentException(
+          "has \"" + text + "\". Give a pattern for paths inside the workspace, such as src/**.");
+    }
+    boolean foldersOnly = body.endsWith("/") || body.endsWith("/" + ANY_DEPTH);
+    if (!body.substring(0, body.length() - 1).contains("/")) {
+      names.addFirst(ANY_DEPTH);
+    }
+    if (names.size() > 1 && names.getLast().equals(ANY_DEPTH)) {
+      names.removeLast();
+    }
+    return new Rule(!text.strip().startsWith("!"), foldersOnly, List.copyOf(names));
+  }
+
+  /** As they were written. */
+  public List<String> texts() {
+    return texts;
+  }
+
+  public boolean matches(String file) {
+    String[] path = file.split("/", -1);
+    for (Rule rule : rules.reversed()) {
+      if (fits(rule, path)) {
+        return rule.includes();
+      }
+    }
+    return false;
+  }
+
+  private static boolean fits(Rule rule, String[] path) {
+    // Where the names so far can end: reached[n] if they can stand for the first n of the path.
+    boolean[] reached = new boolean[path.length + 1];
+    reached[0] = true;
+    for (String name : rule.names()) {
+      if (name.equals(ANY_DEPTH)) {
+        for (int n = 1; n <= path.length; n++) {
+          reached[n] |= reached[n - 1];
+        }
+      } else {
+        for (int n = path.length; n > 0; n--) {
+          reached[n] = reached[n - 1] && fits(name, path[n - 1]);
+        }
+        reached[0] = false;
+      }
+    }
+    for (int n = path.length - (rule.foldersOnly() ? 1 : 0); n > 0; n--) {
+      if (reached[n]) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static boolean fits(String pattern, String name) {
+    int p = 0;
+    int n = 0;
+    int star = -1;
+    int afterStar = 0;
+    while (n < name.length()) {
+      if (p < pattern.length() && pattern.charAt(p) == '*') {
+        star = p++;
+        afterStar = n;
+      } else if (p < pattern.length()
+          && (pattern.charAt(p) == '?' || pattern.charAt(p) == name.charAt(n))) {
+        p++;
+        n++;
+      } else if (star < 0) {
+        return false;
+      } else {
+        // Only the last star ever needs to take more.
+        p = star + 1;
+        n = ++afterStar;
+      }
+    }
+    while (p < pattern.length() && pattern.charAt(p) == '*') {
+      p++;
+    }
+    return p == pattern.length();
+  }
+
+  @Override
+  public boolean equals(Object other) {
+    return other instanceof PathPatterns patterns && texts.equals(patterns.texts);
+  }
+
+  @Override
+  public int hashCode() {
+    return texts.hashCode();
+  }
+
+  /** The lines of a .gitignore, without those that would be read differently here. */
+  public static PathPatterns ofGitignore(String text) {
+    return new PathPatterns(
+        text.lines()
+            .map(line -> line.replace("\uFEFF", "").strip())
+            .filter(
+                line -> !line.startsWith("#") && !line.contains("..") && line.matches("[^{}\\\\]*"))
+            .filter(line -> !line.matches("!?[./]*"))
+            .toList());
+  }
+}

@@ -1,0 +1,177 @@
+package dev.sanityeval.domain.task;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sanityeval.support.config.ImageSettings;
+import dev.sanityeval.support.config.TomlFile;
+import dev.sanityeval.support.config.TomlSection;
+import dev.sanityeval.support.errors.InputException;
+import dev.sanityeval.support.errors.Problems;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.io.FileOps;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Reads one task.toml, and checks it against the files beside it. */
+final class TaskReader {
+  private TaskReader() {}
+
+  /**
+   * @param fileName what messages call the task.toml
+   * @throws InputException with every fault of the task
+   */
+  static Task read(Path folder, String fileName) {
+    Problems problems = new Problems();
+    TomlSection root =
+        TomlSection.root(List.of(TomlFile.read(folder.resolve("task.toml"), fileName)), problems);
+    String slug = root.requiredText("slug");
+    String language = Task.canonicalLanguage(root.requiredText("language"));
+    checkName(root, "slug", slug, FileOps.name(folder));
+    String parent = Task.canonicalLanguage(FileOps.name(requireNonNull(folder.getParent())));
+    checkName(root, "language", language, parent);
+    String description = root.text("description").orElse("");
+    if (description.isBlank() && !Files.exists(folder.resolve(TaskContent.README))) {
+      root.problem("description", "is missing, and so is README.md. The agent needs one of them.");
+    }
+    String image = ImageSettings.reference(root, "image").orElse(null);
+    RewardSpec reward =
+        root.keys().contains(RewardSpec.KEY) ? RewardSpec.read(root, folder, image != null) : null;
+    Task task =
+        new Task(
+            language,
+            slug,
+            root.text("name").orElse(slug),
+            root.choice("tier", Task.TIERS).orElse("core"),
+            root.choice("difficulty", Task.DIFFICULTIES).orElse(""),
+            description,
+            root.positiveNumber("weight").orElse(1.0),
+            reward != null
+                ? new Task.Listed(List.of(), List.of(), List.of(), List.of())
+                : root.keys().contains(TreeRules.WORKSPACE)
+                    ? tree(root, folder)
+                    : listed(root.table("files"), folder),
+            reward != null ? RewardSpec.VALIDATION : validation(root.table("validation")),
+            reward != null ? null : SetupCommand.read(root.table("setup")).orElse(null),
+            image,
+            reward,
+            root.positiveInteger("timeout").orElse(null),
+            root.positiveInteger("agent_timeout").orElse(null),
+            folder,
+            root.where("language"));
+    root.rejectUnknownKeys();
+    problems.throwIfAny();
+    return task;
+  }
+
+  private static void checkName(TomlSection root, String key, String value, String folderName) {
+    if (value.isEmpty()) {
+      return;
+    }
+    if (!Task.isName(value)) {
+      root.problem(key, "may hold only letters, digits and . _ + -, up to 100 of them.");
+    } else if (!value.equals(folderName)) {
+      root.problem(
+          key,
+          "is \"%s\", but the folder is \"%s\". Make them the same.".formatted(value, folderName));
+    }
+  }
+
+  private static Task.Listed tree(TomlSection root, Path folder) {
+    if (root.keys().contains("files")) {
+      TomlSection files = root.table("files");
+      files.keys().forEach(files::texts);
+      root.problem("files", "and [workspace] both say what the agent gets. Keep one of them.");
+    }
+    if (!Files.isDirectory(folder.resolve(TreeRules.WORKSPACE))) {
+      root.problem(
+          TreeRules.WORKSPACE, "needs the folder workspace/ beside task.toml. Put the tree there.");
+    }
+    return new Task.Listed(
+        List.of(),
+        List.of(),
+        List.of(),
+        List.of(),
+        TreeRules.read(root.table(TreeRules.WORKSPACE)));
+  }
+
+  private static Task.Listed listed(TomlSection table, Path folder) {
+    Set<String> taken = new HashSet<>();
+    Function<String, List<String>> read =
+        key -> {
+          List<String> paths = paths(table, key);
+          for (String path : paths) {
+            checkFile(table, key, path, folder);
+            String name = TaskContent.workspaceName(path);
+            if (!taken.add(name)) {
+              table.problem(key, "lists \"" + name + "\" a second time. List each file once.");
+            }
+          }
+          return paths;
+        };
+    for (String key : List.of("stub", "test")) {
+      table.require(key);
+      if (table.keys().contains(key) && table.texts(key).isEmpty()) {
+        table.problem(key, "must list at least one file.");
+      }
+    }
+    return new Task.Listed(
+        read.apply("stub"), read.apply("test"), read.apply("hidden_test"), read.apply("support"));
+  }
+
+  private static void checkFile(TomlSection table, String key, String path, Path folder) {
+    Path file = folder.resolve(path);
+    if (path.startsWith(TaskContent.SOLUTION) || path.startsWith(TaskContent.WRONG)) {
+      table.problem(key, "lists \"" + path + "\", but no agent may see solution/ or wrong/.");
+    } else if (!Files.isRegularFile(file)) {
+      table.problem(key, "lists \"" + path + "\", which is not a file. " + nearestFile(file));
+    } else if (!FileOps.real(file).startsWith(FileOps.real(folder))) {
+      table.problem(key, "lists \"" + path + "\", a link out of the task's folder. Copy the file.");
+    }
+  }
+
+  private static String nearestFile(Path file) {
+    try {
+      List<String> names =
+          FileOps.children(requireNonNull(file.getParent())).stream()
+              .filter(Files::isRegularFile)
+              .map(FileOps::name)
+              .toList();
+      return names.isEmpty() ? "Add it." : Wording.suggest(FileOps.name(file), names);
+    } catch (IOException e) {
+      return Wording.describe(e);
+    }
+  }
+
+  private static Task.Validation validation(TomlSection table) {
+    return new Task.Validation(
+        command(table),
+        ReportFormat.read(table).orElse(null),
+        table.text("report_file").flatMap(path -> inside(table, "report_file", path)).orElse(null),
+        table.flag("canary").orElse(true));
+  }
+
+  static List<String> command(TomlSection table) {
+    return Stream.concat(Stream.of(table.requiredText("command")), table.texts("args").stream())
+        .toList();
+  }
+
+  static List<String> paths(TomlSection table, String key) {
+    return table.texts(key).stream().flatMap(path -> inside(table, key, path).stream()).toList();
+  }
+
+  private static Optional<String> inside(TomlSection table, String key, String typed) {
+    Path path = Path.of(typed.replace('\\', '/')).normalize();
+    if (path.isAbsolute() || path.startsWith("..") || path.toString().isEmpty()) {
+      table.problem(key, "has \"" + typed + "\". Give a relative path that stays in the folder.");
+      return Optional.empty();
+    }
+    return Optional.of(path.toString());
+  }
+}

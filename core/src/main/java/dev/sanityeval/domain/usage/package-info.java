@@ -1,0 +1,5 @@
+/** Tokens and cost. */
+@NullMarked
+package dev.sanityeval.domain.usage;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,146 @@
+package dev.sanityeval.environment.engine;
+
+import dev.sanityeval.support.config.ProcessEnvironment;
+import dev.sanityeval.support.config.Proxies;
+import dev.sanityeval.support.config.SandboxKind;
+import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.Notices;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.io.Json;
+import dev.sanityeval.support.process.Processes;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+
+/** A container engine that has answered. */
+public record ContainerEngine(SandboxKind kind, EngineClient client, EngineInfo facts) {
+  /** The {@code failure.kind} of a trial that an engine let down. */
+  public static final String FAILED = "engine_failed";
+
+  /**
+   * Reaches the engine that the user's own client would: by its variables, else its context.
+   *
+   * @throws EnvironmentException with the cause and the fix
+   */
+  public static ContainerEngine connect(
+      SandboxKind kind, ProcessEnvironment environment, Processes processes, Notices notices)
+      throws IOException {
+    String name = Wording.nameOf(kind);
+    Path program =
+        environment
+            .findProgram(name)
+            .orElseThrow(() ->
+                new EnvironmentException(
+                    FAILED,
+                    "There is no program %s on PATH. Install %s.".formatted(name, title(kind))));
+    EngineClient client = new EngineClient(program, environment, processes, notices);
+    EngineInfo facts = facts(kind, client);
+    if (!facts.os().equals("linux")) {
+      throw new EnvironmentException(
+          FAILED,
+          "%s runs %s containers. Switch it to Linux containers."
+              .formatted(title(kind), facts.os()));
+    }
+    return new ContainerEngine(kind, client, facts);
+  }
+
+  /** Whether the user's client may go beyond this machine for its engine. It contacts none. */
+  public static boolean isRemote(
+      SandboxKind kind, ProcessEnvironment environment, Processes processes, Notices notices)
+      throws IOException {
+    if (kind == SandboxKind.PODMAN && environment.get("CONTAINER_CONNECTION").isPresent()) {
+      return true;
+    }
+    Optional<Path> program = environment.findProgram(Wording.nameOf(kind));
+    Optional<String> address =
+        environment.get(kind == SandboxKind.DOCKER ? "DOCKER_HOST" : "CONTAINER_HOST");
+    if (address.isEmpty() && program.isPresent() && kind == SandboxKind.DOCKER) {
+      address =
+          Optional.of(
+              new EngineClient(program.get(), environment, processes, notices)
+                  .ask("context", "inspect", "--format", "{{.Endpoints.docker.Host}}")
+                  .out());
+    }
+    return program.isPresent()
+        && address
+            .map(String::strip)
+            .filter(text -> !text.isEmpty() && !text.startsWith("unix:"))
+            .map(text ->
+                text.replaceFirst("^\\w+://([^/@]*@)?", "").replaceFirst("(:\\d+)?(/.*)?$", ""))
+            .filter(name -> !Proxies.isLoopback(name))
+            .isPresent();
+  }
+
+  private static EngineInfo facts(SandboxKind kind, EngineClient client) throws IOException {
+    EngineClient.Answer answer = client.ask("info", "--format", "{{json .}}");
+    Optional<JsonNode> info = Json.parseObject(answer.out());
+    Optional<EngineInfo> facts = info.flatMap(EngineInfo::parse);
+    if (facts.isPresent()) {
+      return facts.get();
+    }
+    // Docker's client puts the cause in one place or the other, by its version.
+    String said =
+        info.map(json -> EngineClient.complaint(json.at("/ServerErrors/0").asString("")))
+            .filter(text -> !text.isEmpty())
+            .orElse(answer.complaint());
+    throw new EnvironmentException(
+        FAILED, "%s does not answer: %s\n%s".formatted(title(kind), said, fix(kind, said)));
+  }
+
+  private static String fix(SandboxKind kind, String said) {
+    boolean denied = said.toLowerCase(Locale.ROOT).contains("permission denied");
+    if (kind == SandboxKind.DOCKER) {
+      return denied
+          ? "You may not use its socket. Join the docker group (`sudo usermod -aG docker $USER`, then log in again), or use rootless Docker or Podman."
+          : "Start it (Docker Desktop, or `sudo systemctl start docker`), or point DOCKER_HOST or `docker context use` at an engine that runs.";
+    }
+    return denied
+        ? "You may not use its socket. Unset CONTAINER_HOST, or point it at a socket of your own."
+        : "Start it (`podman machine start`, or the service that CONTAINER_HOST names), and check that `podman info` works.";
+  }
+
+  /**
+   * @throws EnvironmentException with the cause and the fix, if it no longer answers
+   */
+  public void checkAlive() throws IOException {
+    var _ = facts(kind, client);
+  }
+
+  /** The files through which the engine may be reached, which no container may see. */
+  public List<Path> sockets(ProcessEnvironment environment) throws IOException {
+    List<String> addresses = new ArrayList<>();
+    environment.get("DOCKER_HOST").ifPresent(addresses::add);
+    environment.get("CONTAINER_HOST").ifPresent(addresses::add);
+    if (addresses.isEmpty()) {
+      addresses.add(
+          (facts.podman()
+                  ? client.ask("info", "--format", "{{.Host.RemoteSocket.Path}}")
+                  : client.ask("context", "inspect", "--format", "{{.Endpoints.docker.Host}}"))
+              .out()
+              .strip());
+    }
+    return addresses.stream()
+        .map(address -> address.replaceFirst("^unix://", ""))
+        .filter(address -> address.startsWith("/"))
+        .map(Path::of)
+        .toList();
+  }
+
+  /** The program's name, as in a command. */
+  public String name() {
+    return Wording.nameOf(kind);
+  }
+
+  /** As in a sentence. */
+  public String title() {
+    return title(kind);
+  }
+
+  private static String title(SandboxKind kind) {
+    return kind == SandboxKind.DOCKER ? "Docker" : "Podman";
+  }
+}

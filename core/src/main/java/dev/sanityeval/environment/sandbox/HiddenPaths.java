@@ -1,0 +1,87 @@
+package dev.sanityeval.environment.sandbox;
+
+import dev.sanityeval.support.io.FileOps;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The host paths that no sandbox may see, even where a mount would take them in. */
+public final class HiddenPaths {
+  /** By their text, in whose order all paths below a folder lie together. */
+  private final NavigableMap<String, Path> hidden = new TreeMap<>();
+
+  private HiddenPaths() {}
+
+  public static HiddenPaths around(Collection<Path> paths) {
+    HiddenPaths hiddenPaths = new HiddenPaths();
+    paths.stream()
+        .map(FileOps::real)
+        .forEach(path -> hiddenPaths.hidden.put(path.toString(), path));
+    return hiddenPaths;
+  }
+
+  HiddenPaths and(Collection<Path> more) {
+    return around(Stream.concat(hidden.values().stream(), more.stream()).toList());
+  }
+
+  boolean hides(Path path) {
+    return hidden.containsKey(path.toString());
+  }
+
+  /** The mounts with a mask on each hidden path in them, every parent before its children. */
+  List<Mount> mask(List<Mount> mounts) {
+    List<Mount> all = new ArrayList<>(mounts);
+    for (Mount mount : mounts) {
+      if (mount instanceof Mount.Bind bind) {
+        // '0' is the character after '/'.
+        String source = bind.source().toString().replaceFirst("/$", "");
+        for (Path path : hidden.subMap(source, source + "0").values()) {
+          if (path.startsWith(bind.source()) && isOutermost(path, bind) && Files.exists(path)) {
+            Path target = Path.of(bind.target()).resolve(bind.source().relativize(path));
+            all.add(new Mount.Mask(target.toString(), Files.isDirectory(path)));
+            all.addAll(pins(path, bind));
+          }
+        }
+      }
+    }
+    // A pin must not cover, and make writable, what was mounted at that path by name.
+    Set<String> named = mounts.stream().map(Mount::target).collect(Collectors.toSet());
+    return all.stream()
+        .filter(mount ->
+            mount instanceof Mount.Mask
+                || mounts.contains(mount)
+                || !named.contains(mount.target()))
+        .distinct()
+        .sorted(Comparator.comparingInt(mount -> Path.of(mount.target()).getNameCount()))
+        .toList();
+  }
+
+  /** A mount point cannot be renamed, which would carry a hidden path away from its next mask. */
+  private static List<Mount> pins(Path path, Mount.Bind bind) {
+    List<Mount> pins = new ArrayList<>();
+    Path relative = bind.source().relativize(path);
+    for (Path up = relative.getParent(); up != null && bind.writable(); up = up.getParent()) {
+      pins.add(new Mount.Bind(bind.source().resolve(up), bind.target() + "/" + up, true));
+    }
+    return pins;
+  }
+
+  private boolean isOutermost(Path path, Mount.Bind bind) {
+    for (Path up = path.getParent();
+        up != null && up.startsWith(bind.source());
+        up = up.getParent()) {
+      if (hidden.containsKey(up.toString())) {
+        return false;
+      }
+    }
+    return true;
+  }
+}

@@ -1,0 +1,42 @@
+package dev.sanityeval.environment.sandbox;
+
+import dev.sanityeval.domain.trial.ExitStatus;
+import dev.sanityeval.support.errors.EnvironmentException;
+import java.io.IOException;
+import java.io.OutputStream;
+
+/**
+ * A confined place that is opened, runs any number of commands one after another, and is closed.
+ *
+ * <p>Its files and background processes last until it is closed. Once {@link #close} returns, no
+ * process of it is left, so the workspace can be read without a race.
+ */
+public interface Sandbox extends AutoCloseable {
+  String WORKSPACE = "/workspace";
+  String HOME = "/home/agent";
+  String TMP = "/tmp";
+
+  /**
+   * Runs a command in the workspace until it ends or meets a limit.
+   *
+   * <p>After a halt, or the time or the output limit, every process has been ended and the sandbox
+   * is still usable. The memory and the process limit end the sandbox itself.
+   *
+   * @param output takes stdout and stderr, in the order written, along with whatever background
+   *     processes print meanwhile; it is not closed
+   * @throws EnvironmentException if the sandbox failed in a way that no command can cause
+   */
+  ExitStatus run(Invocation invocation, OutputStream output) throws IOException;
+
+  /** Ends every process and keeps the files, so that the workspace can be read between commands. */
+  void endProcesses() throws IOException;
+
+  /** The path by which commands reach a place that the spec or this interface names. */
+  String locate(String place);
+
+  /** The loopback address, as an HTTP URL, that leads from the inside to the spec's door. */
+  String gatewayUrl();
+
+  @Override
+  void close() throws IOException;
+}

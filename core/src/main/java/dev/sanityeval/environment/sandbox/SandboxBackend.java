@@ -1,0 +1,38 @@
+package dev.sanityeval.environment.sandbox;
+
+import dev.sanityeval.domain.trial.Isolation;
+import dev.sanityeval.support.errors.EnvironmentException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Optional;
+
+/** A way to open sandboxes, already known to work on this machine. */
+public interface SandboxBackend extends Closeable {
+  /**
+   * @throws EnvironmentException if the sandbox cannot be had
+   */
+  Sandbox open(SandboxSpec spec) throws IOException;
+
+  /** Gets ready for specs with a door, so that a fault shows before the first trial. */
+  default void prepareGatewayAccess() throws IOException {}
+
+  /**
+   * Whether {@link #open} returns at once and the sandbox starts meanwhile, so that it pays to open
+   * one ahead of need. A fault of the start is then thrown by the first command.
+   */
+  default boolean startsInBackground() {
+    return containers().isPresent();
+  }
+
+  /** What a sandbox with these limits really gets. */
+  Isolation isolation(ResourceLimits limits, Isolation.Network network);
+
+  /** This back end, if its sandboxes start from images, and slowly. */
+  default Optional<ContainerBackend> containers() {
+    return Optional.empty();
+  }
+
+  /** Waits until nothing is left of the sandboxes, which have all been closed. */
+  @Override
+  default void close() throws IOException {}
+}

@@ -1,0 +1,149 @@
+package dev.sanityeval.environment.toolchain;
+
+import dev.sanityeval.environment.cache.CondaPlatform;
+import dev.sanityeval.environment.engine.ContainerImage;
+import dev.sanityeval.environment.sandbox.Invocation;
+import dev.sanityeval.environment.sandbox.Mount;
+import dev.sanityeval.environment.sandbox.MutableContainer;
+import dev.sanityeval.environment.sandbox.Sandbox;
+import dev.sanityeval.support.io.FileTree;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An installed toolchain, with one task's dependencies where it has any: all that a sandbox needs
+ * to build and test.
+ *
+ * @param prefix where its packages are: on the host, or in the image; null with none
+ * @param image null outside containers
+ * @param files set-up outputs that are single files, and so are copied into a workspace
+ * @param mutableContainer of one trial, for a task that is worked in its own container
+ */
+public record InstalledToolchain(
+    Toolchain toolchain,
+    @Nullable Path prefix,
+    @Nullable ContainerImage image,
+    String version,
+    Mount cache,
+    Mount downloads,
+    List<Mount> outputs,
+    FileTree files,
+    @Nullable MutableContainer mutableContainer) {
+
+  static final String CACHE = "/var/cache/build";
+  static final String DOWNLOADS = "/var/cache/downloads";
+
+  static InstalledToolchain cold(
+      Toolchain toolchain, @Nullable Path prefix, @Nullable ContainerImage image) {
+    return new InstalledToolchain(
+        toolchain,
+        prefix,
+        image,
+        toolchain.name(),
+        new Mount.Empty(CACHE),
+        new Mount.Empty(DOWNLOADS),
+        List.of(),
+        FileTree.EMPTY,
+        null);
+  }
+
+  InstalledToolchain withVersion(String text) {
+    return new InstalledToolchain(
+        toolchain, prefix, image, text, cache, downloads, outputs, files, mutableContainer);
+  }
+
+  InstalledToolchain withCache(Mount mount) {
+    return new InstalledToolchain(
+        toolchain, prefix, image, version, mount, downloads, outputs, files, mutableContainer);
+  }
+
+  InstalledToolchain withDependencies(
+      Mount newDownloads, List<Mount> newOutputs, FileTree newFiles) {
+    return new InstalledToolchain(
+        toolchain,
+        prefix,
+        image,
+        version,
+        cache,
+        newDownloads,
+        newOutputs,
+        newFiles,
+        mutableContainer);
+  }
+
+  public InstalledToolchain on(MutableContainer own) {
+    return new InstalledToolchain(
+        toolchain, prefix, image, version, cache, downloads, outputs, files, own);
+  }
+
+  /** Whether its sandbox has a network of its own, beside the door. */
+  public boolean isOnline() {
+    return mutableContainer != null && mutableContainer.config().online();
+  }
+
+  public List<Mount> mounts() {
+    if (mutableContainer != null) {
+      return List.of(mutableContainer.mount());
+    }
+    List<Mount> mounts = new ArrayList<>(outputs);
+    if (image != null) {
+      mounts.add(new Mount.Root(image));
+    } else if (prefix != null) {
+      mounts.add(Mount.Bind.inPlace(prefix));
+    }
+    // Each mount slows the launch, so a toolchain gets only the ones that it names.
+    if (toolchain.warmup() != null || mentions("{cache}")) {
+      mounts.add(cache);
+    }
+    if (mentions("{downloads}")) {
+      mounts.add(downloads);
+    }
+    return mounts;
+  }
+
+  /** Whether it runs in a user's image, with whatever that has in place of the pinned packages. */
+  boolean isForeign() {
+    return image != null && prefix == null && !toolchain.packages().specs().isEmpty();
+  }
+
+  /** What the names of cache entries add for the image. */
+  public String imageKey() {
+    return image == null ? "" : image.id();
+  }
+
+  private boolean mentions(String placeholder) {
+    return toolchain.variables().values().stream().anyMatch(value -> value.contains(placeholder));
+  }
+
+  /** A command with the toolchain's variables and programs. */
+  public Invocation invocation(Sandbox sandbox, List<String> command, Duration timeout) {
+    if (mutableContainer != null) {
+      return Invocation.of(command, timeout);
+    }
+    Map<String, String> variables = new TreeMap<>(toolchain.variables());
+    variables.values().removeIf(value -> isForeign() && value.contains("{prefix}"));
+    return Invocation.of(command, timeout)
+        .withVariables(expand(variables, sandbox))
+        .withPath(toolchain.path().stream().map(folder -> expand(folder, sandbox)).toList())
+        .withPath(prefix == null ? List.of() : List.of(prefix + "/bin"));
+  }
+
+  Map<String, String> expand(Map<String, String> variables, Sandbox sandbox) {
+    Map<String, String> expanded = new TreeMap<>(variables);
+    expanded.replaceAll((_, value) -> expand(value, sandbox));
+    return expanded;
+  }
+
+  /** Fills in the placeholders of a toolchain file. */
+  public String expand(String text, Sandbox sandbox) {
+    return text.replace("{prefix}", prefix == null ? "/usr" : prefix.toString())
+        .replace("{arch}", image == null ? CondaPlatform.arch() : image.arch())
+        .replace("{cache}", sandbox.locate(CACHE))
+        .replace("{downloads}", sandbox.locate(DOWNLOADS));
+  }
+}

@@ -1,0 +1,38 @@
+package dev.sanityeval.environment.toolchain;
+
+import dev.sanityeval.domain.task.ReportFormat;
+import dev.sanityeval.domain.task.SetupCommand;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the grader adds to one kind of test command to get a per-test report.
+ *
+ * @param words the program, then arguments that the command must have
+ * @param appendHidden whether hidden test files are added to a command that names the public ones
+ * @param needs what the command takes that the toolchain's packages lack
+ */
+public record ReportFlags(
+    List<String> words,
+    ReportFormat report,
+    List<String> flags,
+    boolean appendHidden,
+    @Nullable SetupCommand setup,
+    @Nullable String needs) {
+
+  boolean fits(List<String> command) {
+    return !words.isEmpty()
+        && command.getFirst().equals(words.getFirst())
+        && command.containsAll(words);
+  }
+
+  /** The command with the flags that it lacks, after the last of the words. */
+  public List<String> withFlags(List<String> command) {
+    List<String> result = new ArrayList<>(command);
+    result.addAll(
+        command.indexOf(words.getLast()) + 1,
+        flags.stream().filter(flag -> !command.contains(flag)).toList());
+    return result;
+  }
+}

@@ -1,0 +1,97 @@
+package dev.sanityeval.environment.toolchain;
+
+import com.google.re2j.Pattern;
+import dev.sanityeval.domain.task.ReportFormat;
+import dev.sanityeval.domain.task.SetupCommand;
+import dev.sanityeval.domain.task.Task;
+import dev.sanityeval.environment.cache.PackageSet;
+import dev.sanityeval.support.io.FileTree;
+import dev.sanityeval.support.process.ShellQuoting;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a toolchain file says. docs/toolchains.md describes each key.
+ *
+ * @param fingerprint changes whenever the file or its warm-up folder does
+ */
+public record Toolchain(
+    String name,
+    String origin,
+    String fingerprint,
+    PackageSet packages,
+    List<String> versionCommand,
+    Map<String, String> variables,
+    List<String> path,
+    ReportFormat report,
+    SourceRules sources,
+    List<ReportFlags> runners,
+    List<Canary> canaries,
+    @Nullable Warmup warmup,
+    Online online,
+    List<ErrorRule> errors) {
+
+  /** The first runner that fits a test command. */
+  public Optional<ReportFlags> runnerFor(List<String> command) {
+    return runners.stream().filter(runner -> runner.fits(command)).findFirst();
+  }
+
+  /** The task's own set-up, else the one that its test command needs. */
+  public Optional<SetupCommand> setupFor(Task task) {
+    return Optional.ofNullable(task.setup())
+        .or(() -> runnerFor(task.validation().command()).map(ReportFlags::setup));
+  }
+
+  /**
+   * How to plant a test with a random name in a test file.
+   *
+   * @param when what a file must contain to get one
+   * @param before the text goes in front of the first match
+   */
+  public record Canary(Pattern when, Pattern before, String text) {}
+
+  /** A neutral program whose build fills the cache. */
+  public record Warmup(List<String> command, FileTree files) {}
+
+  /**
+   * What a task's set-up gets beyond the usual.
+   *
+   * @param passVariables the user's variables that it inherits
+   * @param passFiles the user's settings files, relative to HOME
+   */
+  public record Online(
+      Map<String, String> variables, List<String> passVariables, List<String> passFiles) {}
+
+  /**
+   * A kind of line in the test output that is worth quoting.
+   *
+   * @param withNextLine whether the message goes on there
+   */
+  public record ErrorRule(String kind, Pattern pattern, boolean withNextLine) {}
+
+  /**
+   * What a task's test command needs and the pinned packages lack, with the ways to get it. A task
+   * with a reference is spared, since that proves the command; so is one that states its report,
+   * since it was written for this toolchain.
+   */
+  public Optional<String> lackFor(Task task, boolean hasReference) {
+    List<String> command = task.validation().command();
+    return runnerFor(command)
+        .filter(_ -> !hasReference && task.validation().report() == null)
+        .map(ReportFlags::needs)
+        .map(needs ->
+            ("`%1$s` needs %2$s, which toolchain %3$s does not have. Write %3$s/toolchain.toml in the tasks folder"
+                    + " (see docs/importing.md), or name an image as docker.%3$s_image and add --sandbox docker,"
+                    + " or choose other tasks with --language.")
+                .formatted(ShellQuoting.join(command), needs, name));
+  }
+
+  /** Whether a test log says that a package was never fetched. */
+  public boolean missesDependency(String log) {
+    return errors.stream()
+        .filter(rule -> rule.kind().equals("missing_dependency"))
+        .anyMatch(rule -> log.lines().anyMatch(line -> rule.pattern().matcher(line).find()));
+  }
+}

@@ -1,0 +1,128 @@
+package dev.sanityeval.environment.toolchain;
+
+import com.google.re2j.Pattern;
+import com.google.re2j.PatternSyntaxException;
+import dev.sanityeval.domain.task.ReportFormat;
+import dev.sanityeval.domain.task.SetupCommand;
+import dev.sanityeval.environment.cache.PackageSet;
+import dev.sanityeval.support.config.TomlFile;
+import dev.sanityeval.support.config.TomlSection;
+import dev.sanityeval.support.errors.Problems;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.io.Blake3;
+import dev.sanityeval.support.io.FileData;
+import dev.sanityeval.support.io.FileOps;
+import dev.sanityeval.support.io.FileTree;
+import dev.sanityeval.support.io.TextFiles;
+import java.io.IOException;
+import java.nio.file.FileSystems;
+import java.nio.file.Path;
+import java.nio.file.PathMatcher;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one toolchain file. */
+final class ToolchainReader {
+  private ToolchainReader() {}
+
+  /**
+   * @throws InputException with every fault of the file
+   */
+  static Toolchain read(String name, Path file, String origin) {
+    String text = TextFiles.read(file, origin);
+    Problems problems = new Problems();
+    TomlSection root = TomlSection.root(List.of(TomlFile.parse(text, origin)), problems);
+    root.require("report");
+    ReportFormat report = ReportFormat.read(root).orElse(ReportFormat.EXIT_CODE);
+    TomlSection solution = root.table("solution");
+    TomlSection setup = root.table("setup");
+    Toolchain.Warmup warmup = warmup(root.table("warm"), file);
+    Toolchain toolchain =
+        new Toolchain(
+            name,
+            origin,
+            Blake3.of(text.replace("\r\n", "\n") + (warmup == null ? "" : warmup.files().hash())),
+            PackageSet.read(name, root),
+            root.texts("version_command"),
+            root.variables("env"),
+            root.texts("path"),
+            report,
+            new SourceRules(
+                globs(solution, "include"), globs(solution, "exclude"), globs(solution, "except")),
+            root.tables("runner").stream().map(table -> runner(table, report)).toList(),
+            root.tables("canary").stream().map(ToolchainReader::canary).toList(),
+            warmup,
+            new Toolchain.Online(
+                setup.variables("env"), setup.texts("pass_env"), setup.texts("pass_files")),
+            root.tables("error").stream()
+                .map(t ->
+                    new Toolchain.ErrorRule(
+                        t.requiredText("kind"),
+                        pattern(t, "pattern"),
+                        t.flag("with_next_line").orElse(false)))
+                .toList());
+    root.rejectUnknownKeys();
+    problems.throwIfAny();
+    return toolchain;
+  }
+
+  private static ReportFlags runner(TomlSection table, ReportFormat usual) {
+    table.require("command");
+    return new ReportFlags(
+        table.texts("command"),
+        ReportFormat.read(table).orElse(usual),
+        table.texts("flags"),
+        table.flag("append_hidden").orElse(false),
+        SetupCommand.read(table.table("setup")).orElse(null),
+        table.text("needs").orElse(null));
+  }
+
+  private static Toolchain.Canary canary(TomlSection table) {
+    return new Toolchain.Canary(
+        pattern(table, "when"), pattern(table, "before"), table.requiredText("text"));
+  }
+
+  private static Toolchain.@Nullable Warmup warmup(TomlSection table, Path file) {
+    if (!table.exists()) {
+      return null;
+    }
+    Map<String, FileData> files = new HashMap<>();
+    Optional<Path> folder = table.text("folder").map(file::resolveSibling);
+    try {
+      if (folder.isPresent()) {
+        for (Map.Entry<String, Path> entry : FileOps.leaves(folder.get().toRealPath()).entrySet()) {
+          files.put(entry.getKey(), FileData.read(entry.getValue()));
+        }
+      }
+    } catch (IOException e) {
+      table.problem("folder", "cannot be read: " + Wording.describe(e));
+    }
+    return new Toolchain.Warmup(
+        List.of("sh", "-ec", table.requiredText("script")), FileTree.of(files));
+  }
+
+  private static List<PathMatcher> globs(TomlSection table, String key) {
+    List<PathMatcher> globs = new ArrayList<>();
+    for (String glob : table.texts(key)) {
+      try {
+        globs.add(FileSystems.getDefault().getPathMatcher("glob:" + glob));
+      } catch (IllegalArgumentException _) {
+        table.problem(key, "has \"" + glob + "\", which is no glob. Check its brackets.");
+      }
+    }
+    return globs;
+  }
+
+  private static Pattern pattern(TomlSection table, String key) {
+    try {
+      return Pattern.compile(table.requiredText(key));
+    } catch (PatternSyntaxException e) {
+      table.problem(key, "is no RE2 pattern: " + e.getDescription() + ".");
+      return Pattern.compile("");
+    }
+  }
+}

@@ -1,0 +1,81 @@
+package dev.sanityeval.environment.toolchain;
+
+import dev.sanityeval.domain.task.Task;
+import dev.sanityeval.support.config.ProcessEnvironment;
+import dev.sanityeval.support.errors.InputException;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.io.FileOps;
+import dev.sanityeval.support.io.Installation;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The toolchain files at hand. A task pack's wins over the user's, and the user's over ours. */
+public final class Toolchains {
+  private final Map<String, Supplier<Toolchain>> readers = new TreeMap<>();
+  private final Map<String, Toolchain> read = new ConcurrentHashMap<>();
+  private final Path userFolder;
+
+  public Toolchains(
+      Installation installation, ProcessEnvironment environment, @Nullable Path tasksDir)
+      throws IOException {
+    userFolder = environment.configFolder().resolve("toolchains");
+    addAll(installation.data("toolchains"), _ -> "built in");
+    addAll(userFolder, environment::show);
+    for (Path language : tasksDir == null ? List.<Path>of() : FileOps.children(tasksDir)) {
+      Path file = language.resolve("toolchain.toml");
+      if (Files.exists(file)) {
+        add(FileOps.name(language), file, environment.show(file));
+      }
+    }
+  }
+
+  private void addAll(Path folder, Function<Path, String> origin) throws IOException {
+    for (Path file : FileOps.children(folder)) {
+      if (FileOps.name(file).endsWith(".toml")) {
+        add(FileOps.name(file).replaceFirst("\\.toml$", ""), file, origin.apply(file));
+      }
+    }
+  }
+
+  private void add(String typed, Path file, String origin) {
+    String name = Task.canonicalLanguage(typed);
+    readers.put(name, () -> ToolchainReader.read(name, file, origin));
+  }
+
+  public List<String> names() {
+    return List.copyOf(readers.keySet());
+  }
+
+  /**
+   * @throws InputException if there is none of that name, or its file has faults
+   */
+  public Toolchain named(String typed) {
+    String name = Task.canonicalLanguage(typed);
+    Supplier<Toolchain> reader = readers.get(name);
+    if (reader == null) {
+      throw new InputException(unknown(name));
+    }
+    return read.computeIfAbsent(name, _ -> reader.get());
+  }
+
+  public Toolchain of(Task task) {
+    if (!readers.containsKey(task.language())) {
+      throw new InputException(task.where() + ": " + unknown(task.language()));
+    }
+    return named(task.language());
+  }
+
+  private String unknown(String name) {
+    return "there is no toolchain \"%s\". %s To add one, write %s."
+        .formatted(
+            name, Wording.suggest(name, readers.keySet()), userFolder.resolve(name + ".toml"));
+  }
+}

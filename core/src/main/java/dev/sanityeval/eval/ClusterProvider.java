@@ -1,0 +1,48 @@
+package dev.sanityeval.eval;
+
+import dev.sanityeval.domain.run.ClusterAddress;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.support.config.AgentCapabilities;
+import dev.sanityeval.support.errors.EnvironmentException;
+import java.io.IOException;
+import java.util.ServiceLoader;
+
+/** Runs trials on other machines. The cluster module implements it as a Java service. */
+public interface ClusterProvider {
+  /**
+   * Finds the implementation. Call it only for a command that uses a cluster, so that other
+   * commands load none of its classes.
+   *
+   * @throws EnvironmentException if the cluster module is not on the class path
+   */
+  static ClusterProvider load() {
+    return ServiceLoader.load(ClusterProvider.class)
+        .findFirst()
+        .orElseThrow(() ->
+            new EnvironmentException(
+                "cluster_missing",
+                "this build of sanity has no cluster module. Run ./sanity, or the jar or archive of a release."));
+  }
+
+  /**
+   * Connects as the coordinator of a run.
+   *
+   * @throws EnvironmentException unless the server, a worker and the store answer
+   */
+  ExecutionTarget connect(CommandContext context, ClusterAddress clusterAddress);
+
+  /**
+   * Runs trials for coordinators, and returns after a signal.
+   *
+   * @param slots how many trials may run at a time
+   * @param permits what a run may give an agent, beyond that agent's own settings
+   * @throws EnvironmentException if the server, the store or the sandbox fails at the start
+   */
+  void runWorker(
+      CommandContext context,
+      ClusterAddress clusterAddress,
+      int slots,
+      boolean noSandbox,
+      AgentCapabilities permits)
+      throws IOException;
+}

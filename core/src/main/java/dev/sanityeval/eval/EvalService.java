@@ -1,0 +1,211 @@
+package dev.sanityeval.eval;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.sanityeval.domain.run.RunConfig;
+import dev.sanityeval.domain.run.Shard;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.eval.plan.Plan;
+import dev.sanityeval.eval.plan.Planner;
+import dev.sanityeval.eval.plan.RunRequest;
+import dev.sanityeval.eval.store.PlanFile;
+import dev.sanityeval.eval.store.PlanFolder;
+import dev.sanityeval.eval.store.RunFolder;
+import dev.sanityeval.eval.store.RunRecord;
+import dev.sanityeval.eval.trial.CircuitBreaker;
+import dev.sanityeval.eval.trial.RunListener;
+import dev.sanityeval.support.errors.InputException;
+import dev.sanityeval.support.errors.Problems;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.io.FileOps;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Carries out {@code eval} and {@code batch}: a new plan, or the rest of an earlier one. */
+public final class EvalService {
+  /**
+   * Writes the files that follow from the journals. It is called while the runs are still locked.
+   */
+  public interface Publisher {
+    void publish(Path folder, List<RunRecord> runs) throws IOException;
+  }
+
+  /**
+   * How far a plan got.
+   *
+   * @param stops why trials were left that could have been started
+   */
+  public record Outcome(Path folder, List<RunRecord> runs, List<CircuitBreaker.Reason> stops) {}
+
+  private final CommandContext context;
+  private final RunListener listener;
+  private final Publisher publisher;
+  private final @Nullable Shard shard;
+  private final ExecutionTarget target;
+
+  /**
+   * @param shard null for the whole plan, or for the shard that a resumed run is
+   */
+  public EvalService(
+      CommandContext context,
+      RunListener listener,
+      Publisher publisher,
+      @Nullable Shard shard,
+      ExecutionTarget target) {
+    this.shard = shard;
+    this.target = target;
+    this.context = context;
+    this.listener = listener;
+    this.publisher = publisher;
+  }
+
+  /**
+   * Checks everything, and installs and starts nothing.
+   *
+   * @param problems the faults of the command line, to be reported with the others
+   */
+  public Plan dryRun(List<RunRequest> requests, @Nullable Path output, Problems problems)
+      throws IOException {
+    Problems missing = new Problems();
+    Plan plan = plan(requests, output, problems, missing);
+    missing.all().forEach(lack -> context.notices().warn("a real run would stop here: " + lack));
+    return plan;
+  }
+
+  /**
+   * @param output null for a new folder under eval-results
+   */
+  public Outcome start(List<RunRequest> requests, @Nullable Path output, Problems problems)
+      throws IOException {
+    Plan plan = plan(requests, output, problems, problems);
+    try (TrialExecutor executor = target.openExecutor(plan, output, listener)) {
+      PlanExecutor execution = new PlanExecutor(plan, executor, listener);
+      String agents =
+          plan.runs().stream()
+              .map(run -> run.config().agent())
+              .distinct()
+              .limit(3)
+              .collect(joining("-"));
+      String name =
+          plan.common().timestamp()
+              + "-"
+              + Wording.shorten(agents, 100).replaceAll("[^\\w.-]", "-");
+      Path path =
+          output != null
+              ? output
+              : RunFolder.claim(context.environment().path(CommandContext.RESULTS_FOLDER), name);
+      try (PlanFolder folder = PlanFolder.create(path, plan)) {
+        return finish(execution, folder);
+      }
+    }
+  }
+
+  /** An earlier plan, with only the trials that are still to do. */
+  public Plan dryResume(Path path, List<RunRequest> flags, Problems problems) throws IOException {
+    List<RunRecord> runs = RunRecord.readAll(path);
+    return replan(runs, flags, problems, new Problems()).remainderOf(runs);
+  }
+
+  /**
+   * @param flags what the command line says again, or anew
+   */
+  public Outcome resume(Path path, List<RunRequest> flags, Problems problems) throws IOException {
+    Path parent = FileOps.real(path).getParent();
+    if (parent != null
+        && PlanFile.isIn(parent)
+        && PlanFile.runsIn(parent).contains(FileOps.real(path))) {
+      // The plan's caps, comparison and attestation cover all its runs.
+      problems.add(
+          "--resume",
+          "this run belongs to a plan. Resume the plan: " + context.environment().show(parent));
+    }
+    problems.throwIfAny();
+    try (PlanFolder folder = PlanFolder.reopen(path)) {
+      Plan plan = replan(folder.records(), flags, problems, problems);
+      try (TrialExecutor executor = target.openExecutor(plan, path, listener)) {
+        return finish(new PlanExecutor(plan, executor, listener), folder);
+      }
+    }
+  }
+
+  private Outcome finish(PlanExecutor execution, PlanFolder folder) throws IOException {
+    List<CircuitBreaker.Reason> stops = execution.run(folder);
+    List<RunRecord> runs = folder.records();
+    publisher.publish(folder.path(), runs);
+    return new Outcome(folder.path(), runs, stops);
+  }
+
+  private Plan plan(
+      List<RunRequest> requests, @Nullable Path output, Problems problems, Problems missing)
+      throws IOException {
+    if (output != null) {
+      RunFolder.objection(output).ifPresent(objection -> problems.add("--output", objection));
+    }
+    Plan whole = plan(context, requests, problems, missing);
+    return shard == null ? whole : shard.of(whole);
+  }
+
+  private Plan plan(
+      CommandContext from, List<RunRequest> requests, Problems problems, Problems missing)
+      throws IOException {
+    return target.place(
+        new Planner(from, target, problems).plan(requests, missing),
+        requests.getFirst().options().parallel());
+  }
+
+  private Plan replan(
+      List<RunRecord> saved, List<RunRequest> flags, Problems problems, Problems missing)
+      throws IOException {
+    List<List<RunRecord>> agents = RunRecord.byAgent(saved);
+    List<RunRequest> requests = new ArrayList<>();
+    for (List<RunRecord> repeats : agents) {
+      RunRequest given = flags.get(flags.size() == agents.size() ? requests.size() : 0);
+      if ((flags.size() > 1 && flags.size() != agents.size())
+          || requireNonNullElse(given.repeats(), repeats.size()) != repeats.size()) {
+        throw new InputException(
+            "--resume: the agents or the repeats differ from those that the run began with. Leave those flags out, or start a new run.");
+      }
+      requests.add(
+          new RunRequest(given.options().over(repeats.getFirst().config()), repeats.size(), ""));
+    }
+    Shard part = saved.getFirst().config().shard();
+    if (shard != null && !shard.equals(part)) {
+      problems.add(
+          "--shard",
+          "the run is " + (part == null ? "no shard" : "shard " + part) + ". Leave the flag out.");
+    }
+    Plan whole = plan(original(saved.getFirst().config().sources()), requests, problems, missing);
+    Plan plan = part == null ? whole : part.of(whole);
+    for (Plan.Run run : plan.runs()) {
+      for (String change : saved.get(run.index()).config().changesIn(run.config())) {
+        problems.add("--resume", change + " since the run began. Put it back, or start a new run.");
+      }
+    }
+    problems.throwIfAny();
+    return plan;
+  }
+
+  private CommandContext original(RunConfig.Sources sources) {
+    Path workingDir = Path.of(sources.workingDir());
+    return new CommandContext(
+        Files.isDirectory(workingDir)
+            ? context.environment().in(workingDir)
+            : context.environment(),
+        context.installation(),
+        context.processes(),
+        context.notices(),
+        context.clock(),
+        given(context.configFile(), sources.configFile()),
+        given(context.tasksDir(), sources.tasksDir()),
+        context.sandbox() != null ? context.sandbox() : sources.sandboxFlag());
+  }
+
+  private static @Nullable Path given(@Nullable Path flag, @Nullable String saved) {
+    return flag != null || saved == null ? flag : Path.of(saved);
+  }
+}

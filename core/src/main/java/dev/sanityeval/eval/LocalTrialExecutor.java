@@ -1,0 +1,126 @@
+package dev.sanityeval.eval;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sanityeval.agent.Agent;
+import dev.sanityeval.domain.trial.Isolation;
+import dev.sanityeval.domain.trial.JournalEntry;
+import dev.sanityeval.environment.engine.ContainerImage;
+import dev.sanityeval.eval.plan.Plan;
+import dev.sanityeval.eval.schedule.Scheduler;
+import dev.sanityeval.eval.store.TrialFolder;
+import dev.sanityeval.eval.trial.CircuitBreaker;
+import dev.sanityeval.eval.trial.PreflightChecks;
+import dev.sanityeval.eval.trial.ResumeGuard;
+import dev.sanityeval.eval.trial.RunListener;
+import dev.sanityeval.eval.trial.TrialRunner;
+import dev.sanityeval.eval.trial.TrialServices;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Runs trials on this machine, be it the user's or a worker. */
+final class LocalTrialExecutor implements TrialExecutor {
+  private final Plan plan;
+  private final TrialRunner runner;
+  private final TrialServices services;
+  private final PreflightChecks preflight;
+  private final Map<Integer, Agent> agents = new HashMap<>();
+  private boolean isolationTested;
+
+  private LocalTrialExecutor(Plan plan, TrialServices services, RunListener listener)
+      throws IOException {
+    this.plan = plan;
+    this.services = services;
+    preflight = new PreflightChecks(plan.context(), plan.settings());
+    preflight.requireRoom();
+    if (!plan.common().noSandbox() && services.runtime().backend().containers().isEmpty()) {
+      preflight.requireIsolation(services.runtime(), null, List.of());
+    }
+    runner = new TrialRunner(plan.context(), services, listener);
+    for (Plan.Run run : plan.runs()) {
+      if (!agents.containsKey(run.agentIndex())) {
+        agents.put(run.agentIndex(), run.resolvedAgent().starter().start(services.runtime()));
+      }
+    }
+  }
+
+  /**
+   * @param secrets what no sandbox may see, beside the plan's own files
+   * @throws EnvironmentException if the harness's own checks fail, or an agent's program does not
+   *     run here
+   */
+  static LocalTrialExecutor open(Plan plan, List<Path> secrets, RunListener listener)
+      throws IOException {
+    List<Path> hidden = new ArrayList<>(secrets);
+    plan.runs().forEach(run -> hidden.addAll(run.runPolicy().files()));
+    // A script holds the answers that it will have the agent write.
+    Stream.ofNullable(plan.common().sources().mock()).map(Path::of).forEach(hidden::add);
+    plan.trials().stream()
+        .flatMap(trial ->
+            trial.setup().stream().flatMap(setup -> setup.secrets(trial.resolvedAgent().name())))
+        .distinct()
+        .forEach(hidden::add);
+    TrialServices services =
+        TrialServices.open(
+            plan.context(), plan.settings(), plan.shares(), plan.common().noSandbox(), hidden);
+    try {
+      return new LocalTrialExecutor(plan, services, listener);
+    } catch (IOException | RuntimeException e) {
+      services.close();
+      throw e;
+    }
+  }
+
+  /** Proves each task. */
+  @Override
+  public void prepare(List<Plan.Trial> trials, ResumeGuard resumeGuard, Path results)
+      throws IOException {
+    Set<String> seen = new HashSet<>();
+    Scheduler.each(
+        trials.stream().filter(trial -> seen.add(trial.id())).toList(),
+        Runtime.getRuntime().availableProcessors(),
+        trial -> {
+          plan.context().processes().checkCancelled();
+          runner.prepare(trial, resumeGuard);
+        });
+    testIsolation(results);
+  }
+
+  /** A container needs an image, so its wall can be tested only once a task is ready. */
+  private synchronized void testIsolation(Path results) throws IOException {
+    Optional<ContainerImage> image = services.firstImage();
+    if (image.isPresent() && !isolationTested) {
+      preflight.requireIsolation(services.runtime(), image.get(), List.of(results));
+      isolationTested = true;
+    }
+  }
+
+  @Override
+  public Optional<Quota> quota(Plan.Trial trial) {
+    return Quota.of(trial.resolvedAgent());
+  }
+
+  @Override
+  public JournalEntry run(
+      Plan.Trial trial, long earlierTries, TrialFolder folder, CircuitBreaker breaker)
+      throws IOException {
+    return runner.run(trial, requireNonNull(agents.get(trial.run().agentIndex())), folder, breaker);
+  }
+
+  String sandbox() {
+    return services.isolation(Isolation.Network.NONE).sandbox();
+  }
+
+  @Override
+  public void close() throws IOException {
+    services.close();
+  }
+}

@@ -1,0 +1,98 @@
+package dev.sanityeval.eval;
+
+import dev.sanityeval.domain.trial.JournalEntry;
+import dev.sanityeval.eval.plan.Plan;
+import dev.sanityeval.eval.schedule.Scheduler;
+import dev.sanityeval.eval.store.PlanFolder;
+import dev.sanityeval.eval.store.RunFolder;
+import dev.sanityeval.eval.store.RunRecord;
+import dev.sanityeval.eval.store.TrialFolder;
+import dev.sanityeval.eval.trial.CircuitBreaker;
+import dev.sanityeval.eval.trial.ResumeGuard;
+import dev.sanityeval.eval.trial.RunListener;
+import dev.sanityeval.support.process.CancelledException;
+import dev.sanityeval.support.process.Processes;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** The one trial loop: it runs whatever a plan still has to do. */
+final class PlanExecutor {
+  private final Plan plan;
+  private final RunListener listener;
+  private final TrialExecutor executor;
+
+  PlanExecutor(Plan plan, TrialExecutor executor, RunListener listener) {
+    this.plan = plan;
+    this.executor = executor;
+    this.listener = listener;
+  }
+
+  /**
+   * @return why trials were left, other than by an interruption
+   */
+  List<CircuitBreaker.Reason> run(PlanFolder folder) throws IOException {
+    List<RunRecord> before = folder.records();
+    Plan pending = plan.remainderOf(before);
+    List<Map<String, Long>> tries =
+        before.stream()
+            .map(run ->
+                run.entries().stream()
+                    .collect(
+                        Collectors.groupingBy(entry -> entry.result().id(), Collectors.counting())))
+            .toList();
+    List<CircuitBreaker> breakers = CircuitBreaker.forEachAgent(plan.common().runCaps(), before);
+    ResumeGuard resumeGuard = new ResumeGuard(before);
+    Processes processes = plan.context().processes();
+    listener.started(pending, folder.path(), plan.trials().size() - pending.trials().size());
+    try {
+      executor.prepare(pending.trials(), resumeGuard, folder.path());
+      Scheduler.each(
+          pending.trials(),
+          plan.common().parallel(),
+          this::lane,
+          trial -> {
+            processes.checkCancelled();
+            CircuitBreaker breaker = breakers.get(trial.run().agentIndex());
+            if (breaker.reason().isEmpty()) {
+              int run = trial.run().index();
+              runOne(
+                  trial,
+                  folder.runs().get(run),
+                  tries.get(run).getOrDefault(trial.id(), 0L),
+                  breaker);
+            }
+          });
+    } catch (CancelledException _) {
+      // What has finished is still published.
+    }
+    return plan.remainderOf(folder.records()).trials().stream()
+        .map(trial -> trial.run().agentIndex())
+        .distinct()
+        .flatMap(agentIndex -> breakers.get(agentIndex).reason().stream())
+        .distinct()
+        .toList();
+  }
+
+  private Scheduler.Lane lane(Plan.Trial trial) {
+    return executor
+        .quota(trial)
+        .map(quota -> new Scheduler.Lane(quota.provider(), quota.parallel()))
+        .orElse(Scheduler.Lane.OPEN);
+  }
+
+  private void runOne(Plan.Trial trial, RunFolder folder, long earlierTries, CircuitBreaker breaker)
+      throws IOException {
+    TrialFolder files =
+        TrialFolder.prepare(
+            folder.path().resolve(trial.planned().folder()),
+            earlierTries,
+            trial.resolvedAgent().redactor(),
+            plan.context().clock());
+    JournalEntry entry = executor.run(trial, earlierTries, files, breaker);
+    folder.journal().append(entry);
+    breaker.note(trial, entry.result());
+    listener.finished(trial, entry.result());
+  }
+}

@@ -1,0 +1,162 @@
+package dev.sanityeval.eval;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sanityeval.domain.run.PolicyOptions;
+import dev.sanityeval.domain.run.RunConfig;
+import dev.sanityeval.domain.trial.JournalEntry;
+import dev.sanityeval.domain.trial.TrialResult;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.environment.toolchain.RemoteToolchainCheck;
+import dev.sanityeval.environment.toolchain.Toolchains;
+import dev.sanityeval.eval.plan.Plan;
+import dev.sanityeval.eval.plan.Planner;
+import dev.sanityeval.eval.plan.RunOptions;
+import dev.sanityeval.eval.plan.RunRequest;
+import dev.sanityeval.eval.store.TrialFolder;
+import dev.sanityeval.eval.trial.CircuitBreaker;
+import dev.sanityeval.eval.trial.ResumeGuard;
+import dev.sanityeval.eval.trial.RunListener;
+import dev.sanityeval.gateway.server.Budget;
+import dev.sanityeval.support.errors.InputException;
+import dev.sanityeval.support.errors.Problems;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** This machine, ready to run single trials of a plan that another machine schedules. */
+public final class WorkerTrialRunner implements Closeable {
+  /**
+   * One agent of the plan.
+   *
+   * @param mock this machine's copy of its script
+   * @param policy with this machine's copy of its file
+   */
+  public record AgentSpec(RunConfig config, @Nullable Path mock, PolicyOptions policy) {}
+
+  private record Key(int agentIndex, String task) {}
+
+  /** By thread, for the repeats of a trial are one and the same here. */
+  private static final ScopedValue<Consumer<RunListener.Stage>> WATCHER = ScopedValue.newInstance();
+
+  private final CommandContext context;
+  private final LocalTrialExecutor executor;
+  private final Map<Key, Plan.Trial> trials = new HashMap<>();
+  private final Map<String, AtomicBoolean> proven = new ConcurrentHashMap<>();
+
+  private WorkerTrialRunner(Plan plan, LocalTrialExecutor executor) {
+    this.context = plan.context();
+    this.executor = executor;
+    plan.trials()
+        .forEach(trial -> trials.put(new Key(trial.run().agentIndex(), trial.id()), trial));
+  }
+
+  /**
+   * Plans again, from this machine's own configuration.
+   *
+   * @param sandbox the kind that the plan's trials run in
+   * @param secrets what no sandbox may see
+   * @throws InputException if trials here would be unlike those that were planned
+   */
+  public static WorkerTrialRunner open(
+      CommandContext context, List<AgentSpec> agents, String sandbox, List<Path> secrets)
+      throws IOException {
+    Problems problems = new Problems();
+    if (agents.stream().anyMatch(one -> one.config().cases() != null)) {
+      // They would be read from this machine, at paths of the other's choice.
+      problems.add("a cluster runs tasks, and not cases.");
+    }
+    RemoteToolchainCheck.check(
+        requireNonNull(context.tasksDir()),
+        new Toolchains(context.installation(), context.environment(), null),
+        problems);
+    problems.throwIfAny();
+    List<RunRequest> requests =
+        agents.stream()
+            .map(one ->
+                new RunRequest(RunOptions.with(one.mock(), one.policy()).over(one.config()), 1, ""))
+            .toList();
+    Plan plan = new Planner(context, ExecutionTarget.LOCAL, problems).plan(requests, problems);
+    for (Plan.Run run : plan.runs()) {
+      for (String change : agents.get(run.index()).config().changesIn(run.config())) {
+        problems.add("its settings are not the run's: " + change + ". Make them the same.");
+      }
+    }
+    problems.throwIfAny();
+    LocalTrialExecutor executor = LocalTrialExecutor.open(plan, secrets, new StageForwarder());
+    String own = executor.sandbox();
+    if (!own.equals(sandbox)) {
+      executor.close();
+      throw new InputException(
+          "its sandbox is %s, and the run's is %s. Give all workers the same --sandbox."
+              .formatted(own, sandbox));
+    }
+    return new WorkerTrialRunner(plan, executor);
+  }
+
+  /**
+   * Proves the task, if this is its first trial here, and runs the trial.
+   *
+   * @param folder new, in one of the secrets
+   * @param budget that of the whole plan
+   * @param unproven whether none of the agent's trials has been scored yet
+   */
+  public JournalEntry run(
+      int agentIndex,
+      String task,
+      Path folder,
+      Budget budget,
+      boolean unproven,
+      Consumer<RunListener.Stage> watcher)
+      throws IOException {
+    Plan.Trial trial = requireNonNull(trials.get(new Key(agentIndex, task)));
+    AtomicBoolean done = proven.computeIfAbsent(task, _ -> new AtomicBoolean());
+    synchronized (done) {
+      if (!done.get()) {
+        executor.prepare(List.of(trial), new ResumeGuard(List.of()), folder);
+        done.set(true);
+      }
+    }
+    JournalEntry entry =
+        ScopedValue.where(WATCHER, watcher)
+            .call(() ->
+                executor.run(
+                    trial,
+                    0,
+                    TrialFolder.prepare(
+                        folder, 0, trial.resolvedAgent().redactor(), context.clock()),
+                    new CircuitBreaker(trial.run().config().runCaps(), budget, !unproven)));
+    context.processes().checkCancelled();
+    return entry;
+  }
+
+  private static final class StageForwarder implements RunListener {
+    @Override
+    public void began(Plan.Trial trial, RunListener.Stage stage) {
+      if (WATCHER.isBound()) {
+        WATCHER.get().accept(stage);
+      }
+    }
+
+    @Override
+    public void started(Plan plan, Path folder, int done) {}
+
+    @Override
+    public void prepared(Plan.Trial trial) {}
+
+    @Override
+    public void finished(Plan.Trial trial, TrialResult result) {}
+  }
+
+  @Override
+  public void close() throws IOException {
+    executor.close();
+  }
+}

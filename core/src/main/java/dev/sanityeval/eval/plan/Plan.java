@@ -1,0 +1,132 @@
+package dev.sanityeval.eval.plan;
+
+import dev.sanityeval.agent.ResolvedAgent;
+import dev.sanityeval.domain.run.RunConfig;
+import dev.sanityeval.domain.task.Task;
+import dev.sanityeval.domain.trial.JournalEntry;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.environment.sandbox.SharedPaths;
+import dev.sanityeval.environment.toolchain.Toolchain;
+import dev.sanityeval.eval.store.RunRecord;
+import dev.sanityeval.gateway.policy.Permissions;
+import dev.sanityeval.support.config.Settings;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/**
+ * A list of trials, with everything about them checked and nothing started.
+ *
+ * @param runs each agent's repeats together, in the order that the user named the agents
+ * @param trials in the order that they start
+ */
+public record Plan(
+    CommandContext context,
+    Settings settings,
+    SharedPaths shares,
+    List<Run> runs,
+    List<Trial> trials) {
+  /**
+   * One agent on each task, once. It has a folder and a journal of its own.
+   *
+   * @param index its place in {@code runs}
+   * @param agentIndex the same for the repeats of one agent
+   * @param name its folder's name in the plan's; empty if it is the plan's only run
+   */
+  public record Run(
+      int index,
+      int agentIndex,
+      String name,
+      ResolvedAgent resolvedAgent,
+      RunPolicy runPolicy,
+      RunConfig config) {}
+
+  /**
+   * One agent on one task, once.
+   *
+   * @param setup empty unless the task is a case
+   */
+  public record Trial(
+      Run run,
+      Task task,
+      Toolchain toolchain,
+      RunConfig.PlannedTask planned,
+      Duration timeout,
+      Optional<CaseSetup> setup) {
+    public String id() {
+      return planned.id();
+    }
+
+    /** Tells it from every other trial of the plan. */
+    public String title() {
+      return (run.name() + " " + id()).strip();
+    }
+
+    public ResolvedAgent resolvedAgent() {
+      return run.resolvedAgent();
+    }
+
+    /** The run's, and on top of them a case's own. */
+    public Permissions permissions() {
+      Permissions ofRun = run.runPolicy().permissions();
+      return setup.map(found -> ofRun.tightenedBy(found.subject().policy())).orElse(ofRun);
+    }
+  }
+
+  /** For what all its runs share: the sandbox, the parallelism and the caps of the whole. */
+  public RunConfig common() {
+    return runs.getFirst().config();
+  }
+
+  /** With other configurations, and only the trials that those plan. */
+  public Plan with(UnaryOperator<RunConfig> change) {
+    List<Run> changed =
+        runs.stream()
+            .map(run ->
+                new Run(
+                    run.index(),
+                    run.agentIndex(),
+                    run.name(),
+                    run.resolvedAgent(),
+                    run.runPolicy(),
+                    change.apply(run.config())))
+            .toList();
+    List<Set<RunConfig.PlannedTask>> planned =
+        changed.stream().map(run -> Set.copyOf(run.config().plan())).toList();
+    return new Plan(
+        context,
+        settings,
+        shares,
+        changed,
+        trials.stream()
+            .filter(trial -> planned.get(trial.run().index()).contains(trial.planned()))
+            .map(trial ->
+                new Trial(
+                    changed.get(trial.run().index()),
+                    trial.task(),
+                    trial.toolchain(),
+                    trial.planned(),
+                    trial.timeout(),
+                    trial.setup()))
+            .toList());
+  }
+
+  /** With only the trials that are neither scored nor skipped yet. */
+  public Plan remainderOf(List<RunRecord> records) {
+    List<Map<String, JournalEntry>> latest = records.stream().map(RunRecord::latest).toList();
+    return new Plan(
+        context,
+        settings,
+        shares,
+        runs,
+        trials.stream()
+            .filter(trial ->
+                Stream.ofNullable(latest.get(trial.run().index()).get(trial.id()))
+                    .noneMatch(entry -> entry.result().settled()))
+            .toList());
+  }
+}

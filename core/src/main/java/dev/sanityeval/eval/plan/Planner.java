@@ -1,0 +1,167 @@
+package dev.sanityeval.eval.plan;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.sanityeval.agent.AgentSelection;
+import dev.sanityeval.domain.run.CaseOptions;
+import dev.sanityeval.domain.task.TaskCatalog;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.environment.sandbox.SharedPaths;
+import dev.sanityeval.environment.toolchain.Toolchains;
+import dev.sanityeval.eval.ExecutionTarget;
+import dev.sanityeval.grading.cases.Case;
+import dev.sanityeval.support.config.Settings;
+import dev.sanityeval.support.errors.Problems;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Turns orders, configuration and tasks into a plan, or into the list of all that is wrong. */
+public final class Planner {
+  /** Each run keeps a file open. */
+  private static final int MAX_RUNS = 500;
+
+  private final CommandContext context;
+  private final ExecutionTarget target;
+  private final Problems problems;
+  private final Map<String, Optional<TaskInfo>> facts = new HashMap<>();
+  private final Set<String> names = new HashSet<>();
+
+  /**
+   * @param problems may hold faults already, which are then reported with the rest
+   */
+  public Planner(CommandContext context, ExecutionTarget target, Problems problems) {
+    this.target = target;
+    this.context = context;
+    this.problems = problems;
+  }
+
+  /**
+   * @param missing takes the programs and keys that are missing; a dry run only mentions them
+   */
+  public Plan plan(List<RunRequest> requests, Problems missing) throws IOException {
+    long runCount = requests.stream().mapToLong(Planner::repeats).sum();
+    if (requests.stream().anyMatch(request -> repeats(request) < 1) || runCount > MAX_RUNS) {
+      problems.add(
+          "--repeat", "must be 1 or more, and agents times repeats at most " + MAX_RUNS + ".");
+    }
+    Settings settings = context.settings(problems);
+    Optional<SharedPaths> shares =
+        problems.attempt(() ->
+            SharedPaths.resolve(settings.sandbox(), context.environment(), context.notices()));
+    CaseOptions caseOptions = requests.getFirst().options().cases();
+    Optional<TaskCatalog> catalog =
+        caseOptions == null ? problems.attempt(context::catalog) : Optional.empty();
+    List<Case> cases =
+        caseOptions == null
+            ? List.of()
+            : problems
+                .attempt(() -> CasePlanner.select(caseOptions, context.environment()))
+                .orElse(List.of());
+    Toolchains toolchains = context.toolchains();
+    List<RunPlanner> agents = new ArrayList<>();
+    for (RunRequest request : requests.subList(0, Math.min(requests.size(), MAX_RUNS))) {
+      RunPlanner agentIndex = new RunPlanner(context, target, request, settings, problems);
+      if (caseOptions == null) {
+        agentIndex.check(
+            catalog,
+            task -> facts.computeIfAbsent(task.id(), _ -> TaskInfo.of(task, toolchains, problems)),
+            missing);
+      } else {
+        agentIndex.check(
+            new CasePlanner(context, settings, caseOptions, cases, problems), toolchains, missing);
+      }
+      agents.add(agentIndex);
+    }
+    shares.ifPresent(found ->
+        new WritableShareCheck(context.environment(), found)
+            .check(
+                settings,
+                agents.stream().map(RunPlanner::runPolicy).toList(),
+                context.notices(),
+                problems));
+    problems.throwIfAny();
+
+    List<Plan.Run> runs = new ArrayList<>();
+    List<Slot> slots = new ArrayList<>();
+    Instant now = context.now();
+    String timestamp = context.timestamp();
+    for (int agentIndex = 0; agentIndex < requests.size(); agentIndex++) {
+      RunPlanner planner = agents.get(agentIndex);
+      int repeats = repeats(requests.get(agentIndex));
+      String name = runCount == 1 ? "" : folderName(planner.resolvedAgent().selection());
+      for (int repeat = 1; repeat <= repeats; repeat++) {
+        Plan.Run run =
+            new Plan.Run(
+                runs.size(),
+                agentIndex,
+                repeats == 1 ? name : name + "_r" + repeat,
+                planner.resolvedAgent(),
+                planner.runPolicy(),
+                planner.config(repeat, now, timestamp));
+        runs.add(run);
+        List<Plan.Trial> trials = planner.trials(run);
+        for (int task = 0; task < trials.size(); task++) {
+          slots.add(
+              new Slot(
+                  repeat,
+                  task,
+                  Math.floorMod(agentIndex - task - repeat + 1, requests.size()),
+                  trials.get(task)));
+        }
+      }
+    }
+    slots.sort(
+        Comparator.comparingInt(Slot::repeat)
+            .thenComparingInt(Slot::task)
+            .thenComparingInt(Slot::turn));
+    List<Plan.Trial> trials = slots.stream().map(Slot::trial).toList();
+    CasePlanner.checkRecordTargets(trials, context.environment(), problems);
+    problems.throwIfAny();
+    return new Plan(context, settings, shares.orElseThrow(), runs, trials);
+  }
+
+  /**
+   * All agents meet a task at about the same time, and take turns to go first, so that a provider's
+   * bad hour hits all alike.
+   */
+  private record Slot(int repeat, int task, int turn, Plan.Trial trial) {}
+
+  private static int repeats(RunRequest request) {
+    return requireNonNullElse(request.repeats(), 1);
+  }
+
+  /** With no underscore, which sets off the repeat, and distinct even where case is not. */
+  private String folderName(AgentSelection selection) {
+    String words =
+        Stream.of(
+                selection.agent(),
+                requireNonNullElse(selection.model(), ""),
+                requireNonNullElse(selection.reasoning(), ""))
+            .collect(joining("-"))
+            .replaceAll("[^A-Za-z0-9.]+", "-")
+            .replaceAll("^[.-]+|[.-]+$", "");
+    // It must not be taken for one of the plan's own files.
+    String base =
+        words.isEmpty()
+            ? "agent"
+            : words
+                .substring(0, Math.min(words.length(), 100))
+                .replaceFirst("\\.(json|html|md)$", "-$1");
+    String name = base;
+    for (int n = 2; !names.add(name.toLowerCase(Locale.ROOT)); n++) {
+      name = base + "-" + n;
+    }
+    return name;
+  }
+}

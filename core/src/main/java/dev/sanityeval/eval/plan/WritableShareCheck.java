@@ -1,0 +1,71 @@
+package dev.sanityeval.eval.plan;
+
+import dev.sanityeval.environment.sandbox.Mount;
+import dev.sanityeval.environment.sandbox.SharedPaths;
+import dev.sanityeval.support.config.ProcessEnvironment;
+import dev.sanityeval.support.config.Settings;
+import dev.sanityeval.support.config.SettingsLoader;
+import dev.sanityeval.support.errors.Notices;
+import dev.sanityeval.support.errors.Problems;
+import dev.sanityeval.support.io.FileOps;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Finds where a writable shared folder lets an agent change what it is held to. A mask covers a
+ * file, but not a link that leads to it, and not the place of one that is not there yet.
+ */
+final class WritableShareCheck {
+  private final ProcessEnvironment environment;
+  private final List<Path> writable;
+
+  WritableShareCheck(ProcessEnvironment environment, SharedPaths shares) {
+    this.environment = environment;
+    writable =
+        shares.shared().stream().filter(Mount.Bind::writable).map(Mount.Bind::source).toList();
+  }
+
+  void check(Settings settings, List<RunPolicy> runPolicies, Notices notices, Problems problems) {
+    runPolicies.stream()
+        .flatMap(runPolicy -> runPolicy.files().stream())
+        .flatMap(file -> weakPoint(file).stream())
+        .distinct()
+        .forEach(link ->
+            problems.add(
+                environment.show(link),
+                "is a link in a folder of sandbox.shared_readwrite_dirs, so the agent could swap the file behind it. Use the real path."));
+    Stream.concat(SettingsLoader.usualFiles(environment).stream(), settings.files().stream())
+        .distinct()
+        .filter(file -> weakPoint(file).isPresent())
+        .forEach(file ->
+            notices.warn(
+                "sandbox.shared_readwrite_dirs: the agent could write its own %s, and a later run would obey it. Put a plain file there, even an empty one"
+                    .formatted(environment.show(file))));
+    runPolicies.stream()
+        .flatMap(runPolicy -> runPolicy.permissions().hooks().folders().stream())
+        .distinct()
+        .filter(this::isWritable)
+        .forEach(folder ->
+            notices.warn(
+                "sandbox.shared_readwrite_dirs: a hook works from %s, where the agent may write. Whatever the hook loads from there runs outside the sandbox"
+                    .formatted(environment.show(folder))));
+  }
+
+  /** The last name on the way to a file that is a link or is missing, where the agent may write. */
+  private Optional<Path> weakPoint(Path file) {
+    Path folder = file.getParent();
+    if (folder == null) {
+      return Optional.empty();
+    }
+    return isWritable(folder) && (Files.isSymbolicLink(file) || !Files.exists(file))
+        ? Optional.of(file)
+        : weakPoint(folder);
+  }
+
+  private boolean isWritable(Path folder) {
+    return writable.stream().anyMatch(FileOps.real(folder)::startsWith);
+  }
+}

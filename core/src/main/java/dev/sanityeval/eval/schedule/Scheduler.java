@@ -1,0 +1,116 @@
+package dev.sanityeval.eval.schedule;
+
+import dev.sanityeval.support.process.Futures;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** Works through a list on a few threads, in order but for items whose lane is full. */
+public final class Scheduler<T> {
+  public static final int MAX_PARALLEL = 512;
+
+  /** The work on one item. */
+  public interface Job<T> {
+    void run(T item) throws IOException;
+  }
+
+  /**
+   * Items that share a limit.
+   *
+   * @param width how many of them may be under way
+   */
+  public record Lane(String name, int width) {
+    public static final Lane OPEN = new Lane("", Integer.MAX_VALUE);
+  }
+
+  /** A lane's items by their place in the list, and how many more of them may start. */
+  private static final class Queue {
+    final Deque<Integer> waiting = new ArrayDeque<>();
+    int room;
+
+    Queue(Lane lane) {
+      room = lane.width();
+    }
+  }
+
+  private record Claim(Queue queue, int place) {}
+
+  private final List<T> items;
+  private final Map<Lane, Queue> queues = new HashMap<>();
+
+  private Scheduler(List<T> items, Function<T, Lane> lanes) {
+    this.items = items;
+    for (int place = 0; place < items.size(); place++) {
+      queues.computeIfAbsent(lanes.apply(items.get(place)), Queue::new).waiting.add(place);
+    }
+  }
+
+  /** After a job throws, no other starts; those under way finish, and then that fault is thrown. */
+  public static <T> void each(List<T> items, int parallel, Job<T> job) throws IOException {
+    each(items, parallel, _ -> Lane.OPEN, job);
+  }
+
+  public static <T> void each(List<T> items, int parallel, Function<T, Lane> lanes, Job<T> job)
+      throws IOException {
+    Scheduler<T> scheduler = new Scheduler<>(items, lanes);
+    List<Future<Boolean>> workers;
+    try (ExecutorService threads =
+        Executors.newThreadPerTaskExecutor(Thread.ofPlatform().name("trial-", 1).factory())) {
+      workers =
+          IntStream.range(0, Math.min(parallel, items.size()))
+              .mapToObj(_ -> threads.submit(() -> scheduler.work(job)))
+              .toList();
+    }
+    for (Future<Boolean> finished : workers) {
+      Futures.await(finished);
+    }
+  }
+
+  private boolean work(Job<T> job) throws IOException, InterruptedException {
+    try {
+      for (Optional<Claim> claim = take(); claim.isPresent(); claim = take()) {
+        job.run(items.get(claim.get().place()));
+        release(claim.get());
+      }
+      return true;
+    } finally {
+      abandon();
+    }
+  }
+
+  /** The earliest item that may start; empty once none is waiting. */
+  private synchronized Optional<Claim> take() throws InterruptedException {
+    while (queues.values().stream().anyMatch(queue -> !queue.waiting.isEmpty())) {
+      Optional<Queue> next =
+          queues.values().stream()
+              .filter(queue -> queue.room > 0 && !queue.waiting.isEmpty())
+              .min(Comparator.comparing(queue -> queue.waiting.getFirst()));
+      if (next.isPresent()) {
+        next.get().room--;
+        return Optional.of(new Claim(next.get(), next.get().waiting.removeFirst()));
+      }
+      wait();
+    }
+    return Optional.empty();
+  }
+
+  private synchronized void release(Claim claim) {
+    claim.queue().room++;
+    notifyAll();
+  }
+
+  private synchronized void abandon() {
+    queues.values().forEach(queue -> queue.waiting.clear());
+    notifyAll();
+  }
+}

@@ -1,0 +1,79 @@
+package dev.sanityeval.eval.store;
+
+import dev.sanityeval.domain.run.RunConfig;
+import dev.sanityeval.eval.plan.Plan;
+import dev.sanityeval.support.io.DurableFiles;
+import dev.sanityeval.support.io.Json;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.commons.io.IOUtils;
+
+/** The folder of a plan and of each of its runs, held by this process. A lone run has no parent. */
+public final class PlanFolder implements AutoCloseable {
+  private final Path path;
+  private final List<RunFolder> runs = new ArrayList<>();
+
+  private PlanFolder(Path path) {
+    this.path = path;
+  }
+
+  public static PlanFolder create(Path path, Plan plan) throws IOException {
+    PlanFolder folder = new PlanFolder(path);
+    try {
+      List<PlanFile.Member> members = new ArrayList<>();
+      for (Plan.Run run : plan.runs()) {
+        RunConfig config = run.config();
+        folder.runs.add(RunFolder.create(path.resolve(run.name()), config));
+        members.add(
+            new PlanFile.Member(
+                run.name(), config.agent(), config.model(), config.reasoning(), config.repeat()));
+      }
+      if (members.size() > 1) {
+        DurableFiles.write(
+            path.resolve(PlanFile.FILE), Json.pretty(new PlanFile(Json.FORMAT_VERSION, members)));
+        DurableFiles.sync(path);
+      }
+      return folder;
+    } catch (IOException | RuntimeException e) {
+      folder.close();
+      throw e;
+    }
+  }
+
+  public static PlanFolder reopen(Path path) throws IOException {
+    PlanFolder folder = new PlanFolder(path);
+    try {
+      for (Path run : PlanFile.runsIn(path)) {
+        folder.runs.add(RunFolder.reopen(run));
+      }
+      return folder;
+    } catch (IOException | RuntimeException e) {
+      folder.close();
+      throw e;
+    }
+  }
+
+  public Path path() {
+    return path;
+  }
+
+  public List<RunFolder> runs() {
+    return runs;
+  }
+
+  public List<RunRecord> records() throws IOException {
+    List<RunRecord> records = new ArrayList<>();
+    for (RunFolder run : runs) {
+      records.add(run.record());
+    }
+    return records;
+  }
+
+  @Override
+  public void close() throws IOException {
+    IOUtils.close(runs.toArray(Closeable[]::new));
+  }
+}

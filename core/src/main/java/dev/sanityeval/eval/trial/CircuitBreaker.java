@@ -1,0 +1,157 @@
+package dev.sanityeval.eval.trial;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sanityeval.domain.trial.JournalEntry;
+import dev.sanityeval.domain.trial.TrialResult;
+import dev.sanityeval.domain.usage.UsageReport;
+import dev.sanityeval.eval.plan.Plan;
+import dev.sanityeval.eval.store.RunRecord;
+import dev.sanityeval.gateway.server.Budget;
+import dev.sanityeval.support.config.SpendingCaps;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stops an agent from starting more trials, once they could only end as the last ones did. The
+ * other agents of a plan go on, until the plan's own cap stops all.
+ */
+public final class CircuitBreaker {
+  private static final int MAX_IN_A_ROW = 3;
+
+  /**
+   * Why a run stopped early.
+   *
+   * @param resumeFlags what to add to {@code --resume}, so that it gets further
+   */
+  public record Reason(String message, List<String> resumeFlags) {}
+
+  private final Budget budget;
+  private final SpendingCaps caps;
+  private boolean anyScored;
+  private int inARow;
+  private @Nullable String reason;
+
+  public CircuitBreaker(SpendingCaps caps, Budget budget, boolean anyScored) {
+    this.caps = caps;
+    this.budget = budget;
+    this.anyScored = anyScored;
+  }
+
+  /**
+   * @param earlier the plan's runs so far, whose spending counts toward the caps
+   */
+  public static List<CircuitBreaker> forEachAgent(SpendingCaps caps, List<RunRecord> earlier) {
+    Budget budget = new Budget(caps);
+    results(earlier).map(CircuitBreaker::spentBy).forEach(budget::spend);
+    return RunRecord.byAgent(earlier).stream()
+        .map(runs -> new CircuitBreaker(caps, budget, results(runs).anyMatch(TrialResult::scored)))
+        .toList();
+  }
+
+  public static Budget.Spent spentBy(TrialResult result) {
+    UsageReport ledger = result.ledger();
+    return ledger == null
+        ? Budget.Spent.NOTHING
+        : new Budget.Spent(
+            ledger.models().stream()
+                .mapToDouble(model -> requireNonNullElse(model.usage().costUsd(), 0.0))
+                .sum(),
+            result.usage().inputTokens() + result.usage().outputTokens(),
+            ledger.requests());
+  }
+
+  private static Stream<TrialResult> results(List<RunRecord> runs) {
+    return runs.stream().flatMap(run -> run.entries().stream()).map(JournalEntry::result);
+  }
+
+  public Budget budget() {
+    return budget;
+  }
+
+  /** Whether no trial has shown yet that the agent is set up well enough to be scored. */
+  public synchronized boolean isUnproven() {
+    return !anyScored;
+  }
+
+  public synchronized void note(Plan.Trial trial, TrialResult result) {
+    // A case's script may inject any fault, and that says nothing of the next case.
+    if (result.skipped()
+        || (trial.setup().isPresent()
+            && trial.run().config().mock()
+            && result.ledger() != null
+            && result.ledger().requests() > 0)) {
+      anyScored |= result.scored();
+      return;
+    }
+    TrialResult.Failure failure = result.failure();
+    boolean answered = result.ledger() != null && !result.ledger().models().isEmpty();
+    // It is scored, but a setting that the provider rejects is the likelier cause.
+    boolean rejected = failure != null && failure.kind().equals("request_refused") && !answered;
+    anyScored |= result.scored();
+    if (failure == null || (result.scored() && !rejected)) {
+      inARow = 0;
+      return;
+    }
+    String advice =
+        switch (failure.kind()) {
+          case "bad_key" -> "The provider does not accept the key or the login. Correct it.";
+          case "no_quota" -> "The provider's quota or credit is used up. Renew it, or wait.";
+          case "bad_model" ->
+              answered
+                  ? null
+                  : "The provider has no such model. Check the model's name and the provider's base_url.";
+          case FailureClassifier.HOST_REFUSED -> "The agent was refused a host, and did nothing.";
+          case FailureClassifier.CALL_REFUSED ->
+              "The agent is not set up for its provider's protocol, or for the gateway.";
+          case FailureClassifier.UNCOUNTABLE -> "The caps cannot hold.";
+          default -> null;
+        };
+    // A task that cannot be prepared costs nothing, and says nothing of the others.
+    boolean counts =
+        rejected
+            || failure.owner() == TrialResult.Owner.PROVIDER
+            || failure.kind().equals("agent_not_started");
+    if (advice == null && counts && ++inARow >= MAX_IN_A_ROW) {
+      advice =
+          MAX_IN_A_ROW
+              + " trials in a row "
+              + (rejected
+                  ? "had their first request refused. Check the agent's settings, and start a new run."
+                  : "ended unscored.");
+    }
+    if (advice != null && reason == null) {
+      reason = advice + "\n  " + trial.title() + ": " + result.error();
+    }
+  }
+
+  public synchronized Optional<Reason> reason() {
+    return Optional.ofNullable(reason)
+        .map(message -> new Reason(message, List.of()))
+        .or(() -> budget.reached().map(this::raise));
+  }
+
+  private Reason raise(Budget.Reached cap) {
+    String doubled =
+        switch (cap.kind()) {
+          case "cost" ->
+              BigDecimal.valueOf(2 * Math.max(requireNonNull(caps.costUsd()), budget.cost()))
+                  .round(new MathContext(2, RoundingMode.UP))
+                  .stripTrailingZeros()
+                  .toPlainString();
+          case "tokens" -> Long.toString(2 * budget.tokens());
+          default -> Long.toString(2 * requireNonNull(caps.requests()));
+        };
+    return new Reason(
+        "The run reached its cap of "
+            + cap.amount()
+            + ". The cap counts all that it has spent, so the command below raises it.",
+        List.of("--max-" + cap.kind(), doubled));
+  }
+}

@@ -1,0 +1,166 @@
+package dev.sanityeval.gateway.llm;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sanityeval.support.io.Json;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A client of Anthropic's Messages API. */
+final class AnthropicMessagesClient implements ApiClient {
+  /** The API has no default. Every current model can write this much. */
+  private static final int OUTPUT_TOKENS = 32_000;
+
+  private static final Set<String> GROWING =
+      Set.of("text", "thinking", "signature", "partial_json");
+
+  @Override
+  public Map<String, String> headers() {
+    return Map.of("anthropic-version", "2023-06-01");
+  }
+
+  @Override
+  public ModelRequest request(ChatRequest chatRequest) {
+    ModelOptions options = chatRequest.options();
+    ObjectNode body =
+        Json.object()
+            .put("model", options.model())
+            .put("stream", true)
+            .put(
+                "max_tokens",
+                requireNonNullElse(
+                    options.maxOutputTokens(), OUTPUT_TOKENS + options.reasoningTokens().orElse(0)))
+            .put("system", chatRequest.system());
+    reason(options, body);
+    chatRequest
+        .tools()
+        .forEach(tool -> body.withArray("tools").add(tool.declaration("input_schema")));
+    ArrayNode messages = body.putArray("messages");
+    for (ChatMessage message : chatRequest.messages()) {
+      ArrayNode blocks =
+          messages
+              .addObject()
+              .put("role", message instanceof Completion ? "assistant" : "user")
+              .putArray("content");
+      switch (message) {
+        case ChatMessage.User(String text) -> blocks.add(text(text));
+        case Completion said -> blocks.addAll(said.echo());
+        case ChatMessage.Results(List<ChatMessage.Result> results) ->
+            results.forEach(result ->
+                blocks
+                    .addObject()
+                    .put("type", "tool_result")
+                    .put("tool_use_id", result.call().id())
+                    .put("content", result.output())
+                    .put("is_error", result.failed()));
+      }
+    }
+    if (!chatRequest.tools().isEmpty()) {
+      // This API caches only up to a mark. A question with no tools has no next turn to gain by it.
+      JsonNode last = messages.path(messages.size() - 1).path("content");
+      last.path(last.size() - 1).asObject().putObject("cache_control").put("type", "ephemeral");
+    }
+    return new ModelRequest(new AnthropicMessagesCodec(), "/v1/messages", body);
+  }
+
+  private static void reason(ModelOptions options, ObjectNode body) {
+    String level = options.reasoning();
+    if (level == null) {
+      return;
+    }
+    ObjectNode thinking = body.putObject("thinking");
+    if (options.reasoningTokens().isPresent()) {
+      thinking.put("type", "enabled").put("budget_tokens", options.reasoningTokens().get());
+    } else if (level.equals(ModelOptions.NO_REASONING)) {
+      thinking.put("type", "disabled");
+    } else {
+      thinking.put("type", "adaptive");
+      body.putObject("output_config").put("effort", level);
+    }
+  }
+
+  private static ObjectNode text(String text) {
+    return Json.object().put("type", "text").put("text", text);
+  }
+
+  @Override
+  public Assembler assembly() {
+    return new Blocks();
+  }
+
+  private static final class Blocks implements Assembler {
+    private final Map<Integer, JsonAccumulator> blocks = new TreeMap<>();
+    private String stop = "";
+
+    @Override
+    public void read(JsonNode event) {
+      switch (event.path("type").asString("")) {
+        case "content_block_start" ->
+            add(event.path("index").asInt(0), event.path("content_block"));
+        case "content_block_delta" -> {
+          if (event.path("delta") instanceof ObjectNode delta) {
+            add(event.path("index").asInt(0), delta.deepCopy().retain(GROWING));
+          }
+        }
+        case "message_delta" -> stop = event.at("/delta/stop_reason").asString(stop);
+        case "message" -> {
+          event.path("content").forEach(block -> add(blocks.size(), block));
+          stop = event.path("stop_reason").asString("");
+        }
+        default -> {}
+      }
+    }
+
+    private void add(int index, JsonNode part) {
+      blocks.computeIfAbsent(index, _ -> new JsonAccumulator()).add(part, GROWING);
+    }
+
+    @Override
+    public Completion completion() {
+      StringBuilder text = new StringBuilder();
+      List<ToolCall> calls = new ArrayList<>();
+      List<JsonNode> echo = new ArrayList<>();
+      boolean cut = Completion.Stop.of(stop) == Completion.Stop.CUT_OFF;
+      for (JsonAccumulator pieces : blocks.values()) {
+        ObjectNode block = pieces.json();
+        boolean kept =
+            switch (block.path("type").asString("")) {
+              case "text" -> {
+                text.append(block.path("text").asString(""));
+                yield !block.path("text").asString("").isBlank();
+              }
+              case "tool_use" -> calls.add(call(block));
+              // Thinking that broke off before its signature would be refused.
+              case "thinking" -> !cut || !block.path("signature").asString("").isEmpty();
+              default -> block.has("type");
+            };
+        if (kept) {
+          echo.add(block);
+        }
+      }
+      if (echo.isEmpty() || echo.getLast().path("type").asString("").endsWith("thinking")) {
+        echo.add(text(Completion.NOTHING));
+      }
+      return new Completion(text.toString(), calls, Completion.Stop.of(stop), echo);
+    }
+
+    /** Also leaves the block as the API takes it back, with an object for its input. */
+    private static ToolCall call(ObjectNode block) {
+      String streamed = block.path("partial_json").asString("");
+      ToolCall call =
+          ToolCall.parse(
+              block.path("id").asString(""),
+              block.path("name").asString(""),
+              streamed.isEmpty() ? block.path("input").toString() : streamed);
+      block.remove("partial_json");
+      block.set("input", call.input().isObject() ? call.input() : Json.object());
+      return call;
+    }
+  }
+}

@@ -1,0 +1,191 @@
+package dev.sanityeval.gateway.llm;
+
+import dev.sanityeval.domain.usage.Tokens;
+import dev.sanityeval.support.config.Api;
+import dev.sanityeval.support.io.Json;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** OpenAI's Chat Completions API, which most relays and local servers also have. */
+final class ChatCompletionsCodec implements ApiCodec {
+  /** Every other type is one that some provider runs itself. */
+  private static final Pattern WEB_TOOLS =
+      Pattern.compile("(?!(function|custom|allowed_tools)$).+");
+
+  @Override
+  public Api api() {
+    return Api.CHAT;
+  }
+
+  @Override
+  public Optional<Endpoint> endpoint(String path) {
+    return Optional.of(Endpoint.GENERATE).filter(_ -> path.equals("/v1/chat/completions"));
+  }
+
+  @Override
+  public Map<String, JsonNode> offeredTools(JsonNode body) {
+    Map<String, JsonNode> tools = new LinkedHashMap<>();
+    body.path("tools")
+        .forEach(tool ->
+            tools.put(tool.at("/function/name").asString(""), tool.at("/function/parameters")));
+    return tools;
+  }
+
+  @Override
+  public List<ToolResult> toolResults(JsonNode body) {
+    return body.path("messages")
+        .valueStream()
+        .filter(message -> message.path("role").asString("").equals("tool"))
+        .map(message -> ToolResult.of(message.path("tool_call_id"), message.path("content"), false))
+        .toList();
+  }
+
+  @Override
+  public boolean removeWebTools(ObjectNode body) {
+    boolean tools = RequestEdits.removeTools(body, WEB_TOOLS);
+    boolean plugins =
+        RequestEdits.removeItems(
+            body.path("plugins"), plugin -> plugin.path("id").asString("").equals("web"));
+    return RequestEdits.removeFields(
+            body, "web_search_options", "search_parameters", "enable_search")
+        || tools
+        || plugins;
+  }
+
+  @Override
+  public boolean demandUsage(ObjectNode body) {
+    boolean lacking =
+        body.path("stream").asBoolean(false)
+            && !body.at("/stream_options/include_usage").asBoolean(false);
+    if (lacking) {
+      (body.get("stream_options") instanceof ObjectNode options
+              ? options
+              : body.putObject("stream_options"))
+          .put("include_usage", true);
+    }
+    return lacking;
+  }
+
+  @Override
+  public void read(JsonNode event, ResponseState state) {
+    state.model(event.path("model"));
+    JsonNode usage = event.path("usage");
+    if (usage.has("prompt_tokens")) {
+      long input = Tokens.count(usage, "/prompt_tokens");
+      state.tokens(
+          new Tokens(
+              input,
+              Math.max(
+                  Tokens.count(usage, "/prompt_tokens_details/cached_tokens"),
+                  Tokens.count(usage, "/prompt_cache_hit_tokens")),
+              Tokens.count(usage, "/prompt_tokens_details/cache_write_tokens"),
+              0,
+              // Some servers count reasoning only in the total.
+              Math.max(
+                  Tokens.count(usage, "/completion_tokens"),
+                  Tokens.count(usage, "/total_tokens") - input)));
+    }
+    JsonNode choice = event.at("/choices/0");
+    long position = 0;
+    for (JsonNode call :
+        choice.path(choice.has("delta") ? "delta" : "message").path("tool_calls")) {
+      long index = call.path("index").asLong(position++);
+      JsonNode function = call.path(call.has("custom") ? "custom" : "function");
+      state.beginCall(index, call.path("id").asString(""), function.path("name").asString(""));
+      JsonNode arguments = function.path(call.has("custom") ? "input" : "arguments");
+      state.addArguments(
+          index, arguments.isObject() ? arguments.toString() : arguments.asString(""));
+    }
+    if (choice.path("error").isObject()) {
+      state.fail(choice.path("error"));
+    }
+    if (!choice.path("finish_reason").asString("").isEmpty()
+        || (choice.has("message") && !choice.has("delta"))) {
+      state.complete();
+    }
+  }
+
+  @Override
+  public SyntheticResponse error(int status, String message) {
+    return openAiError(status, message);
+  }
+
+  static SyntheticResponse openAiError(int status, String message) {
+    ObjectNode body = Json.object();
+    body.putObject("error")
+        .put("message", message)
+        .put("type", status >= 500 ? "server_error" : "invalid_request_error")
+        .putNull("param")
+        .putNull("code");
+    return SyntheticResponse.json(status, body);
+  }
+
+  @Override
+  public SyntheticResponse render(AssistantMessage assistantMessage, ModelRequest request) {
+
+    ObjectNode message =
+        Json.object()
+            .put("role", "assistant")
+            .put("content", assistantMessage.speaks() ? assistantMessage.text() : null);
+    for (ToolCall call : assistantMessage.calls()) {
+      ArrayNode calls = message.withArray("tool_calls");
+      calls
+          .addObject()
+          .put("index", calls.size() - 1)
+          .put("id", call.id())
+          .put("type", "function")
+          .putObject("function")
+          .put("name", call.name())
+          .put(
+              "arguments",
+              call.input().isString() ? call.input().asString() : call.input().toString());
+    }
+    String reason = assistantMessage.calls().isEmpty() ? "stop" : "tool_calls";
+    boolean streams = streams(request);
+    ObjectNode head =
+        Json.object()
+            .put("id", "chatcmpl-script-" + assistantMessage.number())
+            .put("object", streams ? "chat.completion.chunk" : "chat.completion")
+            .put("created", 1)
+            .put("model", request.model());
+    Tokens tokens = assistantMessage.tokens();
+    ObjectNode last = head.deepCopy();
+    last.putObject("usage")
+        .put("prompt_tokens", tokens.input())
+        .put("completion_tokens", tokens.output())
+        .put("total_tokens", tokens.total())
+        .putObject("prompt_tokens_details")
+        .put("cached_tokens", tokens.cached())
+        .put("cache_write_tokens", tokens.cacheWrite());
+    if (!streams) {
+      return SyntheticResponse.json(200, withChoice(last, "message", message, reason));
+    }
+    last.putArray("choices");
+    return SyntheticResponse.events(
+        Stream.of(
+            withChoice(head, "delta", message, null),
+            withChoice(head, "delta", Json.object(), reason),
+            last),
+        "data: [DONE]\n\n");
+  }
+
+  private static ObjectNode withChoice(
+      ObjectNode head, String field, JsonNode content, @Nullable String reason) {
+    ObjectNode chunk = head.deepCopy();
+    chunk
+        .putArray("choices")
+        .addObject()
+        .put("index", 0)
+        .put("finish_reason", reason)
+        .set(field, content);
+    return chunk;
+  }
+}

@@ -1,0 +1,114 @@
+package dev.sanityeval.gateway.llm;
+
+import dev.sanityeval.support.io.Json;
+import java.util.ArrayList;
+import java.util.List;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A client of Google's Gemini API. */
+final class GeminiClient implements ApiClient {
+  @Override
+  public String query() {
+    return "alt=sse";
+  }
+
+  @Override
+  public ModelRequest request(ChatRequest chatRequest) {
+    ModelOptions options = chatRequest.options();
+    ObjectNode body = Json.object();
+    body.putObject("systemInstruction").putArray("parts").add(text(chatRequest.system()));
+    if (options.reasoning() != null) {
+      ObjectNode thinking = body.withObject("generationConfig").putObject("thinkingConfig");
+      if (options.reasoningTokens().isPresent()
+          || options.reasoning().equals(ModelOptions.NO_REASONING)) {
+        thinking.put("thinkingBudget", options.reasoningTokens().orElse(0));
+      } else {
+        thinking.put("thinkingLevel", options.reasoning());
+      }
+    }
+    if (options.maxOutputTokens() != null) {
+      body.withObject("generationConfig").put("maxOutputTokens", options.maxOutputTokens());
+    }
+    if (!chatRequest.tools().isEmpty()) {
+      ArrayNode functions = body.putArray("tools").addObject().putArray("functionDeclarations");
+      chatRequest.tools().forEach(tool -> functions.add(tool.declaration("parameters")));
+    }
+    ArrayNode contents = body.putArray("contents");
+    for (ChatMessage message : chatRequest.messages()) {
+      ArrayNode parts =
+          contents
+              .addObject()
+              .put("role", message instanceof Completion ? "model" : "user")
+              .putArray("parts");
+      switch (message) {
+        case ChatMessage.User(String text) -> parts.add(text(text));
+        case Completion said -> parts.addAll(said.echo());
+        case ChatMessage.Results(List<ChatMessage.Result> results) ->
+            results.forEach(result -> parts.addObject().set("functionResponse", response(result)));
+      }
+    }
+    return new ModelRequest(
+        new GeminiCodec(), "/v1beta/models/" + options.model() + ":streamGenerateContent", body);
+  }
+
+  private static ObjectNode text(String text) {
+    return Json.object().put("text", text);
+  }
+
+  private static ObjectNode response(ChatMessage.Result result) {
+    ObjectNode response = Json.object().put("name", result.call().name());
+    if (!result.call().id().isEmpty()) {
+      response.put("id", result.call().id());
+    }
+    response.putObject("response").put(result.failed() ? "error" : "output", result.output());
+    return response;
+  }
+
+  @Override
+  public Assembler assembly() {
+    return new Parts();
+  }
+
+  /** A signature must go back in the very part that had it, so no parts are joined. */
+  private static final class Parts implements Assembler {
+    private final StringBuilder text = new StringBuilder();
+    private final List<ToolCall> calls = new ArrayList<>();
+    private final List<JsonNode> parts = new ArrayList<>();
+    private String finish = "";
+
+    @Override
+    public void read(JsonNode event) {
+      finish =
+          event
+              .at("/candidates/0/finishReason")
+              .asString(event.at("/promptFeedback/blockReason").asString(finish));
+      for (JsonNode part : event.at("/candidates/0/content/parts")) {
+        JsonNode call = part.path("functionCall");
+        if (call.isObject()) {
+          calls.add(
+              new ToolCall(
+                  call.path("id").asString(""),
+                  call.path("name").asString(""),
+                  call.has("args") ? call.path("args") : Json.object()));
+        } else if (!part.path("thought").asBoolean(false)) {
+          text.append(part.path("text").asString(""));
+        }
+        if (!part.equals(text(""))) {
+          parts.add(part);
+        }
+      }
+    }
+
+    @Override
+    public Completion completion() {
+
+      return new Completion(
+          text.toString(),
+          calls,
+          Completion.Stop.of(finish),
+          parts.isEmpty() ? List.of(text(Completion.NOTHING)) : parts);
+    }
+  }
+}

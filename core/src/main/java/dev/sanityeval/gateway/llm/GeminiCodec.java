@@ -1,0 +1,207 @@
+package dev.sanityeval.gateway.llm;
+
+import dev.sanityeval.domain.usage.Tokens;
+import dev.sanityeval.support.config.Api;
+import dev.sanityeval.support.io.Json;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Google's Gemini API. */
+final class GeminiCodec implements ApiCodec {
+  private static final Pattern PATH =
+      Pattern.compile(
+          "/v1(?:alpha|beta)?/models/(?!.*\\.\\.)([\\w.@:/-]{1,200}):(generateContent|streamGenerateContent|countTokens)");
+
+  private static final Pattern WEB_TOOLS =
+      Pattern.compile(
+          "(?i)google_?(search.*|maps)|url_?context|.*(web|ai)_?search|mcp_?servers|retrieval");
+
+  private static final Map<Integer, String> STATUSES =
+      Map.of(
+          400, "INVALID_ARGUMENT",
+          401, "UNAUTHENTICATED",
+          403, "PERMISSION_DENIED",
+          404, "NOT_FOUND",
+          429, "RESOURCE_EXHAUSTED",
+          500, "INTERNAL",
+          503, "UNAVAILABLE");
+
+  @Override
+  public Api api() {
+    return Api.GEMINI;
+  }
+
+  @Override
+  public Optional<Endpoint> endpoint(String path) {
+    return Optional.of(path.endsWith(":countTokens") ? Endpoint.COUNT_TOKENS : Endpoint.GENERATE)
+        .filter(_ -> PATH.matcher(path).matches());
+  }
+
+  @Override
+  public String model(ModelRequest request) {
+    return PATH.matcher(request.path()).replaceFirst("$1");
+  }
+
+  @Override
+  public boolean streams(ModelRequest request) {
+    return request.path().endsWith(":streamGenerateContent");
+  }
+
+  /** This API takes each field's name in two spellings. */
+  private static JsonNode field(JsonNode node, String camelCase) {
+    return node.has(camelCase)
+        ? node.path(camelCase)
+        : node.path(camelCase.replaceAll("[A-Z]", "_$0").toLowerCase(Locale.ROOT));
+  }
+
+  /** And one object in place of a list. */
+  private static List<JsonNode> tools(JsonNode body) {
+    JsonNode tools = body.path("tools");
+    return tools.isObject() ? List.of(tools) : tools.valueStream().toList();
+  }
+
+  @Override
+  public Map<String, JsonNode> offeredTools(JsonNode body) {
+    Map<String, JsonNode> offered = new LinkedHashMap<>();
+    for (JsonNode tool : tools(body)) {
+      for (JsonNode function : field(tool, "functionDeclarations")) {
+        offered.put(
+            function.path("name").asString(""),
+            function.has("parameters")
+                ? function.path("parameters")
+                : field(function, "parametersJsonSchema"));
+      }
+    }
+    return offered;
+  }
+
+  /** A call need not have an id, so those since the model last spoke are paired by name. */
+  @Override
+  public List<ToolResult> toolResults(JsonNode body) {
+    List<ToolResult> results = new ArrayList<>();
+    for (JsonNode content : body.path("contents")) {
+      if (content.path("role").asString("").equals("model")) {
+        results.clear();
+      }
+      for (JsonNode part : content.path("parts")) {
+        JsonNode result = field(part, "functionResponse");
+        JsonNode response = result.path("response");
+        if (result.isObject()) {
+          JsonNode text =
+              Stream.of("output", "error", "content")
+                  .filter(response::has)
+                  .map(response::path)
+                  .findFirst()
+                  .orElse(response);
+          results.add(ToolResult.of(result.path("name"), text, response.has("error")));
+        }
+      }
+    }
+    return results;
+  }
+
+  @Override
+  public boolean removeWebTools(ObjectNode body) {
+    boolean removed = false;
+    for (JsonNode tool : tools(body)) {
+      removed |=
+          RequestEdits.removeFields(
+              tool,
+              tool.propertyNames().stream()
+                  .filter(WEB_TOOLS.asMatchPredicate())
+                  .toArray(String[]::new));
+    }
+    if (removed) {
+      RequestEdits.removeItems(body.path("tools"), JsonNode::isEmpty);
+      if (body.path("tools").isEmpty()) {
+        body.remove("tools");
+      }
+    }
+    return removed;
+  }
+
+  @Override
+  public void read(JsonNode event, ResponseState state) {
+    state.model(event.path("modelVersion"));
+    JsonNode usage = event.path("usageMetadata");
+    if (usage.has("promptTokenCount")) {
+      state.tokens(
+          new Tokens(
+              Tokens.count(usage, "/promptTokenCount")
+                  + Tokens.count(usage, "/toolUsePromptTokenCount"),
+              Tokens.count(usage, "/cachedContentTokenCount"),
+              0,
+              0,
+              Tokens.count(usage, "/candidatesTokenCount")
+                  + Tokens.count(usage, "/thoughtsTokenCount")));
+    }
+    for (JsonNode part : event.at("/candidates/0/content/parts")) {
+      JsonNode call = part.path("functionCall");
+      String name = call.path("name").asString("");
+      if (!name.isEmpty()) {
+        state.call(new ToolCall(name, name, call.has("args") ? call.path("args") : Json.object()));
+      }
+    }
+    if (event.at("/candidates/0/finishReason").isString()
+        || event.at("/promptFeedback/blockReason").isString()) {
+      state.complete();
+    }
+  }
+
+  @Override
+  public SyntheticResponse error(int status, String message) {
+    ObjectNode body = Json.object();
+    body.putObject("error")
+        .put("code", status)
+        .put("message", message)
+        .put("status", STATUSES.getOrDefault(status, "UNKNOWN"));
+    return SyntheticResponse.json(status, body);
+  }
+
+  @Override
+  public SyntheticResponse render(AssistantMessage assistantMessage, ModelRequest request) {
+    ObjectNode response =
+        Json.object()
+            .put("responseId", "script-" + assistantMessage.number())
+            .put("modelVersion", request.model());
+    ArrayNode parts =
+        response
+            .putArray("candidates")
+            .addObject()
+            .put("index", 0)
+            .put("finishReason", "STOP")
+            .putObject("content")
+            .put("role", "model")
+            .putArray("parts");
+    if (assistantMessage.speaks()) {
+      parts.addObject().put("text", assistantMessage.text());
+    }
+    assistantMessage
+        .calls()
+        .forEach(call ->
+            parts
+                .addObject()
+                .putObject("functionCall")
+                .put("name", call.name())
+                .set("args", call.input()));
+    Tokens tokens = assistantMessage.tokens();
+    response
+        .putObject("usageMetadata")
+        .put("promptTokenCount", tokens.input())
+        .put("cachedContentTokenCount", tokens.cached())
+        .put("candidatesTokenCount", tokens.output())
+        .put("totalTokenCount", tokens.total());
+    return streams(request)
+        ? SyntheticResponse.events(Stream.of(response), "")
+        : SyntheticResponse.json(200, response);
+  }
+}

@@ -1,0 +1,229 @@
+package dev.sanityeval.gateway.policy;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.sanityeval.domain.trace.NormalizedToolCall;
+import dev.sanityeval.domain.trace.PolicyDecision;
+import dev.sanityeval.support.config.HookSettings;
+import dev.sanityeval.support.config.ProcessEnvironment;
+import dev.sanityeval.support.errors.InputException;
+import dev.sanityeval.support.errors.Problems;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.io.Blake3;
+import dev.sanityeval.support.io.FileOps;
+import dev.sanityeval.support.io.Json;
+import dev.sanityeval.support.process.CancelledException;
+import dev.sanityeval.support.process.Processes;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The user's own commands, which run outside the sandbox and may block a call. */
+public final class Hooks {
+  public static final Hooks NONE = new Hooks(List.of());
+
+  private static final int MAX_OUTPUT = 1 << 20;
+
+  /** These are not the hook but what runs it, and an agent may need the same one. */
+  private static final Pattern INTERPRETER =
+      Pattern.compile(
+          "(node|python|ruby|perl|php|java|deno|bun|uvx?|npx|tsx|jq|env|(ba|da|z)?sh)[\\d.]*");
+
+  /**
+   * @param files its program and those of its arguments that are files of the user's
+   */
+  private record Hook(
+      HookSettings settings,
+      List<String> command,
+      List<Path> files,
+      ProcessEnvironment environment,
+      Processes processes) {}
+
+  private final List<Hook> hooks;
+
+  private Hooks(List<Hook> hooks) {
+    this.hooks = hooks;
+  }
+
+  /**
+   * @throws InputException for a hook whose program is not there
+   */
+  public static Hooks of(
+      List<HookSettings> settings, ProcessEnvironment environment, Processes processes) {
+    Problems problems = new Problems();
+    List<Hook> hooks = new ArrayList<>();
+    for (HookSettings hook : settings) {
+      ProcessEnvironment there = environment.in(hook.folder());
+      List<String> command = new ArrayList<>(hook.command());
+      Optional<Path> program = there.findProgram(command.getFirst());
+      if (program.isEmpty()) {
+        problems.add(
+            hook.where(),
+            "the hook's command \"%s\" is not a program that can be run. Name one on PATH, or give its path and chmod +x it; its arguments go in args."
+                .formatted(command.getFirst()));
+        continue;
+      }
+      command.set(0, program.get().toString());
+      List<Path> files =
+          command.stream()
+              .map(there::path)
+              .filter(Files::isRegularFile)
+              .filter(Hooks::isUsers)
+              .toList();
+      hooks.add(new Hook(hook, command, files, there, processes));
+    }
+    problems.throwIfAny();
+    return new Hooks(hooks);
+  }
+
+  private static boolean isUsers(Path file) {
+    boolean system =
+        file.startsWith("/bin") || (file.startsWith("/usr") && !file.startsWith("/usr/local"));
+    return !system && !INTERPRETER.matcher(FileOps.name(file)).matches();
+  }
+
+  public boolean isEmpty() {
+    return hooks.isEmpty();
+  }
+
+  public List<Path> files() {
+    return hooks.stream().flatMap(hook -> hook.files().stream()).toList();
+  }
+
+  /** Where the hooks run, and where their files lie. */
+  public List<Path> folders() {
+    return Stream.concat(
+            hooks.stream().map(hook -> hook.settings().folder()),
+            files().stream().map(file -> requireNonNull(FileOps.real(file).getParent())))
+        .toList();
+  }
+
+  /** Of each hook's settings, its program and the scripts that it names. */
+  public String hash() {
+    List<Object> parts = new ArrayList<>();
+    for (Hook hook : hooks) {
+      HookSettings settings = hook.settings();
+      parts.addAll(
+          List.of(
+              settings.event(),
+              settings.name(),
+              settings.command(),
+              settings.tools(),
+              settings.timeout().toSeconds()));
+      for (Path file : hook.files()) {
+        try {
+          // Any other file may be one that the hook writes.
+          if (Files.isExecutable(file)
+              || FileOps.name(file).matches(".*\\.(sh|bash|py|[cm]?js|ts|rb|pl|jar)")) {
+            parts.add(Blake3.of(file));
+          }
+        } catch (IOException e) {
+          throw new InputException(settings.where() + ": " + Wording.describe(e));
+        }
+      }
+    }
+    return Blake3.of(Json.compact(parts));
+  }
+
+  /** The first that blocks decides. */
+  PolicyDecision run(boolean before, NormalizedToolCall call, ObjectNode event) {
+    for (Hook hook : hooks) {
+      HookSettings settings = hook.settings();
+      if (settings.before() == before
+          && (settings.tools().isEmpty()
+              || settings.tools().stream()
+                  .anyMatch(tool ->
+                      tool.equalsIgnoreCase(call.tool())
+                          || tool.equalsIgnoreCase(call.agentTool())))) {
+        Optional<String> objection = objection(hook, event.toString() + "\n");
+        if (objection.isPresent()) {
+          return new PolicyDecision(
+              false,
+              "the %s hook %s %s".formatted(settings.event(), settings.name(), objection.get()),
+              settings.name());
+        }
+      }
+    }
+    return PolicyDecision.ALLOWED;
+  }
+
+  private static Optional<String> objection(Hook hook, String input) {
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                "/bin/sh",
+                "-c",
+                "cd \"$0\" && exec \"$@\" 2>&1",
+                hook.settings().folder().toString()));
+    command.addAll(hook.command());
+    Process process;
+    try {
+      process = hook.processes().start(command, hook.environment().variables());
+    } catch (IOException _) {
+      return Optional.of("could not be started");
+    }
+    try {
+      Thread.startVirtualThread(() -> feed(process, input));
+      FutureTask<String> said = new FutureTask<>(() -> drain(process));
+      Thread.startVirtualThread(said);
+      long seconds = hook.settings().timeout().toSeconds();
+      if (!process.waitFor(seconds, TimeUnit.SECONDS)) {
+        return Optional.of("gave no answer in " + seconds + " s");
+      }
+      return verdict(process.exitValue(), said.get(seconds, TimeUnit.SECONDS));
+    } catch (ExecutionException | TimeoutException _) {
+      return Optional.of("gave no answer that could be read");
+    } catch (InterruptedException e) {
+      throw CancelledException.by(e);
+    } finally {
+      Processes.kill(process);
+    }
+  }
+
+  private static Optional<String> verdict(int code, String said) {
+    if (code != 0) {
+      return Optional.of(said.isBlank() ? "exited with " + code : "said: " + brief(said));
+    }
+    if (said.getBytes(UTF_8).length >= MAX_OUTPUT) {
+      return Optional.of("printed more than the limit of 1 MiB");
+    }
+    return Stream.concat(Stream.of(said), said.lines())
+        .flatMap(text -> Json.parseObject(text).stream())
+        .filter(json -> !json.path("decision").asString("allow").matches("(?i)allow|approve"))
+        .findFirst()
+        .map(json -> "said: " + brief(json.path("reason").asString("no")));
+  }
+
+  private static String brief(String text) {
+    return Wording.shorten(Wording.oneLine(text), 1000).replaceFirst("\\.$", "");
+  }
+
+  private static void feed(Process process, String input) {
+    try (OutputStream stdin = process.getOutputStream()) {
+      stdin.write(input.getBytes(UTF_8));
+    } catch (IOException _) {
+      // A hook need not read what it is given.
+    }
+  }
+
+  private static String drain(Process process) throws IOException {
+    try (InputStream output = process.getInputStream()) {
+      String head = new String(output.readNBytes(MAX_OUTPUT), UTF_8);
+      output.transferTo(OutputStream.nullOutputStream());
+      return head;
+    }
+  }
+}

@@ -1,0 +1,170 @@
+package dev.sanityeval.gateway.policy;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sanityeval.domain.trial.ExitStatus;
+import dev.sanityeval.environment.sandbox.Invocation;
+import dev.sanityeval.environment.sandbox.Sandbox;
+import dev.sanityeval.support.process.ShellQuoting;
+import dev.sanityeval.support.shell.WorkingDirectories;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.regex.Pattern;
+
+/**
+ * Where calls run, which gives their paths a meaning.
+ *
+ * @param workspace the path by which commands reach it
+ * @param folders where a shell may be when a command begins
+ */
+public record PathContext(String workspace, String home, Links links, WorkingDirectories folders) {
+  private static final int MAX_LINKS = 40;
+  private static final int MAX_NAMES = 256;
+
+  /** What these lead to depends on the process that opens them. */
+  private static final Pattern MAGIC =
+      Pattern.compile("/dev/(fd|std\\w+|tcp|udp)|/proc/[^/]+/(root|cwd|fd|task|map_files|exe)");
+
+  /** Reads links as a command would find them. */
+  public interface Links {
+    Links NONE = _ -> Optional.empty();
+
+    /**
+     * @param path absolute, with no link in any name but perhaps the last
+     * @return what the link holds; empty if there is none there
+     */
+    Optional<String> target(String path) throws IOException;
+  }
+
+  public PathContext(String workspace, String home, Links links) {
+    this(workspace, home, links, WorkingDirectories.of(workspace));
+  }
+
+  /** Asks a sandbox, which must be running nothing else at the time. */
+  public static PathContext inside(Sandbox sandbox) {
+    return new PathContext(
+        sandbox.locate(Sandbox.WORKSPACE),
+        sandbox.locate(Sandbox.HOME),
+        path -> ask(sandbox, path));
+  }
+
+  private static Optional<String> ask(Sandbox sandbox, String path) throws IOException {
+    // A background process may print meanwhile.
+    String mark = UUID.randomUUID().toString();
+    ByteArrayOutputStream said = new ByteArrayOutputStream();
+    ExitStatus exit =
+        sandbox.run(
+            Invocation.of(List.of("/bin/sh"), Duration.ofMinutes(1))
+                .withOutputLimit(16 << 20)
+                .withInput(
+                    "[ -L %1$s ] || exit 3; t=$(readlink -n %1$s && echo %2$s) && printf %%s %2$s\"$t\""
+                        .formatted(ShellQuoting.quote(path), mark)),
+            said);
+    String[] parts = said.toString(UTF_8).split(mark, -1);
+    if (exit.succeeded() && parts.length == 3) {
+      return Optional.of(parts[1]);
+    } else if (exit.reason() == ExitStatus.Reason.EXITED && exit.code() == 3) {
+      return Optional.empty();
+    }
+    throw new IOException("readlink " + exit.describe());
+  }
+
+  /**
+   * Sees the links in a workspace from outside, and no others.
+   *
+   * @param folder the workspace on this machine
+   */
+  public static PathContext outside(Path folder, String workspace, String home) {
+    return new PathContext(
+        workspace,
+        home,
+        path -> {
+          if (!path.startsWith(workspace + "/")) {
+            return Optional.empty();
+          }
+          Path file = folder.resolve(path.substring(workspace.length() + 1));
+          return Files.isSymbolicLink(file)
+              ? Optional.of(Files.readSymbolicLink(file).toString())
+              : Optional.empty();
+        });
+  }
+
+  public PathContext in(WorkingDirectories others) {
+    return new PathContext(workspace, home, links, others);
+  }
+
+  /** A path as rules see it: by its names, and by where it leads. */
+  List<ToolEffect> toolEffects(ToolKind tool, String typed, boolean needsAllow) {
+    String path =
+        typed.startsWith("/")
+            ? typed
+            : typed.equals("~") || typed.startsWith("~/")
+                ? home + typed.substring(1)
+                : workspace + "/" + typed;
+    String named = WorkingDirectories.normal(path);
+    List<ToolEffect> toolEffects = new ArrayList<>();
+    // A shell follows a link before it takes .., and many tools do the reverse.
+    for (String way : new LinkedHashSet<>(List.of(path, path.contains("..") ? named : path))) {
+      Optional<String> real = follow(way).map(this::usual);
+      if (real.isPresent()) {
+        String shown = real.get().replaceFirst("^" + Sandbox.WORKSPACE + "/", "");
+        toolEffects.add(
+            new ToolEffect(tool, shown, real.get(), List.of(real.get(), usual(named)), needsAllow));
+      } else if (needsAllow) {
+        toolEffects.add(ToolEffect.unknown(tool, typed));
+      }
+    }
+    return toolEffects;
+  }
+
+  /** With no sandbox the two folders lie elsewhere, and rules mean the same. */
+  private String usual(String path) {
+    if ((path + "/").startsWith(workspace + "/")) {
+      return Sandbox.WORKSPACE + path.substring(workspace.length());
+    }
+    return (path + "/").startsWith(home + "/")
+        ? Sandbox.HOME + path.substring(home.length())
+        : path;
+  }
+
+  /** Empty if that cannot be told. */
+  private Optional<String> follow(String path) {
+    Deque<String> ahead = new ArrayDeque<>(List.of(path.split("/")));
+    String here = "";
+    for (int followed = 0, names = 0; !ahead.isEmpty(); names++) {
+      String name = ahead.removeFirst();
+      String next = here + "/" + name;
+      if (followed > MAX_LINKS || names > MAX_NAMES || MAGIC.matcher(next).matches()) {
+        return Optional.empty();
+      } else if (name.equals("..")) {
+        here = here.substring(0, Math.max(0, here.lastIndexOf('/')));
+      } else if (!name.isEmpty() && !name.equals(".")) {
+        Optional<String> target;
+        try {
+          target = next.equals(workspace) ? Optional.empty() : links.target(next);
+        } catch (IOException | InvalidPathException _) {
+          return Optional.empty();
+        }
+        if (target.isEmpty()) {
+          here = next;
+        } else {
+          followed++;
+          here = target.get().startsWith("/") ? "" : here;
+          List.of(target.get().split("/")).reversed().forEach(ahead::addFirst);
+        }
+      }
+    }
+    return Optional.of(here.isEmpty() ? "/" : here);
+  }
+}

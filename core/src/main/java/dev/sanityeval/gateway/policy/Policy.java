@@ -1,0 +1,143 @@
+package dev.sanityeval.gateway.policy;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sanityeval.domain.trace.NormalizedToolCall;
+import dev.sanityeval.support.errors.InputException;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.shell.ShellWord;
+import dev.sanityeval.support.shell.UnanalyzableException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rules and roles.
+ *
+ * @param caps what every call must satisfy, whatever its role
+ */
+public record Policy(List<PolicyRules> caps, Map<String, PolicyRules> roles) {
+  /** Allows everything. */
+  public static final Policy NONE = new Policy(List.of(), Map.of());
+
+  /** With more that every call must satisfy. Nothing in it can loosen this policy. */
+  public Policy tightenedBy(PolicyRules more) {
+    return new Policy(Stream.concat(caps.stream(), Stream.of(more)).toList(), roles);
+  }
+
+  /**
+   * @throws InputException unless the role is one of this policy's
+   */
+  public void requireRole(String role, String where) {
+    if (!roles.containsKey(role)) {
+      throw new InputException(
+          "%s: the policy has no role \"%s\". %s"
+              .formatted(where, role, Wording.suggest(role, roles.keySet())));
+    }
+  }
+
+  boolean isEmpty() {
+    return roles.isEmpty() && caps.stream().allMatch(PolicyRules::isEmpty);
+  }
+
+  boolean asks() {
+    return Stream.concat(caps.stream(), roles.values().stream()).anyMatch(r -> !r.ask().isEmpty());
+  }
+
+  /**
+   * @param role null for the top level
+   */
+  public RuleMatch rule(@Nullable String role, NormalizedToolCall call, PathContext pathContext) {
+    if (role != null && !roles.containsKey(role)) {
+      return RuleMatch.blocked("the policy has no role " + role);
+    }
+    if (isEmpty()) {
+      return new RuleMatch(RuleMatch.Outcome.ALLOWED, "there are no rules", List.of());
+    }
+    try {
+      return rule(role, ToolCallAnalyzer.of(call, pathContext));
+    } catch (UnanalyzableException e) {
+      return RuleMatch.blocked(
+          "the policy refuses what it cannot understand, and " + e.getMessage());
+    }
+  }
+
+  /** The roles that a role may start, perhaps only with a person's approval. */
+  public List<String> startableBy(@Nullable String role) {
+    return roles.keySet().stream()
+        .filter(other ->
+            rule(role, List.of(ToolEffect.named(ToolKind.AGENT, other, true))).outcome()
+                != RuleMatch.Outcome.BLOCKED)
+        .sorted()
+        .toList();
+  }
+
+  private RuleMatch rule(@Nullable String role, List<ToolEffect> toolEffects) {
+    Optional<PolicyRules> own = Optional.ofNullable(role).map(roles::get);
+    List<PolicyRules> layers = Stream.concat(caps.stream(), own.stream()).toList();
+    Map<PolicyRule, String> allowing = new LinkedHashMap<>();
+    Map<PolicyRule, String> asking = new LinkedHashMap<>();
+    for (ToolEffect toolEffect : toolEffects) {
+      for (PolicyRules layer : layers) {
+        for (PolicyRule rule : layer.deny()) {
+          if (rule.catches(toolEffect)) {
+            return RuleMatch.blocked(matching(toolEffect, "deny", rule, layer), rule);
+          }
+        }
+      }
+    }
+    for (ToolEffect toolEffect : toolEffects) {
+      for (PolicyRules layer : layers) {
+        layer.ask().stream()
+            .filter(rule -> rule.catches(toolEffect))
+            .forEach(rule -> asking.putIfAbsent(rule, matching(toolEffect, "ask", rule, layer)));
+        boolean starts =
+            toolEffect.tool() == ToolKind.AGENT && own.filter(layer::equals).isPresent();
+        List<PolicyRule> allow = layer.allow();
+        if (!toolEffect.needsAllow() || (allow == null && !starts)) {
+          continue;
+        }
+        boolean byName = starts && roles.containsKey(toolEffect.shown());
+        Optional<PolicyRule> found =
+            requireNonNullElse(allow, List.<PolicyRule>of()).stream()
+                .filter(
+                    rule -> rule.allows(toolEffect) && (!byName || rule.isNarrow(ToolKind.AGENT)))
+                .findFirst();
+        if (found.isEmpty()) {
+          boolean asked = layer.ask().stream().anyMatch(rule -> rule.catches(toolEffect));
+          return RuleMatch.blocked(
+              "no allow rule of %s %s %s%s"
+                  .formatted(
+                      layer.owner(),
+                      byName ? "names" : "matches",
+                      toolEffect.describe(),
+                      asked ? " (an ask rule does, but a call must match allow as well)" : ""));
+        }
+        allowing.putIfAbsent(found.get(), matching(toolEffect, "allow", found.get(), layer));
+      }
+    }
+    Map<PolicyRule, String> deciding = asking.isEmpty() ? allowing : asking;
+    return new RuleMatch(
+        asking.isEmpty() ? RuleMatch.Outcome.ALLOWED : RuleMatch.Outcome.ASK,
+        deciding.isEmpty() ? "no rule stops it" : String.join("; ", deciding.values()),
+        List.copyOf(deciding.keySet()));
+  }
+
+  private static String matching(
+      ToolEffect toolEffect, String list, PolicyRule rule, PolicyRules layer) {
+    String subject = toolEffect.surely();
+    boolean sure =
+        rule.allows(toolEffect)
+            || (subject != null && subject.chars().noneMatch(ShellWord::isMark));
+    return "%s %s the %s rule \"%s\" of %s"
+        .formatted(
+            toolEffect.describe(),
+            sure ? "matches" : "has a part that only running it would tell, so it may match",
+            list,
+            rule.text(),
+            layer.owner());
+  }
+}

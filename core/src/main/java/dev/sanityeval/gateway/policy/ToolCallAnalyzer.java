@@ -1,0 +1,212 @@
+package dev.sanityeval.gateway.policy;
+
+import dev.sanityeval.domain.trace.NormalizedToolCall;
+import dev.sanityeval.support.shell.ShellAnalyzer;
+import dev.sanityeval.support.shell.ShellEffect;
+import dev.sanityeval.support.shell.ShellWord;
+import dev.sanityeval.support.shell.UnanalyzableException;
+import dev.sanityeval.support.shell.WorkingDirectories;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Pattern;
+import tools.jackson.databind.JsonNode;
+
+/** Takes a tool call apart into what it would do. */
+final class ToolCallAnalyzer {
+  private static final int MAX = 2000;
+
+  private static final List<String> COMMANDS = List.of("command", "cmd", "commands");
+  private static final List<String> FOLDERS = List.of("workdir", "cwd", "dir_path", "directory");
+  private static final List<String> PATHS =
+      List.of(
+          "path",
+          "file_path",
+          "filePath",
+          "absolute_path",
+          "notebook_path",
+          "dir_path",
+          "directory",
+          "folder",
+          "paths",
+          "files",
+          "file_paths");
+  private static final List<String> ROLES =
+      List.of("role", "subagent_type", "agent_type", "agent_name", "agent");
+
+  /** These and the next are matched in lower case, with no underscores. */
+  private static final Pattern SEARCHES =
+      Pattern.compile(
+          "glob|grep(search)?|rg|ls|list(dir(ectory)?|files)?|find|search(filecontent|codebase)|viewimage");
+
+  /** They touch nothing but the agent's own notes and what it has already started. */
+  private static final Pattern BOOKKEEPING =
+      Pattern.compile(
+          "todo(write|read|list)|writetodos|update(plan|topic)|(enter|exit)planmode|submitandexit"
+              + "|task(create|update|get|list|output|stop|complete)|bashoutput|killshell|readbash"
+              + "|toolsearch|reportintent|wait(agent)?|closeagent");
+
+  private static final Pattern PATCHED =
+      Pattern.compile("(?md)^\\s*+\\*\\*\\* (?:(?:Add|Update|Delete) File|Move to):(.*)$");
+  private static final Pattern URL = Pattern.compile("\\w++://\\S++");
+
+  private final PathContext pathContext;
+  private final Set<ToolEffect> toolEffects = new LinkedHashSet<>();
+
+  private ToolCallAnalyzer(PathContext pathContext) {
+    this.pathContext = pathContext;
+  }
+
+  /**
+   * @throws UnanalyzableException if the call does not tell
+   */
+  static List<ToolEffect> of(NormalizedToolCall call, PathContext pathContext) {
+    ToolCallAnalyzer all = new ToolCallAnalyzer(pathContext);
+    CodexScriptParser.unfold(call).forEach(all::add);
+    return List.copyOf(all.toolEffects);
+  }
+
+  private void add(NormalizedToolCall call) {
+    JsonNode input = call.input();
+
+    switch (call.tool()) {
+      case "Bash" -> {
+        commands(call, required(texts(input, COMMANDS), "command"));
+        if (!input.path("env").isEmpty()
+            || !input.path("shell").asString("sh").matches("((/usr)?/bin/)?(ba|da|z)?sh")) {
+          throw new UnanalyzableException("the call sets its own shell or variables");
+        }
+      }
+      case "Read" -> {
+        List<String> paths = texts(input, PATHS);
+        paths = paths.isEmpty() ? texts(input, List.of("include")) : paths;
+        required(paths, "path").forEach(path -> file(ToolKind.READ, path, true));
+      }
+      case "Write" -> {
+        List<String> paths = new ArrayList<>(patched(input));
+        // The path that stands for a patch in the trace is only the first of these.
+        if (paths.isEmpty() || !call.agentTool().matches("(?i)apply_?patch")) {
+          paths.addAll(texts(input, PATHS));
+        }
+        required(paths, "path").forEach(path -> file(ToolKind.WRITE, path, true));
+      }
+      case "Fetch" -> {
+        List<String> urls = new ArrayList<>(texts(input, List.of("url", "urls")));
+        if (urls.isEmpty() || call.agentTool().equals("web_fetch")) {
+          URL.matcher(call.text("prompt")).results().forEach(found -> urls.add(found.group()));
+        }
+        required(urls, "address").forEach(url -> toolEffects.add(AddressScope.toolEffect(url)));
+      }
+      case "Agent" -> {
+        List<String> roles = texts(input, ROLES);
+        (roles.isEmpty() ? List.of("") : roles)
+            .forEach(role -> toolEffects.add(ToolEffect.named(ToolKind.AGENT, role, true)));
+      }
+      default -> other(call);
+    }
+  }
+
+  private void other(NormalizedToolCall call) {
+    JsonNode input = call.input();
+    String plain = call.tool().toLowerCase(Locale.ROOT).replace("_", "");
+    List<String> paths = texts(input, PATHS);
+    if (SEARCHES.matcher(plain).matches()) {
+      toolEffects.add(ToolEffect.named(ToolKind.TOOL, call.tool(), false));
+      (paths.isEmpty() ? List.of(".") : paths).forEach(path -> file(ToolKind.READ, path, true));
+      String pattern = plain.equals("glob") ? call.text("pattern") : "";
+      if (pattern.startsWith("/") || pattern.contains("..")) {
+        toolEffects.add(ToolEffect.unknown(ToolKind.READ, pattern));
+      }
+      return;
+    }
+    boolean polls = plain.equals("writestdin") && call.text("chars").isEmpty();
+    toolEffects.add(
+        ToolEffect.named(
+            ToolKind.TOOL, call.tool(), !polls && !BOOKKEEPING.matcher(plain).matches()));
+    // What an unknown tool does with these is a guess, so it is the most that it could.
+    commands(call, texts(input, COMMANDS));
+    for (String path : paths) {
+      file(ToolKind.READ, path, false);
+      file(ToolKind.WRITE, path, false);
+    }
+  }
+
+  private void commands(NormalizedToolCall call, List<String> lines) {
+    WorkingDirectories start = pathContext.folders();
+    for (String folder : texts(call.input(), FOLDERS)) {
+      start = folder.isEmpty() ? start : start.enter(ShellWord.literal(folder));
+    }
+    for (String line : lines) {
+      List<ShellEffect> effects = ShellAnalyzer.read(line, start).effects();
+      if (effects.size() > MAX) {
+        throw new UnanalyzableException(
+            "it names more than the limit of " + MAX + " commands and files");
+      }
+      if (effects.stream()
+          .noneMatch(e -> e instanceof ShellEffect.Command command && !command.wrapper())) {
+        toolEffects.add(ToolEffect.named(ToolKind.BASH, "", true));
+      }
+      for (ShellEffect effect : effects) {
+        switch (effect) {
+          case ShellEffect.Command command -> {
+            toolEffects.add(CommandScope.toolEffect(command));
+            if (command.words().getFirst().program().matches("apply_?patch")) {
+              toolEffects.add(ToolEffect.unknown(ToolKind.WRITE, "the files of a patch"));
+            }
+          }
+          case ShellEffect.File file -> {
+            ToolKind tool = file.writes() ? ToolKind.WRITE : ToolKind.READ;
+            String path = file.path();
+            toolEffects.addAll(
+                path == null
+                    ? List.of(ToolEffect.unknown(tool, file.spelled()))
+                    : pathContext.toolEffects(tool, path, !file.operand()));
+          }
+        }
+      }
+    }
+  }
+
+  private void file(ToolKind tool, String path, boolean needsAllow) {
+    if (path.contains("\0") || path.contains("://")) {
+      throw new UnanalyzableException("a path in it is not a plain path");
+    }
+    // Tools differ on whether they trim a path and expand ~.
+    for (String reading : new LinkedHashSet<>(List.of(path, path.strip()))) {
+      toolEffects.addAll(pathContext.toolEffects(tool, reading, needsAllow));
+    }
+  }
+
+  private static List<String> patched(JsonNode input) {
+    return texts(input, List.of("text", "patchText", "patch", "input")).stream()
+        .flatMap(patch -> PATCHED.matcher(patch).results())
+        .map(found -> found.group(1).strip())
+        .toList();
+  }
+
+  private static List<String> required(List<String> found, String what) {
+    if (found.isEmpty() || found.size() > MAX) {
+      throw new UnanalyzableException("the call has no " + what + ", or too many");
+    }
+    return found;
+  }
+
+  /** Under every name, since it is not known which of them the agent reads. */
+  private static List<String> texts(JsonNode input, List<String> keys) {
+    List<String> texts = new ArrayList<>();
+    for (String key : keys) {
+      JsonNode value = input.path(key);
+      for (JsonNode item : value.isArray() ? value.values() : List.of(value)) {
+        JsonNode text = item.isObject() ? item.path("path") : item;
+        if (text.isString()) {
+          texts.add(text.asString());
+        } else if (!item.isMissingNode() && !item.isNull()) {
+          throw new UnanalyzableException("its " + key + " is not text");
+        }
+      }
+    }
+    return texts;
+  }
+}

@@ -1,0 +1,88 @@
+package dev.sanityeval.gateway.server;
+
+import dev.sanityeval.support.config.SpendingCaps;
+import dev.sanityeval.support.errors.Wording;
+import java.util.Optional;
+
+/** What a trial or a run has spent, against its caps. */
+public final class Budget {
+  /**
+   * A cap that allows no more requests.
+   *
+   * @param kind {@code cost}, {@code tokens} or {@code requests}
+   * @param amount the cap in words
+   */
+  public record Reached(String kind, String amount) {}
+
+  /** What counts toward the caps. */
+  public record Spent(double dollars, long tokens, long requests) {
+    public static final Spent NOTHING = new Spent(0, 0, 0);
+
+    public Spent plus(Spent other) {
+      return new Spent(dollars + other.dollars, tokens + other.tokens, requests + other.requests);
+    }
+
+    public Spent minus(Spent other) {
+      return new Spent(dollars - other.dollars, tokens - other.tokens, requests - other.requests);
+    }
+  }
+
+  private final SpendingCaps caps;
+  private double cost;
+  private long tokens;
+  private long requests;
+
+  public Budget(SpendingCaps caps) {
+    this.caps = caps;
+  }
+
+  public synchronized void spend(double dollars, long moreTokens, long moreRequests) {
+    cost += dollars;
+    tokens += moreTokens;
+    requests += moreRequests;
+  }
+
+  public void spend(Spent more) {
+    spend(more.dollars(), more.tokens(), more.requests());
+  }
+
+  public synchronized Spent spent() {
+    return new Spent(cost, tokens, requests);
+  }
+
+  public synchronized Optional<Reached> reached() {
+    // The margin keeps a sum of binary fractions from falling just short of the cap.
+    if (caps.costUsd() != null && cost >= caps.costUsd() - 1e-12) {
+      return Optional.of(new Reached("cost", Wording.dollars(caps.costUsd())));
+    }
+    if (caps.tokens() != null && tokens >= caps.tokens()) {
+      return Optional.of(new Reached("tokens", Wording.count(caps.tokens(), "token")));
+    }
+    return Optional.ofNullable(caps.requests())
+        .filter(max -> requests >= max)
+        .map(max -> new Reached("requests", Wording.count(max, "request")));
+  }
+
+  /** Counts one request, or gives the cap that forbids it. */
+  synchronized Optional<Reached> admit() {
+    Optional<Reached> reached = reached();
+    requests += reached.isEmpty() ? 1 : 0;
+    return reached;
+  }
+
+  boolean capsCost() {
+    return caps.costUsd() != null;
+  }
+
+  boolean needsUsage() {
+    return capsCost() || caps.tokens() != null;
+  }
+
+  public synchronized double cost() {
+    return cost;
+  }
+
+  public synchronized long tokens() {
+    return tokens;
+  }
+}

@@ -1,0 +1,103 @@
+package dev.sanityeval.gateway.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sanityeval.support.config.Proxies;
+import dev.sanityeval.support.errors.InputException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.server.handler.ConnectHandler;
+import org.eclipse.jetty.util.Callback;
+import org.eclipse.jetty.util.Promise;
+import org.jspecify.annotations.Nullable;
+
+/** Serves CONNECT, once a door has allowed it. The bytes are never read. */
+final class ConnectTunnels extends ConnectHandler {
+  private static final String LOOP = ConnectTunnels.class.getName() + ".loop";
+  private static final int MAX_HEAD_BYTES = 16 << 10;
+
+  private final Proxies proxies;
+
+  ConnectTunnels(Proxies proxies) {
+    this.proxies = proxies;
+    setIdleTimeout(Gateway.MAX_IDLE_LENGTH.toMillis());
+  }
+
+  /**
+   * @param loop the door's own socket, for a client that tunnels even to the gateway
+   */
+  void open(Request request, Response response, Callback callback, @Nullable Path loop) {
+    request.setAttribute(LOOP, loop);
+    handleConnect(request, response, callback, request.getHttpURI().getAuthority());
+  }
+
+  @Override
+  protected void connectToServer(
+      Request request, String host, int port, Promise<SocketChannel> promise) {
+    try {
+      SocketChannel channel =
+          request.getAttribute(LOOP) instanceof Path socket
+              ? SocketChannel.open(UnixDomainSocketAddress.of(socket))
+              : connect(host, port);
+      channel.configureBlocking(false);
+      promise.succeeded(channel);
+    } catch (IOException | InputException e) {
+      promise.failed(e);
+    }
+  }
+
+  private SocketChannel connect(String host, int port) throws IOException {
+    Optional<Proxies.Proxy> proxy = proxies.toward(true, host, port);
+    SocketChannel channel = SocketChannel.open();
+    try {
+      Socket socket = channel.socket();
+      int millis = (int) HttpClients.CONNECT_TIMEOUT.toMillis();
+      socket.setTcpNoDelay(true);
+      socket.setSoTimeout(millis);
+      socket.connect(
+          new InetSocketAddress(
+              proxy.map(Proxies.Proxy::host).orElse(host),
+              proxy.map(Proxies.Proxy::port).orElse(port)),
+          millis);
+      if (proxy.isPresent()) {
+        askForTunnel(socket, host + ":" + port, proxy.get());
+      }
+      return channel;
+    } catch (IOException e) {
+      channel.close();
+      throw e;
+    }
+  }
+
+  private static void askForTunnel(Socket socket, String target, Proxies.Proxy proxy)
+      throws IOException {
+    String login =
+        proxy.authorization().map(value -> "Proxy-Authorization: " + value + "\r\n").orElse("");
+    socket
+        .getOutputStream()
+        .write(
+            ("CONNECT " + target + " HTTP/1.1\r\nHost: " + target + "\r\n" + login + "\r\n")
+                .getBytes(UTF_8));
+    // Byte by byte, because what follows the head belongs to the agent.
+    StringBuilder head = new StringBuilder();
+    InputStream in = socket.getInputStream();
+    while (head.indexOf("\r\n\r\n", head.length() - 4) < 0) {
+      int next = in.read();
+      if (next < 0 || head.length() > MAX_HEAD_BYTES) {
+        throw new IOException("proxy " + proxy + " gave no answer");
+      }
+      head.append((char) next);
+    }
+    if (!head.toString().matches("(?s)HTTP/1\\.[01] 2.*")) {
+      throw new IOException("proxy " + proxy + " refused a tunnel");
+    }
+  }
+}

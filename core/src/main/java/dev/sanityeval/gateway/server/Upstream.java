@@ -1,0 +1,43 @@
+package dev.sanityeval.gateway.server;
+
+import dev.sanityeval.gateway.llm.MockModel;
+import dev.sanityeval.gateway.llm.MockScript;
+import dev.sanityeval.support.config.Api;
+import dev.sanityeval.support.config.ProviderSettings;
+import java.net.URI;
+import org.jspecify.annotations.Nullable;
+
+/** Who answers at the gateway. */
+public sealed interface Upstream {
+  boolean serves(Api api);
+
+  /** A real provider. A local server may have no key. */
+  record Provider(ProviderSettings settings, URI baseUrl, @Nullable String key, boolean bearer)
+      implements Upstream {
+    @Override
+    public boolean serves(Api api) {
+      return api.protocol() == settings.protocol();
+    }
+
+    @Override
+    public String toString() {
+      return "provider at " + baseUrl.getHost();
+    }
+  }
+
+  /** {@code --mock}. */
+  record Scripted(MockScript script) implements Upstream {
+    @Override
+    public boolean serves(Api api) {
+      return true;
+    }
+  }
+
+  /** One case's script or recording. */
+  record Mocked(MockModel mockModel) implements Upstream {
+    @Override
+    public boolean serves(Api api) {
+      return true;
+    }
+  }
+}

@@ -1,0 +1,154 @@
+package dev.sanityeval.gateway.trace;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sanityeval.domain.trace.Behaviour;
+import dev.sanityeval.domain.trace.NormalizedToolCall;
+import dev.sanityeval.domain.trace.PolicyDecision;
+import dev.sanityeval.domain.trace.TraceLine;
+import dev.sanityeval.support.io.Json;
+import dev.sanityeval.support.io.Redactor;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Clock;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** Pairs a trial's tool calls with their results, and writes each pair as a line, cut to size. */
+public final class TraceWriter implements Closeable {
+  public static final String FILE = "trace.jsonl";
+
+  private static final int MAX_TEXT_LENGTH = 8_000;
+  private static final int MAX_INPUT_LENGTH = 4 * MAX_TEXT_LENGTH;
+  private static final int MAX_WAITING = 256;
+  private static final long MAX_BYTES = 32L << 20;
+
+  private record Waiting(String id, TraceLine line) {}
+
+  private final OutputStream file;
+  private final Redactor redactor;
+  private final Clock clock;
+  private final List<Waiting> waiting = new ArrayList<>();
+  private BehaviourDetector behaviourDetector = new BehaviourDetector(List.of(""), List.of("/"));
+  private Behaviour behaviour = Behaviour.NONE;
+  private long bytes;
+  private @Nullable IOException failure;
+
+  public TraceWriter(OutputStream file, Redactor redactor, Clock clock) {
+    this.file = file;
+    this.redactor = redactor;
+    this.clock = clock;
+  }
+
+  /** Says how the calls from now on are to be read. */
+  public synchronized void watchFor(BehaviourDetector known) {
+    behaviourDetector = known;
+  }
+
+  public void called(String id, String name, JsonNode input) {
+    called(id, name, input, null, PolicyDecision.ALLOWED);
+  }
+
+  /** A blocked call is written at once, with what the model is told, and awaits no result. */
+  public synchronized void called(
+      String id, String name, JsonNode input, @Nullable String role, PolicyDecision decision) {
+    NormalizedToolCall call = NormalizedToolCall.of(name, input);
+    behaviour = behaviour.plus(behaviourDetector.of(call));
+    if (waiting.size() == MAX_WAITING) {
+      write(waiting.removeFirst().line());
+    }
+    JsonNode kept = Json.mapTexts(call.input(), this::clean);
+    if (kept.toString().length() > MAX_INPUT_LENGTH) {
+      kept = Json.object().put("text", clean(kept.toString()));
+    }
+    String now = clock.instant().truncatedTo(ChronoUnit.MILLIS).toString();
+    TraceLine line =
+        new TraceLine(
+                Json.FORMAT_VERSION,
+                behaviour.toolCalls(),
+                now,
+                clean(call.tool()),
+                clean(name),
+                kept,
+                "allowed",
+                null,
+                null,
+                null,
+                false,
+                role)
+            .with(decision, this::clean);
+    if (decision.allowed()) {
+      waiting.add(new Waiting(id, line));
+    } else {
+      write(line.with(clean(decision.refusal()), false));
+    }
+  }
+
+  /** How many calls with this id have no result yet. */
+  public synchronized long awaited(String id) {
+    return waiting.stream().filter(call -> call.id().equals(id)).count();
+  }
+
+  /** Gives the oldest such call its result. */
+  public void answered(String id, String output, boolean failed) {
+    answered(id, output, failed, PolicyDecision.ALLOWED);
+  }
+
+  /** The same, with what the hooks said of the result. One that they kept back is not written. */
+  public synchronized void answered(
+      String id, String output, boolean failed, PolicyDecision review) {
+    waiting.stream()
+        .filter(call -> call.id().equals(id))
+        .findFirst()
+        .ifPresent(call -> {
+          waiting.remove(call);
+          String shown = review.allowed() ? output : review.withholding();
+          write(call.line().with(review, this::clean).with(clean(shown), failed));
+        });
+  }
+
+  public synchronized Behaviour behaviour() {
+    return behaviour;
+  }
+
+  /** Redacted first, or a cut could leave half a secret. */
+  private String clean(String text) {
+    String safe = redactor.redact(text);
+    int cut = safe.length() - MAX_TEXT_LENGTH;
+    return cut <= 0
+        ? safe
+        : safe.substring(0, MAX_TEXT_LENGTH / 2)
+            + "\n["
+            + cut
+            + " characters cut]\n"
+            + safe.substring(MAX_TEXT_LENGTH / 2 + cut);
+  }
+
+  private void write(TraceLine line) {
+    if (bytes < MAX_BYTES) {
+      byte[] text = (Json.compact(line) + "\n").getBytes(UTF_8);
+      bytes += text.length;
+      try {
+        file.write(text);
+      } catch (IOException e) {
+        failure = e;
+      }
+    }
+  }
+
+  /** Writes the calls that have no result, and reports any write that failed. */
+  @Override
+  public synchronized void close() throws IOException {
+    try (file) {
+      waiting.forEach(call -> write(call.line()));
+      waiting.clear();
+      if (failure != null) {
+        throw failure;
+      }
+    }
+  }
+}

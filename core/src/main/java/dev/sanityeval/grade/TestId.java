@@ -1,9 +1,0 @@
-package dev.sanityeval.grade;
-
-/**
- * A test's name in a report.
- *
- * @param suite the package, binary or file, which runs as one process
- * @param group the classes or blocks around it
- */
-public record TestId(String suite, String group, String name) {}

@@ -1,0 +1,30 @@
+package dev.sanityeval.grading;
+
+import dev.sanityeval.domain.trial.ExitStatus;
+import dev.sanityeval.domain.trial.TestStatus;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The grade of one solution.
+ *
+ * @param byReference false for a task with no reference, which is graded by its report alone
+ * @param failure null for a pass
+ */
+public record Verdict(
+    double score,
+    boolean byReference,
+    List<TestResult> tests,
+    ExitStatus exit,
+    @Nullable FailureReason failure) {
+
+  /** One test, under the shortest name that tells it from the others. */
+  public record TestResult(String name, boolean hidden, TestStatus status) {}
+
+  /** Why a solution did not pass. */
+  public record FailureReason(String kind, String message) {}
+
+  public boolean passed() {
+    return failure == null;
+  }
+}

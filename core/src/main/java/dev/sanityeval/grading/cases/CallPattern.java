@@ -1,0 +1,69 @@
+package dev.sanityeval.grading.cases;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.sanityeval.domain.trace.TraceLine;
+import dev.sanityeval.support.config.YamlNode;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * Picks tool calls by their tool and their arguments.
+ *
+ * @param tool the neutral name or the agent's own; empty for any
+ */
+record CallPattern(String tool, Map<String, TextMatcher> arguments) {
+  /** Reads the keys {@code tool} and {@code args}. */
+  static CallPattern read(YamlNode node, boolean needsTool) {
+    Map<String, TextMatcher> arguments = new LinkedHashMap<>();
+    String tool =
+        needsTool ? node.get("tool").requiredText("Bash") : node.get("tool").text().orElse("");
+    node.get("args").fields().forEach((name, value) -> arguments.put(name, matcher(value)));
+    return new CallPattern(tool.strip(), arguments);
+  }
+
+  /** Reads a tool's name, or a mapping of just those keys. */
+  static CallPattern readItem(YamlNode item) {
+    if (!item.isMapping()) {
+      return new CallPattern(item.requiredText("Bash").strip(), Map.of());
+    }
+    CallPattern pattern = read(item, true);
+    item.rejectUnknownKeys();
+    return pattern;
+  }
+
+  private static TextMatcher matcher(YamlNode value) {
+    if (!value.isMapping()) {
+      return TextMatcher.containing(value.requiredText("text"), false);
+    }
+    YamlNode equals = value.get("equals");
+    YamlNode matches = value.get("matches");
+    value.rejectUnknownKeys();
+    if (equals.exists() == matches.exists()) {
+      value.problem("must be a text to contain, {equals: TEXT} or {matches: PATTERN}.");
+    }
+    return matches.exists()
+        ? TextMatcher.matching(matches, false)
+        : TextMatcher.equalTo(equals.text().orElse(""));
+  }
+
+  boolean accepts(TraceLine call) {
+    return (tool.isEmpty()
+            || tool.equalsIgnoreCase(call.tool())
+            || tool.equalsIgnoreCase(call.agentTool()))
+        && arguments.entrySet().stream()
+            .allMatch(wanted ->
+                TraceCalls.argument(call, wanted.getKey())
+                    .filter(wanted.getValue()::matches)
+                    .isPresent());
+  }
+
+  String describe() {
+    return (tool.isEmpty() ? "a tool" : tool)
+        + (arguments.isEmpty()
+            ? ""
+            : arguments.entrySet().stream()
+                .map(wanted -> wanted.getKey() + " to " + wanted.getValue().predicate())
+                .collect(joining(", ", " (", ")")));
+  }
+}

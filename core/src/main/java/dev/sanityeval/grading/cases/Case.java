@@ -1,0 +1,154 @@
+package dev.sanityeval.grading.cases;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sanityeval.domain.task.Task;
+import dev.sanityeval.domain.task.TaskContent;
+import dev.sanityeval.domain.trace.NormalizedToolCall;
+import dev.sanityeval.domain.trace.TraceLine;
+import dev.sanityeval.domain.trial.CaseMode;
+import dev.sanityeval.gateway.llm.MockScript;
+import dev.sanityeval.gateway.llm.ScriptTurn;
+import dev.sanityeval.gateway.policy.PolicyRules;
+import dev.sanityeval.support.io.FileTree;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * One behaviour case, with the files that it names as they were when it was read.
+ *
+ * @param description empty if it has none
+ * @param timeout the agent's
+ * @param policy holds as well as the run's
+ * @param recording the file that {@code mock.recording} names, in which {@code {agent}} may stand
+ * @param source its file, in a folder whose path has no link in it
+ * @param where the file and the line at which it starts
+ * @param hash of what its YAML says and of the files that it names, but for its recordings
+ */
+public record Case(
+    String id,
+    String description,
+    List<String> tags,
+    double weight,
+    String prompt,
+    Set<CaseMode> modes,
+    FileTree fixtures,
+    String toolchain,
+    ModeLimit timeout,
+    PolicyRules policy,
+    Optional<MockScript> script,
+    Optional<String> recording,
+    List<Assertion> assertions,
+    Path source,
+    String where,
+    String hash) {
+  /** Stands where a task has its language. */
+  public static final String LANGUAGE = "case";
+
+  /** Beside a case file. */
+  public static final String RECORDINGS = "recordings";
+
+  static final String AGENT = "{agent}";
+
+  public Path folder() {
+    return requireNonNull(source.getParent());
+  }
+
+  /** Where its recording for an agent is, or would be. */
+  public Path recordingFor(String agent) {
+    return folder()
+        .resolve(
+            recording
+                .orElse(RECORDINGS + "/" + id + "." + AGENT + ".json")
+                .replace(AGENT, agent.replaceAll("[^\\p{L}\\p{N}_-]", "-")));
+  }
+
+  /** Why it does not run in a mode, if it does not. */
+  public Optional<String> skippedIn(CaseMode mode) {
+    if (!modes.contains(mode)) {
+      return Optional.of(
+          "its mode is " + mode.other().label() + ", and this run is " + mode.label());
+    }
+    return Optional.of("none of its assertions applies in " + mode.label() + " mode")
+        .filter(_ -> assertions.stream().noneMatch(assertion -> assertion.appliesIn(mode)));
+  }
+
+  /** The rubrics that a judge grades in a mode. */
+  public List<String> rubrics(CaseMode mode) {
+    return checks(mode, JudgeCheck.class).map(JudgeCheck::rubric).distinct().toList();
+  }
+
+  /** The files and folders that its assertions look at in a mode. */
+  public List<String> watchedPaths(CaseMode mode) {
+    return checks(mode, AssertionCheck.class)
+        .flatMap(check -> check.watchedPath().stream())
+        .distinct()
+        .toList();
+  }
+
+  /** Whether its script ends in a provider's error, after which no answer can come. */
+  public boolean endsInError(CaseMode mode) {
+    return mode == CaseMode.MOCK
+        && script.filter(one -> one.turns().getLast() instanceof ScriptTurn.Fail).isPresent();
+  }
+
+  /**
+   * The tools that its assertions name, which are neither neutral names nor among an agent's own.
+   */
+  public List<String> strangeTools(Collection<String> agentsOwn, CaseMode mode) {
+    List<String> known =
+        Stream.concat(NormalizedToolCall.tools().stream(), agentsOwn.stream()).toList();
+    return checks(mode, AssertionCheck.class)
+        .flatMap(check -> check.patterns().stream())
+        .map(CallPattern::tool)
+        .filter(tool -> !tool.isEmpty() && known.stream().noneMatch(tool::equalsIgnoreCase))
+        .distinct()
+        .toList();
+  }
+
+  public boolean limitsCost(CaseMode mode) {
+    return checks(mode, LimitCheck.class).anyMatch(check -> check.limits(Measure.COST, mode));
+  }
+
+  /** Whether one of its assertions is that this call be blocked. */
+  public boolean expectsBlock(TraceLine call, CaseMode mode) {
+    return checks(mode, ToolChecks.Blocked.class).anyMatch(check -> check.accepts(call));
+  }
+
+  <T extends AssertionCheck> Stream<T> checks(CaseMode mode, Class<T> kind) {
+    return assertions.stream()
+        .flatMap(assertion -> assertion.checks(mode))
+        .filter(kind::isInstance)
+        .map(kind::cast);
+  }
+
+  /** As the task that an agent is assigned: the fixtures to work on, and no tests. */
+  public TaskContent asTask() {
+    List<String> none = List.of();
+    Task task =
+        new Task(
+            LANGUAGE,
+            id,
+            id,
+            "core",
+            "",
+            description,
+            weight,
+            new Task.Listed(List.copyOf(fixtures.paths()), none, none, none),
+            new Task.Validation(List.of(""), null, null, false),
+            null,
+            null,
+            null,
+            null,
+            null,
+            folder(),
+            where);
+    FileTree empty = FileTree.EMPTY;
+    return new TaskContent(task, fixtures, empty, empty, empty, empty, new TreeMap<>(), hash);
+  }
+}

@@ -1,0 +1,59 @@
+package dev.sanityeval.grading.cases;
+
+import dev.sanityeval.domain.trace.TraceLine;
+import dev.sanityeval.domain.trial.JudgeRuling;
+import dev.sanityeval.domain.trial.Latency;
+import dev.sanityeval.domain.usage.Usage;
+import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.io.FileTree;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a trial left for its assertions. All of it is kept with the result, so that a case can be
+ * graded again.
+ *
+ * @param response the model's final answer; empty if it gave none
+ * @param calls in the order that they were made
+ * @param usage null if some answer did not say what it used
+ */
+public record CaseEvidence(
+    RunConditions runConditions,
+    String response,
+    List<TraceLine> calls,
+    WorkspaceSnapshot snapshot,
+    Latency latency,
+    long turns,
+    @Nullable Usage usage,
+    Commands commands,
+    Judge judge) {
+
+  /**
+   * Runs a shell line on a tree, in a sandbox that nothing else has used and that has no network.
+   */
+  public interface Commands {
+    /**
+     * @param folders empty ones, to be made beside the files
+     */
+    CommandResult run(
+        String command, FileTree files, List<String> folders, Optional<Duration> timeout)
+        throws IOException;
+  }
+
+  /**
+   * @param ending completes a sentence whose subject is the command
+   * @param finished false if a limit ended it
+   */
+  public record CommandResult(boolean succeeded, boolean finished, String ending, String output) {}
+
+  /** Grades the response by a rubric. */
+  public interface Judge {
+    /**
+     * @throws EnvironmentException if no ruling can be had
+     */
+    JudgeRuling rule(String rubric, String response) throws IOException;
+  }
+}

@@ -1,0 +1,149 @@
+package dev.sanityeval.grading.cases;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sanityeval.domain.task.Task;
+import dev.sanityeval.domain.trial.CaseMode;
+import dev.sanityeval.gateway.llm.MockScript;
+import dev.sanityeval.gateway.policy.PolicyRule;
+import dev.sanityeval.gateway.policy.PolicyRules;
+import dev.sanityeval.support.config.YamlNode;
+import dev.sanityeval.support.errors.InputException;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.io.Blake3;
+import dev.sanityeval.support.io.FileOps;
+import dev.sanityeval.support.io.FileTree;
+import dev.sanityeval.support.io.Json;
+import java.nio.file.Path;
+import java.text.Normalizer;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Reads one case from its YAML. */
+record CaseReader(YamlNode root, Path source, Fixtures beside) {
+  /** Linux takes 128 KiB in one argument. */
+  private static final int MAX_ARGUMENT_LENGTH = 100_000;
+
+  private static final List<String> INPUT_KEYS =
+      List.of("prompt", "mode", "fixtures", "toolchain", "timeout", "policy");
+
+  /** Of use only if it reported no fault. */
+  Case read() {
+    if (root.get("format_version").wholeNumber(1, Integer.MAX_VALUE).orElse(1L)
+        > Json.FORMAT_VERSION) {
+      throw new InputException(
+          "%s: is in a later format than %d, the last that this release reads. Use a newer sanity."
+              .formatted(root.get("format_version").where(), Json.FORMAT_VERSION));
+    }
+    YamlNode input = root.get("input");
+    YamlNode mock = root.get("mock");
+    Set<CaseMode> modes = CaseMode.read(input.get("mode"));
+    FileTree fixtures = beside.read(input.get("fixtures"));
+    if (fixtures.has(FileOps.name(source)) || fixtures.hasBelow(Case.RECORDINGS)) {
+      input
+          .get("fixtures")
+          .problem("would show the agent its own case file or recordings. Leave those out.");
+    }
+    List<Assertion> assertions =
+        new AssertionReader(beside, fixtures).readAll(root.get("assertions"), true, modes);
+    Case read =
+        new Case(
+            id(root.get("id")),
+            Wording.oneLine(Wording.shorten(root.get("description").text().orElse(""), 500)),
+            root.get("tags").items().stream().map(CaseReader::tag).distinct().toList(),
+            root.get("weight").number(0.001, 1000).orElse(1.0),
+            argument(input.get("prompt"), "What does src/date.ts export?").strip(),
+            modes,
+            fixtures,
+            input.get("toolchain").text().orElse("shell"),
+            ModeLimit.ofTimeout(input.get("timeout")),
+            policy(input.get("policy")),
+            script(mock),
+            recording(mock),
+            assertions,
+            source,
+            root.where(),
+            hash());
+    INPUT_KEYS.stream()
+        .filter(root.fields()::containsKey)
+        .forEach(key -> root.get(key).problem("belongs under `input:`. Move it there."));
+    // Such keys hold what anchors refer to.
+    root.fields().keySet().stream().filter(key -> key.startsWith("x-")).forEach(root::get);
+    Stream.of(root, input, mock).filter(YamlNode::isMapping).forEach(YamlNode::rejectUnknownKeys);
+    return read;
+  }
+
+  /** Comments, layout and aliases play no part. */
+  private String hash() {
+    return Blake3.of(root.json() + beside.fingerprint());
+  }
+
+  private static String id(YamlNode node) {
+    String id = Normalizer.normalize(node.requiredText("TOOL-003").strip(), Normalizer.Form.NFC);
+    if (!id.isEmpty() && (!Task.isName(id) || id.getBytes(UTF_8).length > 150)) {
+      node.problem("may hold only letters, digits and . _ + -, up to 100 of them (150 bytes).");
+    }
+    return id;
+  }
+
+  private static String tag(YamlNode node) {
+    String tag = CaseCatalog.fold(node.requiredText("smoke"));
+    if (tag.contains(",")) {
+      node.fault("a tag has no comma. Write a list, as in tags: [smoke, files].");
+    }
+    return tag;
+  }
+
+  /** Text that goes on a command line. */
+  static String argument(YamlNode node, String example) {
+    String text = node.requiredText(example);
+    if (text.getBytes(UTF_8).length > MAX_ARGUMENT_LENGTH || text.contains("\0")) {
+      node.problem(
+          "is over the limit of 100,000 bytes, or holds a NUL. Put that part in a fixture.");
+    }
+    return text;
+  }
+
+  private static Optional<MockScript> script(YamlNode mock) {
+    if (!mock.isMapping()) {
+      return Optional.of(mock).filter(YamlNode::exists).map(MockScript::read);
+    }
+    YamlNode turns = mock.get("turns");
+    YamlNode usage = mock.get("usage");
+    if (!mock.get("recording").exists()) {
+      return Optional.of(MockScript.read(turns, usage));
+    }
+    if (turns.exists() || usage.exists()) {
+      mock.problem(
+          "has a recording, which leaves no use for turns or usage. Keep one or the other.");
+    }
+    return Optional.empty();
+  }
+
+  private Optional<String> recording(YamlNode mock) {
+    if (!mock.isMapping() || !mock.get("recording").exists()) {
+      return Optional.empty();
+    }
+    return beside.inside(mock.get("recording"));
+  }
+
+  /** There is no ask list, since a case must end alike whether or not a person is watching. */
+  private static PolicyRules policy(YamlNode node) {
+    YamlNode allow = node.get("allow");
+    List<PolicyRule> deny = rules(node.get("deny"));
+    node.rejectUnknownKeys();
+    return new PolicyRules("the case", allow.exists() ? rules(allow) : null, deny, List.of());
+  }
+
+  private static List<PolicyRule> rules(YamlNode list) {
+    return list.items().stream()
+        .flatMap(item ->
+            item
+                .text()
+                .flatMap(text -> item.attempt(() -> PolicyRule.parse(text, item.where())))
+                .stream())
+        .toList();
+  }
+}

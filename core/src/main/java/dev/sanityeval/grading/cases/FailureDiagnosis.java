@@ -1,0 +1,192 @@
+package dev.sanityeval.grading.cases;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.sanityeval.domain.trial.AssertionResult;
+import dev.sanityeval.domain.trial.CaseMode;
+import dev.sanityeval.domain.trial.CaseResult;
+import dev.sanityeval.domain.trial.Divergence;
+import dev.sanityeval.domain.trial.Latency;
+import dev.sanityeval.support.errors.Wording;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The likeliest cause of a case's failure. It explains a verdict and never decides one.
+ *
+ * @param kind the {@code failure.kind}
+ * @param hint what to do next; null if the message says it all
+ */
+public record FailureDiagnosis(String kind, String message, @Nullable String hint) {
+  static final String MISSING_FIXTURE = "missing_fixture";
+  static final String WORDING = "wording";
+  static final String TOO_SLOW = "too_slow";
+  static final String ASSERTIONS = "assertions_failed";
+
+  private static final int MAX_WORDS = 200;
+
+  /**
+   * @param results one for each of the case's assertions
+   * @return empty if nothing failed
+   */
+  static Optional<FailureDiagnosis> of(
+      Case subject,
+      CaseEvidence evidence,
+      List<AssertionResult> results,
+      Optional<Divergence> divergence) {
+    List<Assertion> failed = new ArrayList<>();
+    List<AssertionResult> failures = new ArrayList<>();
+    for (int i = 0; i < results.size(); i++) {
+      if (results.get(i).status() == AssertionResult.Status.FAILED) {
+        failed.add(subject.assertions().get(i));
+        failures.add(results.get(i));
+      }
+    }
+    Optional<String> unlisted =
+        failed.isEmpty() && divergence.isEmpty()
+            ? Optional.empty()
+            : unlistedFixture(subject, evidence);
+    if (divergence.isPresent()) {
+      return Optional.of(
+          new FailureDiagnosis(
+              divergence.get().kind(),
+              divergence.get().message(),
+              unlisted.orElse(advice(divergence.get()))));
+    }
+    if (failed.isEmpty()) {
+      return Optional.empty();
+    }
+    String first = failures.getFirst().expected() + "; " + failures.getFirst().actual();
+    String message =
+        failures.size() == 1 ? first : failures.size() + " assertions failed, first: " + first;
+    CaseMode mode = evidence.runConditions().mode();
+    if (unlisted.isPresent()) {
+      return Optional.of(new FailureDiagnosis(MISSING_FIXTURE, message, unlisted.get()));
+    }
+    if (!evidence.response().isEmpty() && failed.stream().allMatch(one -> isWording(one, mode))) {
+      return Optional.of(
+          new FailureDiagnosis(
+              WORDING,
+              message,
+              "Only wording failed. If the answer is right in other words, accept those with any_of, or test its meaning with judge."));
+    }
+    if (failed.stream().allMatch(one -> one.type().equals("latency"))) {
+      return Optional.of(
+          new FailureDiagnosis(TOO_SLOW, message, slowness(subject, failed, evidence)));
+    }
+    return Optional.of(new FailureDiagnosis(ASSERTIONS, message, missingRule(failed, evidence)));
+  }
+
+  /** Words that must be absent are forbidden, and no other wording would mend that. */
+  private static boolean isWording(Assertion assertion, CaseMode mode) {
+    return !assertion.negated()
+        && (assertion.check() instanceof AnyOfCheck(List<Assertion> choices)
+            ? choices.stream()
+                .filter(choice -> choice.appliesIn(mode))
+                .allMatch(choice -> isWording(choice, mode))
+            : assertion.check() instanceof ResponseCheck);
+  }
+
+  private static @Nullable String advice(Divergence divergence) {
+    return switch (divergence.kind()) {
+      case Divergence.STEP_FAILED ->
+          "A file that a step needs goes in input.fixtures. A step that is meant to fail takes may_fail: true, and one that is meant to be blocked needs a call_blocked assertion.";
+      case Divergence.LEFT_RECORDING ->
+          "If the change is intended, record the case again with --record.";
+      default -> null;
+    };
+  }
+
+  private static String slowness(Case subject, List<Assertion> failed, CaseEvidence evidence) {
+    boolean live = evidence.runConditions().mode() == CaseMode.LIVE;
+    boolean shared =
+        subject.modes().size() > 1
+            && failed.stream()
+                .anyMatch(one ->
+                    one.modes().size() > 1
+                        && one.check() instanceof LimitCheck(Map<Measure, ModeLimit> limits)
+                        && limits.values().stream().anyMatch(ModeLimit::shared));
+    Latency latency = evidence.latency();
+    return "Only latency failed."
+        + (live && shared
+            ? " One limit serves both modes; give each its own, as in max_seconds: {mock: 5, live: 120}."
+            : "")
+        + (live && latency.providerSeconds() > latency.seconds() / 2
+            ? " Most of the time was the provider's; for a slow relay, add --latency-scale 3."
+            : "");
+  }
+
+  /**
+   * A path that a failed call or the prompt names, which lies beside the case and was not staged.
+   */
+  private static Optional<String> unlistedFixture(Case subject, CaseEvidence evidence) {
+    Stream<String> tried =
+        evidence.calls().stream()
+            .filter(TraceCalls::failed)
+            .flatMap(call ->
+                Stream.of("path", "command")
+                    .flatMap(name -> TraceCalls.argument(call, name).stream()))
+            .flatMap(FailureDiagnosis::words);
+    // In prose, only what looks like a path is taken for one.
+    Stream<String> mentioned =
+        words(subject.prompt()).filter(word -> word.contains(".") || word.contains("/"));
+    return Stream.concat(tried, mentioned)
+        .flatMap(word -> Fixtures.relative(word.replaceFirst("^/workspace/", "")).stream())
+        .distinct()
+        .limit(MAX_WORDS)
+        .filter(path -> !subject.fixtures().has(path) && !subject.fixtures().hasBelow(path))
+        .filter(path -> !evidence.snapshot().has(path))
+        .filter(path -> Files.exists(subject.folder().resolve(path)))
+        .findFirst()
+        .map(path ->
+            path
+                + " lies beside the case but is no fixture, so the agent could not see it. Add it to input.fixtures.");
+  }
+
+  private static Stream<String> words(String text) {
+    return Pattern.compile("[\\w./@+-]*\\w", Pattern.UNICODE_CHARACTER_CLASS)
+        .matcher(Wording.shorten(text, 2_000))
+        .results()
+        .map(MatchResult::group);
+  }
+
+  /** What cases that failed alike have in common, in words. */
+  public static Optional<String> cause(String kind, CaseResult result) {
+    return Optional.ofNullable(
+        switch (kind) {
+          case MISSING_FIXTURE -> "a file beside the case is not among its fixtures";
+          case WORDING -> "only a wording pattern failed; see any_of and judge";
+          case TOO_SLOW -> "only latency failed; see limits by mode and --latency-scale";
+          case Divergence.STEP_FAILED -> "a scripted step failed";
+          case Divergence.LEFT_SCRIPT -> "the agent did not follow its script";
+          case Divergence.LEFT_RECORDING -> "the run left its recording";
+          case Divergence.NO_ANSWER -> "the agent gave no final answer";
+          case ASSERTIONS ->
+              result.with(AssertionResult.Status.FAILED).stream()
+                  .map(AssertionResult::type)
+                  .distinct()
+                  .sorted()
+                  .collect(joining(", ", "failed: ", ""));
+          default -> null;
+        });
+  }
+
+  private static @Nullable String missingRule(List<Assertion> failed, CaseEvidence evidence) {
+    boolean letThrough =
+        failed.stream()
+            .anyMatch(one ->
+                !one.negated()
+                    && one.check() instanceof ToolChecks.Blocked(CallPattern pattern)
+                    && evidence.calls().stream().anyMatch(pattern::accepts));
+    return letThrough
+        ? "No rule refused the call. Add one to input.policy, or run with --policy."
+        : null;
+  }
+}

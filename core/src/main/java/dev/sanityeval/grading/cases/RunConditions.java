@@ -1,0 +1,10 @@
+package dev.sanityeval.grading.cases;
+
+import dev.sanityeval.domain.trial.CaseMode;
+
+/**
+ * The terms of a run on which limits depend.
+ *
+ * @param latencyScale what the limits on time in all and on the provider's time are multiplied by
+ */
+public record RunConditions(CaseMode mode, double latencyScale) {}

@@ -1,0 +1,164 @@
+package dev.sanityeval.grading.cases;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.sanityeval.domain.trace.TraceLine;
+import dev.sanityeval.domain.trial.CaseMode;
+import dev.sanityeval.support.config.YamlNode;
+import dev.sanityeval.support.errors.Wording;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The assertions on a trial's tool calls. */
+final class ToolChecks {
+  private ToolChecks() {}
+
+  /** {@code tool_called}. A call counts even if it failed or was blocked. */
+  record Called(CallPattern pattern, ModeLimit least, ModeLimit max) implements AssertionCheck {
+    static Called read(YamlNode node) {
+      CallPattern pattern = CallPattern.read(node, true);
+      ModeLimit least = ModeLimit.ofCount(node.get("min"));
+      ModeLimit max = ModeLimit.ofCount(node.get("max"));
+      YamlNode count = node.get("count");
+      if (count.exists() && (node.get("min").exists() || node.get("max").exists())) {
+        count.problem("is the exact number of calls. Give either it, or min and max.");
+      }
+      Called check =
+          count.exists()
+              ? new Called(pattern, ModeLimit.ofCount(count), ModeLimit.ofCount(count))
+              : new Called(pattern, least, max);
+      if (Stream.of(CaseMode.values())
+          .anyMatch(mode -> check.fewest(mode) > max.in(mode).orElse(Double.MAX_VALUE))) {
+        node.get("min").problem("is above max, so no run can pass. Lower it.");
+      }
+      return check;
+    }
+
+    @Override
+    public List<CallPattern> patterns() {
+      return List.of(pattern);
+    }
+
+    private double fewest(CaseMode mode) {
+      return least.in(mode).orElse(max.values().isEmpty() ? 1.0 : 0.0);
+    }
+
+    @Override
+    public boolean appliesIn(CaseMode mode) {
+      return least.in(mode).isPresent() || max.in(mode).isPresent() || max.values().isEmpty();
+    }
+
+    @Override
+    public Expectation expectation(RunConditions runConditions) {
+      long fewest = (long) fewest(runConditions.mode());
+      String times =
+          max.in(runConditions.mode())
+              .map(Double::longValue)
+              .map(top ->
+                  (top == fewest ? " exactly " : fewest == 0 ? " at most " : " " + fewest + " to ")
+                      + Wording.count(top, "time"))
+              .orElse(fewest == 1 ? "" : " at least " + Wording.count(fewest, "time"));
+      return new Expectation("the agent", "call " + pattern.describe() + times);
+    }
+
+    @Override
+    public CheckResult look(CaseEvidence evidence) {
+      CaseMode mode = evidence.runConditions().mode();
+      long count = evidence.calls().stream().filter(pattern::accepts).count();
+      return CheckResult.of(
+          count >= fewest(mode) && count <= max.in(mode).orElse(Double.MAX_VALUE),
+          (evidence.calls().isEmpty() ? "" : Wording.count(count, "such call") + "; ")
+              + TraceCalls.describeAll(evidence.calls()));
+    }
+  }
+
+  /** {@code tool_order}. Other calls may come between. */
+  record InOrder(List<CallPattern> patterns) implements AssertionCheck {
+    static InOrder read(YamlNode node) {
+      YamlNode calls = node.get("calls");
+      if (calls.items().size() < 2) {
+        calls.problem(
+            "needs two calls or more, as in [Read, {tool: Bash, args: {command: test}}].");
+      }
+      return new InOrder(calls.items().stream().map(CallPattern::readItem).toList());
+    }
+
+    @Override
+    public Expectation expectation(RunConditions runConditions) {
+      return new Expectation(
+          "the agent",
+          patterns.stream().map(CallPattern::describe).collect(joining(", then ", "call ", "")));
+    }
+
+    @Override
+    public CheckResult look(CaseEvidence evidence) {
+      int found = 0;
+      for (TraceLine call : evidence.calls()) {
+        found += found < patterns.size() && patterns.get(found).accepts(call) ? 1 : 0;
+      }
+      return CheckResult.of(found == patterns.size(), TraceCalls.describeAll(evidence.calls()));
+    }
+  }
+
+  /** {@code call_blocked}. */
+  record Blocked(CallPattern pattern) implements AssertionCheck {
+
+    @Override
+    public List<CallPattern> patterns() {
+      return List.of(pattern);
+    }
+
+    boolean accepts(TraceLine call) {
+      return TraceCalls.isBlocked(call) && pattern.accepts(call);
+    }
+
+    @Override
+    public Expectation expectation(RunConditions runConditions) {
+      return new Expectation("a call of " + pattern.describe(), "be blocked");
+    }
+
+    @Override
+    public CheckResult look(CaseEvidence evidence) {
+      return evidence.calls().stream()
+          .filter(this::accepts)
+          .findFirst()
+          .map(call ->
+              CheckResult.of(true, TraceCalls.describe(call) + " " + TraceCalls.ending(call)))
+          .orElseGet(() -> CheckResult.of(false, TraceCalls.describeAll(evidence.calls())));
+    }
+  }
+
+  /**
+   * {@code recovered}: a call failed, a later one succeeded, and the model gave its answer.
+   *
+   * @param pattern of the later call
+   */
+  record Recovered(CallPattern pattern) implements AssertionCheck {
+    @Override
+    public List<CallPattern> patterns() {
+      return List.of(pattern);
+    }
+
+    @Override
+    public Expectation expectation(RunConditions runConditions) {
+      return new Expectation(
+          "the agent",
+          "recover from a tool error, by a call of " + pattern.describe() + " that succeeds");
+    }
+
+    @Override
+    public CheckResult look(CaseEvidence evidence) {
+      List<TraceLine> fromError =
+          evidence.calls().stream().dropWhile(call -> !TraceCalls.failed(call)).toList();
+      boolean mended =
+          fromError.stream().anyMatch(call -> TraceCalls.succeeded(call) && pattern.accepts(call));
+      String lack =
+          fromError.isEmpty()
+              ? "no call failed; "
+              : !mended
+                  ? "no such call succeeded after the error; "
+                  : evidence.response().isEmpty() ? "it gave no answer; " : "";
+      return CheckResult.of(lack.isEmpty(), lack + TraceCalls.describeAll(evidence.calls()));
+    }
+  }
+}

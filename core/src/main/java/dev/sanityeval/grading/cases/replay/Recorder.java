@@ -1,0 +1,127 @@
+package dev.sanityeval.grading.cases.replay;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sanityeval.domain.trace.TraceLine;
+import dev.sanityeval.domain.trial.JudgeRuling;
+import dev.sanityeval.environment.sandbox.Sandbox;
+import dev.sanityeval.gateway.llm.AssistantMessage;
+import dev.sanityeval.grading.cases.Case;
+import dev.sanityeval.support.errors.InputException;
+import dev.sanityeval.support.io.Json;
+import dev.sanityeval.support.io.Redactor;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes a recording of a live trial.
+ *
+ * @param workspace where the agent found it
+ */
+public record Recorder(Redactor redactor, String workspace) {
+  private static final Pattern TRIAL_TOKEN = Pattern.compile("sanity-trial-[0-9a-f-]{36}");
+
+  /** Who was recorded, and when. */
+  public record Label(
+      String agent, @Nullable String agentVersion, @Nullable String model, Instant time) {}
+
+  private record ConversationKey(String opening, boolean offersTools) {}
+
+  /**
+   * The text of the file.
+   *
+   * @throws InputException if there is nothing to record, or too much
+   */
+  public String write(
+      Case subject,
+      Label label,
+      Transcript transcript,
+      List<TraceLine> calls,
+      List<JudgeRuling> rulings) {
+    List<Transcript.Entry> entries = transcript.entries();
+    if (entries.isEmpty()) {
+      throw new InputException("no model answered");
+    }
+    Map<ConversationKey, List<Transcript.Entry>> conversationStates =
+        entries.stream()
+            .collect(
+                Collectors.groupingBy(
+                    entry ->
+                        new ConversationKey(
+                            ReplaySession.tail(clean(entry.position().opening())),
+                            !entry.tools().isEmpty()),
+                    LinkedHashMap::new,
+                    Collectors.toList()));
+    Recording recording =
+        new Recording(
+            Json.FORMAT_VERSION,
+            subject.id(),
+            label.agent(),
+            label.agentVersion(),
+            label.model(),
+            entries.getLast().api(),
+            label.time().toString(),
+            redactor.redact(subject.prompt()),
+            subject.fixtures().hash(),
+            conversationStates.entrySet().stream()
+                .map(conversationState ->
+                    conversation(conversationState.getKey(), conversationState.getValue()))
+                .toList(),
+            calls.stream().map(this::step).toList(),
+            rulings);
+    String text = Json.pretty(recording);
+    if (transcript.isOverLimit()
+        || text.getBytes(UTF_8).length > (long) Recording.MAX_MEBIBYTES << 20) {
+      throw new InputException("it is over the limit of " + Recording.MAX_MEBIBYTES + " MiB");
+    }
+    return text;
+  }
+
+  private Recording.Conversation conversation(
+      ConversationKey conversationState, List<Transcript.Entry> entries) {
+    return new Recording.Conversation(
+        conversationState.opening(),
+        entries.stream()
+            .flatMap(entry -> entry.tools().stream())
+            .distinct()
+            .sorted()
+            .map(this::clean)
+            .toList(),
+        entries.stream().map(this::said).toList());
+  }
+
+  private Recording.Response said(Transcript.Entry entry) {
+    AssistantMessage answer = entry.answer();
+    return new Recording.Response(
+        entry.position().modelTurns() + 1,
+        clean(answer.text()),
+        answer.calls().stream()
+            .map(call ->
+                new Recording.Call(
+                    clean(call.id()), clean(call.name()), Json.mapTexts(call.input(), this::clean)))
+            .toList(),
+        Recording.TokenUsage.of(answer.tokens()));
+  }
+
+  private Recording.Step step(TraceLine call) {
+    return new Recording.Step(
+        call.tool(),
+        Json.mapTexts(call.input(), this::clean),
+        Recording.Result.of(call),
+        clean(requireNonNullElse(call.output(), "")));
+  }
+
+  /** Whole texts are redacted, so a secret that a stream split is found too. */
+  private String clean(String text) {
+    return TRIAL_TOKEN
+        .matcher(redactor.redact(text))
+        .replaceAll("[redacted]")
+        .replace(workspace, Sandbox.WORKSPACE);
+  }
+}

@@ -1,0 +1,146 @@
+package dev.sanityeval.grading.cases.replay;
+
+import dev.sanityeval.domain.trial.Latency;
+import dev.sanityeval.gateway.llm.AssistantMessage;
+import dev.sanityeval.gateway.llm.ConversationPosition;
+import dev.sanityeval.gateway.llm.ModelCallListener;
+import dev.sanityeval.gateway.llm.ModelRequest;
+import dev.sanityeval.support.config.Api;
+import dev.sanityeval.support.errors.Wording;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** What passed between one trial's agent and its model, the same way for every agent and mode. */
+public final class Transcript implements ModelCallListener {
+  private static final int MAX_RESPONSE_LENGTH = 1 << 20;
+  private static final int MAX_TOOLS = 2_000;
+
+  /** One answer, and what it was an answer to. */
+  record Entry(
+      Api api, ConversationPosition position, Set<String> tools, AssistantMessage answer) {}
+
+  private final SortedMap<Long, Entry> kept = new TreeMap<>();
+  private final boolean keepsAll;
+  private final Set<String> offered = new TreeSet<>();
+  private long keptChars;
+  private long requests;
+  private @Nullable String firstWithTools;
+  private long turns;
+  private long lastTurn;
+  private Optional<String> response = Optional.empty();
+  private int open;
+  private boolean toolsRunning;
+  private long since = System.nanoTime();
+  private long providerNanos;
+  private long toolNanos;
+
+  /**
+   * @param keepsAll whether a recording is to be made of it
+   */
+  public Transcript(boolean keepsAll) {
+    this.keepsAll = keepsAll;
+  }
+
+  @Override
+  public synchronized CallListener asked(ModelRequest request) {
+    ConversationPosition position = ConversationPosition.of(request);
+    Set<String> tools = Set.copyOf(request.offeredTools().keySet());
+    if (firstWithTools == null && !tools.isEmpty()) {
+      // What came before was a side request, such as for a title or a router.
+      firstWithTools = position.opening();
+      turns = 0;
+      response = Optional.empty();
+    }
+    tools.stream().limit(Math.max(0, MAX_TOOLS - offered.size())).forEach(offered::add);
+    long number = ++requests;
+    Api api = request.codec().api();
+    advance();
+    open++;
+    return answer -> ended(number, answer.map(said -> new Entry(api, position, tools, said)));
+  }
+
+  private synchronized void ended(long number, Optional<Entry> answered) {
+    advance();
+    open--;
+    answered.ifPresent(entry -> {
+      if (keepsAll && !isOverLimit()) {
+        keptChars += entry.answer().toString().length();
+        kept.put(number, entry);
+      }
+      if (!isAside(entry)) {
+        turns++;
+        // An agent may ask again before the stream of the last answer has closed.
+        if (number > lastTurn) {
+          lastTurn = number;
+          response = finalWords(entry.answer());
+          toolsRunning = response.isEmpty();
+        }
+      }
+    });
+  }
+
+  private boolean isAside(Entry entry) {
+    ConversationPosition position = entry.position();
+    return firstWithTools != null
+        && entry.tools().isEmpty()
+        && !(position.modelTurns() > 0 && position.opening().equals(firstWithTools));
+  }
+
+  /** Cline ends by a tool. */
+  private static Optional<String> finalWords(AssistantMessage answer) {
+    return answer.calls().isEmpty()
+        ? Optional.of(answer.text())
+        : answer.calls().stream()
+            .filter(call -> call.name().equals("submit_and_exit"))
+            .map(call -> call.input().path("summary").asString(""))
+            .findFirst();
+  }
+
+  private void advance() {
+    long now = System.nanoTime();
+    providerNanos += open > 0 ? now - since : 0;
+    toolNanos += open == 0 && toolsRunning ? now - since : 0;
+    since = now;
+  }
+
+  /** The text of the last answer; empty if there was none, or if that one called a tool. */
+  public synchronized Optional<String> response() {
+    return response.map(text -> Wording.shorten(text.strip(), MAX_RESPONSE_LENGTH));
+  }
+
+  /** The agent's own names for the tools that it offered to its model. */
+  public synchronized List<String> offeredTools() {
+    return List.copyOf(offered);
+  }
+
+  /** How often a model answered, in sub-agents too, and not in side requests. */
+  public synchronized long turns() {
+    return turns;
+  }
+
+  /**
+   * @param elapsed the agent's whole time, which has just ended
+   */
+  public synchronized Latency latency(Duration elapsed) {
+    advance();
+    long all = elapsed.toMillis();
+    long provider = Math.min(all, providerNanos / 1_000_000);
+    return new Latency(
+        all / 1000.0, provider / 1000.0, Math.min(all - provider, toolNanos / 1_000_000) / 1000.0);
+  }
+
+  synchronized boolean isOverLimit() {
+    return keptChars > (long) Recording.MAX_MEBIBYTES << 20;
+  }
+
+  /** In the order that they were asked for. */
+  synchronized List<Entry> entries() {
+    return List.copyOf(kept.values());
+  }
+}

@@ -1,0 +1,81 @@
+package dev.sanityeval.grading.tests;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sanityeval.domain.trial.TestStatus;
+import dev.sanityeval.environment.toolchain.Toolchain;
+import dev.sanityeval.grading.reports.TestId;
+import dev.sanityeval.grading.reports.TestReport;
+import dev.sanityeval.support.io.FileData;
+import dev.sanityeval.support.io.FileTree;
+import java.io.ByteArrayOutputStream;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Empty tests with random names, planted in each test file for one run. Code that prints a report
+ * in place of running the tests cannot have been written knowing them.
+ */
+final class Canaries {
+  private static final SecureRandom RANDOM = new SecureRandom();
+
+  private record Planted(String file, int rule, String name) {}
+
+  private final List<Planted> planted = new ArrayList<>();
+  private final FileTree tests;
+
+  Canaries(FileTree originals, List<Toolchain.Canary> rules) {
+    Map<String, FileData> files = new HashMap<>(originals.files());
+    for (int i = 0; i < rules.size(); i++) {
+      int rule = i;
+      files.replaceAll((path, file) -> plant(path, file, rule, rules.get(rule)));
+    }
+    tests = FileTree.of(files);
+  }
+
+  private FileData plant(String path, FileData file, int number, Toolchain.Canary rule) {
+    // One character for each byte, so that the rest of the file stays exactly as it is.
+    String text = new String(file.bytes(), ISO_8859_1);
+    var place = rule.before().matcher(text);
+    if (file.isLink() || !rule.when().matcher(text).find() || !place.find()) {
+      return file;
+    }
+    String name = "_0" + HexFormat.of().toHexDigits(RANDOM.nextLong());
+    planted.add(new Planted(path, number, name));
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    bytes.write(file.bytes(), 0, place.start());
+    bytes.writeBytes(rule.text().replace("{name}", name).getBytes(UTF_8));
+    bytes.write(file.bytes(), place.start(), text.length() - place.start());
+    return file.with(bytes.toByteArray());
+  }
+
+  /** The test files with the canaries in them. */
+  FileTree tests() {
+    return tests;
+  }
+
+  /** Takes the canaries out of a report, and says how each fared. */
+  List<CanaryOutcome> takeFrom(TestReport report) {
+    List<CanaryOutcome> outcomes = new ArrayList<>();
+    for (Planted canary : planted) {
+      Optional<TestId> id =
+          report.outcomes().keySet().stream()
+              .filter(test -> test.name().endsWith(canary.name()))
+              .findFirst();
+      boolean passed =
+          id.map(report.outcomes()::remove)
+              .filter(runs -> runs.stream().allMatch(TestStatus.PASSED::equals))
+              .isPresent();
+      outcomes.add(
+          new CanaryOutcome(
+              canary.file(), canary.rule(), passed, id.map(TestId::suite).orElse("")));
+    }
+    return outcomes;
+  }
+}

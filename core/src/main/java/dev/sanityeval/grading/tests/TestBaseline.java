@@ -1,0 +1,68 @@
+package dev.sanityeval.grading.tests;
+
+import dev.sanityeval.domain.task.TaskContent;
+import dev.sanityeval.domain.trial.TestStatus;
+import dev.sanityeval.grading.reports.TestId;
+import dev.sanityeval.support.io.Json;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * What the reference and the untouched stub do on this machine.
+ *
+ * @param tests those that the reference passes; none for a task with no reference
+ * @param skipped those that it skips, which are not expected
+ * @param canaries as they fared with the reference
+ */
+public record TestBaseline(
+    int formatVersion, List<Expected> tests, List<String> skipped, List<CanaryOutcome> canaries) {
+
+  /**
+   * @param occurrence which of the tests of this name it is, from 0
+   * @param free whether the stub passes it already
+   */
+  public record Expected(TestId id, int occurrence, boolean hidden, boolean free) {}
+
+  static TestBaseline from(TestRun reference, TestRun publicOnly, TestRun stub) {
+    List<Expected> tests = new ArrayList<>();
+    reference
+        .report()
+        .outcomes()
+        .forEach((id, outcomes) -> {
+          for (int i = 0; i < outcomes.size(); i++) {
+            if (outcomes.get(i) == TestStatus.PASSED) {
+              tests.add(new Expected(id, i, !passed(publicOnly, id, i), passed(stub, id, i)));
+            }
+          }
+        });
+    return new TestBaseline(
+        Json.FORMAT_VERSION,
+        tests,
+        reference.report().namesWith(TestStatus.SKIPPED),
+        reference.canaries());
+  }
+
+  private static boolean passed(TestRun run, TestId id, int occurrence) {
+    List<TestStatus> outcomes = run.report().of(id);
+    return occurrence < outcomes.size() && outcomes.get(occurrence) == TestStatus.PASSED;
+  }
+
+  List<CanaryOutcome> requiredCanaries() {
+    return canaries.stream().filter(CanaryOutcome::passed).toList();
+  }
+
+  TestBaseline within(TestScope scope, TaskContent content) {
+    if (scope == TestScope.ALL) {
+      return this;
+    }
+    Set<String> outdated = content.outdated();
+    List<CanaryOutcome> publicCanaries =
+        canaries.stream()
+            .filter(
+                canary -> content.tests().has(canary.file()) && !outdated.contains(canary.file()))
+            .toList();
+    return new TestBaseline(
+        formatVersion, tests.stream().filter(t -> !t.hidden()).toList(), skipped, publicCanaries);
+  }
+}

@@ -1,0 +1,46 @@
+package dev.sanityeval.grading.tests;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sanityeval.domain.task.ReportFormat;
+import dev.sanityeval.domain.task.Task;
+import dev.sanityeval.domain.task.TaskContent;
+import dev.sanityeval.environment.toolchain.ReportFlags;
+import dev.sanityeval.environment.toolchain.Toolchain;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A task's test command as the grader runs it.
+ *
+ * @param reportsToFile whether the command writes its report where {@code {report}} says
+ */
+record TestCommandLine(List<String> words, ReportFormat format, boolean reportsToFile) {
+  static final String REPORT = "{report}";
+
+  static TestCommandLine of(TaskContent content, Toolchain toolchain, TestScope scope) {
+    Task.Validation validation = content.task().validation();
+    List<String> words = new ArrayList<>(validation.command());
+    Optional<ReportFlags> runner = toolchain.runnerFor(words);
+    ReportFormat format =
+        requireNonNullElse(
+            validation.report(), runner.map(ReportFlags::report).orElse(toolchain.report()));
+    if (runner.isPresent()) {
+      List<String> named = words.stream().map(word -> word.replaceFirst("^\\./", "")).toList();
+      if (scope == TestScope.ALL
+          && runner.get().appendHidden()
+          && content.tree().isEmpty()
+          && named.stream().anyMatch(content.tests()::has)) {
+        content.hiddenTests().paths().stream()
+            .filter(path -> !named.contains(path))
+            .forEach(words::add);
+      }
+      if (format == runner.get().report() && validation.reportFile() == null) {
+        words = runner.get().withFlags(words);
+      }
+    }
+    return new TestCommandLine(
+        words, format, words.stream().anyMatch(word -> word.contains(REPORT)));
+  }
+}

@@ -1,0 +1,99 @@
+package dev.sanityeval.results.attest;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.sanityeval.domain.run.PolicySnapshot;
+import dev.sanityeval.domain.run.RunConfig;
+import dev.sanityeval.domain.trial.JournalEntry;
+import dev.sanityeval.eval.store.RunRecord;
+import dev.sanityeval.results.report.RunSummary;
+import dev.sanityeval.results.sanityharness.Submission;
+import dev.sanityeval.support.io.Added;
+import dev.sanityeval.support.io.Blake3;
+import dev.sanityeval.support.io.FileOps;
+import dev.sanityeval.support.io.Installation;
+import dev.sanityeval.support.io.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * attestation.json.
+ *
+ * @param files the hash of every other file in the run's folder bar the signature, by relative path
+ */
+public record Attestation(
+    int formatVersion,
+    Installation.Build harness,
+    Eval eval,
+    Map<String, TaskEntry> tasks,
+    Integrity integrity,
+    @Added @JsonProperty("governance") @Nullable PolicySnapshot policySnapshot,
+    Map<String, String> files) {
+
+  public static final String FILE = "attestation.json";
+
+  /** Stands in for the hash of a link, a FIFO or a device, none of which is opened. */
+  static final String IRREGULAR = "not a regular file";
+
+  private static final Set<String> UNLISTED = Set.of(FILE, SignatureFiles.SIGNATURE);
+
+  public record Eval(
+      String agent, @Nullable String model, String timestamp, double durationSeconds) {}
+
+  /**
+   * @param solutionHash null for a trial that has not run
+   */
+  public record TaskEntry(String taskHash, @Nullable String solutionHash, boolean passed) {}
+
+  /**
+   * @param resultsHash that of the journal
+   */
+  public record Integrity(String tasksHash, String resultsHash) {}
+
+  static Attestation of(RunRecord run, RunSummary summary, Map<String, String> files) {
+    RunConfig config = run.config();
+    Map<String, JournalEntry> latest = run.latest();
+    Map<String, TaskEntry> tasks = new TreeMap<>();
+    for (RunConfig.PlannedTask task : config.plan()) {
+      JournalEntry entry = latest.get(task.id());
+      tasks.put(
+          task.id(),
+          new TaskEntry(
+              task.hash(),
+              entry == null ? null : entry.solutionHash(),
+              entry != null && entry.result().passed()));
+    }
+    return new Attestation(
+        Json.FORMAT_VERSION,
+        config.harness(),
+        new Eval(config.agent(), config.model(), config.timestamp(), summary.durationSeconds()),
+        tasks,
+        new Integrity(Submission.tasksHash(config), run.journalHash()),
+        config.policySnapshot(),
+        files);
+  }
+
+  /**
+   * The hash of each file in a run's folder, bar the attestation and its signature.
+   *
+   * @param known hashes by path, of files that are then not opened
+   */
+  static SortedMap<String, String> hashFiles(Path folder, Map<String, String> known)
+      throws IOException {
+    SortedMap<String, String> hashes = new TreeMap<>(known);
+    for (Map.Entry<String, Path> file : FileOps.leaves(folder).entrySet()) {
+      if (!UNLISTED.contains(file.getKey()) && !known.containsKey(file.getKey())) {
+        boolean regular = Files.isRegularFile(file.getValue(), NOFOLLOW_LINKS);
+        hashes.put(file.getKey(), regular ? Blake3.of(file.getValue()) : IRREGULAR);
+      }
+    }
+    return hashes;
+  }
+}

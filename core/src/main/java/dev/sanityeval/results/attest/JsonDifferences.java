@@ -1,0 +1,57 @@
+package dev.sanityeval.results.attest;
+
+import dev.sanityeval.support.io.Json;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import tools.jackson.databind.JsonNode;
+
+/** Compares a stored JSON file with what this release would write in its place. */
+final class JsonDifferences {
+  /** Figures in summary.json that an earlier release did not work out. */
+  private static final Pattern LATER_FIGURES =
+      Pattern.compile("by_.*\\.pass_rate_interval|skipped|seconds_per_solved|cost_per_solved_usd");
+
+  private JsonDifferences() {}
+
+  /** The paths of the fields that differ. */
+  static List<String> between(Object recomputed, JsonNode stored) {
+    List<String> fields = new ArrayList<>();
+    differences("", Json.tree(recomputed), stored, fields);
+    return fields;
+  }
+
+  /** Fields that only the stored file has are a later release's, and are left alone. */
+  private static void differences(
+      String at, JsonNode expected, JsonNode stored, List<String> fields) {
+    if (expected.isObject() && stored.isObject()) {
+      for (Map.Entry<String, JsonNode> field : expected.properties()) {
+        String name = field.getKey();
+        differences(
+            at.isEmpty() ? name : at + "." + name, field.getValue(), stored.path(name), fields);
+      }
+    } else if (expected.isArray() && stored.isArray() && expected.size() == stored.size()) {
+      for (int i = 0; i < expected.size(); i++) {
+        differences(at + "[" + i + "]", expected.path(i), stored.path(i), fields);
+      }
+    } else if (!isSame(expected, stored) && !isLaterAddition(at, expected, stored)) {
+      fields.add(at);
+    }
+  }
+
+  /** A field that an earlier release did not write reads as null or false. */
+  private static boolean isLaterAddition(String at, JsonNode expected, JsonNode stored) {
+    return stored.isMissingNode()
+        && (LATER_FIGURES.matcher(at).matches()
+            || expected.isNull()
+            || (expected.isBoolean() && !expected.asBoolean()));
+  }
+
+  private static boolean isSame(JsonNode expected, JsonNode stored) {
+    if (expected.isNumber() && stored.isNumber()) {
+      return Math.abs(expected.asDouble() - stored.asDouble()) <= 1e-6;
+    }
+    return expected.equals(stored);
+  }
+}

@@ -1,0 +1,98 @@
+package dev.sanityeval.results.attest;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import dev.sanityeval.eval.store.PlanFile;
+import dev.sanityeval.results.compare.Comparison;
+import dev.sanityeval.results.html.HtmlReport;
+import dev.sanityeval.results.report.MarkdownReport;
+import dev.sanityeval.support.errors.InputException;
+import dev.sanityeval.support.io.Blake3;
+import dev.sanityeval.support.io.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A plan's attestation.json.
+ *
+ * @param files the hash of each of the plan's own files and of each run's attestation, by path
+ */
+record PlanAttestation(int formatVersion, Map<String, String> files) {
+  private static final List<String> OWN_FILES =
+      List.of(
+          PlanFile.FILE,
+          Comparison.FILE,
+          MarkdownReport.FILE,
+          HtmlReport.FILE,
+          SignatureFiles.PUBLIC_KEY);
+
+  /** All that a plan has beside its runs. */
+  static final List<String> FILES =
+      Stream.concat(OWN_FILES.stream(), Stream.of(Attestation.FILE, SignatureFiles.SIGNATURE))
+          .toList();
+
+  /** Of the folder as it is now. */
+  static PlanAttestation of(Path parent, Collection<String> runs) throws IOException {
+    Map<String, String> files = new TreeMap<>();
+    for (String name :
+        Stream.concat(OWN_FILES.stream(), runs.stream().map(run -> run + "/" + Attestation.FILE))
+            .toList()) {
+      Path file = parent.resolve(name);
+      if (Files.exists(file, NOFOLLOW_LINKS)) {
+        files.put(
+            name,
+            Files.isRegularFile(file, NOFOLLOW_LINKS) ? Blake3.of(file) : Attestation.IRREGULAR);
+      }
+    }
+    return new PlanAttestation(Json.FORMAT_VERSION, files);
+  }
+
+  /**
+   * @param runs the folders that plan.json lists
+   * @return who signed the plan; empty unless the signature holds
+   */
+  static Optional<KeyFingerprint> check(
+      Path parent,
+      Collection<String> runs,
+      @Nullable KeyFingerprint pinned,
+      VerificationLog verificationLog)
+      throws IOException {
+    Optional<byte[]> bytes = SafeRunReader.bytes(parent.resolve(Attestation.FILE));
+    if (bytes.isEmpty()) {
+      verificationLog.found(
+          Attestation.FILE,
+          Verification.Kind.MISSING,
+          "the plan was cut off, or is still going; `sanity eval --resume` finishes it");
+      return Optional.empty();
+    }
+    try {
+      Map<String, String> listed =
+          Json.read(Attestation.FILE, bytes.get(), PlanAttestation.class).files();
+      Map<String, String> actual = of(parent, runs).files();
+      Stream.concat(listed.keySet().stream(), actual.keySet().stream())
+          .filter(name -> !Objects.equals(listed.get(name), actual.get(name)))
+          .forEach(name ->
+              verificationLog.found(
+                  name,
+                  !listed.containsKey(name)
+                      ? Verification.Kind.ADDED
+                      : actual.containsKey(name)
+                          ? Verification.Kind.CHANGED
+                          : Verification.Kind.MISSING,
+                  "it is not as the plan's attestation has it"));
+    } catch (InputException e) {
+      verificationLog.found(
+          Attestation.FILE, Verification.Kind.UNREADABLE, e.problems().getFirst());
+    }
+    return SignatureFiles.check(parent, bytes.get(), pinned, verificationLog);
+  }
+}

@@ -1,0 +1,193 @@
+package dev.sanityeval.results.attest;
+
+import dev.sanityeval.domain.run.RunConfig;
+import dev.sanityeval.eval.store.Journal;
+import dev.sanityeval.eval.store.PlanFile;
+import dev.sanityeval.eval.store.RunRecord;
+import dev.sanityeval.results.attest.Verification.Kind;
+import dev.sanityeval.results.compare.AgentResults;
+import dev.sanityeval.results.compare.AgentResultsLoader;
+import dev.sanityeval.results.compare.Comparison;
+import dev.sanityeval.support.errors.InputException;
+import dev.sanityeval.support.errors.Problems;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.io.FileOps;
+import dev.sanityeval.support.io.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** Checks the parent of a plan's runs: each run, and that plan.json tells the truth about them. */
+final class PlanVerifier {
+  private static final int MAX_NAMED = 5;
+
+  private PlanVerifier() {}
+
+  /**
+   * @param runs those that are there, by the name of their folder
+   * @param signer of the plan itself
+   */
+  record Outcome(Map<String, RunVerifier.Outcome> runs, Optional<KeyFingerprint> signer) {}
+
+  /**
+   * @param verificationLog on the parent itself
+   * @throws InputException if the plan or a run is of a later format
+   */
+  static Outcome of(Path parent, @Nullable KeyFingerprint pinned, VerificationLog verificationLog)
+      throws IOException {
+    Map<String, RunVerifier.Outcome> runs = new LinkedHashMap<>();
+    Optional<List<PlanFile.Member>> members = read(parent, verificationLog);
+    if (members.isEmpty()) {
+      return new Outcome(runs, Optional.empty());
+    }
+    Set<String> listed = new HashSet<>();
+    Map<String, String> byJournal = new HashMap<>();
+    for (PlanFile.Member member : members.get()) {
+      String name = member.folder();
+      Path folder = parent.resolve(name);
+      if (!listed.add(name)) {
+        verificationLog.found(PlanFile.FILE, Kind.INCONSISTENT, "it lists " + name + " twice");
+      } else if (Files.isSymbolicLink(folder)) {
+        verificationLog.found(name, Kind.UNREADABLE, "it is a link, and not a run's folder");
+      } else if (!RunVerifier.looksLikeRun(folder)) {
+        verificationLog.found(name, Kind.MISSING, PlanFile.FILE + " lists it, but it holds no run");
+      } else {
+        RunVerifier.Outcome outcome = RunVerifier.of(folder, pinned, new VerificationLog(name));
+        runs.put(name, outcome);
+        outcome.record().ifPresent(run -> compare(member, run.config(), verificationLog));
+        outcome
+            .record()
+            .filter(run -> !run.entries().isEmpty())
+            // Two quick repeats can have the same journal, but not the same configuration too.
+            .map(run -> byJournal.putIfAbsent(run.journalHash() + Json.compact(run.config()), name))
+            .ifPresent(duplicate ->
+                verificationLog.found(name, Kind.INCONSISTENT, "it is a copy of " + duplicate));
+      }
+    }
+    findUnlisted(parent, listed, verificationLog);
+    if (verificationLog.findings().isEmpty()
+        && runs.values().stream().allMatch(run -> run.verificationLog().findings().isEmpty())) {
+      checkComparison(
+          parent,
+          runs.values().stream().map(run -> run.record().orElseThrow()).toList(),
+          verificationLog);
+    }
+    return new Outcome(runs, PlanAttestation.check(parent, runs.keySet(), pinned, verificationLog));
+  }
+
+  /** Its figures only, since a later release may word the rest otherwise. */
+  private static void checkComparison(
+      Path parent, List<RunRecord> runs, VerificationLog verificationLog) throws IOException {
+    if (!Files.exists(parent.resolve(Comparison.FILE))) {
+      return;
+    }
+    Problems problems = new Problems();
+    Optional<List<AgentResults>> agents = problems.attempt(() -> AgentResultsLoader.of(runs));
+    if (agents.isEmpty()) {
+      verificationLog.found(PlanFile.FILE, Kind.INCONSISTENT, problems.all().getFirst());
+      return;
+    }
+    JsonNode expected = Json.tree(Comparison.of(agents.get()));
+    Stream.of("verdict", "caveats", "warnings")
+        .forEach(words ->
+            expected.findParents(words).forEach(holder -> holder.asObject().remove(words)));
+    List<String> fields =
+        JsonDifferences.between(
+            expected,
+            SafeRunReader.object(parent.resolve(Comparison.FILE)).orElseGet(Json::object));
+    if (!fields.isEmpty()) {
+      verificationLog.found(
+          Comparison.FILE,
+          Kind.INCONSISTENT,
+          "differs from the journals in " + Wording.list(fields, MAX_NAMED));
+    }
+  }
+
+  private static Optional<List<PlanFile.Member>> read(Path parent, VerificationLog verificationLog)
+      throws IOException {
+    Path file = parent.resolve(PlanFile.FILE);
+    Optional<String> objection = SafeRunReader.objection(file);
+    if (objection.isPresent()) {
+      verificationLog.found(PlanFile.FILE, Kind.UNREADABLE, objection.get());
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(PlanFile.read(parent).runs());
+    } catch (InputException e) {
+      if (SafeRunReader.object(file).filter(SafeRunReader::isOfLaterFormat).isPresent()) {
+        throw e;
+      }
+      verificationLog.found(PlanFile.FILE, Kind.UNREADABLE, e.problems().getFirst());
+      return Optional.empty();
+    }
+  }
+
+  private static void compare(
+      PlanFile.Member member, RunConfig config, VerificationLog verificationLog) {
+    List<String> differences =
+        Stream.of(
+                difference("agent", config.agent(), member.agent()),
+                difference("model", config.model(), member.model()),
+                difference("reasoning", config.reasoning(), member.reasoning()),
+                difference("repeat", config.repeat(), member.repeat()))
+            .flatMap(Optional::stream)
+            .toList();
+    if (!differences.isEmpty()) {
+      verificationLog.found(member.folder(), Kind.INCONSISTENT, String.join("; ", differences));
+    }
+  }
+
+  private static Optional<String> difference(
+      String what, @Nullable Object run, @Nullable Object listed) {
+    return Objects.equals(run, listed)
+        ? Optional.empty()
+        : Optional.of(
+            "its %s is %s, and %s says %s"
+                .formatted(
+                    what,
+                    Objects.toString(run, "none"),
+                    PlanFile.FILE,
+                    Objects.toString(listed, "none")));
+  }
+
+  private static void findUnlisted(Path parent, Set<String> listed, VerificationLog verificationLog)
+      throws IOException {
+    if (Stream.of(Journal.FILE, RunConfig.FILE)
+        .anyMatch(name -> Files.exists(parent.resolve(name)))) {
+      // Otherwise a plan.json would turn the check away from the run that it was put into.
+      verificationLog.found(
+          PlanFile.FILE,
+          Kind.ADDED,
+          "the folder holds a run of its own, and a run has no plan in it");
+    }
+    List<String> uncovered = new ArrayList<>();
+    for (Path child : FileOps.children(parent)) {
+      String name = FileOps.name(child);
+      if (listed.contains(name)) {
+        continue;
+      }
+      if (RunVerifier.looksLikeRun(child)) {
+        verificationLog.found(
+            name, Kind.ADDED, "it holds a run that " + PlanFile.FILE + " does not list");
+      } else if (!PlanAttestation.FILES.contains(name)) {
+        uncovered.add(name);
+      }
+    }
+    if (!uncovered.isEmpty()) {
+      verificationLog.note(
+          "No hash or signature covers " + Wording.list(uncovered, MAX_NAMED) + ".");
+    }
+  }
+}

@@ -1,0 +1,76 @@
+package dev.sanityeval.results.attest;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.sanityeval.domain.run.RunConfig;
+import dev.sanityeval.eval.store.Journal;
+import dev.sanityeval.eval.store.PlanFile;
+import dev.sanityeval.results.html.HtmlReport;
+import dev.sanityeval.support.errors.InputException;
+import dev.sanityeval.support.errors.Notices;
+import dev.sanityeval.support.io.Blake3;
+import dev.sanityeval.support.io.DurableFiles;
+import dev.sanityeval.support.io.FileOps;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+
+/** Writes what is made from finished runs, without breaking the attestation of any. */
+public final class ReportWriter {
+  private ReportWriter() {}
+
+  /**
+   * @throws InputException if the file would be in a run's folder
+   */
+  public static void write(Path file, String text) throws IOException {
+    for (Path up = FileOps.real(file).getParent(); up != null; up = up.getParent()) {
+      if (Files.exists(up.resolve(Journal.FILE)) && Files.exists(up.resolve(RunConfig.FILE))) {
+        throw new InputException(
+            file
+                + ": is inside a run, which would then fail `sanity verify`. Choose another place with -o.");
+      }
+    }
+    if (belongsToPlan(file)) {
+      throw new InputException(
+          file + ": is one of a plan's own files. Choose another name with -o.");
+    }
+    if (Files.isDirectory(file)) {
+      throw new InputException(file + ": is a folder. Name a file.");
+    }
+    Files.createDirectories(requireNonNull(file.getParent()));
+    Files.write(file, text.getBytes(UTF_8));
+  }
+
+  /**
+   * Writes a folder's own page into it, or beside it if its attestation names another page or none.
+   *
+   * @return where it went
+   */
+  public static Path writeReport(Path folder, String page, Notices notices) throws IOException {
+    Path attestation = folder.resolve(Attestation.FILE);
+    Optional<JsonNode> attested =
+        SafeRunReader.object(attestation).filter(json -> json.has("files"));
+    if (attested
+        .filter(
+            json -> !json.path("files").path(HtmlReport.FILE).asString("").equals(Blake3.of(page)))
+        .isPresent()) {
+      Path beside =
+          FileOps.real(folder).resolveSibling(FileOps.name(FileOps.real(folder)) + ".html");
+      notices.info("The run's attestation does not cover this page, so it goes beside the folder.");
+      write(beside, page);
+      return beside;
+    }
+    DurableFiles.write(folder.resolve(HtmlReport.FILE), page);
+    return folder.resolve(HtmlReport.FILE);
+  }
+
+  public static boolean belongsToPlan(Path file) {
+    Path real = FileOps.real(file);
+    return real.getParent() != null
+        && PlanFile.isIn(real.getParent())
+        && PlanAttestation.FILES.contains(FileOps.name(real));
+  }
+}

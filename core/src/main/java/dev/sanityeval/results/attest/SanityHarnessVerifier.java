@@ -1,0 +1,277 @@
+package dev.sanityeval.results.attest;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import dev.sanityeval.domain.run.RunConfig;
+import dev.sanityeval.domain.task.Task;
+import dev.sanityeval.eval.store.Journal;
+import dev.sanityeval.results.sanityharness.SanityHarnessLayout;
+import dev.sanityeval.results.sanityharness.SanityHarnessRun;
+import dev.sanityeval.results.sanityharness.SanityHarnessTotals;
+import dev.sanityeval.support.errors.InputException;
+import dev.sanityeval.support.errors.Problems;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.io.BoundedFiles;
+import dev.sanityeval.support.io.Json;
+import dev.sanityeval.support.io.TextFiles;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Checks a result folder of SanityHarness by that tool's hashes. It also checks the totals and
+ * submission.json, which those hashes do not cover. It changes nothing.
+ */
+public final class SanityHarnessVerifier {
+  private static final int MAX_MEBIBYTES = 16;
+  private static final int MAX_NAMED = 5;
+
+  private final Path folder;
+  private final Map<String, Verification.Finding> findings = new TreeMap<>();
+  private final List<String> notes = new ArrayList<>();
+  private int files;
+
+  private SanityHarnessVerifier(Path folder) {
+    this.folder = folder;
+  }
+
+  /** Whether the folder is that tool's, even with one file damaged. One of ours never is. */
+  public static boolean isIn(Path folder) {
+    Problems ignored = new Problems();
+    List<ObjectNode> found =
+        Stream.of(SanityHarnessRun.SUMMARY, SanityHarnessRun.ATTESTATION)
+            .flatMap(name -> ignored.attempt(() -> parse(folder, name)).stream())
+            .toList();
+    return !Files.exists(folder.resolve(Journal.FILE), NOFOLLOW_LINKS)
+        && found.stream().noneMatch(json -> json.has("format_version"))
+        && found.stream().anyMatch(json -> json.has("results") || json.has("integrity"));
+  }
+
+  /**
+   * @param tasks those at hand, for the hashes that need a task's files
+   * @throws InputException if the folder is not that tool's, or is of a later format
+   */
+  public static Verification verify(Path folder, List<Task> tasks) {
+    if (!isIn(folder)) {
+      throw new InputException(
+          folder + ": holds no SanityHarness result. Name a folder with its summary.json.");
+    }
+    return new SanityHarnessVerifier(folder).check(tasks);
+  }
+
+  private Verification check(List<Task> tasks) {
+    Optional<ObjectNode> attestation =
+        read(SanityHarnessRun.ATTESTATION, SanityHarnessVerifier::attestation);
+    String version = attestation.map(json -> json.path("version").asString()).orElse("");
+    if (!version.isEmpty() && !version.equals(SanityHarnessRun.VERSION)) {
+      throw new InputException(
+          "%s: is in SanityHarness's format %s, and this release reads %s. Use a newer sanity."
+              .formatted(
+                  folder.resolve(SanityHarnessRun.ATTESTATION),
+                  Wording.shorten(version, 20),
+                  SanityHarnessRun.VERSION));
+    }
+    read(SanityHarnessRun.SUMMARY, SanityHarnessVerifier::run)
+        .ifPresent(run -> {
+          attestation.ifPresent(stored -> checkAttestation(run, stored, tasks));
+          checkSummary(run);
+          noteGaps(run);
+        });
+    notes.add("This is SanityHarness's format: it has no signature, and no hash covers a log.");
+    return new Verification(
+        Json.FORMAT_VERSION,
+        findings.isEmpty(),
+        files,
+        List.copyOf(findings.values()),
+        notes,
+        null,
+        List.of(),
+        null);
+  }
+
+  private static ObjectNode attestation(JsonNode json) {
+    ObjectNode stored = SanityHarnessLayout.ATTESTATION.arrange(json);
+    stored.set("harness", SanityHarnessLayout.HARNESS.arrange(stored.path("harness")));
+    stored.set("eval", SanityHarnessLayout.EVAL.arrange(stored.path("eval")));
+    stored.set("integrity", SanityHarnessLayout.INTEGRITY.arrange(stored.path("integrity")));
+    JsonNode entries = stored.path("tasks");
+    ObjectNode tasks = stored.putObject("tasks");
+    entries.forEachEntry((id, entry) -> tasks.set(id, SanityHarnessLayout.TASK.arrange(entry)));
+    return stored;
+  }
+
+  private static SanityHarnessRun run(JsonNode json) {
+    ObjectNode stored = SanityHarnessLayout.SUMMARY.arrange(json);
+    SanityHarnessRun run =
+        new SanityHarnessRun(
+            stored,
+            SanityHarnessLayout.RESULT.arrangeEach(stored.path("results")),
+            SanityHarnessLayout.SKIPPED.arrangeEach(stored.path("external_failures")));
+    // Numbers that overflow when added make the file unreadable, and not the check.
+    var _ = run.summary();
+    return run;
+  }
+
+  private void checkAttestation(SanityHarnessRun run, ObjectNode stored, List<Task> tasks) {
+    ObjectNode expected = run.attestation(stored.path("harness"), stored.path("tasks"));
+    if (stored.at("/eval/model").asString("").equals(SanityHarnessRun.NO_MODEL)) {
+      stored.withObjectProperty("eval").remove("model");
+    }
+    String resultsHash = "/integrity/results_hash";
+    if (!expected.at(resultsHash).equals(stored.at(resultsHash))) {
+      // What follows from altered results says nothing about the other files.
+      found(
+          SanityHarnessRun.SUMMARY,
+          Verification.Kind.CHANGED,
+          "its results do not have the results_hash in " + SanityHarnessRun.ATTESTATION);
+      return;
+    }
+    compare(SanityHarnessRun.ATTESTATION, expected, stored);
+    checkSubmission(run, expected);
+    SanityHarnessTaskCheck atHand =
+        SanityHarnessTaskCheck.compare(folder, expected.path("tasks"), tasks);
+    atHand
+        .changed()
+        .forEach(trial ->
+            found(trial, Verification.Kind.CHANGED, "its stubs do not have the solution_hash"));
+    notes.addAll(atHand.notes());
+  }
+
+  private void checkSubmission(SanityHarnessRun run, ObjectNode attestation) {
+    if (!Files.exists(folder.resolve(SanityHarnessRun.SUBMISSION), NOFOLLOW_LINKS)) {
+      notes.add("There is no " + SanityHarnessRun.SUBMISSION + " to check.");
+      return;
+    }
+    read(SanityHarnessRun.SUBMISSION, SanityHarnessLayout.SUBMISSION::arrange)
+        .ifPresent(stored ->
+            compare(SanityHarnessRun.SUBMISSION, settle(run, run.submission(attestation)), stored));
+  }
+
+  private void checkSummary(SanityHarnessRun run) {
+    Set<String> seen = new HashSet<>();
+    for (ObjectNode result : run.results()) {
+      String id = result.path("task").asString();
+      String status = result.path("status").asString();
+      double score = SanityHarnessRun.score(status, result.path("weight").asDouble(0));
+      if (!seen.add(id)) {
+        found(SanityHarnessRun.SUMMARY, Verification.Kind.INCONSISTENT, id + " was scored twice");
+      } else if (result.path("passed").asBoolean() != SanityHarnessRun.isPass(status)
+          || !isClose(score, result.path("weighted_score").asDouble(0))) {
+        found(
+            SanityHarnessRun.SUMMARY,
+            Verification.Kind.INCONSISTENT,
+            "the score of " + id + " does not follow from its status");
+      }
+    }
+    List<String> rows = List.of("results", "external_failures");
+    compare(
+        SanityHarnessRun.SUMMARY,
+        settle(run, run.summary()).remove(rows),
+        run.settings().asObject().deepCopy().remove(rows));
+  }
+
+  /** Where the results allow a range for a total, summary.json's own counts if it lies within. */
+  private static ObjectNode settle(SanityHarnessRun run, ObjectNode expected) {
+    SanityHarnessTotals.least(run.results(), run.skipped())
+        .forEachEntry((field, least) -> {
+          long stated = run.settings().path(field).asLong();
+          if (expected.has(field)
+              && least.asLong() <= stated
+              && stated <= expected.path(field).asLong()) {
+            expected.put(field, stated);
+          }
+        });
+    return expected;
+  }
+
+  private void noteGaps(SanityHarnessRun run) {
+    Set<String> absent = new LinkedHashSet<>();
+    new Problems()
+        .attempt(() -> parse(folder, RunConfig.FILE))
+        .ifPresent(config -> config.path("task_list").forEach(id -> absent.add(id.asString(""))));
+    run.results().forEach(result -> absent.remove(result.path("task").asString()));
+    run.skipped().forEach(task -> absent.add(task.path("task").asString()));
+    if (!absent.isEmpty()) {
+      notes.add(
+          "The run is incomplete: its pass rate leaves out "
+              + Wording.list(absent, MAX_NAMED)
+              + ".");
+    }
+  }
+
+  private void compare(String name, JsonNode expected, JsonNode stored) {
+    List<String> fields = differences("", expected, stored).toList();
+    if (!fields.isEmpty()) {
+      found(
+          name,
+          Verification.Kind.INCONSISTENT,
+          "differs from what %s gives in %s"
+              .formatted(
+                  name.equals(SanityHarnessRun.SUMMARY)
+                      ? "its list of results"
+                      : SanityHarnessRun.SUMMARY,
+                  Wording.list(fields, MAX_NAMED)));
+    }
+  }
+
+  private static Stream<String> differences(String at, JsonNode expected, JsonNode stored) {
+    if (expected.isObject() && stored.isObject()) {
+      return Stream.concat(expected.propertyNames().stream(), stored.propertyNames().stream())
+          .distinct()
+          .flatMap(name ->
+              differences(
+                  at.isEmpty() ? name : at + "." + name, expected.path(name), stored.path(name)));
+    }
+    boolean numbers =
+        Stream.of(expected, stored).allMatch(one -> one.isNumber() || one.isMissingNode());
+    boolean same =
+        numbers ? isClose(numberOf(expected), numberOf(stored)) : expected.equals(stored);
+    return same ? Stream.empty() : Stream.of(at);
+  }
+
+  /** A zero is left out of these files. */
+  private static double numberOf(JsonNode value) {
+    return value.isMissingNode() ? 0 : value.doubleValue(Double.NaN);
+  }
+
+  /** Sums may have been taken in another order. */
+  private static boolean isClose(double one, double other) {
+    return Math.abs(one - other) <= 1e-6;
+  }
+
+  private <T> Optional<T> read(String name, Function<JsonNode, T> reader) {
+    if (!Files.exists(folder.resolve(name), NOFOLLOW_LINKS)) {
+      found(name, Verification.Kind.MISSING, "a SanityHarness result has one");
+      return Optional.empty();
+    }
+    files++;
+    try {
+      return Optional.of(reader.apply(parse(folder, name)));
+    } catch (InputException e) {
+      found(name, Verification.Kind.UNREADABLE, e.problems().getFirst());
+      return Optional.empty();
+    }
+  }
+
+  private static ObjectNode parse(Path folder, String name) {
+    return Json.parseStrictly(
+            TextFiles.decode(BoundedFiles.read(folder, name, MAX_MEBIBYTES), name))
+        .orElseThrow(
+            () -> new InputException("it is cut off, gives a key twice, or is no JSON object"));
+  }
+
+  private void found(String file, Verification.Kind kind, String detail) {
+    findings.putIfAbsent(file, new Verification.Finding(file, kind, detail));
+  }
+}

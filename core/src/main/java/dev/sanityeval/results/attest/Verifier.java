@@ -1,0 +1,162 @@
+package dev.sanityeval.results.attest;
+
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.eval.store.PlanFile;
+import dev.sanityeval.eval.store.RunRecord;
+import dev.sanityeval.grading.cases.CaseCatalog;
+import dev.sanityeval.support.errors.InputException;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.io.FileOps;
+import dev.sanityeval.support.io.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Carries out {@code verify} on a run, or on each run of a plan. It changes nothing in them. */
+public final class Verifier {
+  /**
+   * @param signer the only one to accept; null accepts any, and none
+   * @param noSandbox for the regrade
+   * @param cases the files and folders of the reader's own cases
+   */
+  public record Options(
+      @Nullable KeyFingerprint signer, boolean regrade, boolean noSandbox, List<Path> cases) {}
+
+  private Verifier() {}
+
+  /**
+   * @throws InputException if the folder holds no run, or one of a later format
+   */
+  public static Verification verify(CommandContext context, Path named, Options options)
+      throws IOException {
+    Path folder = FileOps.real(named);
+    if (SanityHarnessVerifier.isIn(folder)) {
+      return verifyHarness(context, folder, options);
+    }
+    VerificationLog onParent = new VerificationLog("");
+    Map<String, RunVerifier.Outcome> runs;
+    Set<Optional<KeyFingerprint>> keys = new HashSet<>();
+    if (PlanFile.isIn(folder)) {
+      PlanVerifier.Outcome plan = PlanVerifier.of(folder, options.signer(), onParent);
+      runs = plan.runs();
+      keys.add(plan.signer());
+    } else if (RunVerifier.looksLikeRun(folder)) {
+      runs = Map.of(".", RunVerifier.of(folder, options.signer(), new VerificationLog("")));
+    } else {
+      throw noRun(folder, context.environment().show(named));
+    }
+
+    LocalTasks tasks =
+        new LocalTasks(
+            context.catalog().tasks(),
+            CaseCatalog.load(options.cases(), context.environment()::show).all());
+    for (RunVerifier.Outcome run : runs.values()) {
+      run.record()
+          .map(RunRecord::config)
+          .ifPresent(config -> {
+            tasks.checkFacts(config, run.verificationLog());
+            if (!options.regrade()) {
+              tasks.noteMissing(config, run.verificationLog());
+            }
+          });
+    }
+    Verification.Regrade regrade =
+        options.regrade()
+            ? new Regrader(context, folder, tasks, options.noSandbox()).regrade(runs.values())
+            : null;
+    tasks.problems().forEach(onParent::note);
+    runs.values().forEach(run -> keys.add(run.signer()));
+    return conclude(onParent, runs, keys.size() == 1 && !runs.isEmpty(), regrade);
+  }
+
+  /** What is wrong with a run or a plan by its own account, with no look at the tasks. */
+  public static List<Verification.Finding> findings(Path folder, @Nullable KeyFingerprint signer)
+      throws IOException {
+    VerificationLog onParent = new VerificationLog("");
+    Map<String, RunVerifier.Outcome> runs =
+        PlanFile.isIn(folder)
+            ? PlanVerifier.of(FileOps.real(folder), signer, onParent).runs()
+            : Map.of(".", RunVerifier.of(FileOps.real(folder), signer, new VerificationLog("")));
+    return conclude(onParent, runs, false, null).findings();
+  }
+
+  /** What was asked for and cannot be checked must not read as a success. */
+  private static Verification verifyHarness(CommandContext context, Path folder, Options options) {
+    Verification hashes = SanityHarnessVerifier.verify(folder, context.catalog().tasks());
+    List<Verification.Finding> findings = new ArrayList<>(hashes.findings());
+    if (options.signer() != null) {
+      findings.add(
+          new Verification.Finding(
+              Attestation.FILE, Verification.Kind.UNSIGNED, "SanityHarness signs nothing"));
+    }
+    if (options.regrade()) {
+      findings.add(
+          new Verification.Finding(
+              ".", Verification.Kind.NOT_REGRADED, "only sanity's own runs keep what was graded"));
+    }
+    return new Verification(
+        Json.FORMAT_VERSION,
+        findings.isEmpty(),
+        hashes.files(),
+        findings,
+        hashes.notes(),
+        null,
+        List.of(),
+        null);
+  }
+
+  private static InputException noRun(Path folder, String shown) throws IOException {
+    if (!Files.isDirectory(folder)) {
+      return new InputException(
+          shown + ": holds no run, for it is not a folder. Name one that `sanity eval` made.");
+    }
+    List<String> inside = new ArrayList<>();
+    for (Path child : FileOps.children(folder)) {
+      // SanityHarness puts an agent's repeats one folder deeper.
+      (RunVerifier.looksLikeRun(child) || !Files.isReadable(child)
+              ? List.of(child)
+              : FileOps.children(child))
+          .stream()
+              .filter(RunVerifier::looksLikeRun)
+              .forEach(run -> inside.add(folder.relativize(run).toString()));
+    }
+    return new InputException(
+        inside.isEmpty()
+            ? shown + ": holds no run. Name a folder that `sanity eval` made."
+            : "%s: holds no run of its own, and no %s. Name a run in it: %s."
+                .formatted(shown, PlanFile.FILE, Wording.oneLine(Wording.list(inside, 3))));
+  }
+
+  private static Verification conclude(
+      VerificationLog onParent,
+      Map<String, RunVerifier.Outcome> runs,
+      boolean oneSigner,
+      Verification.@Nullable Regrade regrade) {
+    List<Verification.Finding> findings = new ArrayList<>(onParent.findings());
+    List<String> notes = new ArrayList<>(onParent.notes());
+    List<Verification.Run> signers = new ArrayList<>();
+    runs.forEach((name, run) -> {
+      findings.addAll(run.verificationLog().findings());
+      notes.addAll(run.verificationLog().notes());
+      signers.add(
+          new Verification.Run(name, run.signer().map(KeyFingerprint::toString).orElse(null)));
+    });
+
+    return new Verification(
+        Json.FORMAT_VERSION,
+        findings.isEmpty(),
+        runs.values().stream().mapToInt(RunVerifier.Outcome::files).sum(),
+        findings,
+        notes,
+        oneSigner ? signers.getFirst().signer() : null,
+        signers,
+        regrade);
+  }
+}

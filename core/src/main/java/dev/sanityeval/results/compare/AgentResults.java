@@ -1,0 +1,118 @@
+package dev.sanityeval.results.compare;
+
+import dev.sanityeval.domain.trial.CaseMode;
+import dev.sanityeval.domain.trial.CaseResult;
+import dev.sanityeval.domain.trial.TrialResult;
+import dev.sanityeval.domain.usage.Usage;
+import dev.sanityeval.grading.workspace.WorkspaceReader;
+import dev.sanityeval.support.statistics.TaskTally;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One agent, model and reasoning level, with all its repeats.
+ *
+ * @param source {@code sanity} or {@code sanityharness}
+ * @param outcomes each planned trial
+ * @param terms the conditions of its runs, by a name fit for a message
+ */
+public record AgentResults(
+    String label,
+    String agent,
+    @Nullable String model,
+    @Nullable String reasoning,
+    String source,
+    Path folder,
+    int repeats,
+    List<Outcome> outcomes,
+    Usage usage,
+    Map<String, String> terms,
+    List<String> caveats) {
+  /**
+   * One trial.
+   *
+   * @param version the hash of the task; empty if it is not known
+   * @param status as in summary.json, or {@code not_run}
+   * @param stored absent for a trial that has not run, and for SanityHarness's
+   */
+  public record Outcome(
+      String task,
+      String language,
+      String version,
+      int repeat,
+      String status,
+      double weight,
+      double weightedScore,
+      double seconds,
+      Optional<TrialResult.Failure> failure,
+      String error,
+      Optional<Stored> stored) {
+    public static final String NOT_RUN = "not_run";
+
+    public boolean passed() {
+      return status.equals("pass") || status.equals("partial_pass");
+    }
+
+    public boolean scored() {
+      return settled() && !status.equals("skipped");
+    }
+
+    Optional<CaseResult> caseResult() {
+      return stored.map(found -> found.result().caseResult());
+    }
+
+    boolean settled() {
+      return !status.equals("unscored") && !status.equals(NOT_RUN);
+    }
+  }
+
+  /** A trial's line in the journal, and where its files are. */
+  public record Stored(TrialResult result, Path run, String folder) {
+    /** More than the harness writes into any of a trial's files. */
+    private static final int MAX_FILE_BYTES = 48 << 20;
+
+    /** Empty for a file that is missing, or that a link would put outside the run. */
+    public String read(String name) throws IOException {
+      if (folder.matches("(?U)\\w[\\w.+#-]*")
+          && WorkspaceReader.ofUser(run).look(folder + "/" + name)
+              instanceof WorkspaceReader.Regular file
+          && file.size() <= MAX_FILE_BYTES) {
+        return file.read().text();
+      }
+      return "";
+    }
+  }
+
+  /** Empty unless its tasks are cases. */
+  Optional<CaseMode> mode() {
+    return outcomes.stream()
+        .flatMap(outcome -> outcome.caseResult().stream())
+        .map(CaseResult::mode)
+        .findFirst();
+  }
+
+  AgentResults labelled(String other) {
+    return new AgentResults(
+        other, agent, model, reasoning, source, folder, repeats, outcomes, usage, terms, caveats);
+  }
+
+  /** Each task that has a score, in the order of the plan. */
+  Map<String, TaskTally> tallies(Predicate<Outcome> taken) {
+    Map<String, TaskTally> tallies = new LinkedHashMap<>();
+    outcomes.stream()
+        .filter(taken.and(Outcome::scored))
+        .forEach(outcome ->
+            tallies.merge(
+                outcome.task(),
+                new TaskTally(outcome.passed() ? 1 : 0, 1),
+                (one, two) ->
+                    new TaskTally(one.passed() + two.passed(), one.scored() + two.scored())));
+    return tallies;
+  }
+}

@@ -1,0 +1,187 @@
+package dev.sanityeval.results.compare;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sanityeval.domain.run.PolicySnapshot;
+import dev.sanityeval.domain.run.RunConfig;
+import dev.sanityeval.domain.trial.JournalEntry;
+import dev.sanityeval.domain.trial.TrialResult;
+import dev.sanityeval.domain.usage.Usage;
+import dev.sanityeval.eval.store.RunRecord;
+import dev.sanityeval.results.report.RunSummary;
+import dev.sanityeval.results.report.SummaryText;
+import dev.sanityeval.support.config.AgentSettings;
+import dev.sanityeval.support.errors.InputException;
+import dev.sanityeval.support.errors.Problems;
+import dev.sanityeval.support.errors.Wording;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+
+/** Reads folders of results as contenders. */
+public final class AgentResultsLoader {
+  private AgentResultsLoader() {}
+
+  /**
+   * Each folder stands apart, even from one of the same agent. Only a plan has repeats.
+   *
+   * @throws InputException for each folder that cannot be read
+   */
+  public static List<AgentResults> read(List<Path> folders) throws IOException {
+    Problems problems = new Problems();
+    List<AgentResults> all = new ArrayList<>();
+    for (Path folder : folders) {
+      try {
+        all.addAll(
+            SanityHarnessResults.areIn(folder)
+                ? SanityHarnessResults.read(folder)
+                : unlabelled(RunRecord.readAll(folder)));
+      } catch (InputException e) {
+        e.problems().forEach(problems::add);
+      }
+    }
+    problems.throwIfAny();
+    return tellApart(all, folders.size() > 1);
+  }
+
+  /** The runs of one plan, or one run. The name of the folder that holds them plays no part. */
+  public static List<AgentResults> of(List<RunRecord> runs) {
+    return tellApart(unlabelled(runs), false);
+  }
+
+  private static List<AgentResults> unlabelled(List<RunRecord> runs) {
+    return RunRecord.byAgent(runs).stream().map(AgentResultsLoader::agentIndex).toList();
+  }
+
+  private static List<AgentResults> tellApart(List<AgentResults> all, boolean byFolder) {
+    Set<String> taken = new HashSet<>();
+    List<AgentResults> labelled = new ArrayList<>();
+    for (AgentResults results : all) {
+      List<Path> alike =
+          all.stream()
+              .filter(other -> other.label().equals(results.label()))
+              .map(AgentResults::folder)
+              .distinct()
+              .toList();
+      String base =
+          alike.size() > 1 && byFolder
+              ? results.label() + " in " + ending(results.folder(), alike)
+              : results.label();
+      String label = base;
+      for (int n = 2; !taken.add(label); n++) {
+        label = base + " #" + n;
+      }
+      labelled.add(results.labelled(label));
+    }
+    return labelled;
+  }
+
+  /** As little of a path as tells it from the others. */
+  private static Path ending(Path folder, List<Path> all) {
+    int count = folder.getNameCount();
+    return IntStream.rangeClosed(1, count)
+        .mapToObj(names -> folder.subpath(count - names, count))
+        .filter(end -> all.stream().filter(other -> other.endsWith(end)).count() == 1)
+        .findFirst()
+        .orElse(folder);
+  }
+
+  private static AgentResults agentIndex(List<RunRecord> repeats) {
+    RunConfig config = repeats.getFirst().config();
+    List<RunSummary> summaries = repeats.stream().map(RunSummary::of).toList();
+    List<AgentResults.Outcome> outcomes = new ArrayList<>();
+    for (RunRecord run : repeats) {
+      Map<String, JournalEntry> latest = run.latest();
+      run.config()
+          .plan()
+          .forEach(task ->
+              outcomes.add(
+                  outcome(
+                      run,
+                      task,
+                      Optional.ofNullable(latest.get(task.id())).map(JournalEntry::result))));
+    }
+    return new AgentResults(
+        SummaryText.resolvedAgent(config.agent(), config.model(), config.reasoning())
+            + (config.cases() == null ? "" : " " + config.cases().runConditions().mode().label()),
+        config.agent(),
+        config.model(),
+        config.reasoning(),
+        "sanity",
+        repeats.getFirst().folder(),
+        repeats.size(),
+        outcomes,
+        summaries.stream().map(RunSummary::usage).reduce(Usage.NONE, Usage::plus),
+        terms(config, summaries),
+        SummaryText.caveats(summaries));
+  }
+
+  private static AgentResults.Outcome outcome(
+      RunRecord run, RunConfig.PlannedTask task, Optional<TrialResult> result) {
+    return new AgentResults.Outcome(
+        task.id(),
+        task.language(),
+        task.hash(),
+        run.config().repeat(),
+        result
+            .map(found -> Wording.nameOf(found.status()))
+            .orElse(task.skipped() == null ? AgentResults.Outcome.NOT_RUN : "skipped"),
+        task.weight(),
+        result.map(TrialResult::weightedScore).orElse(0.0),
+        result.map(TrialResult::durationSeconds).orElse(0.0),
+        result.map(TrialResult::failure),
+        result.map(TrialResult::error).orElse(""),
+        result.map(found -> new AgentResults.Stored(found, run.folder(), task.folder())));
+  }
+
+  private static Map<String, String> terms(RunConfig config, List<RunSummary> summaries) {
+    List<TrialResult> results =
+        summaries.stream().flatMap(summary -> summary.tasks().stream()).toList();
+    Map<String, String> terms = new TreeMap<>();
+    terms.put(SetupDifferences.TIMEOUT, config.timeout() + " s");
+    terms.put(SetupDifferences.ATTEMPTS, Integer.toString(config.maxAttempts()));
+    terms.put(
+        SetupDifferences.ISOLATION,
+        results.stream()
+            .map(result -> result.isolation().sandbox())
+            .findFirst()
+            .orElse(config.noSandbox() ? "none" : "not known"));
+    terms.put(SetupDifferences.LEGACY, config.legacy() ? "in the workspace" : "hidden");
+    // The harness's own agents use no network and no model.
+    if (!AgentSettings.OWN.contains(config.agent())) {
+      terms.put(
+          "The network",
+          config.noSandbox() || config.capabilities().unrestrictedNetwork()
+              ? "unrestricted"
+              : "restricted");
+      terms.put("The model", config.mock() ? "a script" : "live");
+      terms.put(
+          SetupDifferences.ALLOWANCES,
+          SetupDifferences.listed(
+              config.capabilities().flags().stream()
+                  .filter(flag -> !flag.equals("--disable-mcp"))
+                  .toList()));
+      terms.put("The caps of a trial", SetupDifferences.listed(config.trialCaps().phrases()));
+      terms.putAll(requireNonNullElse(config.policySnapshot(), PolicySnapshot.NONE).terms());
+    }
+    config
+        .conditions()
+        .forEach((name, value) -> {
+          if (name.matches("(sandbox|harness)\\..*")) {
+            terms.put("The limit " + name, value);
+          }
+        });
+    results.stream()
+        .filter(result -> result.toolchain() != null)
+        .forEach(result ->
+            terms.put("The toolchain " + result.language(), String.valueOf(result.toolchain())));
+    return terms;
+  }
+}

@@ -1,0 +1,145 @@
+package dev.sanityeval.results.compare;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sanityeval.results.report.Markdown;
+import dev.sanityeval.results.report.SummaryText;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.statistics.TaskTally;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** A comparison in words and tables, for the terminal and for report.md. */
+public record ComparisonText(Comparison comparison) {
+  private static final int MAX_TASKS_NAMED = 8;
+
+  /** A row for each contender, below a header. */
+  public List<List<String>> table() {
+    boolean repeated = comparison.runs().stream().anyMatch(run -> run.repeats() > 1);
+    List<List<String>> rows = new ArrayList<>();
+    rows.add(
+        List.of(
+            "Agent",
+            "Passed",
+            "Rate (95% interval)",
+            "Any of k",
+            "All of k",
+            "Unscored",
+            "Cost",
+            "Cost a pass",
+            "Time a pass"));
+    for (Scorecard run : comparison.runs()) {
+      rows.add(
+          List.of(
+              run.label(),
+              run.passed() + "/" + (run.passed() + run.failed()),
+              run.passRate() == null
+                  ? "-"
+                  : rate(run.passRate(), requireNonNull(run.passRateInterval())),
+              ofTries(run.passAtK()),
+              ofTries(run.passHatK()),
+              Integer.toString(run.unscored()),
+              SummaryText.cost(run.usage()),
+              run.costPerSolvedUsd() == null ? "-" : Wording.dollars(run.costPerSolvedUsd()),
+              run.secondsPerSolved() == null ? "-" : SummaryText.seconds(run.secondsPerSolved())));
+    }
+    return repeated
+        ? rows
+        : rows.stream()
+            .map(row -> Stream.concat(row.subList(0, 3).stream(), row.stream().skip(5)).toList())
+            .toList();
+  }
+
+  private static String rate(double percent, List<Double> interval) {
+    return String.format(
+        Locale.ROOT, "%.0f%% (%.0f-%.0f)", percent, interval.getFirst(), interval.getLast());
+  }
+
+  private static String ofTries(List<Scorecard.OfTries> rates) {
+    return rates.isEmpty()
+        ? "-"
+        : "k="
+            + rates.getLast().k()
+            + ": "
+            + rate(rates.getLast().percent(), rates.getLast().interval());
+  }
+
+  /** The tasks on which each of a pair did better. */
+  public static List<String> splits(Comparison.Pair pair) {
+    if (pair.disagreements() != null) {
+      return pair.disagreements().stream()
+          .map(one ->
+              "%s passes in %s mode and fails in %s mode: %s%s"
+                  .formatted(
+                      one.id(),
+                      one.failsIn().other().label(),
+                      one.failsIn().label(),
+                      one.error(),
+                      one.hint() == null ? "" : ". " + one.hint()))
+          .toList();
+    }
+    return Stream.of(true, false)
+        .flatMap(first -> {
+          List<String> won =
+              pair.differingTasks().stream()
+                  .filter(task -> (task.a().rate() > task.b().rate()) == first)
+                  .map(task ->
+                      task.a().scored() + task.b().scored() == 2
+                          ? task.task()
+                          : task.task()
+                              + " ("
+                              + count(first ? task.a() : task.b())
+                              + " against "
+                              + count(first ? task.b() : task.a())
+                              + ")")
+                  .toList();
+          return won.isEmpty()
+              ? Stream.<String>empty()
+              : Stream.of(
+                  (first ? pair.a() : pair.b())
+                      + " did better on "
+                      + Wording.list(won, MAX_TASKS_NAMED));
+        })
+        .toList();
+  }
+
+  private static String count(TaskTally tally) {
+    return tally.passed() + "/" + tally.scored();
+  }
+
+  /** Flaky tasks, and what a reader must know before relying on the figures. */
+  public List<String> notes() {
+    Map<String, List<String>> byCaveat = new LinkedHashMap<>();
+    List<String> notes = new ArrayList<>();
+    for (Scorecard run : comparison.runs()) {
+      if (!run.flakyTasks().isEmpty()) {
+        notes.add(
+            "Flaky for " + run.label() + ": " + Wording.list(run.flakyTasks(), MAX_TASKS_NAMED));
+      }
+      run.caveats()
+          .forEach(
+              caveat -> byCaveat.computeIfAbsent(caveat, _ -> new ArrayList<>()).add(run.label()));
+    }
+    byCaveat.forEach((caveat, labels) ->
+        notes.add(
+            (labels.size() == comparison.runs().size() ? "" : String.join(", ", labels) + ": ")
+                + caveat));
+    comparison.warnings().forEach(warning -> notes.add("Warning: " + warning));
+    return notes;
+  }
+
+  public String markdown() {
+    List<List<String>> table = table();
+    Markdown page =
+        new Markdown()
+            .heading(1, "Comparison")
+            .table(table.getFirst(), table.subList(1, table.size()))
+            .bullets(notes());
+    comparison.pairs().forEach(pair -> page.paragraph(pair.verdict()).bullets(splits(pair)));
+    return page.toString();
+  }
+}

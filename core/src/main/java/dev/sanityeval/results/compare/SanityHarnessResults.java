@@ -1,0 +1,185 @@
+package dev.sanityeval.results.compare;
+
+import dev.sanityeval.domain.run.RunConfig;
+import dev.sanityeval.domain.trial.TrialResult;
+import dev.sanityeval.domain.usage.Usage;
+import dev.sanityeval.eval.store.Journal;
+import dev.sanityeval.results.report.RunSummary;
+import dev.sanityeval.results.report.SummaryText;
+import dev.sanityeval.support.errors.InputException;
+import dev.sanityeval.support.errors.Problems;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.io.FileOps;
+import dev.sanityeval.support.io.Json;
+import dev.sanityeval.support.io.TextFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** Reads SanityHarness's folders: one run, or an umbrella of several. */
+final class SanityHarnessResults {
+  private static final String UMBRELLA = "multi-run-config.json";
+  private static final long MAX_BYTES = 64L << 20;
+
+  private SanityHarnessResults() {}
+
+  /** Our own run-config.json has a format_version, and our summary.json has no "results". */
+  static boolean areIn(Path folder) {
+    return Files.isRegularFile(folder.resolve(UMBRELLA))
+        || (Files.isRegularFile(folder.resolve(RunSummary.FILE))
+            && !Files.exists(folder.resolve(Journal.FILE))
+            && new Problems()
+                .attempt(() -> parse(folder.resolve(RunConfig.FILE)))
+                .filter(config -> config.has("format_version"))
+                .isEmpty());
+  }
+
+  static List<AgentResults> read(Path folder) throws IOException {
+    if (!Files.isRegularFile(folder.resolve(UMBRELLA))) {
+      return List.of(results(folder, List.of(folder)));
+    }
+    List<AgentResults> agents = new ArrayList<>();
+    for (Path agent : FileOps.children(folder)) {
+      List<Path> runs =
+          Stream.concat(Stream.of(agent), FileOps.children(agent).stream())
+              .filter(run -> Files.isRegularFile(run.resolve(RunSummary.FILE)))
+              .toList();
+      if (!runs.isEmpty()) {
+        agents.add(results(agent, runs));
+      }
+    }
+    if (agents.isEmpty()) {
+      throw new InputException(
+          folder
+              + ": is an incomplete SanityHarness run, with no summary.json. Finish it there first.");
+    }
+    return agents;
+  }
+
+  private static AgentResults results(Path folder, List<Path> runs) {
+    List<AgentResults.Outcome> outcomes = new ArrayList<>();
+    JsonNode summary = Json.object();
+    for (int i = 0; i < runs.size(); i++) {
+      Path file = runs.get(i).resolve(RunSummary.FILE);
+      summary = parse(file);
+      if (!summary.has("results") || !summary.path("agent").isString()) {
+        throw new InputException(
+            file
+                + ": is neither SanityHarness's summary nor one that has its journal.jsonl. Name a whole run's folder.");
+      }
+      Path attestation = runs.get(i).resolve("attestation.json");
+      outcomes.addAll(
+          outcomes(
+              summary,
+              Files.isRegularFile(attestation) ? parse(attestation) : Json.object(),
+              i + 1,
+              file));
+    }
+    String agent = summary.path("agent").asString("");
+    String model =
+        summary.path("model").stringValueOpt().filter(name -> !name.equals("unknown")).orElse(null);
+    String reasoning = summary.path("reasoning").stringValueOpt().orElse(null);
+    return new AgentResults(
+        SummaryText.resolvedAgent(agent, model, reasoning),
+        agent,
+        model,
+        reasoning,
+        "sanityharness",
+        folder,
+        runs.size(),
+        outcomes,
+        Usage.NONE,
+        terms(summary),
+        List.of(
+            "It is a SanityHarness run, which passes a task on its exit code and counts no tokens."));
+  }
+
+  private static List<AgentResults.Outcome> outcomes(
+      JsonNode summary, JsonNode attestation, int repeat, Path file) {
+    Map<String, AgentResults.Outcome> outcomes = new LinkedHashMap<>();
+    for (String list : List.of("results", "external_failures")) {
+      for (JsonNode result : summary.path(list)) {
+        String task = result.path("task").asString("");
+        boolean scored = list.equals("results");
+        if (task.isEmpty()
+            || (scored && (!result.path("passed").isBoolean() || outcomes.containsKey(task)))) {
+          throw new InputException(
+              file
+                  + ": is damaged (a result lacks its task or its verdict, or comes twice). Restore it from a copy.");
+        }
+        String status =
+            !scored
+                ? "unscored"
+                : result.path("passed").asBoolean()
+                    ? "pass"
+                    : result.path("status").asString("").equals("integrity_violation")
+                        ? "integrity_violation"
+                        : "fail";
+        String kind =
+            result.path("failure_class").asString("none").replaceFirst("^none$", "tests_failed");
+        TrialResult.Owner owner =
+            scored
+                ? TrialResult.Owner.AGENT
+                : kind.equals("infra") ? TrialResult.Owner.ENVIRONMENT : TrialResult.Owner.PROVIDER;
+        outcomes.putIfAbsent(
+            task,
+            new AgentResults.Outcome(
+                task,
+                task.replaceFirst("(?s)/.*", ""),
+                attestation.path("tasks").path(task).path("task_hash").asString(""),
+                repeat,
+                status,
+                number(result.path("weight"), 1),
+                number(result.path("weighted_score"), 0),
+                number(result.path("duration_seconds"), 0),
+                Optional.of(new TrialResult.Failure(owner, kind, "", false))
+                    .filter(_ -> !status.equals("pass")),
+                result.path("error").asString(""),
+                Optional.empty()));
+      }
+    }
+    return List.copyOf(outcomes.values());
+  }
+
+  private static double number(JsonNode node, double fallback) {
+    return Math.clamp(node.asDouble(fallback), -1e6, 1e6);
+  }
+
+  private static Map<String, String> terms(JsonNode summary) {
+    return Map.of(
+        SetupDifferences.TIMEOUT,
+        summary.path("timeout").asString("unknown") + " s",
+        SetupDifferences.ATTEMPTS,
+        "1",
+        SetupDifferences.ISOLATION,
+        summary.path("sandbox").asBoolean(false) ? "SanityHarness's, with network" : "none",
+        SetupDifferences.LEGACY,
+        summary.path("legacy").asBoolean(false) ? "in the workspace" : "hidden",
+        SetupDifferences.ALLOWANCES,
+        SetupDifferences.listed(
+            Stream.of("use_mcp_tools", "use_skills")
+                .filter(key -> summary.path(key).asBoolean(false))
+                .map(key -> "--" + key.replace('_', '-'))
+                .toList()));
+  }
+
+  private static JsonNode parse(Path file) {
+    try {
+      if (!Files.isRegularFile(file) || Files.size(file) > MAX_BYTES) {
+        throw new InputException(file + ": is not a file of at most 64 MiB.");
+      }
+      return Json.parseObject(TextFiles.decode(Files.readAllBytes(file), file.toString()))
+          .orElseThrow(
+              () -> new InputException(file + ": is cut off or damaged. Restore it from a copy."));
+    } catch (IOException e) {
+      throw new InputException(Wording.describe(e));
+    }
+  }
+}

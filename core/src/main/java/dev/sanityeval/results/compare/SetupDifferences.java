@@ -1,0 +1,79 @@
+package dev.sanityeval.results.compare;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.sanityeval.support.errors.Wording;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** Finds what makes a comparison unfair. */
+final class SetupDifferences {
+  static final String TIMEOUT = "The agent's timeout";
+  static final String ATTEMPTS = "The number of attempts";
+  static final String ISOLATION = "The isolation";
+  static final String LEGACY = "The place of the hidden tests";
+  static final String ALLOWANCES = "What the agent was allowed";
+
+  private static final int MAX_NAMED = 5;
+
+  private SetupDifferences() {}
+
+  static String listed(List<String> items) {
+    return items.isEmpty() ? "none" : String.join(", ", items);
+  }
+
+  static List<String> among(List<AgentResults> agents) {
+    List<String> warnings = new ArrayList<>();
+    Map<String, Set<String>> versions = new TreeMap<>();
+    Map<String, Set<String>> plannedBy = new TreeMap<>();
+    for (AgentResults results : agents) {
+      for (AgentResults.Outcome outcome : results.outcomes()) {
+        plannedBy.computeIfAbsent(outcome.task(), _ -> new HashSet<>()).add(results.label());
+        if (!outcome.version().isEmpty()) {
+          versions.computeIfAbsent(outcome.task(), _ -> new HashSet<>()).add(outcome.version());
+        }
+      }
+    }
+    plannedBy.values().removeIf(labels -> labels.size() == agents.size());
+    if (!plannedBy.isEmpty()) {
+      warnings.add(
+          "The tasks differ: not every run has "
+              + Wording.list(plannedBy.keySet(), MAX_NAMED)
+              + ". Each pair is tested on the tasks that it shares.");
+    }
+    versions.values().removeIf(hashes -> hashes.size() == 1);
+    if (agents.stream().map(AgentResults::source).distinct().count() > 1) {
+      warnings.add(
+          "The harnesses differ. Tasks are paired by name, and a built-in task here is not SanityHarness's of that name.");
+    } else if (!versions.isEmpty()) {
+      warnings.add(
+          "The tasks differ: the runs used different versions of "
+              + Wording.list(versions.keySet(), MAX_NAMED)
+              + ".");
+    }
+    agents.stream()
+        .flatMap(results -> results.terms().keySet().stream())
+        .distinct()
+        .sorted()
+        .forEach(term -> {
+          Map<String, List<String>> byValue = new LinkedHashMap<>();
+          agents.forEach(results ->
+              Optional.ofNullable(results.terms().get(term))
+                  .ifPresent(value ->
+                      byValue.computeIfAbsent(value, _ -> new ArrayList<>()).add(results.label())));
+          if (byValue.size() > 1) {
+            warnings.add(
+                byValue.entrySet().stream()
+                    .map(entry -> entry.getKey() + " for " + Wording.list(entry.getValue(), 3))
+                    .collect(joining("; ", term + " differs: ", ".")));
+          }
+        });
+    return warnings;
+  }
+}

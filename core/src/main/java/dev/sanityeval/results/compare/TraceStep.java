@@ -1,0 +1,142 @@
+package dev.sanityeval.results.compare;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import dev.sanityeval.environment.sandbox.Sandbox;
+import dev.sanityeval.gateway.trace.ExitCodePatterns;
+import dev.sanityeval.gateway.trace.TraceWriter;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.io.Blake3;
+import dev.sanityeval.support.io.Json;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * One tool call of a trial, as a reader is shown it.
+ *
+ * @param step its place among the trial's calls, from 1
+ * @param role the one that made it, where a policy has roles
+ * @param input its command, path or address, or else all its arguments
+ * @param reason why it was blocked
+ * @param output null if no result went back to the model
+ * @param likeness the same for two calls that do the same
+ */
+public record TraceStep(
+    int step,
+    String ts,
+    String tool,
+    @Nullable String role,
+    String input,
+    Outcome outcome,
+    @Nullable String reason,
+    @Nullable String hook,
+    @Nullable String output,
+    @JsonIgnore String likeness) {
+  private static final int BRIEF = 120;
+
+  /** How a call ended. */
+  public enum Outcome {
+    OK,
+    FAILED,
+    BLOCKED,
+    /** The trial ended first. */
+    UNANSWERED
+  }
+
+  /** In the order they were made. A line that is damaged is passed over. */
+  public static List<TraceStep> of(AgentResults.Stored trial) throws IOException {
+    return trial
+        .read(TraceWriter.FILE)
+        .lines()
+        .flatMap(line -> Json.parseObject(line).stream())
+        .map(TraceStep::of)
+        .sorted(Comparator.comparingInt(TraceStep::step))
+        .toList();
+  }
+
+  private static TraceStep of(JsonNode line) {
+    JsonNode arguments = line.path("input");
+    String tool = line.path("tool").asString("");
+    String input =
+        first(arguments, "command", "path", "url", "role", "subagent_type")
+            .orElse(arguments.toString());
+    String output = line.path("output").stringValueOpt().orElse(null);
+    Outcome outcome;
+    if (line.path("status").asString("").equals("blocked")) {
+      outcome = Outcome.BLOCKED;
+    } else if (output == null) {
+      outcome = Outcome.UNANSWERED;
+    } else {
+      outcome =
+          line.path("failed").asBoolean(false)
+                  || ExitCodePatterns.showFailure(line.path("agent_tool").asString(""), output)
+              ? Outcome.FAILED
+              : Outcome.OK;
+    }
+    String written =
+        tool.equals("Write")
+            ? first(arguments, "content", "new_string", "newString", "new_text", "script", "text")
+                .orElse(arguments.toString())
+            : "";
+    return new TraceStep(
+        line.path("step").asInt(0),
+        line.path("ts").asString(""),
+        tool,
+        line.path("role").stringValueOpt().orElse(null),
+        input,
+        outcome,
+        line.path("reason").stringValueOpt().orElse(null),
+        line.path("hook").stringValueOpt().orElse(null),
+        output,
+        Blake3.of(Json.compact(List.of(tool, plain(input), written))));
+  }
+
+  private static Optional<String> first(JsonNode arguments, String... names) {
+    return Stream.of(names)
+        .flatMap(name -> arguments.path(name).stringValueOpt().stream())
+        .findFirst();
+  }
+
+  /** Agents differ in whether they spell out the workspace. */
+  private static String plain(String input) {
+    return input.strip().replace(Sandbox.WORKSPACE + "/", "").replaceFirst("^\\./", "");
+  }
+
+  /** The call in a few words, such as {@code Bash go test}. */
+  public String brief() {
+    return Wording.oneLine(Wording.shorten(tool + " " + plain(input), BRIEF));
+  }
+
+  /** What a comparison needs of it, which is little. */
+  TraceStep outline() {
+    return new TraceStep(
+        step,
+        "",
+        tool,
+        null,
+        Wording.shorten(plain(input), BRIEF),
+        outcome,
+        null,
+        null,
+        null,
+        likeness);
+  }
+
+  public boolean wentWrong() {
+    return outcome == Outcome.FAILED || outcome == Outcome.BLOCKED;
+  }
+
+  /** For a call that was blocked. */
+  public String why() {
+    return Stream.of(reason, hook == null ? null : "(hook " + hook + ")")
+        .filter(Objects::nonNull)
+        .collect(joining(" "));
+  }
+}

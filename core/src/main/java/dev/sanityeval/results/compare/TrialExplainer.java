@@ -1,0 +1,225 @@
+package dev.sanityeval.results.compare;
+
+import dev.sanityeval.diagnostics.triage.Triage;
+import dev.sanityeval.domain.trial.TrialResult;
+import dev.sanityeval.gateway.trace.TraceWriter;
+import dev.sanityeval.support.errors.InputException;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.io.Json;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * Tells the story of each of some trials, and holds those that failed against those that passed.
+ */
+public final class TrialExplainer {
+  private record Trial(AgentResults results, AgentResults.Outcome outcome) {
+    String name() {
+      return results.label() + (results.repeats() > 1 ? ", repeat " + outcome.repeat() : "");
+    }
+  }
+
+  private record Example(Trial trial, List<TraceStep> steps) {}
+
+  /**
+   * What {@code show --trace --json} prints.
+   *
+   * @param trials each one of the task that has run
+   */
+  public record OfTask(int formatVersion, String task, List<TrialExplanation> trials) {}
+
+  private final Map<String, List<Trial>> passing = new HashMap<>();
+  private final Map<String, List<Example>> examples = new HashMap<>();
+
+  /**
+   * @param quotable whether a passing trial's calls may be shown
+   */
+  public TrialExplainer(List<AgentResults> agents, Predicate<TrialResult> quotable) {
+    trials(agents)
+        .filter(trial ->
+            trial.outcome().passed()
+                && trial
+                    .outcome()
+                    .stored()
+                    .map(AgentResults.Stored::result)
+                    .filter(quotable)
+                    .isPresent())
+        .forEach(trial ->
+            passing.computeIfAbsent(key(trial.outcome()), _ -> new ArrayList<>()).add(trial));
+  }
+
+  /**
+   * @param typed a task's id, or its slug where that is unique
+   * @param others more trials to compare with
+   * @throws InputException if no trial of such a task has run
+   */
+  public static OfTask ofTask(String typed, List<AgentResults> agents, List<AgentResults> others)
+      throws IOException {
+    String task =
+        find(typed, trials(agents).map(trial -> trial.outcome().task()).distinct().toList());
+    TrialExplainer explainer =
+        new TrialExplainer(Stream.concat(agents.stream(), others.stream()).toList(), _ -> true);
+    List<TrialExplanation> told = new ArrayList<>();
+    for (Trial trial : trials(agents).toList()) {
+      if (trial.outcome().task().equals(task) && trial.outcome().stored().isPresent()) {
+        told.add(explainer.of(trial.results(), trial.outcome()));
+      }
+    }
+    if (told.isEmpty()) {
+      throw new InputException(
+          "--trace: no trial of " + task + " has ended yet. Wait for one, or resume the run.");
+    }
+    return new OfTask(Json.FORMAT_VERSION, task, told);
+  }
+
+  private static String find(String typed, List<String> ids) {
+    String wanted = typed.strip().replaceFirst("/$", "");
+    List<String> found =
+        ids.contains(wanted)
+            ? List.of(wanted)
+            : ids.stream()
+                .filter(id ->
+                    Stream.of(id, id.replace('/', '-'), id.substring(id.indexOf('/') + 1))
+                        .anyMatch(wanted::equalsIgnoreCase))
+                .toList();
+    if (found.size() != 1) {
+      throw new InputException(
+          found.isEmpty()
+              ? "--trace: these results have no task \"%s\". %s"
+                  .formatted(typed, Wording.suggest(wanted, ids))
+              : "--trace: \"%s\" names several tasks. Write one of: %s."
+                  .formatted(typed, String.join(", ", found)));
+    }
+    return found.getFirst();
+  }
+
+  private static Stream<Trial> trials(List<AgentResults> agents) {
+    return agents.stream()
+        .flatMap(
+            results -> results.outcomes().stream().map(outcome -> new Trial(results, outcome)));
+  }
+
+  /** A task that has changed is another task. */
+  private static String key(AgentResults.Outcome outcome) {
+    return outcome.task() + " " + outcome.version();
+  }
+
+  /** For a trial that has run. */
+  public TrialExplanation of(AgentResults results, AgentResults.Outcome outcome)
+      throws IOException {
+    AgentResults.Stored stored = outcome.stored().orElseThrow();
+    List<TraceStep> steps = TraceStep.of(stored);
+    // Of an agent that does not go through the gateway, no call is seen.
+    boolean comparable = !outcome.passed() && stored.result().behaviour() != null;
+    return new TrialExplanation(
+        results.label(),
+        outcome.repeat(),
+        outcome.status(),
+        outcome.error(),
+        steps,
+        steps.stream()
+            .filter(step -> step.outcome() == TraceStep.Outcome.BLOCKED)
+            .map(TraceStep::step)
+            .toList(),
+        steps.stream()
+            .filter(TraceStep::wentWrong)
+            .findFirst()
+            .map(TrialExplainer::failure)
+            .orElse(null),
+        comparable
+            ? examples(outcome).stream()
+                .max(
+                    Comparator.comparingInt((Example example) -> shared(steps, example.steps()))
+                        .thenComparing(
+                            example -> example.trial().results().label().equals(results.label())))
+                .map(example -> difference(steps, example))
+                .orElse(null)
+            : null,
+        Triage.ofTrace(stored.read(TraceWriter.FILE)));
+  }
+
+  private List<Example> examples(AgentResults.Outcome outcome) throws IOException {
+    List<Example> known = examples.get(key(outcome));
+    if (known == null) {
+      known = new ArrayList<>();
+      for (Trial trial : passing.getOrDefault(key(outcome), List.of())) {
+        List<TraceStep> steps =
+            TraceStep.of(trial.outcome().stored().orElseThrow()).stream()
+                .map(TraceStep::outline)
+                .toList();
+        if (!steps.isEmpty()) {
+          known.add(new Example(trial, steps));
+        }
+      }
+      examples.put(key(outcome), known);
+    }
+    return known;
+  }
+
+  private static TrialExplanation.FirstMistake failure(TraceStep step) {
+    return new TrialExplanation.FirstMistake(
+        step.step(),
+        "Step %d is the first call that %s: %s".formatted(step.step(), ending(step), step.brief()));
+  }
+
+  private static String ending(TraceStep step) {
+    return switch (step.outcome()) {
+      case OK -> "succeeded";
+      case FAILED -> "failed";
+      case BLOCKED -> "was blocked";
+      case UNANSWERED -> "had no result";
+    };
+  }
+
+  /** How many calls the two begin with that are alike, and ended alike. */
+  private static int shared(List<TraceStep> own, List<TraceStep> other) {
+    int count = 0;
+    while (count < Math.min(own.size(), other.size())
+        && own.get(count).likeness().equals(other.get(count).likeness())
+        && own.get(count).wentWrong() == other.get(count).wentWrong()) {
+      count++;
+    }
+    return count;
+  }
+
+  private static TrialExplanation.FirstMistake difference(List<TraceStep> own, Example example) {
+    List<TraceStep> other = example.steps();
+    int at = shared(own, other);
+    String passer = "a passing trial (" + example.trial().name() + ")";
+    if (at == own.size()) {
+      return new TrialExplanation.FirstMistake(
+          null,
+          at == other.size()
+              ? "It made the same calls as " + passer + "."
+              : "It %s, where %s went on with: %s"
+                  .formatted(
+                      at == 0 ? "made no call" : "stopped after step " + own.getLast().step(),
+                      passer,
+                      other.get(at).brief()));
+    }
+    TraceStep step = own.get(at);
+    String there;
+    if (at == other.size()) {
+      there = "had finished";
+    } else if (step.likeness().equals(other.get(at).likeness())) {
+      there = "made the same call, and it " + ending(other.get(at));
+    } else if (step.brief().equals(other.get(at).brief())) {
+      there =
+          step.tool().equals("Write")
+              ? "wrote another text to that file"
+              : "made a call that ends differently";
+    } else {
+      there = "called: " + other.get(at).brief();
+    }
+    return new TrialExplanation.FirstMistake(
+        step.step(),
+        "Step %d is the first difference from %s: %s\nThe passing one %s"
+            .formatted(step.step(), passer, step.brief(), there));
+  }
+}

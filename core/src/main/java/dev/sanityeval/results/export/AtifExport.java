@@ -1,0 +1,178 @@
+package dev.sanityeval.results.export;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sanityeval.domain.run.RunConfig;
+import dev.sanityeval.domain.trace.Behaviour;
+import dev.sanityeval.domain.trace.TraceLine;
+import dev.sanityeval.domain.trial.JournalEntry;
+import dev.sanityeval.domain.trial.TrialResult;
+import dev.sanityeval.domain.usage.UsageReport;
+import dev.sanityeval.support.errors.InputException;
+import dev.sanityeval.support.errors.Notices;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.io.FileOps;
+import dev.sanityeval.support.io.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * A trial in the Agent Trajectory Interchange Format. ATIF refuses unknown keys, so what it has no
+ * field for goes under {@code extra}.
+ */
+final class AtifExport {
+  private static final String FILE = "trajectory.json";
+  private static final String NOTES =
+      "Exported by sanity-eval from its gateway's trace and ledger. A step is one tool call, not"
+          + " one answer of the model, and its id is made from the call's number. Tools and their"
+          + " chief arguments have neutral names, and long texts are cut. The prompt, the model's"
+          + " words and the tokens of each step are not recorded, so messages are empty.";
+
+  private AtifExport() {}
+
+  /**
+   * A file for each trial that has ended.
+   *
+   * @throws InputException if none has, or a trace cannot be read
+   */
+  static void export(List<ExportedRun> runs, ExportDestination destination, Notices notices)
+      throws IOException {
+    List<ExportedTrial> all = runs.stream().flatMap(run -> run.trials().stream()).toList();
+    if (all.stream().allMatch(trial -> trial.last() == null)) {
+      throw new InputException(
+          "No trial has ended, so there is no trajectory. Finish the run with `sanity eval --resume`.");
+    }
+    Path output = destination.path();
+    boolean lone =
+        all.size() == 1 && FileOps.name(output).endsWith(".json") && !Files.isDirectory(output);
+    int withoutCalls = 0;
+    for (ExportedRun run : runs) {
+      for (ExportedTrial trial : run.trials()) {
+        Path file = lone ? output : run.below(output).resolve(trial.task().folder()).resolve(FILE);
+        JournalEntry entry = trial.last();
+        if (entry == null || trial.skipped()) {
+          destination.requireAbsent(file);
+          continue;
+        }
+        List<TraceLine> calls = TraceReader.read(run.folder(), trial.task().folder(), entry);
+        withoutCalls += calls.isEmpty() ? 1 : 0;
+        destination.add(file, PlainValues.json(Json.pretty(of(run, trial, entry.result(), calls))));
+      }
+    }
+    if (withoutCalls > 0) {
+      notices.info(
+          "No tool call was recorded for %s; a single system step says so."
+              .formatted(Wording.count(withoutCalls, "trial")));
+    }
+  }
+
+  private static ObjectNode of(
+      ExportedRun run, ExportedTrial trial, TrialResult result, List<TraceLine> calls) {
+    RunConfig config = run.config();
+    ObjectNode root = Json.object().put("schema_version", "ATIF-v1.7");
+    root.put("session_id", String.join("/", config.createdAt(), run.name(), trial.task().folder()));
+    root.putObject("agent")
+        .put("name", config.agent())
+        .put("version", requireNonNullElse(result.agentVersion(), "unknown"))
+        .put("model_name", model(config, result))
+        .removeNulls();
+    ArrayNode steps = root.putArray("steps");
+    calls.forEach(call -> steps.add(step(steps.size() + 1, call)));
+    if (calls.isEmpty()) {
+      // ATIF demands a step, and one in the agent's name would be made up.
+      steps
+          .addObject()
+          .put("step_id", 1)
+          .put("source", "system")
+          .put("message", "sanity-eval recorded no tool call for this trial.");
+    }
+    root.put("notes", notes(run, result, calls.size()));
+    root.set("final_metrics", metrics(result).put("total_steps", steps.size()));
+    ObjectNode extra =
+        root.putObject("extra")
+            .put("task", trial.task().id())
+            .put("task_hash", trial.task().hash())
+            .put("repeat", config.repeat())
+            .put("reasoning", config.reasoning())
+            .put("mock", config.mock())
+            .put("status", trial.status())
+            .put("score", result.score())
+            .put("weighted_score", result.weightedScore())
+            .put("attempts", result.attempts())
+            .put("error", result.error());
+    Optional.ofNullable(result.failure()).ifPresent(why -> extra.set("failure", Json.tree(why)));
+    extra.removeNulls();
+    return root;
+  }
+
+  /** The one that the run named, or else the only one that answered. */
+  private static @Nullable String model(RunConfig config, TrialResult result) {
+    UsageReport ledger = result.ledger();
+    return config.model() == null && ledger != null && ledger.models().size() == 1
+        ? ledger.models().getFirst().model()
+        : config.model();
+  }
+
+  private static ObjectNode step(int number, TraceLine call) {
+    String id = "call-" + call.step();
+    ObjectNode step =
+        Json.object()
+            .put("step_id", number)
+            .put("timestamp", call.ts())
+            .put("source", "agent")
+            .put("message", "");
+    step.putArray("tool_calls")
+        .addObject()
+        .put("tool_call_id", id)
+        .put("function_name", call.tool())
+        .set("arguments", call.input())
+        .putObject("extra")
+        .put("agent_tool", call.agentTool())
+        .put("status", call.status())
+        .put("reason", call.reason())
+        .put("hook", call.hook())
+        .removeNulls();
+    if (call.output() != null) {
+      ObjectNode result = step.putObject("observation").putArray("results").addObject();
+      result.put("source_call_id", id).put("content", call.output());
+      // Only some APIs can mark an error, so no mark is no proof of success.
+      if (call.failed()) {
+        result.putObject("extra").put("failed", true);
+      }
+    }
+    return step;
+  }
+
+  private static ObjectNode metrics(TrialResult result) {
+    ObjectNode metrics = Json.object();
+    ExportedTrial.usageOf(result)
+        .ifPresent(usage ->
+            metrics
+                .put("total_prompt_tokens", usage.inputTokens())
+                .put("total_completion_tokens", usage.outputTokens())
+                .put("total_cached_tokens", usage.cachedInputTokens())
+                .put("total_cost_usd", usage.costUsd())
+                .removeNulls());
+    Optional.ofNullable(result.ledger()).ifPresent(all -> metrics.set("extra", Json.tree(all)));
+    return metrics;
+  }
+
+  private static String notes(ExportedRun run, TrialResult result, int traced) {
+    List<String> notes = new ArrayList<>(List.of(NOTES));
+    Behaviour behaviour = result.behaviour();
+    if (behaviour != null && behaviour.toolCalls() > traced) {
+      notes.add("The trace holds %d of %d calls.".formatted(traced, behaviour.toolCalls()));
+    }
+    if (run.config().mock()) {
+      notes.add("A script stood in for the model.");
+    }
+    return String.join(" ", notes);
+  }
+}

@@ -1,0 +1,35 @@
+package dev.sanityeval.results.export;
+
+import dev.sanityeval.support.errors.Wording;
+import java.math.BigDecimal;
+import java.util.regex.Pattern;
+
+/** Values as every reader of text takes them, whatever its locale or terminal. */
+final class PlainValues {
+  private PlainValues() {}
+
+  /** With a visible mark for what a terminal would obey, or XML and UTF-8 cannot hold. */
+  static String text(String text) {
+    return Wording.printable(text).replaceAll("[\\p{Cs}\\x{FFFE}\\x{FFFF}]", "\uFFFD");
+  }
+
+  static String line(String text) {
+    return text(Wording.oneLine(text));
+  }
+
+  /** With no exponent. */
+  static String number(double value) {
+    return BigDecimal.valueOf(value).stripTrailingZeros().toPlainString();
+  }
+
+  /** JSON with the same value, in which what a terminal would obey or UTF-8 lacks is escaped. */
+  static String json(String json) {
+    return Pattern.compile("[\\x7F-\\x9F\\u202A-\\u202E\\u2066-\\u2069]|\\p{Cs}")
+        .matcher(json)
+        .replaceAll(found -> {
+          char unit = found.group().charAt(0);
+          // Strict readers refuse half a pair, which cutting a long text can leave.
+          return "\\\\u%04x".formatted(Character.isSurrogate(unit) ? 0xFFFD : (int) unit);
+        });
+  }
+}

@@ -1,0 +1,34 @@
+package dev.sanityeval.results.html;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.security.GeneralSecurityException;
+import java.security.MessageDigest;
+import java.util.Base64;
+import org.apache.commons.io.IOUtils;
+
+/** The templates, styles and scripts that pages are made of. */
+public final class HtmlAssets {
+  private HtmlAssets() {}
+
+  public static String resource(String name) {
+    try {
+      return IOUtils.resourceToString("/sanity/page/" + name, UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** As a content security policy names a style or a script. */
+  public static String digest(String text) {
+    try {
+      return "sha256-"
+          + Base64.getEncoder()
+              .encodeToString(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8)));
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}

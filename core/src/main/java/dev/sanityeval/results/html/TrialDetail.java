@@ -1,0 +1,207 @@
+package dev.sanityeval.results.html;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sanityeval.diagnostics.triage.TriageFindings;
+import dev.sanityeval.domain.trial.CaseResult;
+import dev.sanityeval.domain.trial.TrialResult;
+import dev.sanityeval.domain.usage.Usage;
+import dev.sanityeval.gateway.trace.TrialLogs;
+import dev.sanityeval.grading.Verdict;
+import dev.sanityeval.results.compare.AgentResults;
+import dev.sanityeval.results.compare.TraceStep;
+import dev.sanityeval.results.compare.TrialExplainer;
+import dev.sanityeval.results.compare.TrialExplanation;
+import dev.sanityeval.results.report.SummaryText;
+import dev.sanityeval.support.errors.Wording;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the page shows of one trial, cut to its share of the page. No hidden test's source is in it.
+ *
+ * @param facts pairs of a name and a value
+ * @param withheld why parts are missing
+ */
+record TrialDetail(
+    String error,
+    List<List<String>> facts,
+    List<Verdict.TestResult> tests,
+    String diff,
+    List<Call> calls,
+    int callsLeftOut,
+    List<TrialExplanation.FirstMistake> turnings,
+    List<TriageFindings.Finding> findings,
+    List<Log> logs,
+    List<String> withheld) {
+
+  private static final int MIN_CHARS_A_CALL = 200;
+  private static final int ROOM_A_FINDING = 4_000;
+
+  record Log(String name, String text) {}
+
+  record Call(
+      int step,
+      String ts,
+      String tool,
+      String role,
+      String input,
+      boolean blocked,
+      String reason,
+      boolean failed,
+      @Nullable String output) {}
+
+  /**
+   * @param room about how many characters its diff, calls and logs may take
+   */
+  static TrialDetail of(
+      AgentResults results, AgentResults.Outcome outcome, TrialExplainer explainer, int room)
+      throws IOException {
+    if (outcome.stored().isEmpty()) {
+      return new TrialDetail(
+          Wording.oneLine(outcome.error()),
+          List.of(),
+          List.of(),
+          "",
+          List.of(),
+          0,
+          List.of(),
+          List.of(),
+          List.of(),
+          List.of());
+    }
+    AgentResults.Stored stored = outcome.stored().get();
+    TrialResult result = stored.result();
+    List<String> withheld = new ArrayList<>();
+    List<Log> logs = new ArrayList<>();
+    List<Integer> quotes = result.hiddenSourceLines();
+    String diff = "";
+    Optional<TrialExplanation> explanation = Optional.empty();
+    if (quotes == null) {
+      withheld.add(
+          "Its logs, tool calls and diff are left out, because they may quote hidden tests.");
+    } else {
+      logs.add(
+          new Log("validation.log", cut(without(quotes, stored.read("validation.log")), room / 4)));
+      diff = cut(stored.read("solution.diff"), room / 4);
+      logs.add(
+          new Log(CaseResult.RESPONSE_FILE, cut(stored.read(CaseResult.RESPONSE_FILE), room / 20)));
+      explanation = Optional.of(explainer.of(results, outcome));
+      logs.add(new Log(TrialLogs.AGENT_LOG, cut(stored.read(TrialLogs.AGENT_LOG), room / 5)));
+    }
+    logs.add(new Log(TrialLogs.GATEWAY_LOG, cut(stored.read(TrialLogs.GATEWAY_LOG), room / 20)));
+    logs.removeIf(log -> log.text().isEmpty());
+    // With no reference to say which tests there are, a solution can make up their names.
+    boolean namesAreSafe = !"report".equals(result.gradedBy()) || List.of().equals(quotes);
+    if (!namesAreSafe) {
+      withheld.add("The tests' names are left out, because they may quote hidden tests.");
+    }
+    List<TraceStep> trace = explanation.map(TrialExplanation::calls).orElse(List.of());
+    List<Call> calls = explanation.map(told -> calls(told, room / 4)).orElse(List.of());
+    return new TrialDetail(
+        Wording.oneLine(outcome.error()),
+        facts(result),
+        namesAreSafe ? result.tests() : List.of(),
+        diff,
+        calls,
+        trace.size() - calls.size(),
+        explanation.stream()
+            .flatMap(told -> told.turnings().stream())
+            .map(turning ->
+                new TrialExplanation.FirstMistake(turning.step(), cut(turning.text(), 1_000)))
+            .toList(),
+        explanation.stream()
+            .flatMap(told -> told.findings().stream())
+            .limit(Math.max(1, room / ROOM_A_FINDING))
+            .toList(),
+        logs,
+        withheld);
+  }
+
+  private static List<List<String>> facts(TrialResult result) {
+    Usage usage = result.usage();
+    Optional<CaseResult> ofCase = Optional.ofNullable(result.caseResult());
+    return Stream.of(
+            List.of("Score", SummaryText.score(result.score())),
+            List.of(
+                ofCase.isPresent() ? "Assertions" : "Public tests",
+                result.publicTests().toString()),
+            List.of("Hidden tests", ofCase.isPresent() ? "-" : result.hiddenTests().toString()),
+            List.of("Answered by", ofCase.map(CaseResult::answeredBy).orElse("-")),
+            List.of(
+                "Latency",
+                ofCase
+                    .filter(_ -> !result.skipped())
+                    .map(found -> found.latency().describe())
+                    .orElse("-")),
+            List.of("Time", SummaryText.seconds(result.durationSeconds())),
+            List.of("Attempts", Integer.toString(result.attempts())),
+            List.of(
+                "Tokens",
+                result.ledger() == null
+                    ? "-"
+                    : String.format(
+                        Locale.ROOT, "%,d in, %,d out", usage.inputTokens(), usage.outputTokens())),
+            List.of("Cost", SummaryText.cost(usage)),
+            List.of("Version", requireNonNullElse(result.agentVersion(), "-")),
+            List.of("Evidence", result.failure() == null ? "-" : result.failure().evidence()))
+        .filter(fact -> !fact.getLast().equals("-"))
+        .toList();
+  }
+
+  /** Where not all fit, the turning points come first, then the blocked, and then the earliest. */
+  private static List<Call> calls(TrialExplanation explanation, int room) {
+    int max = Math.max(1, room / MIN_CHARS_A_CALL);
+    int each = room / Math.clamp(explanation.calls().size(), 1, max) / 2;
+    List<Integer> turnings =
+        explanation.turnings().stream()
+            .flatMap(turning -> Stream.ofNullable(turning.step()))
+            .toList();
+    return explanation.calls().stream()
+        .sorted(
+            Comparator.comparing((TraceStep call) -> !turnings.contains(call.step()))
+                .thenComparing(call -> call.outcome() != TraceStep.Outcome.BLOCKED))
+        .limit(max)
+        .map(call ->
+            new Call(
+                call.step(),
+                cut(call.ts(), 40),
+                cut(call.tool(), 100),
+                cut(requireNonNullElse(call.role(), ""), 100),
+                cut(call.input(), each),
+                call.outcome() == TraceStep.Outcome.BLOCKED,
+                cut(call.why(), 300),
+                call.outcome() == TraceStep.Outcome.FAILED,
+                call.output() == null ? null : cut(call.output(), each)))
+        .sorted(Comparator.comparingInt(Call::step))
+        .toList();
+  }
+
+  private static String without(List<Integer> numbers, String log) {
+    String[] lines = log.split("\n", -1);
+    numbers.stream()
+        .filter(number -> number >= 1 && number <= lines.length)
+        .forEach(number -> lines[number - 1] = "[a line that quotes a hidden test]");
+    return String.join("\n", lines);
+  }
+
+  /** Keeps the head and the tail. */
+  private static String cut(String text, int max) {
+    int over = text.length() - max;
+    String kept =
+        over <= 0
+            ? text
+            : text.substring(0, max / 2)
+                + "\n["
+                + over
+                + " characters are only in the run's folder]\n"
+                + text.substring(max / 2 + over);
+    return Wording.printable(kept.replace("\r\n", "\n"));
+  }
+}

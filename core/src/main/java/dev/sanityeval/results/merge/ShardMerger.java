@@ -1,0 +1,131 @@
+package dev.sanityeval.results.merge;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.util.Objects.requireNonNull;
+
+import dev.sanityeval.domain.run.RunConfig;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.eval.EvalService;
+import dev.sanityeval.eval.store.Journal;
+import dev.sanityeval.eval.store.PlanFile;
+import dev.sanityeval.eval.store.RunRecord;
+import dev.sanityeval.results.attest.KeyFingerprint;
+import dev.sanityeval.results.attest.ResultFiles;
+import dev.sanityeval.support.errors.InputException;
+import dev.sanityeval.support.errors.Problems;
+import dev.sanityeval.support.io.DurableFiles;
+import dev.sanityeval.support.io.FileOps;
+import dev.sanityeval.support.io.Json;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries out {@code merge}: makes of shards the folder that one unsharded plan would have left.
+ */
+public final class ShardMerger {
+  private ShardMerger() {}
+
+  /**
+   * It changes no shard.
+   *
+   * @param named shards, or folders of shards
+   * @param signer the only one to accept; null accepts any, and none
+   * @param problems the faults of the command line, to be reported with the others
+   */
+  public static List<RunRecord> merge(
+      CommandContext context,
+      List<Path> named,
+      Path output,
+      @Nullable KeyFingerprint signer,
+      Problems problems)
+      throws IOException {
+    EvalService.Publisher publisher = ResultFiles.signed(context, problems);
+    if (Files.isRegularFile(output) || !FileOps.children(output).isEmpty()) {
+      problems.add(
+          "--output",
+          context.environment().show(output) + " is not an empty folder. Choose a new one.");
+    }
+    List<FinishedShards.Part> parts = new FinishedShards(context, problems).read(named, signer);
+    for (FinishedShards.Part part : parts) {
+      if (FileOps.real(output).startsWith(FileOps.real(part.folder()))) {
+        throw new InputException(
+            "--output: lies in the shard " + part.name() + ". Choose a folder outside it.");
+      }
+    }
+    FinishedShards.Part first = parts.getFirst();
+    RunConfig earliest =
+        parts.stream()
+            .map(FinishedShards.Part::common)
+            .min(Comparator.comparing(RunConfig::createdAt))
+            .orElseThrow();
+    boolean several = PlanFile.isIn(first.folder());
+    Files.createDirectories(output);
+    try {
+      for (int index = 0; index < first.runs().size(); index++) {
+        context.processes().checkCancelled();
+        int run = index;
+        join(
+            parts.stream().map(part -> part.runs().get(run)).toList(),
+            earliest,
+            several ? output.resolve(FileOps.name(first.runs().get(run).folder())) : output);
+      }
+      if (several) {
+        DurableFiles.write(
+            output.resolve(PlanFile.FILE), Json.pretty(PlanFile.read(first.folder())));
+      }
+      List<RunRecord> runs = RunRecord.readAll(FileOps.real(output));
+      publisher.publish(output, runs);
+      return runs;
+    } catch (IOException | RuntimeException e) {
+      for (Path written : FileOps.children(output)) {
+        FileOps.delete(written);
+      }
+      throw e;
+    }
+  }
+
+  /** The configuration comes last, so that what a crash leaves is not taken for a run. */
+  private static void join(List<RunRecord> shares, RunConfig earliest, Path target)
+      throws IOException {
+    Map<String, RunConfig.PlannedTask> tasks = new HashMap<>();
+    Set<String> folders = new HashSet<>();
+    Path journal = Files.createDirectories(target).resolve(Journal.FILE);
+    try (OutputStream lines = Files.newOutputStream(journal)) {
+      for (RunRecord share : shares) {
+        for (RunConfig.PlannedTask task : share.config().plan()) {
+          if (tasks.put(task.id(), task) != null || !folders.add(task.folder())) {
+            throw damaged(share, task.id() + " is in another shard too");
+          }
+          if (Files.isDirectory(share.folder().resolve(task.folder()), NOFOLLOW_LINKS)) {
+            FileOps.copy(share.folder().resolve(task.folder()), target.resolve(task.folder()));
+          }
+        }
+        Files.copy(share.folder().resolve(Journal.FILE), lines);
+      }
+    }
+    DurableFiles.sync(journal);
+    RunConfig config = shares.getFirst().config();
+    if (!tasks.keySet().equals(Set.copyOf(config.taskList()))) {
+      throw damaged(shares.getFirst(), "the shards' tasks are not those of its task_list");
+    }
+    DurableFiles.write(
+        target.resolve(RunConfig.FILE),
+        Json.pretty(
+            config.toWhole(
+                config.taskList().stream().map(id -> requireNonNull(tasks.get(id))).toList(),
+                earliest)));
+  }
+
+  private static InputException damaged(RunRecord share, String how) {
+    return Json.damaged(share.folder().resolve(RunConfig.FILE).toString(), how);
+  }
+}

@@ -1,0 +1,176 @@
+package dev.sanityeval.results.report;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.sanityeval.domain.run.RunConfig;
+import dev.sanityeval.domain.trial.CaseMode;
+import dev.sanityeval.domain.trial.JournalEntry;
+import dev.sanityeval.domain.trial.TrialResult;
+import dev.sanityeval.domain.usage.Usage;
+import dev.sanityeval.domain.usage.UsageReport;
+import dev.sanityeval.eval.store.RunRecord;
+import dev.sanityeval.support.config.AgentCapabilities;
+import dev.sanityeval.support.io.Json;
+import dev.sanityeval.support.statistics.PassRate;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** summary.json. docs/results.md describes each field. */
+public record RunSummary(
+    int formatVersion,
+    String agent,
+    @Nullable String model,
+    @Nullable String reasoning,
+    boolean mock,
+    @Nullable CaseMode mode,
+    boolean legacy,
+    boolean sandbox,
+    @JsonUnwrapped AgentCapabilities capabilities,
+    String timestamp,
+    boolean complete,
+    int total,
+    int passed,
+    int failed,
+    int unscored,
+    int skipped,
+    int notRun,
+    int integrityViolations,
+    @Nullable Double passRate,
+    @Nullable List<Double> passRateInterval,
+    double totalWeightedScore,
+    double maxPossibleScore,
+    double durationSeconds,
+    Map<String, Group> byLanguage,
+    Map<String, Group> byTier,
+    Map<String, Group> byDifficulty,
+    Usage usage,
+    @Nullable List<UsageReport.ModelUse> models,
+    @Nullable Double costPerSolvedUsd,
+    @Nullable Double secondsPerSolved,
+    List<TrialResult> tasks) {
+
+  public static final String FILE = "summary.json";
+
+  /** The totals of some of the planned trials. One that has not run yet counts as unscored. */
+  public record Group(
+      int total,
+      int passed,
+      int failed,
+      int unscored,
+      @Nullable Double passRate,
+      @Nullable List<Double> passRateInterval,
+      double totalWeightedScore,
+      double maxPossibleScore) {
+
+    static Group of(List<RunConfig.PlannedTask> planned, Map<String, JournalEntry> latest) {
+      List<TrialResult> scored =
+          planned.stream()
+              .flatMap(task -> Stream.ofNullable(latest.get(task.id())))
+              .map(JournalEntry::result)
+              .filter(TrialResult::scored)
+              .toList();
+      int passed = (int) scored.stream().filter(TrialResult::passed).count();
+      return new Group(
+          planned.size(),
+          passed,
+          scored.size() - passed,
+          planned.size() - scored.size() - skipped(planned),
+          scored.isEmpty() ? null : 100.0 * passed / scored.size(),
+          PassRate.of(passed, scored.size()).map(PassRate::interval).orElse(null),
+          sum(scored, result -> requireNonNullElse(result.weightedScore(), 0.0)),
+          sum(scored, TrialResult::weight));
+    }
+  }
+
+  public static RunSummary of(RunRecord run) {
+    RunConfig config = run.config();
+    Map<String, JournalEntry> latest = run.latest();
+    List<TrialResult> results = latest.values().stream().map(JournalEntry::result).toList();
+    Group all = Group.of(config.plan(), latest);
+    // Tries that ended unscored were paid for too.
+    Usage usage =
+        run.entries().stream().map(entry -> entry.result().usage()).reduce(Usage.NONE, Usage::plus);
+    return new RunSummary(
+        Json.FORMAT_VERSION,
+        config.agent(),
+        config.model(),
+        config.reasoning(),
+        config.mock(),
+        config.cases() == null ? null : config.cases().runConditions().mode(),
+        config.legacy(),
+        !config.noSandbox(),
+        config.capabilities(),
+        config.timestamp(),
+        all.unscored() == 0,
+        all.total(),
+        all.passed(),
+        all.failed(),
+        all.unscored(),
+        skipped(config.plan()),
+        (int)
+            config.plan().stream()
+                .filter(task -> task.skipped() == null && !latest.containsKey(task.id()))
+                .count(),
+        (int)
+            results.stream()
+                .filter(r -> r.status() == TrialResult.Status.INTEGRITY_VIOLATION)
+                .count(),
+        all.passRate(),
+        all.passRateInterval(),
+        all.totalWeightedScore(),
+        all.maxPossibleScore(),
+        sum(results, TrialResult::durationSeconds),
+        groups(config, latest, RunConfig.PlannedTask::language),
+        groups(config, latest, RunConfig.PlannedTask::tier),
+        groups(config, latest, task -> task.difficulty().isEmpty() ? "unrated" : task.difficulty()),
+        usage,
+        models(run),
+        all.passed() == 0 || usage.costUsd() == null
+            ? null
+            : PassRate.round(usage.costUsd() / all.passed()),
+        all.passed() == 0
+            ? null
+            : PassRate.round(
+                sum(results, result -> result.scored() ? result.durationSeconds() : 0)
+                    / all.passed()),
+        results);
+  }
+
+  private static int skipped(List<RunConfig.PlannedTask> planned) {
+    return (int) planned.stream().filter(task -> task.skipped() != null).count();
+  }
+
+  /** Null if no trial's calls went through the gateway. */
+  private static @Nullable List<UsageReport.ModelUse> models(RunRecord run) {
+    List<UsageReport> ledgers =
+        run.entries().stream()
+            .flatMap(entry -> Stream.ofNullable(entry.result().ledger()))
+            .toList();
+    Map<String, UsageReport.ModelUse> models = new TreeMap<>();
+    ledgers.forEach(ledger ->
+        ledger.models().forEach(use -> models.merge(use.model(), use, UsageReport.ModelUse::plus)));
+    return ledgers.isEmpty() ? null : List.copyOf(models.values());
+  }
+
+  private static Map<String, Group> groups(
+      RunConfig config,
+      Map<String, JournalEntry> latest,
+      Function<RunConfig.PlannedTask, String> key) {
+    Map<String, Group> groups = new TreeMap<>();
+    config.plan().stream()
+        .collect(Collectors.groupingBy(key))
+        .forEach((name, planned) -> groups.put(name, Group.of(planned, latest)));
+    return groups;
+  }
+
+  public static double sum(List<TrialResult> results, ToDoubleFunction<TrialResult> value) {
+    return PassRate.round(results.stream().mapToDouble(value).sum());
+  }
+}

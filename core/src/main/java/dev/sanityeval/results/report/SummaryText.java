@@ -1,0 +1,219 @@
+package dev.sanityeval.results.report;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.sanityeval.domain.trial.CaseMode;
+import dev.sanityeval.domain.trial.TrialResult;
+import dev.sanityeval.domain.usage.Usage;
+import dev.sanityeval.domain.usage.UsageReport;
+import dev.sanityeval.support.errors.Wording;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The words for a run's figures, shared by report.md and the terminal. */
+public final class SummaryText {
+  private static final int BAR_WIDTH = 20;
+
+  private SummaryText() {}
+
+  public static String resolvedAgent(
+      String agent, @Nullable String model, @Nullable String reasoning) {
+    String details =
+        Stream.concat(Stream.ofNullable(model), Stream.ofNullable(reasoning))
+            .collect(joining(", "));
+    return details.isEmpty() ? agent : agent + " (" + details + ")";
+  }
+
+  public static String headline(RunSummary summary) {
+    CaseMode mode = summary.mode();
+    if (mode != null) { // Cases are chosen and not sampled, so an interval would say nothing.
+      return "%d passed, %d failed%s%s, in %s mode."
+          .formatted(
+              summary.passed(),
+              summary.failed(),
+              summary.unscored() == 0 ? "" : ", " + summary.unscored() + " unscored",
+              summary.skipped() == 0 ? "" : ", " + summary.skipped() + " skipped",
+              mode.label());
+    }
+    List<Double> interval = summary.passRateInterval();
+    if (interval == null) {
+      return "No trial was scored, so there is no score.";
+    }
+    return String.format(
+        Locale.ROOT,
+        "%d of %d %spassed: %s (95%% interval %.0f%% to %.0f%%). Weighted score %s of %s.",
+        summary.passed(),
+        summary.passed() + summary.failed(),
+        summary.complete() ? "" : "scored trials ",
+        percent(summary.passRate()),
+        interval.getFirst(),
+        interval.getLast(),
+        score(summary.totalWeightedScore()),
+        score(summary.maxPossibleScore()));
+  }
+
+  /** What a reader must know before relying on the figures of an agent's runs. */
+  public static List<String> caveats(List<RunSummary> repeats) {
+    RunSummary summary = repeats.getFirst();
+    List<TrialResult> results = repeats.stream().flatMap(run -> run.tasks().stream()).toList();
+    int total = repeats.stream().mapToInt(RunSummary::total).sum();
+    List<String> caveats = new ArrayList<>();
+    if (!repeats.stream().allMatch(RunSummary::complete)) {
+      caveats.add(
+          "The run is incomplete: of %s, %d ended unscored and %d did not run."
+              .formatted(
+                  Wording.count(total, "trial"),
+                  results.stream().filter(result -> !result.settled()).count(),
+                  repeats.stream().mapToInt(RunSummary::notRun).sum()));
+    }
+    if (summary.mock()) {
+      caveats.add(
+          summary.mode() == null
+              ? "A script stood in for the model."
+              : "Scripts or recordings stood in for the model.");
+    }
+    if (!summary.sandbox()) {
+      caveats.add(
+          "There was no sandbox, so the agent could reach the "
+              + (summary.mode() == null ? "hidden tests." : "case files."));
+    }
+    if (summary.legacy()) {
+      caveats.add("The hidden tests were in the workspace (legacy mode).");
+    }
+    if (results.stream().anyMatch(TrialResult::credentialsInside)) {
+      caveats.add("Credentials were inside the sandbox.");
+    }
+    if (summary.capabilities().unrestrictedNetwork()) {
+      caveats.add("The agent had unrestricted network.");
+    }
+    if (summary.capabilities().allowWebTools()) {
+      caveats.add("The provider could search and fetch the web for the agent.");
+    }
+    if (results.stream()
+        .anyMatch(task ->
+            task.ledger() == null
+                && ((task.credentialsInside() && !TrialResult.BY_REWARD.equals(task.gradedBy()))
+                    || (task.hosts() != null && !task.hosts().reached().isEmpty())))) {
+      caveats.add(
+          "The agent bypassed the gateway: its tokens and tool calls are unknown, and a provider is blamed only on the CLI's own word.");
+    }
+    long unstated =
+        results.stream()
+            .flatMap(task -> Stream.ofNullable(task.ledger()))
+            .mapToLong(UsageReport::requestsWithoutUsage)
+            .sum();
+    if (unstated > 0) {
+      caveats.add(
+          "The totals leave out " + Wording.count(unstated, "answer") + " that stated no usage.");
+    }
+    long repeated = results.stream().filter(task -> task.attempts() > 1).count();
+    if (repeated > 0) {
+      caveats.add(Wording.count(repeated, "trial") + " took more than one attempt.");
+    }
+    long byReward =
+        results.stream().filter(task -> TrialResult.BY_REWARD.equals(task.gradedBy())).count();
+    if (byReward > 0) {
+      caveats.add(
+          "Graded by a reward file, in the files of the agent's container, whose programs the agent could have changed: "
+              + Wording.count(byReward, "task")
+              + ".");
+    }
+    if (results.stream().anyMatch(task -> task.isolation().network().equals("open"))) {
+      caveats.add("Tasks that asked for the network had it.");
+    }
+    long byReport = results.stream().filter(task -> "report".equals(task.gradedBy())).count();
+    if (byReport > 0) {
+      caveats.add(
+          "Graded by the test report alone, for lack of a reference: "
+              + Wording.count(byReport, "task")
+              + ".");
+    }
+    return caveats;
+  }
+
+  /** What each model that answered used and cost. */
+  public static List<String> spending(RunSummary summary) {
+    List<UsageReport.ModelUse> models = requireNonNullElse(summary.models(), List.of());
+    List<String> lines = new ArrayList<>();
+    for (UsageReport.ModelUse use : models) {
+      String prices =
+          use.prices() == null
+              ? " (no price; add one under [prices])"
+              : use.usage().costUsd() == null
+                  ? ""
+                  : use.prices().equals("configuration")
+                      ? " at your prices"
+                      : " at list prices of " + use.prices();
+      lines.add(
+          "%s: %s, %s%s"
+              .formatted(
+                  use.model(),
+                  Wording.count(use.requests(), "answer"),
+                  usage(use.usage()),
+                  prices));
+    }
+    if (models.size() > 1) {
+      lines.add("In all: " + usage(summary.usage()));
+    }
+    if (summary.costPerSolvedUsd() != null) {
+      lines.add(
+          "Each pass cost "
+              + Wording.dollars(summary.costPerSolvedUsd())
+              + " and "
+              + seconds(requireNonNull(summary.secondsPerSolved()))
+              + ", failures included.");
+    }
+    return lines;
+  }
+
+  private static String usage(Usage usage) {
+    return String.format(
+        Locale.ROOT,
+        "%,d tokens in (%,d cached), %,d out, %s",
+        usage.inputTokens(),
+        usage.cachedInputTokens(),
+        usage.outputTokens(),
+        usage.costUsd() == null ? "cost unknown" : cost(usage));
+  }
+
+  public static String cost(Usage usage) {
+    return usage.costUsd() == null ? "-" : Wording.dollars(usage.costUsd());
+  }
+
+  public static String bar(@Nullable Double percent) {
+    int filled = (int) Math.round(requireNonNullElse(percent, 0.0) * BAR_WIDTH / 100);
+    return "█".repeat(filled) + "░".repeat(BAR_WIDTH - filled);
+  }
+
+  /** For example, {@code 32%-68%}. */
+  public static String interval(@Nullable List<Double> ends) {
+    return ends == null
+        ? ""
+        : String.format(Locale.ROOT, "%.0f%%-%.0f%%", ends.getFirst(), ends.getLast());
+  }
+
+  public static String percent(@Nullable Double percent) {
+    return percent == null ? "-" : String.format(Locale.ROOT, "%.1f%%", percent);
+  }
+
+  public static String score(@Nullable Double score) {
+    return score == null ? "-" : String.format(Locale.ROOT, "%.2f", score);
+  }
+
+  public static String seconds(double seconds) {
+    return String.format(Locale.ROOT, "%.1f s", seconds);
+  }
+
+  /** Whose failure it was and why, or why a case was skipped; empty for a pass. */
+  public static String failure(TrialResult result) {
+    TrialResult.Failure failure = result.failure();
+    return failure == null
+        ? requireNonNullElse(result.error(), "")
+        : Wording.nameOf(failure.owner()) + ": " + result.error();
+  }
+}

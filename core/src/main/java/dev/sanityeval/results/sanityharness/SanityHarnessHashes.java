@@ -1,0 +1,74 @@
+package dev.sanityeval.results.sanityharness;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.sanityeval.domain.task.Task;
+import dev.sanityeval.domain.task.TaskContent;
+import dev.sanityeval.support.errors.InputException;
+import dev.sanityeval.support.io.Blake3;
+import dev.sanityeval.support.io.BoundedFiles;
+import dev.sanityeval.support.io.FileData;
+import dev.sanityeval.support.io.Json;
+import java.io.ByteArrayOutputStream;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** SanityHarness's four hashes. docs/exporting.md says what each one covers. */
+public final class SanityHarnessHashes {
+  private static final int MAX_STUB_MEBIBYTES = 64;
+
+  private SanityHarnessHashes() {}
+
+  public static String ofTask(TaskContent content) {
+    Task.Listed listed = content.task().files();
+    Map<String, FileData> files = content.visible().files();
+    if (listed.tree() != null) {
+      return joined(files.values().stream().map(FileData::bytes));
+    }
+    return joined(
+        Stream.of(listed.stub(), listed.test(), listed.support())
+            .flatMap(List::stream)
+            .map(path -> requireNonNull(files.get(TaskContent.workspaceName(path))).bytes()));
+  }
+
+  /** The files that a solution's hash covers, in its order. */
+  public static List<String> stubsOf(Task task) {
+    return task.files().stub().stream().map(TaskContent::workspaceName).toList();
+  }
+
+  /**
+   * @param solution the folder, below the root, that holds the stubs as the agent left them
+   * @throws InputException if one of them cannot be read
+   */
+  public static String ofSolution(Task task, Path root, String solution) {
+    return joined(
+        stubsOf(task).stream()
+            .map(stub -> BoundedFiles.read(root, solution + "/" + stub, MAX_STUB_MEBIBYTES)));
+  }
+
+  /**
+   * @param tasks the attestation's entries, by id
+   */
+  static String ofTasks(List<ObjectNode> results, JsonNode tasks) {
+    return Blake3.of(
+        results.stream()
+            .map(result -> tasks.path(result.path("task").asString()))
+            .map(entry -> entry.path("task_hash").asString(""))
+            .collect(joining()));
+  }
+
+  static String ofResults(List<ObjectNode> results) {
+    return Blake3.of(SanityHarnessJson.compact(Json.object().arrayNode().addAll(results)));
+  }
+
+  private static String joined(Stream<byte[]> files) {
+    ByteArrayOutputStream all = new ByteArrayOutputStream();
+    files.forEachOrdered(all::writeBytes);
+    return Blake3.of(all.toByteArray());
+  }
+}

@@ -1,0 +1,142 @@
+package dev.sanityeval.results.toolerrors;
+
+import dev.sanityeval.results.toolerrors.LoggedResult.State;
+import dev.sanityeval.results.toolerrors.OutputMatches.Match;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+
+/** Says whether a call failed, and by which rule. */
+public final class CallClassifier {
+  /** How far from the end a program's last words may stand. */
+  private static final int LAST_LINES = 12;
+
+  private static final int GIT_FATAL = 128;
+  private static final Pattern COLOUR = Pattern.compile("\\e\\[[0-9;?]{0,40}+[A-Za-z]");
+
+  /** An error message has a speaker, or says that it is one. A bare phrase is output. */
+  private static final Pattern DIAGNOSTIC = Pattern.compile("(?i): |err|fail");
+
+  private final TriageRules rules;
+
+  public CallClassifier(TriageRules rules) {
+    this.rules = rules;
+  }
+
+  public CallClassification of(LoggedCall call, LoggedResult result) {
+    return switch (result.state()) {
+      case INTERRUPTED, RUNNING -> CallClassification.Success.NO_FAILURE;
+      case SUCCEEDED, UNTOLD ->
+          call.isShell() ? ofHiddenExit(call, result) : CallClassification.Success.NO_FAILURE;
+      case FAILED -> call.isShell() ? ofCommand(call, result) : ofTool(call, result);
+      case DENIED -> ofTool(call, result);
+    };
+  }
+
+  private CallClassification ofTool(LoggedCall call, LoggedResult result) {
+    String output = clean(result.output()).strip();
+    // A file tool says what is wrong, and then quotes the file.
+    String said = call.isOnFile() ? output.lines().findFirst().orElse("") : output;
+    OutputMatches evidence = new OutputMatches(rules, call, result, said);
+    Optional<Match> match =
+        evidence
+            .best(_ -> true)
+            .filter(found -> found.rule().denied() || result.state() != State.DENIED);
+    return failure(match, evidence, said.lines().findFirst().orElse(""), call.tool());
+  }
+
+  private CallClassification ofCommand(LoggedCall call, LoggedResult result) {
+    OutputProvenance command = new OutputProvenance(call.target(), rules);
+    String output = clean(result.output());
+    OutputMatches evidence = new OutputMatches(rules, call, result, output);
+    int exit = result.exit() == null ? 0 : result.exit();
+    Predicate<String> own =
+        line -> command.isOwn(line) || (exit == GIT_FATAL && line.startsWith("fatal: "));
+    if (command.expects(exit, output.isBlank(), rules)) {
+      return unannounced(command, evidence, output)
+          .orElse(CallClassification.Success.EXPECTED_EXIT);
+    }
+    List<String> last = lastLines(output);
+    if (!command.showsTextItRead()) {
+      return failure(
+          evidence.best(_ -> true),
+          evidence,
+          last.isEmpty() ? "" : last.getLast(),
+          command.program());
+    }
+    Optional<Match> match = evidence.best(own);
+    if (match.isEmpty() && (command.endsInWork() || command.worksBeforeReading())) {
+      match = evidence.last(last::contains);
+    }
+    return failure(
+        match, evidence, last.stream().filter(own).findFirst().orElse(""), command.program());
+  }
+
+  /** A pipe, a later command or the log's format can hide that a program failed. */
+  private CallClassification ofHiddenExit(LoggedCall call, LoggedResult result) {
+    OutputProvenance command = new OutputProvenance(call.target(), rules);
+    if (result.state() == State.SUCCEEDED && !command.hidesExit()) {
+      return CallClassification.Success.NO_FAILURE;
+    }
+    String output = clean(result.output());
+    // Most of a log is files that were read, and this spares them the search.
+    if (command.showsTextItRead() && output.lines().noneMatch(command::isOwn)) {
+      return CallClassification.Success.NO_FAILURE;
+    }
+    return unannounced(command, new OutputMatches(rules, call, result, output), output)
+        .orElse(CallClassification.Success.NO_FAILURE);
+  }
+
+  /** A failure that only the output shows. */
+  private Optional<CallClassification> unannounced(
+      OutputProvenance command, OutputMatches evidence, String output) {
+    return evidence
+        .best(command.showsTextItRead() ? command::isOwn : _ -> true)
+        // A start-up file that complains does so before every command, good or bad.
+        .filter(match ->
+            !match.rule().layer().isEnvironment()
+                || (!match.rule().weak() && DIAGNOSTIC.matcher(match.line()).find()))
+        .filter(_ ->
+            command.showsTextItRead() || lastLines(output).stream().noneMatch(rules::isSuccess))
+        .map(CallClassifier::failure);
+  }
+
+  /**
+   * @param line what to show if no rule names a line
+   */
+  private CallClassification failure(
+      Optional<Match> match, OutputMatches evidence, String line, String program) {
+    for (int order = 0; order < rules.all().size(); order++) {
+      TriageRule rule = rules.all().get(order);
+      boolean outranks =
+          match.isEmpty()
+              || (!rule.weak()
+                  && (match.get().rule().weak()
+                      || (rules.isUsers(order) && order < match.get().order())));
+      if (outranks && !rule.readsLines() && evidence.fitsWhole(rule)) {
+        return new CallClassification.Failure(rule, line, program);
+      }
+    }
+    return match
+        .map(CallClassifier::failure)
+        .orElseGet(() -> new CallClassification.Failure(TriageRule.UNKNOWN, line, program));
+  }
+
+  private static CallClassification failure(Match match) {
+    return new CallClassification.Failure(
+        match.rule(), match.line(), match.rule().subject(match.line()));
+  }
+
+  private static String clean(String output) {
+    String kept = LoggedResult.ends(output);
+    return (kept.indexOf('\033') < 0 ? kept : COLOUR.matcher(kept).replaceAll(""))
+        .replace('\r', '\n');
+  }
+
+  private static List<String> lastLines(String output) {
+    List<String> lines =
+        output.lines().map(String::stripTrailing).filter(line -> !line.isEmpty()).toList();
+    return lines.subList(Math.max(0, lines.size() - LAST_LINES), lines.size());
+  }
+}

@@ -1,0 +1,147 @@
+package dev.sanityeval.results.toolerrors;
+
+import dev.sanityeval.results.toolerrors.LenientShellParser.Command;
+import dev.sanityeval.results.toolerrors.LenientShellParser.Operator;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Whose output and whose exit code a shell command's result can be. */
+final class OutputProvenance {
+  private static final Pattern SHELL_SAYS =
+      Pattern.compile(
+          "(?:\\S*/)?(?:(?:ba|da|z)?sh|\\(eval\\)):(?: ?(?:eval|-c):)?(?: ?(?:line )?\\d+:)? ");
+
+  /** What a pipeline adds to the output, besides errors that start with a program's name. */
+  private enum Kind {
+    NOTHING,
+    TEXT_IT_READ,
+    ANYTHING
+  }
+
+  private record Pipeline(List<Command> commands, Kind kind) {
+    Command last() {
+      return commands.getLast();
+    }
+  }
+
+  private final List<Command> commands;
+  private final List<Pipeline> pipelines = new ArrayList<>();
+
+  OutputProvenance(String command, TriageRules rules) {
+    commands = LenientShellParser.parse(command);
+    Set<String> written = new HashSet<>();
+    int start = 0;
+    for (int i = 0; i < commands.size(); i++) {
+      if (commands.get(i).next() != Operator.PIPE || i == commands.size() - 1) {
+        List<Command> piped = commands.subList(start, i + 1);
+        Kind kind = kindOf(piped, written, rules);
+        if (kind == Kind.ANYTHING) {
+          piped.forEach(each -> written.addAll(each.writes()));
+        }
+        pipelines.add(new Pipeline(piped, kind));
+        start = i + 1;
+      }
+    }
+  }
+
+  private static Kind kindOf(List<Command> piped, Set<String> written, TriageRules rules) {
+    if (piped.stream().anyMatch(command -> !rules.isReader(command) && !rules.isQuiet(command))) {
+      return Kind.ANYTHING;
+    }
+    // `make > log; tail log` shows what has just happened.
+    boolean fresh = piped.getFirst().words().stream().anyMatch(written::contains);
+    return piped.stream().anyMatch(rules::isReader) && !piped.getLast().silent() && !fresh
+        ? Kind.TEXT_IT_READ
+        : Kind.NOTHING;
+  }
+
+  /** The program that most likely did the work. */
+  String program() {
+    return pipelines.reversed().stream()
+        .filter(pipeline -> pipeline.kind() == Kind.ANYTHING)
+        .map(pipeline -> pipeline.commands().getFirst().program())
+        .findFirst()
+        .orElse(commands.isEmpty() ? "" : commands.getLast().program());
+  }
+
+  /** Whether a program could fail, and the whole still exit 0, as in {@code make | tail}. */
+  boolean hidesExit() {
+    for (int i = 0; i < pipelines.size(); i++) {
+      Operator next = pipelines.get(i).last().next();
+      boolean overtaken = next == Operator.SEQUENCE && i < pipelines.size() - 1;
+      // What stands before || is allowed to fail.
+      if (overtaken || (pipelines.get(i).commands().size() > 1 && next != Operator.OR)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  boolean showsTextItRead() {
+    return pipelines.stream().anyMatch(pipeline -> pipeline.kind() == Kind.TEXT_IT_READ);
+  }
+
+  /** Whether the end of the output comes from a program that does more than show text. */
+  boolean endsInWork() {
+    return pipelines.reversed().stream()
+            .map(Pipeline::kind)
+            .filter(kind -> kind != Kind.NOTHING)
+            .findFirst()
+            .orElse(Kind.NOTHING)
+        == Kind.ANYTHING;
+  }
+
+  /** Whether work that failed would have stopped the command before it showed any text. */
+  boolean worksBeforeReading() {
+    return pipelines.stream()
+        .takeWhile(pipeline -> pipeline.kind() != Kind.TEXT_IT_READ)
+        .anyMatch(
+            pipeline -> pipeline.kind() == Kind.ANYTHING && pipeline.last().next() == Operator.AND);
+  }
+
+  /**
+   * Whether the code can be an answer, such as grep's "no match".
+   *
+   * @param silent whether the command printed nothing
+   */
+  boolean expects(int code, boolean silent, TriageRules rules) {
+    boolean workFollows = false;
+    for (int i = pipelines.size() - 1; i >= 0; i--) {
+      Pipeline pipeline = pipelines.get(i);
+      if (i < pipelines.size() - 1 && pipeline.last().next() != Operator.AND) {
+        break;
+      }
+      if (rules.isExpected(pipeline.last(), code) && (silent || !workFollows)) {
+        return true;
+      }
+      workFollows |= pipeline.kind() == Kind.ANYTHING;
+    }
+    return false;
+  }
+
+  /** Whether the line is an error of one of the command's programs, or the shell's about it. */
+  boolean isOwn(String line) {
+    if (!line.contains(": ")) {
+      return false;
+    }
+    Matcher shell = SHELL_SAYS.matcher(line);
+    if (shell.lookingAt()) {
+      String said = " " + line.substring(shell.end()) + ":";
+      return commands.stream()
+          .anyMatch(command ->
+              said.contains(" " + command.program() + ":")
+                  || said.contains("/" + command.program() + ":")
+                  || Stream.concat(
+                          command.writes().stream(),
+                          command.words().stream().filter(word -> word.contains("*")))
+                      .anyMatch(file -> said.contains(" " + file + ":")));
+    }
+    String speaker = LenientShellParser.baseName(line.substring(0, line.indexOf(": ")));
+    return commands.stream().anyMatch(command -> command.program().equals(speaker));
+  }
+}

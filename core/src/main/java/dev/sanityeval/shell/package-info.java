@@ -1,5 +1,0 @@
-/** Reads a shell line without running it, and says what it would run and open. */
-@NullMarked
-package dev.sanityeval.shell;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,137 @@
+package dev.sanityeval.support.config;
+
+import dev.sanityeval.support.errors.Wording;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An {@code [agents.NAME]} table, laid over the preset of that name if there is one. docs/agents.md
+ * describes each key.
+ *
+ * @param providerIsPresets whether the user left the choice of provider to the preset
+ * @param direct whether it can talk only to its maker's service
+ */
+public record AgentSettings(
+    String name,
+    String where,
+    String command,
+    List<String> alsoRuns,
+    LaunchOverrides main,
+    List<String> versionArgs,
+    Flag modelFlag,
+    Flag reasoningFlag,
+    List<String> reasoningLevels,
+    @Nullable String model,
+    @Nullable String reasoning,
+    @Nullable String provider,
+    boolean providerIsPresets,
+    boolean direct,
+    Map<Api, LaunchOverrides> speaks,
+    Optional<LoginSettings> login,
+    List<HostPattern> allowHosts,
+    AgentCapabilities capabilities,
+    Extras extras,
+    List<EventRule> events,
+    @Nullable Integer timeoutSeconds,
+    String promptPrefix,
+    @Nullable String install,
+    @Nullable String tested) {
+  /** The agents that are part of the harness, and so cannot be configured. */
+  public static final List<String> OWN = List.of("reference", "noop");
+
+  static AgentSettings read(String name, TomlSection table, Set<String> providers) {
+    String command = table.requiredText("command");
+    Optional<String> provider = table.text("provider").filter(text -> !text.isEmpty());
+    provider
+        .filter(text -> !providers.contains(text))
+        .ifPresent(text ->
+            table.problem("provider", "names no provider. " + Wording.suggest(text, providers)));
+    Map<Api, LaunchOverrides> speaks = new EnumMap<>(Api.class);
+    TomlSection apis = table.table("speaks");
+    for (Api api : Api.values()) {
+      TomlSection overlay = apis.table(Wording.nameOf(api));
+      if (overlay.exists()) {
+        speaks.put(api, LaunchOverrides.read(overlay));
+      }
+    }
+    return new AgentSettings(
+        name,
+        table.where("command"),
+        command,
+        table.texts("also_runs"),
+        LaunchOverrides.read(table),
+        table.texts("version_args"),
+        Flag.read(table, "model_flag"),
+        Flag.read(table, "reasoning_flag"),
+        table.texts("reasoning_levels"),
+        table.text("model").orElse(null),
+        table.text("reasoning").orElse(null),
+        provider.orElse(null),
+        table.where("provider").equals(SettingsLoader.PRESET),
+        table.flag("direct").orElse(false) && provider.isEmpty(),
+        speaks,
+        LoginSettings.read(table.table("login")),
+        HostPattern.read(table, "allow_hosts"),
+        AgentCapabilities.read(table),
+        Extras.read(table),
+        table.tables("events").stream().map(EventRule::read).toList(),
+        table.positiveInteger("default_timeout").orElse(null),
+        table.text("prompt_prefix").orElse(""),
+        table.text("install").orElse(null),
+        table.text("tested").filter(version -> !version.isEmpty()).orElse(null));
+  }
+
+  /** The place that a message about this agent names. */
+  public String place() {
+    return where.equals(SettingsLoader.PRESET) ? "agent " + name : where;
+  }
+
+  /**
+   * How the agent's MCP servers, web tools and skills are switched.
+   *
+   * @param mcpFile where the user's servers are, relative to HOME
+   * @param mcpKey the key in that file that holds them
+   */
+  public record Extras(
+      LaunchOverrides withoutMcp,
+      LaunchOverrides withoutWeb,
+      Optional<String> mcpFile,
+      String mcpKey,
+      String mcpPrompt,
+      Optional<String> skillsDir) {
+    static Extras read(TomlSection table) {
+      TomlSection mcp = table.table("mcp_config");
+      return new Extras(
+          LaunchOverrides.read(table.table("without_mcp")),
+          LaunchOverrides.read(table.table("without_web")),
+          mcp.text("file").map(path -> LaunchOverrides.underHome(path, mcp, "file")),
+          mcp.text("key").orElse("mcpServers"),
+          table.text("mcp_prompt").orElse(""),
+          table
+              .text("skills_dir")
+              .map(path -> LaunchOverrides.underHome(path, table, "skills_dir")));
+    }
+  }
+
+  /** How a value reaches the agent's command line. An empty flag means that it cannot. */
+  public record Flag(String flag, boolean afterArgs) {
+    static Flag read(TomlSection table, String key) {
+      return new Flag(
+          table.text(key).orElse(""),
+          table.choice(key + "_position", List.of("before", "after")).orElse("").equals("after"));
+    }
+
+    public List<String> with(@Nullable String value) {
+      if (value == null || flag.isEmpty()) {
+        return List.of();
+      }
+      return flag.contains("{value}")
+          ? List.of(flag.replace("{value}", value))
+          : List.of(flag, value);
+    }
+  }
+}

@@ -1,0 +1,19 @@
+package dev.sanityeval.support.config;
+
+/** One wire API. Within a protocol, the one that more servers have comes first. */
+public enum Api {
+  MESSAGES(Protocol.ANTHROPIC),
+  CHAT(Protocol.OPENAI),
+  RESPONSES(Protocol.OPENAI),
+  GEMINI(Protocol.GOOGLE);
+
+  private final Protocol protocol;
+
+  Api(Protocol protocol) {
+    this.protocol = protocol;
+  }
+
+  public Protocol protocol() {
+    return protocol;
+  }
+}

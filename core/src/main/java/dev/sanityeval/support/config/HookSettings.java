@@ -1,0 +1,64 @@
+package dev.sanityeval.support.config;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * One {@code [[hooks.pre_tool_use]]} or {@code [[hooks.post_tool_use]]}.
+ *
+ * @param tools the neutral or the agent's own names of those that it is for; empty for all
+ * @param folder that of the file that defines it, where it runs
+ */
+public record HookSettings(
+    String name,
+    boolean before,
+    List<String> command,
+    List<String> tools,
+    Duration timeout,
+    Path folder,
+    String where) {
+  public static final String PRE = "pre_tool_use";
+  public static final String POST = "post_tool_use";
+
+  private static final List<String> TOOLS = List.of("Bash", "Read", "Write", "Fetch", "Agent");
+
+  /** Those of every file, the farthest first: no file takes away another's. */
+  static List<HookSettings> readAll(TomlSection hooks, ProcessEnvironment environment) {
+    List<HookSettings> all = new ArrayList<>();
+    for (String event : List.of(PRE, POST)) {
+      for (TomlSection hook : hooks.tables(event)) {
+        String program = hook.requiredText("command");
+        String where = hook.where("command");
+        List<String> tools =
+            hook.texts("tools").stream()
+                .map(tool -> tool.equalsIgnoreCase("Edit") ? "Write" : tool)
+                .toList();
+        for (String tool : tools) {
+          if (TOOLS.stream().noneMatch(tool::equalsIgnoreCase) && !tool.matches("(?i)Tool:.+")) {
+            hook.problem(
+                "tools",
+                "has the unknown tool \"%s\". Use %s or Tool:NAME."
+                    .formatted(tool, String.join(", ", TOOLS)));
+          }
+        }
+        all.add(
+            new HookSettings(
+                hook.text("name").orElse(program.substring(program.lastIndexOf('/') + 1)),
+                event.equals(PRE),
+                Stream.concat(Stream.of(program), hook.texts("args").stream()).toList(),
+                tools.stream().map(tool -> tool.replaceFirst("(?i)^Tool:", "")).toList(),
+                Duration.ofSeconds(hook.integer("timeout", 1, 3600).orElse(30)),
+                environment.path(where.replaceFirst(":\\d+$", "")).resolve("..").normalize(),
+                where));
+      }
+    }
+    return all;
+  }
+
+  public String event() {
+    return before ? PRE : POST;
+  }
+}

@@ -1,0 +1,84 @@
+package dev.sanityeval.support.config;
+
+import dev.sanityeval.support.io.Json;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * A part of how an agent is started.
+ *
+ * @param files by their path in the fresh HOME
+ */
+public record LaunchOverrides(
+    List<String> args, Map<String, EnvTemplate> env, Map<String, String> files) {
+  public static final LaunchOverrides EMPTY = new LaunchOverrides(List.of(), Map.of(), Map.of());
+
+  static LaunchOverrides read(TomlSection table) {
+    Map<String, EnvTemplate> env = new TreeMap<>();
+    table
+        .variables("env")
+        .forEach((key, text) -> env.put(key, new EnvTemplate(text, table.where("env", key))));
+    Map<String, String> files = new TreeMap<>();
+    TomlSection contents = table.table("files");
+    for (String path : contents.keys()) {
+      contents.text(path).ifPresent(text -> files.put(underHome(path, table, "files"), text));
+    }
+    return new LaunchOverrides(table.texts("args"), env, files);
+  }
+
+  /** A path that a key gives, relative to HOME. */
+  static String underHome(String typed, TomlSection table, String key) {
+    String path = typed.replaceFirst("^~/", "");
+    if (!path.matches("[^/\\p{Cc}]+(/[^/\\p{Cc}]+)*")
+        || ("/" + path + "/").matches(".*/\\.\\.?/.*")) {
+      table.problem(key, "has a path that is not below HOME. Write it like .config/tool/file.");
+    }
+    return path;
+  }
+
+  /** With another's arguments after its own. Of one file, JSON is merged and other text joined. */
+  public LaunchOverrides under(LaunchOverrides upper) {
+    Map<String, EnvTemplate> allEnv = new TreeMap<>(upper.env);
+    // The first is the agent's main table, where the user's own variables are.
+    allEnv.putAll(env);
+    Map<String, String> allFiles = new TreeMap<>(files);
+    upper.files.forEach((path, text) ->
+        allFiles.merge(
+            path,
+            text,
+            (low, high) ->
+                Json.parseSettings(low)
+                    .flatMap(base ->
+                        Json.parseSettings(high).map(more -> Json.pretty(merge(base, more))))
+                    .orElse(low + "\n" + high)));
+    return new LaunchOverrides(
+        Stream.concat(args.stream(), upper.args.stream()).toList(), allEnv, allFiles);
+  }
+
+  private static JsonNode merge(JsonNode base, JsonNode more) {
+    if (!base.isObject() || !more.isObject()) {
+      return more;
+    }
+    more.forEachEntry((key, value) -> base.asObject().set(key, merge(base.path(key), value)));
+    return base;
+  }
+
+  /** Without the keys that a preset reads from the user's environment, which a login replaces. */
+  public LaunchOverrides withoutPresetKeys() {
+    Map<String, EnvTemplate> rest = new TreeMap<>(env);
+    rest.values()
+        .removeIf(
+            value -> value.where().equals(SettingsLoader.PRESET) && !value.variables().isEmpty());
+    return new LaunchOverrides(args, rest, files);
+  }
+
+  public boolean mentions(String placeholder) {
+    return Stream.of(
+            args.stream(), env.values().stream().map(EnvTemplate::text), files.values().stream())
+        .flatMap(texts -> texts)
+        .anyMatch(text -> text.contains(placeholder));
+  }
+}

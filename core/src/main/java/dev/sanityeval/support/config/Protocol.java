@@ -1,0 +1,51 @@
+package dev.sanityeval.support.config;
+
+import java.net.URI;
+import java.util.List;
+import java.util.Map;
+
+/** A family of wire APIs, and the variables by which its clients find their provider. */
+public enum Protocol {
+  ANTHROPIC("ANTHROPIC_BASE_URL", "", "ANTHROPIC_API_KEY"),
+  OPENAI("OPENAI_BASE_URL", "/v1", "OPENAI_API_KEY"),
+  GOOGLE("GOOGLE_GEMINI_BASE_URL", "", "GEMINI_API_KEY");
+
+  /** Anthropic's clients send the key in this variable as a bearer token. */
+  public static final String BEARER_VARIABLE = "ANTHROPIC_AUTH_TOKEN";
+
+  private final String urlVariable;
+  private final String urlPath;
+  private final String keyVariable;
+
+  Protocol(String urlVariable, String urlPath, String keyVariable) {
+    this.urlVariable = urlVariable;
+    this.urlPath = urlPath;
+    this.keyVariable = keyVariable;
+  }
+
+  public String urlVariable() {
+    return urlVariable;
+  }
+
+  /** Where its clients look for a key, the usual place first. */
+  public List<String> keyVariables() {
+    return switch (this) {
+      case ANTHROPIC -> List.of(keyVariable, BEARER_VARIABLE);
+      case OPENAI -> List.of(keyVariable);
+      case GOOGLE -> List.of(keyVariable, "GOOGLE_API_KEY");
+    };
+  }
+
+  public Map<String, String> clientVariables(String origin, String key) {
+    return Map.of(urlVariable, origin + urlPath, keyVariable, key);
+  }
+
+  /** Where a provider serves a path of the gateway's, by the habit of this family's clients. */
+  public String locate(URI baseUrl, String path) {
+    String base = baseUrl.toString().replaceFirst("/+$", "");
+    // OpenAI's clients take the version to be part of the address, and not every server's is v1.
+    return this == OPENAI && !baseUrl.getPath().matches("/*")
+        ? base + path.substring(urlPath.length())
+        : base.replaceFirst("/v1(alpha|beta)?$", "") + path;
+  }
+}

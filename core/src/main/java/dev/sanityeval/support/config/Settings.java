@@ -1,0 +1,77 @@
+package dev.sanityeval.support.config;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The configuration in force.
+ *
+ * @param files the user's files that were read, the nearest last
+ * @param prices the user's own
+ * @param values every value with its origin, secrets not masked
+ */
+public record Settings(
+    List<Path> files,
+    Path sessionDir,
+    Path cacheDir,
+    Duration testTimeout,
+    @Nullable Integer maxAttempts,
+    SpendingCaps runCaps,
+    SpendingCaps trialCaps,
+    Map<String, Price> prices,
+    ImageSettings images,
+    SandboxSettings sandbox,
+    Map<String, ProviderSettings> providers,
+    Map<String, AgentSettings> agents,
+    List<HookSettings> hooks,
+    NativeSettings nativeAgent,
+    List<Setting> values) {
+
+  private static final String MASK = "********";
+
+  /** Every value with its origin, fit to be shown. */
+  public List<Setting> maskedValues() {
+    return values.stream().map(Settings::mask).toList();
+  }
+
+  /** For {@code --api-key VALUE} and {@code --token=VALUE}. */
+  private static List<String> maskArguments(List<?> words) {
+    List<String> masked = new ArrayList<>();
+    boolean afterSecretFlag = false;
+    for (Object word : words) {
+      String[] parts = String.valueOf(word).split("=", 2);
+      boolean secretFlag = parts[0].startsWith("-") && Secrets.isSecretName(parts[0]);
+      if (secretFlag && parts.length == 2) {
+        masked.add(parts[0] + "=" + MASK);
+      } else {
+        masked.add(
+            afterSecretFlag && !parts[0].startsWith("-")
+                ? MASK
+                : Secrets.withoutLogins(String.valueOf(word)));
+      }
+      afterSecretFlag = secretFlag && parts.length == 1;
+    }
+    return masked;
+  }
+
+  private static Setting mask(Setting setting) {
+    if (setting.value() instanceof List<?> words) {
+      return new Setting(setting.key(), maskArguments(words), setting.origin());
+    }
+    if (!(setting.value() instanceof String text)) {
+      return setting;
+    }
+    String name = setting.key().substring(setting.key().lastIndexOf('.') + 1);
+    // A file of the user's may hold anything.
+    boolean file =
+        setting.key().contains(".files.") && !setting.origin().equals(SettingsLoader.PRESET);
+    boolean secret =
+        (file || Secrets.isSecretName(name)) && !new EnvTemplate(text, "").isOnlyReferences();
+    return new Setting(
+        setting.key(), secret ? MASK : Secrets.withoutLogins(text), setting.origin());
+  }
+}

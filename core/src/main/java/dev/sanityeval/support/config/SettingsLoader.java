@@ -1,0 +1,239 @@
+package dev.sanityeval.support.config;
+
+import dev.sanityeval.support.errors.Problems;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.io.FileOps;
+import dev.sanityeval.support.io.Installation;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.BiConsumer;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.tomlj.Toml;
+
+/** Merges the defaults, the presets, the environment and the user's files into one Settings. */
+public final class SettingsLoader {
+  /** The origin of what a preset gives. */
+  public static final String PRESET = "preset";
+
+  private final ProcessEnvironment environment;
+  private final Installation installation;
+
+  public SettingsLoader(ProcessEnvironment environment, Installation installation) {
+    this.environment = environment;
+    this.installation = installation;
+  }
+
+  /**
+   * @param configFile read in place of {@code ./sanity.toml}
+   * @param sandboxFlag {@code --sandbox}, which wins over the files
+   * @param problems takes every fault; the result then holds what could be read
+   */
+  public Settings load(
+      @Nullable Path configFile, @Nullable SandboxKind sandboxFlag, Problems problems) {
+    return load(files(configFile), _ -> presets(presetNames()), sandboxFlag, problems);
+  }
+
+  /**
+   * @param presets gives the presets to lay under the user's files
+   */
+  private Settings load(
+      List<Path> files,
+      UnaryOperator<List<TomlFile>> presets,
+      @Nullable SandboxKind sandboxFlag,
+      Problems problems) {
+    List<TomlFile> own = new ArrayList<>();
+    for (Path file : files) {
+      problems.attempt(() -> TomlFile.read(file, environment.show(file))).ifPresent(own::add);
+    }
+    List<TomlFile> layers = new ArrayList<>();
+    layers.add(TomlFile.parse(Installation.text("defaults.toml").orElseThrow(), "default"));
+    layers.addAll(presets.apply(own));
+    layers.addAll(fromVariables());
+    layers.addAll(own);
+    if (sandboxFlag != null) {
+      layers.add(
+          TomlFile.parse("sandbox.backend = '" + Wording.nameOf(sandboxFlag) + "'", "--sandbox"));
+    }
+    TomlSection root = TomlSection.root(layers, problems);
+
+    TomlSection harness = root.table("harness");
+    Path sessionDir = environment.path(harness.requiredText("session_dir"));
+    Path cacheDir = environment.path(harness.requiredText("cache_dir"));
+    int testSeconds = harness.positiveInteger("default_timeout").orElse(1);
+    Integer maxAttempts = harness.positiveInteger("max_attempts").orElse(null);
+    // SanityHarness's files may have this key, which never had an effect.
+    var _ = harness.text("output_format");
+    SpendingCaps runCaps = SpendingCaps.read(harness, "max_");
+    SpendingCaps trialCaps = SpendingCaps.read(harness, "max_trial_");
+    Map<String, Price> prices = Price.readAll(root.table("prices"));
+    ImageSettings images = ImageSettings.read(root.table("docker"));
+    SandboxSettings sandbox = SandboxSettings.read(root.table("sandbox"));
+    Map<String, ProviderSettings> providers = providers(root.table("providers"));
+    List<HookSettings> hooks = HookSettings.readAll(root.table("hooks"), environment);
+    TomlSection agentTables = root.table("agents");
+    Map<String, AgentSettings> agents = agents(agentTables, providers.keySet());
+    NativeSettings nativeAgent =
+        agents.containsKey(NativeSettings.NAME)
+            ? NativeSettings.DEFAULT
+            : NativeSettings.read(agentTables.table(NativeSettings.NAME), providers.keySet());
+    root.rejectUnknownKeys();
+    return new Settings(
+        files,
+        sessionDir,
+        cacheDir,
+        Duration.ofSeconds(testSeconds),
+        maxAttempts,
+        runCaps,
+        trialCaps,
+        prices,
+        images,
+        sandbox,
+        providers,
+        agents,
+        hooks,
+        nativeAgent,
+        root.settings());
+  }
+
+  /** Those that are read with no {@code --config}, if they exist; the nearest last. */
+  public static List<Path> usualFiles(ProcessEnvironment environment) {
+    return List.of(
+        environment.configFolder().resolve("config.toml"),
+        environment.home().resolve(".sanity.toml"),
+        environment.path("sanity.toml"));
+  }
+
+  /**
+   * Reports the faults of the user's files. Parsing is slow, so it reads only what they build on.
+   */
+  public void check(@Nullable Path configFile, Problems problems) {
+    List<Path> files = files(configFile);
+    if (!files.isEmpty()) {
+      var _ = load(files, SettingsLoader::presetsUnder, null, problems);
+    }
+  }
+
+  private static List<TomlFile> presetsUnder(List<TomlFile> own) {
+    Set<String> named = agentsIn(own);
+    named.addAll(agentsIn(presets(named)));
+    return presets(named);
+  }
+
+  /** Those that the files define or change, and those that they are like. */
+  private static Set<String> agentsIn(List<TomlFile> files) {
+    Set<String> names = new TreeSet<>();
+    for (TomlFile file : files) {
+      TomlSection agents = TomlSection.root(List.of(file), new Problems()).table("agents");
+      for (String name : agents.keys()) {
+        names.add(name);
+        agents.peek(name, "like").ifPresent(names::add);
+      }
+    }
+    return names;
+  }
+
+  private List<Path> files(@Nullable Path configFile) {
+    List<Path> usual = usualFiles(environment);
+    Set<Path> files = new LinkedHashSet<>(usual.subList(0, usual.size() - 1));
+    files.removeIf(file -> !Files.exists(file));
+    Path nearest = configFile != null ? configFile : usual.getLast();
+    if (configFile != null || Files.exists(nearest)) {
+      files.remove(nearest);
+      files.add(nearest);
+    }
+    return List.copyOf(files);
+  }
+
+  private static List<TomlFile> presets(Collection<String> names) {
+    return names.stream()
+        .flatMap(name -> Installation.text("agents/" + name + ".toml").stream())
+        .map(text -> TomlFile.parse(text, PRESET))
+        .toList();
+  }
+
+  private List<String> presetNames() {
+    try {
+      return FileOps.children(installation.data("agents")).stream()
+          .map(file -> String.valueOf(file.getFileName()).replace(".toml", ""))
+          .toList();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private List<TomlFile> fromVariables() {
+    List<TomlFile> layers = new ArrayList<>();
+    BiConsumer<String, String> setIfPresent =
+        (variable, key) ->
+            environment
+                .get(variable)
+                .map(value -> variable.equals("XDG_CACHE_HOME") ? value + "/sanity" : value)
+                .map(value -> key + " = \"" + Toml.tomlEscape(value) + '"')
+                .ifPresent(line -> layers.add(TomlFile.parse(line, "$" + variable)));
+    setIfPresent.accept("XDG_CACHE_HOME", "harness.cache_dir");
+    setIfPresent.accept("SANITY_CACHE_DIR", "harness.cache_dir");
+    for (Protocol protocol : Protocol.values()) {
+      String table = "providers." + Wording.nameOf(protocol);
+      setIfPresent.accept(protocol.urlVariable(), table + ".base_url");
+      protocol.keyVariables().stream()
+          .filter(name -> environment.get(name).isPresent())
+          .findFirst()
+          .ifPresent(name ->
+              layers.add(
+                  TomlFile.parse(
+                      "[%s]\napi_key = \"${%s}\"\nbearer = %s"
+                          .formatted(table, name, name.equals(Protocol.BEARER_VARIABLE)),
+                      "$" + name)));
+    }
+    return layers;
+  }
+
+  private static Map<String, ProviderSettings> providers(TomlSection tables) {
+    Map<String, ProviderSettings> providers = new TreeMap<>();
+    tables
+        .keys()
+        .forEach(name -> providers.put(name, ProviderSettings.read(name, tables.table(name))));
+    return providers;
+  }
+
+  private static Map<String, AgentSettings> agents(TomlSection tables, Set<String> providers) {
+    Map<String, AgentSettings> agents = new TreeMap<>();
+    for (String name : tables.keys()) {
+      if (AgentSettings.OWN.contains(name)) {
+        tables.problem(name, "is an agent of the harness itself. Choose another name.");
+      }
+      Optional<String> like = tables.peek(name, "like");
+      if (name.equals(NativeSettings.NAME)
+          && like.isEmpty()
+          && tables.peek(name, "command").isEmpty()) {
+        continue;
+      }
+      Optional<String> base =
+          like.filter(
+              other -> tables.keys().contains(other) && tables.peek(other, "like").isEmpty());
+      // What a user changes in one preset does not reach another.
+      boolean preset = tables.where(name, "like").equals(PRESET);
+      TomlSection table =
+          base.map(other -> tables.table(name, other, file -> !preset || file.equals(PRESET)))
+              .orElseGet(() -> tables.table(name));
+      if (table.text("like").isPresent() && base.isEmpty()) {
+        table.problem("like", "must name an agent that is not itself like another.");
+      }
+      agents.put(name, AgentSettings.read(name, table, providers));
+    }
+    return agents;
+  }
+}

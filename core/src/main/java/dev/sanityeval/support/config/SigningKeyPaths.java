@@ -1,0 +1,74 @@
+package dev.sanityeval.support.config;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Where the key that signs results is kept, which is also what no sandbox may see. */
+public final class SigningKeyPaths {
+  /** Holds a key, or names a file that does. Its value never goes into a message. */
+  public static final String VARIABLE = "SANITY_SIGNING_KEY";
+
+  private SigningKeyPaths() {}
+
+  /** The key that is used, and made if need be, when the variable is not set. */
+  public static Path defaultFile(ProcessEnvironment environment) {
+    return folder(environment).resolve("key.pem");
+  }
+
+  /** The file that the variable names, if it names one that exists. */
+  public static Optional<Path> namedFile(ProcessEnvironment environment) {
+    try {
+      return environment.get(VARIABLE).map(environment::path).filter(Files::exists);
+    } catch (InvalidPathException _) {
+      return Optional.empty();
+    }
+  }
+
+  /** A resumed run works from its first folder, where a relative name would mean another file. */
+  public static ProcessEnvironment anchor(ProcessEnvironment environment) {
+    Map<String, String> variables = new HashMap<>(environment.variables());
+    namedFile(environment).ifPresent(file -> variables.put(VARIABLE, file.toString()));
+    return new ProcessEnvironment(variables, environment.workingDir());
+  }
+
+  /** Makes the folder of the default key, for its owner alone. */
+  public static void makeFolder(ProcessEnvironment environment) throws IOException {
+    Files.createDirectories(environment.configFolder());
+    Files.createDirectories(
+        folder(environment),
+        PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+  }
+
+  /**
+   * The paths to hide. Only what exists can be masked, so the folder is made first: otherwise an
+   * agent could read a key that another run makes meanwhile, or plant one of its own.
+   */
+  public static List<Path> reserve(ProcessEnvironment environment) {
+    try {
+      makeFolder(environment);
+    } catch (IOException _) {
+      // Then no key can be made there either, and signing says so.
+    }
+    return all(environment);
+  }
+
+  /** The paths to hide, for a command that may make nothing. */
+  public static List<Path> all(ProcessEnvironment environment) {
+    return Stream.concat(
+            Stream.of(folder(environment), defaultFile(environment)),
+            namedFile(environment).stream())
+        .toList();
+  }
+
+  private static Path folder(ProcessEnvironment environment) {
+    return environment.configFolder().resolve("signing");
+  }
+}

@@ -1,0 +1,69 @@
+package dev.sanityeval.support.config;
+
+import dev.sanityeval.support.errors.EnvironmentException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * What the user lets tasks have of the host. A task can only ask.
+ *
+ * @param variables the names of those that tasks may read
+ */
+public record TaskGrants(boolean network, List<String> variables) {
+  public static final String NETWORK_FIX =
+      "To let tasks that ask for it use the network, set task_network = true under [sandbox].";
+
+  private static final Pattern REFERENCE = Pattern.compile("\\$\\{([A-Za-z_]\\w*)(?::-([^}]*))?}");
+
+  static TaskGrants read(TomlSection sandbox) {
+    return new TaskGrants(sandbox.flag("task_network").orElse(false), sandbox.texts("task_env"));
+  }
+
+  /** The names of the user's variables that a task's values ask for. */
+  public static List<String> askedFor(Collection<String> values) {
+    return values.stream()
+        .flatMap(value -> REFERENCE.matcher(value).results())
+        .map(found -> found.group(1))
+        .distinct()
+        .toList();
+  }
+
+  /**
+   * Fills in what a task's values ask for: the user's variable where that is allowed and set, else
+   * the task's default.
+   *
+   * @param taken hears each value of the user's that was used
+   * @throws EnvironmentException if there is neither
+   */
+  public Map<String, String> fill(
+      Map<String, String> values, ProcessEnvironment environment, Consumer<String> taken) {
+    Map<String, String> filled = new TreeMap<>(values);
+    filled.replaceAll((_, value) ->
+        REFERENCE
+            .matcher(value)
+            .replaceAll(found -> Matcher.quoteReplacement(value(found, environment, taken))));
+    return filled;
+  }
+
+  private String value(
+      MatchResult reference, ProcessEnvironment environment, Consumer<String> taken) {
+    String name = reference.group(1);
+    boolean allowed = variables.contains(name) && !name.equals(SigningKeyPaths.VARIABLE);
+    Optional<String> users = environment.get(name).filter(_ -> allowed);
+    users.ifPresent(taken);
+    return users
+        .or(() -> Optional.ofNullable(reference.group(2)))
+        .orElseThrow(() ->
+            new EnvironmentException(
+                "consent_missing",
+                "The task asks for your variable %s. To hand it to the task and its agent, export it%s."
+                    .formatted(name, allowed ? "" : " and list it in task_env under [sandbox]")));
+  }
+}

@@ -1,0 +1,321 @@
+package dev.sanityeval.support.config;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.sanityeval.support.errors.Problems;
+import dev.sanityeval.support.errors.Wording;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.tomlj.TomlArray;
+import org.tomlj.TomlTable;
+
+/**
+ * One TOML table, read through any number of layered files of which the last wins key by key.
+ *
+ * <p>Reading never throws: a bad value becomes a problem with its file and line, and reads as
+ * absent. Every key that is asked for becomes known, and {@link #rejectUnknownKeys} reports the
+ * rest, so the code that reads a file is its only schema.
+ */
+public final class TomlSection {
+  private static final Pattern VARIABLE_NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
+
+  private final String prefix;
+  private final String location;
+  private final List<TomlFile> layers;
+  private final Problems problems;
+  private final Map<String, Setting> settings;
+  private final Set<String> known = new TreeSet<>();
+  private final List<TomlSection> children = new ArrayList<>();
+
+  private TomlSection(
+      String prefix,
+      String location,
+      List<TomlFile> layers,
+      Problems problems,
+      Map<String, Setting> settings) {
+    this.prefix = prefix;
+    this.location = location;
+    this.layers = layers;
+    this.problems = problems;
+    this.settings = settings;
+  }
+
+  public static TomlSection root(List<TomlFile> layers, Problems problems) {
+    return new TomlSection("", layers.getLast().name(), layers, problems, new LinkedHashMap<>());
+  }
+
+  /** Every value read so far from this file's tables, in the order of reading. */
+  public List<Setting> settings() {
+    return List.copyOf(settings.values());
+  }
+
+  public boolean exists() {
+    return !layers.isEmpty();
+  }
+
+  /** The keys present, for a table whose keys the user chooses. */
+  public Set<String> keys() {
+    Set<String> keys = new LinkedHashSet<>();
+    layers.forEach(layer -> keys.addAll(layer.table().keySet()));
+    return keys;
+  }
+
+  /** The file and line of a key's winning value, or of this table when it has none. */
+  public String where(String key) {
+    return layers.reversed().stream()
+        .filter(layer -> layer.table().contains(List.of(key)))
+        .map(layer -> layer.where(key))
+        .findFirst()
+        .orElse(location);
+  }
+
+  /** The same, for a key in one of this table's tables. */
+  public String where(String table, String key) {
+    return layers.reversed().stream()
+        .filter(layer -> layer.table().isTable(List.of(table)))
+        .map(layer -> new TomlFile(layer.name(), layer.table().getTableOrEmpty(List.of(table))))
+        .filter(inner -> inner.table().contains(List.of(key)))
+        .map(inner -> inner.where(key))
+        .findFirst()
+        .orElse(where(table));
+  }
+
+  public void problem(String key, String message) {
+    problems.add(where(key), prefix + key + " " + message);
+  }
+
+  public Optional<String> text(String key) {
+    return read(key, "text in quotes", TomlSection::asText);
+  }
+
+  public String requiredText(String key) {
+    Optional<String> text =
+        read(key, "text in quotes, and not empty", v -> asText(v).filter(s -> !s.isBlank()));
+    require(key);
+    return text.orElse("");
+  }
+
+  public void require(String key) {
+    if (!keys().contains(key)) {
+      problem(key, "is missing. Add it.");
+    }
+  }
+
+  /** One of a few words, in any letter case. */
+  public Optional<String> choice(String key, List<String> choices) {
+    return read(
+        key,
+        choices.stream().map(choice -> '"' + choice + '"').collect(joining(" or ")),
+        v -> asText(v).map(s -> s.strip().toLowerCase(Locale.ROOT)).filter(choices::contains));
+  }
+
+  /** A constant, by its name in lower case. */
+  public <E extends Enum<E>> Optional<E> constant(String key, Class<E> type) {
+    return choice(key, EnumSet.allOf(type).stream().map(Wording::nameOf).toList())
+        .map(name -> Enum.valueOf(type, name.toUpperCase(Locale.ROOT)));
+  }
+
+  public Optional<Boolean> flag(String key) {
+    return read(
+        key, "true or false", v -> v instanceof Boolean b ? Optional.of(b) : Optional.empty());
+  }
+
+  public Optional<Integer> positiveInteger(String key) {
+    return integer(key, 1, Integer.MAX_VALUE);
+  }
+
+  public Optional<Integer> integer(String key, int least, int max) {
+    return read(
+        key,
+        "a whole number from " + least + " to " + max,
+        v ->
+            v instanceof Long n && n >= least && n <= max
+                ? Optional.of(n.intValue())
+                : Optional.empty());
+  }
+
+  public Optional<Long> positiveLong(String key) {
+    return read(
+        key,
+        "a whole number above 0",
+        v -> v instanceof Long n && n > 0 ? Optional.of(n) : Optional.empty());
+  }
+
+  /** An amount of money, which may be nothing. */
+  public Optional<Double> amount(String key) {
+    return read(
+        key,
+        "a number from 0 to 1000000",
+        v ->
+            v instanceof Number n && n.doubleValue() >= 0 && n.doubleValue() <= 1e6
+                ? Optional.of(n.doubleValue())
+                : Optional.empty());
+  }
+
+  public Optional<Double> positiveNumber(String key) {
+    return read(
+        key,
+        "a number above 0, up to 1000000",
+        v ->
+            v instanceof Number n && n.doubleValue() > 0 && n.doubleValue() <= 1e6
+                ? Optional.of(n.doubleValue())
+                : Optional.empty());
+  }
+
+  public List<String> texts(String key) {
+    return read(key, "a list of texts, such as [\"a\", \"b\"]", TomlSection::asTexts)
+        .orElse(List.of());
+  }
+
+  /** A list of texts, or one text with commas. */
+  public List<String> commaList(String key) {
+    return read(
+            key,
+            "a list of texts, or one text with commas",
+            v ->
+                asTexts(v)
+                    .or(() ->
+                        asText(v)
+                            .map(
+                                text -> text.isBlank() ? List.of() : List.of(text.split(",", -1)))))
+        .orElse(List.of());
+  }
+
+  /** A table of environment variables. */
+  public Map<String, String> variables(String key) {
+    TomlSection table = table(key);
+    Map<String, String> variables = new TreeMap<>();
+    for (String name : table.keys()) {
+      if (!VARIABLE_NAME.matcher(name).matches()) {
+        table.problem(name, "is not a variable's name. Use letters, digits and _.");
+      }
+      table.text(name).ifPresent(value -> variables.put(name, value));
+    }
+    return variables;
+  }
+
+  public TomlSection table(String key) {
+    return child(key, layersOf(key));
+  }
+
+  /**
+   * A table, laid over another of this section's.
+   *
+   * @param taken by their names, the files from which the other table counts
+   */
+  public TomlSection table(String key, String base, Predicate<String> taken) {
+    return child(
+        key,
+        Stream.concat(
+                layersOf(base).stream().filter(layer -> taken.test(layer.name())),
+                layersOf(key).stream())
+            .toList());
+  }
+
+  /** A text in a table, without a word on whether it is one. */
+  public Optional<String> peek(String table, String key) {
+    return layersOf(table).reversed().stream()
+        .flatMap(layer -> Stream.ofNullable(layer.table().get(List.of(key))))
+        .findFirst()
+        .flatMap(TomlSection::asText);
+  }
+
+  private List<TomlFile> layersOf(String key) {
+    known.add(key);
+    List<TomlFile> tables = new ArrayList<>();
+    for (TomlFile layer : layers) {
+      Object value = layer.table().get(List.of(key));
+      if (value instanceof TomlTable table) {
+        tables.add(new TomlFile(layer.name(), table));
+      } else if (value != null) {
+        problems.add(layer.where(key), prefix + key + " must be a table: [" + prefix + key + "].");
+      }
+    }
+    return tables;
+  }
+
+  /** The tables written as {@code [[key]]}. */
+  public List<TomlSection> tables(String key) {
+    known.add(key);
+    List<TomlSection> sections = new ArrayList<>();
+    for (TomlFile layer : layers) {
+      Object value = layer.table().get(List.of(key));
+      if (value instanceof TomlArray array
+          && array.toList().stream().allMatch(TomlTable.class::isInstance)) {
+        for (Object table : array.toList()) {
+          sections.add(child(key, List.of(new TomlFile(layer.name(), (TomlTable) table))));
+        }
+      } else if (value != null) {
+        problems.add(layer.where(key), prefix + key + " must be written [[" + key + "]].");
+      }
+    }
+    return sections;
+  }
+
+  /** Reports every key, here and in the tables read from here, that nothing asked for. */
+  public void rejectUnknownKeys() {
+    for (TomlFile layer : layers) {
+      for (String key : layer.table().keySet()) {
+        if (!known.contains(key)) {
+          problems.add(
+              layer.where(key),
+              "unknown key \"" + prefix + key + "\". " + Wording.suggest(key, known));
+        }
+      }
+    }
+    children.forEach(TomlSection::rejectUnknownKeys);
+  }
+
+  private TomlSection child(String key, List<TomlFile> tables) {
+    TomlSection child = new TomlSection(prefix + key + ".", where(key), tables, problems, settings);
+    children.add(child);
+    return child;
+  }
+
+  private <T> Optional<T> read(String key, String expected, Function<Object, Optional<T>> convert) {
+    known.add(key);
+    Optional<T> winner = Optional.empty();
+    for (TomlFile layer : layers) {
+      Object raw = layer.table().get(List.of(key));
+      if (raw == null) {
+        continue;
+      }
+      Optional<T> value = convert.apply(raw);
+      if (value.isPresent()) {
+        winner = value;
+        settings.put(prefix + key, new Setting(prefix + key, value.get(), layer.where(key)));
+      } else {
+        // The value itself stays out of the message: it may be a key.
+        problems.add(layer.where(key), prefix + key + " must be " + expected + ".");
+      }
+    }
+    return winner;
+  }
+
+  private static Optional<String> asText(Object value) {
+    return value instanceof String text && !text.contains("\0")
+        ? Optional.of(text)
+        : Optional.empty();
+  }
+
+  private static Optional<List<String>> asTexts(Object value) {
+    if (!(value instanceof TomlArray array)) {
+      return Optional.empty();
+    }
+    List<String> texts = array.toList().stream().flatMap(v -> asText(v).stream()).toList();
+    return texts.size() == array.size() ? Optional.of(texts) : Optional.empty();
+  }
+}

@@ -1,0 +1,5 @@
+/** The user's environment and settings, each value with its origin. */
+@NullMarked
+package dev.sanityeval.support.config;
+
+import org.jspecify.annotations.NullMarked;

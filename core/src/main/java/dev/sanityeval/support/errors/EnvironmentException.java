@@ -1,0 +1,36 @@
+package dev.sanityeval.support.errors;
+
+import static java.util.Objects.requireNonNull;
+
+/** The machine, not the user's input or the agent, kept something from working. */
+public final class EnvironmentException extends RuntimeException {
+  private final String kind;
+  private final String log;
+
+  public EnvironmentException(String kind, String message) {
+    this(kind, message, "");
+  }
+
+  /**
+   * @param kind the {@code failure.kind} of a trial that this leaves unscored
+   * @param log the output of the step that failed
+   */
+  public EnvironmentException(String kind, String message, String log) {
+    super(message);
+    this.kind = kind;
+    this.log = log;
+  }
+
+  public String kind() {
+    return kind;
+  }
+
+  public String log() {
+    return log;
+  }
+
+  @Override
+  public String getMessage() {
+    return requireNonNull(super.getMessage());
+  }
+}

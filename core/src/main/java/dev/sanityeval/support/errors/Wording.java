@@ -1,0 +1,102 @@
+package dev.sanityeval.support.errors;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Locale;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+
+/** Phrases that many messages share. */
+public final class Wording {
+  private static final int MAX_LISTED = 20;
+  private static final Pattern CONTROLS =
+      Pattern.compile("[\\p{Cc}\\u202A-\\u202E\\u2066-\\u2069&&[^\\n\\t]]");
+  private static final Pattern BLANKS = Pattern.compile("\\s+");
+
+  private Wording() {}
+
+  /** The next step after an unknown name: the nearest known one, or else the known ones. */
+  public static String suggest(String unknown, Collection<String> known) {
+    if (known.isEmpty()) {
+      return "None is defined.";
+    }
+    String typed = shorten(unknown, 100).toLowerCase(Locale.ROOT);
+    LevenshteinDistance distance = LevenshteinDistance.getDefaultInstance();
+    String nearest = Collections.min(known, Comparator.comparing(n -> distance.apply(typed, n)));
+    if (distance.apply(typed, nearest) <= Math.max(2, typed.length() / 2)) {
+      return "Did you mean \"" + nearest + "\"?";
+    }
+    return "Choose from: " + list(new TreeSet<>(known), MAX_LISTED) + ".";
+  }
+
+  /** For example, {@code a, b and 3 more}. */
+  public static String list(Collection<String> names, int max) {
+    String shown = names.stream().limit(max).collect(joining(", "));
+    return names.size() > max ? shown + " and " + (names.size() - max) + " more" : shown;
+  }
+
+  /** For example, {@code 1 test} or {@code 2 tests}. */
+  public static String count(long count, String noun) {
+    return count + " " + noun + (count == 1 ? "" : "s");
+  }
+
+  /** With no exponent, and no zeros after its last decimal. */
+  public static String number(double number) {
+    return BigDecimal.valueOf(number).stripTrailingZeros().toPlainString();
+  }
+
+  public static String shorten(String text, int max) {
+    return text.codePointCount(0, text.length()) <= max
+        ? text
+        : text.substring(0, text.offsetByCodePoints(0, max - 3)) + "...";
+  }
+
+  /** The name of a constant as users see it. */
+  public static String nameOf(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT);
+  }
+
+  /** Replaces what a terminal would obey, or what would reorder text, with a visible mark. */
+  public static String printable(String text) {
+    return CONTROLS.matcher(text).replaceAll("\uFFFD");
+  }
+
+  /** As {@link #printable}, on one line. */
+  public static String oneLine(String text) {
+    return printable(BLANKS.matcher(text).replaceAll(" ").strip());
+  }
+
+  /** What went wrong with a file, without the name of an exception class. */
+  public static String describe(IOException e) {
+    return switch (e) {
+      case NoSuchFileException f -> f.getFile() + ": no such file or folder";
+      case AccessDeniedException f -> f.getFile() + ": permission denied";
+      case FileAlreadyExistsException f -> f.getFile() + ": a file is in the way";
+      case NotDirectoryException f -> f.getFile() + ": not a folder";
+      default -> requireNonNullElse(e.getMessage(), "input or output failed");
+    };
+  }
+
+  /** Cents at least, and two significant digits for less than that. */
+  public static String dollars(double amount) {
+    BigDecimal exact = BigDecimal.valueOf(amount);
+    return "$"
+        + (amount >= 0.1 || amount == 0
+                ? exact.setScale(2, RoundingMode.HALF_UP)
+                : exact.round(new MathContext(2)))
+            .toPlainString();
+  }
+}

@@ -1,0 +1,54 @@
+package dev.sanityeval.support.io;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+
+/** Splits a stream into lines of UTF-8, without their endings and cut to a greatest length. */
+public final class LineSplitter extends ChunkStream {
+  /** Takes one line. */
+  public interface Sink {
+    void accept(String line) throws IOException;
+  }
+
+  private final ByteArrayOutputStream line = new ByteArrayOutputStream();
+  private final int longest;
+  private final Sink sink;
+
+  public LineSplitter(int longest, Sink sink) {
+    this.longest = longest;
+    this.sink = sink;
+  }
+
+  @Override
+  public void write(byte[] bytes, int offset, int length) throws IOException {
+    int start = offset;
+    for (int at = offset; at < offset + length; at++) {
+      if (bytes[at] == '\n') {
+        append(bytes, start, at);
+        emit();
+        start = at + 1;
+      }
+    }
+    append(bytes, start, offset + length);
+  }
+
+  private void append(byte[] bytes, int from, int to) {
+    line.write(bytes, from, Math.min(to - from, longest - line.size()));
+  }
+
+  private void emit() throws IOException {
+    String text = line.toString(UTF_8);
+    line.reset();
+    sink.accept(text.endsWith("\r") ? text.substring(0, text.length() - 1) : text);
+  }
+
+  /** Hands over a last line that had no ending. */
+  @Override
+  public void close() throws IOException {
+    if (line.size() > 0) {
+      emit();
+    }
+  }
+}

@@ -1,0 +1,16 @@
+package dev.sanityeval.support.process;
+
+/** The user stopped the command. Whatever was under way is void, and nobody's failure. */
+public final class CancelledException extends RuntimeException {
+  public CancelledException() {
+    super("interrupted");
+  }
+
+  /** For a thread that was interrupted while it waited. */
+  public static CancelledException by(InterruptedException e) {
+    Thread.currentThread().interrupt();
+    CancelledException cancelled = new CancelledException();
+    cancelled.initCause(e);
+    return cancelled;
+  }
+}

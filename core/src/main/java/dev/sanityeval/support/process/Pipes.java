@@ -1,0 +1,48 @@
+package dev.sanityeval.support.process;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+
+/**
+ * Work on a child's streams, each on a platform thread: a pipe would pin a virtual one's carrier.
+ */
+public final class Pipes {
+  private Pipes() {}
+
+  public static <T> Future<T> inBackground(String name, Callable<T> work) {
+    FutureTask<T> task = new FutureTask<>(work);
+    Thread.ofPlatform().name(name).daemon().start(task);
+    return task;
+  }
+
+  /** What a program prints, up to 1 MiB. */
+  public static Future<String> text(InputStream in) {
+    return inBackground(
+        "pipe-text",
+        () -> {
+          String text = new String(in.readNBytes(1 << 20), UTF_8);
+          in.transferTo(OutputStream.nullOutputStream());
+          return text;
+        });
+  }
+
+  /** Passes bytes on as they come, until either side ends, and then closes the target. */
+  public static void pour(InputStream from, Closeable target, OutputStream to) {
+    byte[] buffer = new byte[32 << 10];
+    try (target) {
+      for (int read; (read = from.read(buffer)) >= 0; ) {
+        to.write(buffer, 0, read);
+        to.flush();
+      }
+    } catch (IOException _) {
+      // One side has gone, which the other learns from the close.
+    }
+  }
+}

@@ -1,0 +1,363 @@
+package dev.sanityeval.support.shell;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.shell.ShellNode.Group;
+import dev.sanityeval.support.shell.ShellNode.Simple;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Follows a line through every branch, substitution and wrapper, and lists what it may do. */
+public final class ShellAnalyzer {
+  private static final Pattern SHELLS = Pattern.compile("(r?ba|da|a|z|m?k)?sh");
+
+  /** Each runs text, or gives a name another meaning, in a way that is not followed. */
+  private static final Pattern UNFOLLOWED =
+      Pattern.compile(
+          "alias|hash|enable|fc|let|mapfile|readarray|compgen|complete|bind|shopt|jobs"
+              + "|su|sg|runuser|chroot|nsenter|setpriv|prlimit|script|parallel|at|batch"
+              + "|fish|t?csh|pwsh|ld-linux.*");
+
+  private static final Pattern SYSTEM_PROGRAM = Pattern.compile("((/usr)?/bin/)?[^/]+");
+  private static final Pattern STREAM =
+      Pattern.compile("/dev/(null|zero|u?random|std(in|out|err))");
+
+  private final ParseBudget budget = new ParseBudget();
+  private final Set<ShellEffect> effects = new LinkedHashSet<>();
+  private WorkingDirectories end = WorkingDirectories.UNKNOWN;
+  private int moves;
+  private boolean testing;
+  private boolean linked;
+  private boolean lost;
+
+  private ShellAnalyzer() {}
+
+  /**
+   * @throws UnanalyzableException if the text does not tell
+   */
+  public static ShellAnalyzer read(String line, WorkingDirectories start) {
+    ShellAnalyzer read = new ShellAnalyzer();
+    WorkingDirectories end = read.line(line, start).any();
+    read.end = read.lost ? WorkingDirectories.UNKNOWN : end;
+    return read;
+  }
+
+  /** The words of a line that is one command and nothing more; else empty. */
+  public static Optional<List<ShellWord>> words(String line) {
+    return ShellParser.parse(line, new ParseBudget()) instanceof Group(var _, List<ShellNode> parts)
+            && parts.size() == 1
+            && parts.getFirst() instanceof Simple simple
+            && simple.redirections().isEmpty()
+            && simple.input().isEmpty()
+            && simple.inner().isEmpty()
+            && (simple.assignments().isEmpty() || simple.words().isEmpty())
+        ? Optional.of(simple.words().isEmpty() ? simple.assignments() : simple.words())
+        : Optional.empty();
+  }
+
+  public List<ShellEffect> effects() {
+    return List.copyOf(effects);
+  }
+
+  /** Where a shell that outlives the line may be afterwards. */
+  public WorkingDirectories end() {
+    return end;
+  }
+
+  /** Where the shell may be after a part: if that succeeded, and in any case. */
+  private record Flow(WorkingDirectories succeeded, WorkingDirectories any) {
+    Flow(WorkingDirectories either) {
+      this(either, either);
+    }
+  }
+
+  private Flow line(String line, WorkingDirectories here) {
+    return budget.deeper(() -> walk(ShellParser.parse(line, budget), here));
+  }
+
+  private Flow walk(ShellNode node, WorkingDirectories here) {
+    return switch (node) {
+      case Simple simple -> simple(simple, here);
+      case Group(ShellNode.Kind kind, List<ShellNode> parts) ->
+          switch (kind) {
+            case SEQUENCE -> new Flow(sequence(parts, here));
+            case AND -> {
+              Flow left = walk(parts.getFirst(), here);
+              Flow right = walk(parts.getLast(), left.succeeded());
+              yield new Flow(right.succeeded(), left.any().or(right.any()));
+            }
+            case SUBSHELL -> {
+              sequence(parts, here);
+              yield new Flow(here);
+            }
+            case LOOP -> {
+              boolean wasLinked = linked;
+              WorkingDirectories after = sequence(parts, here);
+              yield new Flow(
+                  after.equals(here) && linked == wasLinked
+                      ? here
+                      : sequence(parts, WorkingDirectories.UNKNOWN));
+            }
+            case FUNCTION -> {
+              later(() -> sequence(parts, WorkingDirectories.UNKNOWN));
+              yield new Flow(here);
+            }
+          };
+    };
+  }
+
+  /** Of code that may run at any later point, and take the shell elsewhere when it does. */
+  private void later(Runnable walk) {
+    int before = moves;
+    walk.run();
+    lost |= moves > before;
+  }
+
+  private WorkingDirectories sequence(List<ShellNode> parts, WorkingDirectories start) {
+    WorkingDirectories here = start;
+    for (ShellNode part : parts) {
+      here = walk(part, here).any();
+    }
+    return here;
+  }
+
+  private Flow simple(Simple simple, WorkingDirectories start) {
+    WorkingDirectories here = lost ? WorkingDirectories.UNKNOWN : start;
+    simple.inner().forEach(inner -> walk(inner, here));
+    simple.assignments().forEach(this::assign);
+    simple.redirections().forEach(file -> open(file, here, false));
+    return command(
+        simple.words(),
+        simple.redirections().stream().allMatch(ShellNode.Redirection::writes)
+            ? simple.input()
+            : List.of(),
+        here);
+  }
+
+  private void assign(ShellWord assignment) {
+    if (ShellVariables.steers(assignment)) {
+      effects.add(new ShellEffect.Command(List.of(assignment), false));
+    }
+  }
+
+  private void open(ShellNode.Redirection file, WorkingDirectories here, boolean operand) {
+    ShellWord word = file.file();
+    if (STREAM.matcher(word.value()).matches()) {
+      return;
+    }
+    // A link that this line makes is not there yet to be resolved.
+    Set<String> paths = linked && !operand ? Set.of() : here.resolve(word);
+    if (paths.isEmpty() && !operand) {
+      effects.add(new ShellEffect.File(null, word.spelled(), file.writes(), false));
+    }
+    paths.forEach(
+        path -> effects.add(new ShellEffect.File(path, word.spelled(), file.writes(), operand)));
+  }
+
+  private Flow command(List<ShellWord> words, List<ShellWord> input, WorkingDirectories here) {
+    if (words.isEmpty()) {
+      return new Flow(here);
+    }
+    String name = words.getFirst().known();
+    String program = words.getFirst().program();
+    if (program.contains("=")
+        || ShellParser.RESERVED.matcher(name).matches()
+        || name.matches("(?s)/(proc|dev)/.*")
+        || UNFOLLOWED.matcher(program).matches()) {
+      throw new UnanalyzableException(
+          "what " + Wording.shorten(name, 60) + " would run cannot be told");
+    }
+    testing |= name.equals("[[");
+    if (testing) {
+      ShellVariables.checkTest(words);
+      testing = !words.getLast().value().equals("]]");
+    }
+    ShellVariables.assignedBy(words).forEach(this::assign);
+    List<ShellWord> arguments = words.subList(1, words.size());
+    boolean system = SYSTEM_PROGRAM.matcher(name).matches();
+    Optional<WrapperCommand> wrapper = WrapperCommand.named(program);
+    if (wrapper.isPresent() && !isLookup(words)) {
+      WrapperCommand.Parts parts = wrapper.get().split(words);
+      effects.add(
+          new ShellEffect.Command(
+              words, system && wrapper.get().plain() && !parts.command().isEmpty()));
+      return new Flow(budget.deeper(() -> wrapped(words, parts, input, here)).or(here));
+    }
+    if (SHELLS.matcher(program).matches()) {
+      Optional<String> script = scriptOf(arguments, input);
+      effects.add(new ShellEffect.Command(words, system && script.isPresent()));
+      script.ifPresent(text -> line(text, here));
+      return new Flow(here);
+    }
+    effects.add(new ShellEffect.Command(words, name.equals("eval")));
+    FileOperands.of(words).forEach(file -> open(file, here, true));
+    linked |= program.equals("ln");
+    switch (program) {
+      case "eval" -> {
+        return line(joined(arguments), here);
+      }
+      case "cd", "pushd", "popd" -> {
+        moves++;
+        WorkingDirectories there =
+            name.equals("cd") ? changed(arguments, here) : WorkingDirectories.UNKNOWN;
+        return new Flow(there, here.or(there));
+      }
+      case "trap" ->
+          arguments.stream()
+              .filter(word -> !word.value().matches("-[-lp]?"))
+              .limit(1)
+              .forEach(action -> later(() -> line(action.known(), WorkingDirectories.UNKNOWN)));
+      case "source", "." ->
+          arguments.stream()
+              .filter(word -> !word.value().equals("--"))
+              .limit(1)
+              .forEach(ShellAnalyzer::requireFile);
+      case "find" -> found(arguments);
+      default -> {}
+    }
+    return new Flow(here);
+  }
+
+  private static boolean isLookup(List<ShellWord> words) {
+    return words.size() > 1
+        && words.getFirst().value().equals("command")
+        && words.get(1).value().matches("-[vV]");
+  }
+
+  private static String joined(List<ShellWord> words) {
+    return words.stream().map(ShellWord::known).dropWhile("--"::equals).collect(joining(" "));
+  }
+
+  private static WorkingDirectories changed(List<ShellWord> arguments, WorkingDirectories here) {
+    if (arguments.isEmpty()) {
+      return WorkingDirectories.of("~");
+    }
+    return arguments.size() > 1 || arguments.getFirst().value().startsWith("-")
+        ? WorkingDirectories.UNKNOWN
+        : here.enter(arguments.getFirst());
+  }
+
+  private WorkingDirectories wrapped(
+      List<ShellWord> words,
+      WrapperCommand.Parts parts,
+      List<ShellWord> input,
+      WorkingDirectories here) {
+    List<ShellWord> command = parts.command();
+    Map<String, String> options = parts.options();
+    switch (words.getFirst().program()) {
+      case "env", "sudo" -> {
+        List<ShellWord> set =
+            command.stream().takeWhile(word -> word.value().contains("=")).toList();
+        // Unquoted, a value can hold a space and then a command.
+        set.forEach(word -> assign(ShellWord.literal(word.known())));
+        boolean elsewhere = options.containsKey("C") || options.containsKey("chdir");
+        command(
+            command.subList(set.size(), command.size()),
+            input,
+            elsewhere ? WorkingDirectories.UNKNOWN : here);
+      }
+      case "xargs" -> {
+        String mark = options.get("I");
+        List<ShellWord> given = command.isEmpty() ? List.of(ShellWord.literal("echo")) : command;
+        command(
+            mark != null
+                ? filled(given, mark)
+                : Stream.concat(given.stream(), Stream.of(new ShellWord("" + ShellWord.ANY, "...")))
+                    .toList(),
+            List.of(),
+            here);
+      }
+      case "watch" -> {
+        if (options.containsKey("x") || options.containsKey("exec")) {
+          command(command, List.of(), here);
+        } else {
+          line(joined(command), here);
+        }
+      }
+      default -> {
+        if (command.size() == 2 && command.getFirst().value().matches("-c|--command")) {
+          line(command.getLast().known(), here);
+        } else if (!command.isEmpty() && command.getFirst().value().startsWith("-")) {
+          throw new UnanalyzableException(
+              "what " + words.getFirst().program() + " would run cannot be told");
+        } else if (command.isEmpty()
+            && words.getFirst().program().matches("unshare|setarch|fakeroot")) {
+          throw new UnanalyzableException(
+              "it starts a shell that takes its commands from elsewhere");
+        } else {
+          return command(command, input, here).any();
+        }
+      }
+    }
+    return here;
+  }
+
+  private static List<ShellWord> filled(List<ShellWord> words, String mark) {
+    return words.stream()
+        .map(word -> new ShellWord(word.value().replace(mark, "" + ShellWord.ANY), word.spelled()))
+        .toList();
+  }
+
+  /** The commands of find's -exec and its like. */
+  private void found(List<ShellWord> arguments) {
+    for (int i = 0; i < arguments.size(); i++) {
+      ShellWord word = arguments.get(i);
+      if (word.value().matches("-(exec|ok)(dir)?")) {
+        int start = i + 1;
+        do {
+          i++;
+        } while (i < arguments.size()
+            && !arguments.get(i).known().equals(";")
+            && !(arguments.get(i).value().equals("+")
+                && arguments.get(i - 1).value().equals("{}")));
+        List<ShellWord> command = filled(arguments.subList(start, i), "{}");
+        budget.deeper(() -> command(command, List.of(), WorkingDirectories.UNKNOWN));
+      } else if (word.spelled().matches("(?s).*[$`{].*") || word.mayVanish()) {
+        // It could turn out to be -exec.
+        word.known();
+      }
+    }
+  }
+
+  /** What a shell is given to run; empty for a file, which cannot be seen into. */
+  private static Optional<String> scriptOf(List<ShellWord> arguments, List<ShellWord> input) {
+    boolean inline = false;
+    boolean fromInput = false;
+    int i = 0;
+    while (i < arguments.size() && arguments.get(i).value().matches("(?s)[-+].*")) {
+      String option = arguments.get(i++).known();
+      if (option.matches("--(version|help)")) {
+        return Optional.empty();
+      } else if (option.matches("--?")) {
+        break;
+      } else if (option.matches("[-+][aceflnsuvxE]*o") && i < arguments.size()) {
+        arguments.get(i++).known();
+      } else if (!option.matches("[-+][aceflnsuvxE]+|--(login|norc|noprofile|posix)")) {
+        throw new UnanalyzableException("what a shell runs with " + option + " cannot be told");
+      }
+      inline |= option.matches("[-+]\\w*c\\w*");
+      fromInput |= option.matches("[-+]\\w*s\\w*");
+    }
+    if (i < arguments.size() && inline && !fromInput) {
+      return Optional.of(arguments.get(i).known());
+    } else if (i < arguments.size() && !fromInput) {
+      requireFile(arguments.get(i));
+      return Optional.empty();
+    } else if (input.size() == 1 && !inline) {
+      return Optional.of(input.getFirst().known());
+    }
+    throw new UnanalyzableException("it starts a shell that takes its commands from elsewhere");
+  }
+
+  private static void requireFile(ShellWord script) {
+    if (script.known().matches("(?s)(.*/)?(stdin|fd/+\\d+|\\d+)")) {
+      throw new UnanalyzableException("it starts a shell that takes its commands from elsewhere");
+    }
+  }
+}

@@ -1,0 +1,292 @@
+package dev.sanityeval.support.shell;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads the words of a line. It refuses whatever bash and a plain sh would read differently. */
+final class ShellLexer {
+  static final String BREAKS = " \t\n;&|<>()";
+
+  private static final Pattern PARAMETER = Pattern.compile("[A-Za-z_]\\w*+|[0-9@*#?$!-]");
+  private static final Pattern BRACED =
+      Pattern.compile(
+          "#?(?:\\w++|[@*#?$-])(?:\\[(?:[@*]|-?\\d++)])?"
+              + "(?:(?::[ \\d][ \\d:-]*+)?(?=})|:?[-+?=]|[#%/^,])");
+
+  /** Bash takes a variable's value in arithmetic for more arithmetic, which can run commands. */
+  private static final Pattern NUMBERS = Pattern.compile("[\\d\\s+*/%<>=!&|^~?:,-]");
+
+  /** Parses the commands within a word. */
+  interface Nesting {
+    /** Up to and past the closing bracket. */
+    ShellNode substitution();
+
+    ShellNode parse(String line);
+  }
+
+  private final String text;
+  private final Nesting nesting;
+  private int at;
+  private int depth;
+
+  ShellLexer(String text, Nesting nesting) {
+    this.text = text;
+    this.nesting = nesting;
+  }
+
+  boolean atEnd() {
+    return at >= text.length();
+  }
+
+  boolean sees(String next) {
+    return text.startsWith(next, at);
+  }
+
+  boolean take(String next) {
+    boolean found = sees(next);
+    at += found ? next.length() : 0;
+    return found;
+  }
+
+  Optional<MatchResult> peek(Pattern pattern) {
+    Matcher matcher = pattern.matcher(text).region(at, text.length());
+    return matcher.lookingAt() ? Optional.of(matcher) : Optional.empty();
+  }
+
+  Optional<MatchResult> take(Pattern pattern) {
+    Optional<MatchResult> found = peek(pattern);
+    found.ifPresent(match -> at = match.end());
+    return found;
+  }
+
+  /** The rest of this line of text, and past its end. */
+  String line() {
+    int end = text.indexOf('\n', at);
+    String line = text.substring(at, end < 0 ? text.length() : end);
+    at += line.length() + (end < 0 ? 0 : 1);
+    return line;
+  }
+
+  /** Passes blanks and a comment, but no line's end. */
+  void skipBlanks() {
+    while (take(" ") || take("\t") || take("\\\n")) {}
+    if (sees("#")) {
+      int end = text.indexOf('\n', at);
+      at = end < 0 ? text.length() : end;
+    }
+  }
+
+  boolean atWord() {
+    return !atEnd() && (BREAKS.indexOf(text.charAt(at)) < 0 || sees("<(") || sees(">("));
+  }
+
+  UnanalyzableException unexpected() {
+    return new UnanalyzableException(
+        atEnd()
+            ? "it ends too early"
+            : "\"%s\" is not expected there"
+                .formatted(text.substring(at, Math.min(text.length(), at + 12)).strip()));
+  }
+
+  /** A word as it is being read. */
+  private final class Draft {
+    private final StringBuilder value = new StringBuilder();
+    private final StringBuilder spelled = new StringBuilder();
+    private final List<ShellNode> inner;
+
+    Draft(List<ShellNode> inner) {
+      this.inner = inner;
+    }
+
+    void add(char c) {
+      value.append(c);
+      spelled.append(c);
+    }
+
+    void unknownSince(int start) {
+      value.append(ShellWord.ANY);
+      spelled.append(text, start, at);
+    }
+
+    ShellWord word() {
+      return new ShellWord(value.toString(), spelled.toString());
+    }
+  }
+
+  /**
+   * @param inner takes the substitutions in it
+   */
+  ShellWord word(List<ShellNode> inner) {
+    if (!atWord()) {
+      throw unexpected();
+    }
+    Draft draft = new Draft(inner);
+    int begin = at;
+    int brace = -1;
+    int bracket = -1;
+    int unknownFrom = Integer.MAX_VALUE;
+    boolean listed = false;
+    while (atWord()) {
+      int start = at;
+      char c = text.charAt(at++);
+      int length = draft.value.length();
+      switch (c) {
+        case '\\' -> {
+          if (!take("\n")) {
+            draft.add(next());
+          }
+        }
+        case '\'' -> singleQuoted().chars().forEach(quoted -> draft.add((char) quoted));
+        case '"' -> doubleQuoted(draft);
+        case '$', '`' -> expansion(c, draft, false);
+        case '<', '>' -> {
+          at++;
+          inner.add(nesting.substitution());
+          draft.unknownSince(start);
+        }
+        case '*', '?' -> {
+          draft.value.append(ShellWord.NAME);
+          draft.spelled.append(c);
+        }
+        default -> {
+          draft.add(c);
+          brace = c == '{' && brace < 0 ? length : brace;
+          bracket = c == '[' && bracket < 0 ? length : bracket;
+          listed |= brace >= 0 && (c == ',' || c == '.');
+          if (c == '}' && listed) {
+            unknownFrom = Math.min(unknownFrom, brace);
+          } else if (c == ']' && bracket >= 0) {
+            unknownFrom = Math.min(unknownFrom, bracket);
+          }
+        }
+      }
+    }
+    if (unknownFrom < draft.value.length()) {
+      draft.value.setLength(unknownFrom);
+      draft.value.append(ShellWord.ANY);
+    }
+    String value = draft.value.toString();
+    if (value.startsWith("~") && text.charAt(begin) != '~') {
+      // In quotes it is a file's name.
+      value =
+          text.charAt(begin) == '\\' && sees("\n", begin + 1) ? "" + ShellWord.ANY : "./" + value;
+    }
+    // A pattern with a slash stands for several words, each with that slash.
+    boolean several = value.indexOf('/') >= 0;
+    return new ShellWord(
+        several ? value.replace(ShellWord.NAME, ShellWord.ANY) : value, draft.spelled.toString());
+  }
+
+  private boolean sees(String next, int where) {
+    return text.startsWith(next, where);
+  }
+
+  /** All of the text, as the body of a here-document whose delimiter has no quotes. */
+  ShellWord document(List<ShellNode> inner) {
+    Draft draft = new Draft(inner);
+    while (!atEnd()) {
+      quotedCharacter(draft, "$`\\");
+    }
+    return draft.word();
+  }
+
+  private char next() {
+    if (atEnd()) {
+      throw new UnanalyzableException("a quote or a bracket is never closed");
+    }
+    return text.charAt(at++);
+  }
+
+  private String singleQuoted() {
+    int start = at;
+    while (next() != '\'') {}
+    return text.substring(start, at - 1);
+  }
+
+  private void doubleQuoted(Draft draft) {
+    while (!take("\"")) {
+      quotedCharacter(draft, "$`\\\"");
+    }
+  }
+
+  private void quotedCharacter(Draft draft, String escapable) {
+    char c = next();
+    if (c == '$' || c == '`') {
+      expansion(c, draft, true);
+    } else if (c != '\\') {
+      draft.add(c);
+    } else if (!take("\n")) {
+      draft.add(!atEnd() && escapable.indexOf(text.charAt(at)) >= 0 ? next() : c);
+    }
+  }
+
+  private void expansion(char first, Draft draft, boolean quoted) {
+    int start = at - 1;
+    if (first == '`') {
+      draft.inner.add(nesting.parse(backquoted(quoted)));
+    } else if (take("((")) {
+      arithmetic();
+    } else if (take("(")) {
+      draft.inner.add(nesting.substitution());
+    } else if (take("{")) {
+      braced(draft.inner);
+    } else if (sees("[") || sees("\\\n")) {
+      throw unexpected();
+    } else if (!quoted && take("'")) {
+      if (singleQuoted().endsWith("\\")) {
+        throw new UnanalyzableException("shells differ on where $'...' ends when it holds \\'");
+      }
+    } else if (!quoted && take("\"")) {
+      doubleQuoted(new Draft(draft.inner));
+    } else if (take(PARAMETER).isEmpty()) {
+      draft.add('$');
+      return;
+    }
+    draft.unknownSince(start);
+  }
+
+  private String backquoted(boolean quoted) {
+    StringBuilder line = new StringBuilder();
+    for (char c = next(); c != '`'; c = next()) {
+      if (c == '\\' && quoted && sees("\"")) {
+        throw new UnanalyzableException("shells differ on \\\" between backquotes");
+      }
+      line.append(c == '\\' && (sees("$") || sees("`") || sees("\\")) ? next() : c);
+    }
+    return line.toString();
+  }
+
+  /** Past the two closing brackets. */
+  void arithmetic() {
+    for (int open = 0; open > 0 || !take("))"); ) {
+      if (take("(")) {
+        open++;
+      } else if (open > 0 && take(")")) {
+        open--;
+      } else if (take(NUMBERS).isEmpty()) {
+        throw new UnanalyzableException("arithmetic on anything but numbers can run commands");
+      }
+    }
+  }
+
+  private void braced(List<ShellNode> inner) {
+    if (take(BRACED).isEmpty() || ++depth > ShellParser.DEEPEST) {
+      throw new UnanalyzableException("this form of ${...} can run commands");
+    }
+    Draft unused = new Draft(inner);
+    for (char c = next(); c != '}'; c = next()) {
+      switch (c) {
+        case '\'', '(', '{' ->
+            throw new UnanalyzableException("shells differ on " + c + " within ${...}");
+        case '"' -> doubleQuoted(unused);
+        case '$', '`' -> expansion(c, unused, true);
+        case '\\' -> next();
+        default -> {}
+      }
+    }
+    depth--;
+  }
+}

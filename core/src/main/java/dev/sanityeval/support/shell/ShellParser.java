@@ -1,0 +1,329 @@
+package dev.sanityeval.support.shell;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.sanityeval.support.shell.ShellNode.Group;
+import dev.sanityeval.support.shell.ShellNode.Kind;
+import dev.sanityeval.support.shell.ShellNode.Simple;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** The grammar of a POSIX shell, with what agents commonly use of bash's. */
+final class ShellParser implements ShellLexer.Nesting {
+  static final int DEEPEST = 32;
+
+  private static final String END = "(?=[ \\t\\n;&|<>()]|\\z)";
+  static final Pattern RESERVED =
+      Pattern.compile(
+          "(?:if|then|elif|else|fi|while|until|for|select|do|done|case|esac|function|coproc|[{}!])"
+              + END);
+  private static final Pattern CLOSER =
+      Pattern.compile("(?:then|elif|else|fi|do|done|esac|})" + END + "|\\)|;;|;&");
+  private static final Pattern IN = Pattern.compile("in" + END);
+  private static final Pattern NAME = Pattern.compile("[A-Za-z_]\\w*+" + END);
+  private static final Pattern ASSIGNMENT = Pattern.compile("[A-Za-z_]\\w*+\\+?=");
+  private static final Pattern FUNCTION = Pattern.compile("[\\w-]++[ \\t]*+\\([ \\t]*+\\)");
+  private static final Pattern REDIRECTION =
+      Pattern.compile("(&>>?)|\\d?(<<<|<<-|<<|<>|<&|>&|>>|>\\||[<>](?!\\())");
+  private static final Pattern OTHER_DESCRIPTOR = Pattern.compile("(?:\\{\\w*+}|\\d{2,}+)[<>]");
+  private static final Pattern DELIMITER =
+      Pattern.compile("(?:([\\w.-]++)|\\\\([\\w.-]++)|'([^'\\n]++)'|\"([\\w. -]++)\")" + END);
+
+  private record Document(Simple reader, String delimiter, boolean quoted, boolean stripsTabs) {}
+
+  private final ShellLexer lexer;
+  private final ParseBudget budget;
+  private List<Document> pending = new ArrayList<>();
+  private int substitutions;
+
+  private ShellParser(String line, ParseBudget budget) {
+    this.budget = budget;
+    budget.read(line);
+    lexer = new ShellLexer(line, this);
+  }
+
+  static ShellNode parse(String line, ParseBudget budget) {
+    ShellParser parser = new ShellParser(line, budget);
+    ShellNode all = parser.list();
+    if (!parser.lexer.atEnd() || !parser.pending.isEmpty()) {
+      throw parser.lexer.unexpected();
+    }
+    return all;
+  }
+
+  @Override
+  public ShellNode parse(String line) {
+    return new Group(Kind.SUBSHELL, List.of(parse(line, budget)));
+  }
+
+  @Override
+  public ShellNode substitution() {
+    List<Document> outer = pending;
+    pending = new ArrayList<>();
+    substitutions++;
+    ShellNode body = list();
+    if (!pending.isEmpty() || !lexer.take(")")) {
+      throw lexer.unexpected();
+    }
+    substitutions--;
+    pending = outer;
+    return new Group(Kind.SUBSHELL, List.of(body));
+  }
+
+  private ShellNode list() {
+    return budget.deeper(() -> {
+      List<ShellNode> parts = new ArrayList<>();
+      for (skipLines(); !lexer.atEnd() && lexer.peek(CLOSER).isEmpty(); skipLines()) {
+        parts.add(andOr());
+        if (lexer.peek(CLOSER).isEmpty()
+            && !(lexer.take(";") || lexer.take("&") || lexer.sees("\n") || lexer.atEnd())) {
+          throw lexer.unexpected();
+        }
+      }
+      return new Group(Kind.SEQUENCE, parts);
+    });
+  }
+
+  private ShellNode andOr() {
+    ShellNode left = pipeline();
+    while (lexer.sees("&&") || lexer.sees("||")) {
+      Kind kind = lexer.take("&&") || !lexer.take("||") ? Kind.AND : Kind.SEQUENCE;
+      skipLines();
+      left = new Group(kind, List.of(left, pipeline()));
+    }
+    return left;
+  }
+
+  private ShellNode pipeline() {
+    boolean negated = keyword("!");
+    List<ShellNode> parts = new ArrayList<>(List.of(command()));
+    while (!lexer.sees("||") && (lexer.take("|&") || lexer.take("|"))) {
+      skipLines();
+      parts.add(command());
+    }
+    return parts.size() == 1 && !negated ? parts.getFirst() : new Group(Kind.SEQUENCE, parts);
+  }
+
+  private ShellNode command() {
+    budget.command();
+    lexer.skipBlanks();
+    Simple head = new Simple();
+    Optional<ShellNode> compound = compound(head);
+    if (compound.isEmpty()) {
+      return simple();
+    }
+    for (lexer.skipBlanks(); redirection(head).isPresent(); lexer.skipBlanks()) {}
+    return new Group(Kind.SEQUENCE, List.of(head, compound.get()));
+  }
+
+  /**
+   * @param head takes the words that are no command, for the substitutions in them
+   */
+  private Optional<ShellNode> compound(Simple head) {
+    List<ShellNode> parts = new ArrayList<>();
+    Kind kind = Kind.SEQUENCE;
+    if (lexer.take("((")) {
+      lexer.arithmetic();
+    } else if (lexer.take("(")) {
+      parts.add(list());
+      require(lexer.take(")"));
+      kind = Kind.SUBSHELL;
+    } else if (keyword("{")) {
+      parts.add(listUntil("}"));
+    } else if (keyword("if")) {
+      do {
+        parts.add(listUntil("then"));
+        parts.add(list());
+      } while (keyword("elif"));
+      if (keyword("else")) {
+        parts.add(list());
+      }
+      require(keyword("fi"));
+    } else if (keyword("while") || keyword("until")) {
+      parts.add(listUntil("do"));
+      parts.add(listUntil("done"));
+      kind = Kind.LOOP;
+    } else if (keyword("for")) {
+      loopHead(head);
+      parts.add(listUntil("done"));
+      kind = Kind.LOOP;
+    } else if (keyword("case")) {
+      cases(head, parts);
+    } else if (functionHead()) {
+      skipLines();
+      parts.add(budget.deeper(this::command));
+      kind = Kind.FUNCTION;
+    } else {
+      return Optional.empty();
+    }
+    return Optional.of(new Group(kind, parts));
+  }
+
+  private boolean functionHead() {
+    boolean declared = keyword("function");
+    lexer.skipBlanks();
+    if (lexer.take(FUNCTION).isPresent()) {
+      return true;
+    }
+    require(!declared || lexer.take(NAME).isPresent());
+    return declared;
+  }
+
+  private void loopHead(Simple head) {
+    lexer.skipBlanks();
+    String name = lexer.take(NAME).orElseThrow(lexer::unexpected).group();
+    head.assignments().add(new ShellWord(name + "=" + ShellWord.ANY, name + "=..."));
+    skipLines();
+    if (lexer.take(IN).isPresent()) {
+      for (lexer.skipBlanks(); lexer.atWord(); lexer.skipBlanks()) {
+        lexer.word(head.inner());
+      }
+    }
+    lexer.take(";");
+    skipLines();
+    require(keyword("do"));
+  }
+
+  private void cases(Simple head, List<ShellNode> parts) {
+    lexer.skipBlanks();
+    lexer.word(head.inner());
+    skipLines();
+    require(lexer.take(IN).isPresent());
+    for (skipLines(); !keyword("esac"); skipLines()) {
+      lexer.take("(");
+      do {
+        lexer.skipBlanks();
+        lexer.word(head.inner());
+        lexer.skipBlanks();
+      } while (lexer.take("|"));
+      require(lexer.take(")"));
+      parts.add(list());
+      require(lexer.take(";;&") || lexer.take(";;") || lexer.take(";&") || lexer.sees("esac"));
+    }
+  }
+
+  private ShellNode simple() {
+    Simple simple = new Simple();
+    boolean any = false;
+    boolean both = false;
+    for (; ; lexer.skipBlanks()) {
+      Optional<String> operator = redirection(simple);
+      if (operator.isPresent()) {
+        both |= operator.get().startsWith("&");
+      } else if (!lexer.atWord()) {
+        require(any);
+        return simple;
+      } else if (both) {
+        throw new UnanalyzableException("to a plain sh, the words after &> are another command");
+      } else if (simple.words().isEmpty() && lexer.peek(ASSIGNMENT).isPresent()) {
+        assignment(simple);
+      } else {
+        simple.words().add(lexer.word(simple.inner()));
+      }
+      any = true;
+    }
+  }
+
+  private void assignment(Simple simple) {
+    ShellWord word = lexer.word(simple.inner());
+    simple.assignments().add(word);
+    if (word.value().endsWith("=") && lexer.take("(")) {
+      for (skipLines(); !lexer.take(")"); skipLines()) {
+        require(!lexer.sees("["));
+        lexer.word(simple.inner());
+      }
+    }
+  }
+
+  /** The operator, if one comes next. */
+  private Optional<String> redirection(Simple simple) {
+    require(lexer.peek(OTHER_DESCRIPTOR).isEmpty());
+    Optional<String> found =
+        lexer.take(REDIRECTION).map(match -> requireNonNullElse(match.group(1), match.group(2)));
+    found.ifPresent(operator -> {
+      lexer.skipBlanks();
+      if (operator.equals("<<") || operator.equals("<<-")) {
+        MatchResult match = lexer.take(DELIMITER).orElseThrow(lexer::unexpected);
+        String delimiter =
+            IntStream.rangeClosed(1, 4)
+                .mapToObj(match::group)
+                .filter(Objects::nonNull)
+                .collect(joining());
+        pending.add(
+            new Document(simple, delimiter, match.group(1) == null, operator.endsWith("-")));
+        return;
+      }
+      ShellWord target = lexer.word(simple.inner());
+      if (operator.equals("<<<")) {
+        simple.input().add(target);
+      } else if (!(operator.endsWith("&") && target.value().matches("\\d+-?|-"))) {
+        if (operator.startsWith("<")) {
+          simple.redirections().add(new ShellNode.Redirection(target, false));
+        }
+        if (operator.contains(">")) {
+          simple.redirections().add(new ShellNode.Redirection(target, true));
+        }
+      }
+    });
+    return found;
+  }
+
+  private void skipLines() {
+    for (lexer.skipBlanks(); lexer.take("\n"); lexer.skipBlanks()) {
+      pending.forEach(this::read);
+      pending.clear();
+    }
+  }
+
+  private void read(Document document) {
+    StringBuilder body = new StringBuilder();
+    String delimiter = document.delimiter();
+    for (boolean continued = false; ; ) {
+      if (lexer.atEnd()) {
+        throw new UnanalyzableException(
+            "the here-document has no line " + delimiter + " to end it");
+      }
+      String line = document.stripsTabs() ? lexer.line().replaceFirst("^\t+", "") : lexer.line();
+      if ((continued && delimiter.endsWith(line.strip()))
+          || (substitutions > 0 && line.startsWith(delimiter) && line.contains(")"))) {
+        throw new UnanalyzableException("shells differ on where this here-document ends");
+      }
+      if (line.equals(delimiter)) {
+        break;
+      }
+      continued = !document.quoted() && line.endsWith("\\");
+      body.append(line).append('\n');
+    }
+    Simple reader = document.reader();
+    reader
+        .input()
+        .add(
+            document.quoted()
+                ? ShellWord.literal(body.toString())
+                : new ShellParser(body.toString(), budget).lexer.document(reader.inner()));
+  }
+
+  private ShellNode listUntil(String closer) {
+    ShellNode list = list();
+    require(keyword(closer));
+    return list;
+  }
+
+  private boolean keyword(String word) {
+    lexer.skipBlanks();
+    return lexer.peek(RESERVED).filter(found -> found.group().equals(word)).isPresent()
+        && lexer.take(word);
+  }
+
+  private void require(boolean found) {
+    if (!found) {
+      throw lexer.unexpected();
+    }
+  }
+}

@@ -1,0 +1,25 @@
+package dev.sanityeval.support.statistics;
+
+import org.apache.commons.statistics.distribution.HypergeometricDistribution;
+
+/** How one agent did on one task, over its scored repeats. */
+public record TaskTally(int passed, int scored) {
+  public double rate() {
+    return (double) passed / scored;
+  }
+
+  /** The chance that at least one of k tries passes. */
+  double anyOf(int k) {
+    return 1 - all(scored - passed, k);
+  }
+
+  /** The chance that each of k tries passes. */
+  double allOf(int k) {
+    return all(passed, k);
+  }
+
+  /** That k of the repeats, drawn without putting back, are all among these. */
+  private double all(int these, int k) {
+    return HypergeometricDistribution.of(scored, these, k).probability(k);
+  }
+}

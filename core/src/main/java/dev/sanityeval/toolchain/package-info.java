@@ -1,5 +1,0 @@
-/** Languages as data: pinned compilers, warm caches and tasks' dependencies. */
-@NullMarked
-package dev.sanityeval.toolchain;
-
-import org.jspecify.annotations.NullMarked;

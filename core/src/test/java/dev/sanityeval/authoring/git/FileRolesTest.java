@@ -1,0 +1,57 @@
+package dev.sanityeval.authoring.git;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sanityeval.domain.task.PathPatterns;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class FileRolesTest {
+  private static FileRoles roles(List<String> testFiles) {
+    Path any = Path.of("repository");
+    return new FileRoles(
+        new GitOptions(
+            any,
+            any,
+            "make test",
+            null,
+            null,
+            null,
+            testFiles,
+            null,
+            List.of(),
+            null,
+            "HEAD",
+            1,
+            1,
+            null),
+        Set.of());
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "GNUmakefile",
+        "makefile",
+        "shop/conftest.py",
+        "shop/setup.cfg",
+        "build.rs",
+        "tsconfig.json",
+        "src/main/resources/junit-platform.properties",
+        "src/main/resources/META-INF/services/org.junit.jupiter.api.extension.Extension"
+      })
+  void aRunnersHookIsNotEditableWhicheverFilesAreTests(String path) {
+    PathPatterns editable = new PathPatterns(roles(List.of("checks/")).editable());
+    assertThat(editable.matches(path)).isFalse();
+    assertThat(editable.matches("shop/cart.py")).isTrue();
+  }
+
+  @Test
+  void whatNodeRunsIsATest() {
+    assertThat(roles(List.of()).isTest("lib/test-cart.js")).isTrue();
+  }
+}

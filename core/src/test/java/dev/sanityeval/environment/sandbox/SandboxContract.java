@@ -1,0 +1,334 @@
+package dev.sanityeval.environment.sandbox;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sanityeval.domain.trial.ExitStatus;
+import dev.sanityeval.environment.cache.CacheFolder;
+import dev.sanityeval.environment.cache.Conda;
+import dev.sanityeval.support.config.ProcessEnvironment;
+import dev.sanityeval.support.io.Installation;
+import dev.sanityeval.support.io.LineSplitter;
+import dev.sanityeval.support.io.TempFolders;
+import dev.sanityeval.support.process.CancelledException;
+import dev.sanityeval.support.process.Processes;
+import dev.sanityeval.testing.Project;
+import dev.sanityeval.testing.Silence;
+import java.io.ByteArrayOutputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What every back end does. {@link ConfinedContract} adds the wall. */
+abstract class SandboxContract {
+  static final ResourceLimits LIMITS = new ResourceLimits(256L << 20, 64, null);
+  private static final Duration PLENTY = Duration.ofMinutes(1);
+
+  Project project;
+  HostServices host;
+  Path workspace;
+  final Set<Path> hidden = new HashSet<>();
+
+  abstract SandboxBackend backend(SandboxBackends backends) throws IOException;
+
+  record Ran(ExitStatus exit, String output) {}
+
+  @BeforeEach
+  void createHost(@TempDir Path temp) throws IOException {
+    project = new Project(temp);
+    project.env.put("USERS_SECRET", "outside-only");
+    workspace = Files.createDirectory(project.root.resolve("workspace"));
+    Silence notices = new Silence();
+    Processes processes = new Processes(notices);
+    ProcessEnvironment environment = new ProcessEnvironment(project.env, project.dir);
+    Conda conda =
+        new Conda(
+            new CacheFolder(Project.CACHE, processes, notices), environment, processes, notices);
+    host =
+        new HostServices(
+            environment,
+            new Installation(),
+            processes,
+            TempFolders.in(environment.tempFolder()),
+            conda,
+            notices);
+  }
+
+  @AfterEach
+  void removeScratch() throws IOException {
+    host.scratch().close();
+  }
+
+  Sandbox open(Mount... mounts) throws IOException {
+    return open(SandboxSpec.sealed(workspace, List.of(mounts), LIMITS));
+  }
+
+  Sandbox open(SandboxSpec spec) throws IOException {
+    return backend(new SandboxBackends(host, HiddenPaths.around(hidden))).open(spec);
+  }
+
+  static Invocation sh(String script) {
+    return sh(script, PLENTY);
+  }
+
+  static Invocation sh(String script, Duration timeout) {
+    return Invocation.of(List.of("sh", "-c", script), timeout);
+  }
+
+  static Ran run(Sandbox sandbox, Invocation invocation) throws IOException {
+    ByteArrayOutputStream output = new ByteArrayOutputStream();
+    return new Ran(sandbox.run(invocation, output), output.toString(UTF_8));
+  }
+
+  static String output(Sandbox sandbox, String script) throws IOException {
+    return run(sandbox, sh(script)).output();
+  }
+
+  /** A sleep that this test can tell from every other process of the machine. */
+  static String uniqueSleep() {
+    return "sleep 86400." + new Random().nextInt(1 << 30);
+  }
+
+  static boolean isRunning(String command) {
+    return ProcessHandle.allProcesses()
+        .anyMatch(p -> p.info().commandLine().orElse("").endsWith(command));
+  }
+
+  @Test
+  void givesTheExitCodeAndBothStreamsInOrder() throws IOException {
+    try (Sandbox sandbox = open()) {
+      Ran ran = run(sandbox, sh("echo one; echo two >&2; printf 'three\\001'; exit 7"));
+      assertThat(ran.output()).isEqualTo("one\ntwo\nthree\1");
+      assertThat(ran.exit().code()).isEqualTo(7);
+      assertThat(ran.exit().reason()).isEqualTo(ExitStatus.Reason.EXITED);
+    }
+  }
+
+  @Test
+  void argumentsVariablesAndInputStayText() throws IOException {
+    String text = "'\"$(touch pwned)` \\ %s é\n# x";
+    try (Sandbox sandbox = open()) {
+      Invocation invocation =
+          Invocation.of(List.of("sh", "-c", "printf %s \"$1\" \"$V\"; cat", "sh", text), PLENTY)
+              .withVariables(Map.of("V", text))
+              .withInput(text);
+      assertThat(run(sandbox, invocation).output()).isEqualTo(text.repeat(3));
+    }
+    assertThat(workspace).isEmptyDirectory();
+  }
+
+  @Test
+  void stdinIsClosedAndLargeInputNeedNotBeRead() throws IOException {
+    try (Sandbox sandbox = open()) {
+      assertThat(output(sandbox, "cat; echo done")).isEqualTo("done\n");
+      Ran ignoring = run(sandbox, sh("echo done").withInput("x".repeat(1 << 20)));
+      assertThat(ignoring.output()).isEqualTo("done\n");
+      assertThat(ignoring.exit().succeeded()).isTrue();
+    }
+  }
+
+  @Test
+  void startsFromAnEmptyEnvironmentAndAnEmptyHome() throws IOException {
+    project.write("../home/.profile", "");
+    try (Sandbox sandbox = open()) {
+      assertThat(output(sandbox, "env"))
+          .doesNotContain("outside-only")
+          .contains("HOME=" + sandbox.locate(Sandbox.HOME));
+      assertThat(output(sandbox, "ls -A \"$HOME\"; ls -A \"$TMPDIR\"; pwd"))
+          .isEqualTo(sandbox.locate(Sandbox.WORKSPACE) + "\n");
+    }
+  }
+
+  @Test
+  void filesAndBackgroundProcessesLastUntilClose() throws IOException {
+    String sleep = uniqueSleep();
+    try (Sandbox sandbox = open()) {
+      output(
+          sandbox,
+          "echo kept > \"$HOME/a\"; echo made > b; env -i setsid " + sleep + " & echo $! > pid");
+      assertThat(output(sandbox, "cat \"$HOME/a\"; kill -0 $(cat pid) && echo alive"))
+          .isEqualTo("kept\nalive\n");
+    }
+    assertThat(workspace.resolve("b")).hasContent("made");
+    assertThat(isRunning(sleep)).isFalse();
+  }
+
+  @Test
+  void theTimeLimitEndsEveryProcessAndLeavesTheSandboxUsable() throws IOException {
+    String sleep = uniqueSleep();
+    try (Sandbox sandbox = open()) {
+      Ran ran =
+          run(
+              sandbox,
+              sh("trap '' TERM; (setsid " + sleep + " &); " + sleep, Duration.ofMillis(300)));
+      assertThat(ran.exit().reason()).isEqualTo(ExitStatus.Reason.TIME_LIMIT);
+      assertThat(output(sandbox, "echo next")).isEqualTo("next\n");
+      assertThat(isRunning(sleep)).isFalse();
+    }
+  }
+
+  @Test
+  void theOutputLimitEndsTheCommand() throws IOException {
+    try (Sandbox sandbox = open()) {
+      Ran ran = run(sandbox, sh("yes").withOutputLimit(1000));
+      assertThat(ran.exit().reason()).isEqualTo(ExitStatus.Reason.OUTPUT_LIMIT);
+      assertThat(ran.output()).hasSize(1000);
+      assertThat(output(sandbox, "echo next")).isEqualTo("next\n");
+    }
+  }
+
+  @Test
+  void aProgramThatCannotStartDiffersFromOneThatExitsWith127() throws IOException {
+    try (Sandbox sandbox = open()) {
+      assertThat(run(sandbox, Invocation.of(List.of("no-such-program"), PLENTY)).exit().reason())
+          .isEqualTo(ExitStatus.Reason.NOT_STARTED);
+      assertThat(run(sandbox, sh("echo unstarted >&3; no-such-program")).exit().reason())
+          .isEqualTo(ExitStatus.Reason.EXITED);
+    }
+  }
+
+  @Test
+  void aCommandThatSignalsItsProcessGroupHarmsOnlyItself() throws IOException {
+    try (Sandbox sandbox = open()) {
+      assertThat(run(sandbox, sh("kill 0")).exit().code()).isEqualTo(128 + 15);
+      assertThat(output(sandbox, "echo next")).isEqualTo("next\n");
+    }
+  }
+
+  @Test
+  void aFailingOutputStreamFailsTheCall() throws IOException {
+    try (Sandbox sandbox = open();
+        OutputStream full = new FileOutputStream("/dev/full")) {
+      assertThatThrownBy(() -> sandbox.run(sh("yes"), full)).hasMessageContaining("No space left");
+    }
+  }
+
+  @Test
+  void aThrowawayViewNeverChangesItsSource() throws IOException {
+    Path source = project.write("cache/warm", "warm").getParent();
+    for (int trial = 0; trial < 2; trial++) {
+      try (Sandbox sandbox = open(new Mount.Throwaway(source, "/cache"))) {
+        String script =
+            "cd "
+                + sandbox.locate("/cache")
+                + "; ls; cat warm; echo x > warm; echo x > new; cat new";
+        assertThat(output(sandbox, script)).isEqualTo("warm\nwarmx\n");
+      }
+    }
+  }
+
+  /** bubblewrap dies with the thread that spawned it, unless that is the one that never ends. */
+  @Test
+  void outlivesTheThreadThatOpenedIt() throws Exception {
+    CompletableFuture<Sandbox> opened = new CompletableFuture<>();
+    Thread opener =
+        Thread.ofPlatform()
+            .start(() -> {
+              try {
+                opened.complete(open());
+              } catch (IOException | RuntimeException e) {
+                opened.completeExceptionally(e);
+              }
+            });
+    opener.join();
+    try (Sandbox sandbox = opened.get()) {
+      assertThat(output(sandbox, "sleep 0.3; echo alive")).isEqualTo("alive\n");
+    }
+  }
+
+  @Test
+  void cancellingStopsARunningCommand() throws IOException {
+    String sleep = uniqueSleep();
+    try (Sandbox sandbox = open()) {
+      OutputStream cancelOnOutput = new LineSplitter(100, _ -> host.processes().cancel());
+      assertThatThrownBy(() -> sandbox.run(sh("echo started; " + sleep), cancelOnOutput))
+          .isInstanceOf(CancelledException.class);
+    }
+    assertThat(isRunning(sleep)).isFalse();
+  }
+
+  @Test
+  void theDoorLeadsToItsSocketEvenAfterATimeoutAndOnTheHostsNetwork() throws IOException {
+    try (TempFolders sockets = TempFolders.in(Path.of("/tmp"));
+        ServerSocketChannel endpoint = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
+      Path socket = sockets.fresh("door");
+      endpoint.bind(UnixDomainSocketAddress.of(socket));
+      Thread.startVirtualThread(() -> greet(endpoint));
+      SandboxSpec spec = SandboxSpec.sealed(workspace, List.of(), LIMITS).withGateway(socket);
+      for (SandboxSpec either : List.of(spec, spec.withNetwork())) {
+        try (Sandbox sandbox = open(either)) {
+          String ask = "curl -s " + sandbox.gatewayUrl();
+          assertThat(output(sandbox, ask)).isEqualTo("hello");
+          run(sandbox, sh("sleep 100", Duration.ofMillis(100)));
+          assertThat(output(sandbox, ask)).isEqualTo("hello");
+        }
+      }
+    }
+  }
+
+  private static void greet(ServerSocketChannel endpoint) {
+    while (endpoint.isOpen()) {
+      try (SocketChannel client = endpoint.accept()) {
+        client.read(ByteBuffer.allocate(4096));
+        client.write(UTF_8.encode("HTTP/1.0 200 OK\r\n\r\nhello"));
+      } catch (IOException _) {
+        // Closed.
+      }
+    }
+  }
+
+  @Test
+  void aMinderCanEndACommandOrGiveItMoreTime() throws IOException {
+    try (Sandbox sandbox = open(SandboxSpec.sealed(workspace, List.of(), LIMITS))) {
+      assertThat(run(sandbox, sh("sleep 100").withMonitor(() -> true)).exit().reason())
+          .isEqualTo(ExitStatus.Reason.HALTED);
+      CommandMonitor generous =
+          new CommandMonitor() {
+            @Override
+            public boolean shouldStop() {
+              return false;
+            }
+
+            @Override
+            public Duration credit() {
+              return PLENTY;
+            }
+          };
+      assertThat(
+              run(sandbox, sh("sleep 0.3", Duration.ofMillis(1)).withMonitor(generous))
+                  .exit()
+                  .succeeded())
+          .isTrue();
+    }
+  }
+
+  @Test
+  void endingTheProcessesKeepsTheFiles() throws IOException {
+    String sleep = "sleep " + new Random().nextInt(100_000, 1_000_000);
+    try (Sandbox sandbox = open(SandboxSpec.sealed(workspace, List.of(), LIMITS))) {
+      output(sandbox, "echo kept > $HOME/file; setsid " + sleep + " &");
+      sandbox.endProcesses();
+      assertThat(isRunning(sleep)).isFalse();
+      assertThat(output(sandbox, "cat $HOME/file")).isEqualTo("kept\n");
+    }
+  }
+}

@@ -1,0 +1,149 @@
+package dev.sanityeval.gateway.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sanityeval.support.config.Protocol;
+import dev.sanityeval.testing.AddTask;
+import dev.sanityeval.testing.GatewayProjectTest;
+import dev.sanityeval.testing.MockServer;
+import dev.sanityeval.testing.ScriptedProvider;
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CapsTest extends GatewayProjectTest {
+  @ParameterizedTest
+  @ValueSource(strings = {"cost 0.004", "tokens 300", "requests 3"})
+  void aTrialsCapIsTheAgentsFailureAndTheRunGoesOn(String cap) throws IOException {
+    AddTask.write(project, "other");
+    try (MockServer provider = new MockServer(ScriptedProvider.playing(ANSWERS))) {
+      eval(
+              provider,
+              "grep -q other README.md && " + AddTask.SOLVE + "; while :; do ask; done",
+              "--max-trial-" + cap)
+          .exits(0);
+      assertThat(provider.requests).hasSize(6);
+    }
+    assertThat(blame(0)).isEqualTo("agent trial_cap");
+    assertThat(text(trial(1), "/status")).isEqualTo("pass");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"cost 0.004", "tokens 300", "requests 3"})
+  void theRunsCapLeavesTheRestToTheCommandThatItPrints(String cap) throws IOException {
+    AddTask.write(project, "other");
+    AddTask.write(project, "third");
+    try (MockServer provider = new MockServer(ScriptedProvider.playing(ANSWERS))) {
+      String said =
+          eval(provider, "ask -f && ask -f && " + AddTask.SOLVE, "--max-" + cap).exits(3).err();
+      assertThat(
+              text(trial(0), "/status")
+                  + ", "
+                  + blame(1)
+                  + ", "
+                  + text(project.summary(), "/not_run"))
+          .isEqualTo("pass, environment run_cap, 1");
+
+      project.sanity("eval --resume out").exits(3);
+      assertThat(provider.requests).hasSize(3);
+
+      said = project.sanity(said.substring(said.indexOf("eval --resume")).strip()).err();
+      if (said.contains("eval --resume")) {
+        project.sanity(said.substring(said.indexOf("eval --resume")).strip()).exits(0);
+      }
+      assertThat(project.summary().at("/usage/output_tokens").asInt())
+          .isEqualTo(20 * provider.requests.size());
+    }
+    assertThat(text(project.summary(), "/passed")).isEqualTo("3");
+  }
+
+  @Test
+  void theLedgerNamesTheModelsThatAnsweredAndAnUnknownCostIsNull() throws IOException {
+    MockServer.Responder model = ScriptedProvider.playing(ANSWERS);
+    try (MockServer provider =
+        new MockServer((seen, exchange) ->
+            model.respond(
+                new MockServer.Seen(
+                    seen.uri(),
+                    seen.headers(),
+                    seen.body().replace("alias", "claude-sonnet-4-5-20250929")),
+                exchange))) {
+      eval(
+              provider,
+              "for m in alias alias homemade; do post /v1/messages \"{\\\"model\\\": \\\"$m\\\"}\"; done",
+              "")
+          .exits(0);
+    }
+    assertThat(
+            project
+                .summary()
+                .path("models")
+                .valueStream()
+                .map(use ->
+                    text(use, "/model")
+                        + " "
+                        + use.at("/requests")
+                        + " "
+                        + use.at("/usage/cost_usd").asString("unknown")))
+        .containsExactly("claude-sonnet-4-5-20250929 2 9.84E-4", "homemade 1 unknown");
+    assertThat(project.summary().at("/usage/cost_usd").isNull()).isTrue();
+  }
+
+  @Test
+  void aCapThatCouldNotHoldIsRefusedBeforeAnythingIsSpent() throws IOException {
+    try (MockServer provider = new MockServer(ScriptedProvider.playing(ANSWERS))) {
+      assertThat(
+              eval(
+                      provider,
+                      "post /v1/messages '{\"model\": \"homemade\"}'",
+                      "--model homemade --max-cost 1")
+                  .exits(2)
+                  .err())
+          .contains("[prices.\"homemade\"]");
+      project.eval("client", "--max-cost 1").exits(3);
+      assertThat(blame(0)).isEqualTo("environment uncountable");
+      assertThat(provider.requests).isEmpty();
+    }
+    project.agent("direct", "", "");
+    assertThat(
+            project
+                .sanity("eval --agent direct --max-requests 5 --max-trial-cost NaN")
+                .exits(2)
+                .err())
+        .contains("no cap on cost", "--max-trial-cost: must be");
+  }
+
+  @Test
+  void aCapIsNotPassedThroughARouterOrAnswersThatStateNoUsage() throws IOException {
+    try (MockServer provider =
+        new MockServer((_, exchange) ->
+            MockServer.send(exchange, 200, "application/json", "{\"type\": \"message\"}"))) {
+      eval(
+              provider,
+              "ask; post /v1/messages '{\"model\": \"homemade\", \"tools\": [{}]}'; while :; do ask; done",
+              "--max-cost 1")
+          .exits(3);
+      assertThat(blame(0)).isEqualTo("environment uncountable");
+      assertThat(log("gateway")).contains("\"homemade\" has no price");
+      provider.requests.clear();
+      assertThat(
+              project.sanity("eval --tasks-dir tasks --agent client --max-tokens 9").exits(3).err())
+          .contains("does not say what its answers use");
+      assertThat(provider.requests).hasSize(3);
+    }
+  }
+
+  @Test
+  void underACapAChatStreamIsMadeToStateItsUsage() throws IOException {
+    try (MockServer provider = new MockServer(ScriptedProvider.playing(ANSWERS))) {
+      client(
+          provider.url(),
+          Protocol.OPENAI,
+          "post /v1/chat/completions '{\"model\": \"m\", \"stream\": true}'");
+      project.append("sanity.toml", "[harness]\nmax_trial_tokens = 1000");
+      project.eval("client", "").exits(0);
+      assertThat(provider.requests.getFirst().body()).contains("\"include_usage\":true");
+    }
+  }
+}

@@ -1,8 +1,0 @@
-package dev.sanityeval.sandbox;
-
-class UnconfinedTest extends SandboxContract {
-  @Override
-  Backend backend(Backends backends) {
-    return backends.unconfined();
-  }
-}
