@@ -3,7 +3,6 @@ package dev.sanityeval.authoring.practice;
 import dev.sanityeval.grading.Verdict;
 import dev.sanityeval.results.report.Markdown;
 import dev.sanityeval.results.report.SummaryText;
-import dev.sanityeval.support.io.Added;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -51,7 +50,7 @@ public record SessionResult(
       boolean watchMode,
       String toolchain,
       String sandbox,
-      @Added @Nullable String imageDigest) {}
+      @Nullable String imageDigest) {}
 
   public boolean passed() {
     return status.equals("pass");

@@ -1,7 +1,6 @@
 package dev.sanityeval.domain.trace;
 
 import dev.sanityeval.gateway.trace.ExitCodePatterns;
-import dev.sanityeval.support.io.Added;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +25,7 @@ public record TraceLine(
     @Nullable String hook,
     @Nullable String output,
     boolean failed,
-    @Added @Nullable String role) {
+    @Nullable String role) {
 
   public TraceLine with(String result, boolean error) {
     return new TraceLine(

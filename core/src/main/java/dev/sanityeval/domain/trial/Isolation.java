@@ -2,7 +2,6 @@ package dev.sanityeval.domain.trial;
 
 import dev.sanityeval.environment.engine.ContainerImage;
 import dev.sanityeval.environment.sandbox.MutableContainer;
-import dev.sanityeval.support.io.Added;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,8 +16,8 @@ public record Isolation(
     @Nullable Long memoryBytes,
     @Nullable Integer pids,
     @Nullable Integer cpus,
-    @Added @Nullable String image,
-    @Added @Nullable String imageDigest) {
+    @Nullable String image,
+    @Nullable String imageDigest) {
   public Isolation(
       String sandbox,
       String network,

@@ -7,7 +7,6 @@ import dev.sanityeval.domain.trace.Behaviour;
 import dev.sanityeval.domain.usage.Usage;
 import dev.sanityeval.domain.usage.UsageReport;
 import dev.sanityeval.grading.Verdict;
-import dev.sanityeval.support.io.Added;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -41,19 +40,19 @@ public record TrialResult(
     boolean solutionRedacted,
     @Nullable String error,
     List<String> errorLines,
-    @Added @Nullable List<Integer> hiddenSourceLines,
+    @Nullable List<Integer> hiddenSourceLines,
     @Nullable Failure failure,
     Usage usage,
-    @Added @Nullable UsageReport ledger,
-    @Added @Nullable Behaviour behaviour,
-    @Added @Nullable HostAccess hosts,
+    @Nullable UsageReport ledger,
+    @Nullable Behaviour behaviour,
+    @Nullable HostAccess hosts,
     @Nullable String toolchain,
     @Nullable String agentVersion,
     Isolation isolation,
     boolean credentialsInside,
     long agentTimeoutSeconds,
     @Nullable Long testTimeoutSeconds,
-    @Added @JsonProperty("case") @Nullable CaseResult caseResult) {
+    @JsonProperty("case") @Nullable CaseResult caseResult) {
 
   public static final double VIOLATION_SCORE = -0.25;
 
@@ -82,7 +81,7 @@ public record TrialResult(
    * @param evidence a file in the trial's folder, and a line where one says most
    * @param selfReported whether it rests on the CLI's own events, and not on what the gateway saw
    */
-  public record Failure(Owner owner, String kind, String evidence, @Added boolean selfReported) {}
+  public record Failure(Owner owner, String kind, String evidence, boolean selfReported) {}
 
   public record Count(long total, long passed) {
     public static Count of(List<Verdict.TestResult> tests, boolean hidden) {

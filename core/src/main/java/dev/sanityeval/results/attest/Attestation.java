@@ -9,7 +9,6 @@ import dev.sanityeval.domain.trial.JournalEntry;
 import dev.sanityeval.eval.store.RunRecord;
 import dev.sanityeval.results.report.RunSummary;
 import dev.sanityeval.results.sanityharness.Submission;
-import dev.sanityeval.support.io.Added;
 import dev.sanityeval.support.io.Blake3;
 import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.io.Installation;
@@ -34,7 +33,7 @@ public record Attestation(
     Eval eval,
     Map<String, TaskEntry> tasks,
     Integrity integrity,
-    @Added @JsonProperty("governance") @Nullable PolicySnapshot policySnapshot,
+    @JsonProperty("governance") @Nullable PolicySnapshot policySnapshot,
     Map<String, String> files) {
 
   public static final String FILE = "attestation.json";

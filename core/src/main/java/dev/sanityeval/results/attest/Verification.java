@@ -1,6 +1,5 @@
 package dev.sanityeval.results.attest;
 
-import dev.sanityeval.support.io.Added;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,9 +16,9 @@ public record Verification(
     int files,
     List<Finding> findings,
     List<String> notes,
-    @Added @Nullable String signer,
-    @Added List<Run> runs,
-    @Added @Nullable Regrade regrade) {
+    @Nullable String signer,
+    List<Run> runs,
+    @Nullable Regrade regrade) {
 
   /** What is wrong. docs/verifying.md describes each. */
   public enum Kind {

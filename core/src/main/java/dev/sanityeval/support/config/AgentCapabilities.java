@@ -1,6 +1,5 @@
 package dev.sanityeval.support.config;
 
-import dev.sanityeval.support.io.Added;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -8,12 +7,12 @@ import java.util.stream.Stream;
 
 /** What an agent gets beyond the task and the model. Each is an opt-in, and is recorded. */
 public record AgentCapabilities(
-    @Added boolean useLogin,
-    @Added boolean useMcpTools,
-    @Added boolean disableMcp,
-    @Added boolean useSkills,
-    @Added boolean allowWebTools,
-    @Added boolean unrestrictedNetwork) {
+    boolean useLogin,
+    boolean useMcpTools,
+    boolean disableMcp,
+    boolean useSkills,
+    boolean allowWebTools,
+    boolean unrestrictedNetwork) {
   public static final AgentCapabilities NONE =
       new AgentCapabilities(false, false, false, false, false, false);
 
