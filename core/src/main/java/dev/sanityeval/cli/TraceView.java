@@ -2,10 +2,10 @@ package dev.sanityeval.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sanityeval.diagnostics.triage.TriageFindings;
 import dev.sanityeval.results.compare.TraceStep;
 import dev.sanityeval.results.compare.TrialExplainer;
 import dev.sanityeval.results.compare.TrialExplanation;
+import dev.sanityeval.results.toolerrors.TriageFindings;
 import dev.sanityeval.support.errors.Wording;
 import java.time.DateTimeException;
 import java.time.Duration;

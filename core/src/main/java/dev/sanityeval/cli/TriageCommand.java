@@ -1,11 +1,11 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.diagnostics.triage.Timestamps;
 import dev.sanityeval.diagnostics.triage.Triage;
-import dev.sanityeval.diagnostics.triage.TriageFindings;
 import dev.sanityeval.diagnostics.triage.TriagePage;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.results.attest.ReportWriter;
+import dev.sanityeval.results.toolerrors.Timestamps;
+import dev.sanityeval.results.toolerrors.TriageFindings;
 import dev.sanityeval.results.toolerrors.TriageRules;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.errors.Problems;

@@ -1,7 +1,7 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.diagnostics.triage.TriageFindings;
 import dev.sanityeval.diagnostics.triage.TriageText;
+import dev.sanityeval.results.toolerrors.TriageFindings;
 import dev.sanityeval.support.errors.Wording;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,20 +1,22 @@
 package dev.sanityeval.diagnostics.triage;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import dev.sanityeval.gateway.trace.TraceWriter;
 import dev.sanityeval.results.toolerrors.CallClassifier;
 import dev.sanityeval.results.toolerrors.LogExcerpts;
+import dev.sanityeval.results.toolerrors.LogFormat;
+import dev.sanityeval.results.toolerrors.LogScanner;
 import dev.sanityeval.results.toolerrors.LoggedCall;
+import dev.sanityeval.results.toolerrors.Timestamps;
+import dev.sanityeval.results.toolerrors.TriageFindings;
 import dev.sanityeval.results.toolerrors.TriageRules;
+import dev.sanityeval.results.toolerrors.TriageTotals;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Notices;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.process.Futures;
 import dev.sanityeval.support.process.Processes;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -60,26 +62,6 @@ public final class Triage {
     this.environment = environment;
     this.processes = processes;
     this.notices = notices;
-  }
-
-  /**
-   * The findings in one trial's trace, by the built-in rules, so that they are the same anywhere.
-   */
-  public static List<TriageFindings.Finding> ofTrace(String trace) throws IOException {
-    if (trace.isEmpty()) {
-      return List.of();
-    }
-    TriageTotals session = new TriageTotals();
-    new LogScanner(TraceWriter.FILE, BuiltIn.JUDGE::of, _ -> true, session)
-        .read(new ByteArrayInputStream(trace.getBytes(UTF_8)));
-    TriageTotals totals = new TriageTotals();
-    totals.addSession(session, true);
-    return totals.findings(null, LogExcerpts.BY_SHAPE).findings();
-  }
-
-  /** Read on first use. */
-  private static final class BuiltIn {
-    static final CallClassifier JUDGE = new CallClassifier(TriageRules.builtIn());
   }
 
   /**

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.sanityeval.results.html.HtmlAssets;
 import dev.sanityeval.results.toolerrors.FailureLayer;
+import dev.sanityeval.results.toolerrors.TriageFindings;
 import dev.sanityeval.support.errors.Wording;
 import java.util.Map;
 import org.apache.commons.text.StringEscapeUtils;

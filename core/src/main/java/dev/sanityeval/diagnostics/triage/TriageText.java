@@ -3,6 +3,8 @@ package dev.sanityeval.diagnostics.triage;
 import static java.util.stream.Collectors.joining;
 
 import dev.sanityeval.results.toolerrors.FailureLayer;
+import dev.sanityeval.results.toolerrors.LogRecordReader;
+import dev.sanityeval.results.toolerrors.TriageFindings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -1,8 +1,8 @@
 package dev.sanityeval.results.compare;
 
-import dev.sanityeval.diagnostics.triage.Triage;
 import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.gateway.trace.TraceWriter;
+import dev.sanityeval.results.toolerrors.LogScanner;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Json;
@@ -141,7 +141,7 @@ public final class TrialExplainer {
                 .map(example -> difference(steps, example))
                 .orElse(null)
             : null,
-        Triage.ofTrace(stored.read(TraceWriter.FILE)));
+        LogScanner.findingsInTrace(stored.read(TraceWriter.FILE)));
   }
 
   private List<Example> examples(AgentResults.Outcome outcome) throws IOException {

@@ -1,6 +1,6 @@
 package dev.sanityeval.results.compare;
 
-import dev.sanityeval.diagnostics.triage.TriageFindings;
+import dev.sanityeval.results.toolerrors.TriageFindings;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

@@ -2,7 +2,6 @@ package dev.sanityeval.results.html;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sanityeval.diagnostics.triage.TriageFindings;
 import dev.sanityeval.domain.trial.CaseResult;
 import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.domain.usage.Usage;
@@ -13,6 +12,7 @@ import dev.sanityeval.results.compare.TraceStep;
 import dev.sanityeval.results.compare.TrialExplainer;
 import dev.sanityeval.results.compare.TrialExplanation;
 import dev.sanityeval.results.report.SummaryText;
+import dev.sanityeval.results.toolerrors.TriageFindings;
 import dev.sanityeval.support.errors.Wording;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -1,4 +1,4 @@
-/** Classifies one failed tool call by rules: a fault of the environment, or of the code. */
+/** Finds the failed tool calls in agents' logs, and classifies each by the triage rules. */
 @NullMarked
 package dev.sanityeval.results.toolerrors;
 

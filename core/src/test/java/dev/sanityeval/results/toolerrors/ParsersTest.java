@@ -1,15 +1,8 @@
-package dev.sanityeval.diagnostics.triage;
+package dev.sanityeval.results.toolerrors;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sanityeval.results.toolerrors.CallClassification;
-import dev.sanityeval.results.toolerrors.CallClassifier;
-import dev.sanityeval.results.toolerrors.LenientShellParser;
-import dev.sanityeval.results.toolerrors.LoggedCall;
-import dev.sanityeval.results.toolerrors.LoggedResult;
-import dev.sanityeval.results.toolerrors.PhraseIndex;
-import dev.sanityeval.results.toolerrors.TriageRules;
 import dev.sanityeval.support.io.Json;
 import dev.sanityeval.support.process.ShellQuoting;
 import java.io.ByteArrayInputStream;

@@ -1,21 +1,23 @@
-package dev.sanityeval.diagnostics.triage;
+package dev.sanityeval.results.toolerrors;
 
-import dev.sanityeval.diagnostics.triage.LogRecordReader.SkipReason;
-import dev.sanityeval.results.toolerrors.CallClassification;
-import dev.sanityeval.results.toolerrors.LoggedCall;
-import dev.sanityeval.results.toolerrors.LoggedResult;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sanityeval.gateway.trace.TraceWriter;
+import dev.sanityeval.results.toolerrors.LogRecordReader.SkipReason;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import tools.jackson.databind.JsonNode;
 
 /** One file, from its bytes to its session's totals. */
-final class LogScanner implements LogRecordReader.Sink, CallResultPairing.Listener {
+public final class LogScanner implements LogRecordReader.Sink, CallResultPairing.Listener {
   private final String name;
   private final BiFunction<LoggedCall, LoggedResult, CallClassification> judge;
   private final Predicate<LoggedCall> wanted;
@@ -27,7 +29,7 @@ final class LogScanner implements LogRecordReader.Sink, CallResultPairing.Listen
   /**
    * @param name what findings call the file
    */
-  LogScanner(
+  public LogScanner(
       String name,
       BiFunction<LoggedCall, LoggedResult, CallClassification> judge,
       Predicate<LoggedCall> wanted,
@@ -38,7 +40,25 @@ final class LogScanner implements LogRecordReader.Sink, CallResultPairing.Listen
     this.totals = totals;
   }
 
-  void read(InputStream in) throws IOException {
+  /** The failed calls in a trial's trace. The built-in rules give the same result anywhere. */
+  public static List<TriageFindings.Finding> findingsInTrace(String trace) throws IOException {
+    if (trace.isEmpty()) {
+      return List.of();
+    }
+    TriageTotals session = new TriageTotals();
+    new LogScanner(TraceWriter.FILE, BuiltIn.CLASSIFIER::of, _ -> true, session)
+        .read(new ByteArrayInputStream(trace.getBytes(UTF_8)));
+    TriageTotals totals = new TriageTotals();
+    totals.addSession(session, true);
+    return totals.findings(null, LogExcerpts.BY_SHAPE).findings();
+  }
+
+  /** Loads the rules on first use. */
+  private static final class BuiltIn {
+    static final CallClassifier CLASSIFIER = new CallClassifier(TriageRules.builtIn());
+  }
+
+  public void read(InputStream in) throws IOException {
     new LogRecordReader(this).read(in);
     LogFormat logFormat = pairing.logFormat();
     if (logFormat == null) {

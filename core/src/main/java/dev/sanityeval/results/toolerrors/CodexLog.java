@@ -1,10 +1,6 @@
-package dev.sanityeval.diagnostics.triage;
+package dev.sanityeval.results.toolerrors;
 
-import dev.sanityeval.results.toolerrors.LenientShellParser;
-import dev.sanityeval.results.toolerrors.LoggedCall;
-import dev.sanityeval.results.toolerrors.LoggedResult;
 import dev.sanityeval.results.toolerrors.LoggedResult.State;
-import dev.sanityeval.results.toolerrors.OutputUnwrapper;
 import dev.sanityeval.support.io.Json;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;

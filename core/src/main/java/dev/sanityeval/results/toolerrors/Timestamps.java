@@ -1,4 +1,4 @@
-package dev.sanityeval.diagnostics.triage;
+package dev.sanityeval.results.toolerrors;
 
 import dev.sanityeval.support.errors.InputException;
 import java.time.Clock;
@@ -72,7 +72,7 @@ public final class Timestamps {
   /**
    * @param zone for a time that names none
    */
-  static Optional<Instant> parse(String text, ZoneId zone) {
+  public static Optional<Instant> parse(String text, ZoneId zone) {
     try {
       return text.isEmpty()
           ? Optional.empty()

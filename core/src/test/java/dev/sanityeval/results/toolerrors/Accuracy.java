@@ -1,10 +1,7 @@
-package dev.sanityeval.diagnostics.triage;
+package dev.sanityeval.results.toolerrors;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sanityeval.results.toolerrors.CallClassification;
-import dev.sanityeval.results.toolerrors.CallClassifier;
-import dev.sanityeval.results.toolerrors.TriageRules;
 import dev.sanityeval.support.process.ShellQuoting;
 import dev.sanityeval.testing.AgentLogs;
 import dev.sanityeval.testing.ProjectTest;

@@ -1,9 +1,6 @@
-package dev.sanityeval.diagnostics.triage;
+package dev.sanityeval.results.toolerrors;
 
-import dev.sanityeval.results.toolerrors.LoggedCall;
-import dev.sanityeval.results.toolerrors.LoggedResult;
 import dev.sanityeval.results.toolerrors.LoggedResult.State;
-import dev.sanityeval.results.toolerrors.OutputUnwrapper;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
 

@@ -1,7 +1,5 @@
-package dev.sanityeval.diagnostics.triage;
+package dev.sanityeval.results.toolerrors;
 
-import dev.sanityeval.results.toolerrors.LoggedCall;
-import dev.sanityeval.results.toolerrors.OutputUnwrapper;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
 

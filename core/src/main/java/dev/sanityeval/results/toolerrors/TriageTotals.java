@@ -1,11 +1,6 @@
-package dev.sanityeval.diagnostics.triage;
+package dev.sanityeval.results.toolerrors;
 
-import dev.sanityeval.diagnostics.triage.LogRecordReader.SkipReason;
-import dev.sanityeval.results.toolerrors.CallClassification;
-import dev.sanityeval.results.toolerrors.FailureLayer;
-import dev.sanityeval.results.toolerrors.LogExcerpts;
-import dev.sanityeval.results.toolerrors.LoggedCall;
-import dev.sanityeval.results.toolerrors.TriageRule;
+import dev.sanityeval.results.toolerrors.LogRecordReader.SkipReason;
 import dev.sanityeval.support.io.Json;
 import java.time.Instant;
 import java.util.Comparator;
@@ -16,7 +11,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The counts of one session, or of many. Its size depends on the rules, and not on the logs. */
-final class TriageTotals {
+public final class TriageTotals {
   private static final int MAX_SUBJECTS_COUNTED = 500;
   private static final int MAX_SUBJECTS_SHOWN = 5;
   private static final int MAX_SUBJECT_LENGTH = 80;
@@ -110,14 +105,14 @@ final class TriageTotals {
     otherFiles++;
   }
 
-  void countUnreadableFile() {
+  public void countUnreadableFile() {
     unreadableFiles++;
   }
 
   /**
    * @param evenIfIdle whether a log with no call counts as a session
    */
-  void addSession(TriageTotals session, boolean evenIfIdle) {
+  public void addSession(TriageTotals session, boolean evenIfIdle) {
     sessions += session.calls > 0 || (evenIfIdle && !session.formats.isEmpty()) ? 1 : 0;
     calls += session.calls;
     expectedExits += session.expectedExits;
@@ -136,7 +131,7 @@ final class TriageTotals {
         .forEach(layer -> sessionsByLayer.merge(layer, 1L, Long::sum));
   }
 
-  TriageFindings findings(@Nullable Instant since, LogExcerpts excerpts) {
+  public TriageFindings findings(@Nullable Instant since, LogExcerpts excerpts) {
     Map<String, Long> raw = new LinkedHashMap<>();
     Map<String, Long> once = new LinkedHashMap<>();
     for (FailureLayer layer : FailureLayer.values()) {

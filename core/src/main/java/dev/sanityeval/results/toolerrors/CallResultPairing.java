@@ -1,7 +1,5 @@
-package dev.sanityeval.diagnostics.triage;
+package dev.sanityeval.results.toolerrors;
 
-import dev.sanityeval.results.toolerrors.LoggedCall;
-import dev.sanityeval.results.toolerrors.LoggedResult;
 import dev.sanityeval.results.toolerrors.LoggedResult.State;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;

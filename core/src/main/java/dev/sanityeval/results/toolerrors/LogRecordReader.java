@@ -1,4 +1,4 @@
-package dev.sanityeval.diagnostics.triage;
+package dev.sanityeval.results.toolerrors;
 
 import static java.util.stream.Collectors.toUnmodifiableSet;
 
@@ -26,8 +26,8 @@ import tools.jackson.databind.node.ObjectNode;
  * Reads JSON lines, or one JSON document with a list of records, a record at a time. Most of a log
  * is of no use here, so only the values of keys that a dialect asks for are built.
  */
-final class LogRecordReader {
-  static final int MAX_LINE_LENGTH = 8 << 20;
+public final class LogRecordReader {
+  public static final int MAX_LINE_LENGTH = 8 << 20;
 
   private static final int CHUNK = 1 << 16;
   private static final JsonNodeFactory NODES = JsonNodeFactory.instance;

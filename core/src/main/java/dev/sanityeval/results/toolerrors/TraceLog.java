@@ -1,10 +1,7 @@
-package dev.sanityeval.diagnostics.triage;
+package dev.sanityeval.results.toolerrors;
 
 import dev.sanityeval.domain.trace.NormalizedToolCall;
-import dev.sanityeval.results.toolerrors.LoggedCall;
-import dev.sanityeval.results.toolerrors.LoggedResult;
 import dev.sanityeval.results.toolerrors.LoggedResult.State;
-import dev.sanityeval.results.toolerrors.OutputUnwrapper;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
 

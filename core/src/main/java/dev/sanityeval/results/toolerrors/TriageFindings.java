@@ -1,6 +1,5 @@
-package dev.sanityeval.diagnostics.triage;
+package dev.sanityeval.results.toolerrors;
 
-import dev.sanityeval.results.toolerrors.FailureLayer;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -1,13 +1,8 @@
-package dev.sanityeval.diagnostics.triage;
+package dev.sanityeval.results.toolerrors;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sanityeval.results.toolerrors.CallClassification;
-import dev.sanityeval.results.toolerrors.CallClassifier;
-import dev.sanityeval.results.toolerrors.LoggedCall;
-import dev.sanityeval.results.toolerrors.LoggedResult;
 import dev.sanityeval.results.toolerrors.LoggedResult.State;
-import dev.sanityeval.results.toolerrors.TriageRules;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

@@ -1,11 +1,11 @@
-package dev.sanityeval.diagnostics.triage;
+package dev.sanityeval.results.toolerrors;
 
 import java.util.List;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
 /** One program's records. A file is told by what it holds, never by its name. */
-interface LogFormat {
+public interface LogFormat {
   List<LogFormat> ALL =
       List.of(new ClaudeLog(), new CodexLog(), new GeminiLog(), new AtifLog(), new TraceLog());
 
