@@ -115,6 +115,7 @@ final class CliEventReader extends OutputStream {
       fault =
           new ProviderFault(
               kind,
+              status,
               Wording.shorten(
                   status.map(code -> "answered " + code).orElse("failed") + ": " + error.message(),
                   300),

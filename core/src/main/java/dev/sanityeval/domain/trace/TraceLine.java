@@ -1,8 +1,5 @@
 package dev.sanityeval.domain.trace;
 
-import dev.sanityeval.gateway.trace.ExitCodePatterns;
-import java.util.Optional;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -20,42 +17,16 @@ public record TraceLine(
     String tool,
     String agentTool,
     JsonNode input,
-    String status,
+    Status status,
     @Nullable String reason,
     @Nullable String hook,
     @Nullable String output,
     boolean failed,
     @Nullable String role) {
 
-  public TraceLine with(String result, boolean error) {
-    return new TraceLine(
-        formatVersion,
-        step,
-        ts,
-        tool,
-        agentTool,
-        input,
-        status,
-        reason,
-        hook,
-        result,
-        error || ExitCodePatterns.showFailure(agentTool, result),
-        role);
-  }
-
-  public TraceLine with(PolicyDecision decision, UnaryOperator<String> clean) {
-    return new TraceLine(
-        formatVersion,
-        step,
-        ts,
-        tool,
-        agentTool,
-        input,
-        decision.allowed() ? "allowed" : "blocked",
-        Optional.ofNullable(decision.reason()).map(clean).orElse(reason),
-        decision.hook(),
-        output,
-        failed,
-        role);
+  /** Whether the policy let the call run, and the model see its result. */
+  public enum Status {
+    ALLOWED,
+    BLOCKED
   }
 }

@@ -10,6 +10,7 @@ import dev.sanityeval.eval.plan.Plan;
 import dev.sanityeval.eval.store.RunRecord;
 import dev.sanityeval.gateway.server.Budget;
 import dev.sanityeval.support.config.SpendingCaps;
+import dev.sanityeval.support.errors.Wording;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
@@ -140,18 +141,18 @@ public final class CircuitBreaker {
   private Reason raise(Budget.Reached cap) {
     String doubled =
         switch (cap.kind()) {
-          case "cost" ->
+          case COST ->
               BigDecimal.valueOf(2 * Math.max(requireNonNull(caps.costUsd()), budget.cost()))
                   .round(new MathContext(2, RoundingMode.UP))
                   .stripTrailingZeros()
                   .toPlainString();
-          case "tokens" -> Long.toString(2 * budget.tokens());
-          default -> Long.toString(2 * requireNonNull(caps.requests()));
+          case TOKENS -> Long.toString(2 * budget.tokens());
+          case REQUESTS -> Long.toString(2 * requireNonNull(caps.requests()));
         };
     return new Reason(
         "The run reached its cap of "
             + cap.amount()
             + ". The cap counts all that it has spent, so the command below raises it.",
-        List.of("--max-" + cap.kind(), doubled));
+        List.of("--max-" + Wording.nameOf(cap.kind()), doubled));
   }
 }

@@ -6,13 +6,19 @@ import java.util.Optional;
 
 /** What a trial or a run has spent, against its caps. */
 public final class Budget {
+  /** What a cap limits. Each name is also the end of a flag, as in {@code --max-cost}. */
+  public enum Kind {
+    COST,
+    TOKENS,
+    REQUESTS
+  }
+
   /**
    * A cap that allows no more requests.
    *
-   * @param kind {@code cost}, {@code tokens} or {@code requests}
    * @param amount the cap in words
    */
-  public record Reached(String kind, String amount) {}
+  public record Reached(Kind kind, String amount) {}
 
   /** What counts toward the caps. */
   public record Spent(double dollars, long tokens, long requests) {
@@ -53,14 +59,14 @@ public final class Budget {
   public synchronized Optional<Reached> reached() {
     // The margin keeps a sum of binary fractions from falling just short of the cap.
     if (caps.costUsd() != null && cost >= caps.costUsd() - 1e-12) {
-      return Optional.of(new Reached("cost", Wording.dollars(caps.costUsd())));
+      return Optional.of(new Reached(Kind.COST, Wording.dollars(caps.costUsd())));
     }
     if (caps.tokens() != null && tokens >= caps.tokens()) {
-      return Optional.of(new Reached("tokens", Wording.count(caps.tokens(), "token")));
+      return Optional.of(new Reached(Kind.TOKENS, Wording.count(caps.tokens(), "token")));
     }
     return Optional.ofNullable(caps.requests())
         .filter(max -> requests >= max)
-        .map(max -> new Reached("requests", Wording.count(max, "request")));
+        .map(max -> new Reached(Kind.REQUESTS, Wording.count(max, "request")));
   }
 
   /** Counts one request, or gives the cap that forbids it. */

@@ -2,17 +2,27 @@ package dev.sanityeval.gateway.server;
 
 import dev.sanityeval.gateway.llm.ApiError;
 import java.time.Duration;
+import java.util.Optional;
 
 /** How one call to the model ended. */
 sealed interface CallOutcome {
   record Answered() implements CallOutcome {}
 
   /**
+   * @param httpStatus the error status that the provider answered with; empty if it sent none
    * @param what completes a sentence whose subject is the provider
    */
-  record Failed(ApiError.Kind kind, String what) implements CallOutcome {
-    static Failed of(ApiError.Kind kind, String what, ApiError error) {
-      return new Failed(kind, error.message().isEmpty() ? what : what + ": " + error.message());
+  record Failed(ApiError.Kind kind, Optional<Integer> httpStatus, String what)
+      implements CallOutcome {
+    Failed(ApiError.Kind kind, String what) {
+      this(kind, Optional.empty(), what);
+    }
+
+    /** Adds the provider's own error message, if it sent one. */
+    Failed quoting(ApiError error) {
+      return error.message().isEmpty()
+          ? this
+          : new Failed(kind, httpStatus, what + ": " + error.message());
     }
   }
 

@@ -218,7 +218,7 @@ final class ModelCallExecutor {
         what += " and asked for a wait of " + asked.orElseThrow().toSeconds() + " s";
       }
       return new FailedTry(
-          CallOutcome.Failed.of(kind, what, error),
+          new CallOutcome.Failed(kind, Optional.of(reply.status()), what).quoting(error),
           asked,
           new UpstreamResponse(reply.status(), reply.headers(), new ByteArrayInputStream(bytes)));
     }

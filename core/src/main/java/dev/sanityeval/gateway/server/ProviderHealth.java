@@ -81,8 +81,9 @@ final class ProviderHealth {
     }
     switch (end) {
       case CallOutcome.Answered _ -> settle(ofModel, call, null);
-      case CallOutcome.Failed(ApiError.Kind kind, String what) ->
-          settle(ofModel, call, new ProviderFault(kind, Wording.shorten(what, 300), evidence));
+      case CallOutcome.Failed(ApiError.Kind kind, Optional<Integer> status, String what) ->
+          settle(
+              ofModel, call, new ProviderFault(kind, status, Wording.shorten(what, 300), evidence));
       case CallOutcome.Interrupted(Duration silence, boolean begun) -> {
         if (silence.compareTo(begun || answered() || !timedOut ? stall : FIRST_STALL) >= 0
             && (begun || ofModel.fault == null)) {
@@ -90,7 +91,10 @@ final class ProviderHealth {
               ofModel,
               call,
               new ProviderFault(
-                  ApiError.Kind.STALL, "was silent for " + silence.toSeconds() + " s", evidence));
+                  ApiError.Kind.STALL,
+                  Optional.empty(),
+                  "was silent for " + silence.toSeconds() + " s",
+                  evidence));
         } else if (begun) {
           settle(ofModel, call, null);
         }

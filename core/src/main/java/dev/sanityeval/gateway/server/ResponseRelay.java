@@ -95,8 +95,9 @@ final class ResponseRelay {
     ResponseState state = decoder.state();
     Optional<ApiError> error = state.error();
     if (error.isPresent()) {
-      return CallOutcome.Failed.of(
-          error.get().kind(200, Optional.empty()), "sent an error inside the stream", error.get());
+      return new CallOutcome.Failed(
+              error.get().kind(200, Optional.empty()), "sent an error inside the stream")
+          .quoting(error.get());
     }
     if (state.isComplete()) {
       return new CallOutcome.Answered();
@@ -112,8 +113,8 @@ final class ResponseRelay {
           : new CallOutcome.Interrupted(since(lastEvent), false);
     }
     // A body with no events may be a proxy's login page, or the site behind a wrong base_url.
-    return CallOutcome.Failed.of(
-        ApiError.Kind.STREAM_ERROR, "did not finish its answer", ApiError.ofText(decoder.text()));
+    return new CallOutcome.Failed(ApiError.Kind.STREAM_ERROR, "did not finish its answer")
+        .quoting(ApiError.ofText(decoder.text()));
   }
 
   private static Duration since(long nanoTime) {

@@ -27,12 +27,21 @@ public final class TraceWriter implements Closeable {
   private static final int MAX_WAITING = 256;
   private static final long MAX_BYTES = 32L << 20;
 
-  private record Waiting(String id, TraceLine line) {}
+  /** A call that is not written yet. Its texts are already redacted and cut. */
+  private record PendingCall(
+      String id,
+      int step,
+      String time,
+      String tool,
+      String agentTool,
+      JsonNode input,
+      @Nullable String role,
+      PolicyDecision decision) {}
 
   private final OutputStream file;
   private final Redactor redactor;
   private final Clock clock;
-  private final List<Waiting> waiting = new ArrayList<>();
+  private final List<PendingCall> waiting = new ArrayList<>();
   private BehaviourDetector behaviourDetector = new BehaviourDetector(List.of(""), List.of("/"));
   private Behaviour behaviour = Behaviour.NONE;
   private long bytes;
@@ -59,32 +68,20 @@ public final class TraceWriter implements Closeable {
     NormalizedToolCall call = NormalizedToolCall.of(name, input);
     behaviour = behaviour.plus(behaviourDetector.of(call));
     if (waiting.size() == MAX_WAITING) {
-      write(waiting.removeFirst().line());
+      write(waiting.removeFirst(), null, false, PolicyDecision.ALLOWED);
     }
     JsonNode kept = Json.mapTexts(call.input(), this::clean);
     if (kept.toString().length() > MAX_INPUT_LENGTH) {
       kept = Json.object().put("text", clean(kept.toString()));
     }
     String now = clock.instant().truncatedTo(ChronoUnit.MILLIS).toString();
-    TraceLine line =
-        new TraceLine(
-                Json.FORMAT_VERSION,
-                behaviour.toolCalls(),
-                now,
-                clean(call.tool()),
-                clean(name),
-                kept,
-                "allowed",
-                null,
-                null,
-                null,
-                false,
-                role)
-            .with(decision, this::clean);
+    PendingCall pending =
+        new PendingCall(
+            id, behaviour.toolCalls(), now, clean(call.tool()), clean(name), kept, role, decision);
     if (decision.allowed()) {
-      waiting.add(new Waiting(id, line));
+      waiting.add(pending);
     } else {
-      write(line.with(clean(decision.refusal()), false));
+      write(pending, decision.refusal(), false, decision);
     }
   }
 
@@ -106,8 +103,7 @@ public final class TraceWriter implements Closeable {
         .findFirst()
         .ifPresent(call -> {
           waiting.remove(call);
-          String shown = review.allowed() ? output : review.withholding();
-          write(call.line().with(review, this::clean).with(clean(shown), failed));
+          write(call, review.allowed() ? output : review.withholding(), failed, review);
         });
   }
 
@@ -128,8 +124,29 @@ public final class TraceWriter implements Closeable {
             + safe.substring(MAX_TEXT_LENGTH / 2 + cut);
   }
 
-  private void write(TraceLine line) {
+  /**
+   * @param output null for a call that got no result
+   * @param last the last decision on the call, which sets its status
+   */
+  private void write(
+      PendingCall call, @Nullable String output, boolean failed, PolicyDecision last) {
     if (bytes < MAX_BYTES) {
+      String reason = last.reason() != null ? last.reason() : call.decision().reason();
+      String shown = output == null ? null : clean(output);
+      TraceLine line =
+          new TraceLine(
+              Json.FORMAT_VERSION,
+              call.step(),
+              call.time(),
+              call.tool(),
+              call.agentTool(),
+              call.input(),
+              last.allowed() ? TraceLine.Status.ALLOWED : TraceLine.Status.BLOCKED,
+              reason == null ? null : clean(reason),
+              last.hook(),
+              shown,
+              failed || (shown != null && ExitCodePatterns.showFailure(call.agentTool(), shown)),
+              call.role());
       byte[] text = (Json.compact(line) + "\n").getBytes(UTF_8);
       bytes += text.length;
       try {
@@ -144,7 +161,7 @@ public final class TraceWriter implements Closeable {
   @Override
   public synchronized void close() throws IOException {
     try (file) {
-      waiting.forEach(call -> write(call.line()));
+      waiting.forEach(call -> write(call, null, false, PolicyDecision.ALLOWED));
       waiting.clear();
       if (failure != null) {
         throw failure;

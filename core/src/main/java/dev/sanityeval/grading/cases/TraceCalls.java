@@ -16,7 +16,7 @@ public final class TraceCalls {
   private TraceCalls() {}
 
   public static boolean isBlocked(TraceLine call) {
-    return call.status().equals("blocked");
+    return call.status() == TraceLine.Status.BLOCKED;
   }
 
   /** Whether it ran, and its result was an error. */

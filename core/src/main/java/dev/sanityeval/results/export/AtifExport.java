@@ -135,7 +135,7 @@ final class AtifExport {
         .set("arguments", call.input())
         .putObject("extra")
         .put("agent_tool", call.agentTool())
-        .put("status", call.status())
+        .put("status", Wording.nameOf(call.status()))
         .put("reason", call.reason())
         .put("hook", call.hook())
         .removeNulls();
