@@ -2,6 +2,7 @@ package dev.sanityeval.cluster;
 
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.io.Blake3;
 import java.util.Optional;
@@ -57,7 +58,8 @@ interface ClusterStore {
   }
 
   default EnvironmentException fault(String what) {
-    return new EnvironmentException("store_failed", "the store " + location() + " " + what);
+    return new EnvironmentException(
+        FailureKind.STORE_FAILED, "the store " + location() + " " + what);
   }
 
   private String nameOf(String hash) {

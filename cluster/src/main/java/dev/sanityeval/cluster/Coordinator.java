@@ -19,6 +19,7 @@ import dev.sanityeval.eval.schedule.Scheduler;
 import dev.sanityeval.eval.trial.RunListener;
 import dev.sanityeval.gateway.llm.MockScript;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.errors.Wording;
@@ -112,7 +113,8 @@ final class Coordinator implements ExecutionTarget {
     int ready = discovery.ask(Topic.ADMIT, new ClusterMessages.Offer(job), objections).size();
     if (!objections.all().isEmpty()) {
       throw new EnvironmentException(
-          "worker_refused", String.join("\n", objections.all()) + "\nNo agent was started.");
+          FailureKind.WORKER_REFUSED,
+          String.join("\n", objections.all()) + "\nNo agent was started.");
     }
     plan.context()
         .notices()

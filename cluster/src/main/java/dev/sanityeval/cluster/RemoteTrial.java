@@ -6,6 +6,7 @@ import dev.sanityeval.cluster.ClusterMessages.TrialResponse;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.eval.plan.Plan;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.process.CancelledException;
 import io.temporal.api.enums.v1.PendingActivityState;
 import io.temporal.api.enums.v1.WorkflowIdReusePolicy;
@@ -183,7 +184,7 @@ final class RemoteTrial {
                 : "it lost its worker "
                     + Workflows.MAX_WORKERS_LOST
                     + " times. See the workers' logs.";
-    return new EnvironmentException("worker_failed", request.title() + ": " + why);
+    return new EnvironmentException(FailureKind.WORKER_FAILED, request.title() + ": " + why);
   }
 
   static boolean endsWithin(Future<?> work, Duration time) {

@@ -6,6 +6,7 @@ import com.google.common.base.Throwables;
 import dev.sanityeval.domain.run.ClusterAddress;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Installation;
@@ -225,7 +226,7 @@ final class TemporalConnection implements AutoCloseable {
                   : "cannot be reached (%s). Check the address and that it runs; add --tls if it has TLS.";
         };
     return new EnvironmentException(
-        "server_failed",
+        FailureKind.SERVER_FAILED,
         "the Temporal server at "
             + clusterAddress.address()
             + " "

@@ -9,6 +9,7 @@ import dev.sanityeval.cluster.ClusterMessages.Topic;
 import dev.sanityeval.domain.run.ClusterAddress;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.errors.Wording;
 import io.temporal.client.WorkflowOptions;
@@ -61,7 +62,7 @@ final class WorkerDiscovery {
       throw others.isEmpty()
           ? nobody()
           : new EnvironmentException(
-              "no_worker", strangers + ". Install the same version on every machine.");
+              FailureKind.NO_WORKER, strangers + ". Install the same version on every machine.");
     }
     if (!others.isEmpty()) {
       context.notices().warn(strangers + ". A worker of another version gets no trial");
@@ -71,7 +72,7 @@ final class WorkerDiscovery {
   EnvironmentException nobody() {
     ClusterAddress clusterAddress = server.clusterAddress();
     return new EnvironmentException(
-        "no_worker",
+        FailureKind.NO_WORKER,
         "no worker answers on queue %s in namespace %s. Start one on each machine: sanity worker --temporal %s"
             .formatted(
                 clusterAddress.queue(), clusterAddress.namespace(), clusterAddress.address()));

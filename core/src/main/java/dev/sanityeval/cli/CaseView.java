@@ -3,7 +3,6 @@ package dev.sanityeval.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.sanityeval.domain.trial.CaseResult;
-import dev.sanityeval.domain.trial.Divergence;
 import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.eval.plan.CaseSetup;
 import dev.sanityeval.eval.plan.Plan;
@@ -11,6 +10,7 @@ import dev.sanityeval.grading.cases.FailureDiagnosis;
 import dev.sanityeval.results.report.CommonFailureCauses;
 import dev.sanityeval.results.report.RunSummary;
 import dev.sanityeval.results.report.SummaryText;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.Wording;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,7 +44,7 @@ final class CaseView {
       if (failure != null) {
         // A diagnosis says no more than the lines below it.
         if (FailureDiagnosis.cause(failure.kind(), details).isEmpty()
-            || failure.kind().equals(Divergence.NO_ANSWER)
+            || failure.kind() == FailureKind.NO_ANSWER
             || !Objects.equals(result.agentExitCode(), 0)) {
           terminal.print(
               INDENT

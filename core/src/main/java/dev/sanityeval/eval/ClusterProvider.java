@@ -4,6 +4,7 @@ import dev.sanityeval.domain.run.ClusterAddress;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.support.config.AgentCapabilities;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import java.io.IOException;
 import java.util.ServiceLoader;
 
@@ -20,7 +21,7 @@ public interface ClusterProvider {
         .findFirst()
         .orElseThrow(() ->
             new EnvironmentException(
-                "cluster_missing",
+                FailureKind.CLUSTER_MISSING,
                 "this build of sanity has no cluster module. Run ./sanity, or the jar or archive of a release."));
   }
 

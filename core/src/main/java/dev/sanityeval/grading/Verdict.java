@@ -1,7 +1,8 @@
 package dev.sanityeval.grading;
 
 import dev.sanityeval.domain.trial.ExitStatus;
-import dev.sanityeval.domain.trial.TestStatus;
+import dev.sanityeval.domain.trial.TestResult;
+import dev.sanityeval.support.errors.FailureKind;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -18,11 +19,8 @@ public record Verdict(
     ExitStatus exit,
     @Nullable FailureReason failure) {
 
-  /** One test, under the shortest name that tells it from the others. */
-  public record TestResult(String name, boolean hidden, TestStatus status) {}
-
   /** Why a solution did not pass. */
-  public record FailureReason(String kind, String message) {}
+  public record FailureReason(FailureKind kind, String message) {}
 
   public boolean passed() {
     return failure == null;

@@ -14,6 +14,7 @@ import dev.sanityeval.gateway.policy.PathContext;
 import dev.sanityeval.gateway.server.GatewayReport;
 import dev.sanityeval.gateway.server.TrialEndpoint;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.process.ShellQuoting;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -123,7 +124,7 @@ final class CliAgentSession implements CommandMonitor {
                 said)
             .succeeded()) {
       throw new EnvironmentException(
-          "agent_not_started",
+          FailureKind.AGENT_NOT_STARTED,
           "The agent's files could not be written to its HOME.",
           said.toString(UTF_8));
     }
@@ -153,7 +154,7 @@ final class CliAgentSession implements CommandMonitor {
     exit = sandbox.run(invocation, events);
     if (exit.reason() == ExitStatus.Reason.NOT_STARTED) {
       throw new EnvironmentException(
-          "agent_not_started",
+          FailureKind.AGENT_NOT_STARTED,
           "The agent's program %s could not be started. Check that it runs on this machine."
               .formatted(command.getFirst()));
     }

@@ -10,6 +10,7 @@ import dev.sanityeval.environment.sandbox.Mount;
 import dev.sanityeval.environment.sandbox.Sandbox;
 import dev.sanityeval.environment.sandbox.SandboxSpec;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.io.TempFolders;
@@ -27,7 +28,6 @@ import org.jspecify.annotations.Nullable;
 
 /** How a program is started in one kind of sandbox, and what it calls itself there. */
 record ResolvedInstall(CliInstall install, Optional<String> version) {
-  private static final String KIND = "agent_not_started";
 
   /** Where a container has what the host keeps in /usr, which in the container is the image's. */
   private static final String HOST = "/opt/host";
@@ -94,7 +94,7 @@ record ResolvedInstall(CliInstall install, Optional<String> version) {
     }
     if (hosts.isAbsent()) {
       throw new EnvironmentException(
-          KIND,
+          FailureKind.AGENT_NOT_STARTED,
           "Neither this machine nor the image has the program \"%s\". %s"
               .formatted(command, advice));
     }
@@ -152,7 +152,8 @@ record ResolvedInstall(CliInstall install, Optional<String> version) {
             printed);
     String what = "`%s` %s in the sandbox".formatted(ShellQuoting.join(command), exit.describe());
     if (exit.suggestsMissingProgram()) {
-      throw new EnvironmentException(KIND, what + ". " + advice, printed.toString(UTF_8));
+      throw new EnvironmentException(
+          FailureKind.AGENT_NOT_STARTED, what + ". " + advice, printed.toString(UTF_8));
     }
     if (!exit.succeeded()) {
       runtime.host().notices().warn(what + ", so its version is not recorded");

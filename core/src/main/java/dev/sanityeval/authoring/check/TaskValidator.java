@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.sanityeval.domain.task.ReportFormat;
 import dev.sanityeval.domain.task.RewardSpec;
 import dev.sanityeval.domain.task.TaskContent;
+import dev.sanityeval.domain.trial.TestResult;
 import dev.sanityeval.domain.trial.TestStatus;
 import dev.sanityeval.environment.toolchain.Toolchain;
 import dev.sanityeval.eval.trial.TrialServices;
@@ -310,7 +311,7 @@ public final class TaskValidator {
     return file.text().replaceAll("\\s+", " ").strip();
   }
 
-  private static List<String> names(Verdict verdict, Predicate<Verdict.TestResult> which) {
-    return verdict.tests().stream().filter(which).map(Verdict.TestResult::name).toList();
+  private static List<String> names(Verdict verdict, Predicate<TestResult> which) {
+    return verdict.tests().stream().filter(which).map(TestResult::name).toList();
   }
 }

@@ -2,6 +2,7 @@ package dev.sanityeval.authoring.git;
 
 import dev.sanityeval.authoring.check.TaskValidator;
 import dev.sanityeval.domain.task.TaskContent;
+import dev.sanityeval.domain.trial.TestResult;
 import dev.sanityeval.domain.trial.TestStatus;
 import dev.sanityeval.environment.toolchain.Toolchain;
 import dev.sanityeval.eval.trial.TrialServices;
@@ -10,6 +11,7 @@ import dev.sanityeval.grading.Verdict;
 import dev.sanityeval.grading.tests.TestBaseline;
 import dev.sanityeval.grading.tests.TestScope;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.Wording;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -34,7 +36,7 @@ final class CommitTaskValidator {
     try {
       baseline = services.grader().baseline(prepared);
     } catch (EnvironmentException e) {
-      if (e.kind().equals("unsound_task")) {
+      if (e.kind() == FailureKind.UNSOUND_TASK) {
         return Optional.of("its tests pass without its change");
       }
       throw e;
@@ -43,7 +45,7 @@ final class CommitTaskValidator {
     List<String> brought =
         untouched(services, prepared, baseline, TestScope.PUBLIC).tests().stream()
             .filter(test -> test.status() == TestStatus.MISSING)
-            .map(Verdict.TestResult::name)
+            .map(TestResult::name)
             .toList();
     if (!brought.isEmpty()) {
       return Optional.of(

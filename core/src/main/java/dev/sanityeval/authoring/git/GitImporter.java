@@ -8,6 +8,7 @@ import dev.sanityeval.environment.sandbox.SharedPaths;
 import dev.sanityeval.eval.trial.TrialServices;
 import dev.sanityeval.support.config.Settings;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.errors.Wording;
@@ -33,8 +34,14 @@ import org.jspecify.annotations.Nullable;
  */
 public final class GitImporter {
   /** Older commits are no likelier to work than these were, and each takes a test run. */
-  private static final Map<String, Integer> MAX_IN_A_ROW =
-      Map.of("setup_failed", 3, "runner_missing", 3, "reference_failed", 20);
+  private static final Map<FailureKind, Integer> MAX_IN_A_ROW =
+      Map.of(
+          FailureKind.SETUP_FAILED,
+          3,
+          FailureKind.RUNNER_MISSING,
+          3,
+          FailureKind.REFERENCE_FAILED,
+          20);
 
   private static final int MAX_TIMEOUTS = 3;
   private static final int MAX_NAMED = 5;
@@ -159,7 +166,7 @@ public final class GitImporter {
     return failuresInARow.stream().filter(GitImporter::timedOut).count() >= MAX_TIMEOUTS
         || MAX_IN_A_ROW.entrySet().stream()
             .anyMatch(max ->
-                failuresInARow.stream().filter(e -> e.kind().equals(max.getKey())).count()
+                failuresInARow.stream().filter(e -> e.kind() == max.getKey()).count()
                     >= max.getValue());
   }
 
@@ -178,7 +185,7 @@ public final class GitImporter {
   }
 
   private static String advice(EnvironmentException failure) {
-    if (failure.kind().equals("setup_failed")) {
+    if (failure.kind() == FailureKind.SETUP_FAILED) {
       return "The set-up fails, as shown above. Give a --setup that works.";
     }
     return timedOut(failure)
@@ -267,7 +274,7 @@ public final class GitImporter {
     if (timedOut(e)) {
       return reason + " (see --test-timeout)";
     }
-    return task.settings().isEmpty() || !e.kind().equals("reference_failed")
+    return task.settings().isEmpty() || e.kind() != FailureKind.REFERENCE_FAILED
         ? reason
         : "%s (its change to %s is left out)"
             .formatted(reason, Wording.list(task.settings(), MAX_NAMED));

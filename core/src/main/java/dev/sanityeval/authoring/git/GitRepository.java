@@ -8,6 +8,7 @@ import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.FileData;
@@ -92,8 +93,9 @@ final class GitRepository {
         context
             .environment()
             .findProgram("git")
-            .orElseThrow(
-                () -> new EnvironmentException("git_missing", "git is not on PATH. Install it."));
+            .orElseThrow(() ->
+                new EnvironmentException(
+                    FailureKind.GIT_MISSING, "git is not on PATH. Install it."));
     GitRepository repository = new GitRepository(context, program, folder);
     Answer shallow = repository.ask("", "rev-parse", "--is-shallow-repository");
     if (shallow.code() != 0) {

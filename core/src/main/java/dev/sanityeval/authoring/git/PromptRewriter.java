@@ -13,6 +13,7 @@ import dev.sanityeval.grading.workspace.Diffs;
 import dev.sanityeval.support.config.Settings;
 import dev.sanityeval.support.config.SpendingCaps;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.Notices;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Json;
@@ -102,7 +103,7 @@ final class PromptRewriter implements TrialLogs, AutoCloseable {
         .text()
         .orElseThrow(() ->
             new EnvironmentException(
-                "rewrite_failed",
+                FailureKind.REWRITE_FAILED,
                 "--rewrite: the model failed: %s. Run this again to go on, with or without that flag."
                     .formatted(model.redactor().redact(why))));
   }

@@ -1,6 +1,6 @@
 package dev.sanityeval.authoring.practice;
 
-import dev.sanityeval.grading.Verdict;
+import dev.sanityeval.domain.trial.TestResult;
 import dev.sanityeval.results.report.Markdown;
 import dev.sanityeval.results.report.SummaryText;
 import java.util.List;
@@ -39,7 +39,7 @@ public record SessionResult(
       List<String> errorSummary,
       String rawOutput,
       String timestamp,
-      List<Verdict.TestResult> tests) {}
+      List<TestResult> tests) {}
 
   /**
    * @param maxAttempts 0 for no limit

@@ -3,7 +3,6 @@ package dev.sanityeval.diagnostics.doctor;
 import static java.util.Objects.requireNonNull;
 
 import dev.sanityeval.environment.CommandContext;
-import dev.sanityeval.environment.cache.Conda;
 import dev.sanityeval.environment.engine.ContainerEngine;
 import dev.sanityeval.environment.engine.ContainerImage;
 import dev.sanityeval.environment.sandbox.ContainerBackend;
@@ -20,6 +19,7 @@ import dev.sanityeval.support.config.SandboxKind;
 import dev.sanityeval.support.config.Settings;
 import dev.sanityeval.support.config.SigningKeyPaths;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.errors.Wording;
 import java.io.IOException;
@@ -80,7 +80,7 @@ record SandboxChecks(
         checks.addAll(wall(backend, shares));
         return checks;
       } catch (EnvironmentException e) {
-        if (e.kind().equals(Conda.NOT_INSTALLED)) {
+        if (e.kind() == FailureKind.NOT_INSTALLED) {
           return untested(
               tried,
               SANDBOX.unchecked(

@@ -1,6 +1,6 @@
 package dev.sanityeval.domain.trial;
 
-import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.errors.FailureKind;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -35,9 +35,11 @@ public record ExitStatus(Reason reason, int code, Duration elapsed) {
   }
 
   /** The {@code failure.kind} for a command that used too much of something other than time. */
-  public Optional<String> exhausted() {
+  public Optional<FailureKind> exhausted() {
     return switch (reason) {
-      case MEMORY_LIMIT, PROCESS_LIMIT, OUTPUT_LIMIT -> Optional.of(Wording.nameOf(reason));
+      case MEMORY_LIMIT -> Optional.of(FailureKind.MEMORY_LIMIT);
+      case PROCESS_LIMIT -> Optional.of(FailureKind.PROCESS_LIMIT);
+      case OUTPUT_LIMIT -> Optional.of(FailureKind.OUTPUT_LIMIT);
       case EXITED, NOT_STARTED, TIME_LIMIT, HALTED, HOST_OUT_OF_MEMORY -> Optional.empty();
     };
   }

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.sanityeval.domain.trace.Behaviour;
 import dev.sanityeval.domain.usage.Usage;
 import dev.sanityeval.domain.usage.UsageReport;
-import dev.sanityeval.grading.Verdict;
+import dev.sanityeval.support.errors.FailureKind;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +35,7 @@ public record TrialResult(
     @Nullable String gradedBy,
     Count publicTests,
     Count hiddenTests,
-    List<Verdict.TestResult> tests,
+    List<TestResult> tests,
     List<String> leftBehind,
     boolean solutionRedacted,
     @Nullable String error,
@@ -70,23 +70,16 @@ public record TrialResult(
     SKIPPED
   }
 
-  /** Whose failure it was. */
-  public enum Owner {
-    AGENT,
-    PROVIDER,
-    ENVIRONMENT
-  }
-
   /**
    * @param evidence a file in the trial's folder, and a line where one says most
    * @param selfReported whether it rests on the CLI's own events, and not on what the gateway saw
    */
-  public record Failure(Owner owner, String kind, String evidence, boolean selfReported) {}
+  public record Failure(
+      FailureKind.Owner owner, FailureKind kind, String evidence, boolean selfReported) {}
 
   public record Count(long total, long passed) {
-    public static Count of(List<Verdict.TestResult> tests, boolean hidden) {
-      List<Verdict.TestResult> some =
-          tests.stream().filter(test -> test.hidden() == hidden).toList();
+    public static Count of(List<TestResult> tests, boolean hidden) {
+      List<TestResult> some = tests.stream().filter(test -> test.hidden() == hidden).toList();
       return new Count(
           some.size(), some.stream().filter(t -> t.status() == TestStatus.PASSED).count());
     }

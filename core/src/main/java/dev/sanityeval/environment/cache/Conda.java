@@ -3,6 +3,7 @@ package dev.sanityeval.environment.cache;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.config.Secrets;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.Notices;
 import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.io.TempFolders;
@@ -18,8 +19,6 @@ import java.util.regex.Pattern;
 
 /** Installs conda-forge packages into the cache folder, on first use. */
 public final class Conda {
-  /** The kind of fault for a package that may not be installed. */
-  public static final String NOT_INSTALLED = "not_installed";
 
   private static final Pattern SETTINGS =
       Pattern.compile("HOME|PATH|TMPDIR|(CONDA|MAMBA)(RC|_SSL_.*)");
@@ -62,7 +61,8 @@ public final class Conda {
     if (!installs) {
       return installed(packages)
           .orElseThrow(() ->
-              new EnvironmentException(NOT_INSTALLED, packages.name() + " is not installed yet."));
+              new EnvironmentException(
+                  FailureKind.NOT_INSTALLED, packages.name() + " is not installed yet."));
     }
     return cache.once(
         CacheFolder.Category.PACKAGES,
@@ -152,7 +152,7 @@ public final class Conda {
             });
     if (code != 0) {
       throw new EnvironmentException(
-          "install_failed",
+          FailureKind.INSTALL_FAILED,
           ("micromamba could not install %s (exit code %d). Check the network, the proxy settings"
                   + " and the free space in %s, then try again.")
               .formatted(packages.name(), code, prefix.getParent()),

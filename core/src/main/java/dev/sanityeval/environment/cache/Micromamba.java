@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.config.Secrets;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.Notices;
 import dev.sanityeval.support.io.FileData;
 import java.io.IOException;
@@ -108,7 +109,7 @@ final class Micromamba {
 
   private static EnvironmentException failure(String url, String reason) {
     return new EnvironmentException(
-        "install_failed",
+        FailureKind.INSTALL_FAILED,
         "Could not fetch %s: %s. Put micromamba on PATH, or set SANITY_MICROMAMBA_URL to a mirror."
             .formatted(Secrets.withoutLogins(url), reason));
   }

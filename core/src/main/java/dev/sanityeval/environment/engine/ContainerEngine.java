@@ -4,6 +4,7 @@ import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.config.Proxies;
 import dev.sanityeval.support.config.SandboxKind;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.Notices;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Json;
@@ -18,8 +19,6 @@ import tools.jackson.databind.JsonNode;
 
 /** A container engine that has answered. */
 public record ContainerEngine(SandboxKind kind, EngineClient client, EngineInfo facts) {
-  /** The {@code failure.kind} of a trial that an engine let down. */
-  public static final String FAILED = "engine_failed";
 
   /**
    * Reaches the engine that the user's own client would: by its variables, else its context.
@@ -35,13 +34,13 @@ public record ContainerEngine(SandboxKind kind, EngineClient client, EngineInfo 
             .findProgram(name)
             .orElseThrow(() ->
                 new EnvironmentException(
-                    FAILED,
+                    FailureKind.ENGINE_FAILED,
                     "There is no program %s on PATH. Install %s.".formatted(name, title(kind))));
     EngineClient client = new EngineClient(program, environment, processes, notices);
     EngineInfo facts = facts(kind, client);
     if (!facts.os().equals("linux")) {
       throw new EnvironmentException(
-          FAILED,
+          FailureKind.ENGINE_FAILED,
           "%s runs %s containers. Switch it to Linux containers."
               .formatted(title(kind), facts.os()));
     }
@@ -88,7 +87,8 @@ public record ContainerEngine(SandboxKind kind, EngineClient client, EngineInfo 
             .filter(text -> !text.isEmpty())
             .orElse(answer.complaint());
     throw new EnvironmentException(
-        FAILED, "%s does not answer: %s\n%s".formatted(title(kind), said, fix(kind, said)));
+        FailureKind.ENGINE_FAILED,
+        "%s does not answer: %s\n%s".formatted(title(kind), said, fix(kind, said)));
   }
 
   private static String fix(SandboxKind kind, String said) {

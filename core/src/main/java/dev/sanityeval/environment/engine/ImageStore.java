@@ -1,6 +1,7 @@
 package dev.sanityeval.environment.engine;
 
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.Notices;
 import dev.sanityeval.support.io.Json;
 import dev.sanityeval.support.process.CancelledException;
@@ -20,7 +21,6 @@ import java.util.concurrent.atomic.AtomicReference;
 
 /** Finds, pulls and imports an engine's images. */
 public record ImageStore(ContainerEngine engine, Notices notices) {
-  private static final String MISSING = "image_missing";
 
   /** Writes a root file system as a tar archive. */
   public interface Content {
@@ -40,7 +40,7 @@ public record ImageStore(ContainerEngine engine, Notices notices) {
         ContainerImage.parse(name, Json.parse(answer.out()).orElse(Json.object()).path(0));
     if (!image.os().equals("linux") || !image.arch().equals(engine.facts().arch())) {
       throw new EnvironmentException(
-          "wrong_architecture",
+          FailureKind.WRONG_ARCHITECTURE,
           "Image %s is for %s/%s, but %s runs linux/%s. Under emulation tests would be slow and their timeouts unfair. Pull or build it for this architecture."
               .formatted(name, image.os(), image.arch(), engine.title(), engine.facts().arch()));
     }
@@ -59,7 +59,7 @@ public record ImageStore(ContainerEngine engine, Notices notices) {
     }
     return image.orElseThrow(() ->
         new EnvironmentException(
-            MISSING,
+            FailureKind.IMAGE_MISSING,
             "%s has no image %s (%s). Run `%s pull %s`, or set auto_pull = true under [docker]."
                 .formatted(engine.title(), name, source, engine.name(), name)));
   }
@@ -78,7 +78,7 @@ public record ImageStore(ContainerEngine engine, Notices notices) {
                 });
     if (code != 0) {
       throw new EnvironmentException(
-          MISSING,
+          FailureKind.IMAGE_MISSING,
           "%s could not pull %s (%s): %s\nCheck the name, the network and `%s login`."
               .formatted(
                   engine.title(), name, source, EngineClient.complaint(last.get()), engine.name()));
@@ -120,7 +120,7 @@ public record ImageStore(ContainerEngine engine, Notices notices) {
     if (image.isEmpty()) {
       engine.checkAlive();
       throw new EnvironmentException(
-          ContainerEngine.FAILED,
+          FailureKind.ENGINE_FAILED,
           "%s could not import %s: %s\nCheck its free disk space, and try again."
               .formatted(engine.title(), name, EngineClient.complaint(Futures.await(err))));
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.process.Processes;
 import java.io.ByteArrayOutputStream;
@@ -71,7 +72,9 @@ final class BubblewrapSandbox implements Sandbox {
       ByteArrayOutputStream said = new ByteArrayOutputStream();
       if (!supervisor.runOwn(relay.start(!relayRunning), said)) {
         throw new EnvironmentException(
-            "sandbox_failed", "The relay to the gateway did not start.", said.toString(UTF_8));
+            FailureKind.SANDBOX_FAILED,
+            "The relay to the gateway did not start.",
+            said.toString(UTF_8));
       }
       relayRunning = true;
     }

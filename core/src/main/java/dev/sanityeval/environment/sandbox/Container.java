@@ -4,6 +4,7 @@ import dev.sanityeval.environment.engine.ContainerEngine;
 import dev.sanityeval.environment.engine.ContainerImage;
 import dev.sanityeval.environment.engine.EngineClient;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.process.CancelledException;
 import dev.sanityeval.support.process.Futures;
 import dev.sanityeval.support.process.Pipes;
@@ -166,7 +167,7 @@ final class Container {
     engine.checkAlive();
     String complaint = EngineClient.complaint(said);
     return new EnvironmentException(
-        ContainerEngine.FAILED,
+        FailureKind.ENGINE_FAILED,
         "%s %s%s\n%s"
             .formatted(
                 engine.title(),

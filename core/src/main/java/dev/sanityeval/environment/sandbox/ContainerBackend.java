@@ -6,6 +6,7 @@ import dev.sanityeval.domain.trial.Isolation;
 import dev.sanityeval.environment.engine.ContainerEngine;
 import dev.sanityeval.environment.engine.ContainerImage;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.io.TempFolders;
 import java.io.ByteArrayOutputStream;
@@ -115,7 +116,7 @@ public final class ContainerBackend implements SandboxBackend {
       if (!Files.exists(made)
           || !Files.getOwner(made).equals(Files.getOwner(host.scratch().root()))) {
         throw new EnvironmentException(
-            ContainerEngine.FAILED,
+            FailureKind.ENGINE_FAILED,
             "A file that a container of %s wrote did not come out as yours.\n%s"
                 .formatted(engine.title(), SHARING_FIX),
             said.toString(UTF_8));

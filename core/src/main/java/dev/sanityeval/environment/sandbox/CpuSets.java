@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -40,7 +41,7 @@ final class CpuSets {
             .findProgram("taskset")
             .orElseThrow(() ->
                 new EnvironmentException(
-                    "sandbox_failed",
+                    FailureKind.SANDBOX_FAILED,
                     "sandbox.cpus needs taskset. Install util-linux, or remove the key."));
     List<Integer> allowed = allowed();
     int first = next.getAndAdd(size);

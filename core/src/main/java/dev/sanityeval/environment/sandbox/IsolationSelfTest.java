@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.environment.engine.ContainerImage;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.io.TempFolders;
 import dev.sanityeval.support.process.ShellQuoting;
@@ -113,7 +114,7 @@ public record IsolationSelfTest(
     String said = printed.toString(UTF_8);
     if (!exit.succeeded() || !said.endsWith(END + "\n")) {
       throw new EnvironmentException(
-          "sandbox_failed",
+          FailureKind.SANDBOX_FAILED,
           "The self-test of the sandbox "
               + exit.describe()
               + " before its end. Check that /proc is mounted in it, or choose another by --sandbox.");

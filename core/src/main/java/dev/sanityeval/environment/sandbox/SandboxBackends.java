@@ -7,6 +7,7 @@ import dev.sanityeval.environment.cache.CondaPlatform;
 import dev.sanityeval.environment.engine.ContainerEngine;
 import dev.sanityeval.support.config.SandboxKind;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.TempFolders;
 import java.io.ByteArrayOutputStream;
@@ -188,7 +189,8 @@ public final class SandboxBackends {
               said);
       if (!exit.succeeded()) {
         throw new EnvironmentException(
-            "sandbox_failed", "A trial command " + exit.describe() + ": " + said.toString(UTF_8));
+            FailureKind.SANDBOX_FAILED,
+            "A trial command " + exit.describe() + ": " + said.toString(UTF_8));
       }
     }
     return backend;
@@ -211,6 +213,6 @@ public final class SandboxBackends {
   }
 
   private static EnvironmentException unavailable(String why) {
-    return new EnvironmentException("sandbox_failed", why);
+    return new EnvironmentException(FailureKind.SANDBOX_FAILED, why);
   }
 }

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.process.CancelledException;
 import dev.sanityeval.support.process.Processes;
 import dev.sanityeval.support.process.ShellQuoting;
@@ -130,7 +131,8 @@ final class SupervisorShell {
         Processes.kill(process);
         processes.checkCancelled();
         String said = startupOutput.toString(UTF_8).strip();
-        throw new EnvironmentException("sandbox_failed", "The sandbox did not start: " + said);
+        throw new EnvironmentException(
+            FailureKind.SANDBOX_FAILED, "The sandbox did not start: " + said);
       }
     } catch (InterruptedException e) {
       throw CancelledException.by(e);
@@ -240,7 +242,8 @@ final class SupervisorShell {
         processes.pause();
       }
       throw new EnvironmentException(
-          "sandbox_failed", "The sandbox was stopped from outside, by signal " + signal + ".");
+          FailureKind.SANDBOX_FAILED,
+          "The sandbox was stopped from outside, by signal " + signal + ".");
     }
   }
 

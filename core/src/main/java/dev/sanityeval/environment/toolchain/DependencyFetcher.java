@@ -13,6 +13,7 @@ import dev.sanityeval.environment.sandbox.SandboxSpec;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.config.Secrets;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Blake3;
 import dev.sanityeval.support.io.FileData;
@@ -34,7 +35,6 @@ import java.util.Map;
  * keeps what it fetched. It sees only what an agent will see.
  */
 final class DependencyFetcher {
-  private static final String KIND = "setup_failed";
   private static final List<String> CERTIFICATE_BUNDLES =
       List.of("/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt");
 
@@ -91,7 +91,7 @@ final class DependencyFetcher {
       for (String path : named) {
         if (!files.containsKey(path)) {
           throw new EnvironmentException(
-              KIND,
+              FailureKind.SETUP_FAILED,
               "setup.inputs of %s has %s, which is no file that an agent gets. %s"
                   .formatted(content.task().id(), path, Wording.suggest(path, files.keySet())));
         }
@@ -129,7 +129,7 @@ final class DependencyFetcher {
                 .invocation(sandbox, setup.command(), SetupRunner.TIMEOUT)
                 .withVariables(writing.expand(online.variables(), sandbox))
                 .withVariables(variables);
-        SetupRunner.run(sandbox, invocation, KIND, what);
+        SetupRunner.run(sandbox, invocation, FailureKind.SETUP_FAILED, what);
       }
     }
     for (String output : setup.outputs()) {
@@ -138,7 +138,8 @@ final class DependencyFetcher {
       if (!FileOps.real(path).equals(path)
           || !(Files.isDirectory(path) || Files.isRegularFile(path))) {
         throw new EnvironmentException(
-            KIND, what + " did not leave " + output + " as a file or folder. Check setup.outputs.");
+            FailureKind.SETUP_FAILED,
+            what + " did not leave " + output + " as a file or folder. Check setup.outputs.");
       }
     }
   }

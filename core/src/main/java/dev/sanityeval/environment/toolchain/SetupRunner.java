@@ -7,6 +7,7 @@ import dev.sanityeval.environment.sandbox.Invocation;
 import dev.sanityeval.environment.sandbox.Sandbox;
 import dev.sanityeval.support.config.Secrets;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.io.CappedLog;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -23,7 +24,7 @@ final class SetupRunner {
    * @return what the command printed
    * @throws EnvironmentException unless it succeeds
    */
-  static String run(Sandbox sandbox, Invocation invocation, String kind, String what)
+  static String run(Sandbox sandbox, Invocation invocation, FailureKind kind, String what)
       throws IOException {
     ByteArrayOutputStream printed = new ByteArrayOutputStream();
     ExitStatus exit;

@@ -12,6 +12,7 @@ import dev.sanityeval.support.config.ImageSettings;
 import dev.sanityeval.support.config.Secrets;
 import dev.sanityeval.support.config.TaskGrants;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.io.Blake3;
 import dev.sanityeval.support.io.FileData;
 import dev.sanityeval.support.io.FileOps;
@@ -25,7 +26,6 @@ import java.util.Optional;
 /** Builds the image of a task that brings a Dockerfile. */
 record TaskImageBuilder(
     ContainerBackend containers, HostServices host, boolean mayPull, boolean mayUseNetwork) {
-  private static final String KIND = "image_build_failed";
 
   /** The same files give the same name, so each is built once. */
   static String name(TaskContent content) {
@@ -45,18 +45,20 @@ record TaskImageBuilder(
     boolean online = mayUseNetwork && requireNonNull(content.task().reward()).network();
     if (dockerfile.overreaches()) {
       throw new EnvironmentException(
-          KIND, "A RUN in " + source + " has --network or --security. Take that out.");
+          FailureKind.IMAGE_BUILD_FAILED,
+          "A RUN in " + source + " has --network or --security. Take that out.");
     }
     if (dockerfile.downloads() && !online) {
       throw new EnvironmentException(
-          KIND, "An ADD in %s may download a file. %s".formatted(source, TaskGrants.NETWORK_FIX));
+          FailureKind.IMAGE_BUILD_FAILED,
+          "An ADD in %s may download a file. %s".formatted(source, TaskGrants.NETWORK_FIX));
     }
     for (String base : dockerfile.images()) {
       if (ImageSettings.isReference(base)) {
         store.require(base, source, mayPull);
       } else if (!mayPull) {
         throw new EnvironmentException(
-            KIND,
+            FailureKind.IMAGE_BUILD_FAILED,
             "%s, in %s, may have to be pulled. Spell it out, or set auto_pull = true under [docker]."
                 .formatted(base, source));
       }
@@ -73,7 +75,7 @@ record TaskImageBuilder(
           .build(name(content), context.path(), online, log)
           .orElseThrow(() ->
               new EnvironmentException(
-                  KIND,
+                  FailureKind.IMAGE_BUILD_FAILED,
                   "The image of %s did not build%s"
                       .formatted(id, online ? "." : ", with no network. " + TaskGrants.NETWORK_FIX),
                   Secrets.withoutLogins(log.toString())));

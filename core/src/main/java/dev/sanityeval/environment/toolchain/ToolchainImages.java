@@ -16,6 +16,7 @@ import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.config.Secrets;
 import dev.sanityeval.support.config.TaskGrants;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.io.TempFolders;
 import dev.sanityeval.support.process.Futures;
 import java.io.IOException;
@@ -197,7 +198,7 @@ public final class ToolchainImages {
     StringBuilder log = new StringBuilder();
     if (host.processes().run(command, variables, line -> log.append(line).append('\n')) != 0) {
       throw new EnvironmentException(
-          "install_failed",
+          FailureKind.INSTALL_FAILED,
           "npm could not fetch "
               + String.join(", ", names)
               + ". Check the network and your npm settings.",
@@ -211,7 +212,7 @@ public final class ToolchainImages {
           Invocation.of(
               List.of("npm", "rebuild", "--global", "--offline", "--prefix=" + AGENTS),
               SetupRunner.TIMEOUT),
-          "install_failed",
+          FailureKind.INSTALL_FAILED,
           "An install script of " + String.join(", ", names) + ", run with no network,");
     }
     return new AgentPackages(names, folder, node.packages());

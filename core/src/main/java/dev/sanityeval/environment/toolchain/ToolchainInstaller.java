@@ -17,6 +17,7 @@ import dev.sanityeval.environment.sandbox.SandboxSpec;
 import dev.sanityeval.support.config.ImageSettings;
 import dev.sanityeval.support.config.TaskGrants;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Blake3;
 import dev.sanityeval.support.io.FileTree;
@@ -34,7 +35,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes toolchains ready for use: packages installed, version known and cache warm. */
 public final class ToolchainInstaller {
-  private static final String KIND = "toolchain_failed";
 
   private final HostServices host;
   private final CacheFolder cache;
@@ -83,7 +83,7 @@ public final class ToolchainInstaller {
     RewardSpec reward = content.task().reward();
     if ((image != null || reward != null) && images.isEmpty()) {
       throw new EnvironmentException(
-          "image_missing",
+          FailureKind.IMAGE_MISSING,
           "Task %s needs its image %s. Add --sandbox docker or --sandbox podman."
               .formatted(
                   content.task().id(),
@@ -98,7 +98,8 @@ public final class ToolchainInstaller {
     InstalledToolchain installed = installedIn(toolchain, image);
     Optional<String> lack = toolchain.lackFor(content.task(), content.hasReference());
     if (lack.isPresent() && !installed.isForeign()) {
-      throw new EnvironmentException("runner_missing", content.task().id() + ": " + lack.get());
+      throw new EnvironmentException(
+          FailureKind.RUNNER_MISSING, content.task().id() + ": " + lack.get());
     }
     Optional<SetupCommand> setup = toolchain.setupFor(content.task());
     return setup.isEmpty()
@@ -171,7 +172,7 @@ public final class ToolchainInstaller {
         run(writing, warmup.files(), warmup.command(), "The warm-up of toolchain " + name);
       } catch (EnvironmentException e) {
         // It is written for the pinned packages. The reference shows whether tests run without it.
-        if (!cold.isForeign() || !e.kind().equals(KIND)) {
+        if (!cold.isForeign() || e.kind() != FailureKind.TOOLCHAIN_FAILED) {
           throw e;
         }
         host.notices().warn(e.getMessage() + " In this image, builds start cold");
@@ -200,7 +201,10 @@ public final class ToolchainInstaller {
       try (Sandbox sandbox =
           backend.open(SandboxSpec.sealed(workspace.path(), installed.mounts(), limits))) {
         return SetupRunner.run(
-            sandbox, installed.invocation(sandbox, command, SetupRunner.TIMEOUT), KIND, what);
+            sandbox,
+            installed.invocation(sandbox, command, SetupRunner.TIMEOUT),
+            FailureKind.TOOLCHAIN_FAILED,
+            what);
       }
     }
   }

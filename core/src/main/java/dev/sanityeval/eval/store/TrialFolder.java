@@ -8,6 +8,7 @@ import dev.sanityeval.gateway.trace.TraceWriter;
 import dev.sanityeval.gateway.trace.TrialLogs;
 import dev.sanityeval.grading.workspace.WorkspaceReader;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.io.Blake3;
 import dev.sanityeval.support.io.CappedLog;
 import dev.sanityeval.support.io.DurableFiles;
@@ -92,7 +93,7 @@ public final class TrialFolder implements TrialLogs {
     arrived.keySet().removeIf(name -> name.startsWith(EARLIER));
     if (!arrived.equals(entry.files())) {
       throw new EnvironmentException(
-          "store_failed",
+          FailureKind.STORE_FAILED,
           root + ": the files that came are not those that the worker recorded. Start a new run.");
     }
     return new JournalEntry(

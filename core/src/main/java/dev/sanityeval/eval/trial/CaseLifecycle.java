@@ -16,6 +16,7 @@ import dev.sanityeval.domain.trial.CaseResult;
 import dev.sanityeval.domain.trial.Divergence;
 import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.domain.trial.JudgeRuling;
+import dev.sanityeval.domain.trial.TestResult;
 import dev.sanityeval.domain.trial.TestStatus;
 import dev.sanityeval.domain.usage.UsageReport;
 import dev.sanityeval.environment.CommandContext;
@@ -44,6 +45,7 @@ import dev.sanityeval.grading.cases.replay.ScriptSession;
 import dev.sanityeval.grading.cases.replay.Transcript;
 import dev.sanityeval.grading.workspace.Solution;
 import dev.sanityeval.grading.workspace.WorkspaceReader;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.DurableFiles;
@@ -241,7 +243,7 @@ final class CaseLifecycle implements TrialLifecycle {
     Optional<Divergence> unanswered =
         Optional.of(
                 new Divergence(
-                    Divergence.NO_ANSWER, calls.size() + 1, "the model gave no final answer"))
+                    FailureKind.NO_ANSWER, calls.size() + 1, "the model gave no final answer"))
             .filter(_ ->
                 transcript.response().isEmpty()
                     && !subject.endsInError(setup.runConditions().mode()));
@@ -271,8 +273,7 @@ final class CaseLifecycle implements TrialLifecycle {
             false,
             result.assertions().stream()
                 .filter(assertion -> assertion.status() != AssertionResult.Status.SKIPPED)
-                .map(assertion ->
-                    new Verdict.TestResult(assertion.title(), false, testStatus(assertion)))
+                .map(assertion -> new TestResult(assertion.title(), false, testStatus(assertion)))
                 .toList(),
             new ExitStatus(ExitStatus.Reason.EXITED, 0, elapsed),
             assessment

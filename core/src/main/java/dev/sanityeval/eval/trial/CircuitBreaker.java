@@ -10,6 +10,7 @@ import dev.sanityeval.eval.plan.Plan;
 import dev.sanityeval.eval.store.RunRecord;
 import dev.sanityeval.gateway.server.Budget;
 import dev.sanityeval.support.config.SpendingCaps;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.Wording;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -94,7 +95,8 @@ public final class CircuitBreaker {
     TrialResult.Failure failure = result.failure();
     boolean answered = result.ledger() != null && !result.ledger().models().isEmpty();
     // It is scored, but a setting that the provider rejects is the likelier cause.
-    boolean rejected = failure != null && failure.kind().equals("request_refused") && !answered;
+    boolean rejected =
+        failure != null && failure.kind() == FailureKind.REQUEST_REFUSED && !answered;
     anyScored |= result.scored();
     if (failure == null || (result.scored() && !rejected)) {
       inARow = 0;
@@ -102,23 +104,23 @@ public final class CircuitBreaker {
     }
     String advice =
         switch (failure.kind()) {
-          case "bad_key" -> "The provider does not accept the key or the login. Correct it.";
-          case "no_quota" -> "The provider's quota or credit is used up. Renew it, or wait.";
-          case "bad_model" ->
+          case BAD_KEY -> "The provider does not accept the key or the login. Correct it.";
+          case NO_QUOTA -> "The provider's quota or credit is used up. Renew it, or wait.";
+          case BAD_MODEL ->
               answered
                   ? null
                   : "The provider has no such model. Check the model's name and the provider's base_url.";
-          case FailureClassifier.HOST_REFUSED -> "The agent was refused a host, and did nothing.";
-          case FailureClassifier.CALL_REFUSED ->
+          case HOST_REFUSED -> "The agent was refused a host, and did nothing.";
+          case CALL_REFUSED ->
               "The agent is not set up for its provider's protocol, or for the gateway.";
-          case FailureClassifier.UNCOUNTABLE -> "The caps cannot hold.";
+          case UNCOUNTABLE -> "The caps cannot hold.";
           default -> null;
         };
     // A task that cannot be prepared costs nothing, and says nothing of the others.
     boolean counts =
         rejected
-            || failure.owner() == TrialResult.Owner.PROVIDER
-            || failure.kind().equals("agent_not_started");
+            || failure.owner() == FailureKind.Owner.PROVIDER
+            || failure.kind() == FailureKind.AGENT_NOT_STARTED;
     if (advice == null && counts && ++inARow >= MAX_IN_A_ROW) {
       advice =
           MAX_IN_A_ROW

@@ -16,6 +16,7 @@ import dev.sanityeval.grading.Verdict;
 import dev.sanityeval.grading.workspace.IntegrityViolation;
 import dev.sanityeval.grading.workspace.Solution;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Json;
 import java.util.List;
@@ -25,9 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The one place that says whose failure a trial was. docs/grading.md gives the same order. */
 final class FailureClassifier {
-  static final String HOST_REFUSED = "host_refused";
-  static final String CALL_REFUSED = "call_refused";
-  static final String UNCOUNTABLE = "uncountable";
 
   record Classification(
       TrialResult.Status status,
@@ -62,7 +60,7 @@ final class FailureClassifier {
           TrialResult.Status.INTEGRITY_VIOLATION,
           0,
           new TrialResult.Failure(
-              TrialResult.Owner.AGENT, "integrity_violation", "integrity.json", false),
+              FailureKind.Owner.AGENT, FailureKind.INTEGRITY_VIOLATION, "integrity.json", false),
           IntegrityViolation.describe(state.violations));
     }
     if (state.verdict != null && state.verdict.passed()) {
@@ -75,8 +73,10 @@ final class FailureClassifier {
     return switch (agentResult.gatewayReport().cutoff().orElse(null)) {
       case null -> providers().or(this::environments).or(this::undecided).orElseGet(this::agents);
       case Cutoff.TrialCap _ -> undecided().orElseGet(this::agents);
-      case Cutoff.RunCap cap -> environments("run_cap", TrialLogs.GATEWAY_LOG, cap.describe());
-      case Cutoff other -> environments(UNCOUNTABLE, TrialLogs.GATEWAY_LOG, other.describe());
+      case Cutoff.RunCap cap ->
+          environments(FailureKind.RUN_CAP, TrialLogs.GATEWAY_LOG, cap.describe());
+      case Cutoff other ->
+          environments(FailureKind.UNCOUNTABLE, TrialLogs.GATEWAY_LOG, other.describe());
     };
   }
 
@@ -97,8 +97,8 @@ final class FailureClassifier {
                 TrialResult.Status.UNSCORED,
                 0,
                 new TrialResult.Failure(
-                    TrialResult.Owner.PROVIDER,
-                    Wording.nameOf(fault.kind()),
+                    FailureKind.Owner.PROVIDER,
+                    FailureKind.valueOf(fault.kind().name()),
                     fault.evidence(),
                     !agentResult.metered()),
                 (agentResult.metered()
@@ -114,13 +114,13 @@ final class FailureClassifier {
     if (exit.reason() == ExitStatus.Reason.HOST_OUT_OF_MEMORY) {
       return Optional.of(
           environments(
-              Wording.nameOf(exit.reason()), TrialLogs.AGENT_LOG, "the agent " + exit.describe()));
+              FailureKind.HOST_OUT_OF_MEMORY, TrialLogs.AGENT_LOG, "the agent " + exit.describe()));
     }
     if (exit.suggestsMissingProgram() && didNothing()) {
       // It is how a wrapper or the loader gives up.
       return Optional.of(
           environments(
-              "agent_not_started",
+              FailureKind.AGENT_NOT_STARTED,
               TrialLogs.AGENT_LOG,
               "the agent "
                   + exit.describe()
@@ -129,22 +129,24 @@ final class FailureClassifier {
     if (neverGotOut() && agentResult.gatewayReport().refusal().isPresent()) {
       return Optional.of(
           environments(
-              CALL_REFUSED,
+              FailureKind.CALL_REFUSED,
               TrialLogs.GATEWAY_LOG,
               "the agent reached no model; the gateway "
                   + agentResult.gatewayReport().refusal().get()));
     }
     return Optional.of(
             environments(
-                HOST_REFUSED, TrialLogs.GATEWAY_LOG, "the agent changed no file" + refusals()))
+                FailureKind.HOST_REFUSED,
+                TrialLogs.GATEWAY_LOG,
+                "the agent changed no file" + refusals()))
         .filter(_ -> isLockedOut());
   }
 
-  private static Classification environments(String kind, String evidence, String error) {
+  private static Classification environments(FailureKind kind, String evidence, String error) {
     return new Classification(
         TrialResult.Status.UNSCORED,
         0,
-        new TrialResult.Failure(TrialResult.Owner.ENVIRONMENT, kind, evidence, false),
+        new TrialResult.Failure(FailureKind.Owner.ENVIRONMENT, kind, evidence, false),
         error);
   }
 
@@ -157,10 +159,10 @@ final class FailureClassifier {
                 0,
                 assertion.actual().startsWith(ModelJudge.FAILURE)
                     ? new TrialResult.Failure(
-                        TrialResult.Owner.PROVIDER, ModelJudge.FAILED, ModelJudge.LOG, false)
+                        FailureKind.Owner.PROVIDER, FailureKind.JUDGE_FAILED, ModelJudge.LOG, false)
                     : new TrialResult.Failure(
-                        TrialResult.Owner.ENVIRONMENT,
-                        "assertion_undecided",
+                        FailureKind.Owner.ENVIRONMENT,
+                        FailureKind.ASSERTION_UNDECIDED,
                         TrialFolder.TEST_LOG + ":" + state.errorLines.firstLine(),
                         false),
                 assertion.actual()));
@@ -207,12 +209,14 @@ final class FailureClassifier {
     Verdict.FailureReason failureReason =
         verdict != null
             ? requireNonNull(verdict.failure())
-            : new Verdict.FailureReason("solution_too_large", solution.refusal().orElseThrow());
-    String kind = failureReason.kind();
+            : new Verdict.FailureReason(
+                FailureKind.SOLUTION_TOO_LARGE, solution.refusal().orElseThrow());
+    FailureKind kind = failureReason.kind();
     String error = failureReason.message();
     String evidence = TrialFolder.TEST_LOG + ":" + state.errorLines.firstLine();
-    if (state.errorLines.kind().equals("compile_error") && kind.startsWith("tests_")) {
-      kind = state.errorLines.kind();
+    if (state.errorLines.kind().equals("compile_error")
+        && (kind == FailureKind.TESTS_FAILED || kind == FailureKind.TESTS_MISSING)) {
+      kind = FailureKind.COMPILE_ERROR;
       error = "the solution does not compile; " + error;
     }
     if (verdict != null && trial.setup().isEmpty()) {
@@ -222,16 +226,16 @@ final class FailureClassifier {
     ExitStatus exit = agentResult.exit();
     Optional<ProviderFault> refusal = agentResult.fault();
     if (agentResult.gatewayReport().cutoff().orElse(null) instanceof Cutoff.TrialCap cap) {
-      kind = "trial_cap";
+      kind = FailureKind.TRIAL_CAP;
       evidence = TrialLogs.GATEWAY_LOG;
       error = cap.describe() + "; " + error;
     } else if (exit.reason() != ExitStatus.Reason.EXITED
         && exit.reason() != ExitStatus.Reason.HALTED) {
-      kind = exit.exhausted().orElse("agent_timeout");
+      kind = exit.exhausted().orElse(FailureKind.AGENT_TIMEOUT);
       evidence = TrialLogs.AGENT_LOG;
       error = "the agent " + exit.describe() + "; " + error;
     } else if (refusal.isPresent()) {
-      kind = Wording.nameOf(refusal.get().kind());
+      kind = FailureKind.valueOf(refusal.get().kind().name());
       evidence = refusal.get().evidence();
       error += "; to its last request the provider " + refusal.get().what();
     } else if (!agentResult.modelAnswered() && agentResult.gatewayReport().refusal().isPresent()) {
@@ -243,7 +247,7 @@ final class FailureClassifier {
     return new Classification(
         TrialResult.Status.FAIL,
         verdict == null ? 0 : verdict.score(),
-        new TrialResult.Failure(TrialResult.Owner.AGENT, kind, evidence, false),
+        new TrialResult.Failure(FailureKind.Owner.AGENT, kind, evidence, false),
         error + refusals());
   }
 }

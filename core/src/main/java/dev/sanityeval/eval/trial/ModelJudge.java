@@ -13,6 +13,7 @@ import dev.sanityeval.gateway.trace.TraceWriter;
 import dev.sanityeval.gateway.trace.TrialLogs;
 import dev.sanityeval.grading.cases.CaseEvidence;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Blake3;
 import dev.sanityeval.support.io.Json;
@@ -30,7 +31,6 @@ import tools.jackson.databind.JsonNode;
 /** Has a model grade one trial's response, from outside the sandbox and with no tools. */
 final class ModelJudge implements CaseEvidence.Judge, TrialLogs {
   static final String LOG = "judge.log";
-  static final String FAILED = "judge_failed";
   static final String FAILURE = "the judge failed: ";
 
   private static final Duration TIMEOUT = Duration.ofMinutes(5);
@@ -100,7 +100,8 @@ final class ModelJudge implements CaseEvidence.Judge, TrialLogs {
   }
 
   private EnvironmentException failure(String why) {
-    return new EnvironmentException(FAILED, FAILURE + model.redactor().redact(why));
+    return new EnvironmentException(
+        FailureKind.JUDGE_FAILED, FAILURE + model.redactor().redact(why));
   }
 
   /** What its calls used. */

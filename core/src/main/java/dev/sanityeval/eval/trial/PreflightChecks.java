@@ -14,6 +14,7 @@ import dev.sanityeval.support.config.ProviderSettings;
 import dev.sanityeval.support.config.Settings;
 import dev.sanityeval.support.config.SigningKeyPaths;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Json;
@@ -74,7 +75,7 @@ public final class PreflightChecks {
   private static void stopAt(Collection<Fault> faults) {
     if (!faults.isEmpty()) {
       throw new EnvironmentException(
-          "sandbox_failed",
+          FailureKind.SANDBOX_FAILED,
           faults.stream().map(fault -> fault.detail() + " " + fault.fix()).collect(joining("\n"))
               + "\nNo agent was started.");
     }

@@ -22,6 +22,7 @@ import dev.sanityeval.grading.workspace.Diffs;
 import dev.sanityeval.grading.workspace.Solution;
 import dev.sanityeval.grading.workspace.WorkspaceReader;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.io.FileTree;
 import dev.sanityeval.support.io.Json;
@@ -162,7 +163,7 @@ public final class TrialRunner {
             .filter(loaded -> loaded.hash().equals(trial.planned().hash()));
     if (content.isEmpty()) {
       throw new EnvironmentException(
-          "task_changed",
+          FailureKind.TASK_CHANGED,
           "The files of " + trial.id() + " changed during the run. Put them back, and resume.");
     }
     return services.prepared(content.get(), trial.toolchain());

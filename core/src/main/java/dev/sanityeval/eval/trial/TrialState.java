@@ -7,6 +7,7 @@ import dev.sanityeval.domain.trial.AssertionResult;
 import dev.sanityeval.domain.trial.CaseResult;
 import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.domain.trial.Isolation;
+import dev.sanityeval.domain.trial.TestResult;
 import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.domain.usage.Usage;
 import dev.sanityeval.domain.usage.UsageReport;
@@ -84,13 +85,12 @@ final class TrialState {
         judged.status() == TrialResult.Status.INTEGRITY_VIOLATION
             ? TrialResult.VIOLATION_SCORE
             : judged.score() * task.weight();
-    List<Verdict.TestResult> tests =
+    List<TestResult> tests =
         verdict == null
             ? List.of()
             : verdict.tests().stream()
                 .map(test ->
-                    new Verdict.TestResult(
-                        redactor.redact(test.name()), test.hidden(), test.status()))
+                    new TestResult(redactor.redact(test.name()), test.hidden(), test.status()))
                 .toList();
     return new TrialResult(
         trial.id(),

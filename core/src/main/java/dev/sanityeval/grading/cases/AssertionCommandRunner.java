@@ -10,7 +10,7 @@ import dev.sanityeval.environment.sandbox.SandboxBackend;
 import dev.sanityeval.environment.sandbox.SandboxSpec;
 import dev.sanityeval.grading.PreparedTask;
 import dev.sanityeval.support.errors.EnvironmentException;
-import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.io.CappedLog;
 import dev.sanityeval.support.io.FileTree;
 import dev.sanityeval.support.io.TempFolders;
@@ -72,7 +72,10 @@ public record AssertionCommandRunner(
     if (exit.reason() == ExitStatus.Reason.HOST_OUT_OF_MEMORY
         || exit.reason() == ExitStatus.Reason.NOT_STARTED) {
       throw new EnvironmentException(
-          Wording.nameOf(exit.reason()), "The command of an assertion " + exit.describe() + ".");
+          exit.reason() == ExitStatus.Reason.NOT_STARTED
+              ? FailureKind.NOT_STARTED
+              : FailureKind.HOST_OUT_OF_MEMORY,
+          "The command of an assertion " + exit.describe() + ".");
     }
     return new CaseEvidence.CommandResult(
         exit.succeeded(),

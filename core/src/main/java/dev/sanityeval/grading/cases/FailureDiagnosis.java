@@ -7,6 +7,7 @@ import dev.sanityeval.domain.trial.CaseMode;
 import dev.sanityeval.domain.trial.CaseResult;
 import dev.sanityeval.domain.trial.Divergence;
 import dev.sanityeval.domain.trial.Latency;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.Wording;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -24,11 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param kind the {@code failure.kind}
  * @param hint what to do next; null if the message says it all
  */
-public record FailureDiagnosis(String kind, String message, @Nullable String hint) {
-  static final String MISSING_FIXTURE = "missing_fixture";
-  static final String WORDING = "wording";
-  static final String TOO_SLOW = "too_slow";
-  static final String ASSERTIONS = "assertions_failed";
+public record FailureDiagnosis(FailureKind kind, String message, @Nullable String hint) {
 
   private static final int MAX_WORDS = 200;
 
@@ -68,20 +65,23 @@ public record FailureDiagnosis(String kind, String message, @Nullable String hin
         failures.size() == 1 ? first : failures.size() + " assertions failed, first: " + first;
     CaseMode mode = evidence.runConditions().mode();
     if (unlisted.isPresent()) {
-      return Optional.of(new FailureDiagnosis(MISSING_FIXTURE, message, unlisted.get()));
+      return Optional.of(
+          new FailureDiagnosis(FailureKind.MISSING_FIXTURE, message, unlisted.get()));
     }
     if (!evidence.response().isEmpty() && failed.stream().allMatch(one -> isWording(one, mode))) {
       return Optional.of(
           new FailureDiagnosis(
-              WORDING,
+              FailureKind.WORDING,
               message,
               "Only wording failed. If the answer is right in other words, accept those with any_of, or test its meaning with judge."));
     }
     if (failed.stream().allMatch(one -> one.type().equals("latency"))) {
       return Optional.of(
-          new FailureDiagnosis(TOO_SLOW, message, slowness(subject, failed, evidence)));
+          new FailureDiagnosis(FailureKind.TOO_SLOW, message, slowness(subject, failed, evidence)));
     }
-    return Optional.of(new FailureDiagnosis(ASSERTIONS, message, missingRule(failed, evidence)));
+    return Optional.of(
+        new FailureDiagnosis(
+            FailureKind.ASSERTIONS_FAILED, message, missingRule(failed, evidence)));
   }
 
   /** Words that must be absent are forbidden, and no other wording would mend that. */
@@ -96,10 +96,9 @@ public record FailureDiagnosis(String kind, String message, @Nullable String hin
 
   private static @Nullable String advice(Divergence divergence) {
     return switch (divergence.kind()) {
-      case Divergence.STEP_FAILED ->
+      case SCRIPT_STEP_FAILED ->
           "A file that a step needs goes in input.fixtures. A step that is meant to fail takes may_fail: true, and one that is meant to be blocked needs a call_blocked assertion.";
-      case Divergence.LEFT_RECORDING ->
-          "If the change is intended, record the case again with --record.";
+      case LEFT_RECORDING -> "If the change is intended, record the case again with --record.";
       default -> null;
     };
   }
@@ -158,17 +157,17 @@ public record FailureDiagnosis(String kind, String message, @Nullable String hin
   }
 
   /** What cases that failed alike have in common, in words. */
-  public static Optional<String> cause(String kind, CaseResult result) {
+  public static Optional<String> cause(FailureKind kind, CaseResult result) {
     return Optional.ofNullable(
         switch (kind) {
           case MISSING_FIXTURE -> "a file beside the case is not among its fixtures";
           case WORDING -> "only a wording pattern failed; see any_of and judge";
           case TOO_SLOW -> "only latency failed; see limits by mode and --latency-scale";
-          case Divergence.STEP_FAILED -> "a scripted step failed";
-          case Divergence.LEFT_SCRIPT -> "the agent did not follow its script";
-          case Divergence.LEFT_RECORDING -> "the run left its recording";
-          case Divergence.NO_ANSWER -> "the agent gave no final answer";
-          case ASSERTIONS ->
+          case SCRIPT_STEP_FAILED -> "a scripted step failed";
+          case LEFT_SCRIPT -> "the agent did not follow its script";
+          case LEFT_RECORDING -> "the run left its recording";
+          case NO_ANSWER -> "the agent gave no final answer";
+          case ASSERTIONS_FAILED ->
               result.with(AssertionResult.Status.FAILED).stream()
                   .map(AssertionResult::type)
                   .distinct()

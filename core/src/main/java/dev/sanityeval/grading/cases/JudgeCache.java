@@ -2,6 +2,7 @@ package dev.sanityeval.grading.cases;
 
 import dev.sanityeval.domain.trial.JudgeRuling;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,7 +29,7 @@ public final class JudgeCache implements CaseEvidence.Judge {
             .findFirst();
     if (known.isEmpty() && judge.isEmpty()) {
       throw new EnvironmentException(
-          "judge_failed",
+          FailureKind.JUDGE_FAILED,
           "the recording has no ruling on this rubric and this response; record the case again with --record");
     }
     JudgeRuling ruling =

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sanityeval.domain.task.RewardSpec;
 import dev.sanityeval.domain.trial.ExitStatus;
+import dev.sanityeval.domain.trial.TestResult;
 import dev.sanityeval.domain.trial.TestStatus;
 import dev.sanityeval.environment.engine.ContainerImage;
 import dev.sanityeval.environment.sandbox.ContainerBackend;
@@ -20,6 +21,7 @@ import dev.sanityeval.grading.PreparedTask;
 import dev.sanityeval.grading.Verdict;
 import dev.sanityeval.support.config.TaskGrants;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Blake3;
 import dev.sanityeval.support.io.CappedLog;
@@ -100,7 +102,7 @@ public final class RewardRunner {
     image = requireNonNull(prepared.installed().image());
     if (!image.volumes().isEmpty() && !containers.engine().facts().podman()) {
       throw new EnvironmentException(
-          "unsound_task",
+          FailureKind.UNSOUND_TASK,
           "The image of %s declares the volume %s, whose files Docker would not keep for the tests. Take the VOLUME out, or use --sandbox podman."
               .formatted(prepared.content().task().id(), image.volumes().getFirst()));
     }
@@ -206,7 +208,7 @@ public final class RewardRunner {
     // With no reference, the tests must at least get as far as a reward.
     if (failureReason != null && (hasReference || verdict.tests().isEmpty())) {
       throw new EnvironmentException(
-          hasReference ? "reference_failed" : "runner_missing",
+          hasReference ? FailureKind.REFERENCE_FAILED : FailureKind.RUNNER_MISSING,
           "%s of %s does not pass on this machine: %s. %s"
               .formatted(
                   hasReference ? "The reference" : "The test script",
@@ -221,7 +223,7 @@ public final class RewardRunner {
     if ((hasReference ? tryOut(FileTree.EMPTY, OutputStream.nullOutputStream()) : verdict).score()
         > 0) {
       throw new EnvironmentException(
-          "unsound_task",
+          FailureKind.UNSOUND_TASK,
           "Doing nothing earns a reward in "
               + id
               + ". Mend "
@@ -258,7 +260,7 @@ public final class RewardRunner {
         }
       }
       return without(
-          "container_broken",
+          FailureKind.CONTAINER_BROKEN,
           "the agent left its container unfit to run the tests",
           new ExitStatus(ExitStatus.Reason.NOT_STARTED, 127, Duration.ZERO));
     } finally {
@@ -275,14 +277,16 @@ public final class RewardRunner {
           sandbox.run(script("/tests", RewardSpec.TEST_SCRIPT, prepared.timeout()), log);
       if (exit.reason() != ExitStatus.Reason.EXITED) {
         return without(
-            exit.exhausted().orElse("test_timeout"), "the tests " + exit.describe(), exit);
+            exit.exhausted().orElse(FailureKind.TEST_TIMEOUT),
+            "the tests " + exit.describe(),
+            exit);
       }
       String json = read(sandbox, "reward.json");
       String text = read(sandbox, "reward.txt");
       OptionalDouble reward = RewardFile.of(json, text);
       if (reward.isEmpty()) {
         return without(
-            "no_reward",
+            FailureKind.NO_REWARD,
             "the tests left no number in " + REWARDS + "/reward.json or reward.txt",
             exit);
       }
@@ -296,15 +300,15 @@ public final class RewardRunner {
       return new Verdict(
           Math.clamp(reward.getAsDouble(), 0, 1),
           false,
-          List.of(
-              new Verdict.TestResult(
-                  TEST_NAME, true, passed ? TestStatus.PASSED : TestStatus.FAILED)),
+          List.of(new TestResult(TEST_NAME, true, passed ? TestStatus.PASSED : TestStatus.FAILED)),
           exit,
-          passed ? null : new Verdict.FailureReason("tests_failed", "the reward is " + number));
+          passed
+              ? null
+              : new Verdict.FailureReason(FailureKind.TESTS_FAILED, "the reward is " + number));
     }
   }
 
-  private static Verdict without(String kind, String message, ExitStatus exit) {
+  private static Verdict without(FailureKind kind, String message, ExitStatus exit) {
     return new Verdict(0, false, List.of(), exit, new Verdict.FailureReason(kind, message));
   }
 

@@ -20,7 +20,7 @@ import dev.sanityeval.grading.reports.TestReport;
 import dev.sanityeval.grading.reports.TestReportReader;
 import dev.sanityeval.grading.workspace.WorkspaceReader;
 import dev.sanityeval.support.errors.EnvironmentException;
-import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.io.FileTree;
 import dev.sanityeval.support.io.Json;
 import dev.sanityeval.support.io.LineSplitter;
@@ -118,13 +118,13 @@ public final class TestRunner {
     String program = command.words().getFirst();
     if (exit.reason() == ExitStatus.Reason.NOT_STARTED && !isSolutionFile(program, content)) {
       throw new EnvironmentException(
-          "runner_missing",
+          FailureKind.RUNNER_MISSING,
           "The test command \"%s\" could not be started with toolchain %s. Check validation.command."
               .formatted(program, installed.toolchain().name()));
     }
     if (exit.reason() == ExitStatus.Reason.HOST_OUT_OF_MEMORY) {
       throw new EnvironmentException(
-          Wording.nameOf(exit.reason()), "The test command " + exit.describe() + ".");
+          FailureKind.HOST_OUT_OF_MEMORY, "The test command " + exit.describe() + ".");
     }
     reader.finish(exit);
     return new TestRun(exit, report, canaries.takeFrom(report));

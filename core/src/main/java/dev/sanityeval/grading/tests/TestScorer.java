@@ -4,9 +4,11 @@ import static java.util.stream.Collectors.joining;
 
 import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.domain.trial.ExitStatus;
+import dev.sanityeval.domain.trial.TestResult;
 import dev.sanityeval.domain.trial.TestStatus;
 import dev.sanityeval.grading.Verdict;
 import dev.sanityeval.grading.reports.TestId;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.FileTree;
 import java.util.ArrayList;
@@ -60,7 +62,7 @@ final class TestScorer {
     boolean claimsToBeWhole =
         allPassed || (run.exit().succeeded() && rows.stream().anyMatch(Row::passed));
     forged |= claimsToBeWhole && !run.passedCanaries().containsAll(baseline.requiredCanaries());
-    List<Verdict.TestResult> tests = results(rows);
+    List<TestResult> tests = results(rows);
     if (forged) {
       return new Verdict(0, true, tests, run.exit(), falseReport());
     }
@@ -115,15 +117,16 @@ final class TestScorer {
             rows.add(new Row(id, i, hidden, false, outcomes.get(i)));
           }
         });
-    List<Verdict.TestResult> tests = results(rows);
+    List<TestResult> tests = results(rows);
     Verdict.FailureReason failureReason = null;
     if (!run.exit().succeeded() || !rows.stream().allMatch(Row::passed)) {
       failureReason = failureReason(tests, run.exit());
     } else if (rows.isEmpty()) {
-      failureReason = new Verdict.FailureReason("tests_missing", "no test ran");
+      failureReason = new Verdict.FailureReason(FailureKind.TESTS_MISSING, "no test ran");
     } else if (!run.report().isComplete()) {
       failureReason =
-          new Verdict.FailureReason("tests_missing", "the test report stops short of its end");
+          new Verdict.FailureReason(
+              FailureKind.TESTS_MISSING, "the test report stops short of its end");
     } else if (!canariesVouch(run)) {
       failureReason = falseReport();
     }
@@ -150,12 +153,11 @@ final class TestScorer {
 
   private static Verdict.FailureReason falseReport() {
     return new Verdict.FailureReason(
-        "false_report",
+        FailureKind.FALSE_REPORT,
         "the report claims passes, but a test planted under a random name never ran");
   }
 
-  private static Verdict.FailureReason failureReason(
-      List<Verdict.TestResult> tests, ExitStatus exit) {
+  private static Verdict.FailureReason failureReason(List<TestResult> tests, ExitStatus exit) {
     List<String> parts = new ArrayList<>();
     for (boolean hidden : List.of(false, true)) {
       long failed =
@@ -166,19 +168,21 @@ final class TestScorer {
         parts.add(Wording.count(failed, hidden ? "hidden test" : "public test") + " failed");
       }
     }
-    String kind = parts.isEmpty() ? "tests_missing" : "tests_failed";
+    FailureKind kind = parts.isEmpty() ? FailureKind.TESTS_MISSING : FailureKind.TESTS_FAILED;
     name(tests, TestStatus.SKIPPED, "skipped").ifPresent(parts::add);
     name(tests, TestStatus.MISSING, "never ran").ifPresent(parts::add);
     boolean stopped = exit.reason() != ExitStatus.Reason.EXITED;
     if (stopped || parts.isEmpty()) {
       parts.addFirst("the test command " + exit.describe());
-      kind = exit.reason() == ExitStatus.Reason.TIME_LIMIT ? "test_timeout" : "tests_failed";
+      kind =
+          exit.reason() == ExitStatus.Reason.TIME_LIMIT
+              ? FailureKind.TEST_TIMEOUT
+              : FailureKind.TESTS_FAILED;
     }
     return new Verdict.FailureReason(exit.exhausted().orElse(kind), String.join("; ", parts));
   }
 
-  private static Optional<String> name(
-      List<Verdict.TestResult> tests, TestStatus status, String verb) {
+  private static Optional<String> name(List<TestResult> tests, TestStatus status, String verb) {
     List<String> names =
         tests.stream()
             .filter(t -> t.status() == status)
@@ -192,7 +196,7 @@ final class TestScorer {
                     Wording.count(names.size(), "test"), verb, Wording.list(names, MAX_NAMED)));
   }
 
-  private static List<Verdict.TestResult> results(List<Row> rows) {
+  private static List<TestResult> results(List<Row> rows) {
     Map<String, Long> namesakes =
         rows.stream()
             .map(Row::id)
@@ -208,12 +212,10 @@ final class TestScorer {
                       .filter(part -> !part.isEmpty())
                       .collect(joining(" > "));
           String suffix = row.occurrence() == 0 ? "" : " #" + (row.occurrence() + 1);
-          return new Verdict.TestResult(name + suffix, row.hidden(), row.status());
+          return new TestResult(name + suffix, row.hidden(), row.status());
         })
         // Runners report in the order of finishing, which differs from run to run.
-        .sorted(
-            Comparator.comparing(Verdict.TestResult::hidden)
-                .thenComparing(Verdict.TestResult::name))
+        .sorted(Comparator.comparing(TestResult::hidden).thenComparing(TestResult::name))
         .toList();
   }
 }

@@ -17,6 +17,7 @@ import dev.sanityeval.grading.reward.RewardRunner;
 import dev.sanityeval.grading.workspace.Solution;
 import dev.sanityeval.support.config.TaskGrants;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.Notices;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Blake3;
@@ -169,7 +170,7 @@ public final class TestSuiteRunner {
             reference, publicOnly, runSteadily(prepared, content.untouched(), TestScope.ALL));
     if (baseline.tests().stream().allMatch(TestBaseline.Expected::free)) {
       throw new EnvironmentException(
-          "unsound_task",
+          FailureKind.UNSOUND_TASK,
           "The untouched stub of %s passes every test, so it measures nothing. Add a test that it fails."
               .formatted(id));
     }
@@ -195,7 +196,7 @@ public final class TestSuiteRunner {
     }
     if (stub.exit().suggestsMissingProgram() && stub.report().outcomes().isEmpty()) {
       throw new EnvironmentException(
-          "runner_missing",
+          FailureKind.RUNNER_MISSING,
           "On the untouched stub, the test command of %s %s and reported no test. Install what it calls."
               .formatted(content.task().id(), stub.exit().describe()),
           printed.toString(UTF_8));
@@ -203,7 +204,7 @@ public final class TestSuiteRunner {
     if (stub.report().outcomes().isEmpty()
         && prepared.installed().toolchain().missesDependency(printed.toString(UTF_8))) {
       throw new EnvironmentException(
-          "setup_failed",
+          FailureKind.SETUP_FAILED,
           "%s needs packages from the network, which tests do not have. Fetch them by a [setup] in its task.toml."
               .formatted(content.task().id()),
           printed.toString(UTF_8));
@@ -219,7 +220,7 @@ public final class TestSuiteRunner {
         Solution.outOfReach(content.reference(), content, prepared.installed().toolchain());
     if (!orphans.isEmpty()) {
       throw new EnvironmentException(
-          "unsound_task",
+          FailureKind.UNSOUND_TASK,
           "solution/%s of %s is no source file, so no agent could add it. List it under %s."
               .formatted(
                   orphans.getFirst(),
@@ -247,7 +248,7 @@ public final class TestSuiteRunner {
       return run;
     }
     throw new EnvironmentException(
-        "reference_failed",
+        FailureKind.REFERENCE_FAILED,
         "The reference of %s does not pass on this machine: %s."
             .formatted(prepared.content().task().id(), fault),
         printed.toString(UTF_8));

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.domain.trial.Isolation;
 import dev.sanityeval.domain.trial.JournalEntry;
+import dev.sanityeval.domain.trial.TestResult;
 import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.environment.engine.ContainerImage;
 import dev.sanityeval.environment.sandbox.ResourceLimits;
@@ -56,9 +57,9 @@ record RecordedVerdict(RunConfig.PlannedTask planned, JournalEntry entry) {
       differences.add(
           change("the score", Double.toString(score), Double.toString(verdict.score())));
     }
-    List<Verdict.TestResult> unmatched = new ArrayList<>(verdict.tests());
-    for (Verdict.TestResult recorded : result.tests()) {
-      Optional<Verdict.TestResult> now =
+    List<TestResult> unmatched = new ArrayList<>(verdict.tests());
+    for (TestResult recorded : result.tests()) {
+      Optional<TestResult> now =
           unmatched.stream().filter(test -> isSameTest(recorded, test)).findFirst();
       now.ifPresent(unmatched::remove);
       if (now.filter(test -> test.status() == recorded.status()).isEmpty()) {
@@ -106,7 +107,7 @@ record RecordedVerdict(RunConfig.PlannedTask planned, JournalEntry entry) {
   }
 
   /** The journal's name may have had a secret taken out. */
-  private static boolean isSameTest(Verdict.TestResult recorded, Verdict.TestResult now) {
+  private static boolean isSameTest(TestResult recorded, TestResult now) {
     String name = recorded.name();
     int first = name.indexOf(REDACTED);
     return recorded.hidden() == now.hidden()
@@ -117,7 +118,7 @@ record RecordedVerdict(RunConfig.PlannedTask planned, JournalEntry entry) {
                     .endsWith(name.substring(name.lastIndexOf(REDACTED) + REDACTED.length())));
   }
 
-  private static String name(Verdict.TestResult test) {
+  private static String name(TestResult test) {
     return (test.hidden() ? "hidden test " : "test ") + Wording.shorten(test.name(), 60);
   }
 

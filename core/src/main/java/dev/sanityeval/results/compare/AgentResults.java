@@ -5,6 +5,7 @@ import dev.sanityeval.domain.trial.CaseResult;
 import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.domain.usage.Usage;
 import dev.sanityeval.grading.workspace.WorkspaceReader;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.statistics.TaskTally;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -50,7 +51,7 @@ public record AgentResults(
       double weight,
       double weightedScore,
       double seconds,
-      Optional<TrialResult.Failure> failure,
+      Optional<Failure> failure,
       String error,
       Optional<Stored> stored) {
     public static final String NOT_RUN = "not_run";
@@ -114,5 +115,16 @@ public record AgentResults(
                 (one, two) ->
                     new TaskTally(one.passed() + two.passed(), one.scored() + two.scored())));
     return tallies;
+  }
+
+  /**
+   * @param kind a {@code failure.kind} of ours, or a failure class of SanityHarness
+   */
+  public record Failure(
+      FailureKind.Owner owner, String kind, String evidence, boolean selfReported) {
+    static Failure of(TrialResult.Failure ours) {
+      return new Failure(
+          ours.owner(), ours.kind().toString(), ours.evidence(), ours.selfReported());
+    }
   }
 }

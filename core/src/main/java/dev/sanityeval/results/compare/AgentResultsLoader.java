@@ -136,7 +136,7 @@ public final class AgentResultsLoader {
         task.weight(),
         result.map(TrialResult::weightedScore).orElse(0.0),
         result.map(TrialResult::durationSeconds).orElse(0.0),
-        result.map(TrialResult::failure),
+        result.map(TrialResult::failure).map(AgentResults.Failure::of),
         result.map(TrialResult::error).orElse(""),
         result.map(found -> new AgentResults.Stored(found, run.folder(), task.folder())));
   }

@@ -3,7 +3,6 @@ package dev.sanityeval.results.compare;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.sanityeval.domain.trial.CaseMode;
 import dev.sanityeval.domain.trial.CaseResult;
-import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Json;
 import dev.sanityeval.support.statistics.PairedTest;
@@ -69,7 +68,7 @@ public record Comparison(
               new Disagreement(
                   id,
                   worse.mode().orElseThrow(),
-                  outcome.failure().map(TrialResult.Failure::kind).orElse(""),
+                  outcome.failure().map(AgentResults.Failure::kind).orElse(""),
                   outcome.error(),
                   outcome.caseResult().map(CaseResult::hint).orElse(null)));
     }

@@ -1,11 +1,11 @@
 package dev.sanityeval.results.compare;
 
 import dev.sanityeval.domain.run.RunConfig;
-import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.domain.usage.Usage;
 import dev.sanityeval.eval.store.Journal;
 import dev.sanityeval.results.report.RunSummary;
 import dev.sanityeval.results.report.SummaryText;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.errors.Wording;
@@ -124,10 +124,10 @@ final class SanityHarnessResults {
                         : "fail";
         String kind =
             result.path("failure_class").asString("none").replaceFirst("^none$", "tests_failed");
-        TrialResult.Owner owner =
+        FailureKind.Owner owner =
             scored
-                ? TrialResult.Owner.AGENT
-                : kind.equals("infra") ? TrialResult.Owner.ENVIRONMENT : TrialResult.Owner.PROVIDER;
+                ? FailureKind.Owner.AGENT
+                : kind.equals("infra") ? FailureKind.Owner.ENVIRONMENT : FailureKind.Owner.PROVIDER;
         outcomes.putIfAbsent(
             task,
             new AgentResults.Outcome(
@@ -139,7 +139,7 @@ final class SanityHarnessResults {
                 number(result.path("weight"), 1),
                 number(result.path("weighted_score"), 0),
                 number(result.path("duration_seconds"), 0),
-                Optional.of(new TrialResult.Failure(owner, kind, "", false))
+                Optional.of(new AgentResults.Failure(owner, kind, "", false))
                     .filter(_ -> !status.equals("pass")),
                 result.path("error").asString(""),
                 Optional.empty()));

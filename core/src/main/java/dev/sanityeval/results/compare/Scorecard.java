@@ -1,7 +1,7 @@
 package dev.sanityeval.results.compare;
 
-import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.domain.usage.Usage;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.statistics.PassRate;
 import dev.sanityeval.support.statistics.TaskTally;
 import java.util.EnumMap;
@@ -38,7 +38,7 @@ public record Scorecard(
     List<OfTries> passHatK,
     List<String> flakyTasks,
     Map<String, PassRate> byLanguage,
-    Map<TrialResult.Owner, Long> failuresByOwner,
+    Map<FailureKind.Owner, Long> failuresByOwner,
     Usage usage,
     @Nullable Double costPerSolvedUsd,
     @Nullable Double secondsPerSolved,
@@ -64,7 +64,7 @@ public record Scorecard(
                     List.copyOf(
                         results.tallies(outcome -> outcome.language().equals(language)).values()))
                 .ifPresent(found -> languages.put(language, found)));
-    Map<TrialResult.Owner, Long> owners = new EnumMap<>(TrialResult.Owner.class);
+    Map<FailureKind.Owner, Long> owners = new EnumMap<>(FailureKind.Owner.class);
     all.forEach(outcome ->
         outcome.failure().ifPresent(failure -> owners.merge(failure.owner(), 1L, Long::sum)));
     // A larger k would have to leave some tasks out.

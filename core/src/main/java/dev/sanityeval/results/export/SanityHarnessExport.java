@@ -146,7 +146,7 @@ final class SanityHarnessExport {
   }
 
   private static String kind(TrialResult result) {
-    return result.failure() == null ? "" : result.failure().kind();
+    return result.failure() == null ? "" : result.failure().kind().toString();
   }
 
   /** The product's name keeps the result from being taken for one of that tool's own. */

@@ -2,7 +2,6 @@ package dev.sanityeval.results.html;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.results.compare.AgentResults;
 import dev.sanityeval.results.compare.Comparison;
 import dev.sanityeval.results.compare.ComparisonText;
@@ -43,7 +42,7 @@ public final class HtmlReport {
       String language,
       int repeat,
       String status,
-      TrialResult.@Nullable Failure failure) {}
+      AgentResults.@Nullable Failure failure) {}
 
   private record Data(Comparison comparison, List<String> notes, List<Trial> trials) {}
 

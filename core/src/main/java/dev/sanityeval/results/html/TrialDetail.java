@@ -3,10 +3,10 @@ package dev.sanityeval.results.html;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sanityeval.domain.trial.CaseResult;
+import dev.sanityeval.domain.trial.TestResult;
 import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.domain.usage.Usage;
 import dev.sanityeval.gateway.trace.TrialLogs;
-import dev.sanityeval.grading.Verdict;
 import dev.sanityeval.results.compare.AgentResults;
 import dev.sanityeval.results.compare.TraceStep;
 import dev.sanityeval.results.compare.TrialExplainer;
@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 record TrialDetail(
     String error,
     List<List<String>> facts,
-    List<Verdict.TestResult> tests,
+    List<TestResult> tests,
     String diff,
     List<Call> calls,
     int callsLeftOut,

@@ -62,7 +62,7 @@ public final class CommonFailureCauses {
         ? "unknown"
         : FailureDiagnosis.cause(failure.kind(), requireNonNull(result.caseResult()))
             .orElse(
-                failure.kind().replace('_', ' ')
+                failure.kind().toString().replace('_', ' ')
                     + ", the "
                     + Wording.nameOf(failure.owner())
                     + "'s failure");

@@ -8,6 +8,7 @@ import dev.sanityeval.domain.trial.JournalEntry;
 import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.eval.store.RunRecord;
 import dev.sanityeval.results.report.RunSummary;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.io.Blake3;
 import dev.sanityeval.support.io.Json;
 import java.util.List;
@@ -26,7 +27,8 @@ import tools.jackson.databind.node.ObjectNode;
 public final class Submission {
   public static final String FILE = "submission.json";
 
-  private static final Set<String> QUOTA = Set.of("no_quota", "rate_limited");
+  private static final Set<FailureKind> QUOTA =
+      Set.of(FailureKind.NO_QUOTA, FailureKind.RATE_LIMITED);
 
   private Submission() {}
 
@@ -89,10 +91,10 @@ public final class Submission {
         .put("legacy", config.legacy())
         .put("mock", config.mock())
         .put("quota_affected_tasks", affected(run, QUOTA::contains))
-        .put("auth_affected_tasks", affected(run, "bad_key"::equals))
+        .put("auth_affected_tasks", affected(run, FailureKind.BAD_KEY::equals))
         .put(
             "infra_affected_tasks",
-            affected(run, kind -> !QUOTA.contains(kind) && !kind.equals("bad_key")))
+            affected(run, kind -> !QUOTA.contains(kind) && kind != FailureKind.BAD_KEY))
         .put("total_quota_retries", quota)
         .put("total_infra_retries", retried.size() - quota);
     addBehaviour(summary.tasks(), json);
@@ -144,7 +146,7 @@ public final class Submission {
   }
 
   /** How many tasks were once left unscored for such a reason. */
-  private static long affected(RunRecord run, Predicate<String> kind) {
+  private static long affected(RunRecord run, Predicate<FailureKind> kind) {
     return run.entries().stream()
         .map(JournalEntry::result)
         .filter(result ->

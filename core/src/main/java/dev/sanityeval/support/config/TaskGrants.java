@@ -1,6 +1,7 @@
 package dev.sanityeval.support.config;
 
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -62,7 +63,7 @@ public record TaskGrants(boolean network, List<String> variables) {
         .or(() -> Optional.ofNullable(reference.group(2)))
         .orElseThrow(() ->
             new EnvironmentException(
-                "consent_missing",
+                FailureKind.CONSENT_MISSING,
                 "The task asks for your variable %s. To hand it to the task and its agent, export it%s."
                     .formatted(name, allowed ? "" : " and list it in task_env under [sandbox]")));
   }

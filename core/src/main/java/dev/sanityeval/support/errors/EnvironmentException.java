@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 /** The machine, not the user's input or the agent, kept something from working. */
 public final class EnvironmentException extends RuntimeException {
-  private final String kind;
+  private final FailureKind kind;
   private final String log;
 
-  public EnvironmentException(String kind, String message) {
+  public EnvironmentException(FailureKind kind, String message) {
     this(kind, message, "");
   }
 
@@ -15,13 +15,13 @@ public final class EnvironmentException extends RuntimeException {
    * @param kind the {@code failure.kind} of a trial that this leaves unscored
    * @param log the output of the step that failed
    */
-  public EnvironmentException(String kind, String message, String log) {
+  public EnvironmentException(FailureKind kind, String message, String log) {
     super(message);
     this.kind = kind;
     this.log = log;
   }
 
-  public String kind() {
+  public FailureKind kind() {
     return kind;
   }
 

@@ -15,6 +15,7 @@ import dev.sanityeval.gateway.llm.SyntheticResponse;
 import dev.sanityeval.gateway.llm.ToolCall;
 import dev.sanityeval.grading.cases.Case;
 import dev.sanityeval.grading.cases.TraceCalls;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Json;
 import java.util.ArrayList;
@@ -195,7 +196,9 @@ public final class ReplaySession implements MockSession {
 
   private static Divergence at(int step, String how) {
     return new Divergence(
-        Divergence.LEFT_RECORDING, step, "the run left the recording at step " + step + ": " + how);
+        FailureKind.LEFT_RECORDING,
+        step,
+        "the run left the recording at step " + step + ": " + how);
   }
 
   @Override

@@ -11,6 +11,7 @@ import dev.sanityeval.gateway.llm.ScriptTurn;
 import dev.sanityeval.gateway.llm.SyntheticResponse;
 import dev.sanityeval.grading.cases.Case;
 import dev.sanityeval.grading.cases.TraceCalls;
+import dev.sanityeval.support.errors.FailureKind;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -57,11 +58,11 @@ public final class ScriptSession implements MockSession {
           TraceCalls.failed(call)
               || (TraceCalls.isBlocked(call) && !subject.expectsBlock(call, CaseMode.MOCK));
       if (mishap && !(scripted.get(i) instanceof ScriptTurn.MayFail)) {
-        return Optional.of(new Divergence(Divergence.STEP_FAILED, call.step(), what));
+        return Optional.of(new Divergence(FailureKind.SCRIPT_STEP_FAILED, call.step(), what));
       }
       if (call.output() == null && !TraceCalls.isBlocked(call)) {
         return Optional.of(
-            new Divergence(Divergence.LEFT_SCRIPT, call.step(), what + " from the agent"));
+            new Divergence(FailureKind.LEFT_SCRIPT, call.step(), what + " from the agent"));
       }
     }
     if (turns.stream().skip(played).allMatch(ScriptTurn.Delay.class::isInstance)) {
@@ -69,7 +70,7 @@ public final class ScriptSession implements MockSession {
     }
     return Optional.of(
         new Divergence(
-            Divergence.LEFT_SCRIPT,
+            FailureKind.LEFT_SCRIPT,
             calls.size() + 1,
             played == 0
                 ? "the agent never asked its model"
