@@ -10,8 +10,10 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** The job in docs/ci.md, and the release workflow. */
+/** The job in docs/ci.md, and the project's own workflows. */
 @Tag("slow")
 class CiJobTest extends ProjectTest {
   /** actionlint skips the scripts in silence if it cannot find shellcheck. */
@@ -43,8 +45,9 @@ class CiJobTest extends ProjectTest {
     assertThat(lint(job.replace("\"$MODEL\"", "$MODEL")).exits(1).out()).contains("SC2086");
   }
 
-  @Test
-  void theReleaseWorkflowPassesActionlint() throws Exception {
-    lint(Files.readString(Path.of(".github/workflows/release.yml"))).exits(0);
+  @ParameterizedTest
+  @ValueSource(strings = {"check.yml", "release.yml"})
+  void theProjectsWorkflowsPassActionlint(String file) throws Exception {
+    lint(Files.readString(Path.of(".github/workflows", file))).exits(0);
   }
 }
