@@ -25,6 +25,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -178,6 +179,7 @@ class TomlSchemasTest extends ProjectTest {
 
   @ParameterizedTest
   @EnumSource
+  @Tag("slow")
   void bothAgreeOnEveryKeysTypeRangeAndChoices(Sample sample) throws IOException {
     for (Map.Entry<JsonPointer, JsonNode> entry : nodes(sample.read()).entrySet()) {
       JsonPointer key = entry.getKey();
