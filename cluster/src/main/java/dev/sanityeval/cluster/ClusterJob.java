@@ -7,6 +7,7 @@ import dev.sanityeval.domain.run.PolicyOptions;
 import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.domain.task.Task;
 import dev.sanityeval.domain.task.TaskContent;
+import dev.sanityeval.domain.trial.Isolation;
 import dev.sanityeval.eval.WorkerTrialRunner;
 import dev.sanityeval.eval.plan.Plan;
 import dev.sanityeval.gateway.policy.PolicyFile;
@@ -33,13 +34,13 @@ import java.util.UUID;
  * @param agents the first run of each agent
  * @param files the parcel of the tasks, the scripts and the policies
  */
-record ClusterJob(String nonce, String sandbox, List<RunConfig> agents, String files) {
+record ClusterJob(String nonce, Isolation.Backend sandbox, List<RunConfig> agents, String files) {
   static final String TASKS = "tasks";
 
   /**
    * @return its hash
    */
-  static String send(Plan plan, String sandbox, ClusterStore store) throws IOException {
+  static String send(Plan plan, Isolation.Backend sandbox, ClusterStore store) throws IOException {
     List<RunConfig> agents =
         plan.runs().stream().map(Plan.Run::config).filter(config -> config.repeat() == 1).toList();
     String files =

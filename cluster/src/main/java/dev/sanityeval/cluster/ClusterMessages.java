@@ -3,6 +3,7 @@ package dev.sanityeval.cluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sanityeval.agent.AgentSelection;
+import dev.sanityeval.domain.trial.Isolation;
 import dev.sanityeval.eval.plan.AgentDescriptor;
 import dev.sanityeval.eval.trial.RunListener.Stage;
 import dev.sanityeval.gateway.server.Budget;
@@ -34,7 +35,7 @@ final class ClusterMessages {
   }
 
   /** The answer to HELLO. */
-  record Hello(String release, int slots, String sandbox, String store) {}
+  record Hello(String release, int slots, Isolation.Backend sandbox, String store) {}
 
   /** The question of PROFILE. */
   record Wanted(AgentSelection selection, boolean mock) {}

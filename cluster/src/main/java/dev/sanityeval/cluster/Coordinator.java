@@ -10,6 +10,7 @@ import dev.sanityeval.cluster.ClusterMessages.Topic;
 import dev.sanityeval.domain.run.ClusterAddress;
 import dev.sanityeval.domain.run.PolicySnapshot;
 import dev.sanityeval.domain.run.RunConfig;
+import dev.sanityeval.domain.trial.Isolation;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.eval.ExecutionTarget;
 import dev.sanityeval.eval.TrialExecutor;
@@ -107,7 +108,7 @@ final class Coordinator implements ExecutionTarget {
   @Override
   public TrialExecutor openExecutor(Plan plan, @Nullable Path output, RunListener listener)
       throws IOException {
-    String sandbox = anyWorker().sandbox();
+    Isolation.Backend sandbox = anyWorker().sandbox();
     String job = ClusterJob.send(plan, sandbox, store);
     Problems objections = new Problems();
     int ready = discovery.ask(Topic.ADMIT, new ClusterMessages.Offer(job), objections).size();

@@ -3,6 +3,7 @@ package dev.sanityeval.cluster;
 import dev.sanityeval.agent.AgentSelection;
 import dev.sanityeval.cluster.ClusterMessages.Heartbeat;
 import dev.sanityeval.cluster.ClusterMessages.TrialResponse;
+import dev.sanityeval.domain.trial.Isolation;
 import dev.sanityeval.domain.trial.JournalEntry;
 import dev.sanityeval.eval.TrialExecutor;
 import dev.sanityeval.eval.plan.AgentDescriptor;
@@ -35,7 +36,7 @@ final class RemoteTrialExecutor implements TrialExecutor {
       WorkerDiscovery discovery,
       ClusterStore store,
       String job,
-      String sandbox) {}
+      Isolation.Backend sandbox) {}
 
   private final Link link;
   private final Plan plan;

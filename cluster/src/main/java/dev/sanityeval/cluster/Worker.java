@@ -82,7 +82,7 @@ final class Worker {
     }
   }
 
-  private static String sandbox(CommandContext context, Settings settings, Options terms)
+  private static Isolation.Backend sandbox(CommandContext context, Settings settings, Options terms)
       throws IOException {
     try (TrialServices services =
         TrialServices.open(context, settings, SharedPaths.NONE, terms.noSandbox(), List.of())) {

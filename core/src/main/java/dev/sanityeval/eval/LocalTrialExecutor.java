@@ -41,7 +41,7 @@ final class LocalTrialExecutor implements TrialExecutor {
     this.services = services;
     preflight = new PreflightChecks(plan.context(), plan.settings());
     preflight.requireRoom();
-    if (!plan.common().noSandbox() && services.runtime().backend().containers().isEmpty()) {
+    if (!plan.common().noSandbox() && !services.runtime().backend().usesImages()) {
       preflight.requireIsolation(services.runtime(), null, List.of());
     }
     runner = new TrialRunner(plan.context(), services, listener);
@@ -115,7 +115,7 @@ final class LocalTrialExecutor implements TrialExecutor {
     return runner.run(trial, requireNonNull(agents.get(trial.run().agentIndex())), folder, breaker);
   }
 
-  String sandbox() {
+  Isolation.Backend sandbox() {
     return services.isolation(Isolation.Network.NONE).sandbox();
   }
 

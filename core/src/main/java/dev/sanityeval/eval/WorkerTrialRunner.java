@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sanityeval.domain.run.PolicyOptions;
 import dev.sanityeval.domain.run.RunConfig;
+import dev.sanityeval.domain.trial.Isolation;
 import dev.sanityeval.domain.trial.JournalEntry;
 import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.environment.CommandContext;
@@ -66,7 +67,7 @@ public final class WorkerTrialRunner implements Closeable {
    * @throws InputException if trials here would be unlike those that were planned
    */
   public static WorkerTrialRunner open(
-      CommandContext context, List<AgentSpec> agents, String sandbox, List<Path> secrets)
+      CommandContext context, List<AgentSpec> agents, Isolation.Backend sandbox, List<Path> secrets)
       throws IOException {
     Problems problems = new Problems();
     if (agents.stream().anyMatch(one -> one.config().cases() != null)) {
@@ -91,8 +92,8 @@ public final class WorkerTrialRunner implements Closeable {
     }
     problems.throwIfAny();
     LocalTrialExecutor executor = LocalTrialExecutor.open(plan, secrets, new StageForwarder());
-    String own = executor.sandbox();
-    if (!own.equals(sandbox)) {
+    Isolation.Backend own = executor.sandbox();
+    if (own != sandbox) {
       executor.close();
       throw new InputException(
           "its sandbox is %s, and the run's is %s. Give all workers the same --sandbox."

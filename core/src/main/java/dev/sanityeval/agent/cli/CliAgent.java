@@ -45,11 +45,8 @@ final class CliAgent implements Agent {
     this.runtime = runtime;
     mounts = mounts(launch, runtime);
     boolean unconfined =
-        runtime
-            .backend()
-            .isolation(runtime.limits(), Isolation.Network.GATEWAY)
-            .network()
-            .equals("host");
+        runtime.backend().isolation(runtime.limits(), Isolation.Network.GATEWAY).network()
+            == Isolation.Network.HOST;
     network =
         unconfined || launch.capabilities().unrestrictedNetwork()
             ? Isolation.Network.HOST
@@ -61,7 +58,7 @@ final class CliAgent implements Agent {
     if (agent.network == Isolation.Network.GATEWAY) {
       runtime.backend().prepareGatewayAccess();
     }
-    if (runtime.backend().containers().isEmpty()) {
+    if (!runtime.backend().usesImages()) {
       var _ = agent.resolvedInstall(null);
     }
     return agent;

@@ -73,7 +73,7 @@ public final class CleanupFinder {
 
   /** Toolchains, warm caches and dependencies, which come back when they are next needed. */
   public List<Path> cache() {
-    return context.cache(settings).madeShelves();
+    return context.cache(settings).ownFolders();
   }
 
   private static List<Path> folders(Path parent, Predicate<Path> ours) throws IOException {

@@ -136,7 +136,7 @@ public final class PracticeSession {
         Setup stand =
             new Setup(
                 gradingSandbox,
-                services.isolation(Isolation.Network.NONE).in(prepared.installed().image()),
+                prepared.installed().addImageTo(services.isolation(Isolation.Network.NONE)),
                 baseline,
                 services.grader(),
                 sessions.resolve(id),
@@ -282,7 +282,7 @@ public final class PracticeSession {
                 stand.maxAttempts(),
                 options.watch(),
                 prepared.installed().version(),
-                stand.isolation().sandbox(),
+                stand.isolation().sandbox().toString(),
                 stand.isolation().imageDigest()));
     DurableFiles.write(stand.folder().resolve(SessionResult.FILE), Json.pretty(result));
     DurableFiles.write(stand.folder().resolve("report.md"), result.report());

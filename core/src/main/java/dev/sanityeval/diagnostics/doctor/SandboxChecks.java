@@ -3,13 +3,13 @@ package dev.sanityeval.diagnostics.doctor;
 import static java.util.Objects.requireNonNull;
 
 import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.environment.SandboxBackends;
 import dev.sanityeval.environment.engine.ContainerEngine;
 import dev.sanityeval.environment.engine.ContainerImage;
-import dev.sanityeval.environment.sandbox.ContainerBackend;
 import dev.sanityeval.environment.sandbox.HostServices;
 import dev.sanityeval.environment.sandbox.SandboxBackend;
-import dev.sanityeval.environment.sandbox.SandboxBackends;
 import dev.sanityeval.environment.sandbox.SharedPaths;
+import dev.sanityeval.environment.sandbox.container.ContainerBackend;
 import dev.sanityeval.environment.toolchain.ToolchainImages;
 import dev.sanityeval.environment.toolchain.Toolchains;
 import dev.sanityeval.eval.trial.PreflightChecks;
@@ -68,12 +68,11 @@ record SandboxChecks(
                 "Run `sanity doctor --network`."));
       }
       try (SandboxBackend backend =
-          kind.isEngine() ? backends.untouched(kind) : backends.bubblewrap()) {
+          kind.isEngine() ? backends.connect(kind) : backends.bubblewrap()) {
         List<DoctorCheck> checks = passedOver(tried);
         checks.add(
             id.ok(
-                backend
-                    .containers()
+                ContainerBackend.of(backend)
                     .map(containers -> containers.engine().title() + " answers.")
                     .orElse(
                         "bubblewrap isolates here. No engine is needed; --sandbox docker or podman checks one.")));
@@ -124,7 +123,7 @@ record SandboxChecks(
   private List<DoctorCheck> wall(SandboxBackend backend, SharedPaths shares) throws IOException {
     Map<PreflightChecks.Guarantee, PreflightChecks.Fault> faults;
     try {
-      Optional<ContainerBackend> containers = backend.containers();
+      Optional<ContainerBackend> containers = ContainerBackend.of(backend);
       Optional<ContainerImage> image =
           containers.isPresent() ? image(containers.get()) : Optional.empty();
       if (containers.isPresent() && image.isEmpty()) {

@@ -58,7 +58,7 @@ public final class CacheFolder {
   }
 
   /** The shelves that exist and that the harness made, even if the cache folder is a user's own. */
-  public List<Path> madeShelves() {
+  public List<Path> ownFolders() {
     return categories().stream().filter(category -> Files.exists(category.resolve(TAG))).toList();
   }
 

@@ -18,7 +18,7 @@ import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
 /** A container engine that has answered. */
-public record ContainerEngine(SandboxKind kind, EngineClient client, EngineInfo facts) {
+public record ContainerEngine(SandboxKind kind, EngineClient client, EngineInfo info) {
 
   /**
    * Reaches the engine that the user's own client would: by its variables, else its context.
@@ -37,7 +37,7 @@ public record ContainerEngine(SandboxKind kind, EngineClient client, EngineInfo 
                     FailureKind.ENGINE_FAILED,
                     "There is no program %s on PATH. Install %s.".formatted(name, title(kind))));
     EngineClient client = new EngineClient(program, environment, processes, notices);
-    EngineInfo facts = facts(kind, client);
+    EngineInfo facts = info(kind, client);
     if (!facts.os().equals("linux")) {
       throw new EnvironmentException(
           FailureKind.ENGINE_FAILED,
@@ -61,7 +61,7 @@ public record ContainerEngine(SandboxKind kind, EngineClient client, EngineInfo 
       address =
           Optional.of(
               new EngineClient(program.get(), environment, processes, notices)
-                  .ask("context", "inspect", "--format", "{{.Endpoints.docker.Host}}")
+                  .run("context", "inspect", "--format", "{{.Endpoints.docker.Host}}")
                   .out());
     }
     return program.isPresent()
@@ -74,8 +74,8 @@ public record ContainerEngine(SandboxKind kind, EngineClient client, EngineInfo 
             .isPresent();
   }
 
-  private static EngineInfo facts(SandboxKind kind, EngineClient client) throws IOException {
-    EngineClient.Answer answer = client.ask("info", "--format", "{{json .}}");
+  private static EngineInfo info(SandboxKind kind, EngineClient client) throws IOException {
+    EngineClient.Result answer = client.run("info", "--format", "{{json .}}");
     Optional<JsonNode> info = Json.parseObject(answer.out());
     Optional<EngineInfo> facts = info.flatMap(EngineInfo::parse);
     if (facts.isPresent()) {
@@ -83,9 +83,9 @@ public record ContainerEngine(SandboxKind kind, EngineClient client, EngineInfo 
     }
     // Docker's client puts the cause in one place or the other, by its version.
     String said =
-        info.map(json -> EngineClient.complaint(json.at("/ServerErrors/0").asString("")))
+        info.map(json -> EngineClient.errorText(json.at("/ServerErrors/0").asString("")))
             .filter(text -> !text.isEmpty())
-            .orElse(answer.complaint());
+            .orElse(answer.errorText());
     throw new EnvironmentException(
         FailureKind.ENGINE_FAILED,
         "%s does not answer: %s\n%s".formatted(title(kind), said, fix(kind, said)));
@@ -107,7 +107,7 @@ public record ContainerEngine(SandboxKind kind, EngineClient client, EngineInfo 
    * @throws EnvironmentException with the cause and the fix, if it no longer answers
    */
   public void checkAlive() throws IOException {
-    var _ = facts(kind, client);
+    var _ = info(kind, client);
   }
 
   /** The files through which the engine may be reached, which no container may see. */
@@ -117,9 +117,9 @@ public record ContainerEngine(SandboxKind kind, EngineClient client, EngineInfo 
     environment.get("CONTAINER_HOST").ifPresent(addresses::add);
     if (addresses.isEmpty()) {
       addresses.add(
-          (facts.podman()
-                  ? client.ask("info", "--format", "{{.Host.RemoteSocket.Path}}")
-                  : client.ask("context", "inspect", "--format", "{{.Endpoints.docker.Host}}"))
+          (info.podman()
+                  ? client.run("info", "--format", "{{.Host.RemoteSocket.Path}}")
+                  : client.run("context", "inspect", "--format", "{{.Endpoints.docker.Host}}"))
               .out()
               .strip());
     }

@@ -41,14 +41,14 @@ public final class EngineClient {
   private static final Duration PATIENCE = Duration.ofSeconds(45);
 
   /** How a short command ended. */
-  public record Answer(int code, String out, String err) {
+  public record Result(int code, String out, String err) {
     public boolean succeeded() {
       return code == 0;
     }
 
     /** What it said went wrong, on one line. */
-    public String complaint() {
-      return EngineClient.complaint(err);
+    public String errorText() {
+      return EngineClient.errorText(err);
     }
   }
 
@@ -69,7 +69,7 @@ public final class EngineClient {
   }
 
   /** What an engine printed, fit to stand in a message. */
-  public static String complaint(String printed) {
+  public static String errorText(String printed) {
     String text = printed.lines().filter(line -> !line.startsWith("WARN")).collect(joining(" "));
     return Wording.shorten(Wording.oneLine(Secrets.withoutLogins(text)).strip(), 600);
   }
@@ -84,18 +84,18 @@ public final class EngineClient {
   }
 
   /** Runs a command that may take long, and hands over each line that it prints. */
-  int follow(List<String> args, Consumer<String> lines) throws IOException {
+  int stream(List<String> args, Consumer<String> lines) throws IOException {
     return processes.run(command(args), variables, lines);
   }
 
-  public Answer ask(String... args) throws IOException {
-    Answer answer = finish(start(List.of(args)));
+  public Result run(String... args) throws IOException {
+    Result answer = finish(start(List.of(args)));
     processes.checkCancelled();
     return answer;
   }
 
   /** For cleaning up, which must go on after a signal. */
-  public Answer insist(List<String> args) throws IOException {
+  public Result runCleanup(List<String> args) throws IOException {
     return finish(cleaners.start(command(args), variables));
   }
 
@@ -103,15 +103,15 @@ public final class EngineClient {
     return Stream.concat(Stream.of(program.toString()), args.stream()).toList();
   }
 
-  private static Answer finish(Process process) throws IOException {
+  private static Result finish(Process process) throws IOException {
     process.getOutputStream().close();
     Future<String> out = Pipes.text(process.getInputStream());
     Future<String> err = Pipes.text(process.getErrorStream());
     try {
       if (process.waitFor(PATIENCE)) {
-        return new Answer(process.exitValue(), Futures.await(out), Futures.await(err));
+        return new Result(process.exitValue(), Futures.await(out), Futures.await(err));
       }
-      return new Answer(-1, "", "It gave no answer in " + PATIENCE.toSeconds() + " s.");
+      return new Result(-1, "", "It gave no answer in " + PATIENCE.toSeconds() + " s.");
     } catch (InterruptedException e) {
       throw CancelledException.by(e);
     } finally {

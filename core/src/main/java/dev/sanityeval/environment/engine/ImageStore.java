@@ -31,18 +31,18 @@ public record ImageStore(ContainerEngine engine, Notices notices) {
    * @throws EnvironmentException if the engine has it, but not for its own kind of machine
    */
   public Optional<ContainerImage> find(String name) throws IOException {
-    EngineClient.Answer answer = engine.client().ask("image", "inspect", name);
+    EngineClient.Result answer = engine.client().run("image", "inspect", name);
     if (!answer.succeeded()) {
       engine.checkAlive();
       return Optional.empty();
     }
     ContainerImage image =
         ContainerImage.parse(name, Json.parse(answer.out()).orElse(Json.object()).path(0));
-    if (!image.os().equals("linux") || !image.arch().equals(engine.facts().arch())) {
+    if (!image.os().equals("linux") || !image.arch().equals(engine.info().arch())) {
       throw new EnvironmentException(
           FailureKind.WRONG_ARCHITECTURE,
           "Image %s is for %s/%s, but %s runs linux/%s. Under emulation tests would be slow and their timeouts unfair. Pull or build it for this architecture."
-              .formatted(name, image.os(), image.arch(), engine.title(), engine.facts().arch()));
+              .formatted(name, image.os(), image.arch(), engine.title(), engine.info().arch()));
     }
     return Optional.of(image);
   }
@@ -68,20 +68,18 @@ public record ImageStore(ContainerEngine engine, Notices notices) {
     notices.info("Pulling " + name);
     AtomicReference<String> last = new AtomicReference<>("");
     int code =
-        engine
-            .client()
-            .follow(
-                List.of("pull", name),
-                line -> {
-                  last.set(line);
-                  notices.info("  " + EngineClient.complaint(line));
-                });
+        engine.client().stream(
+            List.of("pull", name),
+            line -> {
+              last.set(line);
+              notices.info("  " + EngineClient.errorText(line));
+            });
     if (code != 0) {
       throw new EnvironmentException(
           FailureKind.IMAGE_MISSING,
           "%s could not pull %s (%s): %s\nCheck the name, the network and `%s login`."
               .formatted(
-                  engine.title(), name, source, EngineClient.complaint(last.get()), engine.name()));
+                  engine.title(), name, source, EngineClient.errorText(last.get()), engine.name()));
     }
   }
 
@@ -122,7 +120,7 @@ public record ImageStore(ContainerEngine engine, Notices notices) {
       throw new EnvironmentException(
           FailureKind.ENGINE_FAILED,
           "%s could not import %s: %s\nCheck its free disk space, and try again."
-              .formatted(engine.title(), name, EngineClient.complaint(Futures.await(err))));
+              .formatted(engine.title(), name, EngineClient.errorText(Futures.await(err))));
     }
     return image.get();
   }
@@ -144,20 +142,18 @@ public record ImageStore(ContainerEngine engine, Notices notices) {
     if (!online) {
       args.add("--network=none");
     }
-    if (engine.facts().podman()) {
+    if (engine.info().podman()) {
       args.add("--http-proxy=false");
     }
     EngineClient.PROXIES.forEach(proxy ->
         args.add("--build-arg=" + proxy + "=" + (online ? engine.client().proxy(proxy) : "")));
     args.add(context.toString());
-    engine
-        .client()
-        .follow(
-            args,
-            line -> {
-              notices.detail(line);
-              log.append(line).append('\n').delete(0, Math.max(0, log.length() - (16 << 10)));
-            });
+    engine.client().stream(
+        args,
+        line -> {
+          notices.detail(line);
+          log.append(line).append('\n').delete(0, Math.max(0, log.length() - (16 << 10)));
+        });
     return find(name);
   }
 
@@ -170,7 +166,7 @@ public record ImageStore(ContainerEngine engine, Notices notices) {
   public Optional<ContainerImage> commit(String container, ContainerImage from) throws IOException {
     AtomicReference<String> last = new AtomicReference<>("");
     for (int tries = 0; tries < 2; tries++) {
-      if (engine.client().follow(List.of("commit", container), last::set) == 0
+      if (engine.client().stream(List.of("commit", container), last::set) == 0
           && last.get().matches("(sha256:)?\\p{XDigit}{64}")) {
         return Optional.of(from.withFiles("sha256:" + last.get().replace("sha256:", "")));
       }
@@ -178,7 +174,7 @@ public record ImageStore(ContainerEngine engine, Notices notices) {
     }
     notices.warn(
         "The files of an agent's container could not be kept: "
-            + EngineClient.complaint(last.get()));
+            + EngineClient.errorText(last.get()));
     return Optional.empty();
   }
 }

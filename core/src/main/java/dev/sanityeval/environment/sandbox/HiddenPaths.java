@@ -28,16 +28,16 @@ public final class HiddenPaths {
     return hiddenPaths;
   }
 
-  HiddenPaths and(Collection<Path> more) {
+  public HiddenPaths and(Collection<Path> more) {
     return around(Stream.concat(hidden.values().stream(), more.stream()).toList());
   }
 
-  boolean hides(Path path) {
+  public boolean hides(Path path) {
     return hidden.containsKey(path.toString());
   }
 
   /** The mounts with a mask on each hidden path in them, every parent before its children. */
-  List<Mount> mask(List<Mount> mounts) {
+  public List<Mount> mask(List<Mount> mounts) {
     List<Mount> all = new ArrayList<>(mounts);
     for (Mount mount : mounts) {
       if (mount instanceof Mount.Bind bind) {

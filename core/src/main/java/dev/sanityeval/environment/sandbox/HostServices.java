@@ -26,7 +26,7 @@ public record HostServices(
     Notices notices) {
 
   /** One of the helper programs in helpers.toml, installed on first use. */
-  Path installHelper(String name) throws IOException {
+  public Path installHelper(String name) throws IOException {
     return conda.install(helper(name));
   }
 
@@ -43,11 +43,11 @@ public record HostServices(
         : List.of();
   }
 
-  PackageSet helper(String name) {
+  public PackageSet helper(String name) {
     return PackageSet.read(name, helpers().table(name));
   }
 
-  TomlSection helpers() {
+  public TomlSection helpers() {
     return TomlSection.root(
         List.of(TomlFile.read(installation.data("helpers.toml"), "helpers")), new Problems());
   }

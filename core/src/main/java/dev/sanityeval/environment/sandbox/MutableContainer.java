@@ -1,9 +1,10 @@
 package dev.sanityeval.environment.sandbox;
 
+import dev.sanityeval.domain.trial.Isolation;
 import dev.sanityeval.environment.engine.ContainerImage;
-import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,21 +26,33 @@ public final class MutableContainer implements AutoCloseable {
       String home,
       Map<String, String> variables,
       ResourceLimits limits,
-      boolean online) {}
+      boolean online) {
+    /** The isolation of a trial in this container, which can only lower the back end's limits. */
+    public Isolation applyTo(Isolation base) {
+      Double cpus = limits.cpus();
+      return new Isolation(
+          base.sandbox(),
+          online ? Isolation.Network.OPEN : base.network(),
+          base.memoryBytes() == null ? null : limits.memoryBytes(),
+          base.pids(),
+          cpus == null ? base.cpus() : Integer.valueOf((int) Math.ceil(cpus)),
+          base.image(),
+          base.imageDigest());
+    }
+  }
 
-  private final ContainerBackend containers;
   private final ContainerImage image;
   private final Config config;
   private final boolean kept;
   private boolean used;
   private @Nullable ContainerImage snapshot;
+  private Consumer<ContainerImage> removal = _ -> {};
 
   /**
    * @param kept whether its files outlast its sandbox
    */
-  public MutableContainer(
-      ContainerBackend containers, ContainerImage image, Config config, boolean kept) {
-    this.containers = containers;
+  public MutableContainer(ContainerImage image, Config config, boolean kept) {
+
     this.image = image;
     this.config = config;
     this.kept = kept;
@@ -59,18 +72,27 @@ public final class MutableContainer implements AutoCloseable {
     return used ? Optional.ofNullable(snapshot) : Optional.of(image);
   }
 
-  /** Called once, as the container is about to be removed. */
-  void keep(String container) throws IOException {
+  /** Whether the back end should save its files as an image before it removes the container. */
+  public boolean keepsFiles() {
+    return kept;
+  }
+
+  /**
+   * Called once by the back end, just before it removes a container in which commands ran.
+   *
+   * @param snapshot null if the files were not saved
+   * @param removal deletes the snapshot when this is closed
+   */
+  public void finished(@Nullable ContainerImage snapshot, Consumer<ContainerImage> removal) {
     used = true;
-    if (kept) {
-      snapshot = containers.builder().store().commit(container, image).orElse(null);
-    }
+    this.snapshot = snapshot;
+    this.removal = removal;
   }
 
   @Override
-  public void close() throws IOException {
+  public void close() {
     if (snapshot != null) {
-      containers.reaper().removeImageLater(snapshot);
+      removal.accept(snapshot);
     }
   }
 }

@@ -4,7 +4,6 @@ import dev.sanityeval.domain.trial.Isolation;
 import dev.sanityeval.support.errors.EnvironmentException;
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.Optional;
 
 /** A way to open sandboxes, already known to work on this machine. */
 public interface SandboxBackend extends Closeable {
@@ -21,15 +20,15 @@ public interface SandboxBackend extends Closeable {
    * one ahead of need. A fault of the start is then thrown by the first command.
    */
   default boolean startsInBackground() {
-    return containers().isPresent();
+    return usesImages();
   }
 
   /** What a sandbox with these limits really gets. */
   Isolation isolation(ResourceLimits limits, Isolation.Network network);
 
-  /** This back end, if its sandboxes start from images, and slowly. */
-  default Optional<ContainerBackend> containers() {
-    return Optional.empty();
+  /** Whether sandboxes are containers, which need an image and start slowly. */
+  default boolean usesImages() {
+    return false;
   }
 
   /** Waits until nothing is left of the sandboxes, which have all been closed. */

@@ -42,12 +42,12 @@ public record SandboxSpec(
     return new SandboxSpec(workspace, mounts, limits, true, gatewaySocket);
   }
 
-  Optional<ContainerImage> image() {
+  public Optional<ContainerImage> image() {
     return root().map(Mount.Root::image);
   }
 
   /** Where there is one, its terms hold in place of the workspace and the limits. */
-  Optional<MutableContainer> mutableContainer() {
+  public Optional<MutableContainer> mutableContainer() {
     return root().map(Mount.Root::mutableContainer);
   }
 

@@ -1,4 +1,4 @@
-/** Sandboxes, and the back ends that open them. */
+/** The sandbox interfaces and specs. Each back end has its own package below this one. */
 @NullMarked
 package dev.sanityeval.environment.sandbox;
 

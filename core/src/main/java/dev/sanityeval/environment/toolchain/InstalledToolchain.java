@@ -1,5 +1,6 @@
 package dev.sanityeval.environment.toolchain;
 
+import dev.sanityeval.domain.trial.Isolation;
 import dev.sanityeval.environment.cache.CondaPlatform;
 import dev.sanityeval.environment.engine.ContainerImage;
 import dev.sanityeval.environment.sandbox.Invocation;
@@ -145,5 +146,10 @@ public record InstalledToolchain(
         .replace("{arch}", image == null ? CondaPlatform.arch() : image.arch())
         .replace("{cache}", sandbox.locate(CACHE))
         .replace("{downloads}", sandbox.locate(DOWNLOADS));
+  }
+
+  /** Adds the toolchain's image, if it has one, to a trial's isolation. */
+  public Isolation addImageTo(Isolation isolation) {
+    return image == null ? isolation : isolation.withImage(image.name(), image.digest());
   }
 }

@@ -3,14 +3,14 @@ package dev.sanityeval.environment.toolchain;
 import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.environment.cache.PackageSet;
 import dev.sanityeval.environment.engine.ContainerImage;
-import dev.sanityeval.environment.sandbox.ContainerBackend;
 import dev.sanityeval.environment.sandbox.HostServices;
-import dev.sanityeval.environment.sandbox.ImageBuilder;
 import dev.sanityeval.environment.sandbox.Invocation;
 import dev.sanityeval.environment.sandbox.Mount;
 import dev.sanityeval.environment.sandbox.ResourceLimits;
 import dev.sanityeval.environment.sandbox.Sandbox;
 import dev.sanityeval.environment.sandbox.SandboxSpec;
+import dev.sanityeval.environment.sandbox.container.ContainerBackend;
+import dev.sanityeval.environment.sandbox.container.ImageBuilder;
 import dev.sanityeval.support.config.ImageSettings;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.config.Secrets;
@@ -96,7 +96,7 @@ public final class ToolchainImages {
             _ ->
                 new FutureTask<>(() -> {
                   ContainerImage image = source.call();
-                  containers.prove(image, limits);
+                  containers.checkImage(image, limits);
                   return image;
                 }));
     once.run();
@@ -142,7 +142,7 @@ public final class ToolchainImages {
 
   /** The name of our image of a toolchain. */
   public static String name(ContainerBackend containers, Toolchain toolchain) {
-    List<String> specs = toolchain.packages().on(containers.engine().facts().platform()).specs();
+    List<String> specs = toolchain.packages().on(containers.engine().info().platform()).specs();
     return containers.builder().name(specs.isEmpty() ? "base" : toolchain.name(), specs);
   }
 
@@ -177,7 +177,7 @@ public final class ToolchainImages {
     variables.putAll(environment.matching(name -> name.matches("HOME|TMPDIR|(?i:npm_config_.*)")));
     variables.put("PATH", bin + ":" + environment.get("PATH").orElse(""));
     DependencyFetcher.trustTheMachinesRoots(variables);
-    String cpu = containers.engine().facts().arch().equals("x86_64") ? "x64" : "arm64";
+    String cpu = containers.engine().info().arch().equals("x86_64") ? "x64" : "arm64";
     List<String> command =
         new ArrayList<>(
             List.of(

@@ -14,6 +14,7 @@ import dev.sanityeval.environment.sandbox.ResourceLimits;
 import dev.sanityeval.environment.sandbox.Sandbox;
 import dev.sanityeval.environment.sandbox.SandboxBackend;
 import dev.sanityeval.environment.sandbox.SandboxSpec;
+import dev.sanityeval.environment.sandbox.container.ContainerBackend;
 import dev.sanityeval.support.config.ImageSettings;
 import dev.sanityeval.support.config.TaskGrants;
 import dev.sanityeval.support.errors.EnvironmentException;
@@ -52,8 +53,7 @@ public final class ToolchainInstaller {
       ImageSettings named,
       TaskGrants grants) {
     images =
-        backend
-            .containers()
+        ContainerBackend.of(backend)
             .map(containers -> new ToolchainImages(containers, named, grants, limits, host));
     this.host = host;
     this.cache = cache;

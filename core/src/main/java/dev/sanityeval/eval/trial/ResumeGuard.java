@@ -42,9 +42,9 @@ public final class ResumeGuard {
     }
   }
 
-  public void checkKind(String sandbox) {
+  public void checkKind(Isolation.Backend sandbox) {
     for (Isolation was : earlier) {
-      if (!was.sandbox().equals(sandbox)) {
+      if (was.sandbox() != sandbox) {
         throw new InputException(
             "--resume: the sandbox changed from %s to %s since the run began. Add --sandbox %1$s, or start a new run."
                 .formatted(was.sandbox(), sandbox));

@@ -66,7 +66,7 @@ public final class TrialRunner {
       if (trial.planned().skipped() == null) {
         PreparedTask prepared = prepared(trial);
         resumeGuard.check(
-            services.isolation(Isolation.Network.NONE).in(prepared.installed().image()));
+            prepared.installed().addImageTo(services.isolation(Isolation.Network.NONE)));
         if (trial.task().reward() != null) {
           var _ = services.rewardGrader(prepared);
         } else if (trial.setup().isEmpty()) {

@@ -5,14 +5,15 @@ import dev.sanityeval.domain.task.TaskCatalog;
 import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.domain.trial.Isolation;
 import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.environment.SandboxBackends;
 import dev.sanityeval.environment.cache.CacheFolder;
 import dev.sanityeval.environment.engine.ContainerImage;
 import dev.sanityeval.environment.sandbox.HiddenPaths;
 import dev.sanityeval.environment.sandbox.HostServices;
 import dev.sanityeval.environment.sandbox.ResourceLimits;
 import dev.sanityeval.environment.sandbox.SandboxBackend;
-import dev.sanityeval.environment.sandbox.SandboxBackends;
 import dev.sanityeval.environment.sandbox.SharedPaths;
+import dev.sanityeval.environment.sandbox.container.ContainerBackend;
 import dev.sanityeval.environment.toolchain.InstalledToolchain;
 import dev.sanityeval.environment.toolchain.Toolchain;
 import dev.sanityeval.environment.toolchain.ToolchainInstaller;
@@ -152,7 +153,7 @@ public final class TrialServices implements AutoCloseable {
       SandboxBackend backend =
           choice.among(
               new SandboxBackends(host, hiddenPaths(context, settings, shares, scratch, all)));
-      if (backend.containers().isEmpty() && !settings.images().byToolchain().isEmpty()) {
+      if (!backend.usesImages() && !settings.images().byToolchain().isEmpty()) {
         context
             .notices()
             .info(
@@ -226,7 +227,11 @@ public final class TrialServices implements AutoCloseable {
             _ ->
                 new FutureTask<>(() ->
                     grader.byReward(
-                        prepared, backend.containers().orElseThrow(), host, limits, grants)));
+                        prepared,
+                        ContainerBackend.of(backend).orElseThrow(),
+                        host,
+                        limits,
+                        grants)));
     once.run();
     return Futures.await(once);
   }

@@ -68,7 +68,9 @@ final class TrialState {
     return agentResult != null && agentResult.exit().reason() == ExitStatus.Reason.TIME_LIMIT;
   }
 
-  TrialResult result(Agent agent, Isolation isolation) {
+  TrialResult result(Agent agent, Isolation base) {
+    Isolation limited = machine == null ? base : machine.applyTo(base);
+    Isolation isolation = prepared == null ? limited : prepared.installed().addImageTo(limited);
     FailureClassifier.Classification judged = FailureClassifier.judge(trial, this);
     GatewayReport gatewayReport =
         agentResult == null ? GatewayReport.NONE : agentResult.gatewayReport();
@@ -129,12 +131,12 @@ final class TrialState {
         ledger == null ? Usage.NONE : ledger.usage(),
         ledger == null ? null : ledger.redacted(redactor),
         gatewayReport.behaviour(),
-        isolation.on(machine).network().equals("gateway")
+        isolation.network() == Isolation.Network.GATEWAY
             ? gatewayReport.hosts().redacted(redactor)
             : null,
         prepared == null ? null : prepared.installed().version(),
         agent.version(prepared == null ? null : prepared.installed()).orElse(null),
-        isolation.in(prepared == null ? null : prepared.installed().image()).on(machine),
+        isolation,
         agent.hasCredentialsInside() || variablesInside,
         trial.timeout().toSeconds(),
         prepared == null ? null : prepared.timeout().toSeconds(),

@@ -9,7 +9,6 @@ import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.domain.trial.TestResult;
 import dev.sanityeval.domain.trial.TestStatus;
 import dev.sanityeval.environment.engine.ContainerImage;
-import dev.sanityeval.environment.sandbox.ContainerBackend;
 import dev.sanityeval.environment.sandbox.HostServices;
 import dev.sanityeval.environment.sandbox.Invocation;
 import dev.sanityeval.environment.sandbox.Mount;
@@ -17,6 +16,7 @@ import dev.sanityeval.environment.sandbox.MutableContainer;
 import dev.sanityeval.environment.sandbox.ResourceLimits;
 import dev.sanityeval.environment.sandbox.Sandbox;
 import dev.sanityeval.environment.sandbox.SandboxSpec;
+import dev.sanityeval.environment.sandbox.container.ContainerBackend;
 import dev.sanityeval.grading.PreparedTask;
 import dev.sanityeval.grading.Verdict;
 import dev.sanityeval.support.config.TaskGrants;
@@ -100,7 +100,7 @@ public final class RewardRunner {
     this.cores = cores;
     task = requireNonNull(prepared.content().task().reward());
     image = requireNonNull(prepared.installed().image());
-    if (!image.volumes().isEmpty() && !containers.engine().facts().podman()) {
+    if (!image.volumes().isEmpty() && !containers.engine().info().podman()) {
       throw new EnvironmentException(
           FailureKind.UNSOUND_TASK,
           "The image of %s declares the volume %s, whose files Docker would not keep for the tests. Take the VOLUME out, or use --sandbox podman."
@@ -137,7 +137,7 @@ public final class RewardRunner {
             containers.open(
                 SandboxSpec.sealed(
                     unused.path(),
-                    List.of(new MutableContainer(containers, image, guess, false).mount()),
+                    List.of(new MutableContainer(image, guess, false).mount()),
                     limits))) {
       sandbox.run(
           Invocation.of(List.of("/bin/sh", "-c", "printf %s \"$HOME\""), MOMENT)
@@ -161,7 +161,7 @@ public final class RewardRunner {
 
   /** A machine for one agent to work on. */
   public MutableContainer mutableContainer() {
-    return new MutableContainer(containers, image, agentConfig, true);
+    return new MutableContainer(image, agentConfig, true);
   }
 
   /** Runs a folder's solve.sh on a machine that nothing has used. */
@@ -252,7 +252,7 @@ public final class RewardRunner {
           return test(files.get(), tests, log);
         } catch (EnvironmentException e) {
           // The untouched image shows whether the engine or the agent's changes are to blame.
-          containers.prove(image, limits);
+          containers.checkImage(image, limits);
           if (files.get().equals(image)) {
             throw e;
           }
@@ -271,8 +271,7 @@ public final class RewardRunner {
   private Verdict test(ContainerImage files, TempFolders.Folder tests, OutputStream log)
       throws IOException {
     try (Sandbox sandbox =
-        open(
-            new MutableContainer(containers, files, testConfig, false), tests, "/tests", REWARDS)) {
+        open(new MutableContainer(files, testConfig, false), tests, "/tests", REWARDS)) {
       ExitStatus exit =
           sandbox.run(script("/tests", RewardSpec.TEST_SCRIPT, prepared.timeout()), log);
       if (exit.reason() != ExitStatus.Reason.EXITED) {

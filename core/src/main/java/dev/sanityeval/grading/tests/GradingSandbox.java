@@ -134,7 +134,7 @@ public final class GradingSandbox implements AutoCloseable {
   /** Ends every process of a run. Its files stay until the next. */
   void halt(TestScope scope, ExitStatus exit) throws IOException {
     Sandbox sandbox = requireNonNull(place).sandbox();
-    if (backend.containers().isPresent()
+    if (backend.usesImages()
         && scope == TestScope.PUBLIC
         && exit.reason() == ExitStatus.Reason.EXITED) {
       sandbox.endProcesses();

@@ -92,7 +92,7 @@ record RecordedVerdict(RunConfig.PlannedTask planned, JournalEntry entry) {
     if (had.cpus() != null && (limits.cpus() == null || had.cpus() != Math.ceil(limits.cpus()))) {
       others.add("sandbox.cpus = " + had.cpus());
     }
-    if (had.sandbox().equals("none")) {
+    if (had.sandbox() == Isolation.Backend.NONE) {
       others.add("no sandbox");
     }
     ContainerImage image = prepared.installed().image();

@@ -150,7 +150,7 @@ public final class AgentResultsLoader {
     terms.put(
         SetupDifferences.ISOLATION,
         results.stream()
-            .map(result -> result.isolation().sandbox())
+            .map(result -> result.isolation().sandbox().toString())
             .findFirst()
             .orElse(config.noSandbox() ? "none" : "not known"));
     terms.put(SetupDifferences.LEGACY, config.legacy() ? "in the workspace" : "hidden");

@@ -163,8 +163,8 @@ final class FinishedShards {
       part.runs().stream()
           .flatMap(run -> run.entries().stream())
           .filter(entry -> entry.result().scored())
-          .forEach(
-              entry -> firstWith.putIfAbsent(entry.result().isolation().sandbox(), part.name()));
+          .forEach(entry ->
+              firstWith.putIfAbsent(entry.result().isolation().sandbox().toString(), part.name()));
     }
     if (firstWith.size() > 1) {
       problems.add(

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.sanityeval.domain.trial.CaseMode;
+import dev.sanityeval.domain.trial.Isolation;
 import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.domain.usage.Usage;
 import dev.sanityeval.domain.usage.UsageReport;
@@ -123,7 +124,7 @@ public final class SummaryText {
               + Wording.count(byReward, "task")
               + ".");
     }
-    if (results.stream().anyMatch(task -> task.isolation().network().equals("open"))) {
+    if (results.stream().anyMatch(task -> task.isolation().network() == Isolation.Network.OPEN)) {
       caveats.add("Tasks that asked for the network had it.");
     }
     long byReport = results.stream().filter(task -> "report".equals(task.gradedBy())).count();

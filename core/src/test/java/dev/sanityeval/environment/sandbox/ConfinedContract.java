@@ -12,7 +12,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What every back end that claims to isolate does. */
-abstract class ConfinedContract extends SandboxContract {
+public abstract class ConfinedContract extends SandboxContract {
   @Test
   void runsAsAnOrdinaryUserWithNoCapabilities() throws IOException {
     try (Sandbox sandbox = open()) {
@@ -84,7 +84,7 @@ abstract class ConfinedContract extends SandboxContract {
   }
 
   @Test
-  void reachesTheHostsLoopbackOnlyWhenOnline() throws IOException {
+  public void reachesTheHostsLoopbackOnlyWhenOnline() throws IOException {
     try (MockServer server =
         new MockServer((_, exchange) -> MockServer.send(exchange, 200, "text/plain", "reached"))) {
       try (Sandbox sandbox = open()) {
@@ -143,7 +143,7 @@ abstract class ConfinedContract extends SandboxContract {
   }
 
   @Test
-  void theCpuLimitHolds() throws IOException {
+  public void theCpuLimitHolds() throws IOException {
     try (Sandbox sandbox =
         open(SandboxSpec.sealed(workspace, List.of(), new ResourceLimits(256L << 20, 64, 0.5)))) {
       assertThat(output(sandbox, "nproc")).isEqualTo("1\n");

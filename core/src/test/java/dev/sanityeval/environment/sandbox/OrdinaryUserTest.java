@@ -3,6 +3,7 @@ package dev.sanityeval.environment.sandbox;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sanityeval.environment.sandbox.bubblewrap.BubblewrapTest;
 import dev.sanityeval.testing.OrdinaryUser;
 import dev.sanityeval.testing.Outcome;
 import dev.sanityeval.testing.Project;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sanityeval.domain.trial.ExitStatus;
+import dev.sanityeval.environment.SandboxBackends;
 import dev.sanityeval.environment.cache.CacheFolder;
 import dev.sanityeval.environment.cache.Conda;
 import dev.sanityeval.support.config.ProcessEnvironment;
@@ -39,18 +40,18 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What every back end does. {@link ConfinedContract} adds the wall. */
-abstract class SandboxContract {
-  static final ResourceLimits LIMITS = new ResourceLimits(256L << 20, 64, null);
+public abstract class SandboxContract {
+  public static final ResourceLimits LIMITS = new ResourceLimits(256L << 20, 64, null);
   private static final Duration PLENTY = Duration.ofMinutes(1);
 
-  Project project;
-  HostServices host;
-  Path workspace;
-  final Set<Path> hidden = new HashSet<>();
+  public Project project;
+  public HostServices host;
+  public Path workspace;
+  public final Set<Path> hidden = new HashSet<>();
 
-  abstract SandboxBackend backend(SandboxBackends backends) throws IOException;
+  protected abstract SandboxBackend backend(SandboxBackends backends) throws IOException;
 
-  record Ran(ExitStatus exit, String output) {}
+  public record Ran(ExitStatus exit, String output) {}
 
   @BeforeEach
   void createHost(@TempDir Path temp) throws IOException {
@@ -78,37 +79,37 @@ abstract class SandboxContract {
     host.scratch().close();
   }
 
-  Sandbox open(Mount... mounts) throws IOException {
+  public Sandbox open(Mount... mounts) throws IOException {
     return open(SandboxSpec.sealed(workspace, List.of(mounts), LIMITS));
   }
 
-  Sandbox open(SandboxSpec spec) throws IOException {
+  public Sandbox open(SandboxSpec spec) throws IOException {
     return backend(new SandboxBackends(host, HiddenPaths.around(hidden))).open(spec);
   }
 
-  static Invocation sh(String script) {
+  public static Invocation sh(String script) {
     return sh(script, PLENTY);
   }
 
-  static Invocation sh(String script, Duration timeout) {
+  public static Invocation sh(String script, Duration timeout) {
     return Invocation.of(List.of("sh", "-c", script), timeout);
   }
 
-  static Ran run(Sandbox sandbox, Invocation invocation) throws IOException {
+  public static Ran run(Sandbox sandbox, Invocation invocation) throws IOException {
     ByteArrayOutputStream output = new ByteArrayOutputStream();
     return new Ran(sandbox.run(invocation, output), output.toString(UTF_8));
   }
 
-  static String output(Sandbox sandbox, String script) throws IOException {
+  public static String output(Sandbox sandbox, String script) throws IOException {
     return run(sandbox, sh(script)).output();
   }
 
   /** A sleep that this test can tell from every other process of the machine. */
-  static String uniqueSleep() {
+  public static String uniqueSleep() {
     return "sleep 86400." + new Random().nextInt(1 << 30);
   }
 
-  static boolean isRunning(String command) {
+  public static boolean isRunning(String command) {
     return ProcessHandle.allProcesses()
         .anyMatch(p -> p.info().commandLine().orElse("").endsWith(command));
   }

@@ -1,0 +1,136 @@
+package dev.sanityeval.environment.sandbox.bubblewrap;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sanityeval.domain.trial.ExitStatus;
+import dev.sanityeval.environment.cache.CondaPlatform;
+import dev.sanityeval.environment.sandbox.HiddenPaths;
+import dev.sanityeval.environment.sandbox.HostServices;
+import dev.sanityeval.environment.sandbox.Invocation;
+import dev.sanityeval.environment.sandbox.Mount;
+import dev.sanityeval.environment.sandbox.ResourceLimits;
+import dev.sanityeval.environment.sandbox.Sandbox;
+import dev.sanityeval.environment.sandbox.SandboxBackend;
+import dev.sanityeval.environment.sandbox.SandboxSpec;
+import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
+import dev.sanityeval.support.io.TempFolders;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Finds a bubblewrap program that works here, by running a command in it. */
+public record BubblewrapProbe(HostServices host, HiddenPaths hiddenPaths) {
+  private static final ResourceLimits PROBE_LIMITS = new ResourceLimits(256L << 20, 64, null);
+
+  /**
+   * The system's bubblewrap; conda-forge's where that one is missing or too old.
+   *
+   * @throws EnvironmentException with the cause and the fix
+   */
+  public SandboxBackend find() throws IOException {
+    if (!CondaPlatform.name().startsWith("linux")) {
+      throw unavailable("bubblewrap runs on Linux only.");
+    }
+    SystemMounts view = new SystemMounts(host.scratch().fresh("system"));
+    Optional<Path> system = host.environment().findProgram("bwrap");
+    SandboxBackend fallback = null;
+    if (system.isPresent()) {
+      try {
+        return probe(new BubblewrapBackend.Program(system.get(), true), view);
+      } catch (EnvironmentException e) {
+        if (!isTooOld(e)) {
+          // A kernel that blocks this bubblewrap blocks any other.
+          return probeWithCopies(system.get(), view);
+        }
+        fallback = tryWithCopies(system.get(), view);
+      }
+    }
+    try {
+      Path ours = host.installHelper("bubblewrap").resolve("bin/bwrap");
+      try {
+        return probe(new BubblewrapBackend.Program(ours, true), view);
+      } catch (EnvironmentException _) {
+        return probeWithCopies(ours, view);
+      }
+    } catch (EnvironmentException e) {
+      // Ubuntu's AppArmor profile may admit the system's bubblewrap and no other.
+      if (fallback == null) {
+        throw e;
+      }
+      return fallback;
+    }
+  }
+
+  private static boolean isTooOld(EnvironmentException e) {
+    return e.getMessage().contains("Unknown option");
+  }
+
+  private @Nullable SandboxBackend tryWithCopies(Path program, SystemMounts view)
+      throws IOException {
+    try {
+      return probeWithCopies(program, view);
+    } catch (EnvironmentException _) {
+      return null;
+    }
+  }
+
+  /** Without overlays, each sandbox gets a copy of the caches: slower, and just as private. */
+  private SandboxBackend probeWithCopies(Path program, SystemMounts view) throws IOException {
+    try {
+      return probe(new BubblewrapBackend.Program(program, false), view);
+    } catch (EnvironmentException e) {
+      throw unavailable(
+          program + " cannot isolate here. " + e.getMessage() + "\n" + fix(e, program));
+    }
+  }
+
+  private SandboxBackend probe(BubblewrapBackend.Program program, SystemMounts view)
+      throws IOException {
+    SandboxBackend backend = new BubblewrapBackend(program, host, hiddenPaths, view);
+    try (TempFolders.Folder workspace = host.scratch().folder("probe");
+        TempFolders.Folder cache = host.scratch().folder("probe");
+        Sandbox sandbox =
+            backend.open(
+                SandboxSpec.sealed(
+                    workspace.path(),
+                    List.of(new Mount.Throwaway(cache.path(), "/probe")),
+                    PROBE_LIMITS))) {
+      ByteArrayOutputStream said = new ByteArrayOutputStream();
+      ExitStatus exit =
+          sandbox.run(
+              Invocation.of(List.of("/bin/sh", "-c", ": >/probe/file"), Duration.ofMinutes(1)),
+              said);
+      if (!exit.succeeded()) {
+        throw new EnvironmentException(
+            FailureKind.SANDBOX_FAILED,
+            "A trial command " + exit.describe() + ": " + said.toString(UTF_8));
+      }
+    }
+    return backend;
+  }
+
+  private static String fix(EnvironmentException e, Path program) {
+    String said = e.getMessage();
+    if (said.contains("uid map") || said.contains("RTM_NEWADDR")) {
+      return ("AppArmor keeps it from making user namespaces, as on Ubuntu 24.04. As root, write"
+              + " `profile bwrap %s flags=(unconfined) { userns, }` to /etc/apparmor.d/bwrap, then"
+              + " run `apparmor_parser -r /etc/apparmor.d/bwrap`.")
+          .formatted(program);
+    }
+    if (said.contains("execvp " + SystemMounts.SHELL)) {
+      return "The temporary folder is mounted noexec. Set TMPDIR to a folder that is not.";
+    }
+    return "It needs unprivileged user namespaces. As root, set the sysctls"
+        + " user.max_user_namespaces above 0 and, where it exists, kernel.unprivileged_userns_clone"
+        + " to 1. In a container, allow them in its seccomp and AppArmor profiles and unmask /proc.";
+  }
+
+  private static EnvironmentException unavailable(String why) {
+    return new EnvironmentException(FailureKind.SANDBOX_FAILED, why);
+  }
+}

@@ -1,0 +1,145 @@
+package dev.sanityeval.environment.sandbox.container;
+
+import dev.sanityeval.domain.trial.Isolation;
+import dev.sanityeval.environment.engine.ContainerImage;
+import dev.sanityeval.environment.engine.EngineClient;
+import dev.sanityeval.environment.engine.EngineInfo;
+import dev.sanityeval.environment.sandbox.Mount;
+import dev.sanityeval.environment.sandbox.MutableContainer;
+import dev.sanityeval.environment.sandbox.ResourceLimits;
+import dev.sanityeval.environment.sandbox.SandboxSpec;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Turns a description of a sandbox into the arguments of {@code run}, without touching the system.
+ *
+ * @param emptyFile what a masked file reads as
+ * @param emptyFolder the same for a folder
+ */
+record ContainerArguments(
+    EngineInfo engine, ContainerUser identity, Path emptyFile, Path emptyFolder) {
+
+  /** What a machine's root needs to install packages. */
+  private static final List<String> FOR_INSTALLING =
+      List.of("CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "SETGID", "SETUID");
+
+  /** Room for the keeper and the door's relay, which share the container's limit. */
+  private static final int OWN_PROCESSES = 8;
+
+  /**
+   * @param mounts every parent before its children, and no throw-away view
+   */
+  List<String> of(
+      String name,
+      Map<String, String> labels,
+      SandboxSpec spec,
+      List<Mount> mounts,
+      ContainerImage image,
+      String init) {
+    List<String> args = new ArrayList<>();
+    add(args, "run", "--rm", "--interactive", "--sig-proxy=false", "--pull=never", "--name", name);
+    labels.forEach((key, value) -> add(args, "--label", key + "=" + value));
+    Optional<MutableContainer.Config> machine =
+        spec.mutableContainer().map(MutableContainer::config);
+    boolean online = spec.online() || machine.filter(MutableContainer.Config::online).isPresent();
+    // A machine's root gets the engine's own network, and never the host's.
+    if (!online || machine.isEmpty()) {
+      add(args, "--network", online ? "host" : "none");
+    }
+    if (!online) {
+      add(args, "--hostname", "sandbox");
+    }
+    add(args, "--cap-drop=ALL", "--security-opt=no-new-privileges");
+    if (machine.isEmpty()) {
+      add(args, "--read-only");
+    } else {
+      FOR_INSTALLING.forEach(capability -> add(args, "--cap-add=" + capability));
+    }
+    // SELinux would otherwise keep the container from the binds, or have the user's files
+    // relabelled.
+    add(args, "--security-opt=label=disable", "--no-healthcheck", "--log-driver=none");
+    add(args, "--user", ContainerUser.INIT, "--userns", identity.namespace(), "--workdir", "/");
+    if (engine.podman()) {
+      add(args, "--read-only-tmpfs=false", "--image-volume=ignore", "--systemd=false");
+    }
+    EngineClient.PROXIES.forEach(variable -> add(args, "--env", variable + "="));
+    ResourceLimits limits = machine.map(MutableContainer.Config::limits).orElse(spec.limits());
+    limit(args, limits);
+    add(args, "--tmpfs", ContainerInit.MEMORY + ":mode=1777,size=1m");
+    // An engine refuses two mounts at one path, so only the one on top is made.
+    Map<String, Mount> onTop = new LinkedHashMap<>();
+    mounts.forEach(mount -> onTop.put(mount.target(), mount));
+    onTop.values().forEach(mount -> mount(args, mount, limits));
+    add(args, "--entrypoint", "/bin/sh", image.id(), "-c", init);
+    return args;
+  }
+
+  /** The limits that the engine can hold a container to. */
+  Isolation isolation(Isolation.Backend sandbox, ResourceLimits limits, Isolation.Network network) {
+    Double cpus = limits.cpus();
+    return new Isolation(
+        sandbox,
+        network,
+        engine.controllers().contains("memory") ? limits.memoryBytes() : null,
+        engine.controllers().contains("pids") ? limits.pids() : null,
+        cpus != null && engine.controllers().contains("cpu")
+            ? Math.min((int) Math.ceil(cpus), engine.cpus())
+            : null);
+  }
+
+  private void limit(List<String> args, ResourceLimits limits) {
+    Isolation held = isolation(Isolation.Backend.NONE, limits, Isolation.Network.NONE);
+    if (held.memoryBytes() != null) {
+      add(args, "--memory=" + held.memoryBytes(), "--memory-swap=" + held.memoryBytes());
+    }
+    if (held.pids() != null) {
+      add(args, "--pids-limit=" + ((long) held.pids() + OWN_PROCESSES));
+    }
+    if (held.cpus() != null) {
+      add(args, "--cpus=" + held.cpus());
+    }
+    add(args, "--shm-size=" + limits.memoryBytes());
+  }
+
+  private void mount(List<String> args, Mount mount, ResourceLimits limits) {
+    switch (mount) {
+      case Mount.Bind(Path source, String target, boolean writable) ->
+          bind(args, source, target, writable);
+      case Mount.Mask(String target, boolean folder) ->
+          bind(args, folder ? emptyFolder : emptyFile, target, false);
+      case Mount.Empty(String target) ->
+          add(
+              args,
+              "--tmpfs",
+              "%s:rw,exec,nosuid,nodev,mode=1777,size=%d%s"
+                  .formatted(target, limits.memoryBytes(), engine.podman() ? ",notmpcopyup" : ""));
+      case Mount.Throwaway _, Mount.Root _ -> throw new IllegalArgumentException(mount.toString());
+    }
+  }
+
+  private static void bind(List<String> args, Path source, String target, boolean writable) {
+    add(
+        args,
+        "--mount",
+        "type=bind,"
+            + field("source=" + source)
+            + ","
+            + field("target=" + target)
+            + (writable ? "" : ",readonly"));
+  }
+
+  /** The value of {@code --mount} is a line of CSV. */
+  private static String field(String text) {
+    return text.matches("[^\",\\s]*") ? text : '"' + text.replace("\"", "\"\"") + '"';
+  }
+
+  private static void add(List<String> args, String... more) {
+    Collections.addAll(args, more);
+  }
+}

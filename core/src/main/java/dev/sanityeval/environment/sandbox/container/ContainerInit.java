@@ -1,0 +1,180 @@
+package dev.sanityeval.environment.sandbox.container;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sanityeval.environment.sandbox.shared.OutputPump;
+import dev.sanityeval.support.process.Processes;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.Writer;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A container's {@code run} client, and through it the container's process 1: see keeper.sh. */
+final class ContainerInit {
+  /** A folder in memory, in which the keeper makes its own. Below /dev, no image has it already. */
+  static final String MEMORY = "/dev/sanity";
+
+  static final String FOLDER = MEMORY + "/keeper";
+  static final String OUTPUT = FOLDER + "/output";
+
+  private static final Duration TIME_TO_START = Duration.ofMinutes(5);
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final Pattern STATE =
+      Pattern.compile("state (\\d{1,18}) (\\d{1,18}) (\\d{1,18}) ([01]) (\\d{1,18})");
+  private static final int MAX_SAID = 4 << 10;
+
+  /**
+   * The container's counters.
+   *
+   * @param peakBytes 0 where the kernel does not tell
+   * @param alone whether no process of any command is left
+   * @param born when the process that was asked about began; 0 if there is none
+   */
+  record State(long memoryKills, long forksRefused, long peakBytes, boolean alone, long born) {}
+
+  private final Process client;
+  private final Writer requests;
+  private final OutputPump pump;
+  private final CompletableFuture<Boolean> ready = new CompletableFuture<>();
+  private final Deque<CompletableFuture<Optional<State>>> asked = new ArrayDeque<>();
+  private final StringBuilder said = new StringBuilder();
+  private boolean gone;
+
+  /**
+   * @param relayLines takes each line that the door's relay prints, and says whether it was one
+   */
+  ContainerInit(Process client, Runnable onOverflow, Predicate<String> relayLines) {
+    this.client = client;
+    requests = client.outputWriter(UTF_8);
+    pump = new OutputPump(client.getInputStream(), OutputStream.nullOutputStream(), onOverflow);
+    Thread.ofPlatform().name("container-output").daemon().start(pump);
+    Thread.ofPlatform().name("container-replies").daemon().start(() -> listen(relayLines));
+  }
+
+  private void listen(Predicate<String> relayLines) {
+    try (InputStream replies = client.getErrorStream()) {
+      // A machine's root can write here too, so a line is cut at a length that no reply has.
+      ByteArrayOutputStream line = new ByteArrayOutputStream();
+      for (int next; (next = replies.read()) >= 0; ) {
+        if (next == '\n') {
+          if (!relayLines.test(line.toString(UTF_8))) {
+            hear(line.toString(UTF_8));
+          }
+          line.reset();
+        } else if (line.size() < MAX_SAID) {
+          line.write(next);
+        }
+      }
+    } catch (IOException _) {
+      // The same as the end of the stream.
+    } finally {
+      leave();
+    }
+  }
+
+  private synchronized void hear(String line) {
+    Matcher state = STATE.matcher(line);
+    if (line.equals("ready")) {
+      ready.complete(true);
+    } else if (state.matches() && !asked.isEmpty()) {
+      asked
+          .remove()
+          .complete(
+              Optional.of(
+                  new State(
+                      Long.parseLong(state.group(1)),
+                      Long.parseLong(state.group(2)),
+                      Long.parseLong(state.group(3)),
+                      state.group(4).equals("1"),
+                      Long.parseLong(state.group(5)))));
+    } else if (said.length() < MAX_SAID) {
+      said.append(line).append('\n');
+    }
+  }
+
+  private synchronized void leave() {
+    gone = true;
+    ready.complete(false);
+    asked.forEach(answer -> answer.complete(Optional.empty()));
+  }
+
+  boolean awaitReady() {
+    return ready.completeOnTimeout(false, TIME_TO_START.toSeconds(), TimeUnit.SECONDS).join();
+  }
+
+  /** Completes with nothing if the keeper is gone or stays silent. */
+  CompletableFuture<Optional<State>> state() {
+    return state(0);
+  }
+
+  synchronized CompletableFuture<Optional<State>> state(long pid) {
+    if (gone) {
+      return CompletableFuture.completedFuture(Optional.empty());
+    }
+    CompletableFuture<Optional<State>> answer = new CompletableFuture<>();
+    asked.add(answer);
+    send("state " + pid);
+    return answer.completeOnTimeout(Optional.empty(), PATIENCE.toSeconds(), TimeUnit.SECONDS);
+  }
+
+  void beginOutput(OutputStream output, long maxBytes) {
+    pump.begin(output, maxBytes);
+  }
+
+  /**
+   * Waits for all that commands have written so far, and detaches the stream.
+   *
+   * @param sound false if the part of the keeper that passes the output on may be dead
+   * @return whether that stayed within the limit
+   */
+  boolean endOutput(boolean sound) throws IOException, InterruptedException {
+    send("mark " + pump.printMark());
+    return pump.end(sound ? PATIENCE : Duration.ofSeconds(1));
+  }
+
+  /** Has the keeper run one line of ours. */
+  void send(String line) {
+    try {
+      requests.write(line + "\n");
+      requests.flush();
+    } catch (IOException _) {
+      // The keeper is gone, which its replies report.
+    }
+  }
+
+  /** What the engine or the keeper printed that was no reply. */
+  synchronized String said() {
+    return said.toString();
+  }
+
+  /**
+   * Tells the container to end, and waits for that.
+   *
+   * @return the client's exit code, which is 0 once the container has gone as told; -1 if it stays
+   */
+  int dismiss() {
+    try {
+      requests.close();
+    } catch (IOException _) {
+      // Gone already.
+    }
+    try {
+      return client.waitFor(PATIENCE) ? client.exitValue() : -1;
+    } catch (InterruptedException _) {
+      Thread.currentThread().interrupt();
+      return -1;
+    } finally {
+      Processes.kill(client);
+    }
+  }
+}

@@ -1,0 +1,169 @@
+package dev.sanityeval.environment.sandbox.container;
+
+import dev.sanityeval.environment.engine.EngineClient;
+import dev.sanityeval.environment.sandbox.Mount;
+import dev.sanityeval.environment.sandbox.shared.SocatRelay;
+import dev.sanityeval.support.process.CancelledException;
+import dev.sanityeval.support.process.Pipes;
+import dev.sanityeval.support.process.Processes;
+import dev.sanityeval.support.process.ShellQuoting;
+import java.io.IOException;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.Channels;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A container's way to the gateway, over the streams of exec. It binds no socket of the host, which
+ * an engine in a virtual machine cannot do, and needs nothing of the image.
+ *
+ * <p>Inside, socat listens on a loopback port. For each connection it prints a number and waits on
+ * a socket of that name, to which an exec from here then joins the door.
+ */
+final class ExecTunnel {
+  private static final String MOUNT = "/run/sanity/relay";
+  private static final Pattern CALL = Pattern.compile("call (\\d{1,10})");
+
+  /** Each connection takes a client process on the host. Further ones wait. */
+  private static final int MAX_AT_ONCE = 48;
+
+  /**
+   * socat with a C library of its own, so that it runs in any image.
+   *
+   * @param arch the engine's
+   */
+  record Program(Path prefix, String arch) {
+    Mount mount() {
+      return new Mount.Bind(prefix, MOUNT, false);
+    }
+
+    List<String> command() {
+      String libc = MOUNT + "/" + arch + "-conda-linux-gnu/sysroot/lib64";
+      return List.of(
+          libc + "/" + ImageBuilder.loader(arch),
+          "--library-path",
+          libc + ":" + MOUNT + "/lib",
+          MOUNT + "/bin/socat",
+          // Keeps the answer coming to a client that has closed its half of the connection.
+          "-t86400");
+    }
+  }
+
+  private final Program program;
+  private final Path socket;
+  private final int port;
+  private final EngineClient client;
+  private final List<String> exec;
+  private final CompletableFuture<Boolean> listening = new CompletableFuture<>();
+  private final Set<Process> calls = ConcurrentHashMap.newKeySet();
+  private final ExecutorService threads =
+      new ThreadPoolExecutor(
+          MAX_AT_ONCE,
+          MAX_AT_ONCE,
+          0,
+          TimeUnit.SECONDS,
+          new ArrayBlockingQueue<>(1 << 12),
+          Thread.ofPlatform().name("door").daemon().factory());
+
+  /**
+   * @param exec the client's arguments that run a command as the keeper's user
+   */
+  ExecTunnel(Program program, Path socket, boolean online, EngineClient client, List<String> exec) {
+    this.program = program;
+    this.socket = socket;
+    this.client = client;
+    this.exec = exec;
+    // On the engine's own network, which we may not share, a fixed port would be the next trial's
+    // too.
+    port = online ? ThreadLocalRandom.current().nextInt(20_000, 32_000) : SocatRelay.PORT;
+  }
+
+  String url() {
+    return "http://127.0.0.1:" + port;
+  }
+
+  /** Has the keeper start the relay, and says whether that listens. */
+  boolean open(ContainerInit init) {
+    String socat = ShellQuoting.join(program.command());
+    String each =
+        "echo call $$ >&2; exec %s FD:0,shut-down UNIX-LISTEN:%s/$$,umask=077"
+            .formatted(socat, ContainerInit.FOLDER);
+    init.send(
+        """
+        EACH=%s %s TCP4-LISTEN:%d,bind=127.0.0.1,fork,reuseaddr,nodelay,backlog=128 \
+        'SYSTEM:eval $EACH,nofork' </dev/null >/dev/null 3<&- 4>&- & %s; \
+        if kill -0 $!; then echo listening; else echo deaf; fi >&2\
+        """
+            .formatted(ShellQuoting.quote(each), socat, port, SocatRelay.awaitListening(port)));
+    return listening.completeOnTimeout(false, 1, TimeUnit.MINUTES).join();
+  }
+
+  /** Whether a line from the keeper was meant for the door. */
+  boolean hear(String line) {
+    Matcher call = CALL.matcher(line);
+    if (call.matches()) {
+      try {
+        threads.execute(() -> join(call.group(1)));
+      } catch (RejectedExecutionException _) {
+        // Closed, or flooded.
+      }
+      return true;
+    }
+    return (line.equals("listening") || line.equals("deaf"))
+        && listening.complete(line.equals("listening"));
+  }
+
+  private void join(String call) {
+    List<String> args = new ArrayList<>(exec);
+    args.addAll(program.command());
+    // An exec cannot close one direction alone, so it ends after two quiet seconds instead.
+    args.addAll(
+        List.of(
+            "-t2",
+            "STDIO",
+            "UNIX-CONNECT:" + ContainerInit.FOLDER + "/" + call + ",retry=500,interval=0.01"));
+    try (SocketChannel endpoint = SocketChannel.open(UnixDomainSocketAddress.of(socket))) {
+      Process process = client.start(args);
+      calls.add(process);
+      try {
+        var _ =
+            Pipes.inBackground(
+                "door",
+                Executors.callable(() ->
+                    Pipes.pour(
+                        process.getInputStream(),
+                        endpoint::shutdownOutput,
+                        Channels.newOutputStream(endpoint))));
+        Pipes.pour(
+            Channels.newInputStream(endpoint),
+            process.getOutputStream(),
+            process.getOutputStream());
+        process.waitFor();
+      } finally {
+        Processes.kill(process);
+        calls.remove(process);
+      }
+    } catch (IOException | InterruptedException | CancelledException _) {
+      // The container is being closed.
+    }
+  }
+
+  void close() {
+    threads.shutdownNow();
+    calls.forEach(Processes::kill);
+  }
+}

@@ -1,0 +1,348 @@
+package dev.sanityeval.environment.sandbox.shared;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.sanityeval.domain.trial.ExitStatus;
+import dev.sanityeval.environment.sandbox.CommandMonitor;
+import dev.sanityeval.environment.sandbox.Invocation;
+import dev.sanityeval.environment.sandbox.Sandbox;
+import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
+import dev.sanityeval.support.process.CancelledException;
+import dev.sanityeval.support.process.Processes;
+import dev.sanityeval.support.process.ShellQuoting;
+import java.io.BufferedReader;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A shell that stays for the life of a sandbox and runs the commands that it is sent, which gives
+ * an exec to back ends that have none.
+ *
+ * <p>Its stdin carries the commands and its stdout the replies. Commands get only its stderr, so
+ * nothing that they print can pass for a reply.
+ */
+public final class SupervisorShell {
+  /** The processes that a supervisor looks after. */
+  public interface Scope {
+    /** A shell command to begin with. */
+    default String prelude() {
+      return ":";
+    }
+
+    /** Kills the running command, so that the supervisor listens again. */
+    void killCommands();
+
+    /** A shell command that ends whatever the first step missed. */
+    String sweep();
+  }
+
+  private sealed interface Event {}
+
+  private record Reply(String text) implements Event {}
+
+  private record Stop(ExitStatus.Reason why) implements Event {}
+
+  private record Gone() implements Event {}
+
+  public static final String SYSTEM_PATH =
+      "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin";
+  private static final Duration PATIENCE = Duration.ofSeconds(10);
+  private static final Duration GLANCE = Duration.ofMillis(100);
+  private static final int KILLED = 128 + 9;
+
+  // Descriptor 3, the reply channel, is closed for the program but comes back if exec fails. That
+  // tells a program that could not start from one that chose to exit with 127.
+  private static final String START =
+      """
+      [ -w /proc/self/oom_score_adj ] && echo 1000 2>/dev/null >/proc/self/oom_score_adj
+      [ -n "$BASH_VERSION" ] && shopt -s execfail
+      trap 'echo unstarted >&3' EXIT
+      { exec "$@"; } 3>&-\
+      """;
+
+  private final Process process;
+  private final Processes processes;
+  private final Scope scope;
+  private final Writer commands;
+  private final OutputPump pump;
+  private final BlockingQueue<Event> events = new LinkedBlockingQueue<>();
+  private final ByteArrayOutputStream startupOutput = new ByteArrayOutputStream();
+  private volatile ExitStatus.@Nullable Reason breach;
+  private boolean swept;
+
+  /** Takes over a process that runs {@code sh -s}. */
+  public SupervisorShell(Process process, Processes processes, Scope scope) {
+    this.process = process;
+    this.processes = processes;
+    this.scope = scope;
+    commands = process.outputWriter(UTF_8);
+    BlockingQueue<Event> queue = events;
+    pump =
+        new OutputPump(
+            process.getErrorStream(),
+            startupOutput,
+            () -> queue.add(new Stop(ExitStatus.Reason.OUTPUT_LIMIT)));
+    // Both block in read(2), which would pin a virtual thread's carrier.
+    Thread.ofPlatform().name("sandbox-output").daemon().start(pump);
+    Thread.ofPlatform().name("sandbox-replies").daemon().start(() -> listen(process, queue));
+  }
+
+  private static void listen(Process process, BlockingQueue<Event> events) {
+    try (BufferedReader replies = process.inputReader(UTF_8)) {
+      for (String line; (line = replies.readLine()) != null; ) {
+        events.add(new Reply(line));
+      }
+    } catch (IOException _) {
+      // The same as the end of the stream.
+    } finally {
+      events.add(new Gone());
+    }
+  }
+
+  /**
+   * Waits until the shell answers.
+   *
+   * @throws EnvironmentException with what the process printed in place of an answer
+   */
+  public void awaitReady() throws IOException {
+    send(
+        "exec 3>&1 1>&2\n"
+            + scope.prelude()
+            + "\nstart="
+            + ShellQuoting.quote(START)
+            + "\necho ready >&3; "
+            + pump.printMark());
+    try {
+      Event first = events.poll(1, TimeUnit.MINUTES);
+      pump.end(PATIENCE);
+      if (!(first instanceof Reply)) {
+        Processes.kill(process);
+        processes.checkCancelled();
+        String said = startupOutput.toString(UTF_8).strip();
+        throw new EnvironmentException(
+            FailureKind.SANDBOX_FAILED, "The sandbox did not start: " + said);
+      }
+    } catch (InterruptedException e) {
+      throw CancelledException.by(e);
+    }
+  }
+
+  /**
+   * @param base the variables of every command, PATH among them
+   */
+  public ExitStatus run(
+      Invocation invocation, String workspace, Map<String, String> base, OutputStream output)
+      throws IOException {
+    long started = System.nanoTime();
+    events.removeIf(Stop.class::isInstance);
+    pump.begin(output, invocation.maxOutputBytes());
+    swept = false;
+    send(script(invocation, workspace, base));
+    try {
+      ExitStatus exit = await(started, invocation.timeout(), invocation.monitor());
+      boolean withinLimit = pump.end(PATIENCE);
+      if (!withinLimit && exit.reason() == ExitStatus.Reason.EXITED) {
+        exit = new ExitStatus(ExitStatus.Reason.OUTPUT_LIMIT, exit.code(), exit.elapsed());
+      }
+      if (EnumSet.of(
+              ExitStatus.Reason.TIME_LIMIT,
+              ExitStatus.Reason.OUTPUT_LIMIT,
+              ExitStatus.Reason.HALTED)
+          .contains(exit.reason())) {
+        sweep();
+      }
+      processes.checkCancelled();
+      return exit;
+    } catch (InterruptedException e) {
+      throw CancelledException.by(e);
+    }
+  }
+
+  private String script(Invocation invocation, String workspace, Map<String, String> base) {
+    // Opening /dev/fd/2 anew keeps a command's O_NONBLOCK from reaching the commands after it.
+    return """
+    printf %%s %s | (set -- "$start"; cd %s && export %s && exec /bin/sh -c "$1" sh %s) >/dev/fd/2 2>&1
+    echo $? >&3; %s\
+    """
+        .formatted(
+            ShellQuoting.quote(invocation.input()),
+            ShellQuoting.quote(workspace),
+            ShellQuoting.join(assignments(invocation, base)),
+            ShellQuoting.join(invocation.command()),
+            pump.printMark());
+  }
+
+  private ExitStatus await(long started, Duration timeout, CommandMonitor monitor)
+      throws InterruptedException {
+    ExitStatus.Reason reason = ExitStatus.Reason.EXITED;
+    long deadline = started + timeout.toNanos();
+    boolean stopping = false;
+    while (true) {
+      Event event = next(deadline, stopping ? CommandMonitor.NONE : monitor);
+      Duration elapsed = Duration.ofNanos(System.nanoTime() - started);
+      switch (event == null ? new Stop(ExitStatus.Reason.TIME_LIMIT) : event) {
+        case Reply(String text) when text.matches("\\d{1,3}") -> {
+          return new ExitStatus(
+              requireNonNullElse(breach, reason), Integer.parseInt(text), elapsed);
+        }
+        case Reply _ -> reason = ExitStatus.Reason.NOT_STARTED;
+        case Stop(ExitStatus.Reason why) -> {
+          if (!stopping) {
+            stopping = true;
+            reason = why;
+            scope.killCommands();
+          } else if (event == null) {
+            Processes.kill(process);
+          }
+          deadline = System.nanoTime() + PATIENCE.toNanos();
+        }
+        case Gone gone -> {
+          events.add(gone);
+          failIfStoppedFromOutside();
+          return new ExitStatus(requireNonNullElse(breach, reason), KILLED, elapsed);
+        }
+      }
+    }
+  }
+
+  /** Null once the time is up. */
+  private @Nullable Event next(long deadline, CommandMonitor monitor) throws InterruptedException {
+    while (true) {
+      long left = deadline + monitor.credit().toNanos() - System.nanoTime();
+      Event event = events.poll(Math.min(left, GLANCE.toNanos()), TimeUnit.NANOSECONDS);
+      if (event != null || left <= 0) {
+        return event;
+      }
+      if (monitor.shouldStop()) {
+        return new Stop(ExitStatus.Reason.HALTED);
+      }
+    }
+  }
+
+  /** Any other end counts as the command's crash, since a command might have brought it about. */
+  private void failIfStoppedFromOutside() throws InterruptedException {
+    processes.checkCancelled();
+    int signal = process.waitFor(PATIENCE) ? process.exitValue() - 128 : 0;
+    // SIGHUP, SIGINT and SIGTERM.
+    if (signal == 1 || signal == 2 || signal == 15) {
+      // A terminal signals our whole process group, and the sandbox may die before we hear of it.
+      for (int i = 0; i < 40; i++) {
+        processes.pause();
+      }
+      throw new EnvironmentException(
+          FailureKind.SANDBOX_FAILED,
+          "The sandbox was stopped from outside, by signal " + signal + ".");
+    }
+  }
+
+  /** Ends what commands have left in the background. */
+  public void endProcesses() throws IOException {
+    scope.killCommands();
+    sweep();
+  }
+
+  private void sweep() throws IOException {
+    // What the survivors print before they die must not reach the next command.
+    runOwn(scope.sweep(), OutputStream.nullOutputStream());
+    swept = true;
+  }
+
+  /** Runs a script of ours in the shell itself, and says whether it succeeded. */
+  public boolean runOwn(String script, OutputStream output) throws IOException {
+    pump.begin(output, Long.MAX_VALUE);
+    send(script + "; echo $? >&3; " + pump.printMark());
+    try {
+      ExitStatus exit = await(System.nanoTime(), PATIENCE, CommandMonitor.NONE);
+      pump.end(PATIENCE);
+      processes.checkCancelled();
+      return exit.succeeded();
+    } catch (InterruptedException e) {
+      throw CancelledException.by(e);
+    }
+  }
+
+  /** Whether the last command took the background processes with it. */
+  public boolean swept() {
+    return swept;
+  }
+
+  /** Records why the sandbox is about to be killed. Any thread may call it. */
+  public void breached(ExitStatus.Reason limit) {
+    breach = limit;
+  }
+
+  private void send(String script) {
+    try {
+      commands.write(script + "\n");
+      commands.flush();
+    } catch (IOException _) {
+      // The shell is gone, which its reply channel reports.
+    }
+  }
+
+  /** Ends the shell and waits until it is gone. */
+  public void close() {
+    send("exit");
+    try {
+      if (!process.waitFor(Duration.ofSeconds(2))) {
+        process.descendants().forEach(Processes::kill);
+        if (!process.waitFor(PATIENCE)) {
+          Processes.kill(process);
+          process.waitFor();
+        }
+      }
+    } catch (InterruptedException e) {
+      Processes.kill(process);
+      throw CancelledException.by(e);
+    }
+  }
+
+  /** The variables of every command. */
+  public static Map<String, String> baseVariables(Sandbox sandbox, String path) {
+    return Map.of(
+        "PATH",
+        path,
+        "HOME",
+        sandbox.locate(Sandbox.HOME),
+        "TMPDIR",
+        sandbox.locate(Sandbox.TMP),
+        "USER",
+        "agent",
+        "SHELL",
+        Files.isExecutable(Path.of("/bin/bash")) ? "/bin/bash" : "/bin/sh",
+        "LANG",
+        "C.UTF-8",
+        "TERM",
+        "dumb",
+        "NO_COLOR",
+        "1");
+  }
+
+  /** A command's variables over the base ones, each as NAME=VALUE. */
+  public static List<String> assignments(Invocation invocation, Map<String, String> base) {
+    Map<String, String> variables = new TreeMap<>(base);
+    variables.put(
+        "PATH",
+        Stream.concat(invocation.path().stream(), Stream.of(base.get("PATH")))
+            .collect(joining(":")));
+    variables.putAll(invocation.variables());
+    return variables.entrySet().stream().map(v -> v.getKey() + "=" + v.getValue()).toList();
+  }
+}

@@ -1,0 +1,130 @@
+package dev.sanityeval.environment.sandbox.unconfined;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sanityeval.domain.trial.ExitStatus;
+import dev.sanityeval.domain.trial.Isolation;
+import dev.sanityeval.environment.sandbox.HostServices;
+import dev.sanityeval.environment.sandbox.Invocation;
+import dev.sanityeval.environment.sandbox.Mount;
+import dev.sanityeval.environment.sandbox.ResourceLimits;
+import dev.sanityeval.environment.sandbox.Sandbox;
+import dev.sanityeval.environment.sandbox.SandboxBackend;
+import dev.sanityeval.environment.sandbox.SandboxSpec;
+import dev.sanityeval.environment.sandbox.shared.LoopbackRelay;
+import dev.sanityeval.environment.sandbox.shared.SupervisorShell;
+import dev.sanityeval.support.io.FileOps;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * {@code --no-sandbox}: the same folders, cleared environment, time limit and output limit as a
+ * sandbox, and no wall.
+ */
+public final class UnconfinedBackend implements SandboxBackend {
+  private final HostServices host;
+
+  public UnconfinedBackend(HostServices host) {
+    this.host = host;
+  }
+
+  @Override
+  public Sandbox open(SandboxSpec spec) throws IOException {
+    UnconfinedSandbox place = new UnconfinedSandbox(host, spec);
+    try {
+      place.furnish();
+      return place;
+    } catch (IOException | RuntimeException e) {
+      place.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public Isolation isolation(ResourceLimits limits, Isolation.Network network) {
+    return new Isolation(Isolation.Backend.NONE, Isolation.Network.HOST, null, null, null);
+  }
+
+  private static final class UnconfinedSandbox implements Sandbox {
+    private final SandboxSpec spec;
+    private final Path root;
+    private final String path;
+    private final SupervisorShell supervisor;
+    private final OrphanProcesses orphans;
+    private final @Nullable LoopbackRelay relay;
+
+    UnconfinedSandbox(HostServices host, SandboxSpec spec) throws IOException {
+      this.spec = spec;
+      root = host.scratch().fresh("unconfined");
+      path = host.environment().get("PATH").orElse(SupervisorShell.SYSTEM_PATH);
+      Path endpoint = spec.gatewaySocket();
+      relay = endpoint == null ? null : new LoopbackRelay(endpoint);
+      orphans = OrphanProcesses.startSupervisor(host);
+      supervisor = new SupervisorShell(orphans.supervisor(), host.processes(), orphans);
+    }
+
+    void furnish() throws IOException {
+      Files.createDirectories(Path.of(locate(TMP)));
+      List<Mount> mounts = new ArrayList<>(spec.mounts());
+      mounts.sort(Comparator.comparing(Mount::target));
+      for (Mount mount : mounts) {
+        Path at = Path.of(locate(mount.target()));
+        switch (mount) {
+          case Mount.Bind bind when !bind.source().toString().equals(bind.target()) ->
+              link(at, bind);
+          case Mount.Throwaway view -> FileOps.copy(view.source(), at);
+          case Mount.Empty _ -> Files.createDirectories(at);
+          case Mount.Bind _, Mount.Mask _, Mount.Root _ -> {}
+        }
+      }
+      Files.createDirectories(FileOps.real(Path.of(locate(HOME))));
+      supervisor.awaitReady();
+    }
+
+    private static void link(Path at, Mount.Bind bind) throws IOException {
+      // A path inside an earlier share is there already.
+      if (!Files.exists(at)) {
+        Files.createDirectories(requireNonNull(at.getParent()));
+        Files.createSymbolicLink(at, bind.source());
+      }
+    }
+
+    @Override
+    public ExitStatus run(Invocation invocation, OutputStream output) throws IOException {
+      return supervisor.run(
+          invocation, locate(WORKSPACE), SupervisorShell.baseVariables(this, path), output);
+    }
+
+    @Override
+    public void endProcesses() throws IOException {
+      supervisor.endProcesses();
+    }
+
+    @Override
+    public String locate(String place) {
+      return Path.of(place).startsWith(WORKSPACE)
+          ? spec.workspace() + place.substring(WORKSPACE.length())
+          : root + place;
+    }
+
+    @Override
+    public String gatewayUrl() {
+      return requireNonNull(relay, "the spec has no door").url();
+    }
+
+    @Override
+    public void close() throws IOException {
+      try (relay) {
+        orphans.killCommands();
+        supervisor.close();
+        FileOps.delete(root);
+      }
+    }
+  }
+}
