@@ -1,6 +1,6 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.results.attest.JournalGaps;
+import dev.sanityeval.eval.store.RunStore;
 import dev.sanityeval.results.compare.AgentResults;
 import dev.sanityeval.results.compare.AgentResultsLoader;
 import dev.sanityeval.support.config.ProcessEnvironment;
@@ -21,7 +21,7 @@ final class ResultFolders {
     List<Path> paths = typed.stream().map(environment::path).toList();
     List<AgentResults> agents = AgentResultsLoader.read(paths);
     for (Path path : paths) {
-      JournalGaps.warn(path, environment, terminal);
+      RunStore.warnOfChangedJournals(path, environment, terminal);
     }
     return agents;
   }

@@ -2,9 +2,8 @@ package dev.sanityeval.cli;
 
 import dev.sanityeval.authoring.practice.SessionResult;
 import dev.sanityeval.environment.CommandContext;
-import dev.sanityeval.eval.store.PlanFile;
 import dev.sanityeval.eval.store.RunRecord;
-import dev.sanityeval.results.attest.JournalGaps;
+import dev.sanityeval.eval.store.RunStore;
 import dev.sanityeval.results.compare.AgentResultsLoader;
 import dev.sanityeval.results.compare.Comparison;
 import dev.sanityeval.results.compare.TrialExplainer;
@@ -63,8 +62,8 @@ final class ShowCommand implements CliCommand {
           "--against: compares a task's tool calls, so it needs --trace TASK.");
     } else if (Files.isRegularFile(path.resolve(SessionResult.FILE))) {
       show(Json.read(path.resolve(SessionResult.FILE), SessionResult.class), terminal);
-    } else if (PlanFile.isIn(path)) {
-      Comparison comparison = Comparison.of(AgentResultsLoader.of(RunRecord.readAll(path)));
+    } else if (RunStore.isPlan(path)) {
+      Comparison comparison = Comparison.of(AgentResultsLoader.of(RunStore.readAll(path)));
       if (json.on) {
         terminal.printJson(comparison);
       } else {
@@ -72,10 +71,10 @@ final class ShowCommand implements CliCommand {
       }
     } else {
       // From the journal, so that a run shows while it runs and after it was killed.
-      RunRecord run = RunRecord.read(path);
+      RunRecord run = RunStore.read(path);
       show(RunSummary.of(run), run.config().createdAt(), terminal);
     }
-    JournalGaps.warn(path, context.environment(), terminal);
+    RunStore.warnOfChangedJournals(path, context.environment(), terminal);
     return ExitCode.DONE;
   }
 
@@ -84,7 +83,7 @@ final class ShowCommand implements CliCommand {
     TrialExplainer.OfTask stories =
         TrialExplainer.ofTask(
             typed,
-            AgentResultsLoader.of(RunRecord.readAll(path)),
+            AgentResultsLoader.of(RunStore.readAll(path)),
             AgentResultsLoader.read(others.stream().map(environment::path).toList()));
     if (json.on) {
       terminal.printJson(stories);

@@ -6,8 +6,7 @@ import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.eval.ClusterProvider;
 import dev.sanityeval.eval.ExecutionTarget;
 import dev.sanityeval.eval.plan.RunOptions;
-import dev.sanityeval.eval.store.PlanFile;
-import dev.sanityeval.eval.store.RunRecord;
+import dev.sanityeval.eval.store.RunStore;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.io.Blake3;
@@ -49,7 +48,7 @@ final class TaskPlanFlags extends PlanFlags {
     ClusterAddress earlier = null;
     if (resume != null) {
       Path folder = FileOps.real(environment.path(resume));
-      RunConfig config = RunRecord.readConfig(PlanFile.runsIn(folder).getFirst());
+      RunConfig config = RunStore.readConfig(RunStore.runFolders(folder).getFirst());
       // A run that began on one machine has no id, and needs the same one each time.
       id = Blake3.key(folder.toString(), Json.compact(config));
       earlier = local ? null : config.cluster();

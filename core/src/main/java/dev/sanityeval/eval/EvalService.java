@@ -9,10 +9,10 @@ import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.eval.plan.Plan;
 import dev.sanityeval.eval.plan.Planner;
 import dev.sanityeval.eval.plan.RunRequest;
-import dev.sanityeval.eval.store.PlanFile;
 import dev.sanityeval.eval.store.PlanFolder;
 import dev.sanityeval.eval.store.RunFolder;
 import dev.sanityeval.eval.store.RunRecord;
+import dev.sanityeval.eval.store.RunStore;
 import dev.sanityeval.eval.trial.CircuitBreaker;
 import dev.sanityeval.eval.trial.RunListener;
 import dev.sanityeval.support.errors.InputException;
@@ -107,7 +107,7 @@ public final class EvalService {
 
   /** An earlier plan, with only the trials that are still to do. */
   public Plan dryResume(Path path, List<RunRequest> flags, Problems problems) throws IOException {
-    List<RunRecord> runs = RunRecord.readAll(path);
+    List<RunRecord> runs = RunStore.readAll(path);
     return replan(runs, flags, problems, new Problems()).remainderOf(runs);
   }
 
@@ -117,8 +117,8 @@ public final class EvalService {
   public Outcome resume(Path path, List<RunRequest> flags, Problems problems) throws IOException {
     Path parent = FileOps.real(path).getParent();
     if (parent != null
-        && PlanFile.isIn(parent)
-        && PlanFile.runsIn(parent).contains(FileOps.real(path))) {
+        && RunStore.isPlan(parent)
+        && RunStore.runFolders(parent).contains(FileOps.real(path))) {
       // The plan's caps, comparison and attestation cover all its runs.
       problems.add(
           "--resume",

@@ -5,7 +5,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.eval.store.Journal;
-import dev.sanityeval.eval.store.PlanFile;
+import dev.sanityeval.eval.store.RunStore;
 import dev.sanityeval.support.config.Settings;
 import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.io.FileOps;
@@ -53,10 +53,10 @@ public final class CleanupFinder {
             results,
             f ->
                 read(f.resolve(RunConfig.FILE), RunConfig.class).isPresent()
-                    || (PlanFile.isIn(f)
-                        && new Problems().attempt(() -> PlanFile.runsIn(f)).isPresent()))) {
+                    || (RunStore.isPlan(f)
+                        && new Problems().attempt(() -> RunStore.runFolders(f)).isPresent()))) {
       boolean running = false;
-      for (Path run : PlanFile.runsIn(folder)) {
+      for (Path run : RunStore.runFolders(folder)) {
         Path journal = run.resolve(Journal.FILE);
         running |= Files.exists(journal) && Journal.isInUse(journal);
       }

@@ -2,6 +2,7 @@ package dev.sanityeval.diagnostics.triage;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import dev.sanityeval.eval.store.RunStore;
 import dev.sanityeval.gateway.trace.TraceWriter;
 import dev.sanityeval.gateway.trace.TrialLogs;
 import dev.sanityeval.support.io.FileOps;
@@ -72,8 +73,7 @@ final class LogFinder {
       return;
     }
     // The files of a run itself are results.
-    boolean ofResults =
-        isFile(folder.resolve("run-config.json")) && isFile(folder.resolve("journal.jsonl"));
+    boolean ofResults = RunStore.isRun(folder);
     for (Path child : children(folder)) {
       if (isLog(child) && !ofResults) {
         visitor.session(withSubagents(child));

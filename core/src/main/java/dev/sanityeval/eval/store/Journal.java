@@ -62,7 +62,10 @@ public final class Journal implements AutoCloseable {
     }
   }
 
-  /** Whether a process is running the run. Never ask of one's own: closing would free its lock. */
+  /**
+   * Whether a process is running the run. Never call it on a journal that this process holds:
+   * closing the channel would release the lock.
+   */
   public static boolean isInUse(Path file) throws IOException {
     try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
       return !tryLock(channel);
@@ -97,8 +100,8 @@ public final class Journal implements AutoCloseable {
     for (int next; (next = in.read()) >= 0; ) {
       line.write(next);
       if (next == '\n') {
-        entries.add(
-            Json.read(file + ":" + (entries.size() + 1), line.toByteArray(), JournalEntry.class));
+        String where = file + ":" + (entries.size() + 1);
+        entries.add(RunStore.parse(FILE, where, line.toByteArray(), JournalEntry.class));
         whole += line.size();
         line.reset();
       }

@@ -46,7 +46,7 @@ public final class PlanFolder implements AutoCloseable {
   public static PlanFolder reopen(Path path) throws IOException {
     PlanFolder folder = new PlanFolder(path);
     try {
-      for (Path run : PlanFile.runsIn(path)) {
+      for (Path run : RunStore.runFolders(path)) {
         folder.runs.add(RunFolder.reopen(run));
       }
       return folder;

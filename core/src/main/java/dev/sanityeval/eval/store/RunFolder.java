@@ -27,7 +27,7 @@ public final class RunFolder implements Closeable {
 
   /** Why a new run cannot go into this folder, if it cannot. */
   public static Optional<String> objection(Path path) throws IOException {
-    if (Files.exists(path.resolve(RunConfig.FILE)) || PlanFile.isIn(path)) {
+    if (Files.exists(path.resolve(RunConfig.FILE)) || RunStore.isPlan(path)) {
       return Optional.of(
           "%s holds another run. Choose a new folder, or continue that run with --resume %s."
               .formatted(path, ShellQuoting.quote(path.toString())));
@@ -72,7 +72,7 @@ public final class RunFolder implements Closeable {
   }
 
   static RunFolder reopen(Path path) throws IOException {
-    RunConfig config = RunRecord.readConfig(path);
+    RunConfig config = RunStore.readConfig(path);
     return new RunFolder(path, config, Journal.open(path.resolve(Journal.FILE)));
   }
 

@@ -1,50 +1,21 @@
 package dev.sanityeval.eval.store;
 
-import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.util.stream.Collectors.groupingBy;
 
 import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.domain.trial.JournalEntry;
 import dev.sanityeval.support.errors.InputException;
-import dev.sanityeval.support.io.Blake3;
-import dev.sanityeval.support.io.BoundedFiles;
 import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.io.Json;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A run as its folder records it. Every report is a function of this. */
+/** A run as {@link RunStore} read it. Every report is a function of this. */
 public record RunRecord(
     Path folder, RunConfig config, List<JournalEntry> entries, String journalHash) {
-  private static final int MAX_CONFIG_MEBIBYTES = 16;
-  private static final int MAX_JOURNAL_MEBIBYTES = 256;
-
-  /**
-   * @throws InputException if the folder holds no run that this release can read
-   */
-  public static RunRecord read(Path folder) throws IOException {
-    RunConfig config = readConfig(folder);
-    Path journal = folder.resolve(Journal.FILE);
-    if (!Files.exists(journal, NOFOLLOW_LINKS)) {
-      throw new InputException(journal + ": is missing. Restore it from a copy.");
-    }
-    BoundedFiles.require(folder, Journal.FILE, MAX_JOURNAL_MEBIBYTES);
-    return new RunRecord(folder, config, Journal.read(journal), Blake3.of(journal));
-  }
-
-  /** A run, or each run of a plan. */
-  public static List<RunRecord> readAll(Path folder) throws IOException {
-    List<RunRecord> runs = new ArrayList<>();
-    for (Path run : PlanFile.runsIn(folder)) {
-      runs.add(read(run));
-    }
-    return runs;
-  }
 
   /**
    * The runs of a plan, with each agent's repeats together.
@@ -57,8 +28,7 @@ public record RunRecord(
       if (agents.isEmpty() || run.config().repeat() == 1) {
         agents.add(new ArrayList<>());
       } else if (!run.follows(agents.getLast().getLast())) {
-        throw Json.damaged(
-            PlanFile.FILE, FileOps.name(run.folder()) + " does not follow the repeat before it");
+        throw Json.damaged(PlanFile.FILE, run.name() + " does not follow the repeat before it");
       }
       agents.getLast().add(run);
     }
@@ -71,28 +41,33 @@ public record RunRecord(
         && earlier.config.changesIn(config).isEmpty();
   }
 
-  public static RunConfig readConfig(Path folder) {
-    Path file = folder.resolve(RunConfig.FILE);
-    if (!Files.exists(file, NOFOLLOW_LINKS)) {
-      throw new InputException(
-          "%s: holds no run, for it has no %s. Name a folder that `sanity eval` made."
-              .formatted(folder, RunConfig.FILE));
+  /** The name of its folder, which tells it from the other runs of its plan. */
+  public String name() {
+    return FileOps.name(folder);
+  }
+
+  /** Every planned trial, in the order of the plan. */
+  public List<StoredTrial> trials() {
+    Map<String, List<JournalEntry>> tries =
+        entries.stream().collect(groupingBy(entry -> entry.result().id()));
+    List<StoredTrial> trials = new ArrayList<>();
+    for (RunConfig.PlannedTask task : config.plan()) {
+      List<JournalEntry> own = new ArrayList<>(tries.getOrDefault(task.id(), List.of()));
+      JournalEntry last = own.isEmpty() ? null : own.removeLast();
+      trials.add(
+          new StoredTrial(folder, task, last, own.stream().map(JournalEntry::result).toList()));
     }
-    return Json.read(
-        BoundedFiles.require(folder, RunConfig.FILE, MAX_CONFIG_MEBIBYTES), RunConfig.class);
+    return trials;
   }
 
   /** The last entry of each trial that has one, in the order of the plan. */
   public Map<String, JournalEntry> latest() {
-    Map<String, JournalEntry> last = new HashMap<>();
-    entries.forEach(entry -> last.put(entry.result().id(), entry));
-    Map<String, JournalEntry> ordered = new LinkedHashMap<>();
-    for (RunConfig.PlannedTask task : config.plan()) {
-      JournalEntry entry = last.get(task.id());
-      if (entry != null) {
-        ordered.put(task.id(), entry);
+    Map<String, JournalEntry> latest = new LinkedHashMap<>();
+    for (StoredTrial trial : trials()) {
+      if (trial.last() != null) {
+        latest.put(trial.task().id(), trial.last());
       }
     }
-    return ordered;
+    return latest;
   }
 }

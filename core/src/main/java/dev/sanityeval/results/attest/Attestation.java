@@ -7,6 +7,8 @@ import dev.sanityeval.domain.run.PolicySnapshot;
 import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.domain.trial.JournalEntry;
 import dev.sanityeval.eval.store.RunRecord;
+import dev.sanityeval.eval.store.RunStore;
+import dev.sanityeval.eval.store.StoredTrial;
 import dev.sanityeval.results.report.RunSummary;
 import dev.sanityeval.results.sanityharness.Submission;
 import dev.sanityeval.support.io.Blake3;
@@ -36,7 +38,7 @@ public record Attestation(
     @JsonProperty("governance") @Nullable PolicySnapshot policySnapshot,
     Map<String, String> files) {
 
-  public static final String FILE = "attestation.json";
+  public static final String FILE = RunStore.ATTESTATION_FILE;
 
   /** Stands in for the hash of a link, a FIFO or a device, none of which is opened. */
   static final String IRREGULAR = "not a regular file";
@@ -58,14 +60,14 @@ public record Attestation(
 
   static Attestation of(RunRecord run, RunSummary summary, Map<String, String> files) {
     RunConfig config = run.config();
-    Map<String, JournalEntry> latest = run.latest();
+
     Map<String, TaskEntry> tasks = new TreeMap<>();
-    for (RunConfig.PlannedTask task : config.plan()) {
-      JournalEntry entry = latest.get(task.id());
+    for (StoredTrial trial : run.trials()) {
+      JournalEntry entry = trial.last();
       tasks.put(
-          task.id(),
+          trial.task().id(),
           new TaskEntry(
-              task.hash(),
+              trial.task().hash(),
               entry == null ? null : entry.solutionHash(),
               entry != null && entry.result().passed()));
     }

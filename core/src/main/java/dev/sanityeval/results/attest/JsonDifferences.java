@@ -1,17 +1,14 @@
 package dev.sanityeval.results.attest;
 
+import dev.sanityeval.eval.store.FormatUpgrade;
 import dev.sanityeval.support.io.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 
 /** Compares a stored JSON file with what this release would write in its place. */
 final class JsonDifferences {
-  /** Figures in summary.json that an earlier release did not work out. */
-  private static final Pattern LATER_FIGURES =
-      Pattern.compile("by_.*\\.pass_rate_interval|skipped|seconds_per_solved|cost_per_solved_usd");
 
   private JsonDifferences() {}
 
@@ -35,17 +32,9 @@ final class JsonDifferences {
       for (int i = 0; i < expected.size(); i++) {
         differences(at + "[" + i + "]", expected.path(i), stored.path(i), fields);
       }
-    } else if (!isSame(expected, stored) && !isLaterAddition(at, expected, stored)) {
+    } else if (!isSame(expected, stored) && !stored.equals(FormatUpgrade.NOT_RECORDED)) {
       fields.add(at);
     }
-  }
-
-  /** A field that an earlier release did not write reads as null or false. */
-  private static boolean isLaterAddition(String at, JsonNode expected, JsonNode stored) {
-    return stored.isMissingNode()
-        && (LATER_FIGURES.matcher(at).matches()
-            || expected.isNull()
-            || (expected.isBoolean() && !expected.asBoolean()));
   }
 
   private static boolean isSame(JsonNode expected, JsonNode stored) {

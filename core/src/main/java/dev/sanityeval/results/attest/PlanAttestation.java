@@ -3,6 +3,7 @@ package dev.sanityeval.results.attest;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.sanityeval.eval.store.PlanFile;
+import dev.sanityeval.eval.store.RunStore;
 import dev.sanityeval.results.compare.Comparison;
 import dev.sanityeval.results.html.HtmlReport;
 import dev.sanityeval.results.report.MarkdownReport;
@@ -66,7 +67,7 @@ record PlanAttestation(int formatVersion, Map<String, String> files) {
       @Nullable KeyFingerprint pinned,
       VerificationLog verificationLog)
       throws IOException {
-    Optional<byte[]> bytes = SafeRunReader.bytes(parent.resolve(Attestation.FILE));
+    Optional<byte[]> bytes = RunStore.readBytes(parent.resolve(Attestation.FILE));
     if (bytes.isEmpty()) {
       verificationLog.found(
           Attestation.FILE,
@@ -76,7 +77,8 @@ record PlanAttestation(int formatVersion, Map<String, String> files) {
     }
     try {
       Map<String, String> listed =
-          Json.read(Attestation.FILE, bytes.get(), PlanAttestation.class).files();
+          RunStore.parse(Attestation.FILE, Attestation.FILE, bytes.get(), PlanAttestation.class)
+              .files();
       Map<String, String> actual = of(parent, runs).files();
       Stream.concat(listed.keySet().stream(), actual.keySet().stream())
           .filter(name -> !Objects.equals(listed.get(name), actual.get(name)))

@@ -4,6 +4,7 @@ import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.eval.store.Journal;
 import dev.sanityeval.eval.store.PlanFile;
 import dev.sanityeval.eval.store.RunRecord;
+import dev.sanityeval.eval.store.RunStore;
 import dev.sanityeval.results.attest.Verification.Kind;
 import dev.sanityeval.results.compare.AgentResults;
 import dev.sanityeval.results.compare.AgentResultsLoader;
@@ -105,8 +106,7 @@ final class PlanVerifier {
             expected.findParents(words).forEach(holder -> holder.asObject().remove(words)));
     List<String> fields =
         JsonDifferences.between(
-            expected,
-            SafeRunReader.object(parent.resolve(Comparison.FILE)).orElseGet(Json::object));
+            expected, RunStore.readJson(parent, Comparison.FILE).orElseGet(Json::object));
     if (!fields.isEmpty()) {
       verificationLog.found(
           Comparison.FILE,
@@ -118,15 +118,15 @@ final class PlanVerifier {
   private static Optional<List<PlanFile.Member>> read(Path parent, VerificationLog verificationLog)
       throws IOException {
     Path file = parent.resolve(PlanFile.FILE);
-    Optional<String> objection = SafeRunReader.objection(file);
+    Optional<String> objection = RunStore.whyUnreadable(file);
     if (objection.isPresent()) {
       verificationLog.found(PlanFile.FILE, Kind.UNREADABLE, objection.get());
       return Optional.empty();
     }
     try {
-      return Optional.of(PlanFile.read(parent).runs());
+      return Optional.of(RunStore.readPlan(parent).runs());
     } catch (InputException e) {
-      if (SafeRunReader.object(file).filter(SafeRunReader::isOfLaterFormat).isPresent()) {
+      if (RunStore.readJson(parent, PlanFile.FILE).filter(Json::isOfLaterFormat).isPresent()) {
         throw e;
       }
       verificationLog.found(PlanFile.FILE, Kind.UNREADABLE, e.problems().getFirst());

@@ -3,9 +3,7 @@ package dev.sanityeval.results.attest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.sanityeval.domain.run.RunConfig;
-import dev.sanityeval.eval.store.Journal;
-import dev.sanityeval.eval.store.PlanFile;
+import dev.sanityeval.eval.store.RunStore;
 import dev.sanityeval.results.html.HtmlReport;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Notices;
@@ -27,7 +25,7 @@ public final class ReportWriter {
    */
   public static void write(Path file, String text) throws IOException {
     for (Path up = FileOps.real(file).getParent(); up != null; up = up.getParent()) {
-      if (Files.exists(up.resolve(Journal.FILE)) && Files.exists(up.resolve(RunConfig.FILE))) {
+      if (RunStore.isRun(up)) {
         throw new InputException(
             file
                 + ": is inside a run, which would then fail `sanity verify`. Choose another place with -o.");
@@ -50,9 +48,9 @@ public final class ReportWriter {
    * @return where it went
    */
   public static Path writeReport(Path folder, String page, Notices notices) throws IOException {
-    Path attestation = folder.resolve(Attestation.FILE);
+
     Optional<JsonNode> attested =
-        SafeRunReader.object(attestation).filter(json -> json.has("files"));
+        RunStore.readJson(folder, Attestation.FILE).filter(json -> json.has("files"));
     if (attested
         .filter(
             json -> !json.path("files").path(HtmlReport.FILE).asString("").equals(Blake3.of(page)))
@@ -70,7 +68,7 @@ public final class ReportWriter {
   public static boolean belongsToPlan(Path file) {
     Path real = FileOps.real(file);
     return real.getParent() != null
-        && PlanFile.isIn(real.getParent())
+        && RunStore.isPlan(real.getParent())
         && PlanAttestation.FILES.contains(FileOps.name(real));
   }
 }

@@ -16,7 +16,6 @@ import dev.sanityeval.results.report.RunSummary;
 import dev.sanityeval.results.sanityharness.Submission;
 import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.io.DurableFiles;
-import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.io.Json;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -70,10 +69,7 @@ public final class ResultFiles {
         folder.resolve(MarkdownReport.FILE), new ComparisonText(comparison).markdown());
     DurableFiles.write(folder.resolve(HtmlReport.FILE), HtmlReport.of(agents));
     SignatureFiles.prepare(folder, key);
-    attest(
-        folder,
-        PlanAttestation.of(folder, runs.stream().map(run -> FileOps.name(run.folder())).toList()),
-        key);
+    attest(folder, PlanAttestation.of(folder, runs.stream().map(RunRecord::name).toList()), key);
   }
 
   private static void write(RunRecord run, Optional<SigningKey> key) throws IOException {

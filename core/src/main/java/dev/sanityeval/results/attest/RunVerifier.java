@@ -7,7 +7,10 @@ import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.domain.trial.JournalEntry;
 import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.eval.store.Journal;
+import dev.sanityeval.eval.store.RunConsistency;
 import dev.sanityeval.eval.store.RunRecord;
+import dev.sanityeval.eval.store.RunStore;
+import dev.sanityeval.eval.store.StoredTrial;
 import dev.sanityeval.results.attest.Verification.Kind;
 import dev.sanityeval.results.report.RunSummary;
 import dev.sanityeval.results.sanityharness.Submission;
@@ -15,15 +18,11 @@ import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Json;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -70,7 +69,7 @@ final class RunVerifier {
     // Read once, so that the bytes whose signature is checked are the ones that are believed.
     Optional<byte[]> bytes =
         isReadable(Attestation.FILE)
-            ? SafeRunReader.bytes(folder.resolve(Attestation.FILE))
+            ? RunStore.readBytes(folder.resolve(Attestation.FILE))
             : Optional.empty();
     Optional<Attestation> attestation =
         bytes.flatMap(json -> parse(Attestation.FILE, json, Attestation.class));
@@ -104,21 +103,20 @@ final class RunVerifier {
               : "every run has one; restore it from a copy");
       return false;
     }
-    Optional<String> objection = SafeRunReader.objection(file);
+    Optional<String> objection = RunStore.whyUnreadable(file);
     objection.ifPresent(why -> verificationLog.found(name, Kind.UNREADABLE, why));
     return objection.isEmpty();
   }
 
   private <T> Optional<T> parse(String name, byte[] json, Class<T> type) {
-    String where = verificationLog.name(name);
+
     try {
-      return Optional.of(Json.read(where, json, type));
+      return Optional.of(RunStore.parse(name, verificationLog.name(name), json, type));
     } catch (InputException e) {
       String text = new String(json, UTF_8).stripTrailing();
       Optional<JsonNode> stored = Json.parseObject(text);
       // A file that fails its hash was edited, whatever format it claims.
-      if (!verificationLog.faults(name)
-          && stored.filter(SafeRunReader::isOfLaterFormat).isPresent()) {
+      if (!verificationLog.faults(name) && stored.filter(Json::isOfLaterFormat).isPresent()) {
         throw e;
       }
       if (stored.isEmpty() && (text.isEmpty() || text.startsWith("{")) && !text.endsWith("\n}")) {
@@ -133,61 +131,30 @@ final class RunVerifier {
   private Optional<RunRecord> readRecord() throws IOException {
     Optional<RunConfig> config =
         isReadable(RunConfig.FILE)
-            ? SafeRunReader.bytes(folder.resolve(RunConfig.FILE))
+            ? RunStore.readBytes(folder.resolve(RunConfig.FILE))
                 .flatMap(json -> parse(RunConfig.FILE, json, RunConfig.class))
             : Optional.empty();
-    if (!isReadable(Journal.FILE) || config.filter(this::hasSoundPlan).isEmpty()) {
+    if (!isReadable(Journal.FILE) || config.filter(this::hasValidPlan).isEmpty()) {
       return Optional.empty();
     }
-    if (endsInsideALine(folder.resolve(Journal.FILE))) {
+    if (RunStore.isJournalCutOff(folder)) {
       verificationLog.explain(
           Journal.FILE,
           Kind.UNREADABLE,
           "it is cut off inside a line; copy it again, or finish the run with `sanity eval --resume`");
     }
     try {
-      RunRecord run = RunRecord.read(folder);
-
-      return Optional.of(run);
+      return Optional.of(RunStore.read(folder));
     } catch (InputException e) {
       verificationLog.found(Journal.FILE, Kind.UNREADABLE, e.problems().getFirst());
       return Optional.empty();
     }
   }
 
-  private static boolean endsInsideALine(Path file) throws IOException {
-    try (FileChannel channel = FileChannel.open(file, NOFOLLOW_LINKS)) {
-      ByteBuffer last = ByteBuffer.allocate(1);
-      return channel.size() > 0
-          && channel.read(last, channel.size() - 1) == 1
-          && last.get(0) != '\n';
-    }
-  }
-
-  /** A task listed twice would count twice, and a folder's name is about to be used as a path. */
-  private boolean hasSoundPlan(RunConfig config) {
-    Set<String> ids = new HashSet<>();
-    Set<String> folders = new HashSet<>();
-    for (RunConfig.PlannedTask task : config.plan()) {
-      if (!task.folder().matches("[\\p{L}\\p{N}][\\p{L}\\p{M}\\p{N}._+-]{0,254}")) {
-        verificationLog.explain(
-            RunConfig.FILE,
-            Kind.INCONSISTENT,
-            "the folder of " + task.id() + " is not a plain name within the run");
-        return false;
-      }
-      if (task.skipped() != null && config.cases() == null) {
-        verificationLog.explain(
-            RunConfig.FILE, Kind.INCONSISTENT, task.id() + " is skipped, and only a case can be");
-        return false;
-      }
-      if (!ids.add(task.id()) || !folders.add(task.folder())) {
-        verificationLog.explain(
-            RunConfig.FILE, Kind.INCONSISTENT, task.id() + ", or its folder, is planned twice");
-        return false;
-      }
-    }
-    return true;
+  private boolean hasValidPlan(RunConfig config) {
+    Optional<String> error = RunConsistency.planError(config);
+    error.ifPresent(detail -> verificationLog.explain(RunConfig.FILE, Kind.INCONSISTENT, detail));
+    return error.isEmpty();
   }
 
   private void compareFiles(Map<String, String> expected, String prefix, String source) {
@@ -210,10 +177,10 @@ final class RunVerifier {
 
   /** The journal has its own hashes, so a later attestation cannot bless an earlier edit. */
   private void checkTrials(RunRecord run) {
-    Map<String, JournalEntry> latest = run.latest();
-    for (RunConfig.PlannedTask task : run.config().plan()) {
-      JournalEntry entry = latest.get(task.id());
-      if (entry != null && entry.result().skipped() != (task.skipped() != null)) {
+    for (StoredTrial trial : run.trials()) {
+      RunConfig.PlannedTask task = trial.task();
+      JournalEntry entry = trial.last();
+      if (entry != null && entry.result().skipped() != trial.skipped()) {
         verificationLog.found(
             Journal.FILE,
             Kind.INCONSISTENT,
@@ -235,25 +202,10 @@ final class RunVerifier {
               Kind.INCONSISTENT,
               "the journal has no violation for " + task.id());
         }
-        if (!entry.result().agreesWithItself(task.weight())) {
-          verificationLog.found(
-              Journal.FILE,
-              Kind.INCONSISTENT,
-              "the score of " + task.id() + " does not follow from its tests");
-        }
       }
     }
-    Set<String> scored = new HashSet<>();
-    for (JournalEntry entry : run.entries()) {
-      String id = entry.result().id();
-      if (scored.contains(id) || !latest.containsKey(id)) {
-        verificationLog.found(
-            Journal.FILE, Kind.INCONSISTENT, id + " was scored twice, or was never planned");
-      }
-      if (entry.result().scored()) {
-        scored.add(id);
-      }
-    }
+    RunConsistency.journalError(run)
+        .ifPresent(error -> verificationLog.found(Journal.FILE, Kind.INCONSISTENT, error.detail()));
   }
 
   private void checkTotals(RunRecord run, Optional<Attestation> attestation) throws IOException {
@@ -284,7 +236,7 @@ final class RunVerifier {
   }
 
   private void compareJson(String name, Object recomputed) throws IOException {
-    Optional<JsonNode> stored = SafeRunReader.object(folder.resolve(name));
+    Optional<JsonNode> stored = RunStore.readJson(folder, name);
     if (stored.isEmpty()) {
       verificationLog.found(
           name,

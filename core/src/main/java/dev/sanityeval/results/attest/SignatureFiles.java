@@ -3,6 +3,7 @@ package dev.sanityeval.results.attest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import dev.sanityeval.eval.store.RunStore;
 import dev.sanityeval.results.attest.Verification.Kind;
 import dev.sanityeval.support.io.DurableFiles;
 import java.io.IOException;
@@ -117,8 +118,9 @@ final class SignatureFiles {
   }
 
   private static String text(Path folder, String name) throws IOException {
-    return SafeRunReader.bytes(folder.resolve(name), MAX_BYTES)
-        .map(bytes -> new String(bytes, UTF_8))
-        .orElse("");
+    Path file = folder.resolve(name);
+    return file.toFile().length() > MAX_BYTES
+        ? ""
+        : RunStore.readBytes(file).map(bytes -> new String(bytes, UTF_8)).orElse("");
   }
 }

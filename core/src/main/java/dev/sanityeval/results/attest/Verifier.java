@@ -3,6 +3,7 @@ package dev.sanityeval.results.attest;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.eval.store.PlanFile;
 import dev.sanityeval.eval.store.RunRecord;
+import dev.sanityeval.eval.store.RunStore;
 import dev.sanityeval.grading.cases.CaseCatalog;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Wording;
@@ -43,7 +44,7 @@ public final class Verifier {
     VerificationLog onParent = new VerificationLog("");
     Map<String, RunVerifier.Outcome> runs;
     Set<Optional<KeyFingerprint>> keys = new HashSet<>();
-    if (PlanFile.isIn(folder)) {
+    if (RunStore.isPlan(folder)) {
       PlanVerifier.Outcome plan = PlanVerifier.of(folder, options.signer(), onParent);
       runs = plan.runs();
       keys.add(plan.signer());
@@ -81,7 +82,7 @@ public final class Verifier {
       throws IOException {
     VerificationLog onParent = new VerificationLog("");
     Map<String, RunVerifier.Outcome> runs =
-        PlanFile.isIn(folder)
+        RunStore.isPlan(folder)
             ? PlanVerifier.of(FileOps.real(folder), signer, onParent).runs()
             : Map.of(".", RunVerifier.of(FileOps.real(folder), signer, new VerificationLog("")));
     return conclude(onParent, runs, false, null).findings();

@@ -1,6 +1,7 @@
 package dev.sanityeval.results.attest;
 
 import dev.sanityeval.domain.task.TaskContent;
+import dev.sanityeval.eval.store.RunStore;
 import dev.sanityeval.grading.workspace.IntegrityReport;
 import dev.sanityeval.grading.workspace.WorkspaceReader;
 import dev.sanityeval.support.errors.Problems;
@@ -30,7 +31,7 @@ final class ViolationEvidence {
     Optional<byte[]> json =
         WorkspaceReader.ofUser(run).look(recordedVerdict.planned().folder() + "/" + FILE)
                 instanceof WorkspaceReader.Regular file
-            ? SafeRunReader.bytes(file.path())
+            ? RunStore.readBytes(file.path())
             : Optional.empty();
     List<IntegrityReport.ChangedFile> changed =
         json.flatMap(bytes ->

@@ -6,8 +6,8 @@ import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.domain.usage.Usage;
 import dev.sanityeval.grading.workspace.WorkspaceReader;
 import dev.sanityeval.support.errors.FailureKind;
+import dev.sanityeval.eval.store.StoredTrial;
 import dev.sanityeval.support.statistics.TaskTally;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -53,8 +53,7 @@ public record AgentResults(
       double seconds,
       Optional<Failure> failure,
       String error,
-      Optional<Stored> stored) {
-    public static final String NOT_RUN = "not_run";
+      Optional<StoredTrial> stored) {
 
     public boolean passed() {
       return status.equals("pass") || status.equals("partial_pass");
@@ -64,29 +63,16 @@ public record AgentResults(
       return settled() && !status.equals("skipped");
     }
 
+    public Optional<TrialResult> result() {
+      return stored.flatMap(StoredTrial::result);
+    }
+
     Optional<CaseResult> caseResult() {
-      return stored.map(found -> found.result().caseResult());
+      return result().map(TrialResult::caseResult);
     }
 
     boolean settled() {
-      return !status.equals("unscored") && !status.equals(NOT_RUN);
-    }
-  }
-
-  /** A trial's line in the journal, and where its files are. */
-  public record Stored(TrialResult result, Path run, String folder) {
-    /** More than the harness writes into any of a trial's files. */
-    private static final int MAX_FILE_BYTES = 48 << 20;
-
-    /** Empty for a file that is missing, or that a link would put outside the run. */
-    public String read(String name) throws IOException {
-      if (folder.matches("(?U)\\w[\\w.+#-]*")
-          && WorkspaceReader.ofUser(run).look(folder + "/" + name)
-              instanceof WorkspaceReader.Regular file
-          && file.size() <= MAX_FILE_BYTES) {
-        return file.read().text();
-      }
-      return "";
+      return !status.equals("unscored") && !status.equals(StoredTrial.NOT_RUN);
     }
   }
 

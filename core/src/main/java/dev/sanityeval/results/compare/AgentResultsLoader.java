@@ -4,16 +4,16 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sanityeval.domain.run.PolicySnapshot;
 import dev.sanityeval.domain.run.RunConfig;
-import dev.sanityeval.domain.trial.JournalEntry;
 import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.domain.usage.Usage;
 import dev.sanityeval.eval.store.RunRecord;
+import dev.sanityeval.eval.store.RunStore;
+import dev.sanityeval.eval.store.StoredTrial;
 import dev.sanityeval.results.report.RunSummary;
 import dev.sanityeval.results.report.SummaryText;
 import dev.sanityeval.support.config.AgentSettings;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Problems;
-import dev.sanityeval.support.errors.Wording;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -42,7 +42,7 @@ public final class AgentResultsLoader {
         all.addAll(
             SanityHarnessResults.areIn(folder)
                 ? SanityHarnessResults.read(folder)
-                : unlabelled(RunRecord.readAll(folder)));
+                : unlabelled(RunStore.readAll(folder)));
       } catch (InputException e) {
         e.problems().forEach(problems::add);
       }
@@ -57,7 +57,7 @@ public final class AgentResultsLoader {
   }
 
   private static List<AgentResults> unlabelled(List<RunRecord> runs) {
-    return RunRecord.byAgent(runs).stream().map(AgentResultsLoader::agentIndex).toList();
+    return RunRecord.byAgent(runs).stream().map(AgentResultsLoader::ofOneAgent).toList();
   }
 
   private static List<AgentResults> tellApart(List<AgentResults> all, boolean byFolder) {
@@ -93,21 +93,14 @@ public final class AgentResultsLoader {
         .orElse(folder);
   }
 
-  private static AgentResults agentIndex(List<RunRecord> repeats) {
+  private static AgentResults ofOneAgent(List<RunRecord> repeats) {
     RunConfig config = repeats.getFirst().config();
     List<RunSummary> summaries = repeats.stream().map(RunSummary::of).toList();
-    List<AgentResults.Outcome> outcomes = new ArrayList<>();
-    for (RunRecord run : repeats) {
-      Map<String, JournalEntry> latest = run.latest();
-      run.config()
-          .plan()
-          .forEach(task ->
-              outcomes.add(
-                  outcome(
-                      run,
-                      task,
-                      Optional.ofNullable(latest.get(task.id())).map(JournalEntry::result))));
-    }
+    List<AgentResults.Outcome> outcomes =
+        repeats.stream()
+            .flatMap(
+                run -> run.trials().stream().map(trial -> outcome(trial, run.config().repeat())))
+            .toList();
     return new AgentResults(
         SummaryText.resolvedAgent(config.agent(), config.model(), config.reasoning())
             + (config.cases() == null ? "" : " " + config.cases().runConditions().mode().label()),
@@ -123,22 +116,21 @@ public final class AgentResultsLoader {
         SummaryText.caveats(summaries));
   }
 
-  private static AgentResults.Outcome outcome(
-      RunRecord run, RunConfig.PlannedTask task, Optional<TrialResult> result) {
+  private static AgentResults.Outcome outcome(StoredTrial trial, int repeat) {
+    RunConfig.PlannedTask task = trial.task();
+    Optional<TrialResult> result = trial.result();
     return new AgentResults.Outcome(
         task.id(),
         task.language(),
         task.hash(),
-        run.config().repeat(),
-        result
-            .map(found -> Wording.nameOf(found.status()))
-            .orElse(task.skipped() == null ? AgentResults.Outcome.NOT_RUN : "skipped"),
+        repeat,
+        result.isEmpty() && trial.skipped() ? "skipped" : trial.status(),
         task.weight(),
         result.map(TrialResult::weightedScore).orElse(0.0),
         result.map(TrialResult::durationSeconds).orElse(0.0),
         result.map(TrialResult::failure).map(AgentResults.Failure::of),
         result.map(TrialResult::error).orElse(""),
-        result.map(found -> new AgentResults.Stored(found, run.folder(), task.folder())));
+        result.map(_ -> trial));
   }
 
   private static Map<String, String> terms(RunConfig config, List<RunSummary> summaries) {

@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.sanityeval.environment.sandbox.Sandbox;
+import dev.sanityeval.eval.store.RunStore;
+import dev.sanityeval.eval.store.StoredTrial;
 import dev.sanityeval.gateway.trace.ExitCodePatterns;
 import dev.sanityeval.gateway.trace.TraceWriter;
 import dev.sanityeval.support.errors.Wording;
@@ -51,9 +53,8 @@ public record TraceStep(
   }
 
   /** In the order they were made. A line that is damaged is passed over. */
-  public static List<TraceStep> of(AgentResults.Stored trial) throws IOException {
-    return trial
-        .read(TraceWriter.FILE)
+  public static List<TraceStep> of(StoredTrial trial) throws IOException {
+    return RunStore.readText(trial, TraceWriter.FILE)
         .lines()
         .flatMap(line -> Json.parseObject(line).stream())
         .map(TraceStep::of)

@@ -1,6 +1,8 @@
 package dev.sanityeval.results.compare;
 
 import dev.sanityeval.domain.trial.TrialResult;
+import dev.sanityeval.eval.store.RunStore;
+import dev.sanityeval.eval.store.StoredTrial;
 import dev.sanityeval.gateway.trace.TraceWriter;
 import dev.sanityeval.results.toolerrors.LogScanner;
 import dev.sanityeval.support.errors.InputException;
@@ -43,13 +45,7 @@ public final class TrialExplainer {
   public TrialExplainer(List<AgentResults> agents, Predicate<TrialResult> quotable) {
     trials(agents)
         .filter(trial ->
-            trial.outcome().passed()
-                && trial
-                    .outcome()
-                    .stored()
-                    .map(AgentResults.Stored::result)
-                    .filter(quotable)
-                    .isPresent())
+            trial.outcome().passed() && trial.outcome().result().filter(quotable).isPresent())
         .forEach(trial ->
             passing.computeIfAbsent(key(trial.outcome()), _ -> new ArrayList<>()).add(trial));
   }
@@ -113,10 +109,11 @@ public final class TrialExplainer {
   /** For a trial that has run. */
   public TrialExplanation of(AgentResults results, AgentResults.Outcome outcome)
       throws IOException {
-    AgentResults.Stored stored = outcome.stored().orElseThrow();
+    StoredTrial stored = outcome.stored().orElseThrow();
     List<TraceStep> steps = TraceStep.of(stored);
     // Of an agent that does not go through the gateway, no call is seen.
-    boolean comparable = !outcome.passed() && stored.result().behaviour() != null;
+    boolean comparable =
+        !outcome.passed() && outcome.result().map(TrialResult::behaviour).isPresent();
     return new TrialExplanation(
         results.label(),
         outcome.repeat(),
@@ -141,7 +138,7 @@ public final class TrialExplainer {
                 .map(example -> difference(steps, example))
                 .orElse(null)
             : null,
-        LogScanner.findingsInTrace(stored.read(TraceWriter.FILE)));
+        LogScanner.findingsInTrace(RunStore.readText(stored, TraceWriter.FILE)));
   }
 
   private List<Example> examples(AgentResults.Outcome outcome) throws IOException {

@@ -8,8 +8,11 @@ import dev.sanityeval.domain.trace.TraceLine;
 import dev.sanityeval.domain.trial.JournalEntry;
 import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.domain.usage.UsageReport;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.eval.store.RunRecord;
+import dev.sanityeval.eval.store.RunStore;
+import dev.sanityeval.eval.store.StoredTrial;
 import dev.sanityeval.support.errors.InputException;
-import dev.sanityeval.support.errors.Notices;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.io.Json;
@@ -42,39 +45,44 @@ final class AtifExport {
    *
    * @throws InputException if none has, or a trace cannot be read
    */
-  static void export(List<ExportedRun> runs, ExportDestination destination, Notices notices)
+  static void write(List<RunRecord> runs, ExportDestination destination, CommandContext context)
       throws IOException {
-    List<ExportedTrial> all = runs.stream().flatMap(run -> run.trials().stream()).toList();
+    List<StoredTrial> all = runs.stream().flatMap(run -> run.trials().stream()).toList();
     if (all.stream().allMatch(trial -> trial.last() == null)) {
       throw new InputException(
           "No trial has ended, so there is no trajectory. Finish the run with `sanity eval --resume`.");
     }
     Path output = destination.path();
-    boolean lone =
+    boolean singleFile =
         all.size() == 1 && FileOps.name(output).endsWith(".json") && !Files.isDirectory(output);
     int withoutCalls = 0;
-    for (ExportedRun run : runs) {
-      for (ExportedTrial trial : run.trials()) {
-        Path file = lone ? output : run.below(output).resolve(trial.task().folder()).resolve(FILE);
+    for (RunRecord run : runs) {
+      for (StoredTrial trial : run.trials()) {
+        Path file =
+            singleFile
+                ? output
+                : destination.folderFor(run).resolve(trial.task().folder()).resolve(FILE);
         JournalEntry entry = trial.last();
         if (entry == null || trial.skipped()) {
           destination.requireAbsent(file);
           continue;
         }
-        List<TraceLine> calls = TraceReader.read(run.folder(), trial.task().folder(), entry);
+        List<TraceLine> calls = RunStore.readTrace(trial);
         withoutCalls += calls.isEmpty() ? 1 : 0;
         destination.add(file, PlainValues.json(Json.pretty(of(run, trial, entry.result(), calls))));
       }
     }
     if (withoutCalls > 0) {
-      notices.info(
-          "No tool call was recorded for %s; a single system step says so."
-              .formatted(Wording.count(withoutCalls, "trial")));
+      context
+          .notices()
+          .info(
+              "No tool call was recorded for %s; a single system step says so."
+                  .formatted(Wording.count(withoutCalls, "trial")));
     }
   }
 
   private static ObjectNode of(
-      ExportedRun run, ExportedTrial trial, TrialResult result, List<TraceLine> calls) {
+      RunRecord run, StoredTrial trial, TrialResult result, List<TraceLine> calls) {
     RunConfig config = run.config();
     ObjectNode root = Json.object().put("schema_version", "ATIF-v1.7");
     root.put("session_id", String.join("/", config.createdAt(), run.name(), trial.task().folder()));
@@ -152,7 +160,7 @@ final class AtifExport {
 
   private static ObjectNode metrics(TrialResult result) {
     ObjectNode metrics = Json.object();
-    ExportedTrial.usageOf(result)
+    PlainValues.knownUsage(result)
         .ifPresent(usage ->
             metrics
                 .put("total_prompt_tokens", usage.inputTokens())
@@ -164,7 +172,7 @@ final class AtifExport {
     return metrics;
   }
 
-  private static String notes(ExportedRun run, TrialResult result, int traced) {
+  private static String notes(RunRecord run, TrialResult result, int traced) {
     List<String> notes = new ArrayList<>(List.of(NOTES));
     Behaviour behaviour = result.behaviour();
     if (behaviour != null && behaviour.toolCalls() > traced) {

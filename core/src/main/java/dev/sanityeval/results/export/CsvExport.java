@@ -6,7 +6,11 @@ import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.domain.usage.Usage;
 import dev.sanityeval.domain.usage.UsageReport;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.eval.store.RunRecord;
+import dev.sanityeval.eval.store.StoredTrial;
 import dev.sanityeval.support.errors.Wording;
+import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,24 +31,27 @@ final class CsvExport {
 
   private CsvExport() {}
 
-  static String of(List<ExportedRun> runs) {
+  static void write(List<RunRecord> runs, ExportDestination destination, CommandContext context)
+      throws IOException {
     List<Map<String, String>> rows =
         runs.stream().flatMap(run -> run.trials().stream().map(trial -> row(run, trial))).toList();
-    return Stream.concat(Stream.of(rows.getFirst().keySet()), rows.stream().map(Map::values))
-        .map(cells -> String.join(",", cells) + "\r\n")
-        .collect(joining());
+    String csv =
+        Stream.concat(Stream.of(rows.getFirst().keySet()), rows.stream().map(Map::values))
+            .map(cells -> String.join(",", cells) + "\r\n")
+            .collect(joining());
+    destination.add(destination.path(), csv);
   }
 
-  private static Map<String, String> row(ExportedRun run, ExportedTrial trial) {
+  private static Map<String, String> row(RunRecord run, StoredTrial trial) {
     RunConfig config = run.config();
     RunConfig.PlannedTask task = trial.task();
     Optional<TrialResult> result = trial.result();
     Optional<TrialResult> scored = result.filter(TrialResult::scored);
     Optional<TrialResult.Failure> failure = result.map(TrialResult::failure);
-    Optional<Usage> usage = result.flatMap(ExportedTrial::usageOf);
+    Optional<Usage> usage = result.flatMap(PlainValues::knownUsage);
     Optional<Usage> earlier =
         trial.earlier().stream()
-            .flatMap(one -> ExportedTrial.usageOf(one).stream())
+            .flatMap(one -> PlainValues.knownUsage(one).stream())
             .reduce(Usage::plus);
 
     Map<String, String> row = new LinkedHashMap<>();

@@ -6,8 +6,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.eval.store.Journal;
-import dev.sanityeval.eval.store.PlanFile;
-import dev.sanityeval.results.attest.Attestation;
+import dev.sanityeval.eval.store.RunRecord;
+import dev.sanityeval.eval.store.RunStore;
 import dev.sanityeval.results.attest.ReportWriter;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.errors.InputException;
@@ -51,6 +51,16 @@ final class ExportDestination implements AutoCloseable {
   /** As the user named it. */
   Path path() {
     return output;
+  }
+
+  /** Whether a plan is exported, and not a single run. */
+  boolean isOfPlan() {
+    return RunStore.isPlan(source);
+  }
+
+  /** Where a run's files go, in a format that writes a folder. */
+  Path folderFor(RunRecord run) {
+    return isOfPlan() ? output.resolve(run.name()) : output;
   }
 
   /**
@@ -111,7 +121,7 @@ final class ExportDestination implements AutoCloseable {
 
   private void refuseInsideRun(Path path) {
     for (Path at = FileOps.real(path); at != null; at = at.getParent()) {
-      boolean ownPlan = at.equals(source.getParent()) && PlanFile.isIn(at);
+      boolean ownPlan = at.equals(source.getParent()) && RunStore.isPlan(at);
       if (at.equals(source) || ownPlan || ReportWriter.belongsToPlan(at) || isRun(at)) {
         throw refusal(
             path,
@@ -124,7 +134,7 @@ final class ExportDestination implements AutoCloseable {
   private static boolean isRun(Path folder) {
     return Files.exists(folder.resolve(RunConfig.FILE))
         && (Files.exists(folder.resolve(Journal.FILE))
-            || Files.exists(folder.resolve(Attestation.FILE)));
+            || Files.exists(folder.resolve(RunStore.ATTESTATION_FILE)));
   }
 
   private InputException refusal(Path path, String why) {

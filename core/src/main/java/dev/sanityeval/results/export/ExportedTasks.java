@@ -6,6 +6,8 @@ import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.domain.task.Task;
 import dev.sanityeval.domain.task.TaskCatalog;
 import dev.sanityeval.domain.task.TaskContent;
+import dev.sanityeval.eval.store.RunRecord;
+import dev.sanityeval.eval.store.StoredTrial;
 import dev.sanityeval.results.sanityharness.SanityHarnessHashes;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Wording;
@@ -32,13 +34,13 @@ record ExportedTasks(Map<String, Found> byHash) {
   /**
    * @throws InputException naming the tasks that are absent, and those whose files differ
    */
-  static ExportedTasks find(List<ExportedRun> runs, TaskCatalog catalog) {
+  static ExportedTasks find(List<RunRecord> runs, TaskCatalog catalog) {
     Map<String, Task> tasks =
         catalog.tasks().stream().collect(Collectors.toMap(Task::id, task -> task));
     Map<String, Found> found = new HashMap<>();
     Set<String> absent = new TreeSet<>();
     Set<String> different = new TreeSet<>();
-    for (ExportedTrial trial :
+    for (StoredTrial trial :
         runs.stream()
             .filter(run -> run.config().cases() == null)
             .flatMap(run -> run.trials().stream())
@@ -70,7 +72,7 @@ record ExportedTasks(Map<String, Found> byHash) {
     return new ExportedTasks(found);
   }
 
-  Found of(ExportedTrial scored) {
+  Found of(StoredTrial scored) {
     return requireNonNull(byHash.get(scored.task().hash()));
   }
 

@@ -6,8 +6,13 @@ import static java.util.stream.Collectors.joining;
 import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.domain.trial.TestStatus;
 import dev.sanityeval.domain.trial.TrialResult;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.eval.store.RunRecord;
+import dev.sanityeval.eval.store.StoredTrial;
+import dev.sanityeval.results.report.RunSummary;
 import dev.sanityeval.results.report.SummaryText;
 import dev.sanityeval.support.errors.Wording;
+import java.io.IOException;
 import java.io.StringWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,7 +37,8 @@ import org.w3c.dom.Element;
 final class JunitXmlExport {
   private JunitXmlExport() {}
 
-  static String of(List<ExportedRun> runs) {
+  static void write(List<RunRecord> runs, ExportDestination destination, CommandContext context)
+      throws IOException {
     try {
       Document document =
           DocumentBuilderFactory.newDefaultInstance().newDocumentBuilder().newDocument();
@@ -40,23 +46,24 @@ final class JunitXmlExport {
       document.appendChild(root);
       root.setAttribute("name", "sanity");
       count(root, runs.stream().flatMap(run -> run.trials().stream()).toList());
-      runs.forEach(run -> addSuite(root, run));
+      runs.forEach(run -> addSuite(root, run, destination.isOfPlan()));
 
       Transformer writer = TransformerFactory.newDefaultInstance().newTransformer();
       writer.setOutputProperty(OutputKeys.INDENT, "yes");
       StringWriter xml = new StringWriter();
       writer.transform(new DOMSource(document), new StreamResult(xml));
-      return xml.toString();
+      destination.add(destination.path(), xml.toString());
     } catch (ParserConfigurationException | TransformerException e) {
       throw new IllegalStateException(e);
     }
   }
 
-  private static void addSuite(Element root, ExportedRun run) {
+  private static void addSuite(Element root, RunRecord run, boolean inPlan) {
     RunConfig config = run.config();
-    // CI servers follow a case from build to build by its names, so a lone run's have no time.
+    // CI servers follow a case from build to build by its names, so a single run's names have no
+    // timestamp.
     String name =
-        run.inPlan()
+        inPlan
             ? run.name()
             : SummaryText.resolvedAgent(config.agent(), config.model(), config.reasoning());
     Element suite = add(root, "testsuite");
@@ -68,14 +75,15 @@ final class JunitXmlExport {
     addProperty(properties, "model", config.model());
     addProperty(properties, "reasoning", config.reasoning());
     addProperty(properties, "repeat", String.valueOf(config.repeat()));
-    addProperty(properties, "results_hash", run.record().journalHash());
+    addProperty(properties, "results_hash", run.journalHash());
     run.trials().forEach(trial -> addCase(suite, name, trial));
-    if (!run.caveats().isEmpty()) {
-      write(add(suite, "system-out"), run.caveats());
+    List<String> caveats = SummaryText.caveats(List.of(RunSummary.of(run)));
+    if (!caveats.isEmpty()) {
+      setText(add(suite, "system-out"), caveats);
     }
   }
 
-  private static void addCase(Element suite, String suiteName, ExportedTrial trial) {
+  private static void addCase(Element suite, String suiteName, StoredTrial trial) {
     Element testcase = add(suite, "testcase");
     set(testcase, "name", trial.task().id());
     set(testcase, "classname", suiteName);
@@ -89,16 +97,16 @@ final class JunitXmlExport {
       return;
     }
     if (!result.scored() || !result.passed()) {
-      Element fault = add(testcase, result.scored() ? "failure" : "error");
+      Element problem = add(testcase, result.scored() ? "failure" : "error");
       TrialResult.Failure failure = result.failure();
-      set(fault, "type", failure == null ? trial.status() : failure.kind());
-      set(fault, "message", requireNonNullElse(result.error(), trial.status()));
-      write(fault, details(trial, result));
+      set(problem, "type", failure == null ? trial.status() : failure.kind());
+      set(problem, "message", requireNonNullElse(result.error(), trial.status()));
+      setText(problem, details(trial, result));
     }
-    write(add(testcase, "system-out"), figures(trial, result));
+    setText(add(testcase, "system-out"), figures(trial, result));
   }
 
-  private static List<String> details(ExportedTrial trial, TrialResult result) {
+  private static List<String> details(StoredTrial trial, TrialResult result) {
     List<String> lines = new ArrayList<>();
     TrialResult.Failure failure = result.failure();
     if (failure != null) {
@@ -118,7 +126,7 @@ final class JunitXmlExport {
     return lines;
   }
 
-  private static List<String> figures(ExportedTrial trial, TrialResult result) {
+  private static List<String> figures(StoredTrial trial, TrialResult result) {
     List<String> lines = new ArrayList<>();
     lines.add("status: " + trial.status());
     if (result.score() != null) {
@@ -134,7 +142,7 @@ final class JunitXmlExport {
     return lines;
   }
 
-  private static void count(Element element, List<ExportedTrial> trials) {
+  private static void count(Element element, List<StoredTrial> trials) {
     List<TrialResult> ended =
         trials.stream()
             .filter(trial -> !trial.skipped())
@@ -147,7 +155,7 @@ final class JunitXmlExport {
     set(element, "time", seconds(trials));
   }
 
-  private static String seconds(List<ExportedTrial> trials) {
+  private static String seconds(List<StoredTrial> trials) {
     return String.format(
         Locale.ROOT,
         "%.3f",
@@ -175,7 +183,7 @@ final class JunitXmlExport {
     element.setAttribute(name, PlainValues.line(value.toString()));
   }
 
-  private static void write(Element element, List<String> lines) {
+  private static void setText(Element element, List<String> lines) {
     element.setTextContent(lines.stream().map(PlainValues::line).collect(joining("\n")));
   }
 }

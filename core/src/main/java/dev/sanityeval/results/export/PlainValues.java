@@ -1,20 +1,30 @@
 package dev.sanityeval.results.export;
 
+import dev.sanityeval.domain.trial.TrialResult;
+import dev.sanityeval.domain.usage.Usage;
 import dev.sanityeval.support.errors.Wording;
 import java.math.BigDecimal;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** Values as every reader of text takes them, whatever its locale or terminal. */
+/** Makes values safe to export, whatever the locale or terminal of their reader. */
 final class PlainValues {
   private PlainValues() {}
 
   /** With a visible mark for what a terminal would obey, or XML and UTF-8 cannot hold. */
-  static String text(String text) {
+  private static String text(String text) {
     return Wording.printable(text).replaceAll("[\\p{Cs}\\x{FFFE}\\x{FFFF}]", "\uFFFD");
   }
 
   static String line(String text) {
     return text(Wording.oneLine(text));
+  }
+
+  /** Empty if no call went through the gateway, because the zeros then mean "unknown". */
+  static Optional<Usage> knownUsage(TrialResult result) {
+    return result.ledger() == null && result.usage().equals(Usage.NONE)
+        ? Optional.empty()
+        : Optional.of(result.usage());
   }
 
   /** With no exponent. */

@@ -8,6 +8,9 @@ import dev.sanityeval.domain.task.Task;
 import dev.sanityeval.domain.trace.Behaviour;
 import dev.sanityeval.domain.trial.JournalEntry;
 import dev.sanityeval.domain.trial.TrialResult;
+import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.eval.store.RunRecord;
+import dev.sanityeval.eval.store.StoredTrial;
 import dev.sanityeval.results.sanityharness.SanityHarnessHashes;
 import dev.sanityeval.results.sanityharness.SanityHarnessJson;
 import dev.sanityeval.results.sanityharness.SanityHarnessLayout;
@@ -30,17 +33,18 @@ final class SanityHarnessExport {
 
   private SanityHarnessExport() {}
 
-  static void export(
-      List<ExportedRun> runs, ExportedTasks tasks, ExportDestination destination, Notices notices)
+  static void write(List<RunRecord> runs, ExportDestination destination, CommandContext context)
       throws IOException {
-    for (ExportedRun run : runs) {
-      Path folder = run.below(destination.path());
+    ExportedTasks tasks = ExportedTasks.find(runs, context.catalog());
+    Notices notices = context.notices();
+    for (RunRecord run : runs) {
+      Path folder = destination.folderFor(run);
       SanityHarnessRun converted = convert(run);
       ObjectNode attestation = converted.attestation(harness(run.config()), hashes(run, tasks));
       destination.add(folder.resolve(SanityHarnessRun.SUMMARY), text(converted.summary()));
       destination.add(folder.resolve(SanityHarnessRun.ATTESTATION), text(attestation));
       Path submission = folder.resolve(SanityHarnessRun.SUBMISSION);
-      if (run.complete()) {
+      if (converted.skipped().isEmpty()) {
         destination.add(submission, text(converted.submission(attestation)));
       } else {
         destination.requireAbsent(submission);
@@ -58,7 +62,7 @@ final class SanityHarnessExport {
     return PlainValues.json(SanityHarnessJson.indented(json));
   }
 
-  private static SanityHarnessRun convert(ExportedRun run) {
+  private static SanityHarnessRun convert(RunRecord run) {
     RunConfig config = run.config();
     ObjectNode settings =
         Json.object()
@@ -77,14 +81,11 @@ final class SanityHarnessExport {
             .put("legacy", config.legacy());
     return new SanityHarnessRun(
         settings,
-        run.trials().stream()
-            .filter(ExportedTrial::scored)
-            .map(SanityHarnessExport::result)
-            .toList(),
+        run.trials().stream().filter(StoredTrial::scored).map(SanityHarnessExport::result).toList(),
         run.trials().stream().filter(t -> !t.settled()).map(SanityHarnessExport::skipped).toList());
   }
 
-  private static ObjectNode result(ExportedTrial trial) {
+  private static ObjectNode result(StoredTrial trial) {
     TrialResult result = trial.result().orElseThrow();
     Behaviour habits = requireNonNullElse(result.behaviour(), Behaviour.NONE);
     boolean traced = result.behaviour() != null;
@@ -120,7 +121,7 @@ final class SanityHarnessExport {
   }
 
   /** A trial that has not run is listed too, or the files would look like a whole, smaller run. */
-  private static ObjectNode skipped(ExportedTrial trial) {
+  private static ObjectNode skipped(StoredTrial trial) {
     String why =
         trial
             .result()
@@ -133,7 +134,7 @@ final class SanityHarnessExport {
     return SanityHarnessLayout.SKIPPED.arrange(common(trial).put("failure_class", why));
   }
 
-  private static ObjectNode common(ExportedTrial trial) {
+  private static ObjectNode common(StoredTrial trial) {
     long quota =
         trial.earlier().stream().map(SanityHarnessExport::kind).filter(QUOTA::contains).count();
     TrialResult result = trial.result().orElse(null);
@@ -157,9 +158,9 @@ final class SanityHarnessExport {
         .put("weight_version", "task.toml");
   }
 
-  private static ObjectNode hashes(ExportedRun run, ExportedTasks tasks) throws IOException {
+  private static ObjectNode hashes(RunRecord run, ExportedTasks tasks) throws IOException {
     ObjectNode hashes = Json.object();
-    for (ExportedTrial trial : run.trials().stream().filter(ExportedTrial::scored).toList()) {
+    for (StoredTrial trial : run.trials().stream().filter(StoredTrial::scored).toList()) {
       if (run.config().cases()
           != null) { // That tool has no cases, and so no hashes of its own for one.
         hashes
@@ -178,7 +179,7 @@ final class SanityHarnessExport {
   }
 
   /** Null where the folder never held each stub as it was graded. */
-  private static @Nullable String solutionHash(ExportedRun run, ExportedTrial trial, Task task)
+  private static @Nullable String solutionHash(RunRecord run, StoredTrial trial, Task task)
       throws IOException {
     JournalEntry entry = requireNonNull(trial.last());
     List<String> stubs =

@@ -6,6 +6,8 @@ import dev.sanityeval.domain.trial.CaseResult;
 import dev.sanityeval.domain.trial.TestResult;
 import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.domain.usage.Usage;
+import dev.sanityeval.eval.store.RunStore;
+import dev.sanityeval.eval.store.StoredTrial;
 import dev.sanityeval.gateway.trace.TrialLogs;
 import dev.sanityeval.results.compare.AgentResults;
 import dev.sanityeval.results.compare.TraceStep;
@@ -44,7 +46,11 @@ record TrialDetail(
   private static final int MIN_CHARS_A_CALL = 200;
   private static final int ROOM_A_FINDING = 4_000;
 
-  record Log(String name, String text) {}
+  record Log(String name, String text) {
+    static Log read(StoredTrial trial, String name, int maxChars) throws IOException {
+      return new Log(name, cut(RunStore.readText(trial, name), maxChars));
+    }
+  }
 
   record Call(
       int step,
@@ -76,8 +82,8 @@ record TrialDetail(
           List.of(),
           List.of());
     }
-    AgentResults.Stored stored = outcome.stored().get();
-    TrialResult result = stored.result();
+    StoredTrial stored = outcome.stored().get();
+    TrialResult result = stored.result().orElseThrow();
     List<String> withheld = new ArrayList<>();
     List<Log> logs = new ArrayList<>();
     List<Integer> quotes = result.hiddenSourceLines();
@@ -87,15 +93,14 @@ record TrialDetail(
       withheld.add(
           "Its logs, tool calls and diff are left out, because they may quote hidden tests.");
     } else {
-      logs.add(
-          new Log("validation.log", cut(without(quotes, stored.read("validation.log")), room / 4)));
-      diff = cut(stored.read("solution.diff"), room / 4);
-      logs.add(
-          new Log(CaseResult.RESPONSE_FILE, cut(stored.read(CaseResult.RESPONSE_FILE), room / 20)));
+      String testLog = without(quotes, RunStore.readText(stored, "validation.log"));
+      logs.add(new Log("validation.log", cut(testLog, room / 4)));
+      logs.add(Log.read(stored, CaseResult.RESPONSE_FILE, room / 20));
+      logs.add(Log.read(stored, TrialLogs.AGENT_LOG, room / 5));
+      diff = cut(RunStore.readText(stored, "solution.diff"), room / 4);
       explanation = Optional.of(explainer.of(results, outcome));
-      logs.add(new Log(TrialLogs.AGENT_LOG, cut(stored.read(TrialLogs.AGENT_LOG), room / 5)));
     }
-    logs.add(new Log(TrialLogs.GATEWAY_LOG, cut(stored.read(TrialLogs.GATEWAY_LOG), room / 20)));
+    logs.add(Log.read(stored, TrialLogs.GATEWAY_LOG, room / 20));
     logs.removeIf(log -> log.text().isEmpty());
     // With no reference to say which tests there are, a solution can make up their names.
     boolean namesAreSafe = !"report".equals(result.gradedBy()) || List.of().equals(quotes);

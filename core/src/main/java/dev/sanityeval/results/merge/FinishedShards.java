@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.domain.run.Shard;
 import dev.sanityeval.environment.CommandContext;
-import dev.sanityeval.eval.store.PlanFile;
 import dev.sanityeval.eval.store.RunRecord;
+import dev.sanityeval.eval.store.RunStore;
 import dev.sanityeval.results.attest.KeyFingerprint;
 import dev.sanityeval.results.attest.Verification;
 import dev.sanityeval.results.attest.Verifier;
@@ -90,7 +90,7 @@ final class FinishedShards {
   }
 
   private static boolean holdsResults(Path folder) {
-    return PlanFile.isIn(folder) || Files.exists(folder.resolve(RunConfig.FILE));
+    return RunStore.isPlan(folder) || Files.exists(folder.resolve(RunConfig.FILE));
   }
 
   private Optional<Part> part(Path folder, @Nullable KeyFingerprint signer) throws IOException {
@@ -107,7 +107,7 @@ final class FinishedShards {
                     .formatted(first.file(), first.detail(), ShellQuoting.quote(name))));
         return Optional.empty();
       }
-      List<RunRecord> runs = RunRecord.readAll(folder);
+      List<RunRecord> runs = RunStore.readAll(folder);
       Shard shard = runs.getFirst().config().shard();
       if (shard == null
           || !shard.exists()
@@ -152,8 +152,8 @@ final class FinishedShards {
   }
 
   private static List<String> members(Part part) {
-    return PlanFile.isIn(part.folder())
-        ? part.runs().stream().map(run -> FileOps.name(run.folder())).toList()
+    return RunStore.isPlan(part.folder())
+        ? part.runs().stream().map(RunRecord::name).toList()
         : List.of(part.common().agent());
   }
 

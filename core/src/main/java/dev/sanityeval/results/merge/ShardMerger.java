@@ -9,6 +9,7 @@ import dev.sanityeval.eval.EvalService;
 import dev.sanityeval.eval.store.Journal;
 import dev.sanityeval.eval.store.PlanFile;
 import dev.sanityeval.eval.store.RunRecord;
+import dev.sanityeval.eval.store.RunStore;
 import dev.sanityeval.results.attest.KeyFingerprint;
 import dev.sanityeval.results.attest.ResultFiles;
 import dev.sanityeval.support.errors.InputException;
@@ -67,7 +68,7 @@ public final class ShardMerger {
             .map(FinishedShards.Part::common)
             .min(Comparator.comparing(RunConfig::createdAt))
             .orElseThrow();
-    boolean several = PlanFile.isIn(first.folder());
+    boolean several = RunStore.isPlan(first.folder());
     Files.createDirectories(output);
     try {
       for (int index = 0; index < first.runs().size(); index++) {
@@ -80,9 +81,9 @@ public final class ShardMerger {
       }
       if (several) {
         DurableFiles.write(
-            output.resolve(PlanFile.FILE), Json.pretty(PlanFile.read(first.folder())));
+            output.resolve(PlanFile.FILE), Json.pretty(RunStore.readPlan(first.folder())));
       }
-      List<RunRecord> runs = RunRecord.readAll(FileOps.real(output));
+      List<RunRecord> runs = RunStore.readAll(FileOps.real(output));
       publisher.publish(output, runs);
       return runs;
     } catch (IOException | RuntimeException e) {

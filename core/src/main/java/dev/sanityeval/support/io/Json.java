@@ -58,7 +58,7 @@ public final class Json {
                   .withArrayIndenter(new DefaultIndenter("  ", "\n")))
           .build();
 
-  private static final ObjectReader OUTSIDE =
+  private static final ObjectReader FOREIGN_READER =
       MAPPER.reader().without(StreamReadFeature.STRICT_DUPLICATE_DETECTION);
 
   private Json() {}
@@ -112,12 +112,12 @@ public final class Json {
 
   /** Text from outside. Of a key that is given twice, the last counts, as in JavaScript. */
   public static Optional<JsonNode> parse(String text) {
-    return parse(text, OUTSIDE);
+    return parse(text, FOREIGN_READER);
   }
 
   /** As {@link #parseObject}, but refuses a key given twice, which readers may take differently. */
   public static Optional<ObjectNode> parseStrictly(String text) {
-    return parse(text, OUTSIDE.with(StreamReadFeature.STRICT_DUPLICATE_DETECTION))
+    return parse(text, FOREIGN_READER.with(StreamReadFeature.STRICT_DUPLICATE_DETECTION))
         .filter(JsonNode::isObject)
         .map(JsonNode::asObject);
   }
@@ -126,7 +126,7 @@ public final class Json {
   public static Optional<ObjectNode> parseSettings(String text) {
     return parse(
             text,
-            OUTSIDE.withFeatures(
+            FOREIGN_READER.withFeatures(
                 JsonReadFeature.ALLOW_JAVA_COMMENTS, JsonReadFeature.ALLOW_TRAILING_COMMA))
         .filter(JsonNode::isObject)
         .map(JsonNode::asObject);
@@ -149,27 +149,33 @@ public final class Json {
     }
   }
 
+  public static <T> T read(String where, byte[] json, Class<T> type) {
+    return read(where, json, UnaryOperator.identity(), type);
+  }
+
   /**
-   * Reads one of our own documents.
+   * Reads one of our own documents. Every field of the record must be in it.
    *
+   * @param upgrade brings a document of an older release up to date
    * @throws InputException if it is damaged, or of a format that this release does not know
    */
-  public static <T> T read(String where, byte[] json, Class<T> type) {
+  public static <T> T read(
+      String where, byte[] json, UnaryOperator<JsonNode> upgrade, Class<T> type) {
     try {
       JsonNode tree = MAPPER.readTree(json);
       JsonNode version = tree.path("format_version");
       if (!version.isInt()) {
         throw new InputException(where + ": has no format_version, so sanity did not write it.");
       }
-      if (version.asInt() > FORMAT_VERSION) {
+      if (isOfLaterFormat(tree)) {
         throw new InputException(
             "%s: is in format %d, and this release reads up to %d. Use a newer sanity."
                 .formatted(where, version.asInt(), FORMAT_VERSION));
       }
-      T record = MAPPER.treeToValue(tree, type);
-      Optional<String> flaw = RecordValidator.flaw("it", record);
-      if (flaw.isPresent()) {
-        throw damaged(where, flaw.get());
+      T record = MAPPER.treeToValue(upgrade.apply(tree), type);
+      Optional<String> invalid = RecordValidator.firstInvalid("it", record);
+      if (invalid.isPresent()) {
+        throw damaged(where, invalid.get());
       }
       return record;
     } catch (JacksonException e) {
@@ -179,7 +185,14 @@ public final class Json {
     }
   }
 
-  public static InputException damaged(String where, String how) {
+  public static boolean isOfLaterFormat(JsonNode document) {
+    return document.path("format_version").asInt(0) > FORMAT_VERSION;
+  }
+
+  /**
+   * @param where a path, or any other place as it should be printed
+   */
+  public static InputException damaged(Object where, String how) {
     return new InputException(
         "%s: is damaged (%s). Restore it from a copy."
             .formatted(where, Wording.shorten(Wording.oneLine(how), 200)));

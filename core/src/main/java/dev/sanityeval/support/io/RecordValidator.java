@@ -11,7 +11,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * JSON can put a null, or a number too large for a double, anywhere, whatever a record declares.
+ * Finds a null in a field that is not nullable, or a number too large for a double. Jackson accepts
+ * both.
  */
 final class RecordValidator {
   private record Field(String key, Method accessor, boolean nullable) {}
@@ -35,26 +36,28 @@ final class RecordValidator {
         component.getAnnotatedType().isAnnotationPresent(Nullable.class));
   }
 
-  /** The first such value, in words. */
-  static Optional<String> flaw(String key, @Nullable Object value) {
+  /** Describes the first such value. */
+  static Optional<String> firstInvalid(String key, @Nullable Object value) {
     return switch (value) {
       case null -> Optional.of(key + " holds null");
       case Double number when !Double.isFinite(number) -> Optional.of(key + " holds " + number);
       case Collection<?> items ->
-          items.stream().flatMap(item -> flaw(key, item).stream()).findFirst();
-      case Map<?, ?> map -> flaw(key, map.values());
+          items.stream().flatMap(item -> firstInvalid(key, item).stream()).findFirst();
+      case Map<?, ?> map -> firstInvalid(key, map.values());
       case Record record ->
           FIELDS.get(record.getClass()).stream()
-              .flatMap(field -> flaw(record, field).stream())
+              .flatMap(field -> firstInvalid(record, field).stream())
               .findFirst();
       default -> Optional.empty();
     };
   }
 
-  private static Optional<String> flaw(Record record, Field field) {
+  private static Optional<String> firstInvalid(Record record, Field field) {
     try {
       Object value = field.accessor().invoke(record);
-      return value == null && field.nullable() ? Optional.empty() : flaw(field.key(), value);
+      return value == null && field.nullable()
+          ? Optional.empty()
+          : firstInvalid(field.key(), value);
     } catch (ReflectiveOperationException e) {
       throw new LinkageError(field.key(), e);
     }

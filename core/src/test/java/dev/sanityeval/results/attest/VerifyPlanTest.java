@@ -3,6 +3,7 @@ package dev.sanityeval.results.attest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sanityeval.eval.store.PlanFile;
+import dev.sanityeval.eval.store.RunStore;
 import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.io.Json;
 import dev.sanityeval.testing.ProjectTest;
@@ -48,7 +49,7 @@ class VerifyPlanTest extends ProjectTest {
   @Test
   void repeatsCanBeNeitherDroppedNorMovedToAnotherAgent() throws IOException {
     project.eval("noop,reference", "--repeat 2").exits(0);
-    List<PlanFile.Member> runs = PlanFile.read(project.dir.resolve("out")).runs();
+    List<PlanFile.Member> runs = RunStore.readPlan(project.dir.resolve("out")).runs();
     project.write(
         "out/plan.json",
         Json.pretty(new PlanFile(1, Stream.of(0, 3, 2, 1).map(runs::get).toList())));

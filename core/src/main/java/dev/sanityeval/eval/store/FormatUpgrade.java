@@ -1,0 +1,32 @@
+package dev.sanityeval.eval.store;
+
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.POJONode;
+
+/**
+ * The only place that knows older formats of stored runs. {@link RunStore} passes each document
+ * through it before binding it to a record, and before {@code verify} compares it with what this
+ * release would write. The files on disk never change, so their hashes and signatures hold.
+ *
+ * <p>Every field of a record is required. So when you add a field to a stored file, add a migration
+ * here that puts it into the documents that lack it: the value that is true of an older run, or
+ * {@link #NOT_RECORDED}. StoredFormatTest fails until you do.
+ */
+public final class FormatUpgrade {
+  /**
+   * Stands for a figure that an older release did not write into a file that {@code verify}
+   * recomputes, such as summary.json. It matches any value.
+   */
+  public static final JsonNode NOT_RECORDED = new POJONode("not recorded");
+
+  private FormatUpgrade() {}
+
+  /**
+   * Format 1 is the only format and has every current field, so no document needs a migration.
+   *
+   * @param file the file's name, such as {@code summary.json}; a JSONL file comes a line at a time
+   */
+  static JsonNode apply(String file, JsonNode stored) {
+    return stored;
+  }
+}
