@@ -10,7 +10,7 @@ import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.domain.trial.Isolation;
 import dev.sanityeval.eval.WorkerTrialRunner;
 import dev.sanityeval.eval.plan.Plan;
-import dev.sanityeval.gateway.policy.PolicyFile;
+import dev.sanityeval.eval.plan.RunOptions;
 import dev.sanityeval.support.io.Blake3;
 import dev.sanityeval.support.io.FileData;
 import dev.sanityeval.support.io.FileOps;
@@ -51,10 +51,10 @@ record ClusterJob(String nonce, Isolation.Backend sandbox, List<RunConfig> agent
               for (int agentIndex = 0; agentIndex < agents.size(); agentIndex++) {
                 RunConfig.Sources sources = agents.get(agentIndex).sources();
                 Set<String> named = new TreeSet<>();
-                Optional.ofNullable(sources.mock()).ifPresent(named::add);
-                Optional.ofNullable(sources.policyFlag()).ifPresent(named::add);
+                Optional.ofNullable(sources.agent().mock()).ifPresent(named::add);
+                Optional.ofNullable(sources.policy().file()).ifPresent(named::add);
                 for (String file : named) {
-                  if (!PolicyFile.SHIPPED.contains(file)) {
+                  if (!PolicyOptions.SHIPPED.contains(file)) {
                     archive.add(copyOf(file, agentIndex), FileData.read(Path.of(file)));
                   }
                 }
@@ -96,18 +96,22 @@ record ClusterJob(String nonce, Isolation.Backend sandbox, List<RunConfig> agent
     ChunkedArchive.unpackWithLinks(store, files, folder);
     List<WorkerTrialRunner.AgentSpec> unpacked = new ArrayList<>();
     for (RunConfig config : agents) {
-      String mock = config.sources().mock();
-      String policy = config.sources().policyFlag();
-      int agentIndex = unpacked.size();
+      RunOptions options = RunOptions.of(config);
+      String mock = options.agent().mock();
+      String policy = options.policy().file();
+      if (mock != null) {
+        mock = folder.resolve(copyOf(mock, unpacked.size())).toString();
+      }
+      if (policy != null && !PolicyOptions.SHIPPED.contains(policy)) {
+        policy = folder.resolve(copyOf(policy, unpacked.size())).toString();
+      }
       unpacked.add(
           new WorkerTrialRunner.AgentSpec(
               config,
-              mock == null ? null : folder.resolve(copyOf(mock, agentIndex)),
-              new PolicyOptions(
-                  policy == null || PolicyFile.SHIPPED.contains(policy)
-                      ? policy
-                      : folder.resolve(copyOf(policy, agentIndex)).toString(),
-                  config.sources().roleFlag())));
+              options.withAgent(
+                  config.agent(),
+                  options.agent().withMock(mock),
+                  new PolicyOptions(policy, options.policy().role()))));
     }
     return unpacked;
   }

@@ -10,13 +10,13 @@ import dev.sanityeval.cluster.ClusterMessages.Topic;
 import dev.sanityeval.domain.run.ClusterAddress;
 import dev.sanityeval.domain.run.PolicySnapshot;
 import dev.sanityeval.domain.run.RunConfig;
+import dev.sanityeval.domain.run.ScheduleOptions;
 import dev.sanityeval.domain.trial.Isolation;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.eval.ExecutionTarget;
 import dev.sanityeval.eval.TrialExecutor;
 import dev.sanityeval.eval.plan.AgentDescriptor;
 import dev.sanityeval.eval.plan.Plan;
-import dev.sanityeval.eval.schedule.Scheduler;
 import dev.sanityeval.eval.trial.RunListener;
 import dev.sanityeval.gateway.llm.MockScript;
 import dev.sanityeval.support.errors.EnvironmentException;
@@ -89,14 +89,14 @@ final class Coordinator implements ExecutionTarget {
   @Override
   public Plan place(Plan plan, @Nullable Integer parallel) {
     int slots = discovery.present().values().stream().mapToInt(Hello::slots).sum();
-    int atATime = requireNonNullElse(parallel, Math.clamp(slots, 1, Scheduler.MAX_PARALLEL));
+    int atATime = requireNonNullElse(parallel, Math.clamp(slots, 1, ScheduleOptions.MAX_PARALLEL));
     PolicySnapshot theirs = profiles.values().iterator().next().policySnapshot();
     return plan.with(
         config -> config.toCluster(server.clusterAddress(), atATime, under(config, theirs)));
   }
 
   private static PolicySnapshot under(RunConfig config, PolicySnapshot workers) {
-    PolicySnapshot own = requireNonNullElse(config.policySnapshot(), PolicySnapshot.NONE);
+    PolicySnapshot own = config.policySnapshot();
     if (own.hooksHash() != null && !own.hooksHash().equals(workers.hooksHash())) {
       throw new InputException(
           "your hooks are not the workers', and would not run. Put them into each worker's configuration, or take them out of yours.");

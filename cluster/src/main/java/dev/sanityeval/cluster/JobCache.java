@@ -145,11 +145,11 @@ final class JobCache implements Closeable {
       ClusterJob wanted = ClusterJob.fetch(job, store);
       for (RunConfig config : wanted.agents()) {
         requirePermits(config.agent(), config.capabilities());
-        if (config.noSandbox() != terms.noSandbox()) {
+        if (config.trial().noSandbox() != terms.noSandbox()) {
           throw new InputException(
               "only one of this worker and the run has --no-sandbox. Give it to both, or to neither.");
         }
-        caps = config.runCaps();
+        caps = config.schedule().caps();
       }
       List<Path> secrets = new ArrayList<>(List.of(scratch.root()));
       if (store instanceof FolderStore(Path root)) {

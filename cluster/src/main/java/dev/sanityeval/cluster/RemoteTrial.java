@@ -63,7 +63,8 @@ final class RemoteTrial {
     this.request = request;
     this.listener = listener;
     betweenLooks =
-        Duration.ofMillis(Math.max(1000, 1000L * plan.common().parallel() / LOOKS_A_SECOND));
+        Duration.ofMillis(
+            Math.max(1000, 1000L * plan.common().schedule().trialsAtATime() / LOOKS_A_SECOND));
   }
 
   /**

@@ -8,6 +8,7 @@ import dev.sanityeval.domain.trial.JournalEntry;
 import dev.sanityeval.eval.TrialExecutor;
 import dev.sanityeval.eval.plan.AgentDescriptor;
 import dev.sanityeval.eval.plan.Plan;
+import dev.sanityeval.eval.schedule.Scheduler;
 import dev.sanityeval.eval.store.TrialFolder;
 import dev.sanityeval.eval.trial.CircuitBreaker;
 import dev.sanityeval.eval.trial.ResumeGuard;
@@ -59,9 +60,10 @@ final class RemoteTrialExecutor implements TrialExecutor {
   }
 
   @Override
-  public Optional<Quota> quota(Plan.Trial trial) {
+  public Scheduler.Lane lane(Plan.Trial trial) {
     return Optional.ofNullable(profiles.get(trial.resolvedAgent().selection()))
-        .flatMap(profile -> Optional.ofNullable(profile.quota()));
+        .map(AgentDescriptor::lane)
+        .orElse(Scheduler.Lane.OPEN);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.sanityeval.agent;
 
+import dev.sanityeval.domain.run.ResumeCondition;
 import dev.sanityeval.environment.sandbox.HostServices;
 import dev.sanityeval.environment.sandbox.Mount;
 import dev.sanityeval.environment.sandbox.ResourceLimits;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param selection with the configuration's values where no flag was given
  * @param provider the one whose limits it shares, even if it gets there by a login
  * @param meteredModel the model's name at its provider, if its calls go through the gateway to one
- * @param conditions what must stay the same for a run to be resumed, by a name fit for a message
+ * @param conditions what must stay the same for a run to be resumed
  * @param redactor knows every secret that the agent or its provider has
  */
 public record ResolvedAgent(
@@ -30,7 +31,7 @@ public record ResolvedAgent(
     Optional<String> meteredModel,
     @Nullable Integer timeoutSeconds,
     boolean promptInArgument,
-    Map<String, String> conditions,
+    Map<ResumeCondition, String> conditions,
     Redactor redactor,
     Starter starter) {
   /** How an agent gets to a model. */

@@ -1,5 +1,6 @@
 package dev.sanityeval.cli;
 
+import dev.sanityeval.domain.run.TaskOptions;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.eval.plan.BatchFile;
 import dev.sanityeval.eval.plan.RunOptions;
@@ -33,7 +34,15 @@ final class BatchCommand implements CliCommand.CollectsProblems {
 
   @Override
   public int run(CommandContext context, Terminal terminal, Problems problems) throws IOException {
-    RunOptions options = flags.options(context.environment(), problems);
+    RunOptions options =
+        flags.options(
+            null,
+            new ModelFlags(),
+            TaskOptions.NONE,
+            flags.forTasks,
+            null,
+            context.environment(),
+            problems);
     if (file == null && flags.resume == null) {
       throw new InputException(
           "--config: is missing. Name a TOML file with a [[runs]] table for each agent.");

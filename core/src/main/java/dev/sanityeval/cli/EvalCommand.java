@@ -1,5 +1,6 @@
 package dev.sanityeval.cli;
 
+import dev.sanityeval.domain.run.TaskOptions;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.eval.plan.RunOptions;
 import dev.sanityeval.eval.plan.RunRequest;
@@ -66,11 +67,14 @@ final class EvalCommand implements CliCommand.CollectsProblems {
   @Override
   public int run(CommandContext context, Terminal terminal, Problems problems) throws IOException {
     RunOptions options =
-        models.choose(
-            flags
-                .options(context.environment(), problems)
-                .selecting(tier, languages, difficulties, tasks),
-            agent);
+        flags.options(
+            agent,
+            models,
+            new TaskOptions(tier, languages, difficulties, tasks),
+            flags.forTasks,
+            null,
+            context.environment(),
+            problems);
     return new PlanRunner(flags, context, terminal)
         .run(RunRequest.split(options, flags.repeat, problems), problems);
   }

@@ -1,6 +1,5 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.eval.plan.RunOptions;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -24,8 +23,4 @@ final class ModelFlags {
       paramLabel = "NAME",
       description = "In place of the agent's own provider.")
   @Nullable String provider;
-
-  RunOptions choose(RunOptions options, @Nullable String agent) {
-    return options.forAgent(agent, model, reasoning, provider);
-  }
 }

@@ -1,20 +1,40 @@
 package dev.sanityeval.cli;
 
+import dev.sanityeval.domain.run.AgentOptions;
 import dev.sanityeval.domain.run.CaseOptions;
 import dev.sanityeval.domain.run.PolicyOptions;
+import dev.sanityeval.domain.run.ScheduleOptions;
+import dev.sanityeval.domain.run.TaskOptions;
+import dev.sanityeval.domain.run.TrialOptions;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.eval.ExecutionTarget;
 import dev.sanityeval.eval.plan.RunOptions;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.errors.Problems;
-import java.nio.file.Path;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The flags that {@code eval}, {@code batch} and {@code test} share. */
+/** The flags of {@code eval}, {@code batch} and {@code test} that become {@link RunOptions}. */
 class PlanFlags {
+  /** The flags that {@code test} does not have. */
+  static final class ForTasks {
+    @Option(
+        names = "--max-attempts",
+        paramLabel = "N",
+        description = "Let the agent try again after failed public tests. Default: 1.")
+    @Nullable Integer maxAttempts;
+
+    @Option(names = "--legacy", description = "Put the hidden tests in the workspace.")
+    boolean legacy;
+
+    @Option(
+        names = "--mock",
+        paramLabel = "SCRIPT",
+        description = "Replace the model with a YAML script.")
+    @Nullable String mock;
+  }
+
   @Option(
       names = "--repeat",
       paramLabel = "N",
@@ -78,13 +98,13 @@ class PlanFlags {
     return ExecutionTarget.LOCAL;
   }
 
-  /** For no agent yet, and with no selection of tasks. */
   RunOptions options(
-      ProcessEnvironment environment,
-      boolean legacy,
-      @Nullable Path mock,
-      @Nullable Integer maxAttempts,
+      @Nullable String agent,
+      ModelFlags models,
+      TaskOptions tasks,
+      ForTasks forTasks,
       @Nullable CaseOptions cases,
+      ProcessEnvironment environment,
       Problems problems) {
     sandbox.check(problems);
     minimum.check(problems);
@@ -97,26 +117,20 @@ class PlanFlags {
         && !environment.path(output).equals(environment.path(resume))) {
       problems.add("--output", "a resumed run stays in its folder. Leave the flag out.");
     }
+    String mock = forTasks.mock == null ? null : environment.path(forTasks.mock).toString();
     return new RunOptions(
-        null,
-        null,
-        null,
-        null,
-        List.of(),
-        List.of(),
-        List.of(),
-        parallel,
-        timeout,
-        keepWorkspaces,
-        legacy,
-        sandbox.none,
-        mock,
-        null,
+        agent,
+        new AgentOptions(mock, models.model, models.reasoning, timeout, models.provider),
         capabilities.capabilities(),
         PolicyOptions.of(policy, role, environment),
-        maxAttempts,
-        caps.ofRun(problems),
-        caps.ofTrial(problems),
+        tasks,
+        new TrialOptions(
+            sandbox.none,
+            forTasks.legacy,
+            keepWorkspaces,
+            forTasks.maxAttempts,
+            caps.ofTrial(problems)),
+        new ScheduleOptions(parallel, caps.ofRun(problems)),
         cases);
   }
 }

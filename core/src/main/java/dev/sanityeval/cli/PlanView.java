@@ -1,11 +1,9 @@
 package dev.sanityeval.cli;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.sanityeval.domain.run.CaseOptions;
 import dev.sanityeval.domain.run.ClusterAddress;
-import dev.sanityeval.domain.run.PolicySnapshot;
 import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.domain.task.Task;
 import dev.sanityeval.eval.plan.Plan;
@@ -64,12 +62,9 @@ final class PlanView {
                 .collect(joining(", ")),
             cases == null
                 ? Wording.count(tasks, "task")
-                : Wording.count(tasks, "case")
-                    + " in "
-                    + cases.runConditions().mode().label()
-                    + " mode",
+                : Wording.count(tasks, "case") + " in " + cases.effectiveMode().label() + " mode",
             plan.runs().size() > 1 ? " (" + Wording.count(plan.trials().size(), "trial") + ")" : "",
-            plan.common().parallel(),
+            plan.common().schedule().trialsAtATime(),
             where(plan));
   }
 
@@ -78,7 +73,7 @@ final class PlanView {
     if (clusterAddress != null) {
       return "on the workers of " + clusterAddress.address();
     }
-    return plan.common().noSandbox()
+    return plan.common().trial().noSandbox()
         ? "with no sandbox"
         : switch (plan.settings().sandbox().backend()) {
           case AUTO -> "in a sandbox";
@@ -99,24 +94,21 @@ final class PlanView {
               .formatted(
                   Wording.count(
                       plan.runs().stream()
-                          .mapToInt(run -> run.config().maxAttempts())
+                          .mapToInt(run -> run.config().trial().attempts())
                           .max()
                           .orElseThrow(),
                       "attempt"),
                   plan.trials().stream()
-                      .mapToLong(trial -> trial.run().config().maxAttempts())
+                      .mapToLong(trial -> trial.run().config().trial().attempts())
                       .sum()));
     }
-    addIfAny("Caps of the run: ", plan.common().runCaps().phrases(), terms);
+    addIfAny("Caps of the run: ", plan.common().schedule().caps().phrases(), terms);
     List<List<Plan.Run>> agents = agents(plan);
     for (List<Plan.Run> runs : agents) {
       RunConfig config = runs.getFirst().config();
       String who = agents.size() > 1 ? " for " + name(runs.getFirst()) : "";
-      addIfAny("Caps of each trial" + who + ": ", config.trialCaps().phrases(), terms);
-      addIfAny(
-          "Held to" + who + ": ",
-          requireNonNullElse(config.policySnapshot(), PolicySnapshot.NONE).phrases(),
-          terms);
+      addIfAny("Caps of each trial" + who + ": ", config.trial().caps().phrases(), terms);
+      addIfAny("Held to" + who + ": ", config.policySnapshot().phrases(), terms);
       addIfAny("Allowed" + who + ": ", config.capabilities().flags(), terms);
     }
     return terms;

@@ -5,7 +5,6 @@ import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.eval.ClusterProvider;
 import dev.sanityeval.eval.ExecutionTarget;
-import dev.sanityeval.eval.plan.RunOptions;
 import dev.sanityeval.eval.store.RunStore;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.errors.Problems;
@@ -15,26 +14,12 @@ import dev.sanityeval.support.io.Json;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.UUID;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The flags of a plan whose trials are tasks: those of {@code eval} and {@code batch}. */
 final class TaskPlanFlags extends PlanFlags {
-  @Option(
-      names = "--max-attempts",
-      paramLabel = "N",
-      description = "Let the agent try again after failed public tests. Default: 1.")
-  @Nullable Integer maxAttempts;
-
-  @Option(names = "--legacy", description = "Put the hidden tests in the workspace.")
-  boolean legacy;
-
-  @Option(
-      names = "--mock",
-      paramLabel = "SCRIPT",
-      description = "Let a YAML script stand in for the model.")
-  @Nullable String mock;
+  @Mixin ForTasks forTasks;
 
   @Mixin ClusterFlags cluster;
 
@@ -72,16 +57,5 @@ final class TaskPlanFlags extends PlanFlags {
     }
     problems.throwIfAny();
     return ClusterProvider.load().connect(context, clusterAddress.get());
-  }
-
-  /** For no agent yet, and with no selection of tasks. */
-  RunOptions options(ProcessEnvironment environment, Problems problems) {
-    return options(
-        environment,
-        legacy,
-        mock == null ? null : environment.path(mock),
-        maxAttempts,
-        null,
-        problems);
   }
 }

@@ -1,6 +1,7 @@
 package dev.sanityeval.cli;
 
 import dev.sanityeval.domain.run.CaseOptions;
+import dev.sanityeval.domain.run.TaskOptions;
 import dev.sanityeval.domain.trial.CaseMode;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.eval.plan.RunOptions;
@@ -101,9 +102,14 @@ final class TestCommand implements CliCommand.CollectsProblems {
             latencyScale,
             judgeModel);
     RunOptions options =
-        models.choose(
-            flags.options(environment, false, null, null, cases, problems),
-            agent == null && flags.resume == null ? "native" : agent);
+        flags.options(
+            agent == null && flags.resume == null ? "native" : agent,
+            models,
+            TaskOptions.NONE,
+            new PlanFlags.ForTasks(),
+            cases,
+            environment,
+            problems);
     return new PlanRunner(flags, context, terminal)
         .run(RunRequest.split(options, flags.repeat, problems), problems);
   }

@@ -3,9 +3,9 @@ package dev.sanityeval.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sanityeval.domain.run.ClusterAddress;
+import dev.sanityeval.domain.run.ScheduleOptions;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.eval.ClusterProvider;
-import dev.sanityeval.eval.schedule.Scheduler;
 import dev.sanityeval.support.errors.Problems;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -45,9 +45,7 @@ final class WorkerCommand implements CliCommand {
     Problems problems = new Problems();
     sandbox.check(problems);
     int slots = requireNonNullElse(parallel, Runtime.getRuntime().availableProcessors());
-    if (slots < 1 || slots > Scheduler.MAX_PARALLEL) {
-      problems.add("--parallel", "must be from 1 to " + Scheduler.MAX_PARALLEL + ".");
-    }
+    ScheduleOptions.checkParallel(slots, problems);
     if (cluster.address == null) {
       problems.add(
           "--temporal", "is missing. Name the Temporal server, as in --temporal localhost:7233.");

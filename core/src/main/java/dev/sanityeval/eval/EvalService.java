@@ -8,6 +8,7 @@ import dev.sanityeval.domain.run.Shard;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.eval.plan.Plan;
 import dev.sanityeval.eval.plan.Planner;
+import dev.sanityeval.eval.plan.RunOptions;
 import dev.sanityeval.eval.plan.RunRequest;
 import dev.sanityeval.eval.store.PlanFolder;
 import dev.sanityeval.eval.store.RunFolder;
@@ -23,7 +24,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out {@code eval} and {@code batch}: a new plan, or the rest of an earlier one. */
@@ -99,7 +102,9 @@ public final class EvalService {
           output != null
               ? output
               : RunFolder.claim(context.environment().path(CommandContext.RESULTS_FOLDER), name);
-      try (PlanFolder folder = PlanFolder.create(path, plan)) {
+      Map<String, RunConfig> configs = new LinkedHashMap<>();
+      plan.runs().forEach(run -> configs.put(run.name(), run.config()));
+      try (PlanFolder folder = PlanFolder.create(path, configs)) {
         return finish(execution, folder);
       }
     }
@@ -147,7 +152,7 @@ public final class EvalService {
       RunFolder.objection(output).ifPresent(objection -> problems.add("--output", objection));
     }
     Plan whole = plan(context, requests, problems, missing);
-    return shard == null ? whole : shard.of(whole);
+    return shard == null ? whole : whole.with(config -> config.toShard(shard));
   }
 
   private Plan plan(
@@ -155,7 +160,7 @@ public final class EvalService {
       throws IOException {
     return target.place(
         new Planner(from, target, problems).plan(requests, missing),
-        requests.getFirst().options().parallel());
+        requests.getFirst().options().schedule().parallel());
   }
 
   private Plan replan(
@@ -171,7 +176,10 @@ public final class EvalService {
             "--resume: the agents or the repeats differ from those that the run began with. Leave those flags out, or start a new run.");
       }
       requests.add(
-          new RunRequest(given.options().over(repeats.getFirst().config()), repeats.size(), ""));
+          new RunRequest(
+              given.options().over(RunOptions.of(repeats.getFirst().config())),
+              repeats.size(),
+              null));
     }
     Shard part = saved.getFirst().config().shard();
     if (shard != null && !shard.equals(part)) {
@@ -180,7 +188,7 @@ public final class EvalService {
           "the run is " + (part == null ? "no shard" : "shard " + part) + ". Leave the flag out.");
     }
     Plan whole = plan(original(saved.getFirst().config().sources()), requests, problems, missing);
-    Plan plan = part == null ? whole : part.of(whole);
+    Plan plan = part == null ? whole : whole.with(config -> config.toShard(part));
     for (Plan.Run run : plan.runs()) {
       for (String change : saved.get(run.index()).config().changesIn(run.config())) {
         problems.add("--resume", change + " since the run began. Put it back, or start a new run.");

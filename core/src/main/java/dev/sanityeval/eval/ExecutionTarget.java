@@ -1,31 +1,16 @@
 package dev.sanityeval.eval;
 
-import dev.sanityeval.agent.AgentSelection;
-import dev.sanityeval.agent.ResolvedAgent;
-import dev.sanityeval.agent.catalog.AgentResolver;
+import dev.sanityeval.eval.plan.AgentChooser;
 import dev.sanityeval.eval.plan.Plan;
 import dev.sanityeval.eval.trial.RunListener;
-import dev.sanityeval.gateway.llm.MockScript;
-import dev.sanityeval.support.errors.Problems;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Where a plan's trials run: this machine, unless a method is overridden. */
-public interface ExecutionTarget extends AutoCloseable {
+public interface ExecutionTarget extends AgentChooser, AutoCloseable {
   ExecutionTarget LOCAL = new ExecutionTarget() {};
-
-  /** As {@link AgentResolver#choose}, which knows this machine's agents. */
-  default Optional<ResolvedAgent> choose(
-      AgentResolver own,
-      AgentSelection selection,
-      @Nullable MockScript mock,
-      Problems problems,
-      Problems missing) {
-    return own.choose(selection, mock, problems, missing);
-  }
 
   /**
    * The plan as it is to run here.

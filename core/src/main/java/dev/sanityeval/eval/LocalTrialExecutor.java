@@ -6,6 +6,7 @@ import dev.sanityeval.agent.Agent;
 import dev.sanityeval.domain.trial.Isolation;
 import dev.sanityeval.domain.trial.JournalEntry;
 import dev.sanityeval.environment.engine.ContainerImage;
+import dev.sanityeval.eval.plan.AgentDescriptor;
 import dev.sanityeval.eval.plan.Plan;
 import dev.sanityeval.eval.schedule.Scheduler;
 import dev.sanityeval.eval.store.TrialFolder;
@@ -41,7 +42,7 @@ final class LocalTrialExecutor implements TrialExecutor {
     this.services = services;
     preflight = new PreflightChecks(plan.context(), plan.settings());
     preflight.requireRoom();
-    if (!plan.common().noSandbox() && !services.runtime().backend().usesImages()) {
+    if (!plan.common().trial().noSandbox() && !services.runtime().backend().usesImages()) {
       preflight.requireIsolation(services.runtime(), null, List.of());
     }
     runner = new TrialRunner(plan.context(), services, listener);
@@ -62,7 +63,7 @@ final class LocalTrialExecutor implements TrialExecutor {
     List<Path> hidden = new ArrayList<>(secrets);
     plan.runs().forEach(run -> hidden.addAll(run.runPolicy().files()));
     // A script holds the answers that it will have the agent write.
-    Stream.ofNullable(plan.common().sources().mock()).map(Path::of).forEach(hidden::add);
+    Stream.ofNullable(plan.common().sources().agent().mock()).map(Path::of).forEach(hidden::add);
     plan.trials().stream()
         .flatMap(trial ->
             trial.setup().stream().flatMap(setup -> setup.secrets(trial.resolvedAgent().name())))
@@ -70,7 +71,11 @@ final class LocalTrialExecutor implements TrialExecutor {
         .forEach(hidden::add);
     TrialServices services =
         TrialServices.open(
-            plan.context(), plan.settings(), plan.shares(), plan.common().noSandbox(), hidden);
+            plan.context(),
+            plan.settings(),
+            plan.shares(),
+            plan.common().trial().noSandbox(),
+            hidden);
     try {
       return new LocalTrialExecutor(plan, services, listener);
     } catch (IOException | RuntimeException e) {
@@ -104,8 +109,8 @@ final class LocalTrialExecutor implements TrialExecutor {
   }
 
   @Override
-  public Optional<Quota> quota(Plan.Trial trial) {
-    return Quota.of(trial.resolvedAgent());
+  public Scheduler.Lane lane(Plan.Trial trial) {
+    return AgentDescriptor.laneOf(trial.resolvedAgent());
   }
 
   @Override

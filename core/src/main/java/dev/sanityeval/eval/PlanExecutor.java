@@ -42,7 +42,8 @@ final class PlanExecutor {
                     .collect(
                         Collectors.groupingBy(entry -> entry.result().id(), Collectors.counting())))
             .toList();
-    List<CircuitBreaker> breakers = CircuitBreaker.forEachAgent(plan.common().runCaps(), before);
+    List<CircuitBreaker> breakers =
+        CircuitBreaker.forEachAgent(plan.common().schedule().caps(), before);
     ResumeGuard resumeGuard = new ResumeGuard(before);
     Processes processes = plan.context().processes();
     listener.started(pending, folder.path(), plan.trials().size() - pending.trials().size());
@@ -50,8 +51,8 @@ final class PlanExecutor {
       executor.prepare(pending.trials(), resumeGuard, folder.path());
       Scheduler.each(
           pending.trials(),
-          plan.common().parallel(),
-          this::lane,
+          plan.common().schedule().trialsAtATime(),
+          executor::lane,
           trial -> {
             processes.checkCancelled();
             CircuitBreaker breaker = breakers.get(trial.run().agentIndex());
@@ -73,13 +74,6 @@ final class PlanExecutor {
         .flatMap(agentIndex -> breakers.get(agentIndex).reason().stream())
         .distinct()
         .toList();
-  }
-
-  private Scheduler.Lane lane(Plan.Trial trial) {
-    return executor
-        .quota(trial)
-        .map(quota -> new Scheduler.Lane(quota.provider(), quota.parallel()))
-        .orElse(Scheduler.Lane.OPEN);
   }
 
   private void runOne(Plan.Trial trial, RunFolder folder, long earlierTries, CircuitBreaker breaker)

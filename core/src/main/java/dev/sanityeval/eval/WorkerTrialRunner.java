@@ -2,7 +2,6 @@ package dev.sanityeval.eval;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sanityeval.domain.run.PolicyOptions;
 import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.domain.trial.Isolation;
 import dev.sanityeval.domain.trial.JournalEntry;
@@ -30,17 +29,15 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** This machine, ready to run single trials of a plan that another machine schedules. */
 public final class WorkerTrialRunner implements Closeable {
   /**
    * One agent of the plan.
    *
-   * @param mock this machine's copy of its script
-   * @param policy with this machine's copy of its file
+   * @param options those of the configuration, but with this machine's copy of each file
    */
-  public record AgentSpec(RunConfig config, @Nullable Path mock, PolicyOptions policy) {}
+  public record AgentSpec(RunConfig config, RunOptions options) {}
 
   private record Key(int agentIndex, String task) {}
 
@@ -80,10 +77,7 @@ public final class WorkerTrialRunner implements Closeable {
         problems);
     problems.throwIfAny();
     List<RunRequest> requests =
-        agents.stream()
-            .map(one ->
-                new RunRequest(RunOptions.with(one.mock(), one.policy()).over(one.config()), 1, ""))
-            .toList();
+        agents.stream().map(one -> new RunRequest(one.options(), 1, null)).toList();
     Plan plan = new Planner(context, ExecutionTarget.LOCAL, problems).plan(requests, problems);
     for (Plan.Run run : plan.runs()) {
       for (String change : agents.get(run.index()).config().changesIn(run.config())) {
@@ -133,7 +127,7 @@ public final class WorkerTrialRunner implements Closeable {
                     0,
                     TrialFolder.prepare(
                         folder, 0, trial.resolvedAgent().redactor(), context.clock()),
-                    new CircuitBreaker(trial.run().config().runCaps(), budget, !unproven)));
+                    new CircuitBreaker(trial.run().config().schedule().caps(), budget, !unproven)));
     context.processes().checkCancelled();
     return entry;
   }

@@ -3,6 +3,7 @@ package dev.sanityeval.agent.cli;
 import dev.sanityeval.agent.AgentSelection;
 import dev.sanityeval.agent.ResolvedAgent;
 import dev.sanityeval.agent.Skills;
+import dev.sanityeval.domain.run.ResumeCondition;
 import dev.sanityeval.gateway.llm.MockScript;
 import dev.sanityeval.support.config.AgentCapabilities;
 import dev.sanityeval.support.config.AgentSettings;
@@ -193,7 +194,7 @@ public record CliAgentResolver(
    * Secrets count by name only, and hosts not at all, so that a run which a bad key or a refused
    * host stopped can be resumed once that is mended.
    */
-  private Map<String, String> conditions(ProcessEnvironment environment, FileTree skills) {
+  private Map<ResumeCondition, String> conditions(ProcessEnvironment environment, FileTree skills) {
     Map<String, String> env = new TreeMap<>();
     agent
         .main()
@@ -207,7 +208,7 @@ public record CliAgentResolver(
               secret ? "" : new Problems().attempt(() -> value.expand(environment)).orElse(""));
         });
     return Map.of(
-        "the agent's command line",
+        ResumeCondition.AGENT_COMMAND,
         Blake3.of(
             Json.compact(
                 List.of(
@@ -216,17 +217,17 @@ public record CliAgentResolver(
                     agent.modelFlag(),
                     agent.reasoningFlag(),
                     agent.promptPrefix()))),
-        "the agent's env",
+        ResumeCondition.AGENT_ENV,
         Blake3.of(Json.compact(env)),
-        "the agent's files",
+        ResumeCondition.AGENT_FILES,
         Blake3.of(
             Json.compact(
                 List.of(agent.main().files(), route.overlay().files(), route.overlay().args()))),
-        "the agent's provider",
+        ResumeCondition.AGENT_PROVIDER,
         route.provider().map(ProviderSettings::name).orElse("none"),
-        "the agent's default_timeout",
+        ResumeCondition.AGENT_TIMEOUT,
         String.valueOf(agent.timeoutSeconds()),
-        "the skills",
+        ResumeCondition.SKILLS,
         skills.hash());
   }
 

@@ -3,6 +3,7 @@ package dev.sanityeval.agent.nativeloop;
 import dev.sanityeval.agent.AgentSelection;
 import dev.sanityeval.agent.ModelClient;
 import dev.sanityeval.agent.ResolvedAgent;
+import dev.sanityeval.domain.run.ResumeCondition;
 import dev.sanityeval.gateway.llm.MockScript;
 import dev.sanityeval.support.config.NativeSettings;
 import dev.sanityeval.support.config.ProcessEnvironment;
@@ -72,11 +73,12 @@ public final class NativeAgentResolver {
         own.timeoutSeconds(),
         false,
         Map.of(
-            "the agent's provider", name.provider().map(ProviderSettings::name).orElse("none"),
-            "the provider's api", Wording.nameOf(name.options().api()),
-            "the agent's default_timeout", String.valueOf(own.timeoutSeconds()),
-            "the agent's context_window", Integer.toString(own.contextWindow()),
-            "the agent's max_output_tokens", String.valueOf(own.maxOutputTokens())),
+            ResumeCondition.AGENT_PROVIDER,
+                name.provider().map(ProviderSettings::name).orElse("none"),
+            ResumeCondition.PROVIDER_API, Wording.nameOf(name.options().api()),
+            ResumeCondition.AGENT_TIMEOUT, String.valueOf(own.timeoutSeconds()),
+            ResumeCondition.CONTEXT_WINDOW, Integer.toString(own.contextWindow()),
+            ResumeCondition.MAX_OUTPUT_TOKENS, String.valueOf(own.maxOutputTokens())),
         reached.map(ModelClient::redactor).orElseGet(() -> new Redactor(List.of())),
         runtime ->
             new NativeAgent(

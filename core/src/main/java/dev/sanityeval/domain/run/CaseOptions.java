@@ -3,12 +3,11 @@ package dev.sanityeval.domain.run;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sanityeval.domain.trial.CaseMode;
-import dev.sanityeval.grading.cases.RunConditions;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The flags that only {@code test} has. One that was not given is null, false or empty.
+ * The options that only {@code test} has. One that was not given is null, false or empty.
  *
  * @param paths absolute
  */
@@ -21,21 +20,19 @@ public record CaseOptions(
     @Nullable Double latencyScale,
     @Nullable String judgeModel) {
 
-  public RunConditions runConditions() {
-    return new RunConditions(
-        mode != null ? mode : record ? CaseMode.LIVE : CaseMode.MOCK,
-        requireNonNullElse(latencyScale, 1.0));
+  public CaseMode effectiveMode() {
+    return requireNonNullElse(mode, record ? CaseMode.LIVE : CaseMode.MOCK);
   }
 
-  /** These flags, with a stored run's value for each that was not given. */
-  public CaseOptions over(CaseOptions saved) {
+  /** These options, with the other's value for each that was not given. */
+  public CaseOptions over(CaseOptions other) {
     return new CaseOptions(
-        paths.isEmpty() ? saved.paths : paths,
-        mode != null ? mode : saved.mode,
-        ids.isEmpty() ? saved.ids : ids,
-        tags.isEmpty() ? saved.tags : tags,
-        record || saved.record,
-        latencyScale != null ? latencyScale : saved.latencyScale,
-        judgeModel != null ? judgeModel : saved.judgeModel);
+        paths.isEmpty() ? other.paths : paths,
+        mode != null ? mode : other.mode,
+        ids.isEmpty() ? other.ids : ids,
+        tags.isEmpty() ? other.tags : tags,
+        record || other.record,
+        latencyScale != null ? latencyScale : other.latencyScale,
+        judgeModel != null ? judgeModel : other.judgeModel);
   }
 }

@@ -3,9 +3,9 @@ package dev.sanityeval.domain.run;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a run meets its workers. It holds no secret.
+ * The Temporal server, queue and store through which a run reaches its workers. It has no secret.
  *
- * @param id tells the run from all others on the server
+ * @param id identifies the run on the server
  * @param address of the Temporal server, as {@code HOST:PORT}
  * @param store null for the one that the workers name
  */

@@ -2,13 +2,11 @@ package dev.sanityeval.domain.run;
 
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a run records of the rules that it was under. Each hash is null where there was no such
- * thing.
+ * The policy, role and hooks that a run was under. A hash is null if the run had no such thing.
  *
  * @param policy the name of its file, with no folder
  * @param configHash of the settings that the user's files gave, with secrets masked
@@ -20,16 +18,13 @@ public record PolicySnapshot(
     @Nullable String hooksHash,
     @Nullable String configHash) {
   public static final PolicySnapshot NONE = new PolicySnapshot(null, null, null, null, null);
-  private static final int SHOWN_OF_HASH = 19;
+  private static final int SHORT_HASH_LENGTH = 19;
 
-  /** What would hold later trials to other rules. */
-  public List<String> changesIn(PolicySnapshot now) {
-    return Stream.of(
-            Objects.equals(policyHash, now.policyHash) ? "" : "the policy changed",
-            Objects.equals(role, now.role) ? "" : "--role changed",
-            Objects.equals(hooksHash, now.hooksHash) ? "" : "the hooks changed")
-        .filter(change -> !change.isEmpty())
-        .toList();
+  /** The configuration's hash is left out: it also covers settings that may change on resume. */
+  void compare(PolicySnapshot now, RunChanges changes) {
+    changes.compareWithoutValues("the policy", policyHash, now.policyHash);
+    changes.compareWithoutValues("--role", role, now.role);
+    changes.compareWithoutValues("the hooks", hooksHash, now.hooksHash);
   }
 
   public List<String> phrases() {
@@ -41,7 +36,10 @@ public record PolicySnapshot(
         .toList();
   }
 
-  /** What a comparison holds side by side. A file's name is left out, since it changes no rule. */
+  /**
+   * What {@code compare} checks for differences. A file's name is left out, since it changes no
+   * rule.
+   */
   public Map<String, String> terms() {
     return Map.of(
         "The policy",
@@ -53,6 +51,6 @@ public record PolicySnapshot(
   }
 
   private static String brief(@Nullable String hash) {
-    return hash == null ? "none" : hash.substring(0, Math.min(hash.length(), SHOWN_OF_HASH));
+    return hash == null ? "none" : hash.substring(0, Math.min(hash.length(), SHORT_HASH_LENGTH));
   }
 }

@@ -1,32 +1,26 @@
 package dev.sanityeval.domain.run;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.sanityeval.support.config.AgentCapabilities;
 import dev.sanityeval.support.config.SandboxKind;
-import dev.sanityeval.support.config.SpendingCaps;
-import dev.sanityeval.support.errors.Wording;
-import dev.sanityeval.support.io.Added;
+import dev.sanityeval.support.io.Blake3;
 import dev.sanityeval.support.io.Installation;
-import java.util.ArrayList;
-import java.util.HashMap;
+import dev.sanityeval.support.io.Json;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
  * run-config.json: what a run set out to do, written before its first trial and never again.
  *
+ * @param timeout the agent's seconds for an attempt, unless a task sets its own
  * @param repeat which of its agent's repeats in a plan this is, from 1
- * @param conditions what else must stay the same for the run to be resumed
+ * @param conditions the value of each {@link ResumeCondition}, by its key
  * @param cases null unless its tasks are cases
- * @param shard null unless it is one; {@code plan} then has its share of {@code taskList}
- * @param cluster null unless it began on one
+ * @param shard null unless the run is a shard; {@code plan} then has its part of {@code taskList}
+ * @param cluster null unless the run began on a cluster
  */
 public record RunConfig(
     int formatVersion,
@@ -39,16 +33,11 @@ public record RunConfig(
     String lang,
     String tasks,
     int timeout,
-    int parallel,
-    boolean noSandbox,
-    boolean legacy,
-    boolean keepWorkspaces,
+    @JsonUnwrapped ScheduleOptions schedule,
+    @JsonUnwrapped TrialOptions trial,
     @JsonUnwrapped AgentCapabilities capabilities,
-    @Added int repeat,
-    @Added int maxAttempts,
-    @Added SpendingCaps runCaps,
-    @Added SpendingCaps trialCaps,
-    @Added @JsonProperty("governance") @Nullable PolicySnapshot policySnapshot,
+    int repeat,
+    @JsonProperty("governance") PolicySnapshot policySnapshot,
     List<String> taskList,
     String createdAt,
     String timestamp,
@@ -56,18 +45,11 @@ public record RunConfig(
     List<PlannedTask> plan,
     Map<String, String> conditions,
     Sources sources,
-    @Added @Nullable CaseOptions cases,
-    @Added @Nullable Shard shard,
-    @Added @Nullable ClusterAddress cluster) {
+    @Nullable CaseOptions cases,
+    @Nullable Shard shard,
+    @Nullable ClusterAddress cluster) {
 
   public static final String FILE = "run-config.json";
-
-  public RunConfig {
-    repeat = Math.max(repeat, 1);
-    maxAttempts = Math.max(maxAttempts, 1);
-    runCaps = requireNonNullElse(runCaps, SpendingCaps.NONE);
-    trialCaps = requireNonNullElse(trialCaps, SpendingCaps.NONE);
-  }
 
   /**
    * A task as it was when the run began.
@@ -82,45 +64,44 @@ public record RunConfig(
       double weight,
       String hash,
       String folder,
-      @Added @Nullable String skipped) {}
+      @Nullable String skipped) {}
 
   /** Where the run's input came from, so that {@code --resume} needs no other flag. */
   public record Sources(
       String workingDir,
       @Nullable String configFile,
       @Nullable String tasksDir,
-      @Nullable String mock,
-      @Nullable String modelFlag,
-      @Nullable String reasoningFlag,
-      @Nullable Integer timeoutFlag,
-      @Added @Nullable String providerFlag,
-      @Added @Nullable String policyFlag,
-      @Added @Nullable String roleFlag,
-      @Added @Nullable SandboxKind sandboxFlag) {}
+      @JsonUnwrapped AgentOptions agent,
+      @JsonUnwrapped PolicyOptions policy,
+      @Nullable SandboxKind sandboxFlag) {}
 
-  RunConfig toShard(Shard part, List<PlannedTask> share, Map<String, String> terms) {
-    return placed(part, share, terms, this, cluster, parallel, policySnapshot);
+  /** This run with only one shard's tasks. */
+  public RunConfig toShard(Shard part) {
+    Map<String, String> withAllTasks = new TreeMap<>(conditions);
+    withAllTasks.put(ResumeCondition.ALL_TASKS.key(), Blake3.of(Json.compact(plan)));
+    return copy(
+        part, part.select(plan, repeat), withAllTasks, this, cluster, schedule, policySnapshot);
   }
 
-  /** What this shard's run is with all its tasks, had it begun when the other did. */
-  public RunConfig toWhole(List<PlannedTask> all, RunConfig begun) {
-    Map<String, String> terms = new TreeMap<>(conditions);
-    terms.remove(Shard.WHOLE);
-    return placed(null, all, terms, begun, cluster, parallel, policySnapshot);
+  /** This shard's run with all the tasks, and with the start time of {@code earliest}. */
+  public RunConfig toWhole(List<PlannedTask> all, RunConfig earliest) {
+    Map<String, String> withoutAllTasks = new TreeMap<>(conditions);
+    withoutAllTasks.remove(ResumeCondition.ALL_TASKS.key());
+    return copy(null, all, withoutAllTasks, earliest, cluster, schedule, policySnapshot);
   }
 
-  public RunConfig toCluster(ClusterAddress clusterAddress, int parallel, PolicySnapshot rules) {
-    return placed(shard, plan, conditions, this, clusterAddress, parallel, rules);
+  public RunConfig toCluster(ClusterAddress address, int parallel, PolicySnapshot policy) {
+    return copy(shard, plan, conditions, this, address, schedule.withParallel(parallel), policy);
   }
 
-  private RunConfig placed(
-      @Nullable Shard part,
-      List<PlannedTask> share,
-      Map<String, String> terms,
-      RunConfig begun,
-      @Nullable ClusterAddress clusterAddress,
-      int parallel,
-      @Nullable PolicySnapshot rules) {
+  private RunConfig copy(
+      @Nullable Shard shard,
+      List<PlannedTask> plan,
+      Map<String, String> conditions,
+      RunConfig started,
+      @Nullable ClusterAddress cluster,
+      ScheduleOptions schedule,
+      PolicySnapshot policySnapshot) {
     return new RunConfig(
         formatVersion,
         agent,
@@ -132,69 +113,25 @@ public record RunConfig(
         lang,
         tasks,
         timeout,
-        parallel,
-        noSandbox,
-        legacy,
-        keepWorkspaces,
+        schedule,
+        trial,
         capabilities,
         repeat,
-        maxAttempts,
-        runCaps,
-        trialCaps,
-        rules,
+        policySnapshot,
         taskList,
-        begun.createdAt,
-        begun.timestamp,
+        started.createdAt,
+        started.timestamp,
         harness,
-        share,
-        terms,
+        plan,
+        conditions,
         sources,
         cases,
-        part,
-        clusterAddress);
+        shard,
+        cluster);
   }
 
-  /** What would make trials under the other configuration unlike those under this one. */
+  /** The differences that would make the other configuration's trials incomparable to these. */
   public List<String> changesIn(RunConfig now) {
-    List<String> changes = new ArrayList<>();
-    compare("the agent", agent, now.agent, changes);
-    compare("the model", model, now.model, changes);
-    compare("the reasoning level", reasoning, now.reasoning, changes);
-    compare("--timeout", sources.timeoutFlag, now.sources.timeoutFlag, changes);
-    compare("--no-sandbox", noSandbox, now.noSandbox, changes);
-    compare("--legacy", legacy, now.legacy, changes);
-    changes.addAll(
-        requireNonNullElse(policySnapshot, PolicySnapshot.NONE)
-            .changesIn(requireNonNullElse(now.policySnapshot, PolicySnapshot.NONE)));
-    compare("--max-attempts", maxAttempts, now.maxAttempts, changes);
-    compare("what the agent is allowed", capabilities.flags(), now.capabilities.flags(), changes);
-    compare("the caps of a trial", trialCaps.phrases(), now.trialCaps.phrases(), changes);
-    if (!Set.copyOf(taskList).equals(Set.copyOf(now.taskList))) {
-      compare("the tasks", Wording.list(taskList, 5), Wording.list(now.taskList, 5) + " ", changes);
-    }
-    Map<String, String> hashes = new HashMap<>();
-    now.plan.forEach(task -> hashes.put(task.id(), task.hash()));
-    plan.stream()
-        .filter(task -> !hashes.getOrDefault(task.id(), task.hash()).equals(task.hash()))
-        .forEach(task -> changes.add("the files of task " + task.id() + " changed"));
-    conditions.forEach((name, value) -> {
-      String current = now.conditions.getOrDefault(name, value);
-      if (!value.startsWith("blake3:") && !current.startsWith("blake3:")) {
-        compare(name, value, current, changes);
-      } else if (!value.equals(current)) {
-        changes.add(name + " changed");
-      }
-    });
-    return changes;
-  }
-
-  private static void compare(
-      String what, @Nullable Object was, @Nullable Object is, List<String> changes) {
-    if (!Objects.equals(was, is)) {
-      changes.add(
-          "%s changed from %s to %s"
-              .formatted(what, Objects.toString(was, "none"), Objects.toString(is, "none"))
-              .strip());
-    }
+    return RunChanges.between(this, now);
   }
 }

@@ -5,28 +5,31 @@ import dev.sanityeval.agent.ResolvedAgent;
 import dev.sanityeval.agent.catalog.AgentResolver;
 import dev.sanityeval.domain.run.PolicyOptions;
 import dev.sanityeval.domain.run.PolicySnapshot;
+import dev.sanityeval.domain.run.ResumeCondition;
+import dev.sanityeval.domain.run.ResumeConditions;
 import dev.sanityeval.environment.CommandContext;
-import dev.sanityeval.eval.TrialExecutor;
+import dev.sanityeval.eval.schedule.Scheduler;
 import dev.sanityeval.gateway.llm.MockScript;
 import dev.sanityeval.support.config.Settings;
 import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.io.Redactor;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An agent as one machine's configuration defines it: enough for another to plan with, and no
- * secret.
+ * An agent as one machine's configuration defines it: enough for another machine to plan with. It
+ * has no secret.
  *
  * @param conditions of the agent and of the sandbox
- * @param policySnapshot with no policy, which is the plan's
+ * @param policySnapshot without a policy, because the plan gives that
  */
 public record AgentDescriptor(
     AgentSelection selection,
-    TrialExecutor.@Nullable Quota quota,
+    Scheduler.Lane lane,
     @Nullable Integer timeoutSeconds,
-    Map<String, String> conditions,
+    Map<ResumeCondition, String> conditions,
     PolicySnapshot policySnapshot) {
 
   /**
@@ -38,25 +41,29 @@ public record AgentDescriptor(
     Optional<ResolvedAgent> chosen =
         new AgentResolver(settings, context.environment(), context.notices())
             .choose(selection, mock ? MockScript.SILENT : null, problems, problems);
-    RunPolicy rules =
-        RunPolicy.read(
-            new RunRequest(RunOptions.with(null, PolicyOptions.NONE), 1, ""),
-            settings,
-            context,
-            problems);
+    RunPolicy policy = RunPolicy.read(PolicyOptions.NONE, null, settings, context, problems);
     problems.throwIfAny();
     ResolvedAgent resolvedAgent = chosen.orElseThrow();
-    Map<String, String> conditions = RunPlanner.conditionsOf(settings);
+    Map<ResumeCondition, String> conditions = new HashMap<>(ResumeConditions.of(settings));
     conditions.putAll(resolvedAgent.conditions());
     return new AgentDescriptor(
         resolvedAgent.selection(),
-        TrialExecutor.Quota.of(resolvedAgent).orElse(null),
+        laneOf(resolvedAgent),
         resolvedAgent.timeoutSeconds(),
         conditions,
-        rules.policySnapshot());
+        policy.policySnapshot());
   }
 
-  /** For planning only. The checks that need more are made where the agent is defined. */
+  /** Limits an agent's trials to its provider's {@code max_parallel}. */
+  public static Scheduler.Lane laneOf(ResolvedAgent agent) {
+    return agent
+        .provider()
+        .flatMap(
+            provider -> provider.maxParallel().map(max -> new Scheduler.Lane(provider.name(), max)))
+        .orElse(Scheduler.Lane.OPEN);
+  }
+
+  /** For planning only. The machine that defines the agent makes the remaining checks. */
   public ResolvedAgent forPlanning() {
     return new ResolvedAgent(
         selection,

@@ -4,11 +4,14 @@ import dev.sanityeval.agent.AgentSelection;
 import dev.sanityeval.agent.ModelClient;
 import dev.sanityeval.agent.ResolvedAgent;
 import dev.sanityeval.domain.run.CaseOptions;
+import dev.sanityeval.domain.run.ResumeCondition;
+import dev.sanityeval.domain.run.ResumeConditions;
 import dev.sanityeval.domain.trial.CaseMode;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.gateway.llm.PriceList;
 import dev.sanityeval.grading.cases.Case;
 import dev.sanityeval.grading.cases.CaseCatalog;
+import dev.sanityeval.grading.cases.RunConditions;
 import dev.sanityeval.grading.cases.replay.Recording;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.config.Settings;
@@ -55,7 +58,7 @@ final class CasePlanner {
     this.options = options;
     this.cases = cases;
     this.problems = problems;
-    mode = options.runConditions().mode();
+    mode = options.effectiveMode();
   }
 
   /**
@@ -65,7 +68,7 @@ final class CasePlanner {
     List<Case> selected =
         CaseCatalog.load(options.paths().stream().map(Path::of).toList(), environment::show)
             .select(options.ids(), options.tags());
-    CaseMode mode = options.runConditions().mode();
+    CaseMode mode = options.effectiveMode();
     if (selected.stream().allMatch(one -> one.skippedIn(mode).isPresent())) {
       throw new InputException(
           "no case would run, for all are skipped: %s. Use --mode %s, or select others."
@@ -162,7 +165,7 @@ final class CasePlanner {
    * @param conditions takes what must stay the same for the run to be resumed
    */
   List<CaseSetup> setUp(
-      ResolvedAgent resolvedAgent, Problems missing, Map<String, String> conditions) {
+      ResolvedAgent resolvedAgent, Problems missing, ResumeConditions conditions) {
     if (resolvedAgent.modelAccess() != ResolvedAgent.ModelAccess.GATEWAY) {
       problems.add(
           "--agent",
@@ -175,16 +178,17 @@ final class CasePlanner {
         isMock() || running().allMatch(one -> one.rubrics(mode).isEmpty())
             ? Optional.empty()
             : judge(resolvedAgent, missing);
-    conditions.put("--mode", mode.label());
-    conditions.put("--record", Boolean.toString(options.record()));
-    conditions.put("--latency-scale", Wording.number(options.runConditions().latencyScale()));
+    conditions.put(ResumeCondition.CASE_MODE, mode.label());
+    conditions.put(ResumeCondition.RECORD, Boolean.toString(options.record()));
+    conditions.put(
+        ResumeCondition.LATENCY_SCALE, Wording.number(RunConditions.of(options).latencyScale()));
     recordings.forEach((id, recording) ->
-        conditions.put("the recording of " + id, Blake3.of(Json.compact(recording))));
+        conditions.put(ResumeCondition.RECORDING, id, Blake3.of(Json.compact(recording))));
     return cases.stream()
         .map(one ->
             new CaseSetup(
                 one,
-                options.runConditions(),
+                RunConditions.of(options),
                 context.environment().show(one.source()),
                 Optional.ofNullable(recordings.get(one.id())),
                 Optional.of(one.recordingFor(resolvedAgent.name()))

@@ -9,7 +9,6 @@ import dev.sanityeval.domain.task.TaskCatalog;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.environment.sandbox.SharedPaths;
 import dev.sanityeval.environment.toolchain.Toolchains;
-import dev.sanityeval.eval.ExecutionTarget;
 import dev.sanityeval.grading.cases.Case;
 import dev.sanityeval.support.config.Settings;
 import dev.sanityeval.support.errors.Problems;
@@ -26,22 +25,22 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Turns orders, configuration and tasks into a plan, or into the list of all that is wrong. */
+/** Turns requests, configuration and tasks into a plan, or reports every problem with them. */
 public final class Planner {
   /** Each run keeps a file open. */
   private static final int MAX_RUNS = 500;
 
   private final CommandContext context;
-  private final ExecutionTarget target;
+  private final AgentChooser chooser;
   private final Problems problems;
   private final Map<String, Optional<TaskInfo>> facts = new HashMap<>();
   private final Set<String> names = new HashSet<>();
 
   /**
-   * @param problems may hold faults already, which are then reported with the rest
+   * @param problems may hold problems already, which are then reported with the rest
    */
-  public Planner(CommandContext context, ExecutionTarget target, Problems problems) {
-    this.target = target;
+  public Planner(CommandContext context, AgentChooser chooser, Problems problems) {
+    this.chooser = chooser;
     this.context = context;
     this.problems = problems;
   }
@@ -71,17 +70,17 @@ public final class Planner {
     Toolchains toolchains = context.toolchains();
     List<RunPlanner> agents = new ArrayList<>();
     for (RunRequest request : requests.subList(0, Math.min(requests.size(), MAX_RUNS))) {
-      RunPlanner agentIndex = new RunPlanner(context, target, request, settings, problems);
+      RunPlanner planner = new RunPlanner(context, chooser, request, settings, problems);
       if (caseOptions == null) {
-        agentIndex.check(
+        planner.check(
             catalog,
             task -> facts.computeIfAbsent(task.id(), _ -> TaskInfo.of(task, toolchains, problems)),
             missing);
       } else {
-        agentIndex.check(
+        planner.check(
             new CasePlanner(context, settings, caseOptions, cases, problems), toolchains, missing);
       }
-      agents.add(agentIndex);
+      agents.add(planner);
     }
     shares.ifPresent(found ->
         new WritableShareCheck(context.environment(), found)
@@ -132,8 +131,8 @@ public final class Planner {
   }
 
   /**
-   * All agents meet a task at about the same time, and take turns to go first, so that a provider's
-   * bad hour hits all alike.
+   * All agents run a task at about the same time, and take turns to go first, so that a provider's
+   * outage affects all equally.
    */
   private record Slot(int repeat, int task, int turn, Plan.Trial trial) {}
 
@@ -141,7 +140,9 @@ public final class Planner {
     return requireNonNullElse(request.repeats(), 1);
   }
 
-  /** With no underscore, which sets off the repeat, and distinct even where case is not. */
+  /**
+   * Has no underscore, which comes before the repeat. Unique even if the file system ignores case.
+   */
   private String folderName(AgentSelection selection) {
     String words =
         Stream.of(
@@ -151,7 +152,7 @@ public final class Planner {
             .collect(joining("-"))
             .replaceAll("[^A-Za-z0-9.]+", "-")
             .replaceAll("^[.-]+|[.-]+$", "");
-    // It must not be taken for one of the plan's own files.
+    // It must not be mistaken for one of the plan's own files.
     String base =
         words.isEmpty()
             ? "agent"

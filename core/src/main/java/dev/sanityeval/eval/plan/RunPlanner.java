@@ -7,18 +7,20 @@ import dev.sanityeval.agent.AgentSelection;
 import dev.sanityeval.agent.ResolvedAgent;
 import dev.sanityeval.agent.TaskPrompt;
 import dev.sanityeval.agent.catalog.AgentResolver;
+import dev.sanityeval.domain.run.ResumeCondition;
+import dev.sanityeval.domain.run.ResumeConditions;
 import dev.sanityeval.domain.run.RunConfig;
+import dev.sanityeval.domain.run.ScheduleOptions;
+import dev.sanityeval.domain.run.TrialOptions;
 import dev.sanityeval.domain.task.Task;
 import dev.sanityeval.domain.task.TaskCatalog;
 import dev.sanityeval.domain.task.TaskSelection;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.environment.toolchain.Toolchain;
 import dev.sanityeval.environment.toolchain.Toolchains;
-import dev.sanityeval.eval.ExecutionTarget;
 import dev.sanityeval.gateway.llm.MockScript;
 import dev.sanityeval.gateway.llm.PriceList;
 import dev.sanityeval.gateway.server.Cutoff;
-import dev.sanityeval.support.config.SandboxSettings;
 import dev.sanityeval.support.config.Settings;
 import dev.sanityeval.support.config.SpendingCaps;
 import dev.sanityeval.support.errors.InputException;
@@ -33,7 +35,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -41,55 +42,62 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Checks what one order asks for, and makes its runs. */
+/** Checks one request, and makes its runs. */
 final class RunPlanner {
   private static final int DEFAULT_TIMEOUT_SECONDS = 600;
 
   private final CommandContext context;
-  private final ExecutionTarget target;
+  private final AgentChooser chooser;
   private final RunOptions options;
   private final Problems problems;
-  private final Map<String, String> conditions = new TreeMap<>();
-
-  private final RunRequest request;
+  private final ResumeConditions conditions = new ResumeConditions();
+  private final RunRequest.@Nullable BatchSource batch;
   private final Settings settings;
+  private final ScheduleOptions schedule;
+  private final TrialOptions trialOptions;
+  private final RunPolicy runPolicy;
   private final List<TaskInfo> tasks = new ArrayList<>();
   private @Nullable ResolvedAgent resolvedAgent;
-  private @Nullable RunPolicy runPolicy;
+
   private boolean mock;
 
   RunPlanner(
       CommandContext context,
-      ExecutionTarget target,
+      AgentChooser chooser,
       RunRequest request,
       Settings settings,
       Problems problems) {
-    this.target = target;
+    this.chooser = chooser;
     this.context = context;
-    this.request = request;
+    this.batch = request.batch();
     this.options = request.options();
     this.settings = settings;
     this.problems = problems;
-    mock = options.mock() != null;
+    mock = options.agent().mock() != null;
+    schedule = options.schedule().over(ScheduleOptions.defaults(settings));
+    trialOptions = options.trial().over(TrialOptions.defaults(settings));
+    options.check(problems);
+    runPolicy =
+        RunPolicy.read(
+            options.policy(), batch == null ? null : batch.file(), settings, context, problems);
   }
 
-  /** The other methods need this to have found no fault. */
+  /** The other methods require that this found no problem. */
   void check(
       Optional<TaskCatalog> catalog, Function<Task, Optional<TaskInfo>> facts, Problems missing) {
-    options.checkNumbers(problems);
-    runPolicy = RunPolicy.read(request, settings, context, problems);
-    Problems own = request.where().isEmpty() ? problems : new Problems();
+
+    Problems own = batch == null ? problems : new Problems();
     resolvedAgent = choose(own, missing).orElse(null);
     catalog
         .flatMap(found -> own.attempt(() -> select(found)))
         .orElse(List.of())
         .forEach(task -> facts.apply(task).ifPresent(tasks::add));
     checkRunners(missing);
-    if (!request.where().isEmpty()) {
+    if (batch != null) {
       own.all()
           .forEach(fault ->
               problems.add(
-                  request.where(),
+                  batch.where(),
                   fault.replaceFirst(
                       "^--(?=agent|model|reasoning|provider|tier|language|difficulty)", "")));
     }
@@ -98,8 +106,7 @@ final class RunPlanner {
 
   /** The same, where the tasks are cases. */
   void check(CasePlanner cases, Toolchains toolchains, Problems missing) {
-    options.checkNumbers(problems);
-    runPolicy = RunPolicy.read(request, settings, context, problems);
+
     mock = cases.isMock();
     resolvedAgent =
         selection(problems)
@@ -120,28 +127,9 @@ final class RunPlanner {
     if (resolvedAgent != null) {
       tasks.forEach(this::checkTask);
       checkCaps(resolvedAgent());
-      runPolicy().check(resolvedAgent(), context.notices(), problems);
+      runPolicy.check(resolvedAgent(), context.notices(), problems);
     }
-    conditions.putAll(conditionsOf(settings));
-  }
-
-  /** What the settings make of a trial, whatever its agent. */
-  static Map<String, String> conditionsOf(Settings settings) {
-    Map<String, String> conditions = new TreeMap<>();
-    SandboxSettings sandbox = settings.sandbox();
-    conditions.put("harness.default_timeout", Long.toString(settings.testTimeout().toSeconds()));
-    conditions.put("sandbox.memory", (sandbox.memoryBytes() >> 20) + "m");
-    conditions.put("sandbox.pids", Integer.toString(sandbox.pids()));
-    conditions.put("sandbox.cpus", Objects.toString(sandbox.cpus(), "none"));
-    conditions.put(
-        "what [sandbox] shares",
-        Blake3.of(
-            Json.compact(
-                List.of(
-                    sandbox.sharedReadonlyDirs(),
-                    sandbox.sharedReadwriteDirs(),
-                    sandbox.readableDenylist()))));
-    return conditions;
+    ResumeConditions.of(settings).forEach(conditions::put);
   }
 
   ResolvedAgent resolvedAgent() {
@@ -149,16 +137,12 @@ final class RunPlanner {
   }
 
   RunPolicy runPolicy() {
-    return requireNonNull(runPolicy);
+    return runPolicy;
   }
 
-  /** A cap that could not be held is refused, since the user would rely on it. */
+  /** A cap that cannot be enforced is refused, because the user would rely on it. */
   private void checkCaps(ResolvedAgent resolvedAgent) {
-    SpendingCaps any =
-        options
-            .runCaps()
-            .over(settings.runCaps())
-            .over(options.trialCaps().over(settings.trialCaps()));
+    SpendingCaps any = schedule.caps().over(trialOptions.caps());
     if (resolvedAgent.modelAccess() == ResolvedAgent.ModelAccess.DIRECT
         && !any.equals(SpendingCaps.NONE)) {
       problems.add(
@@ -177,11 +161,11 @@ final class RunPlanner {
   }
 
   private List<Task> select(TaskCatalog catalog) {
-    List<Task> tasks = catalog.select(options.selection());
+    List<Task> tasks = catalog.select(options.tasks().selection());
     if (tasks.isEmpty()) {
       throw new InputException(
           "no task matches the selection (tier %s). `sanity list` shows the tasks; --tier all takes every tier."
-              .formatted(options.selection().tier()));
+              .formatted(options.tasks().selection().tier()));
     }
     return tasks;
   }
@@ -205,21 +189,21 @@ final class RunPlanner {
   }
 
   private Optional<ResolvedAgent> choose(Problems own, Problems missing) {
-    Path file = options.mock();
-    conditions.put("the --mock script", "none");
-    MockScript script = file == null ? null : script(file);
+    String file = options.agent().mock();
+    conditions.put(ResumeCondition.MOCK_SCRIPT, "none");
+    MockScript script = file == null ? null : script(Path.of(file));
     return selection(own)
-        .flatMap(selection -> target.choose(agentResolver(), selection, script, own, missing));
+        .flatMap(selection -> chooser.choose(agentResolver(), selection, script, own, missing));
   }
 
   private MockScript script(Path file) {
     String name = context.environment().show(file);
-    // A script with faults still says that no key is needed.
+    // An invalid script still means that no key is needed.
     MockScript script =
         problems
             .attempt(() -> MockScript.parse(TextFiles.read(file, name), name))
             .orElse(MockScript.SILENT);
-    conditions.put("the --mock script", Blake3.of(script.fingerprint()));
+    conditions.put(ResumeCondition.MOCK_SCRIPT, Blake3.of(script.fingerprint()));
     return script;
   }
 
@@ -228,7 +212,7 @@ final class RunPlanner {
   }
 
   private Optional<AgentSelection> selection(Problems own) {
-    String agent = options.agent();
+    String agent = options.agentName();
     if (agent == null) {
       own.add("--agent", "is missing. Try --agent reference, which needs no key.");
       return Optional.empty();
@@ -236,9 +220,9 @@ final class RunPlanner {
     return Optional.of(
         new AgentSelection(
             agent,
-            options.model(),
-            options.reasoning(),
-            options.provider(),
+            options.agent().model(),
+            options.agent().reasoning(),
+            options.agent().provider(),
             options.capabilities()));
   }
 
@@ -257,7 +241,7 @@ final class RunPlanner {
           "has no solution/ folder for agent reference to apply. Add one, or select other tasks.");
     }
     if (task.reward() != null
-        && (options.legacy()
+        && (trialOptions.legacy()
             || resolvedAgent().selection().capabilities().useSkills()
             || resolvedAgent().selection().capabilities().useLogin())) {
       problems.add(
@@ -265,7 +249,9 @@ final class RunPlanner {
           "is worked in its own container, which shares no writable folder with this machine. Leave out --legacy, --use-skills and --use-login.");
     }
     conditions.put(
-        "toolchain " + toolchain.name(), Blake3.of(toolchain.packages().specs().toString()));
+        ResumeCondition.TOOLCHAIN,
+        toolchain.name(),
+        Blake3.of(toolchain.packages().specs().toString()));
   }
 
   List<Plan.Trial> trials(Plan.Run run) {
@@ -273,7 +259,7 @@ final class RunPlanner {
         .mapToObj(i -> {
           Task task = tasks.get(i).task();
           int seconds =
-              Optional.ofNullable(options.timeoutSeconds())
+              Optional.ofNullable(options.agent().timeoutSeconds())
                   .or(() -> tasks.get(i).setup().flatMap(CaseSetup::timeoutSeconds))
                   .or(() ->
                       Stream.concat(
@@ -297,8 +283,8 @@ final class RunPlanner {
    */
   RunConfig config(int repeat, Instant now, String timestamp) {
     ResolvedAgent resolvedAgent = resolvedAgent();
-    conditions.putAll(resolvedAgent.conditions());
-    TaskSelection selection = options.selection();
+    resolvedAgent.conditions().forEach(conditions::put);
+    TaskSelection selection = options.tasks().selection();
     return new RunConfig(
         Json.FORMAT_VERSION,
         resolvedAgent.name(),
@@ -310,38 +296,25 @@ final class RunPlanner {
         String.join(",", selection.languages()),
         String.join(",", selection.tasks()),
         requireNonNullElse(
-            options.timeoutSeconds(),
+            options.agent().timeoutSeconds(),
             requireNonNullElse(resolvedAgent.timeoutSeconds(), DEFAULT_TIMEOUT_SECONDS)),
-        requireNonNullElse(options.parallel(), 1),
-        options.noSandbox(),
-        options.legacy(),
-        options.keepWorkspaces(),
+        schedule,
+        options.cases() == null ? trialOptions : trialOptions.withOneAttempt(),
         resolvedAgent.selection().capabilities(),
         repeat,
-        options.cases() != null
-            ? 1
-            : requireNonNullElse(
-                options.maxAttempts(), requireNonNullElse(settings.maxAttempts(), 1)),
-        options.runCaps().over(settings.runCaps()),
-        options.trialCaps().over(settings.trialCaps()),
-        runPolicy().policySnapshot(),
+        runPolicy.policySnapshot(),
         tasks.stream().map(TaskInfo::id).toList(),
         now.toString(),
         timestamp,
         context.installation().build(),
         tasks.stream().map(TaskInfo::planned).toList(),
-        conditions,
+        conditions.stored(),
         new RunConfig.Sources(
             context.environment().workingDir().toString(),
             text(context.configFile()),
             text(context.tasksDir()),
-            text(options.mock()),
-            options.model(),
-            options.reasoning(),
-            options.timeoutSeconds(),
-            options.provider(),
-            options.policy().file(),
-            options.policy().role(),
+            options.agent(),
+            options.policy(),
             context.sandbox()),
         options.cases(),
         null,

@@ -23,26 +23,30 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * What one order's agent is held to, as the run records it.
+ * The policy and hooks that restrict one agent's tool calls, and what the run records of them.
  *
- * @param files the user's, which no sandbox may see
+ * @param files the user's policy, hook and batch files, which no sandbox may see
  */
 public record RunPolicy(Permissions permissions, PolicySnapshot policySnapshot, List<Path> files) {
 
-  /** With faults, it holds what could be read. */
+  /** If there are problems, it returns what could be read. */
   static RunPolicy read(
-      RunRequest request, Settings settings, CommandContext context, Problems problems) {
-    PolicyOptions choice = request.options().policy();
+      PolicyOptions options,
+      @Nullable Path batchFile,
+      Settings settings,
+      CommandContext context,
+      Problems problems) {
     ProcessEnvironment environment = context.environment();
     Optional<PolicyFile> file =
-        Optional.ofNullable(choice.file())
+        Optional.ofNullable(options.file())
             .flatMap(typed ->
                 problems.attempt(
                     () -> PolicyFile.load(typed, environment, context.installation())));
-    String role = choice.role();
-    if (role != null && choice.file() == null) {
+    String role = options.role();
+    if (role != null && options.file() == null) {
       problems.add("--role", "needs --policy, with the file that defines the role.");
     } else if (role != null && file.isPresent()) {
       var _ =
@@ -74,12 +78,14 @@ public record RunPolicy(Permissions permissions, PolicySnapshot policySnapshot, 
         Stream.of(
                 file.map(PolicyFile::path).stream().toList(),
                 hooks.files(),
-                request.batchFile(environment).stream().toList())
+                Stream.ofNullable(batchFile).toList())
             .flatMap(List::stream)
             .toList());
   }
 
-  /** Refuses an agent that nothing would hold, and warns of ways around the gateway. */
+  /**
+   * Refuses an agent on which the policy cannot be enforced, and warns of ways around the gateway.
+   */
   void check(ResolvedAgent resolvedAgent, Notices notices, Problems problems) {
     if (permissions.areOpen()) {
       return;

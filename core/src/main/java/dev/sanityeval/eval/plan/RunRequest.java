@@ -1,13 +1,12 @@
 package dev.sanityeval.eval.plan;
 
+import dev.sanityeval.domain.run.AgentOptions;
 import dev.sanityeval.support.config.AgentSettings;
-import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.errors.Problems;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -15,18 +14,24 @@ import org.jspecify.annotations.Nullable;
  * One agent, model and reasoning level, as the user asked for it.
  *
  * @param repeats null if it was not given
- * @param where the place in a batch file that asks for it; empty for flags
+ * @param batch null unless a batch file asks for it
  */
-public record RunRequest(RunOptions options, @Nullable Integer repeats, String where) {
+public record RunRequest(
+    RunOptions options, @Nullable Integer repeats, @Nullable BatchSource batch) {
   /**
-   * One order for each place in the comma lists of agents, models and levels. A single value counts
-   * for all places, and an empty one for none.
+   * @param where the file's name and the line, for messages
+   */
+  public record BatchSource(Path file, String where) {}
+
+  /**
+   * One request for each position in the comma-separated lists of agents, models and levels. A
+   * single value applies to every position, and an empty value means none.
    */
   public static List<RunRequest> split(
       RunOptions options, @Nullable Integer repeats, Problems problems) {
-    List<String> agents = items(options.agent());
-    List<String> models = items(options.model());
-    List<String> levels = items(options.reasoning());
+    List<String> agents = items(options.agentName());
+    List<String> models = items(options.agent().model());
+    List<String> levels = items(options.agent().reasoning());
     int count = Math.max(1, Math.max(agents.size(), Math.max(models.size(), levels.size())));
     boolean mismatched =
         Stream.of(agents, models, levels).anyMatch(list -> list.size() > 1 && list.size() != count);
@@ -36,30 +41,22 @@ public record RunRequest(RunOptions options, @Nullable Integer repeats, String w
               + count
               + ". Repeat a value, or leave a place empty.");
     }
-    if (count == 1 || mismatched) {
-      return List.of(
-          new RunRequest(
-              options.forAgent(first(agents), first(models), first(levels), options.provider()),
-              repeats,
-              ""));
-    }
     List<RunRequest> requests = new ArrayList<>();
-    for (int i = 0; i < count; i++) {
-      String agent = at(agents, i, true);
-      // What is said of all agents is not meant for a baseline among them.
+    for (int i = 0; i < (mismatched ? 1 : count); i++) {
+      String name = at(agents, i, true);
+      // A model that is given for all agents is not meant for a baseline among them.
       boolean usesModel =
-          agent == null
+          name == null
               || agents.size() == 1
-              || !AgentSettings.OWN.contains(agent.toLowerCase(Locale.ROOT));
-      requests.add(
-          new RunRequest(
-              options.forAgent(
-                  agent,
+              || !AgentSettings.OWN.contains(name.toLowerCase(Locale.ROOT));
+      AgentOptions agent =
+          options
+              .agent()
+              .withModel(
                   at(models, i, usesModel),
                   at(levels, i, usesModel),
-                  usesModel ? options.provider() : null),
-              repeats,
-              ""));
+                  usesModel ? options.agent().provider() : null);
+      requests.add(new RunRequest(options.withAgent(name, agent, options.policy()), repeats, null));
     }
     return requests;
   }
@@ -68,20 +65,10 @@ public record RunRequest(RunOptions options, @Nullable Integer repeats, String w
     return list == null ? List.of() : Stream.of(list.split(",", -1)).map(String::strip).toList();
   }
 
-  private static @Nullable String first(List<String> items) {
-    return items.isEmpty() ? null : items.getFirst();
-  }
-
-  private static @Nullable String at(List<String> items, int place, boolean takesShared) {
+  private static @Nullable String at(List<String> items, int position, boolean takesShared) {
     if (items.size() > 1) {
-      return items.get(place).isEmpty() ? null : items.get(place);
+      return items.get(position).isEmpty() ? null : items.get(position);
     }
-    return takesShared ? first(items) : null;
-  }
-
-  Optional<Path> batchFile(ProcessEnvironment environment) {
-    return Optional.of(where)
-        .filter(place -> !place.isEmpty())
-        .map(place -> environment.path(place.replaceFirst(":\\d+$", "")));
+    return takesShared && !items.isEmpty() ? items.getFirst() : null;
   }
 }

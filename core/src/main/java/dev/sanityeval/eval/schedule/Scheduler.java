@@ -17,7 +17,6 @@ import java.util.stream.IntStream;
 
 /** Works through a list on a few threads, in order but for items whose lane is full. */
 public final class Scheduler<T> {
-  public static final int MAX_PARALLEL = 512;
 
   /** The work on one item. */
   public interface Job<T> {

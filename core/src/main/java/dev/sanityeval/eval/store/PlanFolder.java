@@ -1,7 +1,6 @@
 package dev.sanityeval.eval.store;
 
 import dev.sanityeval.domain.run.RunConfig;
-import dev.sanityeval.eval.plan.Plan;
 import dev.sanityeval.support.io.DurableFiles;
 import dev.sanityeval.support.io.Json;
 import java.io.Closeable;
@@ -9,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.commons.io.IOUtils;
 
 /** The folder of a plan and of each of its runs, held by this process. A lone run has no parent. */
@@ -20,16 +20,19 @@ public final class PlanFolder implements AutoCloseable {
     this.path = path;
   }
 
-  public static PlanFolder create(Path path, Plan plan) throws IOException {
+  /**
+   * @param configs in the plan's order, by the name of each run's folder
+   */
+  public static PlanFolder create(Path path, Map<String, RunConfig> configs) throws IOException {
     PlanFolder folder = new PlanFolder(path);
     try {
       List<PlanFile.Member> members = new ArrayList<>();
-      for (Plan.Run run : plan.runs()) {
-        RunConfig config = run.config();
-        folder.runs.add(RunFolder.create(path.resolve(run.name()), config));
+      for (Map.Entry<String, RunConfig> run : configs.entrySet()) {
+        RunConfig config = run.getValue();
+        folder.runs.add(RunFolder.create(path.resolve(run.getKey()), config));
         members.add(
             new PlanFile.Member(
-                run.name(), config.agent(), config.model(), config.reasoning(), config.repeat()));
+                run.getKey(), config.agent(), config.model(), config.reasoning(), config.repeat()));
       }
       if (members.size() > 1) {
         DurableFiles.write(

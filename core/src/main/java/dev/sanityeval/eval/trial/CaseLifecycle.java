@@ -112,7 +112,7 @@ final class CaseLifecycle implements TrialLifecycle {
       throws IOException {
     RunConfig config = trial.run().config();
     subject.fixtures().writeTo(workspace);
-    if (config.noSandbox()) {
+    if (config.trial().noSandbox()) {
       workspaceInside = workspace.toString();
     }
     if (setup.runConditions().mode() == CaseMode.MOCK) {
@@ -140,7 +140,7 @@ final class CaseLifecycle implements TrialLifecycle {
         1,
         _ -> Optional.empty(),
         enforcer,
-        config.trialCaps(),
+        config.trial().caps(),
         budget,
         Optional.of(
             new CaseOverrides(

@@ -60,7 +60,7 @@ final class RewardLifecycle implements TrialLifecycle {
         1,
         _ -> Optional.empty(),
         enforcer,
-        trial.run().config().trialCaps(),
+        trial.run().config().trial().caps(),
         budget,
         Optional.empty());
   }

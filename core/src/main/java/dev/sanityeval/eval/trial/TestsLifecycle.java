@@ -71,19 +71,19 @@ final class TestsLifecycle implements TrialLifecycle {
         .with(content.visible())
         .replacing(shownHiddenTests())
         .writeTo(workspace);
-    practice = config.maxAttempts() > 1 ? grader.gradingSandbox(prepared) : null;
+    practice = config.trial().attempts() > 1 ? grader.gradingSandbox(prepared) : null;
     return new AgentRequest(
         content,
         prepared.installed(),
         workspace,
         trial.timeout(),
-        config.legacy(),
-        config.maxAttempts(),
+        config.trial().legacy(),
+        config.trial().attempts(),
         practice == null
             ? _ -> Optional.empty()
             : new PublicTestFeedback(grader, practice, baseline, folder, ignored, workspace),
         enforcer,
-        config.trialCaps(),
+        config.trial().caps(),
         budget,
         Optional.empty());
   }
@@ -134,6 +134,8 @@ final class TestsLifecycle implements TrialLifecycle {
 
   /** In a tree, they may take the place of protected files. */
   private FileTree shownHiddenTests() {
-    return trial.run().config().legacy() ? prepared.content().hiddenTests() : FileTree.EMPTY;
+    return trial.run().config().trial().legacy()
+        ? prepared.content().hiddenTests()
+        : FileTree.EMPTY;
   }
 }

@@ -142,7 +142,7 @@ public final class TrialRunner {
     HiddenTestLeakDetector hidden = new HiddenTestLeakDetector(prepared.content());
     RunConfig config = trial.run().config();
     for (String name :
-        config.legacy() || config.noSandbox()
+        config.trial().legacy() || config.trial().noSandbox()
             ? List.of(TrialLogs.AGENT_LOG, TraceWriter.FILE, DIFF)
             : List.<String>of()) {
       if (Files.exists(folder.file(name))
@@ -203,7 +203,7 @@ public final class TrialRunner {
       WorkspaceReader workspace = WorkspaceReader.leftByAgent(staged.path());
       Solution solution = lifecycle.collect(workspace, ignored);
       state.solution = solution;
-      if (config.keepWorkspaces()) {
+      if (config.trial().keepWorkspaces()) {
         folder.keep(workspace);
       }
       return solution;

@@ -1,5 +1,6 @@
 package dev.sanityeval.gateway.policy;
 
+import dev.sanityeval.domain.run.PolicyOptions;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Problems;
@@ -26,20 +27,19 @@ import org.jspecify.annotations.Nullable;
  * @param hash of its rules, so that its layout and comments do not count
  */
 public record PolicyFile(String name, @Nullable Path path, Policy policy, String hash) {
-  public static final List<String> SHIPPED = List.of("development", "unattended");
 
   /** A file, or else a shipped policy by its name. */
   public static PolicyFile load(
       String typed, ProcessEnvironment environment, Installation installation) {
     Path file = environment.path(typed);
-    if (SHIPPED.contains(typed) && !Files.isRegularFile(file)) {
+    if (PolicyOptions.SHIPPED.contains(typed) && !Files.isRegularFile(file)) {
       return parse(
           TextFiles.read(installation.data("policies/" + typed + ".toml"), typed), typed, null);
     }
     if (!Files.exists(file)) {
       throw new InputException(
           "--policy: %s does not exist. Name a JSON or TOML file, or one of: %s."
-              .formatted(environment.show(file), String.join(", ", SHIPPED)));
+              .formatted(environment.show(file), String.join(", ", PolicyOptions.SHIPPED)));
     }
     return parse(TextFiles.read(file, environment.show(file)), environment.show(file), file);
   }

@@ -64,8 +64,7 @@ final class LocalTasks {
       if (options != null
           && matchingCase(planned)
               .filter(one ->
-                  one.skippedIn(options.runConditions().mode()).isPresent()
-                      != (planned.skipped() != null))
+                  one.skippedIn(options.effectiveMode()).isPresent() != (planned.skipped() != null))
               .isPresent()) {
         verificationLog.found(
             RunConfig.FILE,

@@ -51,7 +51,7 @@ record RecordedCaseVerdict(
     if (recorded == null || recorded.assertions().size() != subject.assertions().size()) {
       throw new InputException("the journal does not have the case's assertions");
     }
-    RunConditions runConditions = requireNonNull(config.cases()).runConditions();
+    RunConditions runConditions = RunConditions.of(requireNonNull(config.cases()));
     String folder = recordedVerdict.planned().folder() + "/";
     CaseEvidence evidence =
         new CaseEvidence(

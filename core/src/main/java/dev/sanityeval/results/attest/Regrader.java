@@ -153,7 +153,7 @@ final class Regrader {
     } else if (!unscored.isEmpty()) {
       verificationLog.note("Unscored, so not regraded: " + Wording.list(unscored, MAX_NAMED) + ".");
     }
-    if (run.config().legacy()) {
+    if (run.config().trial().legacy()) {
       verificationLog.note(
           "The run used --legacy: the agent could read the hidden tests, which a regrade cannot undo.");
     }

@@ -1,8 +1,6 @@
 package dev.sanityeval.results.compare;
 
-import static java.util.Objects.requireNonNullElse;
-
-import dev.sanityeval.domain.run.PolicySnapshot;
+import dev.sanityeval.domain.run.ResumeCondition;
 import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.domain.usage.Usage;
@@ -103,7 +101,7 @@ public final class AgentResultsLoader {
             .toList();
     return new AgentResults(
         SummaryText.resolvedAgent(config.agent(), config.model(), config.reasoning())
-            + (config.cases() == null ? "" : " " + config.cases().runConditions().mode().label()),
+            + (config.cases() == null ? "" : " " + config.cases().effectiveMode().label()),
         config.agent(),
         config.model(),
         config.reasoning(),
@@ -138,19 +136,19 @@ public final class AgentResultsLoader {
         summaries.stream().flatMap(summary -> summary.tasks().stream()).toList();
     Map<String, String> terms = new TreeMap<>();
     terms.put(SetupDifferences.TIMEOUT, config.timeout() + " s");
-    terms.put(SetupDifferences.ATTEMPTS, Integer.toString(config.maxAttempts()));
+    terms.put(SetupDifferences.ATTEMPTS, Integer.toString(config.trial().attempts()));
     terms.put(
         SetupDifferences.ISOLATION,
         results.stream()
             .map(result -> result.isolation().sandbox().toString())
             .findFirst()
-            .orElse(config.noSandbox() ? "none" : "not known"));
-    terms.put(SetupDifferences.LEGACY, config.legacy() ? "in the workspace" : "hidden");
+            .orElse(config.trial().noSandbox() ? "none" : "not known"));
+    terms.put(SetupDifferences.LEGACY, config.trial().legacy() ? "in the workspace" : "hidden");
     // The harness's own agents use no network and no model.
     if (!AgentSettings.OWN.contains(config.agent())) {
       terms.put(
           "The network",
-          config.noSandbox() || config.capabilities().unrestrictedNetwork()
+          config.trial().noSandbox() || config.capabilities().unrestrictedNetwork()
               ? "unrestricted"
               : "restricted");
       terms.put("The model", config.mock() ? "a script" : "live");
@@ -160,16 +158,13 @@ public final class AgentResultsLoader {
               config.capabilities().flags().stream()
                   .filter(flag -> !flag.equals("--disable-mcp"))
                   .toList()));
-      terms.put("The caps of a trial", SetupDifferences.listed(config.trialCaps().phrases()));
-      terms.putAll(requireNonNullElse(config.policySnapshot(), PolicySnapshot.NONE).terms());
+      terms.put("The caps of a trial", SetupDifferences.listed(config.trial().caps().phrases()));
+      terms.putAll(config.policySnapshot().terms());
     }
-    config
-        .conditions()
-        .forEach((name, value) -> {
-          if (name.matches("(sandbox|harness)\\..*")) {
-            terms.put("The limit " + name, value);
-          }
-        });
+    for (ResumeCondition limit : ResumeCondition.LIMITS) {
+      Optional.ofNullable(config.conditions().get(limit.key()))
+          .ifPresent(value -> terms.put("The limit " + limit.key(), value));
+    }
     results.stream()
         .filter(result -> result.toolchain() != null)
         .forEach(result ->

@@ -89,7 +89,7 @@ final class CsvExport {
     row.put("failure_kind", cell(failure.map(TrialResult.Failure::kind)));
     row.put("error", cell(result.map(TrialResult::error)));
     row.put("mock", cell(config.mock()));
-    row.put("sandbox", cell(!config.noSandbox()));
+    row.put("sandbox", cell(!config.trial().noSandbox()));
     row.put("finished_at", cell(trial.last() == null ? null : trial.last().finishedAt()));
     return row;
   }

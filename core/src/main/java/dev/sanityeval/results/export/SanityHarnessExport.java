@@ -73,12 +73,12 @@ final class SanityHarnessExport {
             .put("tier", config.tier())
             .put("difficulty", config.difficulty())
             .put("timeout", config.timeout())
-            .put("parallel", config.parallel())
+            .put("parallel", config.schedule().trialsAtATime())
             .put("use_mcp_tools", config.capabilities().useMcpTools())
             .put("use_skills", config.capabilities().useSkills())
             .put("disable_mcp", config.capabilities().disableMcp())
-            .put("sandbox", !config.noSandbox())
-            .put("legacy", config.legacy());
+            .put("sandbox", !config.trial().noSandbox())
+            .put("legacy", config.trial().legacy());
     return new SanityHarnessRun(
         settings,
         run.trials().stream().filter(StoredTrial::scored).map(SanityHarnessExport::result).toList(),
