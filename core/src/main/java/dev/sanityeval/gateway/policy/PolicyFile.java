@@ -1,7 +1,9 @@
 package dev.sanityeval.gateway.policy;
 
 import dev.sanityeval.domain.run.PolicyOptions;
+import dev.sanityeval.support.config.ConfigTrees;
 import dev.sanityeval.support.config.ProcessEnvironment;
+import dev.sanityeval.support.config.YamlNode;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.errors.Wording;
@@ -11,10 +13,11 @@ import dev.sanityeval.support.io.Json;
 import dev.sanityeval.support.io.TextFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -24,9 +27,14 @@ import org.jspecify.annotations.Nullable;
  * A policy as it was read from JSON or TOML.
  *
  * @param path null for one that ships with the product
- * @param hash of its rules, so that its layout and comments do not count
+ * @param hash covers only the rules, so that formatting and comments do not change it
  */
 public record PolicyFile(String name, @Nullable Path path, Policy policy, String hash) {
+
+  private static final List<String> POLICY_KEYS =
+      List.of("allow", "deny", "ask", "roles", "$schema");
+  private static final List<String> ROLE_KEYS = List.of("allow", "deny", "ask");
+  private static final String ADD_RULES = " Add an allow, a deny or an ask list.";
 
   /** A file, or else a shipped policy by its name. */
   public static PolicyFile load(
@@ -46,55 +54,70 @@ public record PolicyFile(String name, @Nullable Path path, Policy policy, String
 
   static PolicyFile parse(String text, String name, @Nullable Path path) {
     boolean json = name.toLowerCase(Locale.ROOT).endsWith(".json") || text.strip().startsWith("{");
-    ConfigNode root = json ? ConfigNode.json(text, name) : ConfigNode.toml(text, name);
     Problems problems = new Problems();
-    Map<String, ConfigNode> top =
-        root.table("a policy", List.of("allow", "deny", "ask", "roles", "$schema"), problems);
-    PolicyRules rules = rules("the policy", top, problems);
-    Map<String, PolicyRules> roles = new TreeMap<>();
-    Optional.ofNullable(top.get("roles"))
-        .map(table -> table.table("roles", List.of(), problems))
-        .orElse(Map.of())
-        .forEach((role, table) -> {
-          if (!role.matches("\\p{L}[\\p{L}\\w-]{0,63}")) {
-            problems.add(
-                table.where(),
-                "\"" + role + "\" cannot be a role's name. Use letters, digits, - and _.");
-          }
-          roles.put(
-              role,
-              rules(
-                  "role " + role,
-                  table.table("a role", List.of("allow", "deny", "ask"), problems),
-                  problems));
-        });
+    YamlNode root =
+        json
+            ? ConfigTrees.json(text, name, problems)
+                .orElseThrow(() -> new InputException(name + ": is empty." + ADD_RULES))
+            : ConfigTrees.toml(text, name, problems);
+    Map<String, YamlNode> top = table(root, "a policy", POLICY_KEYS);
+    PolicyRules rules = rules("the policy", top);
+    Map<String, PolicyRules> roles = top.containsKey("roles") ? roles(root.get("roles")) : Map.of();
     List<PolicyRules> all = Stream.concat(Stream.of(rules), roles.values().stream()).toList();
     all.stream()
         .flatMap(PolicyRules::all)
-        .filter(rule -> rule.isNarrow(ToolKind.AGENT))
-        .filter(rule ->
-            roles.keySet().stream()
-                .noneMatch(role -> rule.allows(ToolEffect.named(ToolKind.AGENT, role, true))))
-        .forEach(rule ->
-            problems.add(
-                rule.where(),
-                "the rule \"%s\" names no role. %s"
-                    .formatted(
-                        rule.text(),
-                        Wording.suggest(rule.text().replaceFirst(".*:\\s*", ""), roles.keySet()))));
+        .forEach(rule -> checkRole(rule, roles.keySet(), problems));
     if (rules.isEmpty()
         && roles.isEmpty()
         && !top.containsKey("deny")
         && !top.containsKey("ask")
         && problems.all().isEmpty()) {
-      problems.add(name, "has no rules. Add an allow, a deny or an ask list.");
+      problems.add(name, "has no rules." + ADD_RULES);
     }
     problems.throwIfAny();
-    return new PolicyFile(
-        name,
-        path,
-        new Policy(List.of(rules), roles),
-        Blake3.of(Json.compact(all.stream().map(PolicyFile::content).toList())));
+    String hash = Blake3.of(Json.compact(all.stream().map(PolicyFile::content).toList()));
+    return new PolicyFile(name, path, new Policy(List.of(rules), roles), hash);
+  }
+
+  private static Map<String, PolicyRules> roles(YamlNode node) {
+    Map<String, PolicyRules> roles = new TreeMap<>();
+    for (var entry : table(node, "roles", List.of()).entrySet()) {
+      String role = entry.getKey();
+      YamlNode value = entry.getValue();
+      if (!role.matches("\\p{L}[\\p{L}\\w-]{0,63}")) {
+        value.fault("\"" + role + "\" cannot be a role's name. Use letters, digits, - and _.");
+      }
+      roles.put(role, rules("role " + role, table(value, "a role", ROLE_KEYS)));
+    }
+    return roles;
+  }
+
+  /** Reports an Agent rule that matches none of the roles. */
+  private static void checkRole(PolicyRule rule, Set<String> roles, Problems problems) {
+    if (rule.isNarrow(ToolKind.AGENT)
+        && roles.stream()
+            .noneMatch(role -> rule.allows(ToolEffect.named(ToolKind.AGENT, role, true)))) {
+      String fix = Wording.suggest(rule.text().replaceFirst(".*:\\s*", ""), roles);
+      problems.add(rule.where(), "the rule \"%s\" names no role. %s".formatted(rule.text(), fix));
+    }
+  }
+
+  /**
+   * @param keys the allowed keys; empty to allow any
+   */
+  private static Map<String, YamlNode> table(YamlNode node, String what, List<String> keys) {
+    if (!node.isMapping()) {
+      node.fault(what + " must be a table, or in JSON an object.");
+      return Map.of();
+    }
+    for (String key : node.fields().keySet()) {
+      if (key.equals("hooks")) {
+        node.get(key).fault("hooks belong in sanity.toml, not in a policy.");
+      } else if (!keys.isEmpty() && !keys.contains(key)) {
+        node.get(key).fault("unknown key \"" + key + "\". " + Wording.suggest(key, keys));
+      }
+    }
+    return node.fields();
   }
 
   private static List<Object> content(PolicyRules rules) {
@@ -107,20 +130,26 @@ public record PolicyFile(String name, @Nullable Path path, Policy policy, String
         texts.apply(rules.ask()));
   }
 
-  private static PolicyRules rules(String owner, Map<String, ConfigNode> table, Problems problems) {
-    Function<String, List<PolicyRule>> list =
-        key ->
-            Optional.ofNullable(table.get(key)).stream()
-                .flatMap(value -> value.texts(key, problems).stream())
-                .flatMap(item ->
-                    problems
-                        .attempt(() -> PolicyRule.parse(item.value().toString(), item.where()))
-                        .stream())
-                .toList();
-    return new PolicyRules(
-        owner,
-        table.containsKey("allow") ? list.apply("allow") : null,
-        list.apply("deny"),
-        list.apply("ask"));
+  private static PolicyRules rules(String owner, Map<String, YamlNode> table) {
+    List<PolicyRule> allow = table.containsKey("allow") ? ruleList(table, "allow") : null;
+    return new PolicyRules(owner, allow, ruleList(table, "deny"), ruleList(table, "ask"));
+  }
+
+  private static List<PolicyRule> ruleList(Map<String, YamlNode> table, String key) {
+    YamlNode list = table.get(key);
+    if (list == null) {
+      return List.of();
+    }
+    List<PolicyRule> rules = new ArrayList<>();
+    for (YamlNode item : list.items()) {
+      if (list.isList() && item.isQuotedText()) {
+        item.attempt(() -> PolicyRule.parse(item.text().orElseThrow(), item.where()))
+            .ifPresent(rules::add);
+      } else {
+        item.fault(
+            key + " must be a list of rules in quotes, such as [\"Read\", \"Bash:npm test\"].");
+      }
+    }
+    return rules;
   }
 }

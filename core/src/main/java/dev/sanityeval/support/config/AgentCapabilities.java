@@ -5,7 +5,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** What an agent gets beyond the task and the model. Each is an opt-in, and is recorded. */
+/** What an agent gets besides the task and the model. Each is opt-in, and is recorded. */
 public record AgentCapabilities(
     boolean useLogin,
     boolean useMcpTools,
@@ -29,7 +29,7 @@ public record AgentCapabilities(
             .equals("unrestricted"));
   }
 
-  /** A batch file's keys, of which a run's own win. */
+  /** Reads the keys of a batch file. A run's own value overrides the default. */
   public static AgentCapabilities readBatch(TomlSection run, TomlSection defaults) {
     Predicate<String> on =
         key -> {
@@ -60,7 +60,7 @@ public record AgentCapabilities(
         false, useMcpTools, disableMcp, useSkills, allowWebTools, unrestrictedNetwork);
   }
 
-  /** The flags that ask for these. */
+  /** The command-line flags that turn these capabilities on. */
   public List<String> flags() {
     return Stream.of(
             useLogin ? "--use-login" : "",

@@ -9,11 +9,11 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An {@code [agents.NAME]} table, laid over the preset of that name if there is one. docs/agents.md
- * describes each key.
+ * An {@code [agents.NAME]} table, merged over the preset of that name if there is one.
+ * docs/agents.md describes each key.
  *
- * @param providerIsPresets whether the user left the choice of provider to the preset
- * @param direct whether it can talk only to its maker's service
+ * @param providerIsPresets whether the provider comes from the preset, not from the user
+ * @param direct whether the agent can only call its vendor's service, bypassing the gateway
  */
 public record AgentSettings(
     String name,
@@ -40,16 +40,12 @@ public record AgentSettings(
     String promptPrefix,
     @Nullable String install,
     @Nullable String tested) {
-  /** The agents that are part of the harness, and so cannot be configured. */
+  /** The built-in agents, which cannot be configured. */
   public static final List<String> OWN = List.of("reference", "noop");
 
   static AgentSettings read(String name, TomlSection table, Set<String> providers) {
     String command = table.requiredText("command");
-    Optional<String> provider = table.text("provider").filter(text -> !text.isEmpty());
-    provider
-        .filter(text -> !providers.contains(text))
-        .ifPresent(text ->
-            table.problem("provider", "names no provider. " + Wording.suggest(text, providers)));
+    Optional<String> provider = ProviderSettings.readReference(table, providers);
     Map<Api, LaunchOverrides> speaks = new EnumMap<>(Api.class);
     TomlSection apis = table.table("speaks");
     for (Api api : Api.values()) {
@@ -82,16 +78,16 @@ public record AgentSettings(
         table.positiveInteger("default_timeout").orElse(null),
         table.text("prompt_prefix").orElse(""),
         table.text("install").orElse(null),
-        table.text("tested").filter(version -> !version.isEmpty()).orElse(null));
+        table.nonEmptyText("tested").orElse(null));
   }
 
-  /** The place that a message about this agent names. */
+  /** The location to show in a message about this agent. */
   public String place() {
     return where.equals(SettingsLoader.PRESET) ? "agent " + name : where;
   }
 
   /**
-   * How the agent's MCP servers, web tools and skills are switched.
+   * How to turn the agent's MCP servers, web tools and skills on or off.
    *
    * @param mcpFile where the user's servers are, relative to HOME
    * @param mcpKey the key in that file that holds them
@@ -117,7 +113,7 @@ public record AgentSettings(
     }
   }
 
-  /** How a value reaches the agent's command line. An empty flag means that it cannot. */
+  /** The flag that passes a value to the agent. It is empty if the agent has no such flag. */
   public record Flag(String flag, boolean afterArgs) {
     static Flag read(TomlSection table, String key) {
       return new Flag(

@@ -1,6 +1,6 @@
 package dev.sanityeval.support.config;
 
-/** One wire API. Within a protocol, the one that more servers have comes first. */
+/** A model API. Within a protocol, the more widely supported one comes first. */
 public enum Api {
   MESSAGES(Protocol.ANTHROPIC),
   CHAT(Protocol.OPENAI),

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A value in which {@code ${VAR}} reads the environment, once the value is needed. */
+/** A value in which {@code ${VAR}} expands to an environment variable when it is used. */
 public record EnvTemplate(String text, String where) {
   private static final Pattern REFERENCE = Pattern.compile("\\$\\{([A-Za-z_][A-Za-z0-9_]*)}");
 
@@ -37,8 +37,8 @@ public record EnvTemplate(String text, String where) {
     return REFERENCE.matcher(text).results().map(found -> found.group(1)).distinct().toList();
   }
 
-  /** Whether it spells out nothing but the names of variables. */
-  public boolean isOnlyReferences() {
+  /** Whether it consists only of variable references, with no literal text. */
+  boolean isOnlyReferences() {
     return REFERENCE.matcher(text).replaceAll("").isEmpty();
   }
 }

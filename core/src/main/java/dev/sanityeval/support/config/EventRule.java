@@ -5,7 +5,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * What one kind of line in a CLI's JSON output says.
+ * How to interpret one kind of line in an agent CLI's JSON output.
  *
  * @param when the text that each JSON pointer must lead to
  * @param status points to an error's HTTP status
@@ -21,7 +21,7 @@ public record EventRule(
   /** How the latest call to the model went. */
   public enum Meaning {
     ERROR,
-    /** An error that the CLI will try again, so one that is not the request's own. */
+    /** An error that the CLI will retry, so the request itself did not cause it. */
     RETRY,
     ANSWER,
     NOTHING

@@ -9,8 +9,8 @@ import java.util.stream.Stream;
 /**
  * One {@code [[hooks.pre_tool_use]]} or {@code [[hooks.post_tool_use]]}.
  *
- * @param tools the neutral or the agent's own names of those that it is for; empty for all
- * @param folder that of the file that defines it, where it runs
+ * @param tools the tools that it applies to, by normalized or agent-specific name; empty for all
+ * @param folder its working folder, which is the folder of the file that defines it
  */
 public record HookSettings(
     String name,
@@ -25,13 +25,12 @@ public record HookSettings(
 
   private static final List<String> TOOLS = List.of("Bash", "Read", "Write", "Fetch", "Agent");
 
-  /** Those of every file, the farthest first: no file takes away another's. */
+  /** The hooks of all files, lowest priority first. No file can remove another's hooks. */
   static List<HookSettings> readAll(TomlSection hooks, ProcessEnvironment environment) {
     List<HookSettings> all = new ArrayList<>();
     for (String event : List.of(PRE, POST)) {
       for (TomlSection hook : hooks.tables(event)) {
         String program = hook.requiredText("command");
-        String where = hook.where("command");
         List<String> tools =
             hook.texts("tools").stream()
                 .map(tool -> tool.equalsIgnoreCase("Edit") ? "Write" : tool)
@@ -51,8 +50,8 @@ public record HookSettings(
                 Stream.concat(Stream.of(program), hook.texts("args").stream()).toList(),
                 tools.stream().map(tool -> tool.replaceFirst("(?i)^Tool:", "")).toList(),
                 Duration.ofSeconds(hook.integer("timeout", 1, 3600).orElse(30)),
-                environment.path(where.replaceFirst(":\\d+$", "")).resolve("..").normalize(),
-                where));
+                environment.path(hook.fileName()).resolve("..").normalize(),
+                hook.where("command")));
       }
     }
     return all;

@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 /**
  * An entry of {@code allow_hosts}.
  *
- * @param host in lower case; {@code *.} before a name stands for every name below it
+ * @param host in lower case; {@code *.} before a name matches every subdomain
  * @param port 0 for any
  */
 public record HostPattern(String host, int port) {
@@ -44,27 +44,28 @@ public record HostPattern(String host, int port) {
     return parts.matches()
         ? Optional.of(
                 new HostPattern(
-                    plain(parts.group(1)),
+                    normalize(parts.group(1)),
                     Integer.parseInt(requireNonNullElse(parts.group(2), "0"))))
             .filter(pattern -> pattern.port <= 0xffff)
         : Optional.empty();
   }
 
-  /** Just the host and the port of an address. */
+  /** Matches exactly the host and port of a URL. */
   public static HostPattern of(URI url) {
-    int usual = "https".equals(url.getScheme()) ? 443 : 80;
-    return new HostPattern(plain(url.getHost()), url.getPort() < 0 ? usual : url.getPort());
+    int defaultPort = "https".equals(url.getScheme()) ? 443 : 80;
+    return new HostPattern(
+        normalize(url.getHost()), url.getPort() < 0 ? defaultPort : url.getPort());
   }
 
   public boolean matches(String name, int number) {
-    String asked = plain(name);
+    String asked = normalize(name);
     return (port == 0 || port == number)
         && (host.startsWith("*.")
             ? asked.matches("[a-z0-9_][a-z0-9_.-]*") && asked.endsWith(host.substring(1))
             : asked.equals(host));
   }
 
-  private static String plain(String name) {
+  private static String normalize(String name) {
     return name.toLowerCase(Locale.ROOT).replaceFirst("\\.$", "");
   }
 

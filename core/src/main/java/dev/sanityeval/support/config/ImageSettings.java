@@ -9,7 +9,7 @@ import java.util.TreeSet;
 import java.util.regex.Pattern;
 
 /**
- * The {@code [docker]} table, which holds for Podman too.
+ * The {@code [docker]} table, which also applies to Podman.
  *
  * @param byToolchain the images that the user names
  */
@@ -18,7 +18,7 @@ public record ImageSettings(Map<String, String> byToolchain, boolean autoPull) {
 
   static ImageSettings read(TomlSection table) {
     Set<String> keys = new TreeSet<>(table.keys());
-    // Asked for even when absent, so that a mistyped key has a nearest name.
+    // Read even when absent, so that a mistyped key gets a "Did you mean" suggestion.
     keys.addAll(List.of("go_image", "rust_image", "typescript_image"));
     Map<String, String> images = new TreeMap<>();
     for (String key : keys) {
@@ -30,7 +30,7 @@ public record ImageSettings(Map<String, String> byToolchain, boolean autoPull) {
     return new ImageSettings(images, table.flag("auto_pull").orElse(false));
   }
 
-  /** An image's name, which an engine cannot take for a flag. An empty text names none. */
+  /** Reads an image name that no engine can mistake for a flag. Empty text means none. */
   public static Optional<String> reference(TomlSection table, String key) {
     Optional<String> typed = table.text(key).map(String::strip).filter(text -> !text.isEmpty());
     if (typed.isPresent() && !isReference(typed.get())) {

@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
- * A part of how an agent is started.
+ * Arguments, environment variables and files that are added when an agent is started.
  *
  * @param files by their path in the fresh HOME
  */
@@ -29,7 +29,7 @@ public record LaunchOverrides(
     return new LaunchOverrides(table.texts("args"), env, files);
   }
 
-  /** A path that a key gives, relative to HOME. */
+  /** Checks that a configured path is below HOME, and returns it relative to HOME. */
   static String underHome(String typed, TomlSection table, String key) {
     String path = typed.replaceFirst("^~/", "");
     if (!path.matches("[^/\\p{Cc}]+(/[^/\\p{Cc}]+)*")
@@ -39,10 +39,10 @@ public record LaunchOverrides(
     return path;
   }
 
-  /** With another's arguments after its own. Of one file, JSON is merged and other text joined. */
+  /** Appends other overrides. If both have a file, JSON is merged and other text is joined. */
   public LaunchOverrides under(LaunchOverrides upper) {
     Map<String, EnvTemplate> allEnv = new TreeMap<>(upper.env);
-    // The first is the agent's main table, where the user's own variables are.
+    // These variables win, because they come from the main table, which holds the user's own.
     allEnv.putAll(env);
     Map<String, String> allFiles = new TreeMap<>(files);
     upper.files.forEach((path, text) ->

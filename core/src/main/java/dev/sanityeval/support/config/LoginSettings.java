@@ -4,10 +4,10 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * An agent's {@code login} table: what it takes to use a subscription in place of a key.
+ * An agent's {@code login} table: what it needs to use a subscription in place of a key.
  *
  * @param shares the login's files, relative to HOME
- * @param variables those that may hold a login in place of a file
+ * @param variables the variables that may hold a login in place of a file
  * @param command what the user runs to log in
  */
 public record LoginSettings(

@@ -7,7 +7,7 @@ import java.util.Map;
 /**
  * A model's prices, in US dollars for a million tokens.
  *
- * @param longAbove the input tokens of one request above which {@code longRates} hold for all of it
+ * @param longAbove the input tokens of one request above which {@code longRates} apply to all of it
  */
 public record Price(Rates rates, long longAbove, Rates longRates) {
   public record Rates(

@@ -10,8 +10,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Where a command was started. HOME comes from the variables, not from Java's {@code user.home},
- * which reads the password file.
+ * A process's environment variables and working folder. HOME comes from the variables, not from
+ * Java's {@code user.home}, which reads the password file.
  */
 public record ProcessEnvironment(Map<String, String> variables, Path workingDir) {
   private static final Pattern NETWORK =

@@ -4,7 +4,7 @@ import java.net.URI;
 import java.util.List;
 import java.util.Map;
 
-/** A family of wire APIs, and the variables by which its clients find their provider. */
+/** A family of model APIs, and the variables in which its clients look for a URL and a key. */
 public enum Protocol {
   ANTHROPIC("ANTHROPIC_BASE_URL", "", "ANTHROPIC_API_KEY"),
   OPENAI("OPENAI_BASE_URL", "/v1", "OPENAI_API_KEY"),
@@ -40,10 +40,10 @@ public enum Protocol {
     return Map.of(urlVariable, origin + urlPath, keyVariable, key);
   }
 
-  /** Where a provider serves a path of the gateway's, by the habit of this family's clients. */
+  /** The provider's URL for a gateway path, built the way this protocol's clients build it. */
   public String locate(URI baseUrl, String path) {
     String base = baseUrl.toString().replaceFirst("/+$", "");
-    // OpenAI's clients take the version to be part of the address, and not every server's is v1.
+    // OpenAI's clients treat the version as part of the base URL, and it is not always v1.
     return this == OPENAI && !baseUrl.getPath().matches("/*")
         ? base + path.substring(urlPath.length())
         : base.replaceFirst("/v1(alpha|beta)?$", "") + path;

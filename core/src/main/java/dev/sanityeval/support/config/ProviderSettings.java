@@ -3,15 +3,16 @@ package dev.sanityeval.support.config;
 import dev.sanityeval.support.errors.Wording;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A {@code [providers.NAME]} table. A local server may need no key.
  *
  * @param bearer whether the key goes in Authorization even where the protocol has its own header
- * @param api the one that an agent with a choice uses
- * @param retries of one call
- * @param silence the longest that the provider may send nothing
+ * @param api the API to use for an agent that supports several
+ * @param retries the retry limit for one call
+ * @param silence the idle timeout: how long the provider may send nothing
  * @param maxParallel how many trials may use it at a time
  */
 public record ProviderSettings(
@@ -25,7 +26,7 @@ public record ProviderSettings(
     Duration silence,
     Optional<Integer> maxParallel) {
   public static final int DEFAULT_RETRIES = 6;
-  private static final int DEFAULT_SILENCE_SECONDS = 600;
+  private static final int DEFAULT_IDLE_SECONDS = 600;
 
   static ProviderSettings read(String name, TomlSection table) {
     table.require("protocol");
@@ -40,16 +41,24 @@ public record ProviderSettings(
         protocol,
         new EnvTemplate(url, table.where("base_url")),
         table
-            .text("api_key")
-            .filter(key -> !key.isEmpty())
+            .nonEmptyText("api_key")
             .map(key -> new EnvTemplate(key, table.where("api_key")))
             .orElse(null),
         table.flag("bearer").orElse(false),
-        // Some of OpenAI's own models answer nowhere else.
+        // Some of OpenAI's own models are served only by the Responses API.
         api.or(() ->
             Optional.of(Api.RESPONSES).filter(_ -> url.startsWith("https://api.openai.com/"))),
         table.integer("retries", 0, 100).orElse(DEFAULT_RETRIES),
-        Duration.ofSeconds(table.integer("idle_timeout", 1, 3600).orElse(DEFAULT_SILENCE_SECONDS)),
+        Duration.ofSeconds(table.integer("idle_timeout", 1, 3600).orElse(DEFAULT_IDLE_SECONDS)),
         table.positiveInteger("max_parallel"));
+  }
+
+  /** Reads an agent's {@code provider} key, and reports a name that is not defined. */
+  static Optional<String> readReference(TomlSection agent, Set<String> defined) {
+    Optional<String> name = agent.nonEmptyText("provider");
+    if (name.isPresent() && !defined.contains(name.get())) {
+      agent.problem("provider", "names no provider. " + Wording.suggest(name.get(), defined));
+    }
+    return name;
   }
 }

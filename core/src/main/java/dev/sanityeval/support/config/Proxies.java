@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The user's own proxy settings, by which the gateway reaches the outside. */
+/** The user's proxy variables, which the gateway uses for outgoing connections. */
 public final class Proxies {
   private static final Pattern LOOPBACK = Pattern.compile("(?i)localhost|127(\\.\\d+){3}|\\[::1]");
 
@@ -53,7 +53,7 @@ public final class Proxies {
 
   private Optional<String> variable(String name) {
     return Stream.of(name, name.toUpperCase(Locale.ROOT))
-        .filter(spelt -> environment.get(spelt).isPresent())
+        .filter(spelling -> environment.get(spelling).isPresent())
         .findFirst();
   }
 
@@ -64,21 +64,21 @@ public final class Proxies {
         .map(entry -> entry.replaceFirst("^\\*?\\.", ""))
         .anyMatch(entry ->
             entry.equals("*")
-                || isInBlock(host, entry)
+                || isInCidrBlock(host, entry)
                 || Stream.of(entry, "*." + entry)
                     .flatMap(text -> HostPattern.parse(text).stream())
                     .anyMatch(pattern -> pattern.matches(host, port)));
   }
 
   /** For an entry such as 10.0.0.0/8. */
-  private static boolean isInBlock(String host, String entry) {
+  private static boolean isInCidrBlock(String host, String entry) {
     String address = "\\d{1,3}(\\.\\d{1,3}){3}";
     if (!host.matches(address) || !entry.matches(address + "/([12]?\\d|3[0-2])")) {
       return false;
     }
     String[] block = entry.split("/", 2);
-    int free = 32 - Integer.parseInt(block[1]);
-    return number(host) >> free == number(block[0]) >> free;
+    int hostBits = 32 - Integer.parseInt(block[1]);
+    return number(host) >> hostBits == number(block[0]) >> hostBits;
   }
 
   private static long number(String address) {

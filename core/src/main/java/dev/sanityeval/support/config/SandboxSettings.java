@@ -34,7 +34,7 @@ public record SandboxSettings(
         TaskGrants.read(table));
   }
 
-  /** Whether sandboxes are sure to be containers, if there are any. */
+  /** Whether sandboxes must be containers, because bubblewrap is ruled out. */
   public boolean needsEngine() {
     return backend.isEngine() || !System.getProperty("os.name", "").equals("Linux");
   }

@@ -5,7 +5,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** Tells by its name whether a setting holds a secret. */
+/** Recognizes secrets in settings by their names. */
 public final class Secrets {
   private static final Pattern NAME =
       Pattern.compile("(?i)key|token(?!s)|secret|passw|credential|auth(?!or\\b)");
@@ -21,8 +21,8 @@ public final class Secrets {
   }
 
   /**
-   * What looks like a secret in another program's settings: a value under such a name or after such
-   * a flag, and the password or key in an address.
+   * Finds likely secrets in another program's settings: values of secret-looking keys and flags,
+   * and passwords or keys in URLs.
    */
   public static Stream<String> within(String name, JsonNode node) {
     if (node.isObject()) {

@@ -1,4 +1,4 @@
 package dev.sanityeval.support.config;
 
-/** One value in force, and where it came from: a file and line, a variable, or {@code default}. */
+/** An effective value, and where it came from: a file and line, a variable, or {@code default}. */
 public record Setting(String key, Object value, String origin) {}

@@ -8,10 +8,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The configuration in force.
+ * The effective configuration.
  *
- * @param files the user's files that were read, the nearest last
- * @param prices the user's own
+ * @param files the user's files that were read, highest priority last
+ * @param prices the prices that the user has configured
  * @param values every value with its origin, secrets not masked
  */
 public record Settings(
@@ -33,7 +33,7 @@ public record Settings(
 
   private static final String MASK = "********";
 
-  /** Every value with its origin, fit to be shown. */
+  /** Every value with its origin, with secrets masked. */
   public List<Setting> maskedValues() {
     return values.stream().map(Settings::mask).toList();
   }

@@ -18,14 +18,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.BiConsumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.tomlj.Toml;
 
 /** Merges the defaults, the presets, the environment and the user's files into one Settings. */
 public final class SettingsLoader {
-  /** The origin of what a preset gives. */
+  /** The origin of a value that comes from a preset. */
   public static final String PRESET = "preset";
 
   private final ProcessEnvironment environment;
@@ -39,7 +38,7 @@ public final class SettingsLoader {
   /**
    * @param configFile read in place of {@code ./sanity.toml}
    * @param sandboxFlag {@code --sandbox}, which wins over the files
-   * @param problems takes every fault; the result then holds what could be read
+   * @param problems collects validation errors; the result then holds what could be read
    */
   public Settings load(
       @Nullable Path configFile, @Nullable SandboxKind sandboxFlag, Problems problems) {
@@ -47,7 +46,7 @@ public final class SettingsLoader {
   }
 
   /**
-   * @param presets gives the presets to lay under the user's files
+   * @param presets returns the presets that the given user files are merged over
    */
   private Settings load(
       List<Path> files,
@@ -59,13 +58,12 @@ public final class SettingsLoader {
       problems.attempt(() -> TomlFile.read(file, environment.show(file))).ifPresent(own::add);
     }
     List<TomlFile> layers = new ArrayList<>();
-    layers.add(TomlFile.parse(Installation.text("defaults.toml").orElseThrow(), "default"));
+    layers.add(TomlFile.generated(Installation.text("defaults.toml").orElseThrow(), "default"));
     layers.addAll(presets.apply(own));
     layers.addAll(fromVariables());
     layers.addAll(own);
     if (sandboxFlag != null) {
-      layers.add(
-          TomlFile.parse("sandbox.backend = '" + Wording.nameOf(sandboxFlag) + "'", "--sandbox"));
+      layers.add(layer("--sandbox", "sandbox.backend", Wording.nameOf(sandboxFlag)));
     }
     TomlSection root = TomlSection.root(layers, problems);
 
@@ -74,7 +72,7 @@ public final class SettingsLoader {
     Path cacheDir = environment.path(harness.requiredText("cache_dir"));
     int testSeconds = harness.positiveInteger("default_timeout").orElse(1);
     Integer maxAttempts = harness.positiveInteger("max_attempts").orElse(null);
-    // SanityHarness's files may have this key, which never had an effect.
+    // SanityHarness's files may have this key. It is accepted and ignored.
     var _ = harness.text("output_format");
     SpendingCaps runCaps = SpendingCaps.read(harness, "max_");
     SpendingCaps trialCaps = SpendingCaps.read(harness, "max_trial_");
@@ -108,7 +106,7 @@ public final class SettingsLoader {
         root.settings());
   }
 
-  /** Those that are read with no {@code --config}, if they exist; the nearest last. */
+  /** The files that are read by default, if they exist, highest priority last. */
   public static List<Path> usualFiles(ProcessEnvironment environment) {
     return List.of(
         environment.configFolder().resolve("config.toml"),
@@ -116,9 +114,7 @@ public final class SettingsLoader {
         environment.path("sanity.toml"));
   }
 
-  /**
-   * Reports the faults of the user's files. Parsing is slow, so it reads only what they build on.
-   */
+  /** Validates the user's files. Parsing is slow, so it loads only the presets that they use. */
   public void check(@Nullable Path configFile, Problems problems) {
     List<Path> files = files(configFile);
     if (!files.isEmpty()) {
@@ -132,7 +128,7 @@ public final class SettingsLoader {
     return presets(named);
   }
 
-  /** Those that the files define or change, and those that they are like. */
+  /** The agents that the files define or change, and those that their {@code like} keys name. */
   private static Set<String> agentsIn(List<TomlFile> files) {
     Set<String> names = new TreeSet<>();
     for (TomlFile file : files) {
@@ -160,7 +156,7 @@ public final class SettingsLoader {
   private static List<TomlFile> presets(Collection<String> names) {
     return names.stream()
         .flatMap(name -> Installation.text("agents/" + name + ".toml").stream())
-        .map(text -> TomlFile.parse(text, PRESET))
+        .map(text -> TomlFile.generated(text, PRESET))
         .toList();
   }
 
@@ -176,29 +172,30 @@ public final class SettingsLoader {
 
   private List<TomlFile> fromVariables() {
     List<TomlFile> layers = new ArrayList<>();
-    BiConsumer<String, String> setIfPresent =
-        (variable, key) ->
-            environment
-                .get(variable)
-                .map(value -> variable.equals("XDG_CACHE_HOME") ? value + "/sanity" : value)
-                .map(value -> key + " = \"" + Toml.tomlEscape(value) + '"')
-                .ifPresent(line -> layers.add(TomlFile.parse(line, "$" + variable)));
-    setIfPresent.accept("XDG_CACHE_HOME", "harness.cache_dir");
-    setIfPresent.accept("SANITY_CACHE_DIR", "harness.cache_dir");
+    fromVariable("XDG_CACHE_HOME", "harness.cache_dir", "/sanity").ifPresent(layers::add);
+    fromVariable("SANITY_CACHE_DIR", "harness.cache_dir", "").ifPresent(layers::add);
     for (Protocol protocol : Protocol.values()) {
       String table = "providers." + Wording.nameOf(protocol);
-      setIfPresent.accept(protocol.urlVariable(), table + ".base_url");
-      protocol.keyVariables().stream()
-          .filter(name -> environment.get(name).isPresent())
-          .findFirst()
-          .ifPresent(name ->
-              layers.add(
-                  TomlFile.parse(
-                      "[%s]\napi_key = \"${%s}\"\nbearer = %s"
-                          .formatted(table, name, name.equals(Protocol.BEARER_VARIABLE)),
-                      "$" + name)));
+      fromVariable(protocol.urlVariable(), table + ".base_url", "").ifPresent(layers::add);
+      for (String name : protocol.keyVariables()) {
+        if (environment.get(name).isPresent()) {
+          String toml =
+              "[%s]\napi_key = \"${%s}\"\nbearer = %s"
+                  .formatted(table, name, name.equals(Protocol.BEARER_VARIABLE));
+          layers.add(TomlFile.generated(toml, "$" + name));
+          break;
+        }
+      }
     }
     return layers;
+  }
+
+  private Optional<TomlFile> fromVariable(String variable, String key, String suffix) {
+    return environment.get(variable).map(value -> layer("$" + variable, key, value + suffix));
+  }
+
+  private static TomlFile layer(String origin, String key, String value) {
+    return TomlFile.generated(key + " = \"" + Toml.tomlEscape(value) + '"', origin);
   }
 
   private static Map<String, ProviderSettings> providers(TomlSection tables) {
@@ -224,7 +221,7 @@ public final class SettingsLoader {
       Optional<String> base =
           like.filter(
               other -> tables.keys().contains(other) && tables.peek(other, "like").isEmpty());
-      // What a user changes in one preset does not reach another.
+      // A user's change to one preset does not affect another preset that is based on it.
       boolean preset = tables.where(name, "like").equals(PRESET);
       TomlSection table =
           base.map(other -> tables.table(name, other, file -> !preset || file.equals(PRESET)))

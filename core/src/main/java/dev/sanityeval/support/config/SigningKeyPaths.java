@@ -11,14 +11,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Where the key that signs results is kept, which is also what no sandbox may see. */
+/** The locations of the key that signs results. They are hidden from every sandbox. */
 public final class SigningKeyPaths {
   /** Holds a key, or names a file that does. Its value never goes into a message. */
   public static final String VARIABLE = "SANITY_SIGNING_KEY";
 
   private SigningKeyPaths() {}
 
-  /** The key that is used, and made if need be, when the variable is not set. */
+  /** The key that is used, and created if missing, when the variable is not set. */
   public static Path defaultFile(ProcessEnvironment environment) {
     return folder(environment).resolve("key.pem");
   }
@@ -32,14 +32,14 @@ public final class SigningKeyPaths {
     }
   }
 
-  /** A resumed run works from its first folder, where a relative name would mean another file. */
+  /** Makes the variable's path absolute, because a resumed run changes to its original folder. */
   public static ProcessEnvironment anchor(ProcessEnvironment environment) {
     Map<String, String> variables = new HashMap<>(environment.variables());
     namedFile(environment).ifPresent(file -> variables.put(VARIABLE, file.toString()));
     return new ProcessEnvironment(variables, environment.workingDir());
   }
 
-  /** Makes the folder of the default key, for its owner alone. */
+  /** Creates the default key's folder, accessible only to its owner. */
   public static void makeFolder(ProcessEnvironment environment) throws IOException {
     Files.createDirectories(environment.configFolder());
     Files.createDirectories(
@@ -60,7 +60,7 @@ public final class SigningKeyPaths {
     return all(environment);
   }
 
-  /** The paths to hide, for a command that may make nothing. */
+  /** The paths to hide, for a command that must not create any file. */
   public static List<Path> all(ProcessEnvironment environment) {
     return Stream.concat(
             Stream.of(folder(environment), defaultFile(environment)),

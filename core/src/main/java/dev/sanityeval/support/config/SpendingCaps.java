@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The most that a trial or a run may spend. Null is no cap.
+ * The most that a trial or a run may spend. Null means no cap.
  *
  * @param tokens input, cached or not, and output together
  */

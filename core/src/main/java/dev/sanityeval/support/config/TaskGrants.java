@@ -13,9 +13,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * What the user lets tasks have of the host. A task can only ask.
+ * The host access that the user grants to tasks. A task can request access, but not grant it.
  *
- * @param variables the names of those that tasks may read
+ * @param variables the names of the environment variables that tasks may read
  */
 public record TaskGrants(boolean network, List<String> variables) {
   public static final String NETWORK_FIX =
@@ -37,28 +37,28 @@ public record TaskGrants(boolean network, List<String> variables) {
   }
 
   /**
-   * Fills in what a task's values ask for: the user's variable where that is allowed and set, else
-   * the task's default.
+   * Expands the variable references in a task's values, to the user's variable if it is granted and
+   * set, or else to the task's default.
    *
-   * @param taken hears each value of the user's that was used
+   * @param onUse receives each of the user's values that was used
    * @throws EnvironmentException if there is neither
    */
   public Map<String, String> fill(
-      Map<String, String> values, ProcessEnvironment environment, Consumer<String> taken) {
+      Map<String, String> values, ProcessEnvironment environment, Consumer<String> onUse) {
     Map<String, String> filled = new TreeMap<>(values);
     filled.replaceAll((_, value) ->
         REFERENCE
             .matcher(value)
-            .replaceAll(found -> Matcher.quoteReplacement(value(found, environment, taken))));
+            .replaceAll(found -> Matcher.quoteReplacement(value(found, environment, onUse))));
     return filled;
   }
 
   private String value(
-      MatchResult reference, ProcessEnvironment environment, Consumer<String> taken) {
+      MatchResult reference, ProcessEnvironment environment, Consumer<String> onUse) {
     String name = reference.group(1);
     boolean allowed = variables.contains(name) && !name.equals(SigningKeyPaths.VARIABLE);
     Optional<String> users = environment.get(name).filter(_ -> allowed);
-    users.ifPresent(taken);
+    users.ifPresent(onUse);
     return users
         .or(() -> Optional.ofNullable(reference.group(2)))
         .orElseThrow(() ->

@@ -9,8 +9,13 @@ import org.tomlj.TomlParseError;
 import org.tomlj.TomlParseResult;
 import org.tomlj.TomlTable;
 
-/** A parsed TOML file, or one table in it, and the name that messages give the file. */
-public record TomlFile(String name, TomlTable table) {
+/**
+ * A parsed TOML file, or one table in it.
+ *
+ * @param name what messages call the file
+ * @param showLines false for text that the user has no file of
+ */
+public record TomlFile(String name, TomlTable table, boolean showLines) {
   private static final int MAX_SYNTAX_ERRORS = 5;
 
   /**
@@ -26,7 +31,16 @@ public record TomlFile(String name, TomlTable table) {
       throw new InputException(
           parsed.errors().stream().limit(MAX_SYNTAX_ERRORS).map(e -> describe(name, e)).toList());
     }
-    return new TomlFile(name, parsed);
+    return new TomlFile(name, parsed, true);
+  }
+
+  /** Settings from an origin such as "default", "preset" or an environment variable. */
+  static TomlFile generated(String text, String origin) {
+    return new TomlFile(origin, parse(text, origin).table, false);
+  }
+
+  TomlFile subTable(TomlTable inner) {
+    return new TomlFile(name, inner, showLines);
   }
 
   private static String describe(String name, TomlParseError error) {
@@ -35,9 +49,7 @@ public record TomlFile(String name, TomlTable table) {
   }
 
   String where(String key) {
-    // Only a user's file has a line worth naming; the others are "default", "preset" and the like.
-    var position =
-        name.contains(".") || name.contains("/") ? table.inputPositionOf(List.of(key)) : null;
+    var position = showLines ? table.inputPositionOf(List.of(key)) : null;
     return position == null ? name : name + ":" + position.line();
   }
 }

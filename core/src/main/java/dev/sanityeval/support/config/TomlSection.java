@@ -23,7 +23,7 @@ import org.tomlj.TomlArray;
 import org.tomlj.TomlTable;
 
 /**
- * One TOML table, read through any number of layered files of which the last wins key by key.
+ * One TOML table, merged from any number of files. For each key, the last file that has it wins.
  *
  * <p>Reading never throws: a bad value becomes a problem with its file and line, and reads as
  * absent. Every key that is asked for becomes known, and {@link #rejectUnknownKeys} reports the
@@ -82,15 +82,14 @@ public final class TomlSection {
         .orElse(location);
   }
 
-  /** The same, for a key in one of this table's tables. */
-  public String where(String table, String key) {
-    return layers.reversed().stream()
-        .filter(layer -> layer.table().isTable(List.of(table)))
-        .map(layer -> new TomlFile(layer.name(), layer.table().getTableOrEmpty(List.of(table))))
-        .filter(inner -> inner.table().contains(List.of(key)))
-        .map(inner -> inner.where(key))
-        .findFirst()
-        .orElse(where(table));
+  /** The same, for a key in a sub-table. */
+  String where(String table, String key) {
+    return new TomlSection("", where(table), layersOf(table), problems, settings).where(key);
+  }
+
+  /** The name of the last file that has this table. */
+  String fileName() {
+    return layers.getLast().name();
   }
 
   public void problem(String key, String message) {
@@ -99,6 +98,10 @@ public final class TomlSection {
 
   public Optional<String> text(String key) {
     return read(key, "text in quotes", TomlSection::asText);
+  }
+
+  Optional<String> nonEmptyText(String key) {
+    return text(key).filter(text -> !text.isEmpty());
   }
 
   public String requiredText(String key) {
@@ -129,50 +132,31 @@ public final class TomlSection {
   }
 
   public Optional<Boolean> flag(String key) {
-    return read(
-        key, "true or false", v -> v instanceof Boolean b ? Optional.of(b) : Optional.empty());
+    return read(key, "true or false", value -> as(Boolean.class, value));
   }
 
   public Optional<Integer> positiveInteger(String key) {
     return integer(key, 1, Integer.MAX_VALUE);
   }
 
-  public Optional<Integer> integer(String key, int least, int max) {
+  public Optional<Integer> integer(String key, int min, int max) {
     return read(
         key,
-        "a whole number from " + least + " to " + max,
-        v ->
-            v instanceof Long n && n >= least && n <= max
-                ? Optional.of(n.intValue())
-                : Optional.empty());
+        "a whole number from " + min + " to " + max,
+        value -> as(Long.class, value).filter(n -> n >= min && n <= max).map(Long::intValue));
   }
 
-  public Optional<Long> positiveLong(String key) {
-    return read(
-        key,
-        "a whole number above 0",
-        v -> v instanceof Long n && n > 0 ? Optional.of(n) : Optional.empty());
+  Optional<Long> positiveLong(String key) {
+    return read(key, "a whole number above 0", value -> as(Long.class, value).filter(n -> n > 0));
   }
 
-  /** An amount of money, which may be nothing. */
+  /** An amount of money, which may be zero. */
   public Optional<Double> amount(String key) {
-    return read(
-        key,
-        "a number from 0 to 1000000",
-        v ->
-            v instanceof Number n && n.doubleValue() >= 0 && n.doubleValue() <= 1e6
-                ? Optional.of(n.doubleValue())
-                : Optional.empty());
+    return read(key, "a number from 0 to 1000000", TomlSection::asAmount);
   }
 
   public Optional<Double> positiveNumber(String key) {
-    return read(
-        key,
-        "a number above 0, up to 1000000",
-        v ->
-            v instanceof Number n && n.doubleValue() > 0 && n.doubleValue() <= 1e6
-                ? Optional.of(n.doubleValue())
-                : Optional.empty());
+    return read(key, "a number above 0, up to 1000000", v -> asAmount(v).filter(n -> n > 0));
   }
 
   public List<String> texts(String key) {
@@ -185,13 +169,12 @@ public final class TomlSection {
     return read(
             key,
             "a list of texts, or one text with commas",
-            v ->
-                asTexts(v)
-                    .or(() ->
-                        asText(v)
-                            .map(
-                                text -> text.isBlank() ? List.of() : List.of(text.split(",", -1)))))
+            value -> asTexts(value).or(() -> asText(value).map(TomlSection::splitAtCommas)))
         .orElse(List.of());
+  }
+
+  private static List<String> splitAtCommas(String text) {
+    return text.isBlank() ? List.of() : List.of(text.split(",", -1));
   }
 
   /** A table of environment variables. */
@@ -212,20 +195,18 @@ public final class TomlSection {
   }
 
   /**
-   * A table, laid over another of this section's.
+   * A sub-table, merged over the sub-table {@code base}.
    *
-   * @param taken by their names, the files from which the other table counts
+   * @param baseFiles selects, by name, the files that {@code base} is read from
    */
-  public TomlSection table(String key, String base, Predicate<String> taken) {
-    return child(
-        key,
-        Stream.concat(
-                layersOf(base).stream().filter(layer -> taken.test(layer.name())),
-                layersOf(key).stream())
-            .toList());
+  TomlSection table(String key, String base, Predicate<String> baseFiles) {
+    List<TomlFile> tables = new ArrayList<>(layersOf(base));
+    tables.removeIf(layer -> !baseFiles.test(layer.name()));
+    tables.addAll(layersOf(key));
+    return child(key, tables);
   }
 
-  /** A text in a table, without a word on whether it is one. */
+  /** A text in a sub-table, without validation: a value of another type reads as absent. */
   public Optional<String> peek(String table, String key) {
     return layersOf(table).reversed().stream()
         .flatMap(layer -> Stream.ofNullable(layer.table().get(List.of(key))))
@@ -239,7 +220,7 @@ public final class TomlSection {
     for (TomlFile layer : layers) {
       Object value = layer.table().get(List.of(key));
       if (value instanceof TomlTable table) {
-        tables.add(new TomlFile(layer.name(), table));
+        tables.add(layer.subTable(table));
       } else if (value != null) {
         problems.add(layer.where(key), prefix + key + " must be a table: [" + prefix + key + "].");
       }
@@ -256,7 +237,7 @@ public final class TomlSection {
       if (value instanceof TomlArray array
           && array.toList().stream().allMatch(TomlTable.class::isInstance)) {
         for (Object table : array.toList()) {
-          sections.add(child(key, List.of(new TomlFile(layer.name(), (TomlTable) table))));
+          sections.add(child(key, List.of(layer.subTable((TomlTable) table))));
         }
       } else if (value != null) {
         problems.add(layer.where(key), prefix + key + " must be written [[" + key + "]].");
@@ -298,17 +279,23 @@ public final class TomlSection {
         winner = value;
         settings.put(prefix + key, new Setting(prefix + key, value.get(), layer.where(key)));
       } else {
-        // The value itself stays out of the message: it may be a key.
+        // The value itself stays out of the message: it may be an API key.
         problems.add(layer.where(key), prefix + key + " must be " + expected + ".");
       }
     }
     return winner;
   }
 
+  private static <T> Optional<T> as(Class<T> type, Object value) {
+    return Optional.of(value).filter(type::isInstance).map(type::cast);
+  }
+
+  private static Optional<Double> asAmount(Object value) {
+    return as(Number.class, value).map(Number::doubleValue).filter(n -> n >= 0 && n <= 1e6);
+  }
+
   private static Optional<String> asText(Object value) {
-    return value instanceof String text && !text.contains("\0")
-        ? Optional.of(text)
-        : Optional.empty();
+    return as(String.class, value).filter(text -> !text.contains("\0"));
   }
 
   private static Optional<List<String>> asTexts(Object value) {

@@ -25,9 +25,9 @@ import org.snakeyaml.engine.v2.nodes.NodeTuple;
 import org.snakeyaml.engine.v2.nodes.ScalarNode;
 import org.snakeyaml.engine.v2.nodes.SequenceNode;
 
-/** Reads YAML that people write, within limits that no alias can get around. */
+/** Parses YAML, with size and depth limits that also apply after aliases are expanded. */
 public final class YamlFile {
-  private static final int DEEPEST = 32;
+  private static final int MAX_DEPTH = 32;
   private static final int MAX_VALUES = 500_000;
   private static final int MAX_CHARS = 16 << 20;
   private static final String MERGE = "<<";
@@ -43,9 +43,9 @@ public final class YamlFile {
   }
 
   /**
-   * The documents of a file that are not empty, with aliases and merge keys written out.
+   * The documents of a file that are not empty, with aliases and merge keys expanded.
    *
-   * @param problems takes the faults that leave the rest readable, now and as the values are read
+   * @param problems collects recoverable errors, during parsing and when values are read later
    * @throws InputException if it is not YAML, or is over a limit
    */
   public static List<YamlNode> parse(String text, String fileName, Problems problems) {
@@ -59,10 +59,8 @@ public final class YamlFile {
       // The composer recurses, so the depth is checked before it starts.
       int depth = 0;
       for (Event event : new Parse(settings).parseString(text)) {
-        depth +=
-            event instanceof CollectionStartEvent
-                ? 1
-                : event instanceof CollectionEndEvent ? -1 : 0;
+        depth += event instanceof CollectionStartEvent ? 1 : 0;
+        depth -= event instanceof CollectionEndEvent ? 1 : 0;
         checkDepth(depth, where(event.getStartMark()));
         if (event instanceof ScalarEvent scalar
             && scalar.getTag().filter(tag -> tag.startsWith("!")).isPresent()) {
@@ -89,11 +87,11 @@ public final class YamlFile {
     return documents.stream().filter(YamlNode::exists).toList();
   }
 
-  private static String advice(MarkedYamlEngineException fault, String text) {
+  private static String advice(MarkedYamlEngineException error, String text) {
     if (text.contains(":\u00A0") || text.contains("\n\u00A0")) {
       return "The file has no-break spaces, as text copied from a page does. Make them plain spaces.";
     }
-    String problem = String.valueOf(fault.getProblem());
+    String problem = String.valueOf(error.getProblem());
     if (problem.contains("escape")) {
       return "Put text that has a backslash in 'single quotes'.";
     }
@@ -151,10 +149,10 @@ public final class YamlFile {
   }
 
   private static void checkDepth(int depth, String where) {
-    if (depth > DEEPEST) {
+    if (depth > MAX_DEPTH) {
       throw new InputException(
           "%s: is nested deeper than the limit of %d, aliases included. Flatten it."
-              .formatted(where, DEEPEST));
+              .formatted(where, MAX_DEPTH));
     }
   }
 

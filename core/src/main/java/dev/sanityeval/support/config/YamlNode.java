@@ -16,8 +16,8 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * A value in a YAML file, with its line. One of the wrong kind is reported and then reads as
- * absent, so that all faults are found in one pass.
+ * A value in a YAML, JSON or TOML file, with its line. A value of the wrong type is reported and
+ * then reads as absent, so that all errors are found in one pass.
  */
 public final class YamlNode {
   private static final String NUMBER =
@@ -34,13 +34,13 @@ public final class YamlNode {
 
   record Fields(Map<String, YamlNode> fields) implements Content {}
 
-  private static final Content NOTHING = new Scalar("", true);
+  private static final Content ABSENT = new Scalar("", true);
 
   private final Content content;
   private final String name;
   private final String where;
   private final Problems problems;
-  private final Set<String> asked = new LinkedHashSet<>();
+  private final Set<String> knownKeys = new LinkedHashSet<>();
 
   YamlNode(Content content, String name, String where, Problems problems) {
     this.content = content;
@@ -56,7 +56,7 @@ public final class YamlNode {
 
   /** False for a key that is missing, or has nothing after it. */
   public boolean exists() {
-    return !content.equals(NOTHING);
+    return !content.equals(ABSENT);
   }
 
   public boolean isMapping() {
@@ -67,20 +67,25 @@ public final class YamlNode {
     return content instanceof Items;
   }
 
-  /** Reports a fault in a sentence whose subject is this value's key. */
+  /** Whether it is a string in quotes, which is the only kind of string in JSON and TOML. */
+  public boolean isQuotedText() {
+    return content instanceof Scalar scalar && !scalar.plain();
+  }
+
+  /** Reports an error whose message starts with this value's key. */
   public void problem(String predicate) {
     problems.add(where, name + " " + predicate);
   }
 
-  /** Reports a fault in a sentence of its own. */
+  /** Reports an error whose message is a whole sentence. */
   public void fault(String sentence) {
     problems.add(where, sentence);
   }
 
-  /** The value of a key, which thereby counts as known. */
+  /** Returns the value of a key, and marks the key as known. */
   public YamlNode get(String key) {
-    asked.add(key);
-    return fields().getOrDefault(key, new YamlNode(NOTHING, key, where, problems));
+    knownKeys.add(key);
+    return fields().getOrDefault(key, new YamlNode(ABSENT, key, where, problems));
   }
 
   public Map<String, YamlNode> fields() {
@@ -97,13 +102,13 @@ public final class YamlNode {
   public void rejectUnknownKeys() {
     fields()
         .forEach((key, value) -> {
-          if (!asked.contains(key)) {
-            value.fault("unknown key \"" + value.name + "\". " + Wording.suggest(key, asked));
+          if (!knownKeys.contains(key)) {
+            value.fault("unknown key \"" + value.name + "\". " + Wording.suggest(key, knownKeys));
           }
         });
   }
 
-  /** A lone value is a list of one. */
+  /** A single value is read as a list of one item. */
   public List<YamlNode> items() {
     if (content instanceof Items(List<YamlNode> items)) {
       return items;
@@ -138,24 +143,24 @@ public final class YamlNode {
     return word.matches("(?i)true|yes");
   }
 
-  public Optional<Double> number(double least, double max) {
-    return number(least, max, false);
+  public Optional<Double> number(double min, double max) {
+    return number(min, max, false);
   }
 
-  public Optional<Long> wholeNumber(long least, long max) {
-    return number((double) least, (double) max, true).map(Double::longValue);
+  public Optional<Long> wholeNumber(long min, long max) {
+    return number((double) min, (double) max, true).map(Double::longValue);
   }
 
-  private Optional<Double> number(double least, double max, boolean whole) {
+  private Optional<Double> number(double min, double max, boolean whole) {
     Optional<Double> number =
         Optional.of(content instanceof Scalar scalar ? scalar.text().strip() : "")
             .filter(text -> text.matches(NUMBER))
             .map(Double::valueOf)
-            .filter(value -> value >= least && value <= max && (!whole || value % 1 == 0));
+            .filter(value -> value >= min && value <= max && (!whole || value % 1 == 0));
     if (number.isEmpty() && exists()) {
       problem(
           "must be a %snumber from %s to %s."
-              .formatted(whole ? "whole " : "", Wording.number(least), Wording.number(max)));
+              .formatted(whole ? "whole " : "", Wording.number(min), Wording.number(max)));
     }
     return number;
   }
@@ -172,7 +177,7 @@ public final class YamlNode {
     return typed.filter(words::contains);
   }
 
-  /** By YAML 1.2's rules for what has no quotes. */
+  /** Converts to JSON. Unquoted scalars get their types by the rules of YAML 1.2. */
   public JsonNode json() {
     return switch (content) {
       case Items(List<YamlNode> items) ->
@@ -190,7 +195,7 @@ public final class YamlNode {
     };
   }
 
-  /** Reads a value by rules of its own, whose faults already name their place. */
+  /** Runs a custom parser and collects its errors, which must already name their location. */
   public <T> Optional<T> attempt(Supplier<T> reading) {
     return problems.attempt(reading);
   }

@@ -1,6 +1,6 @@
 package dev.sanityeval.support.errors;
 
-/** Takes what a command says while it works. Any thread may call it. */
+/** Receives a command's progress messages and warnings. Thread-safe. */
 public interface Notices {
   void info(String message);
 

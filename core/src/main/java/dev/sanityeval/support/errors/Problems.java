@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 
-/** Gathers every fault in the user's input, so that all of them are reported at once. */
+/** Collects the validation errors in the user's input, so that all of them are reported at once. */
 public final class Problems {
   private final Set<String> found = new LinkedHashSet<>();
 
@@ -14,12 +14,12 @@ public final class Problems {
     found.add(message);
   }
 
-  /** Adds a fault at a place such as {@code sanity.toml:12} or {@code --tier}. */
+  /** Adds an error at a location such as {@code sanity.toml:12} or {@code --tier}. */
   public void add(String where, String message) {
     add(where + ": " + message);
   }
 
-  /** Runs a step and keeps its faults for later; empty when it had any. */
+  /** Runs a step. If it throws InputException, collects its errors and returns empty. */
   public <T> Optional<T> attempt(Supplier<T> step) {
     try {
       return Optional.of(step.get());

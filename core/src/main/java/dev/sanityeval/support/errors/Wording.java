@@ -28,7 +28,7 @@ public final class Wording {
 
   private Wording() {}
 
-  /** The next step after an unknown name: the nearest known one, or else the known ones. */
+  /** A hint for an unknown name: the closest known name, or else a list of the known names. */
   public static String suggest(String unknown, Collection<String> known) {
     if (known.isEmpty()) {
       return "None is defined.";
@@ -53,7 +53,7 @@ public final class Wording {
     return count + " " + noun + (count == 1 ? "" : "s");
   }
 
-  /** With no exponent, and no zeros after its last decimal. */
+  /** Formats a number with no exponent and no trailing zeros. */
   public static String number(double number) {
     return BigDecimal.valueOf(number).stripTrailingZeros().toPlainString();
   }
@@ -69,7 +69,7 @@ public final class Wording {
     return constant.name().toLowerCase(Locale.ROOT);
   }
 
-  /** Replaces what a terminal would obey, or what would reorder text, with a visible mark. */
+  /** Replaces control characters and bidirectional overrides with U+FFFD. */
   public static String printable(String text) {
     return CONTROLS.matcher(text).replaceAll("\uFFFD");
   }
@@ -90,7 +90,7 @@ public final class Wording {
     };
   }
 
-  /** Cents at least, and two significant digits for less than that. */
+  /** Formats an amount in cents, or with two significant digits if it is below $0.10. @Blake3 */
   public static String dollars(double amount) {
     BigDecimal exact = BigDecimal.valueOf(amount);
     return "$"

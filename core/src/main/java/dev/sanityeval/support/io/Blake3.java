@@ -42,7 +42,7 @@ public final class Blake3 {
     return finish(digest);
   }
 
-  /** A short name for whatever the parts identify, for use in a file name. */
+  /** A short hash of the parts, for use in a file name. */
   public static String key(String... parts) {
     return of(String.join("\0", parts)).substring(PREFIX.length(), PREFIX.length() + 16);
   }

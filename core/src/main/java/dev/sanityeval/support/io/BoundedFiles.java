@@ -10,7 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 
-/** Reads from a folder that someone else made: no link, no FIFO or device, and no huge file. */
+/** Reads from an untrusted folder. Refuses links, FIFOs, devices and files over a size limit. */
 public final class BoundedFiles {
   private BoundedFiles() {}
 
@@ -27,12 +27,12 @@ public final class BoundedFiles {
           throw new InputException(file + ": is a link. Put what it stands for in its place.");
         }
       }
-      BasicFileAttributes facts =
+      BasicFileAttributes attributes =
           Files.readAttributes(file, BasicFileAttributes.class, NOFOLLOW_LINKS);
-      if (!facts.isRegularFile()) {
+      if (!attributes.isRegularFile()) {
         throw new InputException(file + ": is not a regular file. Restore it from a copy.");
       }
-      if (facts.size() > (long) maxMebibytes << 20) {
+      if (attributes.size() > (long) maxMebibytes << 20) {
         throw new InputException(
             "%s: is larger than the limit of %d MiB. Restore it from a copy."
                 .formatted(file, maxMebibytes));

@@ -8,8 +8,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /**
- * Keeps the head and the tail of any amount of output, and says what it cut. The head is written as
- * it comes, so that a log can be followed; the tail is written on close.
+ * Keeps the head and the tail of any amount of output, and notes how much was truncated. The head
+ * is written as it comes, so that a log can be followed; the tail is written on close.
  */
 public final class CappedLog extends ChunkStream {
   private final OutputStream target;

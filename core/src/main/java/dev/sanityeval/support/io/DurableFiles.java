@@ -13,7 +13,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Set;
 import java.util.UUID;
 
-/** Writes that survive a crash or a full disk: a file is either whole or as it was. */
+/** Atomic writes: after a crash or a full disk, a file is either complete or unchanged. */
 public final class DurableFiles {
   private DurableFiles() {}
 
@@ -28,7 +28,7 @@ public final class DurableFiles {
     }
   }
 
-  /** For a secret: only the owner can read it, and no link at its place is followed. */
+  /** For a secret: only the owner can read it, and a link at its path is not followed. */
   public static void writePrivate(Path file, String text) throws IOException {
     Path partial = file.resolveSibling("." + UUID.randomUUID() + ".partial");
     try (FileChannel channel =
@@ -44,7 +44,7 @@ public final class DurableFiles {
     }
   }
 
-  /** Forces a file, or a folder's list of names, onto the disk. */
+  /** Flushes a file, or a folder's entries, to disk (fsync). */
   public static void sync(Path path) throws IOException {
     try (FileChannel channel = FileChannel.open(path)) {
       channel.force(true);

@@ -19,7 +19,7 @@ public final class FileData {
   private final boolean executable;
   private final boolean link;
 
-  /** Takes over the array, which nobody changes afterwards. */
+  /** The array is not copied, so the caller must not change it afterwards. */
   public FileData(byte[] bytes, boolean executable) {
     this(bytes, executable, false);
   }
@@ -38,7 +38,7 @@ public final class FileData {
     return new FileData(Path.of(target).toString().getBytes(UTF_8), false, true);
   }
 
-  /** Whether a link at this relative path leads to a place in its tree, whatever other links do. */
+  /** Whether a link at this relative path stays inside its tree, wherever other links point. */
   public static boolean staysInside(String path, String target) {
     // A .. after a name would climb from wherever that name leads, which may be another link.
     List<String> names =

@@ -71,39 +71,40 @@ public final class FileOps {
     }
   }
 
-  /** Deletes a tree, however deep it is and whatever permissions its maker left. */
+  /** Deletes a tree, however deep it is and whatever its permissions are. */
   public static void delete(Path root) throws IOException {
     if (!Files.isDirectory(root, NOFOLLOW_LINKS)) {
       Files.deleteIfExists(root);
       return;
     }
-    Deque<Path> hoisted = new ArrayDeque<>();
-    empty(root, root, hoisted);
-    while (!hoisted.isEmpty()) {
-      Path folder = hoisted.pop();
-      empty(folder, root, hoisted);
+    Deque<Path> movedUp = new ArrayDeque<>();
+    deleteContents(root, root, movedUp);
+    while (!movedUp.isEmpty()) {
+      Path folder = movedUp.pop();
+      deleteContents(folder, root, movedUp);
       Files.delete(folder);
     }
     Files.delete(root);
   }
 
-  private static void empty(Path folder, Path root, Deque<Path> hoisted) throws IOException {
+  private static void deleteContents(Path folder, Path root, Deque<Path> movedUp)
+      throws IOException {
     unlock(folder);
     for (Path entry : children(folder)) {
       if (!Files.isDirectory(entry, NOFOLLOW_LINKS)) {
         Files.delete(entry);
       } else if (entry.toString().length() - root.toString().length() > MAX_PATH_LENGTH) {
-        // What lies deeper may have a path too long to name, so it moves up first.
+        // Deeper paths may exceed PATH_MAX, so this folder is moved up to the root first.
         unlock(entry);
-        hoisted.push(Files.move(entry, root.resolve(UUID.randomUUID().toString())));
+        movedUp.push(Files.move(entry, root.resolve(UUID.randomUUID().toString())));
       } else {
-        empty(entry, root, hoisted);
+        deleteContents(entry, root, movedUp);
         Files.delete(entry);
       }
     }
   }
 
-  /** Gives the owner back the use of a file or folder, which the caller knows to be no link. */
+  /** Restores the owner's access to a file or folder. The path must not be a link. */
   public static void unlock(Path path) throws IOException {
     Set<PosixFilePermission> permissions = Files.getPosixFilePermissions(path);
     if (permissions.addAll(

@@ -30,7 +30,7 @@ public record FileTree(SortedMap<String, FileData> files) {
     return files.containsKey(path);
   }
 
-  /** This tree with the other laid over it. */
+  /** The files of both trees. Where both have a path, the other's file wins. */
   public FileTree with(FileTree other) {
     if (other.files.isEmpty() || files.isEmpty()) {
       return files.isEmpty() ? other : this;
@@ -40,7 +40,7 @@ public record FileTree(SortedMap<String, FileData> files) {
     return new FileTree(Collections.unmodifiableSortedMap(both));
   }
 
-  /** As {@link #with}, and whatever is in the way of the other's files goes. */
+  /** As {@link #with}, but also removes files that clash with the other's paths. */
   public FileTree replacing(FileTree other) {
     return other.files.isEmpty() ? this : without(other::clashesWith).with(other);
   }

@@ -45,9 +45,7 @@ public final class Installation implements AutoCloseable {
     }
   }
 
-  /**
-   * One shipped file. A short command saves a fifth of its time if it never calls {@link #data}.
-   */
+  /** One shipped file. Avoiding {@link #data} saves a short command a fifth of its time. */
   public static Optional<String> text(String name) {
     try (InputStream in = Installation.class.getResourceAsStream("/sanity/" + name)) {
       return in == null ? Optional.empty() : Optional.of(new String(in.readAllBytes(), UTF_8));
@@ -79,16 +77,16 @@ public final class Installation implements AutoCloseable {
   }
 
   public Build build() {
-    Properties facts = new Properties();
+    Properties properties = new Properties();
     try (InputStream in = Installation.class.getResourceAsStream("/sanity/build.properties")) {
-      facts.load(in);
+      properties.load(in);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
     return new Build(
-        facts.getProperty("version", ""),
-        facts.getProperty("commit", ""),
-        facts.getProperty("date", ""));
+        properties.getProperty("version", ""),
+        properties.getProperty("commit", ""),
+        properties.getProperty("date", ""));
   }
 
   @Override

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 
-/** Splits a stream into lines of UTF-8, without their endings and cut to a greatest length. */
+/** Splits a stream into lines of UTF-8, without their endings and truncated to a maximum length. */
 public final class LineSplitter extends ChunkStream {
   /** Takes one line. */
   public interface Sink {
@@ -13,11 +13,11 @@ public final class LineSplitter extends ChunkStream {
   }
 
   private final ByteArrayOutputStream line = new ByteArrayOutputStream();
-  private final int longest;
+  private final int maxLength;
   private final Sink sink;
 
-  public LineSplitter(int longest, Sink sink) {
-    this.longest = longest;
+  public LineSplitter(int maxLength, Sink sink) {
+    this.maxLength = maxLength;
     this.sink = sink;
   }
 
@@ -35,7 +35,7 @@ public final class LineSplitter extends ChunkStream {
   }
 
   private void append(byte[] bytes, int from, int to) {
-    line.write(bytes, from, Math.min(to - from, longest - line.size()));
+    line.write(bytes, from, Math.min(to - from, maxLength - line.size()));
   }
 
   private void emit() throws IOException {
@@ -44,7 +44,7 @@ public final class LineSplitter extends ChunkStream {
     sink.accept(text.endsWith("\r") ? text.substring(0, text.length() - 1) : text);
   }
 
-  /** Hands over a last line that had no ending. */
+  /** Emits the last line if it has no line ending. */
   @Override
   public void close() throws IOException {
     if (line.size() > 0) {

@@ -30,7 +30,7 @@ public final class Redactor {
     learn(secrets);
   }
 
-  /** Adds secrets that came to be later, such as a refreshed token. Open streams use them too. */
+  /** Adds secrets that appear later, such as a refreshed token. Open streams use them too. */
   public synchronized void learn(Collection<String> more) {
     more.stream().filter(secret -> secret.length() >= MIN_SECRET_LENGTH).forEach(secrets::add);
     List<byte[]> all =
@@ -42,7 +42,7 @@ public final class Redactor {
     longestFirst = all;
   }
 
-  /** For text that a model writes or reads. A local server's key may be a word that both need. */
+  /** For a model's input and output. A local server's dummy key may be an ordinary word there. */
   public synchronized Redactor withoutPlainWords() {
     return new Redactor(
         secrets.stream()

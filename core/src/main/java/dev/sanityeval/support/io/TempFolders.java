@@ -37,11 +37,11 @@ public final class TempFolders implements AutoCloseable {
         FileChannel.open(unlocked, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
     marker.lock();
     Files.move(unlocked, root.resolve(MARKER));
-    sweep(parent, root);
+    deleteAbandoned(parent, root);
     return new TempFolders(root, marker);
   }
 
-  private static void sweep(Path parent, Path root) throws IOException {
+  private static void deleteAbandoned(Path parent, Path root) throws IOException {
     try (DirectoryStream<Path> folders = Files.newDirectoryStream(parent, PREFIX + "[0-9]*-*")) {
       for (Path folder : folders) {
         deleteIfAbandoned(folder, root);
@@ -60,7 +60,7 @@ public final class TempFolders implements AutoCloseable {
     }
   }
 
-  /** The marker goes last: what a crash left without one would never be swept. */
+  /** Deletes the marker last, because a folder without one is never cleaned up after a crash. */
   private static void delete(Path folder) throws IOException {
     if (Files.isDirectory(folder, NOFOLLOW_LINKS)) {
       for (Path entry : FileOps.children(folder)) {
@@ -90,7 +90,7 @@ public final class TempFolders implements AutoCloseable {
         FileChannel.open(folder.resolve(MARKER), StandardOpenOption.WRITE, NOFOLLOW_LINKS)) {
       return marker.tryLock() != null;
     } catch (OverlappingFileLockException _) {
-      // Another of our threads is asking the same.
+      // Another thread of this process is checking the same folder.
       return false;
     }
   }

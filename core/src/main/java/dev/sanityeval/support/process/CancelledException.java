@@ -1,6 +1,6 @@
 package dev.sanityeval.support.process;
 
-/** The user stopped the command. Whatever was under way is void, and nobody's failure. */
+/** The user stopped the command. Work in progress is discarded, and is not a failure. */
 public final class CancelledException extends RuntimeException {
   public CancelledException() {
     super("interrupted");

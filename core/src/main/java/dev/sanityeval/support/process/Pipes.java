@@ -10,9 +10,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 
-/**
- * Work on a child's streams, each on a platform thread: a pipe would pin a virtual one's carrier.
- */
+/** I/O on a child process's pipes. Uses platform threads, because a pipe pins a virtual one. */
 public final class Pipes {
   private Pipes() {}
 
@@ -24,16 +22,21 @@ public final class Pipes {
 
   /** What a program prints, up to 1 MiB. */
   public static Future<String> text(InputStream in) {
+    return text(in, 1 << 20);
+  }
+
+  /** Reads a stream to its end, and keeps only its first bytes. */
+  public static Future<String> text(InputStream in, int maxBytes) {
     return inBackground(
         "pipe-text",
         () -> {
-          String text = new String(in.readNBytes(1 << 20), UTF_8);
+          String text = new String(in.readNBytes(maxBytes), UTF_8);
           in.transferTo(OutputStream.nullOutputStream());
           return text;
         });
   }
 
-  /** Passes bytes on as they come, until either side ends, and then closes the target. */
+  /** Copies bytes as they arrive, until either side ends, and then closes the target. */
   public static void pour(InputStream from, Closeable target, OutputStream to) {
     byte[] buffer = new byte[32 << 10];
     try (target) {
@@ -42,7 +45,7 @@ public final class Pipes {
         to.flush();
       }
     } catch (IOException _) {
-      // One side has gone, which the other learns from the close.
+      // One side has disconnected. Closing the target tells the other side.
     }
   }
 }

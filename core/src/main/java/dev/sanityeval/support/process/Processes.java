@@ -39,7 +39,7 @@ public final class Processes {
     this.spawner = spawner;
   }
 
-  /** For children that are cancelled apart from these. */
+  /** A launcher whose children are cancelled independently of this one's. */
   public Processes sibling() {
     return new Processes(notices, spawner);
   }
@@ -55,7 +55,7 @@ public final class Processes {
     return start(new ProcessBuilder(command).directory(folder.toFile()), environment);
   }
 
-  /** Runs a command of the user's on this process's own streams, and gives its exit code. */
+  /** Runs a user's command with inherited stdin, stdout and stderr, and returns its exit code. */
   public int runInForeground(List<String> command, Map<String, String> environment, Path folder)
       throws IOException {
     Process process =
@@ -110,7 +110,7 @@ public final class Processes {
     }
   }
 
-  /** Runs a trusted helper to its end, and hands over each line that it prints. */
+  /** Runs a trusted helper to its end, and passes on each line that it prints. */
   public int run(List<String> command, Map<String, String> environment, Consumer<String> lines)
       throws IOException {
     Process process = start(new ProcessBuilder(command).redirectErrorStream(true), environment);
@@ -157,7 +157,7 @@ public final class Processes {
     }
   }
 
-  /** Sleeps briefly between two looks at something that another process will change. */
+  /** Sleeps for one polling interval, and then checks for cancellation. */
   public void pause() {
     try {
       Thread.sleep(50);

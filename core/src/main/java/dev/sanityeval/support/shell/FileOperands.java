@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** The files that well-known programs are given. This is a help to deny rules, and no proof. */
+/** Finds the file arguments of well-known programs, for deny rules. It is not exhaustive. */
 final class FileOperands {
   private static final Pattern READERS =
       Pattern.compile(

@@ -2,8 +2,10 @@ package dev.sanityeval.support.shell;
 
 import java.util.function.Supplier;
 
-/** The work that one line may cause, with all the lines that are nested in it. */
+/** Limits on the size, commands and depth of one command line, nested scripts included. */
 final class ParseBudget {
+  static final int MAX_DEPTH = 32;
+
   private static final int MAX_CHARACTERS = 2_000_000;
   private static final int MAX_COMMANDS = 500;
 
@@ -11,7 +13,7 @@ final class ParseBudget {
   private int commands;
   private int depth;
 
-  void read(String line) {
+  void countText(String line) {
     characters += line.length();
     if (characters > MAX_CHARACTERS) {
       throw new UnanalyzableException(
@@ -22,17 +24,16 @@ final class ParseBudget {
     }
   }
 
-  void command() {
+  void countCommand() {
     if (++commands > MAX_COMMANDS) {
       throw new UnanalyzableException(
           "it has more than the limit of " + MAX_COMMANDS + " commands");
     }
   }
 
-  <T> T deeper(Supplier<T> work) {
-    if (++depth > ShellParser.DEEPEST) {
-      throw new UnanalyzableException(
-          "it is nested deeper than the limit of " + ShellParser.DEEPEST);
+  <T> T nested(Supplier<T> work) {
+    if (++depth > MAX_DEPTH) {
+      throw new UnanalyzableException("it is nested deeper than the limit of " + MAX_DEPTH);
     }
     T result = work.get();
     depth--;

@@ -18,7 +18,7 @@ public final class ShellAnalyzer {
   private static final Pattern SHELLS = Pattern.compile("(r?ba|da|a|z|m?k)?sh");
 
   /** Each runs text, or gives a name another meaning, in a way that is not followed. */
-  private static final Pattern UNFOLLOWED =
+  private static final Pattern UNANALYZABLE =
       Pattern.compile(
           "alias|hash|enable|fc|let|mapfile|readarray|compgen|complete|bind|shopt|jobs"
               + "|su|sg|runuser|chroot|nsenter|setpriv|prlimit|script|parallel|at|batch"
@@ -31,20 +31,20 @@ public final class ShellAnalyzer {
   private final ParseBudget budget = new ParseBudget();
   private final Set<ShellEffect> effects = new LinkedHashSet<>();
   private WorkingDirectories end = WorkingDirectories.UNKNOWN;
-  private int moves;
-  private boolean testing;
-  private boolean linked;
-  private boolean lost;
+  private int cdCount;
+  private boolean insideTest;
+  private boolean createsLink;
+  private boolean folderUnknown;
 
   private ShellAnalyzer() {}
 
   /**
-   * @throws UnanalyzableException if the text does not tell
+   * @throws UnanalyzableException if the line's effects cannot be determined from its text
    */
   public static ShellAnalyzer read(String line, WorkingDirectories start) {
     ShellAnalyzer read = new ShellAnalyzer();
     WorkingDirectories end = read.line(line, start).any();
-    read.end = read.lost ? WorkingDirectories.UNKNOWN : end;
+    read.end = read.folderUnknown ? WorkingDirectories.UNKNOWN : end;
     return read;
   }
 
@@ -65,12 +65,12 @@ public final class ShellAnalyzer {
     return List.copyOf(effects);
   }
 
-  /** Where a shell that outlives the line may be afterwards. */
+  /** The possible working folders of a persistent shell after the line. */
   public WorkingDirectories end() {
     return end;
   }
 
-  /** Where the shell may be after a part: if that succeeded, and in any case. */
+  /** The possible working folders after a command: if it succeeded, and in any case. */
   private record Flow(WorkingDirectories succeeded, WorkingDirectories any) {
     Flow(WorkingDirectories either) {
       this(either, either);
@@ -78,7 +78,7 @@ public final class ShellAnalyzer {
   }
 
   private Flow line(String line, WorkingDirectories here) {
-    return budget.deeper(() -> walk(ShellParser.parse(line, budget), here));
+    return budget.nested(() -> walk(ShellParser.parse(line, budget), here));
   }
 
   private Flow walk(ShellNode node, WorkingDirectories here) {
@@ -97,26 +97,26 @@ public final class ShellAnalyzer {
               yield new Flow(here);
             }
             case LOOP -> {
-              boolean wasLinked = linked;
+              boolean wasLinked = createsLink;
               WorkingDirectories after = sequence(parts, here);
               yield new Flow(
-                  after.equals(here) && linked == wasLinked
+                  after.equals(here) && createsLink == wasLinked
                       ? here
                       : sequence(parts, WorkingDirectories.UNKNOWN));
             }
             case FUNCTION -> {
-              later(() -> sequence(parts, WorkingDirectories.UNKNOWN));
+              walkDeferred(() -> sequence(parts, WorkingDirectories.UNKNOWN));
               yield new Flow(here);
             }
           };
     };
   }
 
-  /** Of code that may run at any later point, and take the shell elsewhere when it does. */
-  private void later(Runnable walk) {
-    int before = moves;
+  /** Walks a function or trap, which may run at any later point and change the working folder. */
+  private void walkDeferred(Runnable walk) {
+    int before = cdCount;
     walk.run();
-    lost |= moves > before;
+    folderUnknown |= cdCount > before;
   }
 
   private WorkingDirectories sequence(List<ShellNode> parts, WorkingDirectories start) {
@@ -128,7 +128,7 @@ public final class ShellAnalyzer {
   }
 
   private Flow simple(Simple simple, WorkingDirectories start) {
-    WorkingDirectories here = lost ? WorkingDirectories.UNKNOWN : start;
+    WorkingDirectories here = folderUnknown ? WorkingDirectories.UNKNOWN : start;
     simple.inner().forEach(inner -> walk(inner, here));
     simple.assignments().forEach(this::assign);
     simple.redirections().forEach(file -> open(file, here, false));
@@ -141,7 +141,7 @@ public final class ShellAnalyzer {
   }
 
   private void assign(ShellWord assignment) {
-    if (ShellVariables.steers(assignment)) {
+    if (ShellVariables.affectsExecution(assignment)) {
       effects.add(new ShellEffect.Command(List.of(assignment), false));
     }
   }
@@ -152,7 +152,7 @@ public final class ShellAnalyzer {
       return;
     }
     // A link that this line makes is not there yet to be resolved.
-    Set<String> paths = linked && !operand ? Set.of() : here.resolve(word);
+    Set<String> paths = createsLink && !operand ? Set.of() : here.resolve(word);
     if (paths.isEmpty() && !operand) {
       effects.add(new ShellEffect.File(null, word.spelled(), file.writes(), false));
     }
@@ -164,19 +164,19 @@ public final class ShellAnalyzer {
     if (words.isEmpty()) {
       return new Flow(here);
     }
-    String name = words.getFirst().known();
+    String name = words.getFirst().requireKnown();
     String program = words.getFirst().program();
     if (program.contains("=")
         || ShellParser.RESERVED.matcher(name).matches()
         || name.matches("(?s)/(proc|dev)/.*")
-        || UNFOLLOWED.matcher(program).matches()) {
+        || UNANALYZABLE.matcher(program).matches()) {
       throw new UnanalyzableException(
           "what " + Wording.shorten(name, 60) + " would run cannot be told");
     }
-    testing |= name.equals("[[");
-    if (testing) {
+    insideTest |= name.equals("[[");
+    if (insideTest) {
       ShellVariables.checkTest(words);
-      testing = !words.getLast().value().equals("]]");
+      insideTest = !words.getLast().value().equals("]]");
     }
     ShellVariables.assignedBy(words).forEach(this::assign);
     List<ShellWord> arguments = words.subList(1, words.size());
@@ -187,38 +187,39 @@ public final class ShellAnalyzer {
       effects.add(
           new ShellEffect.Command(
               words, system && wrapper.get().plain() && !parts.command().isEmpty()));
-      return new Flow(budget.deeper(() -> wrapped(words, parts, input, here)).or(here));
+      return new Flow(budget.nested(() -> wrapped(words, parts, input, here)).or(here));
     }
     if (SHELLS.matcher(program).matches()) {
-      Optional<String> script = scriptOf(arguments, input);
+      Optional<String> script = ShellInvocation.script(arguments, input);
       effects.add(new ShellEffect.Command(words, system && script.isPresent()));
       script.ifPresent(text -> line(text, here));
       return new Flow(here);
     }
     effects.add(new ShellEffect.Command(words, name.equals("eval")));
     FileOperands.of(words).forEach(file -> open(file, here, true));
-    linked |= program.equals("ln");
+    createsLink |= program.equals("ln");
     switch (program) {
       case "eval" -> {
         return line(joined(arguments), here);
       }
       case "cd", "pushd", "popd" -> {
-        moves++;
+        cdCount++;
         WorkingDirectories there =
-            name.equals("cd") ? changed(arguments, here) : WorkingDirectories.UNKNOWN;
+            name.equals("cd") ? afterCd(arguments, here) : WorkingDirectories.UNKNOWN;
         return new Flow(there, here.or(there));
       }
       case "trap" ->
           arguments.stream()
               .filter(word -> !word.value().matches("-[-lp]?"))
               .limit(1)
-              .forEach(action -> later(() -> line(action.known(), WorkingDirectories.UNKNOWN)));
+              .forEach(action ->
+                  walkDeferred(() -> line(action.requireKnown(), WorkingDirectories.UNKNOWN)));
       case "source", "." ->
           arguments.stream()
               .filter(word -> !word.value().equals("--"))
               .limit(1)
-              .forEach(ShellAnalyzer::requireFile);
-      case "find" -> found(arguments);
+              .forEach(ShellInvocation::requireScriptFile);
+      case "find" -> findExec(arguments);
       default -> {}
     }
     return new Flow(here);
@@ -231,10 +232,13 @@ public final class ShellAnalyzer {
   }
 
   private static String joined(List<ShellWord> words) {
-    return words.stream().map(ShellWord::known).dropWhile("--"::equals).collect(joining(" "));
+    return words.stream()
+        .map(ShellWord::requireKnown)
+        .dropWhile("--"::equals)
+        .collect(joining(" "));
   }
 
-  private static WorkingDirectories changed(List<ShellWord> arguments, WorkingDirectories here) {
+  private static WorkingDirectories afterCd(List<ShellWord> arguments, WorkingDirectories here) {
     if (arguments.isEmpty()) {
       return WorkingDirectories.of("~");
     }
@@ -255,7 +259,7 @@ public final class ShellAnalyzer {
         List<ShellWord> set =
             command.stream().takeWhile(word -> word.value().contains("=")).toList();
         // Unquoted, a value can hold a space and then a command.
-        set.forEach(word -> assign(ShellWord.literal(word.known())));
+        set.forEach(word -> assign(ShellWord.literal(word.requireKnown())));
         boolean elsewhere = options.containsKey("C") || options.containsKey("chdir");
         command(
             command.subList(set.size(), command.size()),
@@ -267,7 +271,7 @@ public final class ShellAnalyzer {
         List<ShellWord> given = command.isEmpty() ? List.of(ShellWord.literal("echo")) : command;
         command(
             mark != null
-                ? filled(given, mark)
+                ? withPlaceholder(given, mark)
                 : Stream.concat(given.stream(), Stream.of(new ShellWord("" + ShellWord.ANY, "...")))
                     .toList(),
             List.of(),
@@ -282,14 +286,13 @@ public final class ShellAnalyzer {
       }
       default -> {
         if (command.size() == 2 && command.getFirst().value().matches("-c|--command")) {
-          line(command.getLast().known(), here);
+          line(command.getLast().requireKnown(), here);
         } else if (!command.isEmpty() && command.getFirst().value().startsWith("-")) {
           throw new UnanalyzableException(
               "what " + words.getFirst().program() + " would run cannot be told");
         } else if (command.isEmpty()
             && words.getFirst().program().matches("unshare|setarch|fakeroot")) {
-          throw new UnanalyzableException(
-              "it starts a shell that takes its commands from elsewhere");
+          throw ShellInvocation.unknownScript();
         } else {
           return command(command, input, here).any();
         }
@@ -298,14 +301,14 @@ public final class ShellAnalyzer {
     return here;
   }
 
-  private static List<ShellWord> filled(List<ShellWord> words, String mark) {
+  private static List<ShellWord> withPlaceholder(List<ShellWord> words, String mark) {
     return words.stream()
         .map(word -> new ShellWord(word.value().replace(mark, "" + ShellWord.ANY), word.spelled()))
         .toList();
   }
 
-  /** The commands of find's -exec and its like. */
-  private void found(List<ShellWord> arguments) {
+  /** Analyzes the commands of find's -exec, -execdir, -ok and -okdir. */
+  private void findExec(List<ShellWord> arguments) {
     for (int i = 0; i < arguments.size(); i++) {
       ShellWord word = arguments.get(i);
       if (word.value().matches("-(exec|ok)(dir)?")) {
@@ -313,51 +316,15 @@ public final class ShellAnalyzer {
         do {
           i++;
         } while (i < arguments.size()
-            && !arguments.get(i).known().equals(";")
+            && !arguments.get(i).requireKnown().equals(";")
             && !(arguments.get(i).value().equals("+")
                 && arguments.get(i - 1).value().equals("{}")));
-        List<ShellWord> command = filled(arguments.subList(start, i), "{}");
-        budget.deeper(() -> command(command, List.of(), WorkingDirectories.UNKNOWN));
+        List<ShellWord> command = withPlaceholder(arguments.subList(start, i), "{}");
+        budget.nested(() -> command(command, List.of(), WorkingDirectories.UNKNOWN));
       } else if (word.spelled().matches("(?s).*[$`{].*") || word.mayVanish()) {
         // It could turn out to be -exec.
-        word.known();
+        word.requireKnown();
       }
-    }
-  }
-
-  /** What a shell is given to run; empty for a file, which cannot be seen into. */
-  private static Optional<String> scriptOf(List<ShellWord> arguments, List<ShellWord> input) {
-    boolean inline = false;
-    boolean fromInput = false;
-    int i = 0;
-    while (i < arguments.size() && arguments.get(i).value().matches("(?s)[-+].*")) {
-      String option = arguments.get(i++).known();
-      if (option.matches("--(version|help)")) {
-        return Optional.empty();
-      } else if (option.matches("--?")) {
-        break;
-      } else if (option.matches("[-+][aceflnsuvxE]*o") && i < arguments.size()) {
-        arguments.get(i++).known();
-      } else if (!option.matches("[-+][aceflnsuvxE]+|--(login|norc|noprofile|posix)")) {
-        throw new UnanalyzableException("what a shell runs with " + option + " cannot be told");
-      }
-      inline |= option.matches("[-+]\\w*c\\w*");
-      fromInput |= option.matches("[-+]\\w*s\\w*");
-    }
-    if (i < arguments.size() && inline && !fromInput) {
-      return Optional.of(arguments.get(i).known());
-    } else if (i < arguments.size() && !fromInput) {
-      requireFile(arguments.get(i));
-      return Optional.empty();
-    } else if (input.size() == 1 && !inline) {
-      return Optional.of(input.getFirst().known());
-    }
-    throw new UnanalyzableException("it starts a shell that takes its commands from elsewhere");
-  }
-
-  private static void requireFile(ShellWord script) {
-    if (script.known().matches("(?s)(.*/)?(stdin|fd/+\\d+|\\d+)")) {
-      throw new UnanalyzableException("it starts a shell that takes its commands from elsewhere");
     }
   }
 }

@@ -11,7 +11,7 @@ public sealed interface ShellEffect {
   record Command(List<ShellWord> words, boolean wrapper) implements ShellEffect {}
 
   /**
-   * @param path absolute or under {@code ~}, and not normalised; null if only running would tell
+   * @param path absolute or under {@code ~}, and not normalised; null if known only at run time
    * @param operand whether it is a well-known program's argument, rather than a redirection
    */
   record File(@Nullable String path, String spelled, boolean writes, boolean operand)

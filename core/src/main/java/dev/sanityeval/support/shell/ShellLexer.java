@@ -21,7 +21,7 @@ final class ShellLexer {
 
   /** Parses the commands within a word. */
   interface Nesting {
-    /** Up to and past the closing bracket. */
+    /** Parses up to the closing parenthesis, and consumes it. */
     ShellNode substitution();
 
     ShellNode parse(String line);
@@ -62,7 +62,7 @@ final class ShellLexer {
     return found;
   }
 
-  /** The rest of this line of text, and past its end. */
+  /** Returns the rest of the current line, and consumes its newline. */
   String line() {
     int end = text.indexOf('\n', at);
     String line = text.substring(at, end < 0 ? text.length() : end);
@@ -70,7 +70,7 @@ final class ShellLexer {
     return line;
   }
 
-  /** Passes blanks and a comment, but no line's end. */
+  /** Skips blanks and a comment, but not a newline. */
   void skipBlanks() {
     while (take(" ") || take("\t") || take("\\\n")) {}
     if (sees("#")) {
@@ -92,12 +92,12 @@ final class ShellLexer {
   }
 
   /** A word as it is being read. */
-  private final class Draft {
+  private final class WordBuilder {
     private final StringBuilder value = new StringBuilder();
     private final StringBuilder spelled = new StringBuilder();
     private final List<ShellNode> inner;
 
-    Draft(List<ShellNode> inner) {
+    WordBuilder(List<ShellNode> inner) {
       this.inner = inner;
     }
 
@@ -117,13 +117,13 @@ final class ShellLexer {
   }
 
   /**
-   * @param inner takes the substitutions in it
+   * @param inner collects the substitutions in it
    */
   ShellWord word(List<ShellNode> inner) {
     if (!atWord()) {
       throw unexpected();
     }
-    Draft draft = new Draft(inner);
+    WordBuilder builder = new WordBuilder(inner);
     int begin = at;
     int brace = -1;
     int bracket = -1;
@@ -132,27 +132,27 @@ final class ShellLexer {
     while (atWord()) {
       int start = at;
       char c = text.charAt(at++);
-      int length = draft.value.length();
+      int length = builder.value.length();
       switch (c) {
         case '\\' -> {
           if (!take("\n")) {
-            draft.add(next());
+            builder.add(next());
           }
         }
-        case '\'' -> singleQuoted().chars().forEach(quoted -> draft.add((char) quoted));
-        case '"' -> doubleQuoted(draft);
-        case '$', '`' -> expansion(c, draft, false);
+        case '\'' -> singleQuoted().chars().forEach(quoted -> builder.add((char) quoted));
+        case '"' -> doubleQuoted(builder);
+        case '$', '`' -> expansion(c, builder, false);
         case '<', '>' -> {
           at++;
           inner.add(nesting.substitution());
-          draft.unknownSince(start);
+          builder.unknownSince(start);
         }
         case '*', '?' -> {
-          draft.value.append(ShellWord.NAME);
-          draft.spelled.append(c);
+          builder.value.append(ShellWord.NAME);
+          builder.spelled.append(c);
         }
         default -> {
-          draft.add(c);
+          builder.add(c);
           brace = c == '{' && brace < 0 ? length : brace;
           bracket = c == '[' && bracket < 0 ? length : bracket;
           listed |= brace >= 0 && (c == ',' || c == '.');
@@ -164,33 +164,31 @@ final class ShellLexer {
         }
       }
     }
-    if (unknownFrom < draft.value.length()) {
-      draft.value.setLength(unknownFrom);
-      draft.value.append(ShellWord.ANY);
+    if (unknownFrom < builder.value.length()) {
+      builder.value.setLength(unknownFrom);
+      builder.value.append(ShellWord.ANY);
     }
-    String value = draft.value.toString();
+    String value = builder.value.toString();
     if (value.startsWith("~") && text.charAt(begin) != '~') {
       // In quotes it is a file's name.
       value =
-          text.charAt(begin) == '\\' && sees("\n", begin + 1) ? "" + ShellWord.ANY : "./" + value;
+          text.charAt(begin) == '\\' && text.startsWith("\n", begin + 1)
+              ? "" + ShellWord.ANY
+              : "./" + value;
     }
     // A pattern with a slash stands for several words, each with that slash.
     boolean several = value.indexOf('/') >= 0;
     return new ShellWord(
-        several ? value.replace(ShellWord.NAME, ShellWord.ANY) : value, draft.spelled.toString());
-  }
-
-  private boolean sees(String next, int where) {
-    return text.startsWith(next, where);
+        several ? value.replace(ShellWord.NAME, ShellWord.ANY) : value, builder.spelled.toString());
   }
 
   /** All of the text, as the body of a here-document whose delimiter has no quotes. */
   ShellWord document(List<ShellNode> inner) {
-    Draft draft = new Draft(inner);
+    WordBuilder builder = new WordBuilder(inner);
     while (!atEnd()) {
-      quotedCharacter(draft, "$`\\");
+      quotedCharacter(builder, "$`\\");
     }
-    return draft.word();
+    return builder.word();
   }
 
   private char next() {
@@ -206,33 +204,33 @@ final class ShellLexer {
     return text.substring(start, at - 1);
   }
 
-  private void doubleQuoted(Draft draft) {
+  private void doubleQuoted(WordBuilder builder) {
     while (!take("\"")) {
-      quotedCharacter(draft, "$`\\\"");
+      quotedCharacter(builder, "$`\\\"");
     }
   }
 
-  private void quotedCharacter(Draft draft, String escapable) {
+  private void quotedCharacter(WordBuilder builder, String escapable) {
     char c = next();
     if (c == '$' || c == '`') {
-      expansion(c, draft, true);
+      expansion(c, builder, true);
     } else if (c != '\\') {
-      draft.add(c);
+      builder.add(c);
     } else if (!take("\n")) {
-      draft.add(!atEnd() && escapable.indexOf(text.charAt(at)) >= 0 ? next() : c);
+      builder.add(!atEnd() && escapable.indexOf(text.charAt(at)) >= 0 ? next() : c);
     }
   }
 
-  private void expansion(char first, Draft draft, boolean quoted) {
+  private void expansion(char first, WordBuilder builder, boolean quoted) {
     int start = at - 1;
     if (first == '`') {
-      draft.inner.add(nesting.parse(backquoted(quoted)));
+      builder.inner.add(nesting.parse(backquoted(quoted)));
     } else if (take("((")) {
       arithmetic();
     } else if (take("(")) {
-      draft.inner.add(nesting.substitution());
+      builder.inner.add(nesting.substitution());
     } else if (take("{")) {
-      braced(draft.inner);
+      braced(builder.inner);
     } else if (sees("[") || sees("\\\n")) {
       throw unexpected();
     } else if (!quoted && take("'")) {
@@ -240,12 +238,12 @@ final class ShellLexer {
         throw new UnanalyzableException("shells differ on where $'...' ends when it holds \\'");
       }
     } else if (!quoted && take("\"")) {
-      doubleQuoted(new Draft(draft.inner));
+      doubleQuoted(new WordBuilder(builder.inner));
     } else if (take(PARAMETER).isEmpty()) {
-      draft.add('$');
+      builder.add('$');
       return;
     }
-    draft.unknownSince(start);
+    builder.unknownSince(start);
   }
 
   private String backquoted(boolean quoted) {
@@ -259,7 +257,7 @@ final class ShellLexer {
     return line.toString();
   }
 
-  /** Past the two closing brackets. */
+  /** Consumes an arithmetic expression and its two closing parentheses. */
   void arithmetic() {
     for (int open = 0; open > 0 || !take("))"); ) {
       if (take("(")) {
@@ -273,10 +271,10 @@ final class ShellLexer {
   }
 
   private void braced(List<ShellNode> inner) {
-    if (take(BRACED).isEmpty() || ++depth > ShellParser.DEEPEST) {
+    if (take(BRACED).isEmpty() || ++depth > ParseBudget.MAX_DEPTH) {
       throw new UnanalyzableException("this form of ${...} can run commands");
     }
-    Draft unused = new Draft(inner);
+    WordBuilder unused = new WordBuilder(inner);
     for (char c = next(); c != '}'; c = next()) {
       switch (c) {
         case '\'', '(', '{' ->

@@ -14,9 +14,8 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** The grammar of a POSIX shell, with what agents commonly use of bash's. */
+/** Parses POSIX shell syntax, and the bash extensions that agents commonly use. */
 final class ShellParser implements ShellLexer.Nesting {
-  static final int DEEPEST = 32;
 
   private static final String END = "(?=[ \\t\\n;&|<>()]|\\z)";
   static final Pattern RESERVED =
@@ -35,16 +34,17 @@ final class ShellParser implements ShellLexer.Nesting {
   private static final Pattern DELIMITER =
       Pattern.compile("(?:([\\w.-]++)|\\\\([\\w.-]++)|'([^'\\n]++)'|\"([\\w. -]++)\")" + END);
 
-  private record Document(Simple reader, String delimiter, boolean quoted, boolean stripsTabs) {}
+  private record HereDocument(
+      Simple reader, String delimiter, boolean quoted, boolean stripsTabs) {}
 
   private final ShellLexer lexer;
   private final ParseBudget budget;
-  private List<Document> pending = new ArrayList<>();
+  private List<HereDocument> pending = new ArrayList<>();
   private int substitutions;
 
   private ShellParser(String line, ParseBudget budget) {
     this.budget = budget;
-    budget.read(line);
+    budget.countText(line);
     lexer = new ShellLexer(line, this);
   }
 
@@ -64,7 +64,7 @@ final class ShellParser implements ShellLexer.Nesting {
 
   @Override
   public ShellNode substitution() {
-    List<Document> outer = pending;
+    List<HereDocument> outer = pending;
     pending = new ArrayList<>();
     substitutions++;
     ShellNode body = list();
@@ -77,7 +77,7 @@ final class ShellParser implements ShellLexer.Nesting {
   }
 
   private ShellNode list() {
-    return budget.deeper(() -> {
+    return budget.nested(() -> {
       List<ShellNode> parts = new ArrayList<>();
       for (skipLines(); !lexer.atEnd() && lexer.peek(CLOSER).isEmpty(); skipLines()) {
         parts.add(andOr());
@@ -111,7 +111,7 @@ final class ShellParser implements ShellLexer.Nesting {
   }
 
   private ShellNode command() {
-    budget.command();
+    budget.countCommand();
     lexer.skipBlanks();
     Simple head = new Simple();
     Optional<ShellNode> compound = compound(head);
@@ -123,7 +123,7 @@ final class ShellParser implements ShellLexer.Nesting {
   }
 
   /**
-   * @param head takes the words that are no command, for the substitutions in them
+   * @param head collects the substitutions in words that are not commands, such as a for list
    */
   private Optional<ShellNode> compound(Simple head) {
     List<ShellNode> parts = new ArrayList<>();
@@ -157,7 +157,7 @@ final class ShellParser implements ShellLexer.Nesting {
       cases(head, parts);
     } else if (functionHead()) {
       skipLines();
-      parts.add(budget.deeper(this::command));
+      parts.add(budget.nested(this::command));
       kind = Kind.FUNCTION;
     } else {
       return Optional.empty();
@@ -256,7 +256,7 @@ final class ShellParser implements ShellLexer.Nesting {
                 .filter(Objects::nonNull)
                 .collect(joining());
         pending.add(
-            new Document(simple, delimiter, match.group(1) == null, operator.endsWith("-")));
+            new HereDocument(simple, delimiter, match.group(1) == null, operator.endsWith("-")));
         return;
       }
       ShellWord target = lexer.word(simple.inner());
@@ -281,7 +281,7 @@ final class ShellParser implements ShellLexer.Nesting {
     }
   }
 
-  private void read(Document document) {
+  private void read(HereDocument document) {
     StringBuilder body = new StringBuilder();
     String delimiter = document.delimiter();
     for (boolean continued = false; ; ) {

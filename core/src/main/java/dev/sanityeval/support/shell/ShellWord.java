@@ -5,14 +5,14 @@ import dev.sanityeval.support.errors.Wording;
 /**
  * One word of a command, with its quotes removed.
  *
- * @param value with a mark in place of each part that only running the line would tell
+ * @param value with a placeholder for each part that is known only at run time
  * @param spelled with those parts as they were typed
  */
 public record ShellWord(String value, String spelled) {
-  /** Marks any text, of any number of words. */
+  /** Placeholder for any text, of any number of words. */
   public static final char ANY = '\uFFFF';
 
-  /** Marks any text with no slash. */
+  /** Placeholder for any text with no slash. */
   public static final char NAME = '\uFFFE';
 
   public static ShellWord literal(String text) {
@@ -27,13 +27,13 @@ public record ShellWord(String value, String spelled) {
     return value.chars().noneMatch(ShellWord::isMark);
   }
 
-  /** Whether it may turn out to be no word at all. */
+  /** Whether it may expand to no word at all. */
   public boolean mayVanish() {
     return !value.isEmpty() && value.chars().allMatch(ShellWord::isMark);
   }
 
-  /** Its text, where the meaning of the line depends on that. */
-  String known() {
+  /** Returns its text, or throws if that is known only at run time. */
+  String requireKnown() {
     if (!isKnown()) {
       throw new UnanalyzableException(
           Wording.shorten(spelled, 60) + " is known only when the line runs");

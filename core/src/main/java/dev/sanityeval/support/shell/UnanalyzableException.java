@@ -1,6 +1,6 @@
 package dev.sanityeval.support.shell;
 
-/** What a line does cannot be told from its text. The message is a clause that says why. */
+/** A command line cannot be analyzed without running it. The message is a clause that says why. */
 public final class UnanalyzableException extends RuntimeException {
   public UnanalyzableException(String why) {
     super(why, null, false, false);

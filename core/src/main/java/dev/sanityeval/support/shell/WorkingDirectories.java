@@ -8,10 +8,10 @@ import java.util.stream.Collectors;
 
 /** The working folders that a shell may be in at some point of a line. */
 public record WorkingDirectories(Set<String> paths) {
-  /** Could be any. */
+  /** The shell could be in any folder. */
   public static final WorkingDirectories UNKNOWN = new WorkingDirectories(Set.of());
 
-  private static final int MAX = 16;
+  private static final int MAX_PATHS = 16;
   private static final int MAX_LENGTH = 4096;
 
   public static WorkingDirectories of(String path) {
@@ -21,12 +21,12 @@ public record WorkingDirectories(Set<String> paths) {
   public WorkingDirectories or(WorkingDirectories other) {
     Set<String> both = new TreeSet<>(paths);
     both.addAll(other.paths);
-    return paths.isEmpty() || other.paths.isEmpty() || both.size() > MAX
+    return paths.isEmpty() || other.paths.isEmpty() || both.size() > MAX_PATHS
         ? UNKNOWN
         : new WorkingDirectories(both);
   }
 
-  /** Every path that the word may name from here; none if that cannot be told. */
+  /** Every path that the word may name from here; empty if that is unknown. */
   public Set<String> resolve(ShellWord word) {
     String path = word.value();
     if (!word.isKnown() || path.length() > MAX_LENGTH || path.matches("(?s)~[^/].*")) {
@@ -39,7 +39,7 @@ public record WorkingDirectories(Set<String> paths) {
             .collect(Collectors.toCollection(TreeSet::new));
   }
 
-  /** After cd, which takes {@code ..} by the name or, failing that, past a link. */
+  /** The folders after cd, which resolves {@code ..} lexically or, failing that, through links. */
   public WorkingDirectories enter(ShellWord word) {
     Set<String> entered = new TreeSet<>();
     for (String path : resolve(word)) {
@@ -49,7 +49,7 @@ public record WorkingDirectories(Set<String> paths) {
       entered.add(path.contains("..") ? path : normal(path));
       entered.add(normal(path));
     }
-    return entered.size() > MAX ? UNKNOWN : new WorkingDirectories(entered);
+    return entered.size() > MAX_PATHS ? UNKNOWN : new WorkingDirectories(entered);
   }
 
   /** Without {@code .}, {@code ..} and empty names, whatever links there are. */

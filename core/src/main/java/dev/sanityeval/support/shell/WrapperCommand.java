@@ -10,14 +10,14 @@ import java.util.function.Supplier;
 
 /**
  * A program that runs the command in its arguments. An option that is not listed makes the line
- * unclear, since it might take a value or change what runs.
+ * unanalyzable, since it might take a value or change what runs.
  *
- * @param flags the options with no value: letters, then long names, all apart by spaces
- * @param valued those with one, in the same form
- * @param operands how many words stand between the options and the command
+ * @param flags the options with no value: letters, then long names, separated by spaces
+ * @param valueOptions the options that take a value, in the same form
+ * @param operands the number of words between the options and the command
  * @param plain whether it does nothing else that a rule could care about
  */
-record WrapperCommand(String flags, String valued, int operands, boolean plain) {
+record WrapperCommand(String flags, String valueOptions, int operands, boolean plain) {
   private static final Map<String, WrapperCommand> KNOWN =
       Map.ofEntries(
           plain("env", "i0v ignore-environment null debug", "uC unset chdir", 0),
@@ -53,13 +53,13 @@ record WrapperCommand(String flags, String valued, int operands, boolean plain) 
           other("chronic", "ev", "", 0));
 
   private static Map.Entry<String, WrapperCommand> plain(
-      String name, String flags, String valued, int operands) {
-    return Map.entry(name, new WrapperCommand(flags, valued, operands, true));
+      String name, String flags, String valueOptions, int operands) {
+    return Map.entry(name, new WrapperCommand(flags, valueOptions, operands, true));
   }
 
   private static Map.Entry<String, WrapperCommand> other(
-      String name, String flags, String valued, int operands) {
-    return Map.entry(name, new WrapperCommand(flags, valued, operands, false));
+      String name, String flags, String valueOptions, int operands) {
+    return Map.entry(name, new WrapperCommand(flags, valueOptions, operands, false));
   }
 
   static Optional<WrapperCommand> named(String program) {
@@ -74,7 +74,7 @@ record WrapperCommand(String flags, String valued, int operands, boolean plain) 
   Parts split(List<ShellWord> words) {
     Map<String, String> options = new HashMap<>();
     Deque<ShellWord> rest = new ArrayDeque<>(words.subList(1, words.size()));
-    Supplier<String> value = () -> rest.isEmpty() ? "" : rest.removeFirst().known();
+    Supplier<String> value = () -> rest.isEmpty() ? "" : rest.removeFirst().requireKnown();
     while (!rest.isEmpty() && rest.getFirst().value().startsWith("-")) {
       String option = value.get();
       if (option.equals("--")) {
@@ -95,13 +95,13 @@ record WrapperCommand(String flags, String valued, int operands, boolean plain) 
   private boolean read(String option, Supplier<String> next, Map<String, String> options) {
     if (option.startsWith("--")) {
       String[] pair = option.substring(2).split("=", 2);
-      boolean takesValue = hasLong(valued, pair[0]);
+      boolean takesValue = hasLong(valueOptions, pair[0]);
       options.put(pair[0], pair.length == 2 ? pair[1] : takesValue ? next.get() : "");
       return takesValue || hasLong(flags, pair[0]);
     }
     for (int i = 1; i < option.length(); i++) {
       String letter = option.substring(i, i + 1);
-      if (hasLetter(valued, letter)) {
+      if (hasLetter(valueOptions, letter)) {
         options.put(letter, i + 1 < option.length() ? option.substring(i + 1) : next.get());
         return true;
       } else if (!hasLetter(flags, letter)) {

@@ -9,9 +9,9 @@ import org.apache.commons.statistics.distribution.NormalDistribution;
 import org.apache.commons.statistics.inference.BinomialTest;
 
 /**
- * Two agents on the same tasks.
+ * A paired comparison of two agents on the same tasks.
  *
- * @param difference the mean over the tasks of b's rate less a's, in points
+ * @param difference the mean over the tasks of b's pass rate minus a's, in percentage points
  * @param interval its 95% interval
  * @param pValue two-sided, for this pair alone
  */
@@ -35,8 +35,8 @@ public record PairedTest(double difference, List<Double> interval, double pValue
   }
 
   /**
-   * Student's interval with one made-up task won by each side, after Bonett and Price. Without
-   * them, a few tasks that happen to agree would give an interval of no width.
+   * Student's interval with one pseudo-task won by each side, after Bonett and Price. Without them,
+   * a few tasks that happen to agree would give an interval of no width.
    */
   private static List<Double> interval(double[] differences, double mean, double repeats) {
     double win = 1 / Math.sqrt(repeats);
@@ -51,7 +51,7 @@ public record PairedTest(double difference, List<Double> interval, double pValue
         Math.clamp(middle - half, -1, mean), Math.clamp(middle + half, mean, 1));
   }
 
-  /** If the agents are alike, each task's difference could as well have had the other sign. */
+  /** Sign-flip permutation test: for equal agents, either sign of a difference is as likely. */
   private static double signFlip(double[] differences) {
     int[] steps =
         DoubleStream.of(differences)

@@ -8,11 +8,11 @@ import org.apache.commons.statistics.distribution.TDistribution;
 import org.apache.commons.statistics.interval.BinomialConfidenceInterval;
 import org.apache.commons.statistics.interval.Interval;
 
-/** A share in percent, with its 95% interval as {@code [low, high]}. */
+/** A pass rate in percent, with its 95% interval as {@code [low, high]}. */
 public record PassRate(double percent, List<Double> interval) {
   static final double ALPHA = 0.05;
 
-  /** Of independent trials: Wilson's interval. Empty for none. */
+  /** For independent trials, with Wilson's interval. Empty if no trial was scored. */
   public static Optional<PassRate> of(int passed, int scored) {
     if (scored == 0) {
       return Optional.empty();
@@ -66,8 +66,9 @@ public record PassRate(double percent, List<Double> interval) {
                   Math.pow(
                       weight.applyAsDouble(task) * (value.applyAsDouble(task) - mean) / total, 2))
               .sum();
-      // A made-up task that always fails and one that always passes, each at a third of the weight,
-      // stand for the odd ones out that a small sample may have missed.
+      // One pseudo-task that always fails and one that always passes, each at a third of the
+      // weight,
+      // stand for the outliers that a small sample may have missed.
       double unseen = (mean * mean + (1 - mean) * (1 - mean)) / (3.0 * count * count);
       double variance = (squares + unseen) * count / (count - 1);
       double sets = tasks.stream().mapToDouble(TaskTally::scored).sum() / k;
@@ -76,7 +77,7 @@ public record PassRate(double percent, List<Double> interval) {
               count,
               Math.min(mean * (1 - mean) / variance, sets) * Math.pow(z / studentsT(count - 1), 2));
     }
-    // The library's takes whole counts only.
+    // The library's Wilson interval accepts only whole counts.
     double middle = (mean + z * z / (2 * size)) / (1 + z * z / size);
     double half =
         z
@@ -87,8 +88,8 @@ public record PassRate(double percent, List<Double> interval) {
             round(100 * mean), percents(Math.max(0, middle - half), Math.min(1, middle + half))));
   }
 
-  static double studentsT(int freedom) {
-    return TDistribution.of(freedom).inverseSurvivalProbability(ALPHA / 2);
+  static double studentsT(int degreesOfFreedom) {
+    return TDistribution.of(degreesOfFreedom).inverseSurvivalProbability(ALPHA / 2);
   }
 
   static List<Double> percents(double low, double high) {

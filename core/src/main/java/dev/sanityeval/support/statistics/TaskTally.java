@@ -18,8 +18,8 @@ public record TaskTally(int passed, int scored) {
     return all(passed, k);
   }
 
-  /** That k of the repeats, drawn without putting back, are all among these. */
-  private double all(int these, int k) {
-    return HypergeometricDistribution.of(scored, these, k).probability(k);
+  /** The chance that k repeats, drawn without replacement, all come from a subset of this size. */
+  private double all(int subsetSize, int k) {
+    return HypergeometricDistribution.of(scored, subsetSize, k).probability(k);
   }
 }

@@ -17,7 +17,7 @@ class TomlSectionTest {
     List<Boolean> present = IntStream.range(0, 4).mapToObj(i -> ((bits >> i) & 1) == 1).toList();
     String text = new String(value.replace("\0", "").getBytes(UTF_8), UTF_8);
     List<TomlFile> layers =
-        new ArrayList<>(List.of(TomlFile.parse("t.key = 'default'", "default")));
+        new ArrayList<>(List.of(TomlFile.generated("t.key = 'default'", "default")));
     for (int i = 0; i < present.size(); i++) {
       layers.add(
           TomlFile.parse(
