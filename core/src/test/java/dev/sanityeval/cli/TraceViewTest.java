@@ -7,6 +7,7 @@ import dev.sanityeval.support.config.Api;
 import dev.sanityeval.testing.MockServer;
 import dev.sanityeval.testing.NativeProjectTest;
 import dev.sanityeval.testing.ScriptedProvider;
+import dev.sanityeval.testing.StoredSamples;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -86,7 +87,7 @@ class TraceViewTest extends NativeProjectTest {
 
   @Test
   void aTaskThatIsNotThereIsAnErrorAndAnOldRunStillOpens() {
-    Path stored = Path.of("core/src/test/resources/stored/format-1/run").toAbsolutePath();
+    Path stored = StoredSamples.UNSIGNED_RUN;
 
     assertThat(project.sanity("show " + stored + " --trace shell/ad").exits(2).err())
         .contains("no task \"shell/ad\"", "shell/add");

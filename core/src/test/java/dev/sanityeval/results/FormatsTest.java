@@ -87,15 +87,4 @@ public class FormatsTest extends ProjectTest {
     }
     assertThat(closed("plan-attestation").validate(project.json("out/attestation.json"))).isEmpty();
   }
-
-  /** The folders under stored/ were written by releases, and are never edited. */
-  @Test
-  void whatFormatOneStoredStillOpens() {
-    Path stored = Path.of("core/src/test/resources/stored/format-1").toAbsolutePath();
-    project.sanity("verify " + stored + "/run").exits(0);
-    assertThat(project.sanity("show " + stored + "/run").exits(0).out())
-        .contains("1 of 3 passed", "run.sh was deleted");
-    assertThat(project.sanity("show " + stored + "/session").exits(0).out())
-        .contains("FAIL attempt 1");
-  }
 }

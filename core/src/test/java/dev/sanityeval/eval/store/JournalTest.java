@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sanityeval.domain.trial.JournalEntry;
+import dev.sanityeval.testing.StoredSamples;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,8 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class JournalTest {
-  private static final Path STORED =
-      Path.of("core/src/test/resources/stored/format-1/run/journal.jsonl");
+  private static final Path STORED = StoredSamples.UNSIGNED_RUN.resolve("journal.jsonl");
 
   @Property(seed = "7", tries = 100)
   void aCrashAtAnyByteLosesOnlyTheLineThatWasBeingWritten(@ForAll int position) throws IOException {

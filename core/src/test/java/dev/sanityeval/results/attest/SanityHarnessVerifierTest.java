@@ -9,6 +9,7 @@ import dev.sanityeval.results.sanityharness.SanityHarnessRun;
 import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.io.Json;
 import dev.sanityeval.testing.ProjectTest;
+import dev.sanityeval.testing.StoredSamples;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -176,7 +177,7 @@ class SanityHarnessVerifierTest extends ProjectTest {
   @Test
   void aRunOfOursIsNeverTakenForThatTools() throws IOException {
     Path ours = project.dir.resolve("ours");
-    FileOps.copy(Path.of("core/src/test/resources/stored/format-1/run"), ours);
+    FileOps.copy(StoredSamples.UNSIGNED_RUN, ours);
     assertThat(SanityHarnessVerifier.isIn(ours)).isFalse();
     Files.delete(ours.resolve("journal.jsonl"));
     assertThat(SanityHarnessVerifier.isIn(ours)).isFalse();

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sanityeval.testing.Project;
 import dev.sanityeval.testing.ProjectTest;
+import dev.sanityeval.testing.StoredSamples;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -91,8 +92,7 @@ class SigningTest extends ProjectTest {
 
   @Test
   void aRunWithNoSignatureIsANoteUnlessASignerIsPinned() {
-    String verify =
-        "verify " + Path.of("core/src/test/resources/stored/format-1/run").toAbsolutePath();
+    String verify = "verify " + StoredSamples.UNSIGNED_RUN;
     assertThat(project.sanity(verify).exits(0).out()).contains("note: The run is not signed");
     assertThat(project.sanity(verify + " --signer " + STRANGER).exits(1).out())
         .contains("unsigned:");

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.testing.AddTask;
 import dev.sanityeval.testing.ProjectTest;
+import dev.sanityeval.testing.StoredSamples;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -158,8 +159,7 @@ class CompareTest extends ProjectTest {
     project.sanity("report moved -o moved/copy.html").exits(2);
     project.sanity("verify moved").exits(0);
 
-    FileOps.copy(
-        Path.of("core/src/test/resources/stored/format-1/run"), project.dir.resolve("old"));
+    FileOps.copy(StoredSamples.UNSIGNED_RUN, project.dir.resolve("old"));
     assertThat(project.sanity("report old").exits(0).out()).isEqualTo("old.html\n");
     project.sanity("verify old").exits(0);
   }

@@ -12,6 +12,7 @@ import dev.sanityeval.support.io.Json;
 import dev.sanityeval.testing.AddTask;
 import dev.sanityeval.testing.Outcome;
 import dev.sanityeval.testing.ProjectTest;
+import dev.sanityeval.testing.StoredSamples;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -33,8 +34,7 @@ class ExportTest extends ProjectTest {
 
   /** Three scored trials: add passes, cheat is a violation, and wrong fails. */
   private void storedRun(String folder) throws IOException {
-    FileOps.copy(
-        Path.of("core/src/test/resources/stored/format-1/run"), project.dir.resolve(folder));
+    FileOps.copy(StoredSamples.UNSIGNED_RUN, project.dir.resolve(folder));
   }
 
   /** One trial of each end, and "late", which has not run. */
@@ -328,7 +328,7 @@ class ExportTest extends ProjectTest {
           truncate -s 1G journal.jsonl                                     | 2 | larger than
           sed -i 's,shell-add,../../x,' run-config.json                    | 2 | not a plain name
           sed -i 's/"fail"/null/' journal.jsonl                            | 2 | status holds null
-          sed -i 's/0.074/1e999/' journal.jsonl                            | 2 | is damaged
+          sed -i 's/0.275/1e999/' journal.jsonl                            | 2 | is damaged
           sed -i 's/-0.25/1.0/' journal.jsonl                              | 2 | does not follow
           sed -i 1p journal.jsonl                                          | 2 | scored twice
           """)

@@ -10,7 +10,6 @@ import dev.sanityeval.testing.CaseProjectTest;
 import dev.sanityeval.testing.MockServer;
 import dev.sanityeval.testing.ScriptedProvider;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -164,18 +163,5 @@ class RecordingTest extends CaseProjectTest {
     }
     assertThat(verdict("dates")).isEqualTo("unscored judge_failed: passed passed unscored");
     assertThat(project.has(FILE)).isFalse();
-  }
-
-  /** The files under stored/ were written by releases, and are never edited. */
-  @Test
-  void whatFormatOneStoredStillReplaysAndVerifies() {
-    Path stored = Path.of("core/src/test/resources/stored/format-1-cases").toAbsolutePath();
-    project.sanity("test " + stored + "/cases --output out").exits(0);
-    assertThat(
-            project
-                .sanity("verify %s/run --regrade --cases %1$s/cases".formatted(stored))
-                .exits(0)
-                .out())
-        .contains("confirmed 2 of 3");
   }
 }

@@ -1,0 +1,2 @@
+FROM localhost/sample-base:1
+WORKDIR /app

@@ -1,0 +1,2 @@
+#!/bin/sh
+grep -q hello greeting && echo 1 >/logs/verifier/reward.txt

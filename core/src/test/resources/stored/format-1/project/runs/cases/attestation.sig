@@ -1,0 +1,1 @@
+1Om8+U+0waYraAnnm24rTS5UB4gCOjPk66R9V/qFTUKui9zQnb+K2dflwk+b3g6eX1geQB78E5iO6oZtMOnCCQ==

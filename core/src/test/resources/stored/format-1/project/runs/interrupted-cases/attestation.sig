@@ -1,0 +1,1 @@
+9E0EzHc3NqUwyd+vk+f13jviFz88K+4f8DFqxay0/oW6zZPF4Tw4CIl9FC9Xa3KlOam1ww9Bi2jL7Mw1uRb1CA==

@@ -1,0 +1,1 @@
+B0i9DEjqBsAfOPhKtNDo0xfCdi/q/eoYlKLStAuYw3YmKzsow/m+CcdMYqDTDdOT81lpYZrYqJJypLYQ2NSfAA==

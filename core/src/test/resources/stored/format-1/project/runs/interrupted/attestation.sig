@@ -1,0 +1,1 @@
+LlBvpB7vKpOaIvTAQSpd7eD/zbhDSeHtuSLt7TSFZUiS7dkhja+TfSrwwRn9Fa/i1fi9onI893kCJlA1fNpiDw==

@@ -1,0 +1,1 @@
+EhuB9rhe2UzeBpsNuhv+u2DNWUgWvBTwYUM2VoHPj0r+NihsZL3pmkAawzkomoKkNLt5U6JS71TNdZqSx+WACg==

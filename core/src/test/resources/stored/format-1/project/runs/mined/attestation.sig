@@ -1,0 +1,1 @@
+rGvQBTTJ+hWQ2bB18RgaR60SSRPc2NhlxSVuMLhSijdrvCxg1+5sfPmtZugUrC1E8zxFGFhRvnZwMZcpRJumBA==

@@ -1,0 +1,1 @@
+BErrefEP8B1Ph0hhNbuZjfG0CIWQ+iaiwz8tw8i1TKYdBAGW4rPKzGqwYNg+4/aHkhoThzTzGk0b5d303LbQAA==

@@ -1,0 +1,1 @@
+Q6qoGJjU3pToTSZyK/IiN6pmQrMsFjjIor9lkIrwTvTGhxIRwwWIrEFYX+Lqf5x0vQVMX7Iw0BLZoybsxuNKDg==

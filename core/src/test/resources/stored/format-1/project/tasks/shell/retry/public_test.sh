@@ -1,0 +1,1 @@
+check small 1 2 3
