@@ -128,7 +128,7 @@ final class PlanView {
   }
 
   private static String name(Plan.Run run) {
-    return SummaryText.resolvedAgent(
+    return SummaryText.agentLabel(
         run.config().agent(), run.config().model(), run.config().reasoning());
   }
 }

@@ -1,8 +1,8 @@
 package dev.sanityeval.cli;
 
 import dev.sanityeval.eval.store.RunStore;
+import dev.sanityeval.results.ResultsService;
 import dev.sanityeval.results.compare.AgentResults;
-import dev.sanityeval.results.compare.AgentResultsLoader;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -19,7 +19,7 @@ final class ResultFolders {
 
   List<AgentResults> read(ProcessEnvironment environment, Terminal terminal) throws IOException {
     List<Path> paths = typed.stream().map(environment::path).toList();
-    List<AgentResults> agents = AgentResultsLoader.read(paths);
+    List<AgentResults> agents = ResultsService.load(paths);
     for (Path path : paths) {
       RunStore.warnOfChangedJournals(path, environment, terminal);
     }

@@ -4,6 +4,7 @@ import dev.sanityeval.authoring.practice.SessionResult;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.eval.store.RunRecord;
 import dev.sanityeval.eval.store.RunStore;
+import dev.sanityeval.results.ResultsService;
 import dev.sanityeval.results.compare.AgentResultsLoader;
 import dev.sanityeval.results.compare.Comparison;
 import dev.sanityeval.results.compare.TrialExplainer;
@@ -84,7 +85,7 @@ final class ShowCommand implements CliCommand {
         TrialExplainer.ofTask(
             typed,
             AgentResultsLoader.of(RunStore.readAll(path)),
-            AgentResultsLoader.read(others.stream().map(environment::path).toList()));
+            ResultsService.load(others.stream().map(environment::path).toList()));
     if (json.on) {
       terminal.printJson(stories);
     } else {
@@ -108,7 +109,7 @@ final class ShowCommand implements CliCommand {
       return;
     }
     terminal.print(
-        SummaryText.resolvedAgent(summary.agent(), summary.model(), summary.reasoning())
+        SummaryText.agentLabel(summary.agent(), summary.model(), summary.reasoning())
             + ", started "
             + createdAt);
     SummaryView.printTrials(summary, terminal);

@@ -1,6 +1,7 @@
 package dev.sanityeval.cli;
 
 import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.results.ResultsService;
 import dev.sanityeval.results.attest.KeyFingerprint;
 import dev.sanityeval.results.attest.Verification;
 import dev.sanityeval.results.attest.Verification.Kind;
@@ -59,7 +60,7 @@ final class VerifyCommand implements CliCommand.CollectsProblems {
     KeyFingerprint pinned = pinned(signer, problems);
     problems.throwIfAny();
     Verification outcome =
-        Verifier.verify(
+        ResultsService.verify(
             context,
             context.environment().path(folder),
             new Verifier.Options(

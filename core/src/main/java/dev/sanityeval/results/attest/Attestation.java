@@ -10,7 +10,7 @@ import dev.sanityeval.eval.store.RunRecord;
 import dev.sanityeval.eval.store.RunStore;
 import dev.sanityeval.eval.store.StoredTrial;
 import dev.sanityeval.results.report.RunSummary;
-import dev.sanityeval.results.sanityharness.Submission;
+import dev.sanityeval.results.report.Submission;
 import dev.sanityeval.support.io.Blake3;
 import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.io.Installation;

@@ -13,7 +13,7 @@ import dev.sanityeval.results.compare.ComparisonText;
 import dev.sanityeval.results.html.HtmlReport;
 import dev.sanityeval.results.report.MarkdownReport;
 import dev.sanityeval.results.report.RunSummary;
-import dev.sanityeval.results.sanityharness.Submission;
+import dev.sanityeval.results.report.Submission;
 import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.io.DurableFiles;
 import dev.sanityeval.support.io.Json;

@@ -13,7 +13,7 @@ import dev.sanityeval.eval.store.RunStore;
 import dev.sanityeval.eval.store.StoredTrial;
 import dev.sanityeval.results.attest.Verification.Kind;
 import dev.sanityeval.results.report.RunSummary;
-import dev.sanityeval.results.sanityharness.Submission;
+import dev.sanityeval.results.report.Submission;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Json;

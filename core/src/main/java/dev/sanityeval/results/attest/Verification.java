@@ -1,12 +1,13 @@
 package dev.sanityeval.results.attest;
 
+import dev.sanityeval.support.io.Json;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The outcome of checking a run's folder, or each run of a plan.
  *
- * @param notes what a reader should know, though it is no fault of the folder
+ * @param notes what a reader should know, though it does not fail the check
  * @param signer null unless one key signed every run, and their plan
  * @param regrade null unless it was asked for
  */
@@ -32,7 +33,7 @@ public record Verification(
     OTHER_SIGNER,
     DIFFERS,
     NOT_REGRADED,
-    /** The fault of this machine, and not of the folder. */
+    /** A problem of this machine, and not of the folder. */
     CANNOT_GRADE
   }
 
@@ -53,6 +54,12 @@ public record Verification(
    * @param untested those with no test result to confirm: unscored, violations, refused solutions
    */
   public record Regrade(int trials, int confirmed, int untested) {}
+
+  /** For one folder in a format that has no signature and cannot be regraded. */
+  public static Verification unsigned(int files, List<Finding> findings, List<String> notes) {
+    return new Verification(
+        Json.FORMAT_VERSION, findings.isEmpty(), files, findings, notes, null, List.of(), null);
+  }
 
   public boolean hasOnly(Kind... kinds) {
     return findings.stream().map(Finding::kind).allMatch(List.of(kinds)::contains);

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** The findings and notes on one folder. A file keeps its first finding. Any thread may add. */
-final class VerificationLog {
+public final class VerificationLog {
   private final String prefix;
   private final Map<String, Verification.Finding> findings = new TreeMap<>();
   private final List<String> notes = new ArrayList<>();
@@ -15,11 +15,11 @@ final class VerificationLog {
   /**
    * @param run the folder's name in a plan; empty for the folder that the reader named
    */
-  VerificationLog(String run) {
+  public VerificationLog(String run) {
     prefix = run;
   }
 
-  synchronized void found(String file, Kind kind, String detail) {
+  public synchronized void found(String file, Kind kind, String detail) {
     findings.putIfAbsent(file, new Verification.Finding(name(file), kind, detail));
   }
 
@@ -33,7 +33,7 @@ final class VerificationLog {
     return findings.containsKey(file);
   }
 
-  synchronized void note(String text) {
+  public synchronized void note(String text) {
     notes.add(prefix.isEmpty() ? text : prefix + ": " + text);
   }
 
@@ -42,11 +42,11 @@ final class VerificationLog {
     return prefix.isEmpty() ? file : prefix + "/" + file;
   }
 
-  synchronized List<Verification.Finding> findings() {
+  public synchronized List<Verification.Finding> findings() {
     return List.copyOf(findings.values());
   }
 
-  synchronized List<String> notes() {
+  public synchronized List<String> notes() {
     return List.copyOf(notes);
   }
 }

@@ -38,9 +38,7 @@ public final class Verifier {
   public static Verification verify(CommandContext context, Path named, Options options)
       throws IOException {
     Path folder = FileOps.real(named);
-    if (SanityHarnessVerifier.isIn(folder)) {
-      return verifyHarness(context, folder, options);
-    }
+
     VerificationLog onParent = new VerificationLog("");
     Map<String, RunVerifier.Outcome> runs;
     Set<Optional<KeyFingerprint>> keys = new HashSet<>();
@@ -86,31 +84,6 @@ public final class Verifier {
             ? PlanVerifier.of(FileOps.real(folder), signer, onParent).runs()
             : Map.of(".", RunVerifier.of(FileOps.real(folder), signer, new VerificationLog("")));
     return conclude(onParent, runs, false, null).findings();
-  }
-
-  /** What was asked for and cannot be checked must not read as a success. */
-  private static Verification verifyHarness(CommandContext context, Path folder, Options options) {
-    Verification hashes = SanityHarnessVerifier.verify(folder, context.catalog().tasks());
-    List<Verification.Finding> findings = new ArrayList<>(hashes.findings());
-    if (options.signer() != null) {
-      findings.add(
-          new Verification.Finding(
-              Attestation.FILE, Verification.Kind.UNSIGNED, "SanityHarness signs nothing"));
-    }
-    if (options.regrade()) {
-      findings.add(
-          new Verification.Finding(
-              ".", Verification.Kind.NOT_REGRADED, "only sanity's own runs keep what was graded"));
-    }
-    return new Verification(
-        Json.FORMAT_VERSION,
-        findings.isEmpty(),
-        hashes.files(),
-        findings,
-        hashes.notes(),
-        null,
-        List.of(),
-        null);
   }
 
   private static InputException noRun(Path folder, String shown) throws IOException {

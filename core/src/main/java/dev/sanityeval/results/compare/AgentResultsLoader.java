@@ -5,14 +5,10 @@ import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.domain.usage.Usage;
 import dev.sanityeval.eval.store.RunRecord;
-import dev.sanityeval.eval.store.RunStore;
 import dev.sanityeval.eval.store.StoredTrial;
 import dev.sanityeval.results.report.RunSummary;
 import dev.sanityeval.results.report.SummaryText;
 import dev.sanityeval.support.config.AgentSettings;
-import dev.sanityeval.support.errors.InputException;
-import dev.sanityeval.support.errors.Problems;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -23,42 +19,24 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 
-/** Reads folders of results as contenders. */
+/** Groups runs by agent, and gives each agent a unique label. */
 public final class AgentResultsLoader {
   private AgentResultsLoader() {}
 
-  /**
-   * Each folder stands apart, even from one of the same agent. Only a plan has repeats.
-   *
-   * @throws InputException for each folder that cannot be read
-   */
-  public static List<AgentResults> read(List<Path> folders) throws IOException {
-    Problems problems = new Problems();
-    List<AgentResults> all = new ArrayList<>();
-    for (Path folder : folders) {
-      try {
-        all.addAll(
-            SanityHarnessResults.areIn(folder)
-                ? SanityHarnessResults.read(folder)
-                : unlabelled(RunStore.readAll(folder)));
-      } catch (InputException e) {
-        e.problems().forEach(problems::add);
-      }
-    }
-    problems.throwIfAny();
-    return tellApart(all, folders.size() > 1);
-  }
-
   /** The runs of one plan, or one run. The name of the folder that holds them plays no part. */
   public static List<AgentResults> of(List<RunRecord> runs) {
-    return tellApart(unlabelled(runs), false);
+    return withUniqueLabels(byAgent(runs), false);
   }
 
-  private static List<AgentResults> unlabelled(List<RunRecord> runs) {
+  /** Two of the labels may be equal until {@link #withUniqueLabels} has run. */
+  public static List<AgentResults> byAgent(List<RunRecord> runs) {
     return RunRecord.byAgent(runs).stream().map(AgentResultsLoader::ofOneAgent).toList();
   }
 
-  private static List<AgentResults> tellApart(List<AgentResults> all, boolean byFolder) {
+  /**
+   * @param byFolder whether to add the folder's name to equal labels, before numbering them
+   */
+  public static List<AgentResults> withUniqueLabels(List<AgentResults> all, boolean byFolder) {
     Set<String> taken = new HashSet<>();
     List<AgentResults> labelled = new ArrayList<>();
     for (AgentResults results : all) {
@@ -70,7 +48,7 @@ public final class AgentResultsLoader {
               .toList();
       String base =
           alike.size() > 1 && byFolder
-              ? results.label() + " in " + ending(results.folder(), alike)
+              ? results.label() + " in " + uniqueSuffix(results.folder(), alike)
               : results.label();
       String label = base;
       for (int n = 2; !taken.add(label); n++) {
@@ -81,8 +59,8 @@ public final class AgentResultsLoader {
     return labelled;
   }
 
-  /** As little of a path as tells it from the others. */
-  private static Path ending(Path folder, List<Path> all) {
+  /** The shortest end of a path that none of the others has. */
+  private static Path uniqueSuffix(Path folder, List<Path> all) {
     int count = folder.getNameCount();
     return IntStream.rangeClosed(1, count)
         .mapToObj(names -> folder.subpath(count - names, count))
@@ -100,7 +78,7 @@ public final class AgentResultsLoader {
                 run -> run.trials().stream().map(trial -> outcome(trial, run.config().repeat())))
             .toList();
     return new AgentResults(
-        SummaryText.resolvedAgent(config.agent(), config.model(), config.reasoning())
+        SummaryText.agentLabel(config.agent(), config.model(), config.reasoning())
             + (config.cases() == null ? "" : " " + config.cases().effectiveMode().label()),
         config.agent(),
         config.model(),
@@ -144,7 +122,7 @@ public final class AgentResultsLoader {
             .findFirst()
             .orElse(config.trial().noSandbox() ? "none" : "not known"));
     terms.put(SetupDifferences.LEGACY, config.trial().legacy() ? "in the workspace" : "hidden");
-    // The harness's own agents use no network and no model.
+    // The built-in agents use no network and no model.
     if (!AgentSettings.OWN.contains(config.agent())) {
       terms.put(
           "The network",

@@ -13,18 +13,18 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /** Finds what makes a comparison unfair. */
-final class SetupDifferences {
-  static final String TIMEOUT = "The agent's timeout";
-  static final String ATTEMPTS = "The number of attempts";
-  static final String ISOLATION = "The isolation";
-  static final String LEGACY = "The place of the hidden tests";
-  static final String ALLOWANCES = "What the agent was allowed";
+public final class SetupDifferences {
+  public static final String TIMEOUT = "The agent's timeout";
+  public static final String ATTEMPTS = "The number of attempts";
+  public static final String ISOLATION = "The isolation";
+  public static final String LEGACY = "The place of the hidden tests";
+  public static final String ALLOWANCES = "What the agent was allowed";
 
   private static final int MAX_NAMED = 5;
 
   private SetupDifferences() {}
 
-  static String listed(List<String> items) {
+  public static String listed(List<String> items) {
     return items.isEmpty() ? "none" : String.join(", ", items);
   }
 

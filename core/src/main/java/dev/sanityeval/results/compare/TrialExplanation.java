@@ -6,15 +6,15 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Four answers on one trial: what its agent did, what was blocked, where things first went wrong,
- * and why its calls failed. The terminal and the page both tell this.
+ * One trial: what its agent did, what was blocked, where things first went wrong, and why its calls
+ * failed. The terminal and the page both show this.
  *
  * @param label of the agent, as in a comparison
  * @param blocked the numbers of those steps
  * @param firstFailure the first call that failed or was blocked
  * @param firstDifference from the passing trial that is most like it; null for a trial that passed,
  *     and where no passing one has calls
- * @param findings why its calls failed, as triage has it
+ * @param findings why its calls failed, as triage classifies them
  */
 public record TrialExplanation(
     String label,
@@ -34,8 +34,8 @@ public record TrialExplanation(
    */
   public record FirstMistake(@Nullable Integer step, String text) {}
 
-  /** The third answer, in sentences. */
-  public List<FirstMistake> turnings() {
+  /** Where it first went wrong: the first failure, and the first difference. */
+  public List<FirstMistake> mistakes() {
     return Stream.concat(Stream.ofNullable(firstFailure), Stream.ofNullable(firstDifference))
         .toList();
   }

@@ -65,7 +65,7 @@ final class JunitXmlExport {
     String name =
         inPlan
             ? run.name()
-            : SummaryText.resolvedAgent(config.agent(), config.model(), config.reasoning());
+            : SummaryText.agentLabel(config.agent(), config.model(), config.reasoning());
     Element suite = add(root, "testsuite");
     set(suite, "name", name);
     set(suite, "timestamp", config.createdAt());

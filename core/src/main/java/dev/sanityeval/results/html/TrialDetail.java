@@ -117,7 +117,7 @@ record TrialDetail(
         calls,
         trace.size() - calls.size(),
         explanation.stream()
-            .flatMap(told -> told.turnings().stream())
+            .flatMap(told -> told.mistakes().stream())
             .map(turning ->
                 new TrialExplanation.FirstMistake(turning.step(), cut(turning.text(), 1_000)))
             .toList(),
@@ -165,7 +165,7 @@ record TrialDetail(
     int max = Math.max(1, room / MIN_CHARS_A_CALL);
     int each = room / Math.clamp(explanation.calls().size(), 1, max) / 2;
     List<Integer> turnings =
-        explanation.turnings().stream()
+        explanation.mistakes().stream()
             .flatMap(turning -> Stream.ofNullable(turning.step()))
             .toList();
     return explanation.calls().stream()

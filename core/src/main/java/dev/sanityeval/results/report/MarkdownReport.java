@@ -23,8 +23,7 @@ public final class MarkdownReport {
             .heading(
                 1,
                 "Results of "
-                    + SummaryText.resolvedAgent(
-                        summary.agent(), summary.model(), summary.reasoning()))
+                    + SummaryText.agentLabel(summary.agent(), summary.model(), summary.reasoning()))
             .paragraph(SummaryText.headline(summary))
             .bullets(SummaryText.caveats(List.of(summary)))
             .table(

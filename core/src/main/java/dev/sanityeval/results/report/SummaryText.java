@@ -22,7 +22,7 @@ public final class SummaryText {
 
   private SummaryText() {}
 
-  public static String resolvedAgent(
+  public static String agentLabel(
       String agent, @Nullable String model, @Nullable String reasoning) {
     String details =
         Stream.concat(Stream.ofNullable(model), Stream.ofNullable(reasoning))

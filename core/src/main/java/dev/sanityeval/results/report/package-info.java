@@ -1,4 +1,4 @@
-/** summary.json and report.md, each a pure function of a run's journal. */
+/** summary.json, submission.json and report.md, each a pure function of a run's journal. */
 @NullMarked
 package dev.sanityeval.results.report;
 

@@ -19,12 +19,12 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** SanityHarness's four hashes. docs/exporting.md says what each one covers. */
-public final class SanityHarnessHashes {
+final class SanityHarnessHashes {
   private static final int MAX_STUB_MEBIBYTES = 64;
 
   private SanityHarnessHashes() {}
 
-  public static String ofTask(TaskContent content) {
+  static String ofTask(TaskContent content) {
     Task.Listed listed = content.task().files();
     Map<String, FileData> files = content.visible().files();
     if (listed.tree() != null) {
@@ -37,7 +37,7 @@ public final class SanityHarnessHashes {
   }
 
   /** The files that a solution's hash covers, in its order. */
-  public static List<String> stubsOf(Task task) {
+  static List<String> stubsOf(Task task) {
     return task.files().stub().stream().map(TaskContent::workspaceName).toList();
   }
 
@@ -45,7 +45,7 @@ public final class SanityHarnessHashes {
    * @param solution the folder, below the root, that holds the stubs as the agent left them
    * @throws InputException if one of them cannot be read
    */
-  public static String ofSolution(Task task, Path root, String solution) {
+  static String ofSolution(Task task, Path root, String solution) {
     return joined(
         stubsOf(task).stream()
             .map(stub -> BoundedFiles.read(root, solution + "/" + stub, MAX_STUB_MEBIBYTES)));

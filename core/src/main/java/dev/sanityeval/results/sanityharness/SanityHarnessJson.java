@@ -11,16 +11,16 @@ import tools.jackson.databind.JsonNode;
  * JSON as Go's encoding/json writes it, byte for byte, since SanityHarness hashes those bytes.
  * Jackson differs in floats, in what it escapes, and in the case of hex digits.
  */
-public final class SanityHarnessJson {
+final class SanityHarnessJson {
   private SanityHarnessJson() {}
 
   /** As {@code json.Marshal}. */
-  public static String compact(JsonNode value) {
+  static String compact(JsonNode value) {
     return write(value, "", "");
   }
 
   /** As {@code json.MarshalIndent} with two spaces: there is no final newline. */
-  public static String indented(JsonNode value) {
+  static String indented(JsonNode value) {
     return write(value, "\n", "  ");
   }
 

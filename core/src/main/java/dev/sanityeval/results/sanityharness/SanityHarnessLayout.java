@@ -13,7 +13,7 @@ import tools.jackson.databind.node.ObjectNode;
  * name:type}, where the type is string, integer, float, boolean, array or object; after it, {@code
  * ?} means that the field is left out when it is zero or empty.
  */
-public enum SanityHarnessLayout {
+enum SanityHarnessLayout {
   RESULT(
       """
       task:s language:s tier:s? difficulty:s? passed:b agent_timed_out:b status:s attempts:i
@@ -72,7 +72,7 @@ public enum SanityHarnessLayout {
    *
    * @throws InputException if that tool would refuse it, or would read it differently
    */
-  public ObjectNode arrange(JsonNode given) {
+  ObjectNode arrange(JsonNode given) {
     if (!given.isObject()) {
       throw new InputException(Wording.nameOf(this) + " is not an object");
     }
@@ -95,7 +95,7 @@ public enum SanityHarnessLayout {
   }
 
   /** The same for each object of an array. */
-  public List<ObjectNode> arrangeEach(JsonNode array) {
+  List<ObjectNode> arrangeEach(JsonNode array) {
     return array.valueStream().map(this::arrange).toList();
   }
 

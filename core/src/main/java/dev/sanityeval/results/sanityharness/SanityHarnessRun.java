@@ -16,29 +16,28 @@ import tools.jackson.databind.node.ObjectNode;
  * @param results each in {@link SanityHarnessLayout#RESULT}
  * @param skipped the tasks that have no score, each in {@link SanityHarnessLayout#SKIPPED}
  */
-public record SanityHarnessRun(
-    JsonNode settings, List<ObjectNode> results, List<ObjectNode> skipped) {
-  public static final String SUMMARY = "summary.json";
-  public static final String SUBMISSION = "submission.json";
-  public static final String ATTESTATION = "attestation.json";
+record SanityHarnessRun(JsonNode settings, List<ObjectNode> results, List<ObjectNode> skipped) {
+  static final String SUMMARY = "summary.json";
+  static final String SUBMISSION = "submission.json";
+  static final String ATTESTATION = "attestation.json";
 
   /** What summary.json names where no model was given; attestation.json then names none. */
-  public static final String NO_MODEL = "unknown";
+  static final String NO_MODEL = "unknown";
 
-  public static final String VERSION = "1";
+  static final String VERSION = "1";
 
   /** Only whole passes count. */
-  public static double score(String status, double weight) {
+  static double score(String status, double weight) {
     return isPass(status)
         ? weight
         : status.equals("integrity_violation") ? TrialResult.VIOLATION_SCORE : 0;
   }
 
-  public static boolean isPass(String status) {
+  static boolean isPass(String status) {
     return status.equals("pass") || status.equals("partial_pass");
   }
 
-  public ObjectNode summary() {
+  ObjectNode summary() {
     ObjectNode summary =
         settings.asObject().deepCopy().setAll(SanityHarnessTotals.of(results, skipped));
     summary.putArray("results").addAll(results);
@@ -50,7 +49,7 @@ public record SanityHarnessRun(
    * @param harness the {@code version}, {@code build_date} and {@code weight_version}
    * @param hashes each task's {@code task_hash} and {@code solution_hash}, by id
    */
-  public ObjectNode attestation(JsonNode harness, JsonNode hashes) {
+  ObjectNode attestation(JsonNode harness, JsonNode hashes) {
     Map<String, JsonNode> tasks = new TreeMap<>();
     for (ObjectNode result : results) {
       String id = result.path("task").asString();
@@ -74,7 +73,7 @@ public record SanityHarnessRun(
     return attestation;
   }
 
-  public ObjectNode submission(JsonNode attestation) {
+  ObjectNode submission(JsonNode attestation) {
     ObjectNode fields = summary();
     JsonNode groups = fields.path("by_language");
     ObjectNode languages = fields.putObject("by_language");

@@ -11,7 +11,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The totals of SanityHarness's summary.json, from its results and its skipped tasks. */
-public final class SanityHarnessTotals {
+final class SanityHarnessTotals {
   private static final List<String> DURATIONS =
       List.of("duration_seconds", "agent_duration_seconds", "validation_duration_seconds");
 
@@ -71,7 +71,7 @@ public final class SanityHarnessTotals {
    * The least that some totals can be; {@link #of} gives the most. The format leaves open whether a
    * skipped task's retries count, and whether a task that recovered was affected.
    */
-  public static ObjectNode least(List<ObjectNode> results, List<ObjectNode> skipped) {
+  static ObjectNode least(List<ObjectNode> results, List<ObjectNode> skipped) {
     return retries(results)
         .put("quota_affected_tasks", count(skipped, is("failure_class", "quota_exhausted")))
         .put("infra_affected_tasks", count(skipped, is("failure_class", "infra")));

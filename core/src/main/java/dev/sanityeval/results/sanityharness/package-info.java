@@ -1,4 +1,4 @@
-/** SanityHarness's result files: their layout, hashes and totals. */
+/** Reads, verifies and writes SanityHarness's result files. */
 @NullMarked
 package dev.sanityeval.results.sanityharness;
 

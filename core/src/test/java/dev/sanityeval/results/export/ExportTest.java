@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sanityeval.domain.task.Task;
 import dev.sanityeval.domain.task.TaskCatalog;
 import dev.sanityeval.eval.store.PlanFile;
-import dev.sanityeval.results.attest.SanityHarnessVerifier;
+import dev.sanityeval.results.sanityharness.SanityHarnessVerifier;
 import dev.sanityeval.support.io.Blake3;
 import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.io.Json;
@@ -232,7 +232,7 @@ class ExportTest extends ProjectTest {
     project.append("out/shell-add/solution/add.sh", "#");
     assertThat(export("sanityharness", "new").exits(2).err()).contains("add.sh: is damaged");
     assertThat(project.sanity("export out --format sanityharness -o new").exits(2).err())
-        .contains("Not at hand: shell/add", "--tasks-dir");
+        .contains("Not found: shell/add", "--tasks-dir");
     project.append("tasks/shell/add/run.sh", "#");
     assertThat(export("sanityharness", "new").exits(2).err()).contains("other files: shell/add");
     assertThat(SanityHarnessVerifier.verify(exported, tasks).notes())

@@ -1,8 +1,10 @@
-package dev.sanityeval.results.compare;
+package dev.sanityeval.results.sanityharness;
 
 import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.domain.usage.Usage;
 import dev.sanityeval.eval.store.Journal;
+import dev.sanityeval.results.compare.AgentResults;
+import dev.sanityeval.results.compare.SetupDifferences;
 import dev.sanityeval.results.report.RunSummary;
 import dev.sanityeval.results.report.SummaryText;
 import dev.sanityeval.support.errors.FailureKind;
@@ -23,16 +25,16 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** Reads SanityHarness's folders: one run, or an umbrella of several. */
-final class SanityHarnessResults {
-  private static final String UMBRELLA = "multi-run-config.json";
+/** Reads SanityHarness's folders: one run, or a parent folder of several. */
+public final class SanityHarnessResults {
+  private static final String MULTI_RUN_CONFIG = "multi-run-config.json";
   private static final long MAX_BYTES = 64L << 20;
 
   private SanityHarnessResults() {}
 
   /** Our own run-config.json has a format_version, and our summary.json has no "results". */
-  static boolean areIn(Path folder) {
-    return Files.isRegularFile(folder.resolve(UMBRELLA))
+  public static boolean areIn(Path folder) {
+    return Files.isRegularFile(folder.resolve(MULTI_RUN_CONFIG))
         || (Files.isRegularFile(folder.resolve(RunSummary.FILE))
             && !Files.exists(folder.resolve(Journal.FILE))
             && new Problems()
@@ -41,8 +43,8 @@ final class SanityHarnessResults {
                 .isEmpty());
   }
 
-  static List<AgentResults> read(Path folder) throws IOException {
-    if (!Files.isRegularFile(folder.resolve(UMBRELLA))) {
+  public static List<AgentResults> read(Path folder) throws IOException {
+    if (!Files.isRegularFile(folder.resolve(MULTI_RUN_CONFIG))) {
       return List.of(results(folder, List.of(folder)));
     }
     List<AgentResults> agents = new ArrayList<>();
@@ -87,7 +89,7 @@ final class SanityHarnessResults {
         summary.path("model").stringValueOpt().filter(name -> !name.equals("unknown")).orElse(null);
     String reasoning = summary.path("reasoning").stringValueOpt().orElse(null);
     return new AgentResults(
-        SummaryText.resolvedAgent(agent, model, reasoning),
+        SummaryText.agentLabel(agent, model, reasoning),
         agent,
         model,
         reasoning,

@@ -1,13 +1,13 @@
-package dev.sanityeval.results.attest;
+package dev.sanityeval.results.sanityharness;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.domain.task.Task;
 import dev.sanityeval.eval.store.Journal;
-import dev.sanityeval.results.sanityharness.SanityHarnessLayout;
-import dev.sanityeval.results.sanityharness.SanityHarnessRun;
-import dev.sanityeval.results.sanityharness.SanityHarnessTotals;
+import dev.sanityeval.results.attest.Verification;
+import dev.sanityeval.results.attest.Verification.Kind;
+import dev.sanityeval.results.attest.VerificationLog;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.errors.Wording;
@@ -16,14 +16,11 @@ import dev.sanityeval.support.io.Json;
 import dev.sanityeval.support.io.TextFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -38,15 +35,14 @@ public final class SanityHarnessVerifier {
   private static final int MAX_NAMED = 5;
 
   private final Path folder;
-  private final Map<String, Verification.Finding> findings = new TreeMap<>();
-  private final List<String> notes = new ArrayList<>();
+  private final VerificationLog log = new VerificationLog("");
   private int files;
 
   private SanityHarnessVerifier(Path folder) {
     this.folder = folder;
   }
 
-  /** Whether the folder is that tool's, even with one file damaged. One of ours never is. */
+  /** Whether SanityHarness made the folder, even if one file is damaged. */
   public static boolean isIn(Path folder) {
     Problems ignored = new Problems();
     List<ObjectNode> found =
@@ -59,14 +55,11 @@ public final class SanityHarnessVerifier {
   }
 
   /**
-   * @param tasks those at hand, for the hashes that need a task's files
-   * @throws InputException if the folder is not that tool's, or is of a later format
+   * @param tasks the local ones, for the hashes that need a task's files
+   * @throws InputException if the folder is of a later format
    */
   public static Verification verify(Path folder, List<Task> tasks) {
-    if (!isIn(folder)) {
-      throw new InputException(
-          folder + ": holds no SanityHarness result. Name a folder with its summary.json.");
-    }
+
     return new SanityHarnessVerifier(folder).check(tasks);
   }
 
@@ -86,18 +79,10 @@ public final class SanityHarnessVerifier {
         .ifPresent(run -> {
           attestation.ifPresent(stored -> checkAttestation(run, stored, tasks));
           checkSummary(run);
-          noteGaps(run);
+          noteIfIncomplete(run);
         });
-    notes.add("This is SanityHarness's format: it has no signature, and no hash covers a log.");
-    return new Verification(
-        Json.FORMAT_VERSION,
-        findings.isEmpty(),
-        files,
-        List.copyOf(findings.values()),
-        notes,
-        null,
-        List.of(),
-        null);
+    log.note("This is SanityHarness's format: it has no signature, and no hash covers a log.");
+    return Verification.unsigned(files, log.findings(), log.notes());
   }
 
   private static ObjectNode attestation(JsonNode json) {
@@ -118,7 +103,7 @@ public final class SanityHarnessVerifier {
             stored,
             SanityHarnessLayout.RESULT.arrangeEach(stored.path("results")),
             SanityHarnessLayout.SKIPPED.arrangeEach(stored.path("external_failures")));
-    // Numbers that overflow when added make the file unreadable, and not the check.
+    // A sum that overflows must be reported as an unreadable file, and not stop the check.
     var _ = run.summary();
     return run;
   }
@@ -131,31 +116,28 @@ public final class SanityHarnessVerifier {
     String resultsHash = "/integrity/results_hash";
     if (!expected.at(resultsHash).equals(stored.at(resultsHash))) {
       // What follows from altered results says nothing about the other files.
-      found(
+      log.found(
           SanityHarnessRun.SUMMARY,
-          Verification.Kind.CHANGED,
+          Kind.CHANGED,
           "its results do not have the results_hash in " + SanityHarnessRun.ATTESTATION);
       return;
     }
     compare(SanityHarnessRun.ATTESTATION, expected, stored);
     checkSubmission(run, expected);
-    SanityHarnessTaskCheck atHand =
-        SanityHarnessTaskCheck.compare(folder, expected.path("tasks"), tasks);
-    atHand
-        .changed()
-        .forEach(trial ->
-            found(trial, Verification.Kind.CHANGED, "its stubs do not have the solution_hash"));
-    notes.addAll(atHand.notes());
+    SanityHarnessTaskCheck.compare(folder, expected.path("tasks"), tasks, log);
   }
 
   private void checkSubmission(SanityHarnessRun run, ObjectNode attestation) {
     if (!Files.exists(folder.resolve(SanityHarnessRun.SUBMISSION), NOFOLLOW_LINKS)) {
-      notes.add("There is no " + SanityHarnessRun.SUBMISSION + " to check.");
+      log.note("There is no " + SanityHarnessRun.SUBMISSION + " to check.");
       return;
     }
     read(SanityHarnessRun.SUBMISSION, SanityHarnessLayout.SUBMISSION::arrange)
         .ifPresent(stored ->
-            compare(SanityHarnessRun.SUBMISSION, settle(run, run.submission(attestation)), stored));
+            compare(
+                SanityHarnessRun.SUBMISSION,
+                acceptRanges(run, run.submission(attestation)),
+                stored));
   }
 
   private void checkSummary(SanityHarnessRun run) {
@@ -165,24 +147,24 @@ public final class SanityHarnessVerifier {
       String status = result.path("status").asString();
       double score = SanityHarnessRun.score(status, result.path("weight").asDouble(0));
       if (!seen.add(id)) {
-        found(SanityHarnessRun.SUMMARY, Verification.Kind.INCONSISTENT, id + " was scored twice");
+        log.found(SanityHarnessRun.SUMMARY, Kind.INCONSISTENT, id + " was scored twice");
       } else if (result.path("passed").asBoolean() != SanityHarnessRun.isPass(status)
           || !isClose(score, result.path("weighted_score").asDouble(0))) {
-        found(
+        log.found(
             SanityHarnessRun.SUMMARY,
-            Verification.Kind.INCONSISTENT,
+            Kind.INCONSISTENT,
             "the score of " + id + " does not follow from its status");
       }
     }
     List<String> rows = List.of("results", "external_failures");
     compare(
         SanityHarnessRun.SUMMARY,
-        settle(run, run.summary()).remove(rows),
+        acceptRanges(run, run.summary()).remove(rows),
         run.settings().asObject().deepCopy().remove(rows));
   }
 
   /** Where the results allow a range for a total, summary.json's own counts if it lies within. */
-  private static ObjectNode settle(SanityHarnessRun run, ObjectNode expected) {
+  private static ObjectNode acceptRanges(SanityHarnessRun run, ObjectNode expected) {
     SanityHarnessTotals.least(run.results(), run.skipped())
         .forEachEntry((field, least) -> {
           long stated = run.settings().path(field).asLong();
@@ -195,7 +177,7 @@ public final class SanityHarnessVerifier {
     return expected;
   }
 
-  private void noteGaps(SanityHarnessRun run) {
+  private void noteIfIncomplete(SanityHarnessRun run) {
     Set<String> absent = new LinkedHashSet<>();
     new Problems()
         .attempt(() -> parse(folder, RunConfig.FILE))
@@ -203,7 +185,7 @@ public final class SanityHarnessVerifier {
     run.results().forEach(result -> absent.remove(result.path("task").asString()));
     run.skipped().forEach(task -> absent.add(task.path("task").asString()));
     if (!absent.isEmpty()) {
-      notes.add(
+      log.note(
           "The run is incomplete: its pass rate leaves out "
               + Wording.list(absent, MAX_NAMED)
               + ".");
@@ -213,9 +195,9 @@ public final class SanityHarnessVerifier {
   private void compare(String name, JsonNode expected, JsonNode stored) {
     List<String> fields = differences("", expected, stored).toList();
     if (!fields.isEmpty()) {
-      found(
+      log.found(
           name,
-          Verification.Kind.INCONSISTENT,
+          Kind.INCONSISTENT,
           "differs from what %s gives in %s"
               .formatted(
                   name.equals(SanityHarnessRun.SUMMARY)
@@ -252,14 +234,14 @@ public final class SanityHarnessVerifier {
 
   private <T> Optional<T> read(String name, Function<JsonNode, T> reader) {
     if (!Files.exists(folder.resolve(name), NOFOLLOW_LINKS)) {
-      found(name, Verification.Kind.MISSING, "a SanityHarness result has one");
+      log.found(name, Kind.MISSING, "a SanityHarness result has one");
       return Optional.empty();
     }
     files++;
     try {
       return Optional.of(reader.apply(parse(folder, name)));
     } catch (InputException e) {
-      found(name, Verification.Kind.UNREADABLE, e.problems().getFirst());
+      log.found(name, Kind.UNREADABLE, e.problems().getFirst());
       return Optional.empty();
     }
   }
@@ -268,10 +250,6 @@ public final class SanityHarnessVerifier {
     return Json.parseStrictly(
             TextFiles.decode(BoundedFiles.read(folder, name, MAX_MEBIBYTES), name))
         .orElseThrow(
-            () -> new InputException("it is cut off, gives a key twice, or is no JSON object"));
-  }
-
-  private void found(String file, Verification.Kind kind, String detail) {
-    findings.putIfAbsent(file, new Verification.Finding(file, kind, detail));
+            () -> new InputException("it is cut off, gives a key twice, or is not a JSON object"));
   }
 }

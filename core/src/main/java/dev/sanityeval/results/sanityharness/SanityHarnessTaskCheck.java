@@ -1,8 +1,9 @@
-package dev.sanityeval.results.attest;
+package dev.sanityeval.results.sanityharness;
 
 import dev.sanityeval.domain.task.Task;
 import dev.sanityeval.domain.task.TaskContent;
-import dev.sanityeval.results.sanityharness.SanityHarnessHashes;
+import dev.sanityeval.results.attest.Verification.Kind;
+import dev.sanityeval.results.attest.VerificationLog;
 import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.errors.Wording;
 import java.nio.file.Path;
@@ -13,29 +14,27 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 
-/**
- * What the tasks at hand say about a SanityHarness attestation's task and solution hashes.
- *
- * @param changed the trials' folders whose solution is not the one attested
- */
-record SanityHarnessTaskCheck(List<String> changed, List<String> notes) {
+/** Checks a SanityHarness attestation's task and solution hashes against the local tasks. */
+final class SanityHarnessTaskCheck {
   private static final int MAX_NAMED = 5;
 
+  private SanityHarnessTaskCheck() {}
+
   /**
-   * Another task under the same id is a note and no fault: the built-in tasks share ids with that
-   * tool's, and no files.
+   * Another task under the same id gives a note and not a finding: the built-in tasks share ids
+   * with that tool's, and no files.
    *
    * @param entries the attestation's {@code tasks}
    */
-  static SanityHarnessTaskCheck compare(Path folder, JsonNode entries, List<Task> tasks) {
-    Map<String, Task> atHand = tasks.stream().collect(Collectors.toMap(Task::id, task -> task));
-    List<String> changed = new ArrayList<>();
+  static void compare(Path folder, JsonNode entries, List<Task> tasks, VerificationLog log) {
+    Map<String, Task> local = tasks.stream().collect(Collectors.toMap(Task::id, task -> task));
+
     List<String> absent = new ArrayList<>();
     List<String> different = new ArrayList<>();
     List<String> notKept = new ArrayList<>();
     Problems problems = new Problems();
     entries.forEachEntry((id, entry) -> {
-      Task task = atHand.get(id);
+      Task task = local.get(id);
       if (task == null) {
         absent.add(id);
       } else if (!problems
@@ -49,20 +48,19 @@ record SanityHarnessTaskCheck(List<String> changed, List<String> notes) {
         if (kept.isEmpty()) {
           notKept.add(id);
         } else if (!kept.get().equals(entry.path("solution_hash").asString())) {
-          changed.add(task.folderName());
+          log.found(task.folderName(), Kind.CHANGED, "its stubs do not have the solution_hash");
         }
       }
     });
-    List<String> notes = new ArrayList<>(problems.all());
-    note("Not at hand to compare (see --tasks-dir)", absent, notes);
-    note("The run used other files than those at hand (see --tasks-dir) for", different, notes);
-    note("The folder holds no solution to compare for", notKept, notes);
-    return new SanityHarnessTaskCheck(changed, notes);
+    problems.all().forEach(log::note);
+    note("Not found, so not compared (see --tasks-dir)", absent, log);
+    note("The run used other files than the local ones (see --tasks-dir) for", different, log);
+    note("The folder holds no solution to compare for", notKept, log);
   }
 
-  private static void note(String what, List<String> ids, List<String> notes) {
+  private static void note(String what, List<String> ids, VerificationLog log) {
     if (!ids.isEmpty()) {
-      notes.add(what + ": " + Wording.list(ids, MAX_NAMED) + ".");
+      log.note(what + ": " + Wording.list(ids, MAX_NAMED) + ".");
     }
   }
 }

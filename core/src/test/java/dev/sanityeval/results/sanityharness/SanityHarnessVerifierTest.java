@@ -1,11 +1,9 @@
-package dev.sanityeval.results.attest;
+package dev.sanityeval.results.sanityharness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.sanityeval.results.sanityharness.SanityHarnessJson;
-import dev.sanityeval.results.sanityharness.SanityHarnessLayout;
-import dev.sanityeval.results.sanityharness.SanityHarnessRun;
+import dev.sanityeval.results.attest.Verification;
 import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.io.Json;
 import dev.sanityeval.testing.ProjectTest;
@@ -65,7 +63,7 @@ class SanityHarnessVerifierTest extends ProjectTest {
   void theSampleVerifiesAndSaysWhatWasNotChecked() {
     assertThat(findings()).isEmpty();
     assertThat(String.join("\n", SanityHarnessVerifier.verify(folder, List.of()).notes()))
-        .contains("Not at hand", "shell/sum", "incomplete", "zig/tree", "no signature");
+        .contains("Not found", "shell/sum", "incomplete", "zig/tree", "no signature");
   }
 
   @Test
@@ -181,7 +179,5 @@ class SanityHarnessVerifierTest extends ProjectTest {
     assertThat(SanityHarnessVerifier.isIn(ours)).isFalse();
     Files.delete(ours.resolve("journal.jsonl"));
     assertThat(SanityHarnessVerifier.isIn(ours)).isFalse();
-    assertThatThrownBy(() -> SanityHarnessVerifier.verify(project.home, List.of()))
-        .hasMessageContaining("holds no SanityHarness result");
   }
 }

@@ -1,4 +1,4 @@
-package dev.sanityeval.results.sanityharness;
+package dev.sanityeval.results.report;
 
 import static java.util.stream.Collectors.joining;
 
@@ -7,7 +7,6 @@ import dev.sanityeval.domain.trace.Behaviour;
 import dev.sanityeval.domain.trial.JournalEntry;
 import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.eval.store.RunRecord;
-import dev.sanityeval.results.report.RunSummary;
 import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.io.Blake3;
 import dev.sanityeval.support.io.Json;

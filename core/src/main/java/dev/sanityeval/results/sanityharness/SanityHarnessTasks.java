@@ -1,4 +1,4 @@
-package dev.sanityeval.results.export;
+package dev.sanityeval.results.sanityharness;
 
 import static java.util.Objects.requireNonNull;
 
@@ -8,7 +8,6 @@ import dev.sanityeval.domain.task.TaskCatalog;
 import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.eval.store.RunRecord;
 import dev.sanityeval.eval.store.StoredTrial;
-import dev.sanityeval.results.sanityharness.SanityHarnessHashes;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Wording;
 import java.util.HashMap;
@@ -19,22 +18,22 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /**
- * The tasks that the runs scored, with the very files that they used.
+ * The tasks that the runs scored, each found with the same files that the run used.
  *
  * @param byHash under the hash that the run names
  */
-record ExportedTasks(Map<String, Found> byHash) {
+record SanityHarnessTasks(Map<String, Found> byHash) {
   private static final int MAX_NAMED = 5;
 
   /**
-   * @param harnessHash SanityHarness's {@code task_hash}
+   * @param sanityHarnessHash SanityHarness's {@code task_hash}
    */
-  record Found(Task task, String harnessHash) {}
+  record Found(Task task, String sanityHarnessHash) {}
 
   /**
    * @throws InputException naming the tasks that are absent, and those whose files differ
    */
-  static ExportedTasks find(List<RunRecord> runs, TaskCatalog catalog) {
+  static SanityHarnessTasks find(List<RunRecord> runs, TaskCatalog catalog) {
     Map<String, Task> tasks =
         catalog.tasks().stream().collect(Collectors.toMap(Task::id, task -> task));
     Map<String, Found> found = new HashMap<>();
@@ -64,12 +63,12 @@ record ExportedTasks(Map<String, Found> byHash) {
     if (!absent.isEmpty() || !different.isEmpty()) {
       throw new InputException(
           "SanityHarness's hashes need the files of the tasks that the run used."
-              + list(" Not at hand: ", absent)
-              + list(" At hand with other files: ", different)
+              + list(" Not found: ", absent)
+              + list(" Found with other files: ", different)
               + " "
               + Wording.oneLine(advice(runs.getFirst().config())));
     }
-    return new ExportedTasks(found);
+    return new SanityHarnessTasks(found);
   }
 
   Found of(StoredTrial scored) {
