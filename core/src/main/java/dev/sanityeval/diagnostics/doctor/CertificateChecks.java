@@ -1,5 +1,6 @@
 package dev.sanityeval.diagnostics.doctor;
 
+import dev.sanityeval.diagnostics.doctor.CheckResults.Check;
 import dev.sanityeval.results.toolerrors.FailureLayer;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import java.io.BufferedInputStream;
@@ -17,10 +18,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The settings by which an agent's commands trust servers. */
+/** Checks the TLS certificate settings that an agent's commands would use. */
 record CertificateChecks(ProcessEnvironment agent, ProjectRepository repository, Instant now) {
-  private static final DoctorCheck.Kind KIND =
-      new DoctorCheck.Kind("network.certificates", FailureLayer.NETWORK);
   private static final List<String> BUNDLES =
       List.of(
           "SSL_CERT_FILE",
@@ -30,81 +29,68 @@ record CertificateChecks(ProcessEnvironment agent, ProjectRepository repository,
           "GIT_SSL_CAINFO",
           "PIP_CERT",
           "npm_config_cafile");
-  private static final String INSTEAD = ", and name the authority's PEM file instead.";
 
-  List<DoctorCheck> all() throws IOException {
-    List<DoctorCheck> findings = new ArrayList<>();
-    List<String> set =
-        new ArrayList<>(BUNDLES.stream().filter(name -> agent.get(name).isPresent()).toList());
-    for (String name : set) {
-      bundle(
-              name,
-              agent.workingDir().resolve(agent.get(name).orElseThrow()),
-              "Run `unset " + name + "`")
-          .ifPresent(findings::add);
+  void run(CheckResults results) throws IOException {
+    Check check = results.check("network.certificates", FailureLayer.NETWORK);
+    List<String> configured = new ArrayList<>();
+    for (String name : BUNDLES) {
+      agent
+          .get(name)
+          .ifPresent(file -> {
+            configured.add(name);
+            checkBundle(check, name, agent.workingDir().resolve(file), unset(name));
+          });
     }
-    agent
-        .get("SSL_CERT_DIR")
-        .ifPresent(list -> {
-          set.add("SSL_CERT_DIR");
-          if (Stream.of(list.split(":", -1))
-              .noneMatch(folder -> Files.isDirectory(agent.workingDir().resolve(folder)))) {
-            findings.add(
-                KIND.fail(
-                    "SSL_CERT_DIR names " + list + ", which is no folder.",
-                    "Run `unset SSL_CERT_DIR`, or correct it."));
-          }
-        });
-    Stream.concat(
-            agent
-                .get("NODE_TLS_REJECT_UNAUTHORIZED")
-                .filter("0"::equals)
-                .map(_ -> "NODE_TLS_REJECT_UNAUTHORIZED")
-                .stream(),
-            agent.get("GIT_SSL_NO_VERIFY").map(_ -> "GIT_SSL_NO_VERIFY").stream())
-        .forEach(name ->
-            findings.add(
-                KIND.warn(
-                    name + " turns the checking of certificates off.",
-                    "Run `unset " + name + "`" + INSTEAD)));
-    Optional<List<ProjectRepository.ConfigValue>> gits =
-        repository.settings("^http\\.(.*\\.)?ssl(cainfo|verify)$");
-    if (gits.isEmpty()) {
-      findings.add(
-          KIND.unchecked(
-              "git does not give its certificate settings.",
-              "Get `git config --list` to work in the folder."));
-    }
-    for (ProjectRepository.ConfigValue setting : gits.orElse(List.of())) {
-      if (setting.key().endsWith("cainfo")) {
-        set.add(setting.describe());
-        bundle(setting.describe(), agent.path(setting.value()), setting.removal())
-            .ifPresent(findings::add);
-      } else if (setting.value().matches("(?i)false|no|off|0|")) {
-        findings.add(
-            KIND.warn(
-                setting.describe() + " turns the checking of certificates off.",
-                setting.removal() + INSTEAD));
+    String folders = agent.get("SSL_CERT_DIR").orElse("");
+    if (!folders.isEmpty()) {
+      configured.add("SSL_CERT_DIR");
+      if (Stream.of(folders.split(":", -1))
+          .noneMatch(folder -> Files.isDirectory(agent.workingDir().resolve(folder)))) {
+        check.fail(
+            "SSL_CERT_DIR names " + folders + ", which is not a folder.",
+            unset("SSL_CERT_DIR") + ", or correct it.");
       }
     }
-    return KIND.orOk(
-        findings,
-        set.isEmpty()
+    if (agent.get("NODE_TLS_REJECT_UNAUTHORIZED").orElse("").equals("0")) {
+      warnDisabled(check, "NODE_TLS_REJECT_UNAUTHORIZED", unset("NODE_TLS_REJECT_UNAUTHORIZED"));
+    }
+    if (agent.get("GIT_SSL_NO_VERIFY").isPresent()) {
+      warnDisabled(check, "GIT_SSL_NO_VERIFY", unset("GIT_SSL_NO_VERIFY"));
+    }
+    for (var setting : repository.settings("^http\\.(.*\\.)?ssl(cainfo|verify)$", check)) {
+      if (setting.key().endsWith("cainfo")) {
+        configured.add(setting.describe());
+        checkBundle(check, setting.describe(), agent.path(setting.value()), setting.removal());
+      } else if (setting.value().matches("(?i)false|no|off|0|")) {
+        warnDisabled(check, setting.describe(), setting.removal());
+      }
+    }
+    check.otherwiseOk(
+        configured.isEmpty()
             ? "No variable replaces the system's certificates."
-            : "Certificates are in place for " + String.join(", ", set) + ".");
+            : "Certificates are in place for " + String.join(", ", configured) + ".");
   }
 
-  private Optional<DoctorCheck> bundle(String setting, Path file, String removal) {
-    return flaw(file)
-        .map(flaw ->
-            KIND.fail(
-                "%s names %s, which %s.".formatted(setting, file, flaw),
-                removal + ", or name a file of valid PEM certificates."));
+  private static String unset(String variable) {
+    return "Run `unset " + variable + "`";
   }
 
-  private Optional<String> flaw(Path file) {
+  private static void warnDisabled(Check check, String setting, String removal) {
+    check.warn(
+        setting + " turns certificate verification off.",
+        removal + ", and name the certificate authority's PEM file instead.");
+  }
+
+  private void checkBundle(Check check, String setting, Path file, String removal) {
+    String fix = removal + ", or name a file of valid PEM certificates.";
+    bundleError(file)
+        .ifPresent(
+            error -> check.fail("%s names %s, which %s.".formatted(setting, file, error), fix));
+  }
+
+  private Optional<String> bundleError(Path file) {
     if (!Files.isRegularFile(file)) {
-      return Optional.of(Files.exists(file) ? "is no file" : "does not exist");
+      return Optional.of(Files.exists(file) ? "is not a file" : "does not exist");
     }
     try (InputStream in = new BufferedInputStream(Files.newInputStream(file))) {
       Optional<Instant> end =

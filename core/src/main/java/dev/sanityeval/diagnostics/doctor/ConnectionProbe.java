@@ -22,9 +22,9 @@ import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.TrustManagerFactory;
 
-/** Opens connections step by step, so that a failure has a name. It sends no key. */
+/** Opens connections step by step, to find the step that fails. It sends no API key. */
 record ConnectionProbe(ProcessEnvironment environment, Duration timeout) {
-  /** Where a way to a server ends. */
+  /** The step of connecting that failed. */
   enum Step {
     DNS,
     CONNECTION,
@@ -42,17 +42,12 @@ record ConnectionProbe(ProcessEnvironment environment, Duration timeout) {
     }
 
     String describe() {
-      return switch (step) {
-            case DNS -> "DNS failure: ";
-            case CONNECTION -> "connection failure: ";
-            case PROXY -> "proxy failure: ";
-            case TLS -> "TLS failure: ";
-          }
-          + getMessage();
+      String name = step == Step.DNS || step == Step.TLS ? step.name() : Wording.nameOf(step);
+      return name + " failure: " + getMessage();
     }
   }
 
-  Optional<UnreachableException> knock(String host, int port) throws IOException {
+  Optional<UnreachableException> checkPort(String host, int port) throws IOException {
     try (Socket _ = connect(host, port)) {
       return Optional.empty();
     } catch (UnreachableException e) {
@@ -68,10 +63,10 @@ record ConnectionProbe(ProcessEnvironment environment, Duration timeout) {
             ? connect(proxy.get().host(), proxy.get().port())
             : connect(server.host(), server.port())) {
       if (proxy.isPresent()) {
-        askProxy(socket, proxy.get(), server, secure);
+        sendProxyRequest(socket, proxy.get(), server, secure);
       }
       if (secure) {
-        shakeHands(socket, server);
+        handshake(socket, server);
       }
       return Optional.empty();
     } catch (UnreachableException e) {
@@ -101,34 +96,28 @@ record ConnectionProbe(ProcessEnvironment environment, Duration timeout) {
     throw new UnreachableException(Step.CONNECTION, host + ":" + port + ": " + why);
   }
 
-  private static void askProxy(
+  private static void sendProxyRequest(
       Socket socket, Proxies.Proxy proxy, HostPattern server, boolean secure)
       throws UnreachableException {
-    String request =
-        (secure ? "CONNECT " + server : "HEAD http://" + server + "/")
-            + " HTTP/1.1\r\nHost: "
-            + server
-            + "\r\n"
-            + proxy
-                .authorization()
-                .map(login -> "Proxy-Authorization: " + login + "\r\n")
-                .orElse("")
-            + "\r\n";
-    StringBuilder head = new StringBuilder();
+    String target = secure ? "CONNECT " + server : "HEAD http://" + server + "/";
+    String login =
+        proxy.authorization().map(value -> "Proxy-Authorization: " + value + "\r\n").orElse("");
+    String request = target + " HTTP/1.1\r\nHost: " + server + "\r\n" + login + "\r\n";
+    StringBuilder headers = new StringBuilder();
     try {
       socket.getOutputStream().write(request.getBytes(UTF_8));
-      // Byte by byte, since what follows the head belongs to TLS.
+      // Byte by byte, since what follows the headers belongs to TLS.
       for (int next;
-          head.length() < 16 << 10
-              && head.indexOf("\r\n\r\n", Math.max(0, head.length() - 4)) < 0
+          headers.length() < 16 << 10
+              && headers.indexOf("\r\n\r\n", Math.max(0, headers.length() - 4)) < 0
               && (next = socket.getInputStream().read()) >= 0; ) {
-        head.append((char) next);
+        headers.append((char) next);
       }
     } catch (IOException e) {
       throw new UnreachableException(Step.PROXY, Wording.describe(e));
     }
-    String status = head.toString().lines().findFirst().orElse("");
-    // Without a tunnel, any answer but these may be the server's own.
+    String status = headers.toString().lines().findFirst().orElse("");
+    // Without a tunnel, any other status may come from the server itself.
     if (!status.matches("HTTP/1\\.[01] " + (secure ? "2\\d\\d" : "(?!407|50[234])\\d{3}") + ".*")) {
       throw new UnreachableException(
           Step.PROXY,
@@ -138,7 +127,7 @@ record ConnectionProbe(ProcessEnvironment environment, Duration timeout) {
     }
   }
 
-  private void shakeHands(Socket socket, HostPattern server) throws UnreachableException {
+  private void handshake(Socket socket, HostPattern server) throws UnreachableException {
     try {
       TrustManagerFactory trust =
           TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
@@ -154,9 +143,10 @@ record ConnectionProbe(ProcessEnvironment environment, Duration timeout) {
         tls.startHandshake();
       }
     } catch (IOException e) {
-      String said = Wording.describe(e);
+      String message = Wording.describe(e);
       throw new UnreachableException(
-          Step.TLS, said.contains("PKIX path building") ? "its certificate is not trusted" : said);
+          Step.TLS,
+          message.contains("PKIX path building") ? "its certificate is not trusted" : message);
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException(e);
     }

@@ -1,5 +1,6 @@
 package dev.sanityeval.diagnostics.doctor;
 
+import dev.sanityeval.diagnostics.doctor.CheckResults.Check;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.environment.sandbox.HostServices;
 import dev.sanityeval.eval.trial.PreflightChecks;
@@ -22,16 +23,14 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Examines a project folder and the harness. Only {@link #clearLocks} changes anything.
+ * Checks a project folder and sanity's own set-up. Only {@link #clearLocks} changes anything.
  *
  * @param context whose working folder is the project's
  * @param timeout for each program and each connection
  */
 public record Doctor(CommandContext context, Duration timeout) {
-  private static final DoctorCheck.Kind SETTINGS =
-      new DoctorCheck.Kind("harness.settings", FailureLayer.CODE);
 
-  /** Clears the stale, empty git locks, after telling of each. */
+  /** Deletes stale, empty git locks, and announces each one first. */
   public List<Path> clearLocks() throws IOException {
     ProcessEnvironment environment = context.environment();
     return new GitLocks(new ProjectRepository(environment, probe()), environment.workingDir())
@@ -40,14 +39,14 @@ public record Doctor(CommandContext context, Duration timeout) {
 
   /**
    * @param network whether anything beyond loopback may be contacted
-   * @param cleared what {@link #clearLocks} gave
+   * @param cleared the result of {@link #clearLocks}
    */
   public DoctorReport examine(boolean network, List<Path> cleared) throws IOException {
     ProcessEnvironment environment = context.environment();
     Problems problems = new Problems();
     Settings settings = context.settings(problems);
     Path temp = environment.tempFolder();
-    // A TMPDIR that will not do is one of the findings.
+    // An unusable TMPDIR is reported as a finding, so doctor itself falls back to /tmp.
     try (TempFolders scratch =
         TempFolders.in(
             Files.isDirectory(temp)
@@ -68,59 +67,54 @@ public record Doctor(CommandContext context, Duration timeout) {
               environment,
               ReadOnlySandbox.open(host.bubblewraps(), environment, scratch, probe()),
               probe());
-      List<DoctorCheck> checks = project(shell, network);
+      CheckResults results = new CheckResults();
+      checkProject(shell, network, results);
       if (problems.all().isEmpty()) {
         try {
-          checks.addAll(
-              new ProviderChecks(settings, environment, new ConnectionProbe(environment, timeout))
-                  .all(network));
-          checks.addAll(new InstallationChecks(context, settings).all());
-          checks.addAll(new SandboxChecks(context, settings, host, network).all());
+          ConnectionProbe connections = new ConnectionProbe(environment, timeout);
+          new ProviderChecks(settings, environment, connections, network).run(results);
+          new InstallationChecks(context, settings).run(results);
+          new SandboxChecks(context, settings, host, network, results).run();
         } catch (InputException e) {
           e.problems().forEach(problems::add);
         }
       }
-      problems
-          .all()
-          .forEach(problem ->
-              checks.add(
-                  SETTINGS.fail(
-                      problem,
-                      "Correct that. Until then no run starts, and the harness is not checked further.")));
+      String fix = "Correct that. Until then no run can start, and sanity's set-up is not checked.";
+      Check check = results.check("harness.settings", FailureLayer.CODE);
+      problems.all().forEach(problem -> check.fail(problem, fix));
       Redactor redactor = redactor(shell, settings);
       return new DoctorReport(
           Json.FORMAT_VERSION,
-          checks.stream().noneMatch(check -> check.status() == DoctorCheck.Status.FAIL),
+          results.all().stream().noneMatch(result -> result.status() == DoctorCheck.Status.FAIL),
           environment.workingDir().toString(),
-          checks.stream()
-              .map(check -> check.withTexts(text -> Secrets.withoutLogins(redactor.redact(text))))
+          results.all().stream()
+              .map(result -> result.withTexts(text -> Secrets.withoutLogins(redactor.redact(text))))
               .toList(),
           cleared.stream().map(Path::toString).toList());
     }
   }
 
-  private List<DoctorCheck> project(UserShell shell, boolean network) throws IOException {
+  private void checkProject(UserShell shell, boolean network, CheckResults results)
+      throws IOException {
     ProcessEnvironment agent = shell.agent();
     ProjectRepository repository = new ProjectRepository(agent, probe());
-    List<DoctorCheck> checks = new ArrayList<>(new ShellChecks(shell).all());
-    checks.addAll(new PathChecks(shell).all());
-    checks.addAll(new RuntimeChecks(shell, new VersionRequirements(agent, repository.top())).all());
-    checks.addAll(new GitLocks(repository, agent.workingDir()).checks());
-    checks.addAll(new WriteChecks(agent, repository).all());
-    checks.addAll(new NodeChecks(shell).all());
-    checks.addAll(
-        new ProxyChecks(agent, repository, new ConnectionProbe(agent, timeout), network).all());
-    checks.addAll(new CertificateChecks(agent, repository, context.now()).all());
-    return checks;
+    new ShellChecks(shell).run(results);
+    new PathChecks(shell).run(results);
+    new RuntimeChecks(shell, new VersionRequirements(agent, repository.top())).run(results);
+    new GitLocks(repository, agent.workingDir()).run(results);
+    new WriteChecks(agent, repository).run(results);
+    new NodeChecks(shell).run(results);
+    new ProxyChecks(agent, repository, new ConnectionProbe(agent, timeout), network).run(results);
+    new CertificateChecks(agent, repository, context.now()).run(results);
   }
 
-  /** Start-up files export keys, and what they print is quoted as evidence. */
+  /** Start-up files may export keys, and their output is quoted in the results. */
   private Redactor redactor(UserShell shell, Settings settings) {
     List<String> secrets =
         new ArrayList<>(PreflightChecks.keys(settings, context.environment()).values());
     Stream.concat(
             Stream.of(context.environment()),
-            shell.starts().stream().flatMap(start -> start.environment().stream()))
+            shell.startups().stream().flatMap(start -> start.environment().stream()))
         .flatMap(environment -> environment.matching(Secrets::isSecretName).values().stream())
         // Such as SSH_AUTH_SOCK.
         .filter(value -> !isPath(value))

@@ -1,15 +1,14 @@
 package dev.sanityeval.diagnostics.doctor;
 
 import dev.sanityeval.results.toolerrors.FailureLayer;
-import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One thing that was looked at.
+ * The result of one check.
  *
- * @param id its kind; several checks may be of one kind
- * @param checked false if it could not be looked at, which is a warning and never ok
+ * @param id what was checked; several results may share an id
+ * @param checked false if it could not be checked, which is a warning and never ok
  * @param detail the evidence
  * @param fix null when the status is ok
  */
@@ -25,34 +24,6 @@ public record DoctorCheck(
     OK,
     WARN,
     FAIL
-  }
-
-  /** Makes the checks of one id. */
-  record Kind(String id, FailureLayer layer) {
-    DoctorCheck ok(String detail) {
-      return new DoctorCheck(id, layer, Status.OK, true, detail, null);
-    }
-
-    DoctorCheck warn(String detail, String fix) {
-      return new DoctorCheck(id, layer, Status.WARN, true, detail, fix);
-    }
-
-    DoctorCheck fail(String detail, String fix) {
-      return new DoctorCheck(id, layer, Status.FAIL, true, detail, fix);
-    }
-
-    DoctorCheck fault(boolean grave, String detail, String fix) {
-      return grave ? fail(detail, fix) : warn(detail, fix);
-    }
-
-    DoctorCheck unchecked(String why, String fix) {
-      return new DoctorCheck(id, layer, Status.WARN, false, "Not checked: " + why, fix);
-    }
-
-    /** The findings, or else that all is well. */
-    List<DoctorCheck> orOk(List<DoctorCheck> findings, String detail) {
-      return findings.isEmpty() ? List.of(ok(detail)) : findings;
-    }
   }
 
   DoctorCheck withTexts(UnaryOperator<String> change) {

@@ -2,6 +2,7 @@ package dev.sanityeval.diagnostics.doctor;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import dev.sanityeval.diagnostics.doctor.CheckResults.Check;
 import dev.sanityeval.results.toolerrors.FailureLayer;
 import dev.sanityeval.support.errors.Notices;
 import dev.sanityeval.support.errors.Wording;
@@ -20,13 +21,12 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 
-/** The lock files of a repository, its worktrees and its submodules. */
+/** Finds and deletes stale git lock files in a repository, its worktrees and its submodules. */
 final class GitLocks {
-  private static final DoctorCheck.Kind LOCKS = new DoctorCheck.Kind("lock.git", FailureLayer.LOCK);
 
-  private record Lock(Path file, BasicFileAttributes facts, Optional<String> holder) {
+  private record Lock(Path file, BasicFileAttributes attributes, Optional<String> holder) {
     boolean isStale() {
-      return facts.size() == 0 && holder.isEmpty();
+      return attributes.size() == 0 && holder.isEmpty();
     }
   }
 
@@ -38,72 +38,67 @@ final class GitLocks {
     this.folder = folder;
   }
 
-  List<DoctorCheck> checks() throws IOException {
-    Optional<String> refusal = repository.refusal();
-    if (refusal.isPresent()) {
-      return List.of(LOCKS.unchecked(refusal.get(), "Get `git status` to work in the folder."));
+  void run(CheckResults results) throws IOException {
+    Check check = results.check("lock.git", FailureLayer.LOCK);
+    if (repository.error().isPresent()) {
+      check.unchecked(repository.error().get(), "Get `git status` to work in the folder.");
+    } else if (repository.gitFolder().isEmpty()) {
+      check.ok("The folder is not in a git repository, so it has no git locks.");
+    } else {
+      List<Path> unreadable = new ArrayList<>();
+      find(holders(), unreadable).forEach(lock -> report(lock, check));
+      unreadable.forEach(path -> check.unchecked(path + " cannot be read.", "Make it readable."));
+      check.otherwiseOk("No lock in " + repository.gitFolder().get() + ", for any worktree.");
     }
-    if (repository.gitFolder().isEmpty()) {
-      return List.of(LOCKS.ok("The folder is in no git repository, so it has no git locks."));
-    }
-    List<Path> unreadable = new ArrayList<>();
-    List<DoctorCheck> checks =
-        new ArrayList<>(find(holders(), unreadable).stream().map(this::check).toList());
-    unreadable.forEach(path ->
-        checks.add(LOCKS.unchecked(path + " cannot be read.", "Make it readable for you.")));
-    return LOCKS.orOk(checks, "No lock in " + repository.gitFolder().get() + ", for any worktree.");
   }
 
-  private DoctorCheck check(Lock lock) {
+  private void report(Lock lock, Check check) {
     Path file = lock.file();
     if (lock.holder().isPresent()) {
-      return LOCKS.warn(
+      check.warn(
           "%s may be held by %s.".formatted(file, lock.holder().get()),
           "Let that process finish, or close the editor that it waits for.");
-    }
-    if (lock.isStale()) {
-      return LOCKS.fail(
+    } else if (lock.isStale()) {
+      String command = ShellQuoting.join(List.of("sanity", "doctor", folder.toString(), "--fix"));
+      check.fail(
           "%s is stale: it is empty, and no git is running here.".formatted(file),
           "Run `%s`. If it comes back, add `-- COMMAND` to run your command straight after."
-              .formatted(
-                  ShellQuoting.join(List.of("sanity", "doctor", folder.toString(), "--fix"))));
+              .formatted(command));
+    } else {
+      reportNonEmpty(lock, check);
     }
+  }
+
+  private void reportNonEmpty(Lock lock, Check check) {
+    Path file = lock.file();
     String quoted = ShellQuoting.quote(file.toString());
-    String look =
+    String inspect =
         file.endsWith("index.lock")
             ? "GIT_INDEX_FILE=" + quoted + " git diff --cached"
             : "cat " + quoted;
-    // Among the refs, a file of any other name would be taken for one.
-    Path kept =
-        repository
-            .gitFolder()
-            .orElseThrow()
-            .resolve(
-                "saved-"
-                    + FileOps.name(file).replaceFirst("\\.lock$", "")
-                    + "-"
-                    + lock.facts().lastModifiedTime().toMillis());
-    return LOCKS.fail(
+    // The copy goes in the git folder itself, because git would read a file under refs/ as a ref.
+    String name = FileOps.name(file).replaceFirst("\\.lock$", "");
+    long modified = lock.attributes().lastModifiedTime().toMillis();
+    Path kept = repository.gitFolder().orElseThrow().resolve("saved-" + name + "-" + modified);
+    check.fail(
         "%s blocks git, and no git is running here. It has %s, and may hold staged work."
-            .formatted(file, Wording.count(lock.facts().size(), "byte")),
-        "Keep it. See what it holds by `%s`, and set it aside by `mv -n %s %s`."
-            .formatted(look, quoted, ShellQuoting.quote(kept.toString())));
+            .formatted(file, Wording.count(lock.attributes().size(), "byte")),
+        "Keep it. Inspect it with `%s`, and move it aside with `mv -n %s %s`."
+            .formatted(inspect, quoted, ShellQuoting.quote(kept.toString())));
   }
 
-  /** Clears the stale locks, after telling of each, and gives those that are gone. */
+  /** Deletes the stale locks, announcing each one first, and returns those that it deleted. */
   List<Path> clear(Notices notices) throws IOException {
-    repository.refusal().ifPresent(why -> notices.warn("No lock was looked for: " + why));
+    repository.error().ifPresent(why -> notices.warn("Cannot look for locks: " + why));
     LockHolders holders = holders();
     List<Path> cleared = new ArrayList<>();
     for (Lock lock : find(holders, new ArrayList<>())) {
       if (!lock.isStale()) {
-        notices.info(
-            "Leaving %s: %s."
-                .formatted(
-                    lock.file(),
-                    lock.holder()
-                        .map(holder -> "it may be held by " + holder)
-                        .orElse("it is not empty, and may hold staged work")));
+        String reason =
+            lock.holder()
+                .map(holder -> "it may be held by " + holder)
+                .orElse("it is not empty, and may hold staged work");
+        notices.info("Leaving " + lock.file() + ": " + reason + ".");
         continue;
       }
       notices.info("Clearing " + lock.file() + ": it is empty, and no git is running here.");
@@ -115,7 +110,7 @@ final class GitLocks {
           notices.info("Leaving it after all: it has just been taken.");
         }
       } catch (NoSuchFileException _) {
-        notices.info("It has gone by itself.");
+        notices.info("It has already been removed.");
       } catch (IOException e) {
         notices.warn(Wording.describe(e));
       }
@@ -130,15 +125,15 @@ final class GitLocks {
     BasicFileAttributes now =
         Files.readAttributes(lock.file(), BasicFileAttributes.class, NOFOLLOW_LINKS);
     return now.size() == 0
-        && Objects.equals(now.fileKey(), lock.facts().fileKey())
-        && now.lastModifiedTime().equals(lock.facts().lastModifiedTime());
+        && Objects.equals(now.fileKey(), lock.attributes().fileKey())
+        && now.lastModifiedTime().equals(lock.attributes().lastModifiedTime());
   }
 
   private LockHolders holders() throws IOException {
-    List<Path> places = new ArrayList<>(repository.worktrees());
-    places.add(repository.top());
-    repository.gitFolder().ifPresent(places::add);
-    return new LockHolders(places);
+    List<Path> folders = new ArrayList<>(repository.worktrees());
+    folders.add(repository.top());
+    repository.gitFolder().ifPresent(folders::add);
+    return new LockHolders(folders);
   }
 
   private List<Lock> find(LockHolders holders, List<Path> unreadable) throws IOException {
@@ -151,20 +146,20 @@ final class GitLocks {
         root,
         new SimpleFileVisitor<Path>() {
           @Override
-          public FileVisitResult preVisitDirectory(Path path, BasicFileAttributes facts) {
+          public FileVisitResult preVisitDirectory(Path path, BasicFileAttributes attributes) {
             boolean bulk =
                 path.toString().matches(".*/objects/\\p{XDigit}{2}")
                     && !root.relativize(path).toString().contains("refs/");
-            // Some tools keep whole checkouts in there, whose yarn.lock is none of git's.
+            // Some tools keep whole checkouts in there, whose yarn.lock is not a git lock.
             boolean checkout =
                 !path.equals(root) && Files.exists(path.resolve(".git"), NOFOLLOW_LINKS);
             return bulk || checkout ? FileVisitResult.SKIP_SUBTREE : FileVisitResult.CONTINUE;
           }
 
           @Override
-          public FileVisitResult visitFile(Path file, BasicFileAttributes facts) {
-            if (facts.isRegularFile() && isGits(root.relativize(file).toString())) {
-              locks.add(new Lock(file, facts, holders.of(file)));
+          public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
+            if (attributes.isRegularFile() && isGitLock(root.relativize(file).toString())) {
+              locks.add(new Lock(file, attributes, holders.of(file)));
             }
             return FileVisitResult.CONTINUE;
           }
@@ -182,7 +177,7 @@ final class GitLocks {
   }
 
   /** Other tools keep locks in there too, which mean something else. */
-  private static boolean isGits(String relative) {
+  private static boolean isGitLock(String relative) {
     return relative.matches(
         "(modules/.+/)?(worktrees/[^/]+/)?(index|[A-Z_]*HEAD|AUTO_MERGE|config(\\.worktree)?|packed-refs|shallow|gc\\.(pid|log)|info/sparse-checkout|(refs|logs|objects|reftable)/.+)\\.lock");
   }

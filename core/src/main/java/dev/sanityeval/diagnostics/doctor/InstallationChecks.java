@@ -1,13 +1,14 @@
 package dev.sanityeval.diagnostics.doctor;
 
 import dev.sanityeval.agent.catalog.AgentCatalog;
+import dev.sanityeval.diagnostics.doctor.CheckResults.Check;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.environment.cache.CacheFolder;
-import dev.sanityeval.environment.toolchain.Toolchain;
 import dev.sanityeval.environment.toolchain.ToolchainInstaller;
 import dev.sanityeval.environment.toolchain.Toolchains;
 import dev.sanityeval.eval.trial.PreflightChecks;
 import dev.sanityeval.results.toolerrors.FailureLayer;
+import dev.sanityeval.support.config.AgentSettings;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.config.Settings;
 import dev.sanityeval.support.config.SettingsLoader;
@@ -19,30 +20,21 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 
-/** What a run needs beside a sandbox and a provider: room, toolchains and agents. */
+/** Checks free disk space, installed toolchains and agent CLIs. */
 record InstallationChecks(CommandContext context, Settings settings) {
-  private static final DoctorCheck.Kind DISK =
-      new DoctorCheck.Kind("harness.disk", FailureLayer.PERMISSION);
-  private static final DoctorCheck.Kind TOOLCHAINS =
-      new DoctorCheck.Kind("harness.toolchains", FailureLayer.RUNTIME);
-  private static final DoctorCheck.Kind AGENTS =
-      new DoctorCheck.Kind("harness.agents", FailureLayer.PATH);
 
   /** About what one toolchain takes. */
-  private static final long COMFORTABLE_BYTES = 2L << 30;
+  private static final long RECOMMENDED_FREE_BYTES = 2L << 30;
 
-  List<DoctorCheck> all() throws IOException {
-    List<DoctorCheck> checks = new ArrayList<>(disk());
-    checks.addAll(toolchains());
-    checks.addAll(agents());
-    return checks;
+  void run(CheckResults results) throws IOException {
+    checkDisk(results.check("harness.disk", FailureLayer.PERMISSION));
+    checkToolchains(results.check("harness.toolchains", FailureLayer.RUNTIME));
+    checkAgents(results.check("harness.agents", FailureLayer.PATH));
   }
 
-  private List<DoctorCheck> disk() throws IOException {
+  private void checkDisk(Check check) throws IOException {
     ProcessEnvironment environment = context.environment();
-    List<DoctorCheck> findings = new ArrayList<>();
     List<String> free = new ArrayList<>();
     for (Map.Entry<String, Path> place :
         List.of(
@@ -53,98 +45,82 @@ record InstallationChecks(CommandContext context, Settings settings) {
       long bytes = PreflightChecks.freeBytes(folder);
       List<Path> blocked = WriteChecks.blocked(folder, 0);
       Optional<PreflightChecks.Fault> full = PreflightChecks.room(folder, place.getKey());
-      String elsewhere = " Or choose another folder by " + place.getKey() + ".";
+      String elsewhere = " Or choose another folder with " + place.getKey() + ".";
       if (!blocked.isEmpty()) {
-        findings.add(
-            DISK.fail(
-                "A run needs " + folder + ". " + WriteChecks.cannotWrite(blocked),
-                WriteChecks.mend(blocked.getFirst(), environment) + elsewhere));
+        check.fail(
+            "A run needs " + folder + ". " + WriteChecks.cannotWrite(blocked),
+            WriteChecks.permissionFix(blocked.getFirst(), environment) + elsewhere);
       } else if (!PreflightChecks.tellsRoom(folder)) {
-        findings.add(
-            DISK.unchecked(
-                "the disk of " + folder + " does not tell its size.",
-                "See that it has 2 GiB free." + elsewhere));
+        check.unchecked(
+            "the disk of " + folder + " does not report its size.",
+            "Make sure that it has 2 GiB free." + elsewhere);
       } else if (full.isPresent()) {
-        findings.add(DISK.fail(full.get().detail(), full.get().fix()));
-      } else if (bytes < COMFORTABLE_BYTES) {
-        findings.add(
-            DISK.warn(
-                "The disk of %s has only %d MiB free.".formatted(folder, bytes >> 20),
-                "Free some space." + elsewhere));
+        check.fail(full.get().detail(), full.get().fix());
+      } else if (bytes < RECOMMENDED_FREE_BYTES) {
+        check.warn(
+            "The disk of %s has only %d MiB free.".formatted(folder, bytes >> 20),
+            "Free some space." + elsewhere);
       }
       free.add((bytes >> 30) + " GiB for " + folder);
     }
-    return DISK.orOk(findings, "Free: " + String.join(", ", free) + ".");
+    check.otherwiseOk("Free: " + String.join(", ", free) + ".");
   }
 
-  private List<DoctorCheck> toolchains() throws IOException {
+  private void checkToolchains(Check check) throws IOException {
     if (settings.sandbox().backend().isEngine()) {
-      return List.of(
-          TOOLCHAINS.unchecked(
-              "under an engine, each toolchain's image is built on its first use.",
-              "To build them now, run `sanity toolchain image`."));
+      check.unchecked(
+          "with Docker or Podman, each toolchain's image is built on its first use.",
+          "To build them now, run `sanity toolchain image`.");
+      return;
     }
     CacheFolder cache = context.cache(settings);
     Toolchains toolchains = context.toolchains();
     Problems problems = new Problems();
-    Map<Boolean, List<String>> installed =
-        toolchains.names().stream()
-            .flatMap(name -> problems.attempt(() -> toolchains.named(name)).stream())
-            .collect(
-                Collectors.partitioningBy(
-                    toolchain ->
-                        ToolchainInstaller.isInstalled(toolchain, context.conda(cache), cache),
-                    Collectors.mapping(Toolchain::name, Collectors.toList())));
-    List<DoctorCheck> checks = new ArrayList<>();
-    problems
-        .all()
-        .forEach(problem -> checks.add(TOOLCHAINS.fail(problem, "Correct the toolchain's file.")));
-    List<String> ready = installed.getOrDefault(true, List.of());
-    List<String> absent = installed.getOrDefault(false, List.of());
-    String have = "Installed: " + (ready.isEmpty() ? "none" : String.join(", ", ready)) + ".";
-    checks.add(
-        absent.isEmpty()
-            ? TOOLCHAINS.ok(have)
-            : TOOLCHAINS.warn(
-                have + " The first use of " + String.join(", ", absent) + " needs the network.",
-                "To be ready without it, run `sanity toolchain install "
-                    + ShellQuoting.join(absent)
-                    + "`."));
-    return checks;
+    List<String> ready = new ArrayList<>();
+    List<String> absent = new ArrayList<>();
+    for (String name : toolchains.names()) {
+      problems
+          .attempt(() -> toolchains.named(name))
+          .ifPresent(toolchain -> {
+            boolean found = ToolchainInstaller.isInstalled(toolchain, context.conda(cache), cache);
+            (found ? ready : absent).add(toolchain.name());
+          });
+    }
+    problems.all().forEach(problem -> check.fail(problem, "Correct the toolchain's file."));
+    String installed = "Installed: " + (ready.isEmpty() ? "none" : String.join(", ", ready)) + ".";
+    if (absent.isEmpty()) {
+      check.ok(installed);
+    } else {
+      check.warn(
+          installed + " The first use of " + String.join(", ", absent) + " needs the network.",
+          "To work offline, run `sanity toolchain install " + ShellQuoting.join(absent) + "`.");
+    }
   }
 
-  private List<DoctorCheck> agents() {
-    List<AgentCatalog.Row> programs =
-        AgentCatalog.of(settings, context.environment()).stream()
-            .filter(agent -> agent.command() != null)
-            .toList();
-    List<DoctorCheck> checks = new ArrayList<>();
-    for (AgentCatalog.Row agent : programs) {
-      settings.values().stream()
-          .filter(value ->
-              !agent.installed()
-                  && value.key().equals("agents." + agent.name() + ".command")
-                  && !value.origin().equals(SettingsLoader.PRESET))
-          .forEach(value ->
-              checks.add(
-                  // An image may have it.
-                  AGENTS.fault(
-                      !settings.sandbox().backend().isEngine(),
-                      "%s: the program of agent %s, %s, is not found."
-                          .formatted(value.origin(), agent.name(), agent.command()),
-                      "Install it, or correct that line.")));
+  private void checkAgents(Check check) {
+    List<String> found = new ArrayList<>();
+    for (AgentCatalog.Row agent : AgentCatalog.of(settings, context.environment())) {
+      AgentSettings configured = settings.agents().get(agent.name());
+      if (agent.command() == null || configured == null) {
+        continue;
+      }
+      if (agent.installed()) {
+        found.add(agent.name() + " (" + agent.path() + ")");
+      } else if (!configured.where().equals(SettingsLoader.PRESET)) {
+        // With Docker or Podman, the program may be in the image.
+        check.failOrWarn(
+            !settings.sandbox().backend().isEngine(),
+            "%s: the program of agent %s, %s, is not found."
+                .formatted(configured.where(), agent.name(), agent.command()),
+            "Install it, or correct that line.");
+      }
     }
-    List<String> found =
-        programs.stream()
-            .filter(AgentCatalog.Row::installed)
-            .map(agent -> agent.name() + " (" + agent.path() + ")")
-            .toList();
-    checks.add(
-        found.isEmpty()
-            ? AGENTS.warn(
-                "No agent's CLI is on PATH, so only the built-in agents can run.",
-                "`sanity agents` says how to install each.")
-            : AGENTS.ok("Found, and not started: " + String.join(", ", found) + "."));
-    return checks;
+    if (found.isEmpty()) {
+      check.warn(
+          "No agent's CLI is on PATH, so only the built-in agents can run.",
+          "`sanity agents` says how to install each.");
+    } else {
+      check.ok("Found, and not started: " + String.join(", ", found) + ".");
+    }
   }
 }

@@ -29,13 +29,15 @@ enum LanguageTool {
     this.install = install;
   }
 
-  /** By its name in .tool-versions or in engines. */
+  /** Looks a tool up by its name in .tool-versions or in package.json's engines. */
   static Optional<LanguageTool> named(String name) {
-    String own =
+    String normalized =
         name.toLowerCase(Locale.ROOT)
             .replaceFirst("^nodejs$", "node")
             .replaceFirst("^golang$", "go");
-    return Stream.of(values()).filter(runtime -> Wording.nameOf(runtime).equals(own)).findFirst();
+    return Stream.of(values())
+        .filter(runtime -> Wording.nameOf(runtime).equals(normalized))
+        .findFirst();
   }
 
   /** Its names on PATH, the usual one first. */
@@ -47,7 +49,7 @@ enum LanguageTool {
     return version.matcher(printed).results().map(found -> found.group(1)).findFirst();
   }
 
-  /** One way to get a version. */
+  /** An example command that installs a version. */
   String install(String wanted) {
     return install.replace("%s", wanted);
   }

@@ -11,26 +11,26 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Finds the process that may own a lock in a repository. In doubt, there is one. */
-record LockHolders(List<Path> places) {
+/** Finds the process that may own a lock in a repository. When unsure, it assumes one. */
+record LockHolders(List<Path> folders) {
   private static final Path PROC = Path.of("/proc");
   private static final Pattern GIT = Pattern.compile("git(-.*)?");
 
-  /** They run for days, and take no lock. */
+  /** Long-running git processes that take no lock. */
   private static final Pattern DAEMON =
       Pattern.compile("(git-)?(fsmonitor--daemon|credential-cache--daemon|cat-file)");
 
-  /** As a phrase. */
+  /** Describes the process, for a message. */
   Optional<String> of(Path lock) {
     try (Stream<ProcessHandle> all = ProcessHandle.allProcesses()) {
-      return all.filter(process -> isGitAtWork(process) || hasOpen(process, lock))
+      return all.filter(process -> isGitInRepository(process) || hasOpen(process, lock))
           .findFirst()
           .map(process -> "process %d (%s)".formatted(process.pid(), name(process)));
     }
   }
 
   /** git closes most locks while it still holds them, so an open file is not the only sign. */
-  private boolean isGitAtWork(ProcessHandle process) {
+  private boolean isGitInRepository(ProcessHandle process) {
     if (!GIT.matcher(name(process)).matches()) {
       return false;
     }
@@ -41,11 +41,11 @@ record LockHolders(List<Path> places) {
     }
     try {
       Path folder = Files.readSymbolicLink(entry(process).resolve("cwd"));
-      return places.stream().anyMatch(folder::startsWith)
+      return folders.stream().anyMatch(folder::startsWith)
           || words.stream()
               .anyMatch(word ->
                   word.startsWith("--git-dir")
-                      || places.stream().anyMatch(place -> word.contains(place.toString())));
+                      || folders.stream().anyMatch(place -> word.contains(place.toString())));
     } catch (NoSuchFileException _) {
       // It has ended, unless this system has no /proc.
       return !Files.isDirectory(PROC);
@@ -58,13 +58,13 @@ record LockHolders(List<Path> places) {
   private static boolean hasOpen(ProcessHandle process, Path lock) {
     try {
       return FileOps.children(entry(process).resolve("fd")).stream()
-          .anyMatch(descriptor -> leadsTo(descriptor, lock));
+          .anyMatch(descriptor -> pointsTo(descriptor, lock));
     } catch (IOException | UncheckedIOException _) {
       return false;
     }
   }
 
-  private static boolean leadsTo(Path link, Path file) {
+  private static boolean pointsTo(Path link, Path file) {
     try {
       return Files.readSymbolicLink(link).equals(file);
     } catch (IOException _) {

@@ -1,121 +1,87 @@
 package dev.sanityeval.diagnostics.doctor;
 
+import static dev.sanityeval.diagnostics.doctor.ProgramLocations.TOOLS;
+
+import dev.sanityeval.diagnostics.doctor.CheckResults.Check;
 import dev.sanityeval.results.toolerrors.FailureLayer;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.FileOps;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
-/** Programs that the user's shells find and the agent's does not, and those that shadow others. */
+/** Checks for programs that are missing from the agent's PATH, or that shadow others on it. */
 record PathChecks(UserShell shell) {
-  private static final DoctorCheck.Kind MISSING =
-      new DoctorCheck.Kind("path.missing", FailureLayer.PATH);
-  private static final DoctorCheck.Kind SHADOWED =
-      new DoctorCheck.Kind("path.shadowed", FailureLayer.PATH);
 
   /** A login shell adds these on most systems, and no project needs them. */
-  private static final Pattern BESIDE_THE_POINT = Pattern.compile("(/usr(/local)?)?/(sbin|games)");
+  private static final Pattern IGNORED_FOLDERS = Pattern.compile("(/usr(/local)?)?/(sbin|games)");
 
-  List<DoctorCheck> all() throws IOException {
-    List<DoctorCheck> checks = new ArrayList<>(missing());
-    checks.addAll(
-        SHADOWED.orOk(
-            ProgramLocations.TOOLS.stream().flatMap(tool -> shadowed(tool).stream()).toList(),
-            "No common tool on the agent's PATH shadows another."));
-    return checks;
+  void run(CheckResults results) throws IOException {
+    checkMissing(results.check("path.missing", FailureLayer.PATH));
+    Check shadowed = results.check("path.shadowed", FailureLayer.PATH);
+    TOOLS.forEach(tool -> checkShadowed(tool, shadowed));
+    shadowed.otherwiseOk("No common tool on the agent's PATH shadows another.");
   }
 
-  private List<DoctorCheck> missing() throws IOException {
-    Set<Path> folders = new LinkedHashSet<>();
-    Set<String> told = new HashSet<>();
-    List<DoctorCheck> checks = new ArrayList<>();
+  private void checkMissing(Check check) throws IOException {
+    Set<String> reported = new HashSet<>();
     for (UserShell.Mode mode : List.of(UserShell.Mode.LOGIN, UserShell.Mode.INTERACTIVE)) {
       for (Path folder : shell.environment(mode).map(ProgramLocations::folders).orElse(List.of())) {
-        if (!folders.add(folder)
-            || !Files.isReadable(folder)
-            || BESIDE_THE_POINT.matcher(folder.toString()).matches()) {
+        if (!Files.isReadable(folder) || IGNORED_FOLDERS.matcher(folder.toString()).matches()) {
           continue;
         }
-        List<Path> lost =
+        List<String> missing =
             FileOps.children(folder).stream()
                 .filter(file -> Files.isRegularFile(file) && Files.isExecutable(file))
-                .filter(file ->
-                    shell.agent().findProgram(FileOps.name(file)).isEmpty()
-                        && told.add(FileOps.name(file)))
-                .sorted(
-                    Comparator.comparing(
-                        file -> !ProgramLocations.TOOLS.contains(FileOps.name(file))))
+                .map(FileOps::name)
+                .filter(name -> shell.agent().findProgram(name).isEmpty() && reported.add(name))
+                .sorted(Comparator.comparing(name -> !TOOLS.contains(name)))
                 .toList();
-        if (!lost.isEmpty()) {
-          checks.add(
-              MISSING.fault(
-                  ProgramLocations.TOOLS.contains(FileOps.name(lost.getFirst())),
-                  "The agent's shell does not find %s, which %s finds in %s."
-                      .formatted(
-                          Wording.list(lost.stream().map(FileOps::name).toList(), 6),
-                          mode.title,
-                          folder),
-                  "Put `%s` %s."
-                      .formatted(
-                          ProgramLocations.putFirst(lost.getFirst()), shell.placeForSettings())));
+        if (!missing.isEmpty()) {
+          check.failOrWarn(
+              TOOLS.contains(missing.getFirst()),
+              "The agent's shell does not find %s, which %s finds in %s."
+                  .formatted(Wording.list(missing, 6), mode.title, folder),
+              "Put " + shell.pathFix(folder.resolve(missing.getFirst())));
         }
       }
     }
-    Stream.of(UserShell.Mode.values())
-        .filter(mode -> shell.environment(mode).isEmpty())
-        .findFirst()
-        .ifPresent(mode ->
-            checks.add(
-                MISSING.unchecked(
-                    "the PATH of " + mode.title + " is not known.",
-                    "See the checks of the shell.")));
-    return MISSING.orOk(
-        checks, "The agent's shell finds every program that a login or interactive shell does.");
+    for (UserShell.Mode mode : UserShell.Mode.values()) {
+      if (shell.environment(mode).isEmpty()) {
+        check.unchecked("the PATH of " + mode.title + " is not known.", "See the shell checks.");
+        return;
+      }
+    }
+    check.otherwiseOk(
+        "The agent's shell finds every program that a login or interactive shell does.");
   }
 
-  private Optional<DoctorCheck> shadowed(String tool) {
+  private void checkShadowed(String tool, Check check) {
     Map<Path, Path> byFile = new LinkedHashMap<>();
-    shell
-        .agent()
-        .findPrograms(tool)
-        .forEach(found -> byFile.putIfAbsent(FileOps.real(found), found));
+    shell.agent().findPrograms(tool).forEach(path -> byFile.putIfAbsent(FileOps.real(path), path));
     List<Path> all = List.copyOf(byFile.values());
     if (all.isEmpty()) {
-      return Optional.empty();
+      return;
     }
     String first = ProgramLocations.describe(all.getFirst());
-    Optional<Path> users =
-        shell.usersOwn(tool).filter(own -> !FileOps.real(own).equals(FileOps.real(all.getFirst())));
-    if (users.isPresent()) {
-      return Optional.of(
-          SHADOWED.warn(
-              "For %s the agent gets %s, but your own shell gets %s."
-                  .formatted(tool, first, ProgramLocations.describe(users.get())),
-              "To give the agent yours, put `%s` %s."
-                  .formatted(ProgramLocations.putFirst(users.get()), shell.placeForSettings())));
+    Path users = shell.findInUserShell(tool).orElse(all.getFirst());
+    if (!FileOps.real(users).equals(FileOps.real(all.getFirst()))) {
+      check.warn(
+          "For %s the agent gets %s, but your own shell gets %s."
+              .formatted(tool, first, ProgramLocations.describe(users)),
+          "To give the agent yours, put " + shell.pathFix(users));
+    } else if (all.size() > 1) {
+      List<String> others = all.stream().skip(1).map(ProgramLocations::describe).toList();
+      check.warn(
+          first + " shadows " + Wording.list(others, 3) + ".",
+          "To use the second instead, put " + shell.pathFix(all.get(1)));
     }
-    return all.size() == 1
-        ? Optional.empty()
-        : Optional.of(
-            SHADOWED.warn(
-                "%s shadows %s."
-                    .formatted(
-                        first,
-                        Wording.list(
-                            all.stream().skip(1).map(ProgramLocations::describe).toList(), 3)),
-                "If the second is the one that is meant, put `%s` %s."
-                    .formatted(ProgramLocations.putFirst(all.get(1)), shell.placeForSettings())));
   }
 }

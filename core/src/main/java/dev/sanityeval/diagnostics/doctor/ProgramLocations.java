@@ -2,15 +2,14 @@ package dev.sanityeval.diagnostics.doctor;
 
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.io.FileOps;
-import dev.sanityeval.support.process.ShellQuoting;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Where programs are found, and who put them there. */
+/** Where programs are on PATH, and which version manager installed them. */
 final class ProgramLocations {
-  /** Those on which work in a project usually depends. */
+  /** The common development tools, which a project is likely to need. */
   static final List<String> TOOLS =
       List.of(
           "node", "npm", "npx", "pnpm", "yarn", "bun", "deno", "python", "python3", "pip", "pip3",
@@ -31,17 +30,12 @@ final class ProgramLocations {
         .toList();
   }
 
-  /** The path, with the file that it leads to and the installer that it belongs to. */
+  /** The path, with its link target and its version manager. */
   static String describe(Path program) {
     Path real = FileOps.real(program);
     Matcher manager = MANAGER.matcher(program + " " + real);
     return program
         + (real.equals(program) ? "" : " -> " + real)
         + (manager.find() ? " (" + manager.group(1) + ")" : "");
-  }
-
-  /** A line of shell that puts the program's folder first. */
-  static String putFirst(Path program) {
-    return "export PATH=" + ShellQuoting.quote(String.valueOf(program.getParent())) + ":\"$PATH\"";
   }
 }

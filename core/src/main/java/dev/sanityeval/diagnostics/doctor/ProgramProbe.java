@@ -10,7 +10,6 @@ import dev.sanityeval.support.process.Pipes;
 import dev.sanityeval.support.process.Processes;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Duration;
 import java.util.List;
@@ -25,7 +24,7 @@ record ProgramProbe(Processes processes, Duration timeout) {
   private static final int TIMED_OUT = -1;
 
   /** What a program printed, and how it ended. */
-  record Answer(int code, String out, String err) {
+  record Output(int code, String out, String err) {
     boolean succeeded() {
       return code == 0;
     }
@@ -34,13 +33,13 @@ record ProgramProbe(Processes processes, Duration timeout) {
       return code == TIMED_OUT;
     }
 
-    /** Its first words, fit to stand in a message. */
+    /** The first lines of output, for use in a message. */
     String excerpt() {
       return ProgramProbe.excerpt((err + "\n" + out).lines().toList());
     }
   }
 
-  /** Long enough that a secret in it is whole when it is redacted. */
+  /** Keeps long lines mostly intact, so that a secret is still whole when it is redacted. */
   static String excerpt(List<String> lines) {
     return lines.stream()
         .map(line -> Wording.oneLine(line.replaceAll("\u001B\\[[0-9;?]*[A-Za-z]", "")))
@@ -54,20 +53,18 @@ record ProgramProbe(Processes processes, Duration timeout) {
         .collect(joining(" | "));
   }
 
-  Answer run(List<String> command, ProcessEnvironment environment, String input)
+  Output run(List<String> command, ProcessEnvironment environment, String input)
       throws IOException {
     Process process = processes.start(command, environment.variables(), environment.workingDir());
-    Future<String> out = head(process.getInputStream());
-    Future<String> err = head(process.getErrorStream());
-    Pipes.pour(
-        new ByteArrayInputStream(input.getBytes(UTF_8)),
-        process.getOutputStream(),
-        process.getOutputStream());
+    Future<String> out = Pipes.text(process.getInputStream(), MAX_BYTES);
+    Future<String> err = Pipes.text(process.getErrorStream(), MAX_BYTES);
+    OutputStream stdin = process.getOutputStream();
+    Pipes.pour(new ByteArrayInputStream(input.getBytes(UTF_8)), stdin, stdin);
     try {
       boolean ended = process.waitFor(timeout);
       Processes.kill(process);
       processes.checkCancelled();
-      return new Answer(ended ? process.exitValue() : TIMED_OUT, text(out), text(err));
+      return new Output(ended ? process.exitValue() : TIMED_OUT, text(out), text(err));
     } catch (InterruptedException e) {
       throw CancelledException.by(e);
     } finally {
@@ -75,22 +72,12 @@ record ProgramProbe(Processes processes, Duration timeout) {
     }
   }
 
-  /** As a phrase that follows the name of a program which timed out. */
-  String silence() {
+  /** Describes a timeout, as a phrase that follows the program's name. */
+  String timeoutText() {
     return "did not end in " + timeout.toSeconds() + " s";
   }
 
-  private static Future<String> head(InputStream in) {
-    return Pipes.inBackground(
-        "probe",
-        () -> {
-          byte[] head = in.readNBytes(MAX_BYTES);
-          in.transferTo(OutputStream.nullOutputStream());
-          return new String(head, UTF_8);
-        });
-  }
-
-  /** Nothing, if a process that was left in the background keeps the pipe open. */
+  /** Returns nothing if a process that was left in the background keeps the pipe open. */
   private String text(Future<String> stream) throws InterruptedException {
     try {
       return stream.get(timeout.toSeconds(), TimeUnit.SECONDS);

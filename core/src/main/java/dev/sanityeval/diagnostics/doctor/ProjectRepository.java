@@ -1,18 +1,19 @@
 package dev.sanityeval.diagnostics.doctor;
 
+import dev.sanityeval.diagnostics.doctor.CheckResults.Check;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.process.ShellQuoting;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
-/** What git says of a project folder. Every question only reads. */
+/** Queries git about a project folder, with read-only commands. */
 final class ProjectRepository {
   /**
    * A value in git's configuration.
@@ -26,10 +27,10 @@ final class ProjectRepository {
           + (file.isEmpty() ? " (from a GIT_CONFIG variable)" : " (in " + file + ")");
     }
 
-    /** How to be rid of it, as the start of a sentence. */
+    /** How to remove it, as the start of a sentence. */
     String removal() {
       return file.isEmpty()
-          ? "Take it out of the GIT_CONFIG variables"
+          ? "Remove it from the GIT_CONFIG variables"
           : "Run `"
               + ShellQuoting.join(List.of("git", "config", "--file", file, "--unset-all", key))
               + "`";
@@ -38,35 +39,35 @@ final class ProjectRepository {
 
   private final ProcessEnvironment environment;
   private final ProgramProbe probe;
-  private final ProgramProbe.Answer common;
+  private final ProgramProbe.Output commonDir;
 
   ProjectRepository(ProcessEnvironment environment, ProgramProbe probe) throws IOException {
     Map<String, String> variables = new HashMap<>(environment.variables());
     variables.put("LC_ALL", "C");
     this.environment = new ProcessEnvironment(variables, FileOps.real(environment.workingDir()));
     this.probe = probe;
-    common = ask("rev-parse", "--git-common-dir");
+    commonDir = git("rev-parse", "--git-common-dir");
   }
 
   /** The folder that all its worktrees share; empty outside a repository. */
   Optional<Path> gitFolder() {
-    return path(common);
+    return path(commonDir);
   }
 
-  /** Why git could not say whether this is a repository. */
-  Optional<String> refusal() {
-    return common.succeeded() || common.err().contains("not a git repository (or any")
+  /** The error, if git could not determine whether this is a repository. */
+  Optional<String> error() {
+    return commonDir.succeeded() || commonDir.err().contains("not a git repository (or any")
         ? Optional.empty()
-        : Optional.of(common.timedOut() ? "git " + probe.silence() : common.excerpt());
+        : Optional.of(commonDir.timedOut() ? "git " + probe.timeoutText() : commonDir.excerpt());
   }
 
   /** The top of this worktree, or else the folder itself. */
   Path top() throws IOException {
-    return path(ask("rev-parse", "--show-toplevel")).orElse(environment.workingDir());
+    return path(git("rev-parse", "--show-toplevel")).orElse(environment.workingDir());
   }
 
   List<Path> worktrees() throws IOException {
-    return ask("worktree", "list", "--porcelain")
+    return git("worktree", "list", "--porcelain")
         .out()
         .lines()
         .filter(line -> line.startsWith("worktree "))
@@ -74,15 +75,19 @@ final class ProjectRepository {
         .toList();
   }
 
-  /** The values in force of the keys that match; empty if git cannot say. */
-  Optional<List<ConfigValue>> settings(String regex) throws IOException {
-    ProgramProbe.Answer answer = ask("config", "--show-origin", "--null", "--get-regexp", regex);
-    if (!answer.succeeded()) {
-      return answer.code() == 1 ? Optional.of(List.of()) : Optional.empty();
+  /** The effective values of the matching keys. If git fails, reports the check as not done. */
+  List<ConfigValue> settings(String regex, Check check) throws IOException {
+    ProgramProbe.Output output = git("config", "--show-origin", "--null", "--get-regexp", regex);
+    if (!output.succeeded()) {
+      if (output.code() != 1) {
+        check.unchecked(
+            "git cannot list its configuration.", "Get `git config --list` to work in the folder.");
+      }
+      return List.of();
     }
     Path top = top();
     Map<String, ConfigValue> last = new LinkedHashMap<>();
-    List<String> fields = List.of(answer.out().split("\0", -1));
+    List<String> fields = List.of(output.out().split("\0", -1));
     for (int i = 0; i + 1 < fields.size(); i += 2) {
       String origin = fields.get(i);
       String[] pair = fields.get(i + 1).split("\n", 2);
@@ -92,26 +97,26 @@ final class ProjectRepository {
               : "";
       last.put(pair[0], new ConfigValue(pair[0], pair.length == 2 ? pair[1] : "true", file));
     }
-    return Optional.of(List.copyOf(last.values()));
+    return List.copyOf(last.values());
   }
 
-  private Optional<Path> path(ProgramProbe.Answer answer) {
-    return answer
+  private Optional<Path> path(ProgramProbe.Output output) {
+    return output
         .out()
         .lines()
         .findFirst()
-        .filter(_ -> answer.succeeded())
+        .filter(_ -> output.succeeded())
         .map(environment.workingDir()::resolve)
         .map(FileOps::real);
   }
 
-  private ProgramProbe.Answer ask(String... args) throws IOException {
-    Optional<Path> git = environment.findProgram("git");
-    return git.isEmpty()
-        ? new ProgramProbe.Answer(127, "", "there is no git on PATH")
-        : probe.run(
-            Stream.concat(Stream.of(git.get().toString()), Stream.of(args)).toList(),
-            environment,
-            "");
+  private ProgramProbe.Output git(String... args) throws IOException {
+    Optional<Path> program = environment.findProgram("git");
+    if (program.isEmpty()) {
+      return new ProgramProbe.Output(127, "", "there is no git on PATH");
+    }
+    List<String> command = new ArrayList<>(List.of(args));
+    command.addFirst(program.get().toString());
+    return probe.run(command, environment, "");
   }
 }

@@ -18,10 +18,10 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * This machine as it is, for a command that may change nothing: it has no network, no terminal and
- * no sight of other processes, and what it writes to HOME or the project goes with it.
+ * Runs a command on this machine's files without changing them. The command has no network and no
+ * terminal, cannot see other processes, and its writes to HOME or the project are discarded.
  *
- * <p>Unlike a sandbox it hides no file, since the user's own start-up files run in it.
+ * <p>Unlike a trial's sandbox it hides no file, because the user's start-up files run in it.
  *
  * @param overlays false where HOME and the project can only be read-only
  */
@@ -31,15 +31,15 @@ record ReadOnlySandbox(
     ProcessEnvironment environment,
     TempFolders scratch,
     ProgramProbe probe) {
-  /** The sockets in these lead to daemons, which would make changes for a command. */
-  private static final List<Path> EMPTIED = List.of(Path.of("/tmp"), Path.of("/run"));
+  /** These hold the sockets of daemons, which could make changes on a command's behalf. */
+  private static final List<Path> HIDDEN_FOLDERS = List.of(Path.of("/tmp"), Path.of("/run"));
 
   /**
    * @param written the files and folders that it made, changed or deleted
    */
-  record Result(ProgramProbe.Answer answer, List<Path> written) {}
+  record Result(ProgramProbe.Output output, List<Path> written) {}
 
-  /** The best view that one of these programs gives. */
+  /** Uses the first of these programs that works, preferring one that supports overlays. */
   static Optional<ReadOnlySandbox> open(
       List<Path> bubblewraps,
       ProcessEnvironment environment,
@@ -48,9 +48,10 @@ record ReadOnlySandbox(
       throws IOException {
     for (boolean overlays : List.of(true, false)) {
       for (Path program : bubblewraps) {
-        ReadOnlySandbox view = new ReadOnlySandbox(program, overlays, environment, scratch, probe);
-        if (view.run(List.of("/bin/sh", "-c", ":"), Map.of(), "", false).answer().succeeded()) {
-          return Optional.of(view);
+        ReadOnlySandbox sandbox =
+            new ReadOnlySandbox(program, overlays, environment, scratch, probe);
+        if (sandbox.run(List.of("/bin/sh", "-c", ":"), Map.of(), "", false).output().succeeded()) {
+          return Optional.of(sandbox);
         }
       }
     }
@@ -58,12 +59,13 @@ record ReadOnlySandbox(
   }
 
   /**
-   * @param notAsRoot whether root is to pass for another user
+   * @param notAsRoot whether to map root to an ordinary user id
    */
-  Result run(List<String> command, Map<String, String> more, String input, boolean notAsRoot)
+  Result run(
+      List<String> command, Map<String, String> extraVariables, String input, boolean notAsRoot)
       throws IOException {
     try (TempFolders.Folder layers = scratch.folder("view")) {
-      List<String> line =
+      List<String> arguments =
           new ArrayList<>(
               List.of(
                   bubblewrap.toString(),
@@ -81,12 +83,12 @@ record ReadOnlySandbox(
                   "--dev",
                   "/dev"));
       if (notAsRoot && Files.getAttribute(layers.path(), "unix:uid").equals(0)) {
-        line.addAll(List.of("--uid", "1000"));
+        arguments.addAll(List.of("--uid", "1000"));
       }
       // In the order of their paths, parents come before their children.
       Map<Path, List<String>> mounts = systemMounts();
       Map<Path, Path> uppers = new TreeMap<>();
-      for (Path folder : ownFolders()) {
+      for (Path folder : userFolders()) {
         String at = folder.toString();
         if (overlays) {
           Path upper = Files.createTempDirectory(layers.path(), "upper");
@@ -99,35 +101,35 @@ record ReadOnlySandbox(
           mounts.put(folder, List.of("--ro-bind", at, at));
         }
       }
-      mounts.values().forEach(line::addAll);
-      line.addAll(List.of("--chdir", FileOps.real(environment.workingDir()).toString(), "--"));
-      line.addAll(command);
+      mounts.values().forEach(arguments::addAll);
+      arguments.addAll(List.of("--chdir", FileOps.real(environment.workingDir()).toString(), "--"));
+      arguments.addAll(command);
       Map<String, String> variables = new HashMap<>(environment.variables());
-      variables.putAll(more);
-      ProgramProbe.Answer answer =
-          probe.run(line, new ProcessEnvironment(variables, environment.workingDir()), input);
+      variables.putAll(extraVariables);
+      ProgramProbe.Output output =
+          probe.run(arguments, new ProcessEnvironment(variables, environment.workingDir()), input);
       List<Path> written = new ArrayList<>();
       for (Map.Entry<Path, Path> upper : uppers.entrySet()) {
-        collect(upper.getValue(), upper.getKey(), written);
+        collectWritten(upper.getValue(), upper.getKey(), written);
       }
-      return new Result(answer, written);
+      return new Result(output, written);
     }
   }
 
   private Map<Path, List<String>> systemMounts() {
     Map<Path, List<String>> mounts = new TreeMap<>();
-    List<Path> emptied =
-        Stream.concat(EMPTIED.stream(), Stream.of(environment.tempFolder()))
+    List<Path> hidden =
+        Stream.concat(HIDDEN_FOLDERS.stream(), Stream.of(environment.tempFolder()))
             .filter(Files::isDirectory)
             .map(FileOps::real)
             .toList();
-    emptied.forEach(folder -> mounts.put(folder, List.of("--tmpfs", folder.toString())));
+    hidden.forEach(folder -> mounts.put(folder, List.of("--tmpfs", folder.toString())));
     // NixOS and fnm keep programs there. What a program needs usually lies beside its folder.
     for (Path entry : ProgramLocations.folders(environment)) {
       Path parent = requireNonNullElse(entry.getParent(), entry);
-      Path prefix = emptied.contains(parent) ? entry : parent;
-      if (emptied.stream().anyMatch(prefix::startsWith)
-          && ownFolders().stream().noneMatch(prefix::startsWith)) {
+      Path prefix = hidden.contains(parent) ? entry : parent;
+      if (hidden.stream().anyMatch(prefix::startsWith)
+          && userFolders().stream().noneMatch(prefix::startsWith)) {
         mounts.putIfAbsent(prefix, List.of("--ro-bind-try", prefix.toString(), prefix.toString()));
       }
     }
@@ -135,7 +137,7 @@ record ReadOnlySandbox(
   }
 
   /** HOME and the project; just the outer one, where one holds the other. */
-  private List<Path> ownFolders() {
+  private List<Path> userFolders() {
     List<Path> both =
         Stream.of(environment.home(), environment.workingDir())
             .filter(Files::isDirectory)
@@ -148,13 +150,16 @@ record ReadOnlySandbox(
         .toList();
   }
 
-  /** An empty folder counts, since a file that came and went leaves just that. */
-  private static void collect(Path upper, Path place, List<Path> written) throws IOException {
+  /**
+   * An empty folder counts, because it is all that remains of a file that was created and deleted.
+   */
+  private static void collectWritten(Path upper, Path place, List<Path> written)
+      throws IOException {
     for (Path child : FileOps.children(upper)) {
       Path own = place.resolve(FileOps.name(child));
       int before = written.size();
       if (Files.isDirectory(child, NOFOLLOW_LINKS) && Files.isReadable(child)) {
-        collect(child, own, written);
+        collectWritten(child, own, written);
       }
       if (written.size() == before) {
         written.add(own);

@@ -1,7 +1,6 @@
 package dev.sanityeval.diagnostics.doctor;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.sanityeval.diagnostics.doctor.CheckResults.Check;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.environment.SandboxBackends;
 import dev.sanityeval.environment.engine.ContainerEngine;
@@ -27,19 +26,20 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
-/** The sandbox that a run would get, and the self-test of its wall. */
+/** Opens the sandbox that a run would use, and runs its isolation self-test. */
 record SandboxChecks(
-    CommandContext context, Settings settings, HostServices host, boolean network) {
-  private static final DoctorCheck.Kind SANDBOX =
-      new DoctorCheck.Kind("harness.sandbox", FailureLayer.PERMISSION);
-  private static final DoctorCheck.Kind ENGINE =
-      new DoctorCheck.Kind("harness.engine", FailureLayer.PERMISSION);
-  private static final DoctorCheck.Kind WALL =
-      new DoctorCheck.Kind("harness.wall", FailureLayer.PERMISSION);
+    CommandContext context,
+    Settings settings,
+    HostServices host,
+    boolean network,
+    CheckResults results) {
+  private static final String ISOLATION_ID = "harness.wall";
 
-  List<DoctorCheck> all() throws IOException {
+  /** A backend that does not work. That is only a warning while another one may work. */
+  private record FailedBackend(Check check, String detail, String fix) {}
+
+  void run() throws IOException {
     SharedPaths shares =
         SharedPaths.resolve(settings.sandbox(), host.environment(), host.notices());
     SandboxBackends backends =
@@ -52,119 +52,100 @@ record SandboxChecks(
                 host.scratch(),
                 SigningKeyPaths.all(host.environment())));
     SandboxKind chosen = settings.sandbox().backend();
-    List<DoctorCheck> tried = new ArrayList<>();
+    List<FailedBackend> failed = new ArrayList<>();
     for (SandboxKind kind :
         chosen == SandboxKind.AUTO
             ? List.of(SandboxKind.BWRAP, SandboxKind.DOCKER, SandboxKind.PODMAN)
             : List.of(chosen)) {
-      DoctorCheck.Kind id = kind.isEngine() ? ENGINE : SANDBOX;
+      String id = kind.isEngine() ? "harness.engine" : "harness.sandbox";
+      Check check = results.check(id, FailureLayer.PERMISSION);
       if (kind.isEngine()
           && !network
           && ContainerEngine.isRemote(kind, host.environment(), host.processes(), host.notices())) {
-        return untested(
-            tried,
-            ENGINE.unchecked(
-                Wording.nameOf(kind) + "'s engine may be on another machine.",
-                "Run `sanity doctor --network`."));
+        String why = Wording.nameOf(kind) + "'s engine may be on another machine.";
+        skip(failed, check, why, "Run `sanity doctor --network`.");
+        return;
       }
       try (SandboxBackend backend =
           kind.isEngine() ? backends.connect(kind) : backends.bubblewrap()) {
-        List<DoctorCheck> checks = passedOver(tried);
-        checks.add(
-            id.ok(
-                ContainerBackend.of(backend)
-                    .map(containers -> containers.engine().title() + " answers.")
-                    .orElse(
-                        "bubblewrap isolates here. No engine is needed; --sandbox docker or podman checks one.")));
-        checks.addAll(wall(backend, shares));
-        return checks;
+        failed.forEach(each -> each.check().warn(each.detail(), each.fix()));
+        check.ok(
+            ContainerBackend.of(backend)
+                .map(containers -> containers.engine().title() + " answers.")
+                .orElse(
+                    "bubblewrap isolates here. No engine is needed; --sandbox docker or podman checks one."));
+        checkIsolation(backend, shares);
+        return;
       } catch (EnvironmentException e) {
         if (e.kind() == FailureKind.NOT_INSTALLED) {
-          return untested(
-              tried,
-              SANDBOX.unchecked(
-                  "there is no bubblewrap yet. The first run installs it.",
-                  "Run `sanity toolchain install shell`."));
+          String why = "there is no bubblewrap yet. The first run installs it.";
+          skip(failed, check, why, "Run `sanity toolchain install shell`.");
+          return;
         }
-        // Its last line is the next step.
+        // A backend's error message ends with a line that gives the fix.
         List<String> lines = e.getMessage().lines().toList();
-        tried.add(
+        failed.add(
             lines.size() == 1
-                ? id.fail(lines.getFirst(), "Install it, or choose another by --sandbox.")
-                : id.fail(String.join(" ", lines.subList(0, lines.size() - 1)), lines.getLast()));
+                ? new FailedBackend(
+                    check, lines.getFirst(), "Install it, or choose another with --sandbox.")
+                : new FailedBackend(
+                    check, String.join(" ", lines.subList(0, lines.size() - 1)), lines.getLast()));
       }
     }
-    tried.add(WALL.unchecked("no sandbox works.", "See the failures above."));
-    return tried;
+    failed.forEach(each -> each.check().fail(each.detail(), each.fix()));
+    isolation().unchecked("no sandbox works.", "See the failures above.");
   }
 
-  private static List<DoctorCheck> untested(List<DoctorCheck> tried, DoctorCheck why) {
-    List<DoctorCheck> checks = passedOver(tried);
-    checks.addAll(
-        List.of(why, WALL.unchecked("no sandbox was opened.", requireNonNull(why.fix()))));
-    return checks;
+  private void skip(List<FailedBackend> failed, Check check, String why, String fix) {
+    failed.forEach(each -> each.check().warn(each.detail(), each.fix()));
+    check.unchecked(why, fix);
+    isolation().unchecked("no sandbox was opened.", fix);
   }
 
-  /** A back end that does not work is no failure while there is another. */
-  private static List<DoctorCheck> passedOver(List<DoctorCheck> tried) {
-    return new ArrayList<>(
-        tried.stream()
-            .map(check ->
-                new DoctorCheck(
-                    check.id(),
-                    check.layer(),
-                    DoctorCheck.Status.WARN,
-                    true,
-                    check.detail(),
-                    check.fix()))
-            .toList());
+  private Check isolation() {
+    return results.check(ISOLATION_ID, FailureLayer.PERMISSION);
   }
 
-  private List<DoctorCheck> wall(SandboxBackend backend, SharedPaths shares) throws IOException {
-    Map<PreflightChecks.Guarantee, PreflightChecks.Fault> faults;
+  private void checkIsolation(SandboxBackend backend, SharedPaths shares) throws IOException {
+    Map<PreflightChecks.Guarantee, PreflightChecks.Fault> failures;
     try {
       Optional<ContainerBackend> containers = ContainerBackend.of(backend);
       Optional<ContainerImage> image =
           containers.isPresent() ? image(containers.get()) : Optional.empty();
       if (containers.isPresent() && image.isEmpty()) {
-        return List.of(
-            WALL.unchecked(
-                "the engine has no image to test it in.",
-                "Run `sanity toolchain image shell --sandbox "
-                    + containers.get().engine().name()
-                    + "`."));
+        String fix =
+            "Run `sanity toolchain image shell --sandbox "
+                + containers.get().engine().name()
+                + "`.";
+        isolation().unchecked("the engine has no image to test it in.", fix);
+        return;
       }
-      faults =
+      failures =
           new PreflightChecks(context, settings)
               .isolationFaults(
                   backend, shares.all(), host.scratch(), image.orElse(null), List.of());
     } catch (EnvironmentException e) {
-      return List.of(
-          WALL.fail(
-              e.getMessage(), "Choose another sandbox by --sandbox, if that cannot be mended."));
+      isolation().fail(e.getMessage(), "Fix that, or choose another sandbox with --sandbox.");
+      return;
     }
-    return Stream.of(PreflightChecks.Guarantee.values())
-        .map(guarantee -> {
-          DoctorCheck.Kind kind =
-              new DoctorCheck.Kind(
-                  WALL.id() + "." + Wording.nameOf(guarantee),
-                  guarantee == PreflightChecks.Guarantee.NETWORK
-                      ? FailureLayer.NETWORK
-                      : FailureLayer.PERMISSION);
-          PreflightChecks.Fault fault = faults.get(guarantee);
-          return fault != null
-              ? kind.fail(fault.detail(), fault.fix())
-              : kind.ok(
-                  switch (guarantee) {
-                    case KEYS -> "No key, configuration file or result is visible inside.";
-                    case NETWORK -> "There is no way out but the gateway.";
-                    case LOGS -> "Logs cannot be changed from inside.";
-                  });
-        })
-        .toList();
+    for (PreflightChecks.Guarantee guarantee : PreflightChecks.Guarantee.values()) {
+      boolean isNetwork = guarantee == PreflightChecks.Guarantee.NETWORK;
+      FailureLayer layer = isNetwork ? FailureLayer.NETWORK : FailureLayer.PERMISSION;
+      Check check = results.check(ISOLATION_ID + "." + Wording.nameOf(guarantee), layer);
+      var failure = failures.get(guarantee);
+      if (failure != null) {
+        check.fail(failure.detail(), failure.fix());
+      }
+      check.otherwiseOk(
+          switch (guarantee) {
+            case KEYS -> "No key, configuration file or result is visible inside.";
+            case NETWORK -> "Only the gateway can be reached from inside.";
+            case LOGS -> "Logs cannot be changed from inside.";
+          });
+    }
   }
 
-  /** One that the engine already has. */
+  /** Any toolchain image that the engine already has. */
   private Optional<ContainerImage> image(ContainerBackend containers) throws IOException {
     List<String> names = new ArrayList<>(settings.images().byToolchain().values());
     Toolchains toolchains = context.toolchains();

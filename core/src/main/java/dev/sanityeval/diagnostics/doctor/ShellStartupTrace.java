@@ -11,13 +11,15 @@ import java.util.regex.Pattern;
 /**
  * The commands that start-up files ran, from the shell's {@code -x}.
  *
- * @param places for each other line on stderr, that of the command before it
+ * @param places for each other line on stderr, the file and line of the command before it
  */
 record ShellStartupTrace(List<Line> lines, Map<String, String> places) {
+  static final ShellStartupTrace EMPTY = new ShellStartupTrace(List.of(), Map.of());
+
   private static final Pattern LINE = Pattern.compile("\\++<<([^<>]*/[^<>]*):(\\d+)>> (.*)");
 
   /**
-   * @param command with its variables expanded, so never fit for a message
+   * @param command with its variables expanded, so it may hold secrets and must not be shown
    */
   record Line(String file, String number, String command) {
     String place() {
@@ -25,7 +27,7 @@ record ShellStartupTrace(List<Line> lines, Map<String, String> places) {
     }
   }
 
-  /** The PS4 by which a shell of this name gives each command's file and line. */
+  /** The PS4 that makes this shell print each command's file and line. */
   static Optional<String> prompt(String shell) {
     return switch (shell) {
       case "bash" -> Optional.of("+<<${BASH_SOURCE-}:${LINENO}>> ");
@@ -54,13 +56,10 @@ record ShellStartupTrace(List<Line> lines, Map<String, String> places) {
     return lines.stream().map(Line::file).distinct().toList();
   }
 
-  /** The place of the first command that begins so. */
-  Optional<String> first(String regex) {
+  /** The first command whose start matches the regex. */
+  Optional<Line> first(String regex) {
     Pattern pattern = Pattern.compile(regex);
-    return lines.stream()
-        .filter(line -> pattern.matcher(line.command()).lookingAt())
-        .map(Line::place)
-        .findFirst();
+    return lines.stream().filter(line -> pattern.matcher(line.command()).lookingAt()).findFirst();
   }
 
   Optional<String> last() {

@@ -40,29 +40,29 @@ final class UserShell {
   /**
    * What the start-up files did.
    *
-   * @param noise what they printed
-   * @param environment what they left; empty if the shell never came to its command
-   * @param readInput whether they took a line from stdin
-   * @param trace empty for a shell that cannot name files and lines
+   * @param output what they printed
+   * @param environment the resulting variables; empty if the shell never reached its command
+   * @param readInput whether they read a line from stdin
+   * @param trace empty for a shell that cannot report files and lines
    */
-  record Start(
+  record Startup(
       Mode mode,
-      ProgramProbe.Answer noise,
+      ProgramProbe.Output output,
       Optional<ProcessEnvironment> environment,
       boolean readInput,
       List<Path> written,
-      Optional<ShellStartupTrace> trace) {}
+      ShellStartupTrace trace) {}
 
   private final ProcessEnvironment inherited;
   private final Optional<Path> program;
-  private final Optional<ReadOnlySandbox> view;
+  private final Optional<ReadOnlySandbox> sandbox;
   private final ProgramProbe probe;
-  private final Map<Mode, Start> starts = new EnumMap<>(Mode.class);
+  private final Map<Mode, Startup> startups = new EnumMap<>(Mode.class);
 
-  UserShell(ProcessEnvironment inherited, Optional<ReadOnlySandbox> view, ProgramProbe probe)
+  UserShell(ProcessEnvironment inherited, Optional<ReadOnlySandbox> sandbox, ProgramProbe probe)
       throws IOException {
     this.inherited = inherited;
-    this.view = view;
+    this.sandbox = sandbox;
     this.probe = probe;
     program =
         inherited
@@ -70,35 +70,33 @@ final class UserShell {
             .map(inherited::findProgram)
             .orElseGet(
                 () -> inherited.findProgram("bash").or(() -> inherited.findProgram("/bin/sh")));
-    if (view.isPresent() && program.isPresent()) {
+    if (sandbox.isPresent() && program.isPresent()) {
       for (Mode mode : Mode.values()) {
-        starts.put(mode, start(mode, view.get()));
+        startups.put(mode, start(mode, sandbox.get()));
       }
     }
   }
 
-  private Start start(Mode mode, ReadOnlySandbox in) throws IOException {
+  private Startup start(Mode mode, ReadOnlySandbox in) throws IOException {
     Map<String, String> script =
         script("! read -r _ || printf '" + UNREAD + "\\0'; command -p env -0");
-    ReadOnlySandbox.Result visit = in.run(command(mode, false), script, "\n", false);
-    ProgramProbe.Answer answer = visit.answer();
-    List<String> parts = List.of(answer.out().split(BEGIN, 2));
-    Optional<ShellStartupTrace> trace = Optional.empty();
+    ReadOnlySandbox.Result result = in.run(command(mode, false), script, "\n", false);
+    ProgramProbe.Output output = result.output();
+    List<String> parts = List.of(output.out().split(BEGIN, 2));
+    ShellStartupTrace trace = ShellStartupTrace.EMPTY;
     Optional<String> prompt = ShellStartupTrace.prompt(name());
     if (prompt.isPresent()) {
       // Root's bash takes no PS4 from the environment.
       Map<String, String> tracing = Map.of(SCRIPT, ":", "PS4", prompt.get());
       trace =
-          Optional.of(
-              ShellStartupTrace.parse(
-                  in.run(command(mode, true), tracing, "\n", true).answer().err()));
+          ShellStartupTrace.parse(in.run(command(mode, true), tracing, "\n", true).output().err());
     }
-    return new Start(
+    return new Startup(
         mode,
-        new ProgramProbe.Answer(answer.code(), parts.getFirst(), answer.err()),
+        new ProgramProbe.Output(output.code(), parts.getFirst(), output.err()),
         parts.size() == 2 ? Optional.of(variables(parts.getLast())) : Optional.empty(),
         parts.size() == 2 && !parts.getLast().startsWith(UNREAD),
-        visit.written(),
+        result.written(),
         trace);
   }
 
@@ -114,7 +112,7 @@ final class UserShell {
 
   private List<String> command(Mode mode, boolean traced) {
     List<String> command = new ArrayList<>(List.of(program.orElseThrow().toString()));
-    // A bash that is both reads ~/.bashrc only if a profile says so.
+    // An interactive login bash reads ~/.bashrc only if a profile says so.
     if (mode == Mode.LOGIN || (mode == Mode.INTERACTIVE && !name().equals("bash"))) {
       command.add("-l");
     }
@@ -124,7 +122,7 @@ final class UserShell {
     if (traced) {
       command.add("-x");
     }
-    // This line means the same to fish.
+    // This syntax also works in fish.
     command.addAll(List.of("-c", "exec /bin/sh -c \"$" + SCRIPT + "\""));
     return command;
   }
@@ -135,27 +133,22 @@ final class UserShell {
   }
 
   /**
-   * Runs a POSIX script as an agent would, with stderr joined to stdout. With no view, or with
-   * start-up files that never end, it runs without them.
+   * Runs a POSIX script as an agent would, with stderr joined to stdout. Skips the start-up files
+   * if there is no sandbox, or if they never finish.
    */
-  ProgramProbe.Answer run(String text) throws IOException {
+  ProgramProbe.Output run(String text) throws IOException {
     Map<String, String> script = script("exec 2>&1; " + text);
     List<String> bare = List.of("/bin/sh", "-c", requireNonNull(script.get(SCRIPT)));
-    ProgramProbe.Answer answer =
-        view.isEmpty()
+    List<String> command = environment(Mode.AGENT).isPresent() ? command(Mode.AGENT, false) : bare;
+    ProgramProbe.Output output =
+        sandbox.isEmpty()
             ? probe.run(bare, inherited, "")
-            : view.get()
-                .run(
-                    environment(Mode.AGENT).isPresent() ? command(Mode.AGENT, false) : bare,
-                    script,
-                    "",
-                    false)
-                .answer();
-    int begin = answer.out().indexOf(BEGIN);
+            : sandbox.get().run(command, script, "", false).output();
+    int begin = output.out().indexOf(BEGIN);
     return begin < 0
-        ? answer
-        : new ProgramProbe.Answer(
-            answer.code(), answer.out().substring(begin + BEGIN.length()), "");
+        ? output
+        : new ProgramProbe.Output(
+            output.code(), output.out().substring(begin + BEGIN.length()), "");
   }
 
   /** The variables of an agent's commands, as far as they are known. */
@@ -164,44 +157,44 @@ final class UserShell {
   }
 
   Optional<ProcessEnvironment> environment(Mode mode) {
-    return Optional.ofNullable(starts.get(mode)).flatMap(Start::environment);
+    return Optional.ofNullable(startups.get(mode)).flatMap(Startup::environment);
   }
 
-  /** The program of this name that the user gets in a terminal. */
-  Optional<Path> usersOwn(String name) {
+  /** The program that the user gets in a terminal, preferring one that differs from the agent's. */
+  Optional<Path> findInUserShell(String name) {
+    Optional<Path> agents = agent().findProgram(name).map(FileOps::real);
     return Stream.of(Mode.INTERACTIVE, Mode.LOGIN)
         .flatMap(mode -> environment(mode).flatMap(own -> own.findProgram(name)).stream())
-        .min(
-            Comparator.comparing(found ->
-                agent()
-                    .findProgram(name)
-                    .map(FileOps::real)
-                    .equals(Optional.of(FileOps.real(found)))));
+        .min(Comparator.comparing(found -> agents.equals(Optional.of(FileOps.real(found)))));
   }
 
-  /** Where a line must stand for the agent's shell to get it, as the end of a sentence. */
-  String placeForSettings() {
-    return switch (name()) {
-      case "zsh" -> "in ~/.zshenv";
-      default ->
-          inherited
-              .get("BASH_ENV")
-              .filter(_ -> name().equals("bash"))
-              .map(file -> "in " + file)
-              .orElse("in the shell that starts the agent");
-    };
+  /** How to put a program's folder first on the agent's PATH, as the end of a sentence. */
+  String pathFix(Path program) {
+    String folder = ShellQuoting.quote(String.valueOf(program.getParent()));
+    return "`export PATH=%s:\"$PATH\"` %s.".formatted(folder, settingsLocation());
   }
 
-  Collection<Start> starts() {
-    return starts.values();
+  /** Where a setting must go for the agent's shell to read it, such as "in ~/.zshenv". */
+  String settingsLocation() {
+    Optional<String> file = name().equals("bash") ? inherited.get("BASH_ENV") : Optional.empty();
+    return "in "
+        + (name().equals("zsh") ? "~/.zshenv" : file.orElse("the shell that starts the agent"));
+  }
+
+  boolean supportsTracing() {
+    return ShellStartupTrace.prompt(name()).isPresent();
+  }
+
+  Collection<Startup> startups() {
+    return startups.values();
   }
 
   Optional<Path> program() {
     return program;
   }
 
-  Optional<ReadOnlySandbox> view() {
-    return view;
+  Optional<ReadOnlySandbox> sandbox() {
+    return sandbox;
   }
 
   ProgramProbe probe() {

@@ -20,7 +20,7 @@ final class VersionRange {
 
   /**
    * Whether the version lies in the range; empty if either cannot be read. Tags such as -rc.1 are
-   * passed over.
+   * ignored.
    */
   static Optional<Boolean> admits(String range, String version) {
     Matcher numbers = NUMBERS.matcher(version);
@@ -71,7 +71,7 @@ final class VersionRange {
     };
   }
 
-  /** By their first numbers, as far as the given one has them. */
+  /** Compares at most {@code max} leading numbers, and no more than the given version has. */
   private static int compare(int[] have, int[] given, int max) {
     int length = Math.min(max, given.length);
     return Arrays.compare(have, 0, length, given, 0, length);

@@ -17,9 +17,7 @@ import java.util.Optional;
 import java.util.function.BiConsumer;
 import tools.jackson.databind.JsonNode;
 
-/**
- * The versions that a project's files ask for. Of each file, the one nearest to the folder counts.
- */
+/** The versions that a project requires. For each file name, the nearest such file is read. */
 final class VersionRequirements {
   private static final Map<String, String> NODE_LTS =
       Map.of(
@@ -62,32 +60,8 @@ final class VersionRequirements {
     versionFile(".python-version", LanguageTool.PYTHON);
     versionFile(".bun-version", LanguageTool.BUN);
     versionFile(".java-version", LanguageTool.JAVA);
-    read(
-        ".tool-versions",
-        (name, text) ->
-            eachLine(
-                name,
-                text,
-                (where, words) ->
-                    LanguageTool.named(words.getFirst())
-                        .ifPresent(
-                            runtime -> pin(runtime, where, words.subList(1, words.size())))));
-    read(
-        "go.mod",
-        (name, text) ->
-            eachLine(
-                name,
-                text,
-                (where, words) -> {
-                  if (words.size() == 2 && words.getFirst().equals("go")) {
-                    found.add(
-                        new Requirement(
-                            LanguageTool.GO,
-                            where,
-                            words.getLast() + " or later",
-                            ">=" + words.getLast().replaceFirst("(rc|beta)\\d+$", "")));
-                  }
-                }));
+    read(".tool-versions", (name, text) -> eachLine(name, text, this::toolVersionsLine));
+    read("go.mod", (name, text) -> eachLine(name, text, this::goModLine));
     read("package.json", this::packageJson);
   }
 
@@ -100,17 +74,26 @@ final class VersionRequirements {
     return problems.all();
   }
 
+  private void toolVersionsLine(String where, List<String> words) {
+    List<String> versions = words.subList(1, words.size());
+    LanguageTool.named(words.getFirst()).ifPresent(runtime -> pin(runtime, where, versions));
+  }
+
+  private void goModLine(String where, List<String> words) {
+    if (words.size() == 2 && words.getFirst().equals("go")) {
+      String range = ">=" + words.getLast().replaceFirst("(rc|beta)\\d+$", "");
+      found.add(new Requirement(LanguageTool.GO, where, words.getLast() + " or later", range));
+    }
+  }
+
   private void versionFile(String file, LanguageTool runtime) {
     read(
         file,
         (name, text) -> {
           List<String> versions = new ArrayList<>();
+          eachLine(name, text, (_, words) -> versions.addAll(words));
           // nvm reserves lines of the form key=value.
-          eachLine(
-              name,
-              text,
-              (_, words) ->
-                  words.stream().filter(word -> !word.contains("=")).forEach(versions::add));
+          versions.removeIf(word -> word.contains("="));
           pin(runtime, name, versions);
         });
   }

@@ -2,6 +2,7 @@ package dev.sanityeval.diagnostics.doctor;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import dev.sanityeval.diagnostics.doctor.CheckResults.Check;
 import dev.sanityeval.results.toolerrors.FailureLayer;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.errors.Wording;
@@ -20,21 +21,17 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Whether an agent could write to the project and to the package managers' caches. */
+/** Checks that an agent could write to the project and to the package managers' caches. */
 record WriteChecks(ProcessEnvironment agent, ProjectRepository repository) {
-  private static final DoctorCheck.Kind WORKSPACE =
-      new DoctorCheck.Kind("permission.workspace", FailureLayer.PERMISSION);
-  private static final DoctorCheck.Kind CACHES =
-      new DoctorCheck.Kind("permission.cache", FailureLayer.PERMISSION);
 
-  /** How far below a folder to look for what a `sudo` has left. */
+  /** How far below a folder to look for folders that `sudo` has left behind. */
   private static final int DEPTH = 2;
 
   /**
-   * @param variable what moves it
-   * @param program whose it is; nobody needs the cache of a program that is not there
+   * @param variable the variable that overrides its path
+   * @param program the cache is checked only if this program is installed
    */
-  private record Cache(String variable, String usual, String program, int depth) {}
+  private record Cache(String variable, String defaultPath, String program, int depth) {}
 
   private static final List<Cache> KNOWN =
       List.of(
@@ -52,65 +49,62 @@ record WriteChecks(ProcessEnvironment agent, ProjectRepository repository) {
           new Cache("GRADLE_USER_HOME", "~/.gradle", "java", 1),
           new Cache("", "~/.m2", "java", DEPTH));
 
-  List<DoctorCheck> all() throws IOException {
-    List<DoctorCheck> workspace = new ArrayList<>();
-    Set<Path> told = new HashSet<>();
-    for (Path folder :
-        Stream.concat(Stream.of(FileOps.real(agent.workingDir())), repository.gitFolder().stream())
-            .toList()) {
-      List<Path> blocked = blocked(folder, DEPTH).stream().filter(told::add).toList();
-      if (!blocked.isEmpty()) {
-        // A project may well keep a folder read-only.
-        boolean grave =
-            blocked.contains(folder)
-                || blocked.stream()
-                    .anyMatch(path ->
-                        path.toString()
-                            .matches(".*/(\\.git|node_modules|\\.venv|target|build)(/.*)?"));
-        workspace.add(
-            WORKSPACE.fault(grave, cannotWrite(blocked), mend(blocked.getFirst(), agent)));
-      }
-    }
-    if (repository.refusal().filter(why -> why.contains("dubious ownership")).isPresent()) {
-      String top =
-          repository.refusal().get().replaceFirst(".*?repository at '(.*?)'( \\|.*)?", "$1");
-      workspace.add(
-          WORKSPACE.fail(
-              "git refuses " + top + ", which belongs to another user.",
-              "If you trust it, run `git config --global --add safe.directory "
-                  + ShellQuoting.quote(top)
-                  + "`."));
-    }
-    List<DoctorCheck> caches = new ArrayList<>();
-    for (Cache cache : KNOWN) {
-      Path folder = place(cache);
-      List<Path> blocked =
-          agent.findProgram(cache.program()).isEmpty() ? List.of() : blocked(folder, cache.depth());
-      if (!blocked.isEmpty() && told.add(blocked.getFirst())) {
-        caches.add(
-            CACHES.fail(
-                "The cache " + folder + " is blocked. " + cannotWrite(blocked),
-                mend(blocked.getFirst(), agent)
-                    + (cache.variable().isEmpty()
-                        ? ""
-                        : " Or name another folder in " + cache.variable() + ".")));
-      }
-    }
-    return Stream.concat(
-            WORKSPACE.orOk(workspace, agent.workingDir() + " is writable.").stream(),
-            CACHES
-                .orOk(caches, "The temporary folder and the package managers' caches are writable.")
-                .stream())
-        .toList();
+  void run(CheckResults results) throws IOException {
+    Set<Path> reported = new HashSet<>();
+    checkWorkspace(results.check("permission.workspace", FailureLayer.PERMISSION), reported);
+    checkCaches(results.check("permission.cache", FailureLayer.PERMISSION), reported);
   }
 
-  private Path place(Cache cache) {
-    String usual = cache.usual();
+  private void checkWorkspace(Check check, Set<Path> reported) throws IOException {
+    List<Path> folders = new ArrayList<>(List.of(FileOps.real(agent.workingDir())));
+    repository.gitFolder().ifPresent(folders::add);
+    for (Path folder : folders) {
+      List<Path> blocked = blocked(folder, DEPTH).stream().filter(reported::add).toList();
+      if (!blocked.isEmpty()) {
+        // A project may keep other folders read-only on purpose.
+        String needed = ".*/(\\.git|node_modules|\\.venv|target|build)(/.*)?";
+        boolean fail =
+            blocked.stream()
+                .anyMatch(path -> path.equals(folder) || path.toString().matches(needed));
+        check.failOrWarn(fail, cannotWrite(blocked), permissionFix(blocked.getFirst(), agent));
+      }
+    }
+    String gitError = repository.error().orElse("");
+    if (gitError.contains("dubious ownership")) {
+      String top = gitError.replaceFirst(".*?repository at '(.*?)'( \\|.*)?", "$1");
+      check.fail(
+          "git refuses " + top + ", which belongs to another user.",
+          "If you trust it, run `git config --global --add safe.directory %s`."
+              .formatted(ShellQuoting.quote(top)));
+    }
+    check.otherwiseOk(agent.workingDir() + " is writable.");
+  }
+
+  private void checkCaches(Check check, Set<Path> reported) throws IOException {
+    for (Cache cache : KNOWN) {
+      Path folder = location(cache);
+      List<Path> blocked =
+          agent.findProgram(cache.program()).isEmpty() ? List.of() : blocked(folder, cache.depth());
+      if (!blocked.isEmpty() && reported.add(blocked.getFirst())) {
+        String move =
+            cache.variable().isEmpty()
+                ? ""
+                : " Or name another folder in " + cache.variable() + ".";
+        check.fail(
+            "The cache " + folder + " is not writable. " + cannotWrite(blocked),
+            permissionFix(blocked.getFirst(), agent) + move);
+      }
+    }
+    check.otherwiseOk("The temporary folder and the package managers' caches are writable.");
+  }
+
+  private Path location(Cache cache) {
+    String defaultPath = cache.defaultPath();
     for (Map.Entry<String, String> base :
         Map.of("~/.cache", "XDG_CACHE_HOME", "~/.local/share", "XDG_DATA_HOME", "~/go", "GOPATH")
             .entrySet()) {
-      usual =
-          usual.replace(
+      defaultPath =
+          defaultPath.replace(
               base.getKey(),
               agent.get(base.getValue()).map(list -> list.split(":", 2)[0]).orElse(base.getKey()));
     }
@@ -118,12 +112,10 @@ record WriteChecks(ProcessEnvironment agent, ProjectRepository repository) {
         agent
             .get(cache.variable())
             .or(() -> agent.get(cache.variable().toUpperCase(Locale.ROOT)))
-            .orElse(usual));
+            .orElse(defaultPath));
   }
 
-  /**
-   * The outermost folders that take no new file. For one that is not there yet, its parent counts.
-   */
+  /** The outermost folders that are not writable. For a missing folder, checks its parent. */
   static List<Path> blocked(Path folder, int depth) throws IOException {
     Path parent = folder.getParent();
     if (!Files.exists(folder) && parent != null) {
@@ -144,19 +136,21 @@ record WriteChecks(ProcessEnvironment agent, ProjectRepository repository) {
 
   static String cannotWrite(List<Path> blocked) throws IOException {
     Path first = blocked.getFirst();
-    PosixFileAttributes facts = Files.readAttributes(first, PosixFileAttributes.class);
+    PosixFileAttributes attributes = Files.readAttributes(first, PosixFileAttributes.class);
     return "Nothing can be written in %s (%s, owner %s)%s."
         .formatted(
             first,
-            facts.isDirectory() ? PosixFilePermissions.toString(facts.permissions()) : "a file",
-            facts.owner().getName(),
+            attributes.isDirectory()
+                ? PosixFilePermissions.toString(attributes.permissions())
+                : "a file",
+            attributes.owner().getName(),
             blocked.size() == 1
                 ? ""
                 : ", or in "
                     + Wording.list(blocked.stream().skip(1).map(Path::toString).toList(), 3));
   }
 
-  static String mend(Path blocked, ProcessEnvironment environment) throws IOException {
+  static String permissionFix(Path blocked, ProcessEnvironment environment) throws IOException {
     String quoted = ShellQuoting.quote(blocked.toString());
     if (!Files.isDirectory(blocked)) {
       return "Move that file out of the way.";

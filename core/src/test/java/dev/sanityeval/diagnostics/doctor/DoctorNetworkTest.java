@@ -34,8 +34,10 @@ class DoctorNetworkTest extends DoctorProjectTest {
           .satisfiesExactly(
               check ->
                   assertThat(check)
-                      .startsWith("fail: The proxy in HTTPS_PROXY, 127.0.0.1:1, is dead"),
-              check -> assertThat(check).startsWith("fail: The proxy in all_proxy is no address"),
+                      .startsWith("fail: The proxy in HTTPS_PROXY, 127.0.0.1:1, is unreachable"),
+              check ->
+                  assertThat(check)
+                      .startsWith("fail: The proxy in all_proxy is not a valid address"),
               check -> assertThat(check).startsWith("ok: The proxy in http_proxy"));
       assertThat(report().toString()).doesNotContain("hunter2");
       assertThat(only("network.no_proxy")).startsWith("warn: ");
@@ -105,7 +107,7 @@ class DoctorNetworkTest extends DoctorProjectTest {
 
       withHosts("--network", 1);
       assertThat(all("network.provider").get(2))
-          .matches("ok: .*Direct: connection failure.*By the proxy.*: reached.*");
+          .matches("ok: .*Direct: connection failure.*Through the proxy.*: reached.*");
       assertThat(all("network.provider").get(3))
           .startsWith("fail: ")
           .contains("matching wrong-name.test");
