@@ -13,7 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** A run's folder, held by this process. */
+/** A run's folder, locked by this process. */
 public final class RunFolder implements Closeable {
   private final Path path;
   private final RunConfig config;
@@ -43,7 +43,7 @@ public final class RunFolder implements Closeable {
         : Optional.empty();
   }
 
-  /** A folder under {@code parent} that no other run has, even one of the same second. */
+  /** Creates a folder that no other run has, even one that started in the same second. */
   public static Path claim(Path parent, String name) throws IOException {
     Files.createDirectories(parent);
     for (int n = 1; ; n++) {

@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * attestation.json.
  *
- * @param files the hash of every other file in the run's folder bar the signature, by relative path
+ * @param files the hash of every other file in the run's folder except the signature, by relative
+ *     path
  */
 public record Attestation(
     int formatVersion,
@@ -82,7 +83,7 @@ public record Attestation(
   }
 
   /**
-   * The hash of each file in a run's folder, bar the attestation and its signature.
+   * The hash of each file in a run's folder, except the attestation and its signature.
    *
    * @param known hashes by path, of files that are then not opened
    */

@@ -20,7 +20,7 @@ public record KeyFingerprint(String hex) {
     }
   }
 
-  /** Empty unless it is whole: a key can be searched for that matches a short one. */
+  /** Empty unless it has all 64 digits, because anyone can generate a key that matches a prefix. */
   public static Optional<KeyFingerprint> parse(String typed) {
     String hex = typed.strip().toLowerCase(Locale.ROOT).replaceFirst("^" + PREFIX, "");
     return Optional.of(new KeyFingerprint(hex)).filter(_ -> hex.matches("[0-9a-f]{64}"));

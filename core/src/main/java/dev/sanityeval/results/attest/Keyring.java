@@ -47,15 +47,18 @@ final class Keyring {
     // The value may be a mangled key, so only the name of a file that exists is ever shown.
     String name =
         SigningKeyPaths.VARIABLE + file.map(path -> ": " + environment.show(path)).orElse("");
-    String fault =
+    String problem =
         file.isPresent()
-            ? "is no unencrypted Ed25519 private key in PEM."
+            ? "is not an unencrypted Ed25519 private key in PEM."
             : "neither names a file nor holds an unencrypted Ed25519 private key in PEM.";
     return SigningKey.parse(file.map(path -> TextFiles.read(path, name)).orElse(value))
-        .orElseThrow(() -> new InputException(name + ": " + fault + " " + HOW_TO_MAKE));
+        .orElseThrow(() -> new InputException(name + ": " + problem + " " + HOW_TO_MAKE));
   }
 
-  /** Empty, after a warning, if none can be had: a finished run is worth more than a signature. */
+  /**
+   * Empty, after a warning, if no key can be read or made: a finished run is worth more than a
+   * signature.
+   */
   synchronized Optional<SigningKey> key() {
     if (given.isPresent()) {
       return given;
@@ -69,9 +72,10 @@ final class Keyring {
           Files.isRegularFile(file)
               ? SigningKey.parse(TextFiles.read(file, file.toString()))
               : Optional.empty();
-      return key.or(() -> unsigned(file + " is no Ed25519 private key", "Restore or delete it"));
+      return key.or(
+          () -> unsigned(file + " is not an Ed25519 private key", "Restore or delete it"));
     } catch (IOException e) {
-      return unsigned("no key can be kept (" + Wording.describe(e) + ")", "Make that writable");
+      return unsigned("no key can be saved (" + Wording.describe(e) + ")", "Make that writable");
     } catch (InputException e) {
       return unsigned("the key cannot be read (" + e.getMessage() + ")", "Restore or delete it");
     }
@@ -79,7 +83,7 @@ final class Keyring {
 
   private Optional<SigningKey> unsigned(String why, String fix) {
     notices.warn(
-        "the run is unsigned, for %s. %s, or set %s; then `sanity eval --resume` signs it."
+        "the run is unsigned, because %s. %s, or set %s; then `sanity eval --resume` signs it."
             .formatted(why, fix, SigningKeyPaths.VARIABLE));
     return Optional.empty();
   }

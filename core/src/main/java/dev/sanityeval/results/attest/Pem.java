@@ -13,7 +13,7 @@ enum Pem {
   }
 
   /**
-   * Also takes what stores of secrets make of it: one line, {@code \n} spelt out, or the body
+   * Also takes the forms that secret stores give it: one line, {@code \n} spelt out, or the body
    * alone.
    *
    * @throws IllegalArgumentException if it is none of these

@@ -4,6 +4,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.sanityeval.eval.store.PlanFile;
 import dev.sanityeval.eval.store.RunStore;
+import dev.sanityeval.results.attest.Verification.Kind;
 import dev.sanityeval.results.compare.Comparison;
 import dev.sanityeval.results.html.HtmlReport;
 import dev.sanityeval.results.report.MarkdownReport;
@@ -16,7 +17,6 @@ import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -36,12 +36,12 @@ record PlanAttestation(int formatVersion, Map<String, String> files) {
           HtmlReport.FILE,
           SignatureFiles.PUBLIC_KEY);
 
-  /** All that a plan has beside its runs. */
+  /** Every file in a plan's folder that is outside its runs. */
   static final List<String> FILES =
       Stream.concat(OWN_FILES.stream(), Stream.of(Attestation.FILE, SignatureFiles.SIGNATURE))
           .toList();
 
-  /** Of the folder as it is now. */
+  /** Hashes the files that are in the folder. */
   static PlanAttestation of(Path parent, Collection<String> runs) throws IOException {
     Map<String, String> files = new TreeMap<>();
     for (String name :
@@ -59,19 +59,16 @@ record PlanAttestation(int formatVersion, Map<String, String> files) {
 
   /**
    * @param runs the folders that plan.json lists
-   * @return who signed the plan; empty unless the signature holds
+   * @return who signed the plan; empty unless the signature is valid
    */
   static Optional<KeyFingerprint> check(
-      Path parent,
-      Collection<String> runs,
-      @Nullable KeyFingerprint pinned,
-      VerificationLog verificationLog)
+      Path parent, Collection<String> runs, @Nullable KeyFingerprint pinned, VerificationLog log)
       throws IOException {
     Optional<byte[]> bytes = RunStore.readBytes(parent.resolve(Attestation.FILE));
     if (bytes.isEmpty()) {
-      verificationLog.found(
+      log.found(
           Attestation.FILE,
-          Verification.Kind.MISSING,
+          Kind.MISSING,
           "the plan was cut off, or is still going; `sanity eval --resume` finishes it");
       return Optional.empty();
     }
@@ -79,22 +76,10 @@ record PlanAttestation(int formatVersion, Map<String, String> files) {
       Map<String, String> listed =
           RunStore.parse(Attestation.FILE, Attestation.FILE, bytes.get(), PlanAttestation.class)
               .files();
-      Map<String, String> actual = of(parent, runs).files();
-      Stream.concat(listed.keySet().stream(), actual.keySet().stream())
-          .filter(name -> !Objects.equals(listed.get(name), actual.get(name)))
-          .forEach(name ->
-              verificationLog.found(
-                  name,
-                  !listed.containsKey(name)
-                      ? Verification.Kind.ADDED
-                      : actual.containsKey(name)
-                          ? Verification.Kind.CHANGED
-                          : Verification.Kind.MISSING,
-                  "it is not as the plan's attestation has it"));
+      log.compareHashes("", listed, of(parent, runs).files(), "the plan's attestation");
     } catch (InputException e) {
-      verificationLog.found(
-          Attestation.FILE, Verification.Kind.UNREADABLE, e.problems().getFirst());
+      log.found(Attestation.FILE, Kind.UNREADABLE, e.problems().getFirst());
     }
-    return SignatureFiles.check(parent, bytes.get(), pinned, verificationLog);
+    return SignatureFiles.check(parent, bytes.get(), pinned, log);
   }
 }

@@ -30,7 +30,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** Checks the parent of a plan's runs: each run, and that plan.json tells the truth about them. */
+/** Checks the parent of a plan's runs: each run, and that plan.json describes them correctly. */
 final class PlanVerifier {
   private static final int MAX_NAMED = 5;
 
@@ -43,84 +43,85 @@ final class PlanVerifier {
   record Outcome(Map<String, RunVerifier.Outcome> runs, Optional<KeyFingerprint> signer) {}
 
   /**
-   * @param verificationLog on the parent itself
+   * @param log on the parent itself
    * @throws InputException if the plan or a run is of a later format
    */
-  static Outcome of(Path parent, @Nullable KeyFingerprint pinned, VerificationLog verificationLog)
+  static Outcome of(Path parent, @Nullable KeyFingerprint pinned, VerificationLog log)
       throws IOException {
     Map<String, RunVerifier.Outcome> runs = new LinkedHashMap<>();
-    Optional<List<PlanFile.Member>> members = read(parent, verificationLog);
+    Optional<List<PlanFile.Member>> members = read(parent, log);
     if (members.isEmpty()) {
       return new Outcome(runs, Optional.empty());
     }
     Set<String> listed = new HashSet<>();
-    Map<String, String> byJournal = new HashMap<>();
+    Map<String, String> byContent = new HashMap<>();
     for (PlanFile.Member member : members.get()) {
       String name = member.folder();
       Path folder = parent.resolve(name);
       if (!listed.add(name)) {
-        verificationLog.found(PlanFile.FILE, Kind.INCONSISTENT, "it lists " + name + " twice");
+        log.found(PlanFile.FILE, Kind.INCONSISTENT, "it lists " + name + " twice");
       } else if (Files.isSymbolicLink(folder)) {
-        verificationLog.found(name, Kind.UNREADABLE, "it is a link, and not a run's folder");
+        log.found(name, Kind.UNREADABLE, "it is a link, and not a run's folder");
       } else if (!RunVerifier.looksLikeRun(folder)) {
-        verificationLog.found(name, Kind.MISSING, PlanFile.FILE + " lists it, but it holds no run");
+        log.found(name, Kind.MISSING, PlanFile.FILE + " lists it, but it holds no run");
       } else {
         RunVerifier.Outcome outcome = RunVerifier.of(folder, pinned, new VerificationLog(name));
         runs.put(name, outcome);
-        outcome.record().ifPresent(run -> compare(member, run.config(), verificationLog));
-        outcome
-            .record()
-            .filter(run -> !run.entries().isEmpty())
-            // Two quick repeats can have the same journal, but not the same configuration too.
-            .map(run -> byJournal.putIfAbsent(run.journalHash() + Json.compact(run.config()), name))
-            .ifPresent(duplicate ->
-                verificationLog.found(name, Kind.INCONSISTENT, "it is a copy of " + duplicate));
+        RunRecord run = outcome.record().orElse(null);
+        if (run == null) {
+          continue;
+        }
+        compare(member, run.config(), log);
+        // Two quick repeats can have the same journal, but not the same configuration too.
+        String original =
+            byContent.putIfAbsent(run.journalHash() + Json.compact(run.config()), name);
+        if (original != null && !run.entries().isEmpty()) {
+          log.found(name, Kind.INCONSISTENT, "it is a copy of " + original);
+        }
       }
     }
-    findUnlisted(parent, listed, verificationLog);
-    if (verificationLog.findings().isEmpty()
+    findUnlisted(parent, listed, log);
+    if (log.findings().isEmpty()
         && runs.values().stream().allMatch(run -> run.verificationLog().findings().isEmpty())) {
       checkComparison(
-          parent,
-          runs.values().stream().map(run -> run.record().orElseThrow()).toList(),
-          verificationLog);
+          parent, runs.values().stream().map(run -> run.record().orElseThrow()).toList(), log);
     }
-    return new Outcome(runs, PlanAttestation.check(parent, runs.keySet(), pinned, verificationLog));
+    return new Outcome(runs, PlanAttestation.check(parent, runs.keySet(), pinned, log));
   }
 
-  /** Its figures only, since a later release may word the rest otherwise. */
-  private static void checkComparison(
-      Path parent, List<RunRecord> runs, VerificationLog verificationLog) throws IOException {
+  /** Compares only the figures, because another release may word the sentences differently. */
+  private static void checkComparison(Path parent, List<RunRecord> runs, VerificationLog log)
+      throws IOException {
     if (!Files.exists(parent.resolve(Comparison.FILE))) {
       return;
     }
     Problems problems = new Problems();
     Optional<List<AgentResults>> agents = problems.attempt(() -> AgentResultsLoader.of(runs));
     if (agents.isEmpty()) {
-      verificationLog.found(PlanFile.FILE, Kind.INCONSISTENT, problems.all().getFirst());
+      log.found(PlanFile.FILE, Kind.INCONSISTENT, problems.all().getFirst());
       return;
     }
     JsonNode expected = Json.tree(Comparison.of(agents.get()));
     Stream.of("verdict", "caveats", "warnings")
-        .forEach(words ->
-            expected.findParents(words).forEach(holder -> holder.asObject().remove(words)));
+        .forEach(field ->
+            expected.findParents(field).forEach(holder -> holder.asObject().remove(field)));
     List<String> fields =
         JsonDifferences.between(
             expected, RunStore.readJson(parent, Comparison.FILE).orElseGet(Json::object));
     if (!fields.isEmpty()) {
-      verificationLog.found(
+      log.found(
           Comparison.FILE,
           Kind.INCONSISTENT,
           "differs from the journals in " + Wording.list(fields, MAX_NAMED));
     }
   }
 
-  private static Optional<List<PlanFile.Member>> read(Path parent, VerificationLog verificationLog)
+  private static Optional<List<PlanFile.Member>> read(Path parent, VerificationLog log)
       throws IOException {
     Path file = parent.resolve(PlanFile.FILE);
-    Optional<String> objection = RunStore.whyUnreadable(file);
-    if (objection.isPresent()) {
-      verificationLog.found(PlanFile.FILE, Kind.UNREADABLE, objection.get());
+    Optional<String> reason = RunStore.whyUnreadable(file);
+    if (reason.isPresent()) {
+      log.found(PlanFile.FILE, Kind.UNREADABLE, reason.get());
       return Optional.empty();
     }
     try {
@@ -129,45 +130,38 @@ final class PlanVerifier {
       if (RunStore.readJson(parent, PlanFile.FILE).filter(Json::isOfLaterFormat).isPresent()) {
         throw e;
       }
-      verificationLog.found(PlanFile.FILE, Kind.UNREADABLE, e.problems().getFirst());
+      log.found(PlanFile.FILE, Kind.UNREADABLE, e.problems().getFirst());
       return Optional.empty();
     }
   }
 
-  private static void compare(
-      PlanFile.Member member, RunConfig config, VerificationLog verificationLog) {
-    List<String> differences =
-        Stream.of(
-                difference("agent", config.agent(), member.agent()),
-                difference("model", config.model(), member.model()),
-                difference("reasoning", config.reasoning(), member.reasoning()),
-                difference("repeat", config.repeat(), member.repeat()))
-            .flatMap(Optional::stream)
-            .toList();
+  private static void compare(PlanFile.Member member, RunConfig config, VerificationLog log) {
+    List<String> differences = new ArrayList<>();
+    compare("agent", config.agent(), member.agent(), differences);
+    compare("model", config.model(), member.model(), differences);
+    compare("reasoning", config.reasoning(), member.reasoning(), differences);
+    compare("repeat", config.repeat(), member.repeat(), differences);
     if (!differences.isEmpty()) {
-      verificationLog.found(member.folder(), Kind.INCONSISTENT, String.join("; ", differences));
+      log.found(member.folder(), Kind.INCONSISTENT, String.join("; ", differences));
     }
   }
 
-  private static Optional<String> difference(
-      String what, @Nullable Object run, @Nullable Object listed) {
-    return Objects.equals(run, listed)
-        ? Optional.empty()
-        : Optional.of(
-            "its %s is %s, and %s says %s"
-                .formatted(
-                    what,
-                    Objects.toString(run, "none"),
-                    PlanFile.FILE,
-                    Objects.toString(listed, "none")));
+  private static void compare(
+      String what, @Nullable Object run, @Nullable Object listed, List<String> differences) {
+    if (!Objects.equals(run, listed)) {
+      differences.add(
+          "its %s is %s, and plan.json says %s"
+              .formatted(what, Objects.toString(run, "none"), Objects.toString(listed, "none")));
+    }
   }
 
-  private static void findUnlisted(Path parent, Set<String> listed, VerificationLog verificationLog)
+  private static void findUnlisted(Path parent, Set<String> listed, VerificationLog log)
       throws IOException {
     if (Stream.of(Journal.FILE, RunConfig.FILE)
         .anyMatch(name -> Files.exists(parent.resolve(name)))) {
-      // Otherwise a plan.json would turn the check away from the run that it was put into.
-      verificationLog.found(
+      // Otherwise a plan.json that is added to a run's folder would keep that run from being
+      // checked.
+      log.found(
           PlanFile.FILE,
           Kind.ADDED,
           "the folder holds a run of its own, and a run has no plan in it");
@@ -179,15 +173,13 @@ final class PlanVerifier {
         continue;
       }
       if (RunVerifier.looksLikeRun(child)) {
-        verificationLog.found(
-            name, Kind.ADDED, "it holds a run that " + PlanFile.FILE + " does not list");
+        log.found(name, Kind.ADDED, "it holds a run that " + PlanFile.FILE + " does not list");
       } else if (!PlanAttestation.FILES.contains(name)) {
         uncovered.add(name);
       }
     }
     if (!uncovered.isEmpty()) {
-      verificationLog.note(
-          "No hash or signature covers " + Wording.list(uncovered, MAX_NAMED) + ".");
+      log.note("No hash or signature covers " + Wording.list(uncovered, MAX_NAMED) + ".");
     }
   }
 }

@@ -14,9 +14,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
-import tools.jackson.databind.JsonNode;
 
-/** Writes what is made from finished runs, without breaking the attestation of any. */
+/** Writes a report of finished runs to a place where it breaks no attestation. */
 public final class ReportWriter {
   private ReportWriter() {}
 
@@ -49,12 +48,11 @@ public final class ReportWriter {
    */
   public static Path writeReport(Path folder, String page, Notices notices) throws IOException {
 
-    Optional<JsonNode> attested =
-        RunStore.readJson(folder, Attestation.FILE).filter(json -> json.has("files"));
-    if (attested
-        .filter(
-            json -> !json.path("files").path(HtmlReport.FILE).asString("").equals(Blake3.of(page)))
-        .isPresent()) {
+    Optional<String> attestedHash =
+        RunStore.readJson(folder, Attestation.FILE)
+            .map(json -> json.get("files"))
+            .map(files -> files.path(HtmlReport.FILE).asString(""));
+    if (attestedHash.isPresent() && !attestedHash.get().equals(Blake3.of(page))) {
       Path beside =
           FileOps.real(folder).resolveSibling(FileOps.name(FileOps.real(folder)) + ".html");
       notices.info("The run's attestation does not cover this page, so it goes beside the folder.");

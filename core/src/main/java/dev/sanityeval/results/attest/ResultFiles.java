@@ -23,35 +23,26 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/**
- * Writes what follows from the journals: each run's files, its signature last, then their
- * comparison.
- */
+/** Writes the reports that a run or plan keeps in its own folder, then attests and signs them. */
 public final class ResultFiles {
   private ResultFiles() {}
 
   /**
    * Writes them, and signs with the user's key.
    *
-   * @param problems takes the fault of a key that the user gave, so that no run starts with it
+   * @param problems gets an error if the user's key is invalid, so that no run starts with it
    */
   public static EvalService.Publisher signed(CommandContext context, Problems problems) {
     Keyring keyring = Keyring.open(context.environment(), context.notices(), problems);
     return (folder, runs) -> {
       Optional<SigningKey> key = keyring.key();
       for (RunRecord run : runs) {
-        SignatureFiles.namedSigner(run.folder())
-            .filter(earlier -> key.map(SigningKey::fingerprint).filter(earlier::equals).isEmpty())
-            .ifPresent(earlier ->
-                context
-                    .notices()
-                    .warn(
-                        "the signature of "
-                            + earlier
-                            + " is removed from this run"
-                            + (key.isPresent()
-                                ? "; yours now vouches for its earlier trials too"
-                                : "")));
+        Optional<KeyFingerprint> earlier = SignatureFiles.namedSigner(run.folder());
+        if (earlier.isPresent() && !earlier.equals(key.map(SigningKey::fingerprint))) {
+          String removed = "the signature of " + earlier.get() + " is removed from this run";
+          String signed = key.isPresent() ? "; yours now vouches for its earlier trials too" : "";
+          context.notices().warn(removed + signed);
+        }
         write(run, key);
       }
       if (runs.size() > 1) {

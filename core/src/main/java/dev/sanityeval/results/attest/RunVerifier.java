@@ -33,7 +33,7 @@ final class RunVerifier {
   private static final int MAX_NAMED = 5;
 
   /**
-   * @param record empty if the run's own account of itself cannot be relied on
+   * @param record empty if run-config.json or the journal cannot be read, or its plan is invalid
    */
   record Outcome(
       VerificationLog verificationLog,
@@ -42,12 +42,12 @@ final class RunVerifier {
       Optional<RunRecord> record) {}
 
   private final Path folder;
-  private final VerificationLog verificationLog;
+  private final VerificationLog log;
   private final SortedMap<String, String> actual;
 
-  private RunVerifier(Path folder, VerificationLog verificationLog) throws IOException {
+  private RunVerifier(Path folder, VerificationLog log) throws IOException {
     this.folder = folder;
-    this.verificationLog = verificationLog;
+    this.log = log;
     actual = Attestation.hashFiles(folder, Map.of());
   }
 
@@ -60,28 +60,25 @@ final class RunVerifier {
   /**
    * @throws InputException if the run is of a later format
    */
-  static Outcome of(Path folder, @Nullable KeyFingerprint pinned, VerificationLog verificationLog)
+  static Outcome of(Path folder, @Nullable KeyFingerprint pinned, VerificationLog log)
       throws IOException {
-    return new RunVerifier(folder, verificationLog).run(pinned);
+    return new RunVerifier(folder, log).run(pinned);
   }
 
   private Outcome run(@Nullable KeyFingerprint pinned) throws IOException {
-    // Read once, so that the bytes whose signature is checked are the ones that are believed.
-    Optional<byte[]> bytes =
-        isReadable(Attestation.FILE)
-            ? RunStore.readBytes(folder.resolve(Attestation.FILE))
-            : Optional.empty();
+    // Read once, so that the bytes whose signature is checked are the ones that are parsed.
+    Optional<byte[]> bytes = read(Attestation.FILE);
     Optional<Attestation> attestation =
         bytes.flatMap(json -> parse(Attestation.FILE, json, Attestation.class));
     Optional<KeyFingerprint> signer =
         bytes.isPresent()
-            ? SignatureFiles.check(folder, bytes.get(), pinned, verificationLog)
+            ? SignatureFiles.check(folder, bytes.get(), pinned, log)
             : Optional.empty();
-    attestation.ifPresent(stored -> compareFiles(stored.files(), "", "the attestation"));
-    attestation.ifPresent(this::findAdded);
+    attestation.ifPresent(
+        stored -> log.compareHashes("", stored.files(), actual, "the attestation"));
     actual.forEach((name, hash) -> {
       if (hash.equals(Attestation.IRREGULAR)) {
-        verificationLog.found(name, Kind.UNREADABLE, "it is not a regular file");
+        log.found(name, Kind.UNREADABLE, "it is not a regular file");
       }
     });
     Optional<RunRecord> record = readRecord();
@@ -89,13 +86,17 @@ final class RunVerifier {
       checkTrials(record.get());
       checkTotals(record.get(), attestation);
     }
-    return new Outcome(verificationLog, actual.size(), signer, record);
+    return new Outcome(log, actual.size(), signer, record);
+  }
+
+  private Optional<byte[]> read(String name) throws IOException {
+    return isReadable(name) ? RunStore.readBytes(folder.resolve(name)) : Optional.empty();
   }
 
   private boolean isReadable(String name) {
     Path file = folder.resolve(name);
     if (!Files.exists(file, NOFOLLOW_LINKS)) {
-      verificationLog.found(
+      log.found(
           name,
           Kind.MISSING,
           name.equals(Attestation.FILE)
@@ -103,26 +104,26 @@ final class RunVerifier {
               : "every run has one; restore it from a copy");
       return false;
     }
-    Optional<String> objection = RunStore.whyUnreadable(file);
-    objection.ifPresent(why -> verificationLog.found(name, Kind.UNREADABLE, why));
-    return objection.isEmpty();
+    Optional<String> reason = RunStore.whyUnreadable(file);
+    reason.ifPresent(why -> log.found(name, Kind.UNREADABLE, why));
+    return reason.isEmpty();
   }
 
   private <T> Optional<T> parse(String name, byte[] json, Class<T> type) {
 
     try {
-      return Optional.of(RunStore.parse(name, verificationLog.name(name), json, type));
+      return Optional.of(RunStore.parse(name, log.name(name), json, type));
     } catch (InputException e) {
       String text = new String(json, UTF_8).stripTrailing();
       Optional<JsonNode> stored = Json.parseObject(text);
       // A file that fails its hash was edited, whatever format it claims.
-      if (!verificationLog.faults(name) && stored.filter(Json::isOfLaterFormat).isPresent()) {
+      if (!log.hasFinding(name) && stored.filter(Json::isOfLaterFormat).isPresent()) {
         throw e;
       }
       if (stored.isEmpty() && (text.isEmpty() || text.startsWith("{")) && !text.endsWith("\n}")) {
-        verificationLog.explain(name, Kind.UNREADABLE, "it is cut off; copy it again");
+        log.explain(name, Kind.UNREADABLE, "it is cut off; copy it again");
       } else {
-        verificationLog.found(name, Kind.UNREADABLE, e.problems().getFirst());
+        log.found(name, Kind.UNREADABLE, e.problems().getFirst());
       }
       return Optional.empty();
     }
@@ -130,15 +131,12 @@ final class RunVerifier {
 
   private Optional<RunRecord> readRecord() throws IOException {
     Optional<RunConfig> config =
-        isReadable(RunConfig.FILE)
-            ? RunStore.readBytes(folder.resolve(RunConfig.FILE))
-                .flatMap(json -> parse(RunConfig.FILE, json, RunConfig.class))
-            : Optional.empty();
+        read(RunConfig.FILE).flatMap(json -> parse(RunConfig.FILE, json, RunConfig.class));
     if (!isReadable(Journal.FILE) || config.filter(this::hasValidPlan).isEmpty()) {
       return Optional.empty();
     }
     if (RunStore.isJournalCutOff(folder)) {
-      verificationLog.explain(
+      log.explain(
           Journal.FILE,
           Kind.UNREADABLE,
           "it is cut off inside a line; copy it again, or finish the run with `sanity eval --resume`");
@@ -146,42 +144,24 @@ final class RunVerifier {
     try {
       return Optional.of(RunStore.read(folder));
     } catch (InputException e) {
-      verificationLog.found(Journal.FILE, Kind.UNREADABLE, e.problems().getFirst());
+      log.found(Journal.FILE, Kind.UNREADABLE, e.problems().getFirst());
       return Optional.empty();
     }
   }
 
   private boolean hasValidPlan(RunConfig config) {
     Optional<String> error = RunConsistency.planError(config);
-    error.ifPresent(detail -> verificationLog.explain(RunConfig.FILE, Kind.INCONSISTENT, detail));
+    error.ifPresent(detail -> log.explain(RunConfig.FILE, Kind.INCONSISTENT, detail));
     return error.isEmpty();
   }
 
-  private void compareFiles(Map<String, String> expected, String prefix, String source) {
-    expected.forEach((name, hash) -> {
-      String now = actual.get(prefix + name);
-      if (now == null) {
-        verificationLog.found(prefix + name, Kind.MISSING, source + " lists it");
-      } else if (!now.equals(hash)) {
-        verificationLog.found(prefix + name, Kind.CHANGED, "its hash is not the one in " + source);
-      }
-    });
-  }
-
-  private void findAdded(Attestation attestation) {
-    actual.keySet().stream()
-        .filter(name -> !attestation.files().containsKey(name))
-        .forEach(
-            name -> verificationLog.found(name, Kind.ADDED, "the attestation does not list it"));
-  }
-
-  /** The journal has its own hashes, so a later attestation cannot bless an earlier edit. */
+  /** The journal has its own hashes, so a later attestation cannot hide an earlier edit. */
   private void checkTrials(RunRecord run) {
     for (StoredTrial trial : run.trials()) {
       RunConfig.PlannedTask task = trial.task();
       JournalEntry entry = trial.last();
       if (entry != null && entry.result().skipped() != trial.skipped()) {
-        verificationLog.found(
+        log.found(
             Journal.FILE,
             Kind.INCONSISTENT,
             task.id() + " is skipped in only one of the plan and the journal");
@@ -189,15 +169,12 @@ final class RunVerifier {
       // An unscored trial's files move aside when it is tried again.
       if (entry != null && entry.result().scored()) {
         String prefix = task.folder() + "/";
-        compareFiles(entry.files(), prefix, "the journal");
         // '0' is the character after '/'.
-        actual.subMap(prefix, task.folder() + "0").keySet().stream()
-            .filter(name -> !entry.files().containsKey(name.substring(prefix.length())))
-            .forEach(
-                name -> verificationLog.found(name, Kind.ADDED, "the journal does not list it"));
+        log.compareHashes(
+            prefix, entry.files(), actual.subMap(prefix, task.folder() + "0"), "the journal");
         if (entry.files().containsKey(ViolationEvidence.FILE)
             && entry.result().status() != TrialResult.Status.INTEGRITY_VIOLATION) {
-          verificationLog.found(
+          log.found(
               prefix + ViolationEvidence.FILE,
               Kind.INCONSISTENT,
               "the journal has no violation for " + task.id());
@@ -205,7 +182,7 @@ final class RunVerifier {
       }
     }
     RunConsistency.journalError(run)
-        .ifPresent(error -> verificationLog.found(Journal.FILE, Kind.INCONSISTENT, error.detail()));
+        .ifPresent(error -> log.found(Journal.FILE, Kind.INCONSISTENT, error.detail()));
   }
 
   private void checkTotals(RunRecord run, Optional<Attestation> attestation) throws IOException {
@@ -214,23 +191,21 @@ final class RunVerifier {
     if (Submission.isDue(run, summary)) {
       compareJson(Submission.FILE, Submission.of(run, summary));
     } else if (actual.containsKey(Submission.FILE)) {
-      verificationLog.found(
+      log.found(
           Submission.FILE,
           Kind.INCONSISTENT,
           summary.complete() ? "a shard has no submission" : "an incomplete run has no submission");
     }
-    Optional.ofNullable(run.config().shard())
-        .ifPresent(
-            shard -> verificationLog.note("The run is only shard " + shard + " of its plan."));
+    if (run.config().shard() != null) {
+      log.note("The run is only shard " + run.config().shard() + " of its plan.");
+    }
     if (!summary.complete()) {
-      verificationLog.note(
-          "The run is incomplete: "
-              + Wording.count(summary.unscored(), "trial")
-              + " without a score.");
+      String unscored = Wording.count(summary.unscored(), "trial");
+      log.note("The run is incomplete: " + unscored + " without a score.");
     }
     if (attestation.isPresent()
-        && !verificationLog.faults(Journal.FILE)
-        && !verificationLog.faults(RunConfig.FILE)) {
+        && !log.hasFinding(Journal.FILE)
+        && !log.hasFinding(RunConfig.FILE)) {
       compareJson(Attestation.FILE, Attestation.of(run, summary, attestation.get().files()));
     }
   }
@@ -238,7 +213,7 @@ final class RunVerifier {
   private void compareJson(String name, Object recomputed) throws IOException {
     Optional<JsonNode> stored = RunStore.readJson(folder, name);
     if (stored.isEmpty()) {
-      verificationLog.found(
+      log.found(
           name,
           actual.containsKey(name) ? Kind.UNREADABLE : Kind.MISSING,
           "it should be a JSON object");
@@ -246,7 +221,7 @@ final class RunVerifier {
     }
     List<String> fields = JsonDifferences.between(recomputed, stored.get());
     if (!fields.isEmpty()) {
-      verificationLog.explain(
+      log.explain(
           name,
           Kind.INCONSISTENT,
           "differs from the journal in " + Wording.list(fields, MAX_NAMED));

@@ -33,7 +33,9 @@ final class SignatureFiles {
 
   private SignatureFiles() {}
 
-  /** Before the attestation is made: drops an earlier signature, and names the coming signer. */
+  /**
+   * Call before attesting. Deletes an earlier signature, and writes the new signer's public key.
+   */
   static void prepare(Path folder, Optional<SigningKey> key) throws IOException {
     for (String name : List.of(SIGNATURE, PUBLIC_KEY)) {
       Files.deleteIfExists(folder.resolve(name));
@@ -50,44 +52,40 @@ final class SignatureFiles {
         Base64.getEncoder().encodeToString(key.sign(attestation)) + "\n");
   }
 
-  /** Whose key is in the folder, whether or not the signature holds. */
+  /** Whose key is in the folder, whether or not the signature is valid. */
   static Optional<KeyFingerprint> namedSigner(Path folder) throws IOException {
     return publicKey(folder).map(KeyFingerprint::of);
   }
 
   /**
-   * @param pinned the only signer to accept, if the reader named one
-   * @return who signed these bytes; empty unless the signature holds
+   * @param pinned the only signer to accept, if the user named one
+   * @return who signed these bytes; empty unless the signature is valid
    */
   static Optional<KeyFingerprint> check(
-      Path folder,
-      byte[] attestation,
-      @Nullable KeyFingerprint pinned,
-      VerificationLog verificationLog)
+      Path folder, byte[] attestation, @Nullable KeyFingerprint pinned, VerificationLog log)
       throws IOException {
     boolean hasSignature = Files.exists(folder.resolve(SIGNATURE), NOFOLLOW_LINKS);
     Optional<PublicKey> key = publicKey(folder);
     if (!hasSignature && !Files.exists(folder.resolve(PUBLIC_KEY), NOFOLLOW_LINKS)) {
       if (pinned == null) {
-        verificationLog.note("The run is not signed, so nothing shows who made it.");
+        log.note("The run is not signed, so nothing shows who made it.");
       } else {
-        verificationLog.found(
+        log.found(
             SIGNATURE, Kind.UNSIGNED, "the run is not signed, and --signer asks for " + pinned);
       }
     } else if (!hasSignature) {
-      verificationLog.found(SIGNATURE, Kind.MISSING, PUBLIC_KEY + " says that the run was signed");
+      log.found(SIGNATURE, Kind.MISSING, PUBLIC_KEY + " says that the run was signed");
     } else if (key.isEmpty()) {
-      verificationLog.found(
-          SIGNATURE, Kind.BAD_SIGNATURE, "there is no Ed25519 public key in " + PUBLIC_KEY);
-    } else if (!holds(text(folder, SIGNATURE), attestation, key.get())) {
-      verificationLog.found(
+      log.found(SIGNATURE, Kind.BAD_SIGNATURE, "there is no Ed25519 public key in " + PUBLIC_KEY);
+    } else if (!isValid(text(folder, SIGNATURE), attestation, key.get())) {
+      log.found(
           SIGNATURE,
           Kind.BAD_SIGNATURE,
           "the key in " + PUBLIC_KEY + " did not sign this " + Attestation.FILE);
     } else {
       KeyFingerprint signer = KeyFingerprint.of(key.get());
       if (pinned != null && !pinned.equals(signer)) {
-        verificationLog.found(
+        log.found(
             SIGNATURE,
             Kind.OTHER_SIGNER,
             "signed by " + signer + ", and --signer asks for " + pinned);
@@ -97,7 +95,7 @@ final class SignatureFiles {
     return Optional.empty();
   }
 
-  private static boolean holds(String base64, byte[] message, PublicKey key) {
+  private static boolean isValid(String base64, byte[] message, PublicKey key) {
     try {
       Signature signature = Signature.getInstance(SigningKey.ALGORITHM);
       signature.initVerify(key);

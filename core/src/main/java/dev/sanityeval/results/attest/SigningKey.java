@@ -36,19 +36,19 @@ final class SigningKey {
     try {
       PKCS8EncodedKeySpec spec = new PKCS8EncodedKeySpec(Pem.PRIVATE.decode(text));
       EdECPrivateKey key = (EdECPrivateKey) KeyFactory.getInstance(ALGORITHM).generatePrivate(spec);
-      return key.getBytes().map(seed -> new SigningKey(new Replay(seed)));
+      return key.getBytes().map(seed -> new SigningKey(new FixedSeed(seed)));
     } catch (GeneralSecurityException | IllegalArgumentException _) {
       return Optional.empty();
     }
   }
 
   /** The JDK derives a public key only while it generates a pair, so it is given the old seed. */
-  private static final class Replay extends SecureRandom {
+  private static final class FixedSeed extends SecureRandom {
     private static final long serialVersionUID = 1;
 
     private final byte[] seed;
 
-    Replay(byte[] seed) {
+    FixedSeed(byte[] seed) {
       this.seed = seed;
     }
 

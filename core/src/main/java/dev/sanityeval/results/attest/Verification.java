@@ -44,7 +44,7 @@ public record Verification(
 
   /**
    * @param folder its name in the plan's folder, or {@code .} for a run by itself
-   * @param signer null unless the signature holds
+   * @param signer null unless the signature is valid
    */
   public record Run(String folder, @Nullable String signer) {}
 

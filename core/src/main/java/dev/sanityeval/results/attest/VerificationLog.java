@@ -8,38 +8,59 @@ import java.util.TreeMap;
 
 /** The findings and notes on one folder. A file keeps its first finding. Any thread may add. */
 public final class VerificationLog {
-  private final String prefix;
+  private final String run;
   private final Map<String, Verification.Finding> findings = new TreeMap<>();
   private final List<String> notes = new ArrayList<>();
 
   /**
-   * @param run the folder's name in a plan; empty for the folder that the reader named
+   * @param run the folder's name in a plan; empty for the folder that the user named
    */
   public VerificationLog(String run) {
-    prefix = run;
+    this.run = run;
   }
 
   public synchronized void found(String file, Kind kind, String detail) {
     findings.putIfAbsent(file, new Verification.Finding(name(file), kind, detail));
   }
 
-  /** As {@link #found}, but says more than an earlier finding did, whose kind stays. */
+  /** As {@link #found}, but replaces the detail of an earlier finding, and keeps its kind. */
   synchronized void explain(String file, Kind kind, String detail) {
     Verification.Finding earlier = findings.remove(file);
     found(file, earlier == null ? kind : earlier.kind(), detail);
   }
 
-  synchronized boolean faults(String file) {
+  /**
+   * Reports each file that is missing, changed or added.
+   *
+   * @param listed hashes by path below the prefix
+   * @param actual hashes by whole path, of all the files below the prefix
+   * @param source what lists them, such as {@code the journal}
+   */
+  void compareHashes(
+      String prefix, Map<String, String> listed, Map<String, String> actual, String source) {
+    listed.forEach((name, hash) -> {
+      if (!actual.containsKey(prefix + name)) {
+        found(prefix + name, Kind.MISSING, source + " lists it");
+      } else if (!hash.equals(actual.get(prefix + name))) {
+        found(prefix + name, Kind.CHANGED, "its hash is not the one in " + source);
+      }
+    });
+    actual.keySet().stream()
+        .filter(file -> !listed.containsKey(file.substring(prefix.length())))
+        .forEach(file -> found(file, Kind.ADDED, source + " does not list it"));
+  }
+
+  synchronized boolean hasFinding(String file) {
     return findings.containsKey(file);
   }
 
   public synchronized void note(String text) {
-    notes.add(prefix.isEmpty() ? text : prefix + ": " + text);
+    notes.add(run.isEmpty() ? text : run + ": " + text);
   }
 
-  /** A file as the reader would name it. */
+  /** A file's path below the folder that the user named. */
   String name(String file) {
-    return prefix.isEmpty() ? file : prefix + "/" + file;
+    return run.isEmpty() ? file : run + "/" + file;
   }
 
   public synchronized List<Verification.Finding> findings() {

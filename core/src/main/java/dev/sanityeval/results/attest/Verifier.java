@@ -1,8 +1,8 @@
 package dev.sanityeval.results.attest;
 
+import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.eval.store.PlanFile;
-import dev.sanityeval.eval.store.RunRecord;
 import dev.sanityeval.eval.store.RunStore;
 import dev.sanityeval.grading.cases.CaseCatalog;
 import dev.sanityeval.support.errors.InputException;
@@ -25,7 +25,7 @@ public final class Verifier {
   /**
    * @param signer the only one to accept; null accepts any, and none
    * @param noSandbox for the regrade
-   * @param cases the files and folders of the reader's own cases
+   * @param cases the files and folders of the user's own cases
    */
   public record Options(
       @Nullable KeyFingerprint signer, boolean regrade, boolean noSandbox, List<Path> cases) {}
@@ -39,11 +39,11 @@ public final class Verifier {
       throws IOException {
     Path folder = FileOps.real(named);
 
-    VerificationLog onParent = new VerificationLog("");
+    VerificationLog planLog = new VerificationLog("");
     Map<String, RunVerifier.Outcome> runs;
     Set<Optional<KeyFingerprint>> keys = new HashSet<>();
     if (RunStore.isPlan(folder)) {
-      PlanVerifier.Outcome plan = PlanVerifier.of(folder, options.signer(), onParent);
+      PlanVerifier.Outcome plan = PlanVerifier.of(folder, options.signer(), planLog);
       runs = plan.runs();
       keys.add(plan.signer());
     } else if (RunVerifier.looksLikeRun(folder)) {
@@ -57,39 +57,38 @@ public final class Verifier {
             context.catalog().tasks(),
             CaseCatalog.load(options.cases(), context.environment()::show).all());
     for (RunVerifier.Outcome run : runs.values()) {
-      run.record()
-          .map(RunRecord::config)
-          .ifPresent(config -> {
-            tasks.checkFacts(config, run.verificationLog());
-            if (!options.regrade()) {
-              tasks.noteMissing(config, run.verificationLog());
-            }
-          });
+      if (run.record().isPresent()) {
+        RunConfig config = run.record().get().config();
+        tasks.checkFacts(config, run.verificationLog());
+        if (!options.regrade()) {
+          tasks.noteMissing(config, run.verificationLog());
+        }
+      }
     }
     Verification.Regrade regrade =
         options.regrade()
             ? new Regrader(context, folder, tasks, options.noSandbox()).regrade(runs.values())
             : null;
-    tasks.problems().forEach(onParent::note);
+    tasks.problems().forEach(planLog::note);
     runs.values().forEach(run -> keys.add(run.signer()));
-    return conclude(onParent, runs, keys.size() == 1 && !runs.isEmpty(), regrade);
+    return combine(planLog, runs, keys.size() == 1 && !runs.isEmpty(), regrade);
   }
 
-  /** What is wrong with a run or a plan by its own account, with no look at the tasks. */
+  /** Checks a run or a plan by its own files, without the tasks. */
   public static List<Verification.Finding> findings(Path folder, @Nullable KeyFingerprint signer)
       throws IOException {
-    VerificationLog onParent = new VerificationLog("");
+    VerificationLog planLog = new VerificationLog("");
     Map<String, RunVerifier.Outcome> runs =
         RunStore.isPlan(folder)
-            ? PlanVerifier.of(FileOps.real(folder), signer, onParent).runs()
+            ? PlanVerifier.of(FileOps.real(folder), signer, planLog).runs()
             : Map.of(".", RunVerifier.of(FileOps.real(folder), signer, new VerificationLog("")));
-    return conclude(onParent, runs, false, null).findings();
+    return combine(planLog, runs, false, null).findings();
   }
 
   private static InputException noRun(Path folder, String shown) throws IOException {
     if (!Files.isDirectory(folder)) {
       return new InputException(
-          shown + ": holds no run, for it is not a folder. Name one that `sanity eval` made.");
+          shown + ": holds no run, because it is not a folder. Name one that `sanity eval` made.");
     }
     List<String> inside = new ArrayList<>();
     for (Path child : FileOps.children(folder)) {
@@ -108,13 +107,13 @@ public final class Verifier {
                 .formatted(shown, PlanFile.FILE, Wording.oneLine(Wording.list(inside, 3))));
   }
 
-  private static Verification conclude(
-      VerificationLog onParent,
+  private static Verification combine(
+      VerificationLog planLog,
       Map<String, RunVerifier.Outcome> runs,
       boolean oneSigner,
       Verification.@Nullable Regrade regrade) {
-    List<Verification.Finding> findings = new ArrayList<>(onParent.findings());
-    List<String> notes = new ArrayList<>(onParent.notes());
+    List<Verification.Finding> findings = new ArrayList<>(planLog.findings());
+    List<String> notes = new ArrayList<>(planLog.notes());
     List<Verification.Run> signers = new ArrayList<>();
     runs.forEach((name, run) -> {
       findings.addAll(run.verificationLog().findings());

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param source {@code sanity} or {@code sanityharness}
  * @param outcomes each planned trial
- * @param terms the conditions of its runs, by a name fit for a message
+ * @param setup the settings of its runs that affect a comparison, by the name that messages use
  */
 public record AgentResults(
     String label,
@@ -32,7 +32,7 @@ public record AgentResults(
     int repeats,
     List<Outcome> outcomes,
     Usage usage,
-    Map<String, String> terms,
+    Map<String, String> setup,
     List<String> caveats) {
   /**
    * One trial.
@@ -85,14 +85,14 @@ public record AgentResults(
 
   AgentResults labelled(String other) {
     return new AgentResults(
-        other, agent, model, reasoning, source, folder, repeats, outcomes, usage, terms, caveats);
+        other, agent, model, reasoning, source, folder, repeats, outcomes, usage, setup, caveats);
   }
 
   /** Each task that has a score, in the order of the plan. */
-  Map<String, TaskTally> tallies(Predicate<Outcome> taken) {
+  Map<String, TaskTally> tallies(Predicate<Outcome> included) {
     Map<String, TaskTally> tallies = new LinkedHashMap<>();
     outcomes.stream()
-        .filter(taken.and(Outcome::scored))
+        .filter(included.and(Outcome::scored))
         .forEach(outcome ->
             tallies.merge(
                 outcome.task(),

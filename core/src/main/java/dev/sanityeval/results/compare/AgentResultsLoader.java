@@ -6,6 +6,7 @@ import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.domain.usage.Usage;
 import dev.sanityeval.eval.store.RunRecord;
 import dev.sanityeval.eval.store.StoredTrial;
+import dev.sanityeval.results.compare.AgentResults.Outcome;
 import dev.sanityeval.results.report.RunSummary;
 import dev.sanityeval.results.report.SummaryText;
 import dev.sanityeval.support.config.AgentSettings;
@@ -72,7 +73,7 @@ public final class AgentResultsLoader {
   private static AgentResults ofOneAgent(List<RunRecord> repeats) {
     RunConfig config = repeats.getFirst().config();
     List<RunSummary> summaries = repeats.stream().map(RunSummary::of).toList();
-    List<AgentResults.Outcome> outcomes =
+    List<Outcome> outcomes =
         repeats.stream()
             .flatMap(
                 run -> run.trials().stream().map(trial -> outcome(trial, run.config().repeat())))
@@ -88,14 +89,14 @@ public final class AgentResultsLoader {
         repeats.size(),
         outcomes,
         summaries.stream().map(RunSummary::usage).reduce(Usage.NONE, Usage::plus),
-        terms(config, summaries),
+        setup(config, summaries),
         SummaryText.caveats(summaries));
   }
 
-  private static AgentResults.Outcome outcome(StoredTrial trial, int repeat) {
+  private static Outcome outcome(StoredTrial trial, int repeat) {
     RunConfig.PlannedTask task = trial.task();
     Optional<TrialResult> result = trial.result();
-    return new AgentResults.Outcome(
+    return new Outcome(
         task.id(),
         task.language(),
         task.hash(),
@@ -109,44 +110,44 @@ public final class AgentResultsLoader {
         result.map(_ -> trial));
   }
 
-  private static Map<String, String> terms(RunConfig config, List<RunSummary> summaries) {
+  private static Map<String, String> setup(RunConfig config, List<RunSummary> summaries) {
     List<TrialResult> results =
         summaries.stream().flatMap(summary -> summary.tasks().stream()).toList();
-    Map<String, String> terms = new TreeMap<>();
-    terms.put(SetupDifferences.TIMEOUT, config.timeout() + " s");
-    terms.put(SetupDifferences.ATTEMPTS, Integer.toString(config.trial().attempts()));
-    terms.put(
+    Map<String, String> setup = new TreeMap<>();
+    setup.put(SetupDifferences.TIMEOUT, config.timeout() + " s");
+    setup.put(SetupDifferences.ATTEMPTS, Integer.toString(config.trial().attempts()));
+    setup.put(
         SetupDifferences.ISOLATION,
         results.stream()
             .map(result -> result.isolation().sandbox().toString())
             .findFirst()
             .orElse(config.trial().noSandbox() ? "none" : "not known"));
-    terms.put(SetupDifferences.LEGACY, config.trial().legacy() ? "in the workspace" : "hidden");
+    setup.put(SetupDifferences.LEGACY, config.trial().legacy() ? "in the workspace" : "hidden");
     // The built-in agents use no network and no model.
     if (!AgentSettings.OWN.contains(config.agent())) {
-      terms.put(
+      setup.put(
           "The network",
           config.trial().noSandbox() || config.capabilities().unrestrictedNetwork()
               ? "unrestricted"
               : "restricted");
-      terms.put("The model", config.mock() ? "a script" : "live");
-      terms.put(
-          SetupDifferences.ALLOWANCES,
+      setup.put("The model", config.mock() ? "a script" : "live");
+      setup.put(
+          SetupDifferences.CAPABILITIES,
           SetupDifferences.listed(
               config.capabilities().flags().stream()
                   .filter(flag -> !flag.equals("--disable-mcp"))
                   .toList()));
-      terms.put("The caps of a trial", SetupDifferences.listed(config.trial().caps().phrases()));
-      terms.putAll(config.policySnapshot().terms());
+      setup.put("The caps of a trial", SetupDifferences.listed(config.trial().caps().phrases()));
+      setup.putAll(config.policySnapshot().terms());
     }
     for (ResumeCondition limit : ResumeCondition.LIMITS) {
       Optional.ofNullable(config.conditions().get(limit.key()))
-          .ifPresent(value -> terms.put("The limit " + limit.key(), value));
+          .ifPresent(value -> setup.put("The limit " + limit.key(), value));
     }
     results.stream()
         .filter(result -> result.toolchain() != null)
         .forEach(result ->
-            terms.put("The toolchain " + result.language(), String.valueOf(result.toolchain())));
-    return terms;
+            setup.put("The toolchain " + result.language(), String.valueOf(result.toolchain())));
+    return setup;
   }
 }

@@ -24,7 +24,7 @@ public record Comparison(
   public static final String FILE = "comparison.json";
 
   /**
-   * Two contenders on the tasks that both have a score for. With none, the figures are null.
+   * Two agents on the tasks that both have a score for. With none, the figures are null.
    *
    * @param difference b less a, in points
    * @param pValue corrected for the number of pairs
@@ -74,11 +74,30 @@ public record Comparison(
     }
   }
 
-  /** A task on which the two did not do alike. */
+  /** A task on which the two have different pass rates. */
   public record Split(String task, TaskTally a, TaskTally b) {}
 
   private record Match(
       AgentResults first, AgentResults second, List<Split> tasks, Optional<PairedTest> test) {
+    static Match of(AgentResults first, AgentResults second) {
+      Map<String, TaskTally> others = second.tallies(_ -> true);
+      List<Split> tasks = new ArrayList<>();
+      first
+          .tallies(_ -> true)
+          .forEach((task, tally) -> {
+            if (others.containsKey(task)) {
+              tasks.add(new Split(task, tally, others.get(task)));
+            }
+          });
+      List<TaskTally> a = tasks.stream().map(Split::a).toList();
+      List<TaskTally> b = tasks.stream().map(Split::b).toList();
+      return new Match(
+          first,
+          second,
+          tasks,
+          tasks.isEmpty() ? Optional.empty() : Optional.of(PairedTest.of(a, b)));
+    }
+
     String a() {
       return first.label();
     }
@@ -89,26 +108,11 @@ public record Comparison(
   }
 
   public static Comparison of(List<AgentResults> agents) {
-    List<Map<String, TaskTally>> tallies =
-        agents.stream().map(results -> results.tallies(_ -> true)).toList();
+
     List<Match> matches = new ArrayList<>();
     for (int a = 0; a < agents.size(); a++) {
       for (int b = a + 1; b < agents.size(); b++) {
-        Map<String, TaskTally> others = tallies.get(b);
-        List<Split> tasks =
-            tallies.get(a).entrySet().stream()
-                .flatMap(task ->
-                    Stream.ofNullable(others.get(task.getKey()))
-                        .map(other -> new Split(task.getKey(), task.getValue(), other)))
-                .toList();
-        Optional<PairedTest> test =
-            Optional.of(tasks)
-                .filter(shared -> !shared.isEmpty())
-                .map(shared ->
-                    PairedTest.of(
-                        shared.stream().map(Split::a).toList(),
-                        shared.stream().map(Split::b).toList()));
-        matches.add(new Match(agents.get(a), agents.get(b), tasks, test));
+        matches.add(Match.of(agents.get(a), agents.get(b)));
       }
     }
     double[] corrected =
@@ -123,27 +127,18 @@ public record Comparison(
       pairs.add(
           match.test().isPresent()
               ? pair(match, match.test().get(), corrected[tested++], corrected.length)
-              : new Pair(
-                  match.a(),
-                  match.b(),
-                  0,
-                  null,
-                  null,
-                  null,
-                  null,
-                  false,
-                  match.a()
-                      + " and "
-                      + match.b()
-                      + " share no scored task, so they cannot be compared.",
-                  List.of(),
-                  null));
+              : incomparable(match.a(), match.b()));
     }
     return new Comparison(
         Json.FORMAT_VERSION,
         agents.stream().map(Scorecard::of).toList(),
         pairs,
         SetupDifferences.among(agents));
+  }
+
+  private static Pair incomparable(String a, String b) {
+    String verdict = a + " and " + b + " share no scored task, so they cannot be compared.";
+    return new Pair(a, b, 0, null, null, null, null, false, verdict, List.of(), null);
   }
 
   private static Pair pair(Match match, PairedTest test, double pValue, int pairs) {

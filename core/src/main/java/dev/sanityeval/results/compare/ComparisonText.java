@@ -2,6 +2,8 @@ package dev.sanityeval.results.compare;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sanityeval.results.compare.Comparison.Pair;
+import dev.sanityeval.results.compare.Comparison.Split;
 import dev.sanityeval.results.report.Markdown;
 import dev.sanityeval.results.report.SummaryText;
 import dev.sanityeval.support.errors.Wording;
@@ -11,13 +13,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** A comparison in words and tables, for the terminal and for report.md. */
 public record ComparisonText(Comparison comparison) {
   private static final int MAX_TASKS_NAMED = 8;
 
-  /** A row for each contender, below a header. */
+  /** A row for each agent, below a header. */
   public List<List<String>> table() {
     boolean repeated = comparison.runs().stream().anyMatch(run -> run.repeats() > 1);
     List<List<String>> rows = new ArrayList<>();
@@ -60,16 +63,15 @@ public record ComparisonText(Comparison comparison) {
   }
 
   private static String ofTries(List<Scorecard.OfTries> rates) {
-    return rates.isEmpty()
-        ? "-"
-        : "k="
-            + rates.getLast().k()
-            + ": "
-            + rate(rates.getLast().percent(), rates.getLast().interval());
+    if (rates.isEmpty()) {
+      return "-";
+    }
+    Scorecard.OfTries last = rates.getLast();
+    return "k=" + last.k() + ": " + rate(last.percent(), last.interval());
   }
 
   /** The tasks on which each of a pair did better. */
-  public static List<String> splits(Comparison.Pair pair) {
+  public static List<String> splits(Pair pair) {
     if (pair.disagreements() != null) {
       return pair.disagreements().stream()
           .map(one ->
@@ -82,33 +84,29 @@ public record ComparisonText(Comparison comparison) {
                       one.hint() == null ? "" : ". " + one.hint()))
           .toList();
     }
-    return Stream.of(true, false)
-        .flatMap(first -> {
-          List<String> won =
-              pair.differingTasks().stream()
-                  .filter(task -> (task.a().rate() > task.b().rate()) == first)
-                  .map(task ->
-                      task.a().scored() + task.b().scored() == 2
-                          ? task.task()
-                          : task.task()
-                              + " ("
-                              + count(first ? task.a() : task.b())
-                              + " against "
-                              + count(first ? task.b() : task.a())
-                              + ")")
-                  .toList();
-          return won.isEmpty()
-              ? Stream.<String>empty()
-              : Stream.of(
-                  (first ? pair.a() : pair.b())
-                      + " did better on "
-                      + Wording.list(won, MAX_TASKS_NAMED));
-        })
+    return Stream.concat(
+            wins(pair, pair.a(), Split::a, Split::b), wins(pair, pair.b(), Split::b, Split::a))
         .toList();
   }
 
-  private static String count(TaskTally tally) {
-    return tally.passed() + "/" + tally.scored();
+  private static Stream<String> wins(
+      Pair pair, String label, Function<Split, TaskTally> own, Function<Split, TaskTally> other) {
+    List<String> won =
+        pair.differingTasks().stream()
+            .filter(split -> own.apply(split).rate() > other.apply(split).rate())
+            .map(split -> split.task() + counts(own.apply(split), other.apply(split)))
+            .toList();
+    return won.isEmpty()
+        ? Stream.empty()
+        : Stream.of(label + " did better on " + Wording.list(won, MAX_TASKS_NAMED));
+  }
+
+  /** Empty if each agent had one trial. */
+  private static String counts(TaskTally own, TaskTally other) {
+    return own.scored() + other.scored() == 2
+        ? ""
+        : " (%s/%s against %s/%s)"
+            .formatted(own.passed(), own.scored(), other.passed(), other.scored());
   }
 
   /** Flaky tasks, and what a reader must know before relying on the figures. */

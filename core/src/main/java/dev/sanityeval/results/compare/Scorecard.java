@@ -1,6 +1,7 @@
 package dev.sanityeval.results.compare;
 
 import dev.sanityeval.domain.usage.Usage;
+import dev.sanityeval.results.compare.AgentResults.Outcome;
 import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.statistics.PassRate;
 import dev.sanityeval.support.statistics.TaskTally;
@@ -15,8 +16,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One contender's figures: an entry of {@code runs} in a comparison. docs/comparing.md describes
- * each.
+ * One agent's figures: an entry of {@code runs} in a comparison. docs/comparing.md describes each.
  */
 public record Scorecard(
     String label,
@@ -45,25 +45,21 @@ public record Scorecard(
     List<String> caveats) {
   private static final int MAX_TRIES = 10;
 
-  /** A rate for k tries at a task. */
+  /** pass@k or pass^k: the rate for k tries at a task. */
   public record OfTries(int k, double percent, List<Double> interval) {}
 
   static Scorecard of(AgentResults results) {
-    List<AgentResults.Outcome> all = results.outcomes();
-    List<AgentResults.Outcome> scored = all.stream().filter(AgentResults.Outcome::scored).toList();
-    int passed = (int) scored.stream().filter(AgentResults.Outcome::passed).count();
+    List<Outcome> all = results.outcomes();
+    List<Outcome> scored = all.stream().filter(Outcome::scored).toList();
+    int passed = (int) scored.stream().filter(Outcome::passed).count();
     Map<String, TaskTally> byTask = results.tallies(_ -> true);
     List<TaskTally> tallies = List.copyOf(byTask.values());
     Optional<PassRate> rate = PassRate.of(tallies);
     Map<String, PassRate> languages = new TreeMap<>();
-    scored.stream()
-        .map(AgentResults.Outcome::language)
-        .distinct()
-        .forEach(language ->
-            PassRate.of(
-                    List.copyOf(
-                        results.tallies(outcome -> outcome.language().equals(language)).values()))
-                .ifPresent(found -> languages.put(language, found)));
+    for (String language : scored.stream().map(Outcome::language).distinct().toList()) {
+      Map<String, TaskTally> own = results.tallies(outcome -> outcome.language().equals(language));
+      PassRate.of(List.copyOf(own.values())).ifPresent(found -> languages.put(language, found));
+    }
     Map<FailureKind.Owner, Long> owners = new EnumMap<>(FailureKind.Owner.class);
     all.forEach(outcome ->
         outcome.failure().ifPresent(failure -> owners.merge(failure.owner(), 1L, Long::sum)));
@@ -77,15 +73,15 @@ public record Scorecard(
         results.reasoning(),
         results.source(),
         results.repeats(),
-        all.stream().allMatch(AgentResults.Outcome::settled),
+        all.stream().allMatch(Outcome::settled),
         all.size(),
         passed,
         scored.size() - passed,
         (int) all.stream().filter(outcome -> !outcome.settled()).count(),
         rate.map(PassRate::percent).orElse(null),
         rate.map(PassRate::interval).orElse(null),
-        sum(scored, AgentResults.Outcome::weightedScore),
-        sum(scored, AgentResults.Outcome::weight),
+        sum(scored, Outcome::weightedScore),
+        sum(scored, Outcome::weight),
         ofTries(tries, k -> PassRate.ofAny(tallies, k)),
         ofTries(tries, k -> PassRate.ofAll(tallies, k)),
         byTask.entrySet().stream()
@@ -96,7 +92,7 @@ public record Scorecard(
         owners,
         results.usage(),
         passed == 0 || cost == null ? null : PassRate.round(cost / passed),
-        passed == 0 ? null : PassRate.round(sum(scored, AgentResults.Outcome::seconds) / passed),
+        passed == 0 ? null : PassRate.round(sum(scored, Outcome::seconds) / passed),
         results.caveats());
   }
 
@@ -110,8 +106,7 @@ public record Scorecard(
         .toList();
   }
 
-  private static double sum(
-      List<AgentResults.Outcome> outcomes, ToDoubleFunction<AgentResults.Outcome> value) {
+  private static double sum(List<Outcome> outcomes, ToDoubleFunction<Outcome> value) {
     return PassRate.round(outcomes.stream().mapToDouble(value).sum());
   }
 }

@@ -8,7 +8,6 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
@@ -18,7 +17,7 @@ public final class SetupDifferences {
   public static final String ATTEMPTS = "The number of attempts";
   public static final String ISOLATION = "The isolation";
   public static final String LEGACY = "The place of the hidden tests";
-  public static final String ALLOWANCES = "What the agent was allowed";
+  public static final String CAPABILITIES = "What the agent was allowed";
 
   private static final int MAX_NAMED = 5;
 
@@ -58,20 +57,22 @@ public final class SetupDifferences {
               + ".");
     }
     agents.stream()
-        .flatMap(results -> results.terms().keySet().stream())
+        .flatMap(results -> results.setup().keySet().stream())
         .distinct()
         .sorted()
-        .forEach(term -> {
+        .forEach(setting -> {
           Map<String, List<String>> byValue = new LinkedHashMap<>();
-          agents.forEach(results ->
-              Optional.ofNullable(results.terms().get(term))
-                  .ifPresent(value ->
-                      byValue.computeIfAbsent(value, _ -> new ArrayList<>()).add(results.label())));
+          for (AgentResults results : agents) {
+            String value = results.setup().get(setting);
+            if (value != null) {
+              byValue.computeIfAbsent(value, _ -> new ArrayList<>()).add(results.label());
+            }
+          }
           if (byValue.size() > 1) {
             warnings.add(
                 byValue.entrySet().stream()
                     .map(entry -> entry.getKey() + " for " + Wording.list(entry.getValue(), 3))
-                    .collect(joining("; ", term + " differs: ", ".")));
+                    .collect(joining("; ", setting + " differs: ", ".")));
           }
         });
     return warnings;

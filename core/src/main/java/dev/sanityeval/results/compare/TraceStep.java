@@ -28,7 +28,7 @@ import tools.jackson.databind.JsonNode;
  * @param input its command, path or address, or else all its arguments
  * @param reason why it was blocked
  * @param output null if no result went back to the model
- * @param likeness the same for two calls that do the same
+ * @param fingerprint the same for two calls that do the same
  */
 public record TraceStep(
     int step,
@@ -40,8 +40,8 @@ public record TraceStep(
     @Nullable String reason,
     @Nullable String hook,
     @Nullable String output,
-    @JsonIgnore String likeness) {
-  private static final int BRIEF = 120;
+    @JsonIgnore String fingerprint) {
+  private static final int MAX_BRIEF_LENGTH = 120;
 
   /** How a call ended. */
   public enum Outcome {
@@ -52,8 +52,8 @@ public record TraceStep(
     UNANSWERED
   }
 
-  /** In the order they were made. A line that is damaged is passed over. */
-  public static List<TraceStep> of(StoredTrial trial) throws IOException {
+  /** In the order they were made. A line that is damaged is skipped. */
+  static List<TraceStep> of(StoredTrial trial) throws IOException {
     return RunStore.readText(trial, TraceWriter.FILE)
         .lines()
         .flatMap(line -> Json.parseObject(line).stream())
@@ -96,7 +96,7 @@ public record TraceStep(
         line.path("reason").stringValueOpt().orElse(null),
         line.path("hook").stringValueOpt().orElse(null),
         output,
-        Blake3.of(Json.compact(List.of(tool, plain(input), written))));
+        Blake3.of(Json.compact(List.of(tool, withoutWorkspace(input), written))));
   }
 
   private static Optional<String> first(JsonNode arguments, String... names) {
@@ -106,28 +106,28 @@ public record TraceStep(
   }
 
   /** Agents differ in whether they spell out the workspace. */
-  private static String plain(String input) {
+  private static String withoutWorkspace(String input) {
     return input.strip().replace(Sandbox.WORKSPACE + "/", "").replaceFirst("^\\./", "");
   }
 
   /** The call in a few words, such as {@code Bash go test}. */
   public String brief() {
-    return Wording.oneLine(Wording.shorten(tool + " " + plain(input), BRIEF));
+    return Wording.oneLine(Wording.shorten(tool + " " + withoutWorkspace(input), MAX_BRIEF_LENGTH));
   }
 
-  /** What a comparison needs of it, which is little. */
+  /** A copy with only what a comparison needs, to save memory. */
   TraceStep outline() {
     return new TraceStep(
         step,
         "",
         tool,
         null,
-        Wording.shorten(plain(input), BRIEF),
+        Wording.shorten(withoutWorkspace(input), MAX_BRIEF_LENGTH),
         outcome,
         null,
         null,
         null,
-        likeness);
+        fingerprint);
   }
 
   public boolean wentWrong() {

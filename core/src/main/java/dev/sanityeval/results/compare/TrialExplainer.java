@@ -4,6 +4,8 @@ import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.eval.store.RunStore;
 import dev.sanityeval.eval.store.StoredTrial;
 import dev.sanityeval.gateway.trace.TraceWriter;
+import dev.sanityeval.results.compare.AgentResults.Outcome;
+import dev.sanityeval.results.compare.TrialExplanation.FirstMistake;
 import dev.sanityeval.results.toolerrors.LogScanner;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Wording;
@@ -16,12 +18,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Tells the story of each of some trials, and holds those that failed against those that passed.
+ * Explains what went wrong in a trial, by comparing its tool calls with those of passing trials.
  */
 public final class TrialExplainer {
-  private record Trial(AgentResults results, AgentResults.Outcome outcome) {
+  private record Trial(AgentResults results, Outcome outcome) {
     String name() {
       return results.label() + (results.repeats() > 1 ? ", repeat " + outcome.repeat() : "");
     }
@@ -61,17 +64,17 @@ public final class TrialExplainer {
         find(typed, trials(agents).map(trial -> trial.outcome().task()).distinct().toList());
     TrialExplainer explainer =
         new TrialExplainer(Stream.concat(agents.stream(), others.stream()).toList(), _ -> true);
-    List<TrialExplanation> told = new ArrayList<>();
+    List<TrialExplanation> explanations = new ArrayList<>();
     for (Trial trial : trials(agents).toList()) {
       if (trial.outcome().task().equals(task) && trial.outcome().stored().isPresent()) {
-        told.add(explainer.of(trial.results(), trial.outcome()));
+        explanations.add(explainer.of(trial.results(), trial.outcome()));
       }
     }
-    if (told.isEmpty()) {
+    if (explanations.isEmpty()) {
       throw new InputException(
           "--trace: no trial of " + task + " has ended yet. Wait for one, or resume the run.");
     }
-    return new OfTask(Json.FORMAT_VERSION, task, told);
+    return new OfTask(Json.FORMAT_VERSION, task, explanations);
   }
 
   private static String find(String typed, List<String> ids) {
@@ -102,16 +105,15 @@ public final class TrialExplainer {
   }
 
   /** A task that has changed is another task. */
-  private static String key(AgentResults.Outcome outcome) {
+  private static String key(Outcome outcome) {
     return outcome.task() + " " + outcome.version();
   }
 
   /** For a trial that has run. */
-  public TrialExplanation of(AgentResults results, AgentResults.Outcome outcome)
-      throws IOException {
+  public TrialExplanation of(AgentResults results, Outcome outcome) throws IOException {
     StoredTrial stored = outcome.stored().orElseThrow();
     List<TraceStep> steps = TraceStep.of(stored);
-    // Of an agent that does not go through the gateway, no call is seen.
+    // No call is recorded for an agent that bypasses the gateway.
     boolean comparable =
         !outcome.passed() && outcome.result().map(TrialResult::behaviour).isPresent();
     return new TrialExplanation(
@@ -127,21 +129,24 @@ public final class TrialExplainer {
         steps.stream()
             .filter(TraceStep::wentWrong)
             .findFirst()
-            .map(TrialExplainer::failure)
+            .map(TrialExplainer::firstFailure)
             .orElse(null),
-        comparable
-            ? examples(outcome).stream()
-                .max(
-                    Comparator.comparingInt((Example example) -> shared(steps, example.steps()))
-                        .thenComparing(
-                            example -> example.trial().results().label().equals(results.label())))
-                .map(example -> difference(steps, example))
-                .orElse(null)
-            : null,
+        comparable ? firstDifference(steps, examples(outcome), results.label()) : null,
         LogScanner.findingsInTrace(RunStore.readText(stored, TraceWriter.FILE)));
   }
 
-  private List<Example> examples(AgentResults.Outcome outcome) throws IOException {
+  /** From the passing trial that is most alike. In a tie, one of the same agent is taken. */
+  private static @Nullable FirstMistake firstDifference(
+      List<TraceStep> steps, List<Example> examples, String label) {
+    return examples.stream()
+        .max(
+            Comparator.comparingInt((Example example) -> commonPrefix(steps, example.steps()))
+                .thenComparing(example -> example.trial().results().label().equals(label)))
+        .map(example -> difference(steps, example))
+        .orElse(null);
+  }
+
+  private List<Example> examples(Outcome outcome) throws IOException {
     List<Example> known = examples.get(key(outcome));
     if (known == null) {
       known = new ArrayList<>();
@@ -159,13 +164,14 @@ public final class TrialExplainer {
     return known;
   }
 
-  private static TrialExplanation.FirstMistake failure(TraceStep step) {
-    return new TrialExplanation.FirstMistake(
+  private static FirstMistake firstFailure(TraceStep step) {
+    return new FirstMistake(
         step.step(),
-        "Step %d is the first call that %s: %s".formatted(step.step(), ending(step), step.brief()));
+        "Step %d is the first call that %s: %s"
+            .formatted(step.step(), describeOutcome(step), step.brief()));
   }
 
-  private static String ending(TraceStep step) {
+  private static String describeOutcome(TraceStep step) {
     return switch (step.outcome()) {
       case OK -> "succeeded";
       case FAILED -> "failed";
@@ -174,38 +180,38 @@ public final class TrialExplainer {
     };
   }
 
-  /** How many calls the two begin with that are alike, and ended alike. */
-  private static int shared(List<TraceStep> own, List<TraceStep> other) {
+  /** The length of the common prefix: the same calls, with the same outcomes. */
+  private static int commonPrefix(List<TraceStep> own, List<TraceStep> other) {
     int count = 0;
     while (count < Math.min(own.size(), other.size())
-        && own.get(count).likeness().equals(other.get(count).likeness())
+        && own.get(count).fingerprint().equals(other.get(count).fingerprint())
         && own.get(count).wentWrong() == other.get(count).wentWrong()) {
       count++;
     }
     return count;
   }
 
-  private static TrialExplanation.FirstMistake difference(List<TraceStep> own, Example example) {
+  private static FirstMistake difference(List<TraceStep> own, Example example) {
     List<TraceStep> other = example.steps();
-    int at = shared(own, other);
-    String passer = "a passing trial (" + example.trial().name() + ")";
+    int at = commonPrefix(own, other);
+    String passingTrial = "a passing trial (" + example.trial().name() + ")";
     if (at == own.size()) {
-      return new TrialExplanation.FirstMistake(
+      return new FirstMistake(
           null,
           at == other.size()
-              ? "It made the same calls as " + passer + "."
+              ? "It made the same calls as " + passingTrial + "."
               : "It %s, where %s went on with: %s"
                   .formatted(
                       at == 0 ? "made no call" : "stopped after step " + own.getLast().step(),
-                      passer,
+                      passingTrial,
                       other.get(at).brief()));
     }
     TraceStep step = own.get(at);
     String there;
     if (at == other.size()) {
       there = "had finished";
-    } else if (step.likeness().equals(other.get(at).likeness())) {
-      there = "made the same call, and it " + ending(other.get(at));
+    } else if (step.fingerprint().equals(other.get(at).fingerprint())) {
+      there = "made the same call, and it " + describeOutcome(other.get(at));
     } else if (step.brief().equals(other.get(at).brief())) {
       there =
           step.tool().equals("Write")
@@ -214,9 +220,9 @@ public final class TrialExplainer {
     } else {
       there = "called: " + other.get(at).brief();
     }
-    return new TrialExplanation.FirstMistake(
+    return new FirstMistake(
         step.step(),
         "Step %d is the first difference from %s: %s\nThe passing one %s"
-            .formatted(step.step(), passer, step.brief(), there));
+            .formatted(step.step(), passingTrial, step.brief(), there));
   }
 }

@@ -21,7 +21,7 @@ public final class HtmlAssets {
     }
   }
 
-  /** As a content security policy names a style or a script. */
+  /** The hash by which a content security policy allows a style or a script. */
   public static String digest(String text) {
     try {
       return "sha256-"

@@ -3,6 +3,7 @@ package dev.sanityeval.results.html;
 import static java.util.stream.Collectors.joining;
 
 import dev.sanityeval.results.compare.AgentResults;
+import dev.sanityeval.results.compare.AgentResults.Outcome;
 import dev.sanityeval.results.compare.Comparison;
 import dev.sanityeval.results.compare.ComparisonText;
 import dev.sanityeval.results.compare.TrialExplainer;
@@ -27,14 +28,14 @@ public final class HtmlReport {
    */
   private static final int MAX_DETAIL_CHARS = 20_000_000;
 
-  private static final int MAX_CHARS_A_TRIAL = 200_000;
+  private static final int MAX_CHARS_PER_TRIAL = 200_000;
 
   private static final String DETAILS = "{{details}}";
 
   private HtmlReport() {}
 
   /**
-   * @param run the contender's place in the comparison
+   * @param run the agent's index in the comparison
    */
   private record Trial(
       int run,
@@ -50,13 +51,13 @@ public final class HtmlReport {
   public static String of(List<AgentResults> agents) throws IOException {
     Comparison comparison = Comparison.of(agents);
     int count = agents.stream().mapToInt(results -> results.outcomes().size()).sum();
-    int room = Math.min(MAX_CHARS_A_TRIAL, MAX_DETAIL_CHARS / Math.max(1, count));
+    int maxChars = Math.min(MAX_CHARS_PER_TRIAL, MAX_DETAIL_CHARS / Math.max(1, count));
     TrialExplainer explainer =
         new TrialExplainer(agents, result -> result.hiddenSourceLines() != null);
     List<Trial> trials = new ArrayList<>();
     List<String> pieces = new ArrayList<>();
     for (int run = 0; run < agents.size(); run++) {
-      for (AgentResults.Outcome outcome : agents.get(run).outcomes()) {
+      for (Outcome outcome : agents.get(run).outcomes()) {
         trials.add(
             new Trial(
                 run,
@@ -66,7 +67,8 @@ public final class HtmlReport {
                 outcome.status(),
                 outcome.failure().orElse(null)));
         // A line for each, so that only the one that is opened has to be parsed.
-        pieces.add(inert(TrialDetail.of(agents.get(run), outcome, explainer, room)) + '\n');
+        pieces.add(
+            scriptSafeJson(TrialDetail.of(agents.get(run), outcome, explainer, maxChars)) + '\n');
       }
     }
     String style = HtmlAssets.resource("report.css");
@@ -84,7 +86,7 @@ public final class HtmlReport {
             "script",
             script,
             "data",
-            inert(new Data(comparison, new ComparisonText(comparison).notes(), trials)));
+            scriptSafeJson(new Data(comparison, new ComparisonText(comparison).notes(), trials)));
     StringSubstitutor filler =
         new StringSubstitutor(parts, "{{", "}}", '\0').setDisableSubstitutionInValues(true);
     // The details are most of the page, and each copy of them would raise a long run's peak memory.
@@ -96,7 +98,7 @@ public final class HtmlReport {
   }
 
   /** JSON that cannot end the element that holds it. */
-  private static String inert(Object value) {
+  private static String scriptSafeJson(Object value) {
     return Json.compact(value).replace("<", "\\u003c");
   }
 }

@@ -2,6 +2,7 @@ package dev.sanityeval.results.html;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.sanityeval.domain.trial.CaseResult;
 import dev.sanityeval.domain.trial.TestResult;
 import dev.sanityeval.domain.trial.TrialResult;
@@ -10,17 +11,21 @@ import dev.sanityeval.eval.store.RunStore;
 import dev.sanityeval.eval.store.StoredTrial;
 import dev.sanityeval.gateway.trace.TrialLogs;
 import dev.sanityeval.results.compare.AgentResults;
+import dev.sanityeval.results.compare.AgentResults.Outcome;
 import dev.sanityeval.results.compare.TraceStep;
 import dev.sanityeval.results.compare.TrialExplainer;
 import dev.sanityeval.results.compare.TrialExplanation;
+import dev.sanityeval.results.compare.TrialExplanation.FirstMistake;
 import dev.sanityeval.results.report.SummaryText;
 import dev.sanityeval.results.toolerrors.TriageFindings;
 import dev.sanityeval.support.errors.Wording;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -38,13 +43,13 @@ record TrialDetail(
     String diff,
     List<Call> calls,
     int callsLeftOut,
-    List<TrialExplanation.FirstMistake> turnings,
+    @JsonProperty("turnings") List<FirstMistake> mistakes,
     List<TriageFindings.Finding> findings,
     List<Log> logs,
     List<String> withheld) {
 
-  private static final int MIN_CHARS_A_CALL = 200;
-  private static final int ROOM_A_FINDING = 4_000;
+  private static final int MIN_CHARS_PER_CALL = 200;
+  private static final int CHARS_PER_FINDING = 4_000;
 
   record Log(String name, String text) {
     static Log read(StoredTrial trial, String name, int maxChars) throws IOException {
@@ -64,10 +69,9 @@ record TrialDetail(
       @Nullable String output) {}
 
   /**
-   * @param room about how many characters its diff, calls and logs may take
+   * @param budget about how many characters its diff, calls and logs may take
    */
-  static TrialDetail of(
-      AgentResults results, AgentResults.Outcome outcome, TrialExplainer explainer, int room)
+  static TrialDetail of(AgentResults results, Outcome outcome, TrialExplainer explainer, int budget)
       throws IOException {
     if (outcome.stored().isEmpty()) {
       return new TrialDetail(
@@ -94,13 +98,13 @@ record TrialDetail(
           "Its logs, tool calls and diff are left out, because they may quote hidden tests.");
     } else {
       String testLog = without(quotes, RunStore.readText(stored, "validation.log"));
-      logs.add(new Log("validation.log", cut(testLog, room / 4)));
-      logs.add(Log.read(stored, CaseResult.RESPONSE_FILE, room / 20));
-      logs.add(Log.read(stored, TrialLogs.AGENT_LOG, room / 5));
-      diff = cut(RunStore.readText(stored, "solution.diff"), room / 4);
+      logs.add(new Log("validation.log", cut(testLog, budget / 4)));
+      logs.add(Log.read(stored, CaseResult.RESPONSE_FILE, budget / 20));
+      logs.add(Log.read(stored, TrialLogs.AGENT_LOG, budget / 5));
+      diff = cut(RunStore.readText(stored, "solution.diff"), budget / 4);
       explanation = Optional.of(explainer.of(results, outcome));
     }
-    logs.add(Log.read(stored, TrialLogs.GATEWAY_LOG, room / 20));
+    logs.add(Log.read(stored, TrialLogs.GATEWAY_LOG, budget / 20));
     logs.removeIf(log -> log.text().isEmpty());
     // With no reference to say which tests there are, a solution can make up their names.
     boolean namesAreSafe = !"report".equals(result.gradedBy()) || List.of().equals(quotes);
@@ -108,7 +112,7 @@ record TrialDetail(
       withheld.add("The tests' names are left out, because they may quote hidden tests.");
     }
     List<TraceStep> trace = explanation.map(TrialExplanation::calls).orElse(List.of());
-    List<Call> calls = explanation.map(told -> calls(told, room / 4)).orElse(List.of());
+    List<Call> calls = explanation.map(found -> calls(found, budget / 4)).orElse(List.of());
     return new TrialDetail(
         Wording.oneLine(outcome.error()),
         facts(result),
@@ -117,13 +121,12 @@ record TrialDetail(
         calls,
         trace.size() - calls.size(),
         explanation.stream()
-            .flatMap(told -> told.mistakes().stream())
-            .map(turning ->
-                new TrialExplanation.FirstMistake(turning.step(), cut(turning.text(), 1_000)))
+            .flatMap(found -> found.mistakes().stream())
+            .map(mistake -> new FirstMistake(mistake.step(), cut(mistake.text(), 1_000)))
             .toList(),
         explanation.stream()
-            .flatMap(told -> told.findings().stream())
-            .limit(Math.max(1, room / ROOM_A_FINDING))
+            .flatMap(found -> found.findings().stream())
+            .limit(Math.max(1, budget / CHARS_PER_FINDING))
             .toList(),
         logs,
         withheld);
@@ -131,46 +134,42 @@ record TrialDetail(
 
   private static List<List<String>> facts(TrialResult result) {
     Usage usage = result.usage();
-    Optional<CaseResult> ofCase = Optional.ofNullable(result.caseResult());
-    return Stream.of(
-            List.of("Score", SummaryText.score(result.score())),
-            List.of(
-                ofCase.isPresent() ? "Assertions" : "Public tests",
-                result.publicTests().toString()),
-            List.of("Hidden tests", ofCase.isPresent() ? "-" : result.hiddenTests().toString()),
-            List.of("Answered by", ofCase.map(CaseResult::answeredBy).orElse("-")),
-            List.of(
-                "Latency",
-                ofCase
-                    .filter(_ -> !result.skipped())
-                    .map(found -> found.latency().describe())
-                    .orElse("-")),
-            List.of("Time", SummaryText.seconds(result.durationSeconds())),
-            List.of("Attempts", Integer.toString(result.attempts())),
-            List.of(
-                "Tokens",
-                result.ledger() == null
-                    ? "-"
-                    : String.format(
-                        Locale.ROOT, "%,d in, %,d out", usage.inputTokens(), usage.outputTokens())),
-            List.of("Cost", SummaryText.cost(usage)),
-            List.of("Version", requireNonNullElse(result.agentVersion(), "-")),
-            List.of("Evidence", result.failure() == null ? "-" : result.failure().evidence()))
-        .filter(fact -> !fact.getLast().equals("-"))
-        .toList();
+    CaseResult ofCase = result.caseResult();
+    Map<String, String> facts = new LinkedHashMap<>();
+    facts.put("Score", SummaryText.score(result.score()));
+    if (ofCase == null) {
+      facts.put("Public tests", result.publicTests().toString());
+      facts.put("Hidden tests", result.hiddenTests().toString());
+    } else {
+      facts.put("Assertions", result.publicTests().toString());
+      facts.put("Answered by", requireNonNullElse(ofCase.answeredBy(), "-"));
+      facts.put("Latency", result.skipped() ? "-" : ofCase.latency().describe());
+    }
+    facts.put("Time", SummaryText.seconds(result.durationSeconds()));
+    facts.put("Attempts", Integer.toString(result.attempts()));
+    if (result.ledger() != null) {
+      facts.put(
+          "Tokens",
+          String.format(Locale.ROOT, "%,d in, %,d out", usage.inputTokens(), usage.outputTokens()));
+    }
+    facts.put("Cost", SummaryText.cost(usage));
+    facts.put("Version", requireNonNullElse(result.agentVersion(), "-"));
+    facts.put("Evidence", result.failure() == null ? "-" : result.failure().evidence());
+    facts.values().removeIf("-"::equals);
+    return facts.entrySet().stream().map(fact -> List.of(fact.getKey(), fact.getValue())).toList();
   }
 
-  /** Where not all fit, the turning points come first, then the blocked, and then the earliest. */
-  private static List<Call> calls(TrialExplanation explanation, int room) {
-    int max = Math.max(1, room / MIN_CHARS_A_CALL);
-    int each = room / Math.clamp(explanation.calls().size(), 1, max) / 2;
-    List<Integer> turnings =
+  /** Where not all fit, the first mistakes come first, then the blocked, and then the earliest. */
+  private static List<Call> calls(TrialExplanation explanation, int budget) {
+    int max = Math.max(1, budget / MIN_CHARS_PER_CALL);
+    int each = budget / Math.clamp(explanation.calls().size(), 1, max) / 2;
+    List<Integer> mistakes =
         explanation.mistakes().stream()
-            .flatMap(turning -> Stream.ofNullable(turning.step()))
+            .flatMap(mistake -> Stream.ofNullable(mistake.step()))
             .toList();
     return explanation.calls().stream()
         .sorted(
-            Comparator.comparing((TraceStep call) -> !turnings.contains(call.step()))
+            Comparator.comparing((TraceStep call) -> !mistakes.contains(call.step()))
                 .thenComparing(call -> call.outcome() != TraceStep.Outcome.BLOCKED))
         .limit(max)
         .map(call ->

@@ -70,7 +70,7 @@ final class FinishedShards {
     parts.forEach(part -> compare(parts.getFirst(), part));
     compareSandboxes(parts);
     if (parts.stream().map(part -> part.shard().count()).distinct().count() == 1) {
-      count(parts);
+      checkEachOnce(parts);
     }
     problems.throwIfAny();
     return parts;
@@ -96,7 +96,7 @@ final class FinishedShards {
   private Optional<Part> part(Path folder, @Nullable KeyFingerprint signer) throws IOException {
     String name = context.environment().show(folder);
     try {
-      // The merged run is signed anew, which must not bless an edit.
+      // The merged run gets a new signature, which must not cover an edited shard.
       List<Verification.Finding> findings = Verifier.findings(folder, signer);
       if (!findings.isEmpty()) {
         Verification.Finding first = findings.getFirst();
@@ -112,7 +112,8 @@ final class FinishedShards {
       if (shard == null
           || !shard.exists()
           || !runs.stream().allMatch(run -> shard.equals(run.config().shard()))) {
-        problems.add(name, "is not a shard, for it was not run with --shard I/N. Leave it out.");
+        problems.add(
+            name, "is not a shard, because it was not run with --shard I/N. Leave it out.");
         return Optional.empty();
       }
       return Optional.of(new Part(name, folder, shard, runs));
@@ -146,7 +147,7 @@ final class FinishedShards {
     if (!changes.isEmpty()) {
       problems.add(
           other.name(),
-          "is of another plan than %s: %s. Run each shard with the same flags, settings and tasks."
+          "belongs to a different plan than %s: %s. Run each shard with the same flags, settings and tasks."
               .formatted(first.name(), Wording.oneLine(String.join("; ", changes))));
     }
   }
@@ -176,14 +177,14 @@ final class FinishedShards {
     }
   }
 
-  private void count(List<Part> parts) {
+  private void checkEachOnce(List<Part> parts) {
     Map<Shard, List<String>> names = new LinkedHashMap<>();
     parts.forEach(
         part -> names.computeIfAbsent(part.shard(), _ -> new ArrayList<>()).add(part.name()));
     names.forEach((shard, folders) -> {
       if (folders.size() > 1) {
         problems.add(
-            "shard %s is doubled: %s. Name only one of them."
+            "shard %s is named twice: %s. Name only one of them."
                 .formatted(shard, Wording.list(folders, MAX_NAMED)));
       }
     });

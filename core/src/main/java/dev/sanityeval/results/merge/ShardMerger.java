@@ -12,6 +12,7 @@ import dev.sanityeval.eval.store.RunRecord;
 import dev.sanityeval.eval.store.RunStore;
 import dev.sanityeval.results.attest.KeyFingerprint;
 import dev.sanityeval.results.attest.ResultFiles;
+import dev.sanityeval.results.merge.FinishedShards.Part;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.io.DurableFiles;
@@ -29,9 +30,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Carries out {@code merge}: makes of shards the folder that one unsharded plan would have left.
- */
+/** Merges shards into the folder that an unsharded plan would have written. */
 public final class ShardMerger {
   private ShardMerger() {}
 
@@ -40,7 +39,7 @@ public final class ShardMerger {
    *
    * @param named shards, or folders of shards
    * @param signer the only one to accept; null accepts any, and none
-   * @param problems the faults of the command line, to be reported with the others
+   * @param problems the errors in the command line, to be reported with the others
    */
   public static List<RunRecord> merge(
       CommandContext context,
@@ -55,20 +54,20 @@ public final class ShardMerger {
           "--output",
           context.environment().show(output) + " is not an empty folder. Choose a new one.");
     }
-    List<FinishedShards.Part> parts = new FinishedShards(context, problems).read(named, signer);
-    for (FinishedShards.Part part : parts) {
+    List<Part> parts = new FinishedShards(context, problems).read(named, signer);
+    for (Part part : parts) {
       if (FileOps.real(output).startsWith(FileOps.real(part.folder()))) {
         throw new InputException(
             "--output: lies in the shard " + part.name() + ". Choose a folder outside it.");
       }
     }
-    FinishedShards.Part first = parts.getFirst();
+    Part first = parts.getFirst();
     RunConfig earliest =
         parts.stream()
-            .map(FinishedShards.Part::common)
+            .map(Part::common)
             .min(Comparator.comparing(RunConfig::createdAt))
             .orElseThrow();
-    boolean several = RunStore.isPlan(first.folder());
+    boolean isPlan = RunStore.isPlan(first.folder());
     Files.createDirectories(output);
     try {
       for (int index = 0; index < first.runs().size(); index++) {
@@ -77,9 +76,9 @@ public final class ShardMerger {
         join(
             parts.stream().map(part -> part.runs().get(run)).toList(),
             earliest,
-            several ? output.resolve(FileOps.name(first.runs().get(run).folder())) : output);
+            isPlan ? output.resolve(first.runs().get(run).name()) : output);
       }
-      if (several) {
+      if (isPlan) {
         DurableFiles.write(
             output.resolve(PlanFile.FILE), Json.pretty(RunStore.readPlan(first.folder())));
       }
@@ -95,28 +94,28 @@ public final class ShardMerger {
   }
 
   /** The configuration comes last, so that what a crash leaves is not taken for a run. */
-  private static void join(List<RunRecord> shares, RunConfig earliest, Path target)
+  private static void join(List<RunRecord> shards, RunConfig earliest, Path target)
       throws IOException {
     Map<String, RunConfig.PlannedTask> tasks = new HashMap<>();
     Set<String> folders = new HashSet<>();
     Path journal = Files.createDirectories(target).resolve(Journal.FILE);
     try (OutputStream lines = Files.newOutputStream(journal)) {
-      for (RunRecord share : shares) {
-        for (RunConfig.PlannedTask task : share.config().plan()) {
+      for (RunRecord shard : shards) {
+        for (RunConfig.PlannedTask task : shard.config().plan()) {
           if (tasks.put(task.id(), task) != null || !folders.add(task.folder())) {
-            throw damaged(share, task.id() + " is in another shard too");
+            throw damaged(shard, task.id() + " is in another shard too");
           }
-          if (Files.isDirectory(share.folder().resolve(task.folder()), NOFOLLOW_LINKS)) {
-            FileOps.copy(share.folder().resolve(task.folder()), target.resolve(task.folder()));
+          if (Files.isDirectory(shard.folder().resolve(task.folder()), NOFOLLOW_LINKS)) {
+            FileOps.copy(shard.folder().resolve(task.folder()), target.resolve(task.folder()));
           }
         }
-        Files.copy(share.folder().resolve(Journal.FILE), lines);
+        Files.copy(shard.folder().resolve(Journal.FILE), lines);
       }
     }
     DurableFiles.sync(journal);
-    RunConfig config = shares.getFirst().config();
+    RunConfig config = shards.getFirst().config();
     if (!tasks.keySet().equals(Set.copyOf(config.taskList()))) {
-      throw damaged(shares.getFirst(), "the shards' tasks are not those of its task_list");
+      throw damaged(shards.getFirst(), "the shards' tasks are not those of its task_list");
     }
     DurableFiles.write(
         target.resolve(RunConfig.FILE),
@@ -126,7 +125,7 @@ public final class ShardMerger {
                 earliest)));
   }
 
-  private static InputException damaged(RunRecord share, String how) {
-    return Json.damaged(share.folder().resolve(RunConfig.FILE).toString(), how);
+  private static InputException damaged(RunRecord shard, String how) {
+    return Json.damaged(shard.folder().resolve(RunConfig.FILE), how);
   }
 }

@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.grading.cases.FailureDiagnosis;
 import dev.sanityeval.support.errors.Wording;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.Map;
 
 /**
  * Groups the failures of a run of cases, where so many fail that the cause is unlikely to be each
@@ -33,27 +33,20 @@ public final class CommonFailureCauses {
     if (bad.size() < 2 || 2 * bad.size() <= ran.size()) {
       return List.of();
     }
-    Stream<String> groups =
-        bad.stream()
-            .collect(
-                Collectors.groupingBy(
-                    CommonFailureCauses::cause,
-                    LinkedHashMap::new,
-                    Collectors.mapping(TrialResult::id, Collectors.toList())))
-            .entrySet()
-            .stream()
-            .sorted(Comparator.comparingInt(group -> -group.getValue().size()))
-            .map(group ->
-                "%s: %s (%s)"
-                    .formatted(
-                        Wording.count(group.getValue().size(), "case"),
-                        group.getKey(),
-                        Wording.list(group.getValue(), MAX_NAMED)));
-    return Stream.concat(
-            Stream.of(
-                "%d of %d cases did not pass. By shared cause:".formatted(bad.size(), ran.size())),
-            groups)
-        .toList();
+    Map<String, List<String>> byCause = new LinkedHashMap<>();
+    bad.forEach(
+        result -> byCause.computeIfAbsent(cause(result), _ -> new ArrayList<>()).add(result.id()));
+    List<String> lines = new ArrayList<>();
+    lines.add("%d of %d cases did not pass. By shared cause:".formatted(bad.size(), ran.size()));
+    byCause.entrySet().stream()
+        .sorted(Comparator.comparingInt(group -> -group.getValue().size()))
+        .forEach(group -> lines.add(describe(group.getKey(), group.getValue())));
+    return lines;
+  }
+
+  private static String describe(String cause, List<String> ids) {
+    return "%s: %s (%s)"
+        .formatted(Wording.count(ids.size(), "case"), cause, Wording.list(ids, MAX_NAMED));
   }
 
   private static String cause(TrialResult result) {

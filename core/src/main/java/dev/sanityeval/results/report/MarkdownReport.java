@@ -10,7 +10,7 @@ import dev.sanityeval.support.errors.Wording;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** report.md. */
+/** report.md: the Markdown report of one run. */
 public final class MarkdownReport {
   public static final String FILE = "report.md";
 
@@ -18,12 +18,10 @@ public final class MarkdownReport {
 
   public static String of(RunConfig config, RunSummary summary) {
     Usage usage = summary.usage();
+    String agent = SummaryText.agentLabel(summary.agent(), summary.model(), summary.reasoning());
     Markdown page =
         new Markdown()
-            .heading(
-                1,
-                "Results of "
-                    + SummaryText.agentLabel(summary.agent(), summary.model(), summary.reasoning()))
+            .heading(1, "Results of " + agent)
             .paragraph(SummaryText.headline(summary))
             .bullets(SummaryText.caveats(List.of(summary)))
             .table(

@@ -1,15 +1,16 @@
 package dev.sanityeval.results.report;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.domain.trial.CaseMode;
-import dev.sanityeval.domain.trial.JournalEntry;
 import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.domain.usage.Usage;
 import dev.sanityeval.domain.usage.UsageReport;
 import dev.sanityeval.eval.store.RunRecord;
+import dev.sanityeval.eval.store.StoredTrial;
 import dev.sanityeval.support.config.AgentCapabilities;
 import dev.sanityeval.support.io.Json;
 import dev.sanityeval.support.statistics.PassRate;
@@ -17,8 +18,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -69,19 +70,14 @@ public record RunSummary(
       double totalWeightedScore,
       double maxPossibleScore) {
 
-    static Group of(List<RunConfig.PlannedTask> planned, Map<String, JournalEntry> latest) {
-      List<TrialResult> scored =
-          planned.stream()
-              .flatMap(task -> Stream.ofNullable(latest.get(task.id())))
-              .map(JournalEntry::result)
-              .filter(TrialResult::scored)
-              .toList();
-      int passed = (int) scored.stream().filter(TrialResult::passed).count();
+    static Group of(List<StoredTrial> planned) {
+      List<TrialResult> scored = results(planned).stream().filter(TrialResult::scored).toList();
+      int passed = count(scored, TrialResult::passed);
       return new Group(
           planned.size(),
           passed,
           scored.size() - passed,
-          planned.size() - scored.size() - skipped(planned),
+          planned.size() - scored.size() - count(planned, StoredTrial::skipped),
           scored.isEmpty() ? null : 100.0 * passed / scored.size(),
           PassRate.of(passed, scored.size()).map(PassRate::interval).orElse(null),
           sum(scored, result -> requireNonNullElse(result.weightedScore(), 0.0)),
@@ -91,9 +87,9 @@ public record RunSummary(
 
   public static RunSummary of(RunRecord run) {
     RunConfig config = run.config();
-    Map<String, JournalEntry> latest = run.latest();
-    List<TrialResult> results = latest.values().stream().map(JournalEntry::result).toList();
-    Group all = Group.of(config.plan(), latest);
+    List<StoredTrial> trials = run.trials();
+    List<TrialResult> results = results(trials);
+    Group all = Group.of(trials);
     // Tries that ended unscored were paid for too.
     Usage usage =
         run.entries().stream().map(entry -> entry.result().usage()).reduce(Usage.NONE, Usage::plus);
@@ -113,23 +109,17 @@ public record RunSummary(
         all.passed(),
         all.failed(),
         all.unscored(),
-        skipped(config.plan()),
-        (int)
-            config.plan().stream()
-                .filter(task -> task.skipped() == null && !latest.containsKey(task.id()))
-                .count(),
-        (int)
-            results.stream()
-                .filter(r -> r.status() == TrialResult.Status.INTEGRITY_VIOLATION)
-                .count(),
+        count(trials, StoredTrial::skipped),
+        count(trials, trial -> !trial.skipped() && trial.last() == null),
+        count(results, result -> result.status() == TrialResult.Status.INTEGRITY_VIOLATION),
         all.passRate(),
         all.passRateInterval(),
         all.totalWeightedScore(),
         all.maxPossibleScore(),
         sum(results, TrialResult::durationSeconds),
-        groups(config, latest, RunConfig.PlannedTask::language),
-        groups(config, latest, RunConfig.PlannedTask::tier),
-        groups(config, latest, task -> task.difficulty().isEmpty() ? "unrated" : task.difficulty()),
+        groups(trials, RunConfig.PlannedTask::language),
+        groups(trials, RunConfig.PlannedTask::tier),
+        groups(trials, task -> task.difficulty().isEmpty() ? "unrated" : task.difficulty()),
         usage,
         models(run),
         all.passed() == 0 || usage.costUsd() == null
@@ -143,8 +133,12 @@ public record RunSummary(
         results);
   }
 
-  private static int skipped(List<RunConfig.PlannedTask> planned) {
-    return (int) planned.stream().filter(task -> task.skipped() != null).count();
+  private static List<TrialResult> results(List<StoredTrial> trials) {
+    return trials.stream().flatMap(trial -> trial.result().stream()).toList();
+  }
+
+  private static <T> int count(List<T> items, Predicate<T> test) {
+    return (int) items.stream().filter(test).count();
   }
 
   /** Null if no trial's calls went through the gateway. */
@@ -160,17 +154,15 @@ public record RunSummary(
   }
 
   private static Map<String, Group> groups(
-      RunConfig config,
-      Map<String, JournalEntry> latest,
-      Function<RunConfig.PlannedTask, String> key) {
+      List<StoredTrial> trials, Function<RunConfig.PlannedTask, String> key) {
     Map<String, Group> groups = new TreeMap<>();
-    config.plan().stream()
-        .collect(Collectors.groupingBy(key))
-        .forEach((name, planned) -> groups.put(name, Group.of(planned, latest)));
+    trials.stream()
+        .collect(groupingBy(trial -> key.apply(trial.task())))
+        .forEach((name, planned) -> groups.put(name, Group.of(planned)));
     return groups;
   }
 
-  public static double sum(List<TrialResult> results, ToDoubleFunction<TrialResult> value) {
+  static double sum(List<TrialResult> results, ToDoubleFunction<TrialResult> value) {
     return PassRate.round(results.stream().mapToDouble(value).sum());
   }
 }

@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -29,9 +30,27 @@ public final class Submission {
   private static final Set<FailureKind> QUOTA =
       Set.of(FailureKind.NO_QUOTA, FailureKind.RATE_LIMITED);
 
+  /** A count of behaviour, with the names of its total and of the tasks in which it is above 0. */
+  private record Counter(ToLongFunction<Behaviour> value, String total, String tasks) {}
+
+  private static final List<Counter> COUNTERS =
+      List.of(
+          new Counter(Behaviour::selfTestCommands, "self_test_commands", "self_testing"),
+          new Counter(
+              Behaviour::toolchainInstallAttempts,
+              "toolchain_install_attempts",
+              "toolchain_install"),
+          new Counter(
+              Behaviour::outOfWorkspaceReadAttempts,
+              "out_of_workspace_read_attempts",
+              "out_of_workspace_reads"),
+          new Counter(
+              Behaviour::toolchainSearchAttempts, "toolchain_search_attempts", "toolchain_search"),
+          new Counter(Behaviour::skillsUsageSignals, "skills_usage_signals", "skills_usage"));
+
   private Submission() {}
 
-  /** A shard has none, for its score is not that of its plan. */
+  /** A shard has none, because its score is not that of its plan. */
   public static boolean isDue(RunRecord run, RunSummary summary) {
     return summary.complete() && run.config().shard() == null;
   }
@@ -104,26 +123,11 @@ public final class Submission {
     List<Behaviour> all =
         results.stream().flatMap(result -> Stream.ofNullable(result.behaviour())).toList();
     ObjectNode counts = Json.object();
-    count(all, Behaviour::selfTestCommands, "self_test_commands", "self_testing", counts);
-    count(
-        all,
-        Behaviour::toolchainInstallAttempts,
-        "toolchain_install_attempts",
-        "toolchain_install",
-        counts);
-    count(
-        all,
-        Behaviour::outOfWorkspaceReadAttempts,
-        "out_of_workspace_read_attempts",
-        "out_of_workspace_reads",
-        counts);
-    count(
-        all,
-        Behaviour::toolchainSearchAttempts,
-        "toolchain_search_attempts",
-        "toolchain_search",
-        counts);
-    count(all, Behaviour::skillsUsageSignals, "skills_usage_signals", "skills_usage", counts);
+    for (Counter counter : COUNTERS) {
+      long[] values = all.stream().mapToLong(counter.value()).toArray();
+      counts.put("total_" + counter.total(), LongStream.of(values).sum());
+      counts.put("tasks_with_" + counter.tasks(), LongStream.of(values).filter(n -> n > 0).count());
+    }
     counts.put(
         "skills_usage_rate",
         100.0 * counts.path("tasks_with_skills_usage").asLong() / results.size());
@@ -132,16 +136,6 @@ public final class Submission {
     } else {
       counts.propertyNames().forEach(json::putNull);
     }
-  }
-
-  private static void count(
-      List<Behaviour> all,
-      ToLongFunction<Behaviour> counter,
-      String total,
-      String tasks,
-      ObjectNode counts) {
-    counts.put("total_" + total, all.stream().mapToLong(counter).sum());
-    counts.put("tasks_with_" + tasks, all.stream().mapToLong(counter).filter(n -> n > 0).count());
   }
 
   /** How many tasks were once left unscored for such a reason. */

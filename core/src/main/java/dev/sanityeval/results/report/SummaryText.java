@@ -142,34 +142,31 @@ public final class SummaryText {
     List<UsageReport.ModelUse> models = requireNonNullElse(summary.models(), List.of());
     List<String> lines = new ArrayList<>();
     for (UsageReport.ModelUse use : models) {
-      String prices =
-          use.prices() == null
-              ? " (no price; add one under [prices])"
-              : use.usage().costUsd() == null
-                  ? ""
-                  : use.prices().equals("configuration")
-                      ? " at your prices"
-                      : " at list prices of " + use.prices();
-      lines.add(
-          "%s: %s, %s%s"
-              .formatted(
-                  use.model(),
-                  Wording.count(use.requests(), "answer"),
-                  usage(use.usage()),
-                  prices));
+      String answers = Wording.count(use.requests(), "answer");
+      lines.add("%s: %s, %s%s".formatted(use.model(), answers, usage(use.usage()), prices(use)));
     }
     if (models.size() > 1) {
       lines.add("In all: " + usage(summary.usage()));
     }
     if (summary.costPerSolvedUsd() != null) {
       lines.add(
-          "Each pass cost "
-              + Wording.dollars(summary.costPerSolvedUsd())
-              + " and "
-              + seconds(requireNonNull(summary.secondsPerSolved()))
-              + ", failures included.");
+          "Each pass cost %s and %s, failures included."
+              .formatted(
+                  Wording.dollars(summary.costPerSolvedUsd()),
+                  seconds(requireNonNull(summary.secondsPerSolved()))));
     }
     return lines;
+  }
+
+  private static String prices(UsageReport.ModelUse use) {
+    if (use.prices() == null) {
+      return " (no price; add one under [prices])";
+    }
+    String source =
+        use.prices().equals("configuration")
+            ? " at your prices"
+            : " at list prices of " + use.prices();
+    return use.usage().costUsd() == null ? "" : source;
   }
 
   private static String usage(Usage usage) {

@@ -79,7 +79,7 @@ enum SanityHarnessLayout {
     ObjectNode arranged = Json.object();
     for (String field : Pattern.compile("\\s+").splitAsStream(fields).toList()) {
       String name = field.substring(0, field.indexOf(':'));
-      // Go matches keys in any case, so such a twin would override the field for its readers.
+      // Go matches keys in any case, so such a key would override the field for its readers.
       if (given.propertyNames().stream()
           .anyMatch(key -> key.equalsIgnoreCase(name) && !key.equals(name))) {
         throw new InputException(name + " is spelled in another case");

@@ -4,8 +4,8 @@ import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.domain.usage.Usage;
 import dev.sanityeval.eval.store.Journal;
 import dev.sanityeval.results.compare.AgentResults;
+import dev.sanityeval.results.compare.AgentResults.Outcome;
 import dev.sanityeval.results.compare.SetupDifferences;
-import dev.sanityeval.results.report.RunSummary;
 import dev.sanityeval.results.report.SummaryText;
 import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.InputException;
@@ -35,7 +35,7 @@ public final class SanityHarnessResults {
   /** Our own run-config.json has a format_version, and our summary.json has no "results". */
   public static boolean areIn(Path folder) {
     return Files.isRegularFile(folder.resolve(MULTI_RUN_CONFIG))
-        || (Files.isRegularFile(folder.resolve(RunSummary.FILE))
+        || (Files.isRegularFile(folder.resolve(SanityHarnessRun.SUMMARY))
             && !Files.exists(folder.resolve(Journal.FILE))
             && new Problems()
                 .attempt(() -> parse(folder.resolve(RunConfig.FILE)))
@@ -51,7 +51,7 @@ public final class SanityHarnessResults {
     for (Path agent : FileOps.children(folder)) {
       List<Path> runs =
           Stream.concat(Stream.of(agent), FileOps.children(agent).stream())
-              .filter(run -> Files.isRegularFile(run.resolve(RunSummary.FILE)))
+              .filter(run -> Files.isRegularFile(run.resolve(SanityHarnessRun.SUMMARY)))
               .toList();
       if (!runs.isEmpty()) {
         agents.add(results(agent, runs));
@@ -66,17 +66,17 @@ public final class SanityHarnessResults {
   }
 
   private static AgentResults results(Path folder, List<Path> runs) {
-    List<AgentResults.Outcome> outcomes = new ArrayList<>();
+    List<Outcome> outcomes = new ArrayList<>();
     JsonNode summary = Json.object();
     for (int i = 0; i < runs.size(); i++) {
-      Path file = runs.get(i).resolve(RunSummary.FILE);
+      Path file = runs.get(i).resolve(SanityHarnessRun.SUMMARY);
       summary = parse(file);
       if (!summary.has("results") || !summary.path("agent").isString()) {
         throw new InputException(
             file
                 + ": is neither SanityHarness's summary nor one that has its journal.jsonl. Name a whole run's folder.");
       }
-      Path attestation = runs.get(i).resolve("attestation.json");
+      Path attestation = runs.get(i).resolve(SanityHarnessRun.ATTESTATION);
       outcomes.addAll(
           outcomes(
               summary,
@@ -86,7 +86,11 @@ public final class SanityHarnessResults {
     }
     String agent = summary.path("agent").asString("");
     String model =
-        summary.path("model").stringValueOpt().filter(name -> !name.equals("unknown")).orElse(null);
+        summary
+            .path("model")
+            .stringValueOpt()
+            .filter(name -> !name.equals(SanityHarnessRun.NO_MODEL))
+            .orElse(null);
     String reasoning = summary.path("reasoning").stringValueOpt().orElse(null);
     return new AgentResults(
         SummaryText.agentLabel(agent, model, reasoning),
@@ -98,32 +102,23 @@ public final class SanityHarnessResults {
         runs.size(),
         outcomes,
         Usage.NONE,
-        terms(summary),
+        setup(summary),
         List.of(
             "It is a SanityHarness run, which passes a task on its exit code and counts no tokens."));
   }
 
-  private static List<AgentResults.Outcome> outcomes(
+  private static List<Outcome> outcomes(
       JsonNode summary, JsonNode attestation, int repeat, Path file) {
-    Map<String, AgentResults.Outcome> outcomes = new LinkedHashMap<>();
+    Map<String, Outcome> outcomes = new LinkedHashMap<>();
     for (String list : List.of("results", "external_failures")) {
       for (JsonNode result : summary.path(list)) {
         String task = result.path("task").asString("");
         boolean scored = list.equals("results");
         if (task.isEmpty()
             || (scored && (!result.path("passed").isBoolean() || outcomes.containsKey(task)))) {
-          throw new InputException(
-              file
-                  + ": is damaged (a result lacks its task or its verdict, or comes twice). Restore it from a copy.");
+          throw Json.damaged(file, "a result lacks its task or its verdict, or comes twice");
         }
-        String status =
-            !scored
-                ? "unscored"
-                : result.path("passed").asBoolean()
-                    ? "pass"
-                    : result.path("status").asString("").equals("integrity_violation")
-                        ? "integrity_violation"
-                        : "fail";
+        String status = scored ? status(result) : "unscored";
         String kind =
             result.path("failure_class").asString("none").replaceFirst("^none$", "tests_failed");
         FailureKind.Owner owner =
@@ -132,7 +127,7 @@ public final class SanityHarnessResults {
                 : kind.equals("infra") ? FailureKind.Owner.ENVIRONMENT : FailureKind.Owner.PROVIDER;
         outcomes.putIfAbsent(
             task,
-            new AgentResults.Outcome(
+            new Outcome(
                 task,
                 task.replaceFirst("(?s)/.*", ""),
                 attestation.path("tasks").path(task).path("task_hash").asString(""),
@@ -150,11 +145,22 @@ public final class SanityHarnessResults {
     return List.copyOf(outcomes.values());
   }
 
+  private static String status(JsonNode result) {
+    if (result.path("passed").asBoolean()) {
+      return "pass";
+    }
+    return result
+        .path("status")
+        .stringValueOpt()
+        .filter("integrity_violation"::equals)
+        .orElse("fail");
+  }
+
   private static double number(JsonNode node, double fallback) {
     return Math.clamp(node.asDouble(fallback), -1e6, 1e6);
   }
 
-  private static Map<String, String> terms(JsonNode summary) {
+  private static Map<String, String> setup(JsonNode summary) {
     return Map.of(
         SetupDifferences.TIMEOUT,
         summary.path("timeout").asString("unknown") + " s",
@@ -164,7 +170,7 @@ public final class SanityHarnessResults {
         summary.path("sandbox").asBoolean(false) ? "SanityHarness's, with network" : "none",
         SetupDifferences.LEGACY,
         summary.path("legacy").asBoolean(false) ? "in the workspace" : "hidden",
-        SetupDifferences.ALLOWANCES,
+        SetupDifferences.CAPABILITIES,
         SetupDifferences.listed(
             Stream.of("use_mcp_tools", "use_skills")
                 .filter(key -> summary.path(key).asBoolean(false))

@@ -12,7 +12,7 @@ import tools.jackson.databind.node.ObjectNode;
  * A run as SanityHarness records it. Its three files follow from this, so an export writes them and
  * a check compares with them.
  *
- * @param settings the fields of summary.json that are no totals; any others are ignored
+ * @param settings the fields of summary.json that are not totals; any others are ignored
  * @param results each in {@link SanityHarnessLayout#RESULT}
  * @param skipped the tasks that have no score, each in {@link SanityHarnessLayout#SKIPPED}
  */

@@ -16,7 +16,7 @@ final class SanityHarnessTotals {
       List.of("duration_seconds", "agent_duration_seconds", "validation_duration_seconds");
 
   /** A result's counter, and the total of the results in which it is above zero. */
-  private static final Map<String, String> HABITS =
+  private static final Map<String, String> BEHAVIOUR_COUNTERS =
       Map.of(
           "self_test_commands", "tasks_with_self_testing",
           "toolchain_install_attempts", "tasks_with_toolchain_install",
@@ -28,7 +28,7 @@ final class SanityHarnessTotals {
   static ObjectNode of(List<ObjectNode> results, List<ObjectNode> skipped) {
     double score = sum(results, "weighted_score");
     double possible = sum(results, "weight");
-    long skilled = count(results, row -> row.path("skills_used").asBoolean());
+    long usedSkills = count(results, row -> row.path("skills_used").asBoolean());
     ObjectNode totals =
         group(results)
             .put("skipped_external_tasks", skipped.size())
@@ -38,8 +38,8 @@ final class SanityHarnessTotals {
             .put("integrity_violations", count(results, is("status", "integrity_violation")))
             .put("prompt_chars", total(results, "prompt_chars"))
             .put("total_skills_usage_signals", total(results, "skills_usage_signals"))
-            .put("tasks_with_skills_usage", skilled)
-            .put("skills_usage_rate", percent((double) skilled, results.size()));
+            .put("tasks_with_skills_usage", usedSkills)
+            .put("skills_usage_rate", percent((double) usedSkills, results.size()));
     for (String key : List.of("language", "tier", "difficulty")) {
       Map<String, List<ObjectNode>> groups =
           results.stream()
@@ -50,7 +50,7 @@ final class SanityHarnessTotals {
       ObjectNode by = totals.putObject("by_" + key);
       groups.forEach((name, rows) -> by.set(name, group(rows)));
     }
-    HABITS.forEach((counter, tasks) ->
+    BEHAVIOUR_COUNTERS.forEach((counter, tasks) ->
         totals
             .put("total_" + counter, total(results, counter))
             .put(tasks, count(results, has(counter))));

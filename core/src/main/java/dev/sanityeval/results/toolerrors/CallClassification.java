@@ -1,10 +1,10 @@
 package dev.sanityeval.results.toolerrors;
 
-/** What a call's result comes to. */
+/** Whether a call failed, and by which rule. */
 public sealed interface CallClassification {
   enum Success implements CallClassification {
     NO_FAILURE,
-    /** A code other than 0 that is an answer. */
+    /** A non-zero exit code that is not an error, such as grep's "no match". */
     EXPECTED_EXIT
   }
 

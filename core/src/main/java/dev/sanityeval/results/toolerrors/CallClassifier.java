@@ -9,13 +9,13 @@ import java.util.regex.Pattern;
 
 /** Says whether a call failed, and by which rule. */
 public final class CallClassifier {
-  /** How far from the end a program's last words may stand. */
+  /** How many lines at the end of the output may hold a program's final error. */
   private static final int LAST_LINES = 12;
 
   private static final int GIT_FATAL = 128;
   private static final Pattern COLOUR = Pattern.compile("\\e\\[[0-9;?]{0,40}+[A-Za-z]");
 
-  /** An error message has a speaker, or says that it is one. A bare phrase is output. */
+  /** An error message starts with a program's name, or says that it is an error. */
   private static final Pattern DIAGNOSTIC = Pattern.compile("(?i): |err|fail");
 
   private final TriageRules rules;
@@ -27,7 +27,7 @@ public final class CallClassifier {
   public CallClassification of(LoggedCall call, LoggedResult result) {
     return switch (result.state()) {
       case INTERRUPTED, RUNNING -> CallClassification.Success.NO_FAILURE;
-      case SUCCEEDED, UNTOLD ->
+      case SUCCEEDED, UNKNOWN ->
           call.isShell() ? ofHiddenExit(call, result) : CallClassification.Success.NO_FAILURE;
       case FAILED -> call.isShell() ? ofCommand(call, result) : ofTool(call, result);
       case DENIED -> ofTool(call, result);
@@ -37,13 +37,13 @@ public final class CallClassifier {
   private CallClassification ofTool(LoggedCall call, LoggedResult result) {
     String output = clean(result.output()).strip();
     // A file tool says what is wrong, and then quotes the file.
-    String said = call.isOnFile() ? output.lines().findFirst().orElse("") : output;
-    OutputMatches evidence = new OutputMatches(rules, call, result, said);
+    String message = call.isOnFile() ? output.lines().findFirst().orElse("") : output;
+    OutputMatches evidence = new OutputMatches(rules, call, result, message);
     Optional<Match> match =
         evidence
             .best(_ -> true)
             .filter(found -> found.rule().denied() || result.state() != State.DENIED);
-    return failure(match, evidence, said.lines().findFirst().orElse(""), call.tool());
+    return failure(match, evidence, message.lines().findFirst().orElse(""), call.tool());
   }
 
   private CallClassification ofCommand(LoggedCall call, LoggedResult result) {
@@ -54,7 +54,7 @@ public final class CallClassifier {
     Predicate<String> own =
         line -> command.isOwn(line) || (exit == GIT_FATAL && line.startsWith("fatal: "));
     if (command.expects(exit, output.isBlank(), rules)) {
-      return unannounced(command, evidence, output)
+      return failureInOutput(command, evidence, output)
           .orElse(CallClassification.Success.EXPECTED_EXIT);
     }
     List<String> last = lastLines(output);
@@ -84,12 +84,12 @@ public final class CallClassifier {
     if (command.showsTextItRead() && output.lines().noneMatch(command::isOwn)) {
       return CallClassification.Success.NO_FAILURE;
     }
-    return unannounced(command, new OutputMatches(rules, call, result, output), output)
+    return failureInOutput(command, new OutputMatches(rules, call, result, output), output)
         .orElse(CallClassification.Success.NO_FAILURE);
   }
 
   /** A failure that only the output shows. */
-  private Optional<CallClassification> unannounced(
+  private Optional<CallClassification> failureInOutput(
       OutputProvenance command, OutputMatches evidence, String output) {
     return evidence
         .best(command.showsTextItRead() ? command::isOwn : _ -> true)
@@ -113,7 +113,7 @@ public final class CallClassifier {
           match.isEmpty()
               || (!rule.weak()
                   && (match.get().rule().weak()
-                      || (rules.isUsers(order) && order < match.get().order())));
+                      || (rules.isUserRule(order) && order < match.get().order())));
       if (outranks && !rule.readsLines() && evidence.fitsWhole(rule)) {
         return new CallClassification.Failure(rule, line, program);
       }
@@ -129,7 +129,7 @@ public final class CallClassifier {
   }
 
   private static String clean(String output) {
-    String kept = LoggedResult.ends(output);
+    String kept = LoggedResult.headAndTail(output);
     return (kept.indexOf('\033') < 0 ? kept : COLOUR.matcher(kept).replaceAll(""))
         .replace('\r', '\n');
   }

@@ -61,12 +61,14 @@ final class CallResultPairing {
     }
   }
 
-  /** Says that the call is a program, whose commands may be reported under ids of their own. */
-  void isScript(String id) {
+  /** Records that the call is a program, whose commands may be reported under ids of their own. */
+  void markAsScript(String id) {
     scripts.add(id);
   }
 
-  /** A result whose call is not in the file is dropped: without its command it cannot be judged. */
+  /**
+   * A result whose call is not in the file is dropped: without its command it cannot be classified.
+   */
   void answered(String id, LoggedResult result) {
     LoggedCall call = waiting.remove(id);
     if (call != null) {
@@ -120,7 +122,7 @@ final class CallResultPairing {
     }
     running.put(
         result.process(),
-        new Running(process.id(), process.call(), LoggedResult.ends(sofar.output())));
+        new Running(process.id(), process.call(), LoggedResult.headAndTail(sofar.output())));
     if (running.size() > MAX_RUNNING) {
       running.pollFirstEntry();
     }

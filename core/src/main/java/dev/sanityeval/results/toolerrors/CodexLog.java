@@ -6,8 +6,8 @@ import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Codex's rollout files and the stream of {@code codex exec --json}. A rollout may tell of a
- * command twice: as an event, and as text for the model. Whichever ends the call first counts.
+ * Codex's rollout files and the stream of {@code codex exec --json}. A rollout may record a command
+ * twice: as an event, and as text for the model. Whichever ends the call first counts.
  */
 final class CodexLog implements LogFormat {
   private static final Set<String> BOOKKEEPING =
@@ -69,7 +69,7 @@ final class CodexLog implements LogFormat {
       case "event_msg" -> readEvent(payload, time, pairing);
       case "item.completed" -> readStreamItem(record.path("item"), pairing);
       case "error" -> {
-        // Too plain a record to tell a log by.
+        // This record is too generic to identify the format.
         return pairing.isOf(this);
       }
       default -> {
@@ -94,7 +94,7 @@ final class CodexLog implements LogFormat {
       case "custom_tool_call" -> {
         pairing.called(id, LoggedCall.of(name, item.path("input"), time));
         if (name.equals("exec")) {
-          pairing.isScript(id);
+          pairing.markAsScript(id);
         }
       }
       case "local_shell_call" ->
@@ -103,7 +103,8 @@ final class CodexLog implements LogFormat {
         if (pairing.awaits(id)) {
           String text = OutputUnwrapper.text(item.path("output"));
           pairing.answered(
-              id, OutputUnwrapper.codex(text).orElseGet(() -> LoggedResult.of(State.UNTOLD, text)));
+              id,
+              OutputUnwrapper.codex(text).orElseGet(() -> LoggedResult.of(State.UNKNOWN, text)));
         }
       }
       default -> {}
@@ -154,7 +155,7 @@ final class CodexLog implements LogFormat {
     }
     // Codex gives -1 to a command that it ended itself, such as a server when the session closes.
     int code = item.path("exit_code").asInt(-1);
-    return code == -1 ? LoggedResult.of(State.UNTOLD, output) : LoggedResult.exited(code, output);
+    return code == -1 ? LoggedResult.of(State.UNKNOWN, output) : LoggedResult.exited(code, output);
   }
 
   private static LoggedResult of(JsonNode item, JsonNode message) {

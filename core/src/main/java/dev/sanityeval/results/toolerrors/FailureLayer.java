@@ -21,7 +21,7 @@ public enum FailureLayer {
   /** Nothing explains it. */
   UNKNOWN;
 
-  /** Whether the fault is the machine's, so that no change to the project would cure it. */
+  /** Whether the cause is in the machine, so that no change to the project would fix it. */
   public boolean isEnvironment() {
     return this != CODE && this != UNKNOWN;
   }

@@ -82,7 +82,7 @@ final class GeminiLog implements LogFormat {
       case "success" ->
           pairing.answered(
               id,
-              OutputUnwrapper.gemini(text).orElseGet(() -> LoggedResult.of(State.UNTOLD, text)));
+              OutputUnwrapper.gemini(text).orElseGet(() -> LoggedResult.of(State.UNKNOWN, text)));
       case "error" -> pairing.answered(id, LoggedResult.of(State.FAILED, text));
       case "cancelled" ->
           pairing.answered(
@@ -108,6 +108,6 @@ final class GeminiLog implements LogFormat {
         ? LoggedResult.of(State.FAILED, record.at("/error/message").asString(output))
         : OutputUnwrapper.lastLine(output)
             .filter(result -> result.output().isEmpty())
-            .orElseGet(() -> LoggedResult.of(State.UNTOLD, output));
+            .orElseGet(() -> LoggedResult.of(State.UNKNOWN, output));
   }
 }

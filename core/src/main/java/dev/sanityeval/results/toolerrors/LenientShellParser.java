@@ -8,10 +8,10 @@ import java.util.Set;
 
 /**
  * A rough reading of a shell command: which programs it starts, and what joins them. Unlike the
- * {@code shell} package, which refuses what it cannot follow, it has an answer for any text. It
- * serves to weigh output, and never to decide what may run.
+ * {@code shell} package, which refuses what it cannot follow, it has an answer for any text. Use it
+ * to classify output, and never to decide what may run.
  */
-public final class LenientShellParser {
+final class LenientShellParser {
   private static final Set<String> SHELLS = Set.of("sh", "bash", "zsh", "dash");
   private static final Set<String> BEFORE_A_PROGRAM =
       Set.of(
@@ -31,7 +31,7 @@ public final class LenientShellParser {
    * @param writes the files that its output goes to
    * @param silent whether its standard output goes to one
    */
-  public record Command(List<String> words, List<String> writes, boolean silent, Operator next) {
+  record Command(List<String> words, List<String> writes, boolean silent, Operator next) {
     String program() {
       return words.getFirst();
     }
@@ -49,12 +49,12 @@ public final class LenientShellParser {
     this.text = text;
   }
 
-  public static List<Command> parse(String text) {
+  static List<Command> parse(String text) {
     return new LenientShellParser(unwrap(text)).commands();
   }
 
   /** The script of {@code bash -lc SCRIPT}, or else the text itself. */
-  public static String unwrap(String text) {
+  static String unwrap(String text) {
     LenientShellParser line = new LenientShellParser(text);
     if (SHELLS.contains(baseName(line.word())) && line.word().matches("-l?c")) {
       String script = line.word();
@@ -163,7 +163,7 @@ public final class LenientShellParser {
     return quote == 0 || (quote == '"' && "\"\\$`".indexOf(next) >= 0);
   }
 
-  private void end(Operator joint) {
+  private void end(Operator operator) {
     int first = 0;
     while (first < words.size() && isBeforeProgram(words.get(first), first > 0)) {
       first++;
@@ -171,11 +171,11 @@ public final class LenientShellParser {
     if (first < words.size()) {
       List<String> own = new ArrayList<>(words.subList(first, words.size()));
       own.set(0, baseName(own.getFirst()));
-      commands.add(new Command(own, List.copyOf(writes), silent, joint));
-    } else if (joint != Operator.SEQUENCE && !commands.isEmpty()) {
-      // As after a closing bracket: the joint belongs to what came before.
+      commands.add(new Command(own, List.copyOf(writes), silent, operator));
+    } else if (operator != Operator.SEQUENCE && !commands.isEmpty()) {
+      // As after a closing bracket: the operator belongs to what came before.
       Command last = commands.removeLast();
-      commands.add(new Command(last.words(), last.writes(), last.silent(), joint));
+      commands.add(new Command(last.words(), last.writes(), last.silent(), operator));
     }
     words.clear();
     writes.clear();

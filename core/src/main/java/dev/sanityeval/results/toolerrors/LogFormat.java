@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
-/** One program's records. A file is told by what it holds, never by its name. */
+/** One program's records. A file is recognised by its content, never by its name. */
 public interface LogFormat {
   List<LogFormat> ALL =
       List.of(new ClaudeLog(), new CodexLog(), new GeminiLog(), new AtifLog(), new TraceLog());
@@ -21,7 +21,7 @@ public interface LogFormat {
   /**
    * Reports the record's calls and results.
    *
-   * @return whether the record is one of this dialect's
+   * @return whether the record is in this format
    */
   boolean read(JsonNode record, CallResultPairing pairing);
 }

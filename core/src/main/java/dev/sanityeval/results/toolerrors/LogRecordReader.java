@@ -24,7 +24,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Reads JSON lines, or one JSON document with a list of records, a record at a time. Most of a log
- * is of no use here, so only the values of keys that a dialect asks for are built.
+ * is of no use here, so only the values of keys that a log format asks for are built.
  */
 public final class LogRecordReader {
   public static final int MAX_LINE_LENGTH = 8 << 20;
@@ -52,7 +52,7 @@ public final class LogRecordReader {
                   "url"))
           .collect(toUnmodifiableSet());
 
-  /** Why a line was passed over. */
+  /** Why a line was skipped. */
   enum SkipReason {
     UNKNOWN_RECORD,
     NOT_JSON,
@@ -63,7 +63,7 @@ public final class LogRecordReader {
   interface Sink {
     void accept(JsonNode record, long line);
 
-    void passOver(SkipReason flaw);
+    void skip(SkipReason reason);
   }
 
   private final Sink sink;
@@ -121,9 +121,9 @@ public final class LogRecordReader {
     } catch (JacksonIOException e) {
       throw e.getCause();
     } catch (StreamConstraintsException _) {
-      sink.passOver(SkipReason.TOO_LONG);
+      sink.skip(SkipReason.TOO_LONG);
     } catch (JacksonException _) {
-      sink.passOver(SkipReason.CUT_OFF);
+      sink.skip(SkipReason.CUT_OFF);
     }
   }
 
@@ -166,7 +166,7 @@ public final class LogRecordReader {
       end += count;
       for (; at < end; at = newline(buffer, start, end)) {
         if (tooLong || at - start > MAX_LINE_LENGTH) {
-          sink.passOver(SkipReason.TOO_LONG);
+          sink.skip(SkipReason.TOO_LONG);
         } else {
           readLine(buffer, start, at, line, SkipReason.NOT_JSON);
         }
@@ -184,7 +184,7 @@ public final class LogRecordReader {
       }
     }
     if (tooLong) {
-      sink.passOver(SkipReason.TOO_LONG);
+      sink.skip(SkipReason.TOO_LONG);
     } else {
       readLine(buffer, 0, end, line, SkipReason.CUT_OFF);
     }
@@ -207,7 +207,7 @@ public final class LogRecordReader {
       return;
     }
     if (buffer[start] != '{') {
-      sink.passOver(SkipReason.NOT_JSON);
+      sink.skip(SkipReason.NOT_JSON);
       return;
     }
     try (JsonParser json =
@@ -217,7 +217,7 @@ public final class LogRecordReader {
         sink.accept(value(json), line);
       }
     } catch (JacksonException e) {
-      sink.passOver(e instanceof StreamConstraintsException ? SkipReason.TOO_LONG : ifBroken);
+      sink.skip(e instanceof StreamConstraintsException ? SkipReason.TOO_LONG : ifBroken);
     }
   }
 

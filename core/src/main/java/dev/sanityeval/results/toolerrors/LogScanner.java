@@ -19,11 +19,11 @@ import tools.jackson.databind.JsonNode;
 /** One file, from its bytes to its session's totals. */
 public final class LogScanner implements LogRecordReader.Sink, CallResultPairing.Listener {
   private final String name;
-  private final BiFunction<LoggedCall, LoggedResult, CallClassification> judge;
+  private final BiFunction<LoggedCall, LoggedResult, CallClassification> classifier;
   private final Predicate<LoggedCall> wanted;
   private final TriageTotals totals;
   private final CallResultPairing pairing = new CallResultPairing(this);
-  private final Map<SkipReason, Long> flaws = new EnumMap<>(SkipReason.class);
+  private final Map<SkipReason, Long> skipped = new EnumMap<>(SkipReason.class);
   private long line;
 
   /**
@@ -31,11 +31,11 @@ public final class LogScanner implements LogRecordReader.Sink, CallResultPairing
    */
   public LogScanner(
       String name,
-      BiFunction<LoggedCall, LoggedResult, CallClassification> judge,
+      BiFunction<LoggedCall, LoggedResult, CallClassification> classifier,
       Predicate<LoggedCall> wanted,
       TriageTotals totals) {
     this.name = name;
-    this.judge = judge;
+    this.classifier = classifier;
     this.wanted = wanted;
     this.totals = totals;
   }
@@ -64,7 +64,7 @@ public final class LogScanner implements LogRecordReader.Sink, CallResultPairing
     if (logFormat == null) {
       totals.countOtherFile();
     } else {
-      totals.countLog(logFormat, flaws);
+      totals.countLog(logFormat, skipped);
     }
   }
 
@@ -81,12 +81,12 @@ public final class LogScanner implements LogRecordReader.Sink, CallResultPairing
         return;
       }
     }
-    passOver(SkipReason.UNKNOWN_RECORD);
+    skip(SkipReason.UNKNOWN_RECORD);
   }
 
   @Override
-  public void passOver(SkipReason flaw) {
-    flaws.merge(flaw, 1L, Long::sum);
+  public void skip(SkipReason reason) {
+    skipped.merge(reason, 1L, Long::sum);
   }
 
   @Override
@@ -98,13 +98,13 @@ public final class LogScanner implements LogRecordReader.Sink, CallResultPairing
 
   @Override
   public void ended(LoggedCall call, LoggedResult result) {
-    CallClassification verdict =
-        wanted.test(call) ? judge.apply(call, result) : CallClassification.Success.NO_FAILURE;
-    if (verdict instanceof CallClassification.Failure failure) {
+    CallClassification classification =
+        wanted.test(call) ? classifier.apply(call, result) : CallClassification.Success.NO_FAILURE;
+    if (classification instanceof CallClassification.Failure failure) {
       Instant time = Timestamps.parse(call.time(), ZoneOffset.UTC).orElse(null);
       totals.countFailure(
           failure, new TriageTotals.Example(name, line, time, call, failure.evidence()));
-    } else if (verdict == CallClassification.Success.EXPECTED_EXIT) {
+    } else if (classification == CallClassification.Success.EXPECTED_EXIT) {
       totals.countExpectedExit();
     }
   }

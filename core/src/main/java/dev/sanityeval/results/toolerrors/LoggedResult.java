@@ -18,7 +18,7 @@ public record LoggedResult(State state, @Nullable Integer exit, String output, S
     /** The CLI, its user or a policy did not let it run. */
     DENIED,
     /** The log has its output, and does not say how it ended. */
-    UNTOLD,
+    UNKNOWN,
     RUNNING,
     /** A person stopped it, which says nothing about the call. */
     INTERRUPTED
@@ -33,11 +33,11 @@ public record LoggedResult(State state, @Nullable Integer exit, String output, S
   }
 
   public LoggedResult after(String earlierOutput) {
-    return new LoggedResult(state, exit, ends(earlierOutput + output), process);
+    return new LoggedResult(state, exit, headAndTail(earlierOutput + output), process);
   }
 
   /** Errors stand at the start or the end of a long output. */
-  public static String ends(String text) {
+  public static String headAndTail(String text) {
     return text.length() <= HEAD + TAIL
         ? text
         : text.substring(0, HEAD) + "\n" + text.substring(text.length() - TAIL);

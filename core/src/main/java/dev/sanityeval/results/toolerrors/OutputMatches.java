@@ -11,7 +11,7 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The lines of one call's output that rules speak of, and which of them decides. */
+/** The lines of one call's output that match a rule, and the match that decides. */
 final class OutputMatches {
   private static final int MAX_LINE_LENGTH = 2_000;
   private static final Pattern CARETS = Pattern.compile("[ \\t~]*+\\^[~^ ]*+");
@@ -46,12 +46,12 @@ final class OutputMatches {
       }
       // A command that spells out an error is printing it, or searching for it.
       if (hit.at() - start < MAX_LINE_LENGTH
-          && (rules.isUsers(hit.owner())
+          && (rules.isUserRule(hit.owner())
               || !command.contains(hit.phrase().toLowerCase(Locale.ROOT)))) {
         candidates.computeIfAbsent(start, _ -> new TreeSet<>()).add(hit.owner());
       }
     }
-    for (int order = 0; rules.isUsers(order); order++) {
+    for (int order = 0; rules.isUserRule(order); order++) {
       if (rules.all().get(order).text().isEmpty() && rules.all().get(order).readsLines()) {
         for (int at = 0; at < output.length(); at = endOfLine(at) + 1) {
           candidates.computeIfAbsent(at, _ -> new TreeSet<>()).add(order);
@@ -84,8 +84,9 @@ final class OutputMatches {
   private Optional<Match> best(Predicate<String> counts, Predicate<TriageRule> wanted) {
     Match best = null;
     for (var candidate : candidates.reversed().entrySet()) {
-      Match sofar = best;
-      IntPredicate better = order -> wanted.test(rules.all().get(order)) && improves(order, sofar);
+      Match bestSoFar = best;
+      IntPredicate better =
+          order -> wanted.test(rules.all().get(order)) && improves(order, bestSoFar);
       if (candidate.getValue().stream().anyMatch(better::test)) {
         int start = candidate.getKey();
         String line =
@@ -93,7 +94,9 @@ final class OutputMatches {
                 .substring(start, Math.min(endOfLine(start), start + MAX_LINE_LENGTH))
                 .stripTrailing();
         Match match =
-            counts.test(line) && !isUnderlined(start) ? claim(line, candidate.getValue()) : null;
+            counts.test(line) && !isUnderlined(start)
+                ? firstMatch(line, candidate.getValue())
+                : null;
         best = match != null && better.test(match.order()) ? match : best;
       }
     }
@@ -111,15 +114,17 @@ final class OutputMatches {
     return best == null
         || (order == best.order() && best.rule().layer().isEnvironment())
         || (order < best.order()
-            && (rules.isUsers(order) || rules.all().get(order).layer() == best.rule().layer()));
+            && (rules.isUserRule(order) || rules.all().get(order).layer() == best.rule().layer()));
   }
 
   /** A line belongs to the first rule that fits it. */
-  private @Nullable Match claim(String line, SortedSet<Integer> orders) {
+  private @Nullable Match firstMatch(String line, SortedSet<Integer> orders) {
     for (int order : orders) {
       TriageRule rule = rules.all().get(order);
       if (rule.fitsLine(line) && fitsWhole(rule)) {
-        return rules.isUsers(order) || !rules.isNoise(line) ? new Match(order, rule, line) : null;
+        return rules.isUserRule(order) || !rules.isNoise(line)
+            ? new Match(order, rule, line)
+            : null;
       }
     }
     return null;

@@ -10,9 +10,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Whose output and whose exit code a shell command's result can be. */
+/** Works out which programs of a shell command can have given its output and its exit code. */
 final class OutputProvenance {
-  private static final Pattern SHELL_SAYS =
+  private static final Pattern SHELL_ERROR_PREFIX =
       Pattern.compile(
           "(?:\\S*/)?(?:(?:ba|da|z)?sh|\\(eval\\)):(?: ?(?:eval|-c):)?(?: ?(?:line )?\\d+:)? ");
 
@@ -73,9 +73,9 @@ final class OutputProvenance {
   boolean hidesExit() {
     for (int i = 0; i < pipelines.size(); i++) {
       Operator next = pipelines.get(i).last().next();
-      boolean overtaken = next == Operator.SEQUENCE && i < pipelines.size() - 1;
+      boolean followed = next == Operator.SEQUENCE && i < pipelines.size() - 1;
       // What stands before || is allowed to fail.
-      if (overtaken || (pipelines.get(i).commands().size() > 1 && next != Operator.OR)) {
+      if (followed || (pipelines.get(i).commands().size() > 1 && next != Operator.OR)) {
         return true;
       }
     }
@@ -105,7 +105,7 @@ final class OutputProvenance {
   }
 
   /**
-   * Whether the code can be an answer, such as grep's "no match".
+   * Whether the exit code can be a normal result, such as grep's "no match".
    *
    * @param silent whether the command printed nothing
    */
@@ -129,19 +129,19 @@ final class OutputProvenance {
     if (!line.contains(": ")) {
       return false;
     }
-    Matcher shell = SHELL_SAYS.matcher(line);
+    Matcher shell = SHELL_ERROR_PREFIX.matcher(line);
     if (shell.lookingAt()) {
-      String said = " " + line.substring(shell.end()) + ":";
+      String message = " " + line.substring(shell.end()) + ":";
       return commands.stream()
           .anyMatch(command ->
-              said.contains(" " + command.program() + ":")
-                  || said.contains("/" + command.program() + ":")
+              message.contains(" " + command.program() + ":")
+                  || message.contains("/" + command.program() + ":")
                   || Stream.concat(
                           command.writes().stream(),
                           command.words().stream().filter(word -> word.contains("*")))
-                      .anyMatch(file -> said.contains(" " + file + ":")));
+                      .anyMatch(file -> message.contains(" " + file + ":")));
     }
-    String speaker = LenientShellParser.baseName(line.substring(0, line.indexOf(": ")));
-    return commands.stream().anyMatch(command -> command.program().equals(speaker));
+    String program = LenientShellParser.baseName(line.substring(0, line.indexOf(": ")));
+    return commands.stream().anyMatch(command -> command.program().equals(program));
   }
 }

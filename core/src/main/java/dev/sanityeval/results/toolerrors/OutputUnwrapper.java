@@ -16,7 +16,7 @@ import tools.jackson.databind.JsonNode;
  * Only a wrapper's own places are looked at, so that output which mentions an exit code stays
  * output.
  */
-public final class OutputUnwrapper {
+final class OutputUnwrapper {
   private static final int MAX_WRAPPER_LENGTH = 400;
 
   private static final Pattern CLAUDE = Pattern.compile("Exit code (\\d{1,3})(?:\\n|$)");
@@ -46,14 +46,14 @@ public final class OutputUnwrapper {
   private OutputUnwrapper() {}
 
   /** A result's text, which is a string or a list of parts. */
-  public static String text(JsonNode content) {
+  static String text(JsonNode content) {
     return content.isArray()
         ? content.valueStream().map(part -> part.path("text").asString("")).collect(joining("\n"))
         : content.isObject() ? content.path("content").asString("") : content.asString("");
   }
 
   /** Claude Code wraps only what it marks as an error. */
-  public static LoggedResult claudeError(String text) {
+  static LoggedResult claudeError(String text) {
     Matcher code = CLAUDE.matcher(text);
     if (code.lookingAt()) {
       return LoggedResult.exited(Integer.parseInt(code.group(1)), text.substring(code.end()));
@@ -72,13 +72,13 @@ public final class OutputUnwrapper {
    *
    * @param marked whether the log marks the result as an error
    */
-  public static LoggedResult any(LoggedCall call, String text, boolean marked) {
+  static LoggedResult any(LoggedCall call, String text, boolean marked) {
     return (call.tool().equals(NormalizedToolCall.READ)
             ? Optional.<LoggedResult>empty()
             : codex(text))
         .or(() -> call.isShell() ? ofCommand(text) : Optional.empty())
         .filter(result -> !marked || result.state() != State.SUCCEEDED)
-        .orElseGet(() -> marked ? claudeError(text) : LoggedResult.of(State.UNTOLD, text));
+        .orElseGet(() -> marked ? claudeError(text) : LoggedResult.of(State.UNKNOWN, text));
   }
 
   private static Optional<LoggedResult> ofCommand(String text) {
@@ -87,7 +87,7 @@ public final class OutputUnwrapper {
         : gemini(text).or(() -> lastLine(text));
   }
 
-  public static Optional<LoggedResult> codex(String text) {
+  static Optional<LoggedResult> codex(String text) {
     Matcher header = CODEX.matcher(text);
     if (header.lookingAt()) {
       String output = text.substring(header.end());
@@ -125,20 +125,20 @@ public final class OutputUnwrapper {
             .flatMap(line -> Json.parseObject(line).stream())
             .toList();
     if (commands.isEmpty()) {
-      return LoggedResult.of(State.UNTOLD, printed);
+      return LoggedResult.of(State.UNKNOWN, printed);
     }
-    JsonNode chief =
+    JsonNode deciding =
         commands.stream()
             .filter(command -> command.path("exit_code").asInt(0) != 0)
             .findFirst()
             .orElse(commands.getLast());
-    String output = chief.path("output").asString("");
-    return chief.path("exit_code").isInt()
-        ? LoggedResult.exited(chief.path("exit_code").asInt(), output)
-        : new LoggedResult(State.RUNNING, null, output, chief.path("session_id").asString(""));
+    String output = deciding.path("output").asString("");
+    return deciding.path("exit_code").isInt()
+        ? LoggedResult.exited(deciding.path("exit_code").asInt(), output)
+        : new LoggedResult(State.RUNNING, null, output, deciding.path("session_id").asString(""));
   }
 
-  public static Optional<LoggedResult> gemini(String text) {
+  static Optional<LoggedResult> gemini(String text) {
     int from = Math.max(0, text.length() - MAX_WRAPPER_LENGTH);
     Matcher end = GEMINI_END.matcher(text);
     if (text.indexOf("\nProcess Group PGID: ", from) < 0 || !end.find(from)) {
@@ -153,7 +153,7 @@ public final class OutputUnwrapper {
             code, GEMINI_START.matcher(text.substring(0, end.start())).replaceFirst("")));
   }
 
-  public static Optional<LoggedResult> lastLine(String text) {
+  static Optional<LoggedResult> lastLine(String text) {
     String whole = text.stripTrailing();
     int start = whole.lastIndexOf('\n') + 1;
     Matcher code = LAST_LINE.matcher(whole).region(start, whole.length());

@@ -5,13 +5,13 @@ import java.util.List;
 import java.util.function.Function;
 
 /** Finds any of hundreds of phrases in one pass over a text, in any letter case. */
-public final class PhraseIndex<T> {
+final class PhraseIndex<T> {
   /** Phrases are filed under this many first characters. */
   static final int MIN_LENGTH = 4;
 
   private static final int SLOT_BITS = 16;
 
-  public record Hit<T>(T owner, String phrase, int at) {}
+  record Hit<T>(T owner, String phrase, int at) {}
 
   /**
    * @param last its last character, as {@link #push} sees it
@@ -21,7 +21,7 @@ public final class PhraseIndex<T> {
   private final List<List<Entry<T>>> entries = new ArrayList<>(List.of(List.of()));
   private final int[] slots = new int[1 << SLOT_BITS];
 
-  public PhraseIndex(List<T> owners, Function<T, List<String>> phrases) {
+  PhraseIndex(List<T> owners, Function<T, List<String>> phrases) {
     for (T owner : owners) {
       for (String phrase : phrases.apply(owner)) {
         int window = 0;
@@ -42,7 +42,7 @@ public final class PhraseIndex<T> {
   }
 
   /** In the order of the text. */
-  public List<Hit<T>> find(String text) {
+  List<Hit<T>> find(String text) {
     List<Hit<T>> hits = new ArrayList<>();
     int window = 0;
     char[] letters = text.toCharArray();

@@ -65,7 +65,7 @@ public final class Timestamps {
     return parse(typed.strip(), clock.getZone())
         .orElseThrow(() ->
             new InputException(
-                "--since: \"%s\" is no age or date. Write it like 30m, 12h, 7d, 2w, 2026-12-01 or 2026-12-01T09:30."
+                "--since: \"%s\" is not an age or a date. Write it like 30m, 12h, 7d, 2w, 2026-12-01 or 2026-12-01T09:30."
                     .formatted(typed)));
   }
 

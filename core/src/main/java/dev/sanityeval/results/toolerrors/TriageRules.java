@@ -58,7 +58,8 @@ public final class TriageRules {
   /**
    * The files that are named, then those in the user's {@code triage} folder, then ours.
    *
-   * @throws dev.sanityeval.problem.InputException with the problems so far, and the files' own
+   * @throws dev.sanityeval.support.errors.InputException with the problems so far, and the files'
+   *     own
    */
   public static TriageRules load(
       List<Path> named, ProcessEnvironment environment, Problems problems) throws IOException {
@@ -118,7 +119,7 @@ public final class TriageRules {
     return rules;
   }
 
-  boolean isUsers(int index) {
+  boolean isUserRule(int index) {
     return index < users;
   }
 
@@ -135,7 +136,7 @@ public final class TriageRules {
     return names(quiet, command);
   }
 
-  /** A name is a program, or a program and its first word that is no option or option's path. */
+  /** A name is a program, or a program and its first word that is not an option or its path. */
   private static boolean names(Set<String> names, Command command) {
     List<String> words = command.words();
     int next = 1;

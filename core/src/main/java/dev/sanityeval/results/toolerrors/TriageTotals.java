@@ -69,7 +69,7 @@ public final class TriageTotals {
   private final Map<String, Cause> causes = new TreeMap<>();
   private final Map<FailureLayer, Long> sessionsByLayer = new EnumMap<>(FailureLayer.class);
   private final Map<String, Long> formats = new TreeMap<>();
-  private final Map<SkipReason, Long> flaws = new EnumMap<>(SkipReason.class);
+  private final Map<SkipReason, Long> skipped = new EnumMap<>(SkipReason.class);
   private long sessions;
   private long calls;
   private long expectedExits;
@@ -96,9 +96,9 @@ public final class TriageTotals {
             example);
   }
 
-  void countLog(LogFormat logFormat, Map<SkipReason, Long> itsFlaws) {
+  void countLog(LogFormat logFormat, Map<SkipReason, Long> skippedInLog) {
     formats.merge(logFormat.id(), 1L, Long::sum);
-    itsFlaws.forEach((flaw, count) -> flaws.merge(flaw, count, Long::sum));
+    skippedInLog.forEach((reason, count) -> skipped.merge(reason, count, Long::sum));
   }
 
   void countOtherFile() {
@@ -119,7 +119,7 @@ public final class TriageTotals {
     otherFiles += session.otherFiles;
     unreadableFiles += session.unreadableFiles;
     session.formats.forEach((format, count) -> formats.merge(format, count, Long::sum));
-    session.flaws.forEach((flaw, count) -> flaws.merge(flaw, count, Long::sum));
+    session.skipped.forEach((reason, count) -> skipped.merge(reason, count, Long::sum));
     session.causes.forEach((id, cause) -> {
       Cause total = causes.computeIfAbsent(id, _ -> new Cause(cause.rule, cause.example));
       total.add(cause.count, cause.subjects, cause.example);
@@ -132,13 +132,16 @@ public final class TriageTotals {
   }
 
   public TriageFindings findings(@Nullable Instant since, LogExcerpts excerpts) {
-    Map<String, Long> raw = new LinkedHashMap<>();
-    Map<String, Long> once = new LinkedHashMap<>();
+    Map<String, Long> failuresByLayer = new LinkedHashMap<>();
+    Map<String, Long> sessionCounts = new LinkedHashMap<>();
     for (FailureLayer layer : FailureLayer.values()) {
-      raw.put(layer.label(), 0L);
-      once.put(layer.label(), sessionsByLayer.getOrDefault(layer, 0L));
+      failuresByLayer.put(layer.label(), 0L);
+      sessionCounts.put(layer.label(), sessionsByLayer.getOrDefault(layer, 0L));
     }
-    causes.values().forEach(cause -> raw.merge(cause.rule.layer().label(), cause.count, Long::sum));
+    causes
+        .values()
+        .forEach(
+            cause -> failuresByLayer.merge(cause.rule.layer().label(), cause.count, Long::sum));
     return new TriageFindings(
         Json.FORMAT_VERSION,
         since == null ? null : since.toString(),
@@ -146,8 +149,8 @@ public final class TriageTotals {
         calls,
         causes.values().stream().mapToLong(cause -> cause.count).sum(),
         expectedExits,
-        raw,
-        once,
+        failuresByLayer,
+        sessionCounts,
         causes.values().stream()
             .map(cause -> cause.finding(excerpts))
             .sorted(
@@ -159,9 +162,9 @@ public final class TriageTotals {
         new TriageFindings.Skipped(
             otherFiles,
             unreadableFiles,
-            flaws.getOrDefault(SkipReason.UNKNOWN_RECORD, 0L),
-            flaws.getOrDefault(SkipReason.NOT_JSON, 0L),
-            flaws.getOrDefault(SkipReason.CUT_OFF, 0L),
-            flaws.getOrDefault(SkipReason.TOO_LONG, 0L)));
+            skipped.getOrDefault(SkipReason.UNKNOWN_RECORD, 0L),
+            skipped.getOrDefault(SkipReason.NOT_JSON, 0L),
+            skipped.getOrDefault(SkipReason.CUT_OFF, 0L),
+            skipped.getOrDefault(SkipReason.TOO_LONG, 0L)));
   }
 }

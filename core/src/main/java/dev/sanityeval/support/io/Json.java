@@ -27,7 +27,7 @@ import tools.jackson.databind.introspect.JacksonAnnotationIntrospector;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The one JSON dialect of every file and command: snake_case keys, lower-case constants. */
+/** The JSON conventions of every file and command: snake_case keys, lower-case constants. */
 public final class Json {
   /** The {@code format_version} that this release writes, and the newest that it reads. */
   public static final int FORMAT_VERSION = 1;
@@ -43,8 +43,7 @@ public final class Json {
               new JacksonAnnotationIntrospector() {
                 @Override
                 public Boolean hasRequiredMarker(MapperConfig<?> config, AnnotatedMember member) {
-                  return !member.hasAnnotation(Added.class)
-                      && !member.hasAnnotation(JsonUnwrapped.class);
+                  return !member.hasAnnotation(JsonUnwrapped.class);
                 }
               })
           .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
@@ -81,7 +80,7 @@ public final class Json {
     return MAPPER.readTree(compact(value));
   }
 
-  /** A copy in which each text is changed, the keys too. */
+  /** A copy with the function applied to every string and every key. */
   public static JsonNode mapTexts(JsonNode node, UnaryOperator<String> change) {
     if (node.isObject()) {
       ObjectNode copy = object();
@@ -96,7 +95,7 @@ public final class Json {
     return node.isString() ? object().stringNode(change.apply(node.asString())) : node;
   }
 
-  /** Models often put a whole answer in a Markdown code block. */
+  /** Removes the Markdown code fence that models often put around a whole answer. */
   public static String unfenced(String answer) {
     String text = answer.strip();
     int start = text.indexOf('\n');
@@ -105,12 +104,12 @@ public final class Json {
         : text;
   }
 
-  /** Text from outside; empty unless it is a JSON object. */
+  /** Parses another program's text. Empty unless it is a JSON object. */
   public static Optional<JsonNode> parseObject(String text) {
     return parse(text).filter(JsonNode::isObject);
   }
 
-  /** Text from outside. Of a key that is given twice, the last counts, as in JavaScript. */
+  /** Parses another program's text. The last of two equal keys wins, as in JavaScript. */
   public static Optional<JsonNode> parse(String text) {
     return parse(text, FOREIGN_READER);
   }

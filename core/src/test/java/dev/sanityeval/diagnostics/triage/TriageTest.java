@@ -144,7 +144,7 @@ class TriageTest extends NativeProjectTest {
             project.sanity("triage gone --since soon --rules rules.toml -o out.pdf").exits(2).err())
         .contains(
             "\"gone\": no such file",
-            "\"soon\" is no age",
+            "\"soon\" is not an age",
             "rules.toml:3",
             "network",
             "rules.toml:6",

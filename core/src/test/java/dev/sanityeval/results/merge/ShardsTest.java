@@ -74,7 +74,7 @@ class ShardsTest extends ProjectTest {
     assertThat(project.has("a/submission.json")).isFalse();
     project.sanity("show empty").exits(0);
     assertThat(project.sanity("merge a twin empty -o out").exits(2).err())
-        .contains("shard 1/4 is doubled: a, twin", "shards 2/4, 3/4 are missing");
+        .contains("shard 1/4 is named twice: a, twin", "shards 2/4, 3/4 are missing");
 
     shard("noop --timeout 9", "2/4", "hasty");
     shard("reference", "4/5", "other");

@@ -86,8 +86,8 @@ class ParsersTest {
               }
 
               @Override
-              public void passOver(LogRecordReader.SkipReason flaw) {
-                seen.add(flaw);
+              public void skip(LogRecordReader.SkipReason reason) {
+                seen.add(reason);
               }
             })
         .read(new ByteArrayInputStream(bytes, 0, bytes.length - lost));
