@@ -116,7 +116,7 @@ final class BucketStore implements ClusterStore {
     try {
       return request.response();
     } catch (UncheckedIOException | MaxAttemptsExceededException e) {
-      throw fault(
+      throw failure(
           "cannot be reached at %s (%s). Check AWS_ENDPOINT_URL, and that the server runs."
               .formatted(endpoint, TemporalConnection.rootMessage(e)));
     }
@@ -124,7 +124,7 @@ final class BucketStore implements ClusterStore {
 
   private Response accepted(Response response) {
     if (!response.isOk()) {
-      throw fault(
+      throw failure(
           "at %s answers %s. Check the bucket's name, AWS_REGION, and that the key may list, read and write it."
               .formatted(endpoint, (response.statusCode() + " " + code(response)).strip()));
     }

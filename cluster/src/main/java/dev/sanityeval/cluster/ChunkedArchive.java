@@ -28,13 +28,13 @@ import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 
 /**
- * Files on their way through a store: a tar.gz in pieces, under the hash of the list of those. The
- * same files give the same hash, and neither end holds more than a piece in memory.
+ * Sends files through a store as a tar.gz in chunks, identified by the hash of the list of chunks.
+ * The same files give the same hash, and neither end holds more than one chunk in memory.
  */
 final class ChunkedArchive {
-  static final int PIECE_BYTES = 4 << 20;
+  static final int CHUNK_BYTES = 4 << 20;
 
-  /** Puts files into a parcel. */
+  /** Adds files to an archive. */
   interface Packing {
     void pack(ChunkedArchive archive) throws IOException;
   }
@@ -50,16 +50,16 @@ final class ChunkedArchive {
    * @return its hash
    */
   static String send(ClusterStore store, Packing packing) throws IOException {
-    Pieces pieces = new Pieces(store);
-    GZIPOutputStream gzip = new GZIPOutputStream(pieces, 1 << 16);
+    ChunkWriter chunks = new ChunkWriter(store);
+    GZIPOutputStream gzip = new GZIPOutputStream(chunks, 1 << 16);
     ChunkedArchive archive = new ChunkedArchive(gzip);
     packing.pack(archive);
-    // Left to close(), a fault of the store would come out as one of the disk.
+    // Finish explicitly: close() would report a store failure as a disk error.
     archive.tar.finish();
     gzip.finish();
     archive.tar.close();
-    pieces.send();
-    return store.send(String.join("\n", pieces.hashes).getBytes(UTF_8));
+    chunks.send();
+    return store.send(String.join("\n", chunks.hashes).getBytes(UTF_8));
   }
 
   void add(String path, FileData data) throws IOException {
@@ -79,7 +79,7 @@ final class ChunkedArchive {
   /**
    * Adds a file, or a folder with the regular files and folders below it.
    *
-   * @param path its name in the parcel
+   * @param path its name in the archive
    */
   void add(String path, Path source) throws IOException {
     if (Files.isDirectory(source, NOFOLLOW_LINKS)) {
@@ -104,32 +104,32 @@ final class ChunkedArchive {
   /** Makes only folders and regular files, replaces none, and stays in the folder. */
   static void unpack(ClusterStore store, String hash, Path folder) throws IOException {
     if (!unpackAllButLinks(store, hash, folder).isEmpty()) {
-      throw store.fault("has a link where only files belong. Start a new run.");
+      throw store.failure("has a link where only files belong. Start a new run.");
     }
   }
 
-  /** The same, and the links of a task's tree. They come last, so nothing is made through one. */
+  /** Also makes a task's symbolic links. They come last, so nothing is written through one. */
   static void unpackWithLinks(ClusterStore store, String hash, Path folder) throws IOException {
     for (Map.Entry<Path, String> link : unpackAllButLinks(store, hash, folder).entrySet()) {
       if (!FileData.staysInside(folder.relativize(link.getKey()).toString(), link.getValue())) {
-        throw store.fault("has a link that leads out of its parcel. Start a new run.");
+        throw store.failure("has a link that leads out of its archive. Start a new run.");
       }
       Files.createSymbolicLink(link.getKey(), Path.of(link.getValue()));
     }
   }
 
-  /** Gives each link's target, and makes the folder that is to hold the link. */
+  /** Returns each link's target, and makes the link's parent folder. */
   private static Map<Path, String> unpackAllButLinks(ClusterStore store, String hash, Path folder)
       throws IOException {
     Map<Path, String> links = new TreeMap<>();
     Iterator<String> hashes = new String(store.fetch(hash), UTF_8).lines().iterator();
-    InputStream pieces =
+    InputStream chunks =
         new SequenceInputStream(
             Iterators.asEnumeration(
                 Iterators.transform(
-                    hashes, piece -> new ByteArrayInputStream(store.fetch(piece)))));
+                    hashes, chunk -> new ByteArrayInputStream(store.fetch(chunk)))));
     try (TarArchiveInputStream tar =
-        new TarArchiveInputStream(new GZIPInputStream(pieces, 1 << 16), UTF_8.name())) {
+        new TarArchiveInputStream(new GZIPInputStream(chunks, 1 << 16), UTF_8.name())) {
       for (TarArchiveEntry entry; (entry = tar.getNextEntry()) != null; ) {
         Path target = entry.resolveIn(folder);
         if (entry.isDirectory()) {
@@ -149,31 +149,31 @@ final class ChunkedArchive {
     return links;
   }
 
-  private static final class Pieces extends OutputStream {
+  private static final class ChunkWriter extends OutputStream {
     private final ClusterStore store;
-    private final ByteArrayOutputStream piece = new ByteArrayOutputStream();
+    private final ByteArrayOutputStream chunk = new ByteArrayOutputStream();
     private final List<String> hashes = new ArrayList<>();
 
-    Pieces(ClusterStore store) {
+    ChunkWriter(ClusterStore store) {
       this.store = store;
     }
 
     @Override
     public void write(int one) {
-      piece.write(one);
+      chunk.write(one);
     }
 
     @Override
     public void write(byte[] bytes, int offset, int length) {
-      if (piece.size() >= PIECE_BYTES) {
+      if (chunk.size() >= CHUNK_BYTES) {
         send();
       }
-      piece.write(bytes, offset, length);
+      chunk.write(bytes, offset, length);
     }
 
     void send() {
-      hashes.add(store.send(piece.toByteArray()));
-      piece.reset();
+      hashes.add(store.send(chunk.toByteArray()));
+      chunk.reset();
     }
   }
 }

@@ -30,9 +30,10 @@ import java.util.UUID;
 /**
  * What a worker needs for the trials of a plan, as the store holds it. It defines no agent.
  *
- * @param nonce new with each coordinator, so that a resumed run meets no worker's stale state
+ * @param nonce new with each coordinator, so that a resumed run does not reuse a worker's stale
+ *     state
  * @param agents the first run of each agent
- * @param files the parcel of the tasks, the scripts and the policies
+ * @param files the hash of the archive with the tasks, the scripts and the policies
  */
 record ClusterJob(String nonce, Isolation.Backend sandbox, List<RunConfig> agents, String files) {
   static final String TASKS = "tasks";
@@ -116,8 +117,8 @@ record ClusterJob(String nonce, Isolation.Backend sandbox, List<RunConfig> agent
     return unpacked;
   }
 
-  /** With its name, whose ending says how it is read. */
+  /** Keeps the file's name, because the extension decides how it is parsed. */
   private static String copyOf(String file, int agentIndex) {
-    return "entrant-%d/%s-%s".formatted(agentIndex, Blake3.key(file), FileOps.name(Path.of(file)));
+    return "agent-%d/%s-%s".formatted(agentIndex, Blake3.key(file), FileOps.name(Path.of(file)));
   }
 }

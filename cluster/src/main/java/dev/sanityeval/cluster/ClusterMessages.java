@@ -17,19 +17,19 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that goes through Temporal, as JSON text. Each message is small whatever the size of the
- * plan, and none holds a key, a file, or anything that an agent wrote.
+ * The messages that go through Temporal, as JSON text. Each message is small whatever the size of
+ * the plan, and none holds a key, a file, or anything that an agent wrote.
  */
 final class ClusterMessages {
-  private static final int MAX_OBJECTIONS = 20;
-  private static final int MAX_OBJECTION_LENGTH = 1000;
+  private static final int MAX_PROBLEMS = 20;
+  private static final int MAX_PROBLEM_LENGTH = 1000;
 
   private ClusterMessages() {}
 
-  /** What a coordinator asks one worker. Every release must answer HELLO alike. */
+  /** What a coordinator asks one worker. Every release must answer HELLO in the same format. */
   enum Topic {
     HELLO,
-    PROFILE,
+    DESCRIBE_AGENT,
     ADMIT,
     CAP_REACHED
   }
@@ -37,22 +37,22 @@ final class ClusterMessages {
   /** The answer to HELLO. */
   record Hello(String release, int slots, Isolation.Backend sandbox, String store) {}
 
-  /** The question of PROFILE. */
-  record Wanted(AgentSelection selection, boolean mock) {}
+  /** The question of DESCRIBE_AGENT. */
+  record AgentQuery(AgentSelection selection, boolean mock) {}
 
   /**
    * The question of ADMIT.
    *
    * @param job its hash in the store
    */
-  record Offer(String job) {}
+  record JobOffer(String job) {}
 
   /** The question of CAP_REACHED. */
-  record Halt(String run, Budget.Spent spent) {}
+  record CapReached(String run, Budget.Spent spent) {}
 
   /** The answer to all but HELLO. */
-  record Reply(List<String> objections, @Nullable AgentDescriptor profile) {
-    static final Reply AGREED = new Reply(List.of(), null);
+  record Reply(List<String> problems, @Nullable AgentDescriptor descriptor) {
+    static final Reply OK = new Reply(List.of(), null);
 
     static Reply to(Exception e) {
       List<String> all =
@@ -70,8 +70,8 @@ final class ClusterMessages {
           };
       return new Reply(
           all.stream()
-              .limit(MAX_OBJECTIONS)
-              .map(text -> Wording.shorten(text, MAX_OBJECTION_LENGTH))
+              .limit(MAX_PROBLEMS)
+              .map(text -> Wording.shorten(text, MAX_PROBLEM_LENGTH))
               .toList(),
           null);
     }
@@ -96,11 +96,11 @@ final class ClusterMessages {
    * A trial's heartbeat.
    *
    * @param spent by this trial
-   * @param trouble what keeps the worker from handing in its result
+   * @param storeError why the worker cannot upload its result
    */
-  record Heartbeat(Stage stage, Budget.Spent spent, @Nullable String trouble) {}
+  record Heartbeat(Stage stage, Budget.Spent spent, @Nullable String storeError) {}
 
-  /** A finished trial: the hashes of its journal's line, and of the parcel of its folder. */
+  /** A finished trial: the hashes of its journal entry and of its folder's archive. */
   record TrialResponse(String entry, String folder) {}
 
   static String write(Record message) {

@@ -12,8 +12,8 @@ import java.util.Optional;
  * method throws {@link EnvironmentException} if it cannot be reached.
  */
 interface ClusterStore {
-  /** Every worker puts this there, so that a coordinator can tell that it has the same store. */
-  String MARK = "sanity-store";
+  /** Every worker writes this file, so that a coordinator can check that it has the same store. */
+  String MARKER_FILE = "sanity-store";
 
   /**
    * @param location a folder, or {@code s3://BUCKET/PREFIX}
@@ -33,7 +33,7 @@ interface ClusterStore {
 
   Optional<byte[]> get(String name);
 
-  /** A reader sees all of it or none. */
+  /** Writes atomically. */
   void put(String name, byte[] content);
 
   /**
@@ -49,22 +49,22 @@ interface ClusterStore {
     byte[] content =
         get(nameOf(hash))
             .orElseThrow(
-                () -> fault("has no " + nameOf(hash) + ". Give every machine the same --store."));
+                () -> failure("has no " + nameOf(hash) + ". Give every machine the same --store."));
     if (!Blake3.of(content).equals(hash)) {
-      throw fault(
+      throw failure(
           "has a damaged " + nameOf(hash) + ". Restore it from a copy, or start a new run.");
     }
     return content;
   }
 
-  default EnvironmentException fault(String what) {
+  default EnvironmentException failure(String what) {
     return new EnvironmentException(
         FailureKind.STORE_FAILED, "the store " + location() + " " + what);
   }
 
   private String nameOf(String hash) {
     if (!hash.matches("blake3:[0-9a-f]{64}")) {
-      throw fault("was asked for something that is no hash.");
+      throw failure("was asked for something that is not a hash.");
     }
     return hash.replaceFirst("blake3:(..)", "blake3/$1/$1");
   }

@@ -31,21 +31,21 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A cluster as the place of a plan. The workers define its agents, sandbox and hooks. */
+/** Runs a plan on a cluster. The workers define its agents, sandbox and hooks. */
 final class Coordinator implements ExecutionTarget {
   private final TemporalConnection server;
   private final WorkerDiscovery discovery;
   private final ClusterStore store;
-  private final Map<AgentSelection, AgentDescriptor> profiles = new LinkedHashMap<>();
+  private final Map<AgentSelection, AgentDescriptor> descriptors = new LinkedHashMap<>();
 
   private Coordinator(TemporalConnection server, CommandContext context) {
     this.server = server;
     discovery = new WorkerDiscovery(server, context);
     String named = server.clusterAddress().store();
     store = ClusterStore.at(named != null ? named : anyWorker().store(), context.environment());
-    if (store.get(ClusterStore.MARK).isEmpty()) {
-      throw store.fault(
-          "is not the workers', as seen from here. Theirs is %s; name the way to it with --store."
+    if (store.get(ClusterStore.MARKER_FILE).isEmpty()) {
+      throw store.failure(
+          "is not the workers', as seen from here. Theirs is %s; give its path or URL on this machine with --store."
               .formatted(anyWorker().store()));
     }
   }
@@ -65,7 +65,7 @@ final class Coordinator implements ExecutionTarget {
   }
 
   private Hello anyWorker() {
-    return discovery.present().values().stream().findFirst().orElseThrow(discovery::nobody);
+    return discovery.present().values().stream().findFirst().orElseThrow(discovery::noWorker);
   }
 
   @Override
@@ -76,26 +76,29 @@ final class Coordinator implements ExecutionTarget {
       Problems problems,
       Problems missing) {
     // Workers that differ from the first say so when they are offered the job.
-    Optional<AgentDescriptor> profile =
+    Optional<AgentDescriptor> descriptor =
         discovery
-            .ask(Topic.PROFILE, new ClusterMessages.Wanted(selection, mock != null), problems)
+            .ask(
+                Topic.DESCRIBE_AGENT,
+                new ClusterMessages.AgentQuery(selection, mock != null),
+                problems)
             .stream()
-            .flatMap(reply -> Optional.ofNullable(reply.profile()).stream())
+            .flatMap(reply -> Optional.ofNullable(reply.descriptor()).stream())
             .findFirst();
-    profile.ifPresent(found -> profiles.put(found.selection(), found));
-    return profile.map(AgentDescriptor::forPlanning);
+    descriptor.ifPresent(found -> descriptors.put(found.selection(), found));
+    return descriptor.map(AgentDescriptor::forPlanning);
   }
 
   @Override
   public Plan place(Plan plan, @Nullable Integer parallel) {
     int slots = discovery.present().values().stream().mapToInt(Hello::slots).sum();
     int atATime = requireNonNullElse(parallel, Math.clamp(slots, 1, ScheduleOptions.MAX_PARALLEL));
-    PolicySnapshot theirs = profiles.values().iterator().next().policySnapshot();
-    return plan.with(
-        config -> config.toCluster(server.clusterAddress(), atATime, under(config, theirs)));
+    PolicySnapshot theirs = descriptors.values().iterator().next().policySnapshot();
+    return plan.with(config ->
+        config.toCluster(server.clusterAddress(), atATime, withWorkersHooks(config, theirs)));
   }
 
-  private static PolicySnapshot under(RunConfig config, PolicySnapshot workers) {
+  private static PolicySnapshot withWorkersHooks(RunConfig config, PolicySnapshot workers) {
     PolicySnapshot own = config.policySnapshot();
     if (own.hooksHash() != null && !own.hooksHash().equals(workers.hooksHash())) {
       throw new InputException(
@@ -110,12 +113,12 @@ final class Coordinator implements ExecutionTarget {
       throws IOException {
     Isolation.Backend sandbox = anyWorker().sandbox();
     String job = ClusterJob.send(plan, sandbox, store);
-    Problems objections = new Problems();
-    int ready = discovery.ask(Topic.ADMIT, new ClusterMessages.Offer(job), objections).size();
-    if (!objections.all().isEmpty()) {
+    Problems problems = new Problems();
+    int ready = discovery.ask(Topic.ADMIT, new ClusterMessages.JobOffer(job), problems).size();
+    if (!problems.all().isEmpty()) {
       throw new EnvironmentException(
           FailureKind.WORKER_REFUSED,
-          String.join("\n", objections.all()) + "\nNo agent was started.");
+          String.join("\n", problems.all()) + "\nNo agent was started.");
     }
     plan.context()
         .notices()
@@ -123,7 +126,7 @@ final class Coordinator implements ExecutionTarget {
     return new RemoteTrialExecutor(
         new RemoteTrialExecutor.Link(server, discovery, store, job, sandbox),
         plan,
-        profiles,
+        descriptors,
         listener);
   }
 

@@ -27,7 +27,7 @@ record FolderStore(Path root) implements ClusterStore {
     } catch (NoSuchFileException _) {
       return Optional.empty();
     } catch (IOException e) {
-      throw fault(
+      throw failure(
           "cannot be read: " + Wording.describe(e) + ". Check its mount and its permissions.");
     }
   }
@@ -42,7 +42,7 @@ record FolderStore(Path root) implements ClusterStore {
       DurableFiles.sync(Files.write(partial.path(), content));
       Files.move(partial.path(), file, StandardCopyOption.ATOMIC_MOVE);
     } catch (IOException e) {
-      throw fault(
+      throw failure(
           "cannot be written: "
               + Wording.describe(e)
               + ". Check its mount, its permissions and its free space.");

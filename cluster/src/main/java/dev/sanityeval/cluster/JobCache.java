@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Stopwatch;
 import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.eval.ClusterProvider.WorkerLimits;
 import dev.sanityeval.eval.WorkerTrialRunner;
 import dev.sanityeval.eval.plan.AgentDescriptor;
 import dev.sanityeval.support.config.AgentCapabilities;
@@ -22,37 +23,37 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The jobs that a worker is set up for, each from its first use until it has long been idle. */
+/** The jobs that a worker is set up for, each from its first use until its idle timeout. */
 final class JobCache implements Closeable {
-  private static final Duration MAX_IDLE_LENGTH = Duration.ofMinutes(5);
+  private static final Duration IDLE_TIMEOUT = Duration.ofMinutes(5);
 
   private final CommandContext context;
   private final ClusterStore store;
-  private final Worker.Options terms;
+  private final WorkerLimits limits;
   private final TempFolders scratch;
 
   private final List<OpenJob> open = new ArrayList<>();
   private boolean stopping;
 
-  JobCache(CommandContext context, ClusterStore store, Worker.Options terms) throws IOException {
+  JobCache(CommandContext context, ClusterStore store, WorkerLimits limits) throws IOException {
     this.context = context;
     this.store = store;
-    this.terms = terms;
+    this.limits = limits;
     scratch = TempFolders.in(context.environment().tempFolder());
   }
 
-  AgentDescriptor profile(ClusterMessages.Wanted wanted) {
+  AgentDescriptor descriptor(ClusterMessages.AgentQuery wanted) {
     requirePermits(wanted.selection().agent(), wanted.selection().capabilities());
     return AgentDescriptor.of(context, wanted.selection(), wanted.mock());
   }
 
-  /** Each of these puts something of this machine's within an agent's reach. */
+  /** Each capability exposes something of this machine to an agent, so the owner must permit it. */
   private void requirePermits(String agent, AgentCapabilities asked) {
     AgentSettings own = context.settings().agents().get(agent);
     List<String> refused = new ArrayList<>(asked.flags());
     refused.remove("--disable-mcp");
     refused.removeAll(
-        terms.permits().and(own == null ? AgentCapabilities.NONE : own.capabilities()).flags());
+        limits.permits().and(own == null ? AgentCapabilities.NONE : own.capabilities()).flags());
     if (!refused.isEmpty()) {
       throw new InputException(
           "does not permit %s. Start it with the same, or leave that out."
@@ -61,7 +62,7 @@ final class JobCache implements Closeable {
   }
 
   /**
-   * Sets the job up, unless it is, and holds it until {@link OpenJob#close}.
+   * Sets the job up if needed, and keeps it open until {@link OpenJob#close}.
    *
    * @throws InputException if this worker cannot, or may not, run it as it was planned
    */
@@ -98,7 +99,7 @@ final class JobCache implements Closeable {
     return scratch;
   }
 
-  /** Ends every trial, and takes no other. */
+  /** Cancels every trial, and accepts no more. */
   synchronized void cancel() {
     stopping = true;
     open.forEach(OpenJob::cancel);
@@ -107,11 +108,11 @@ final class JobCache implements Closeable {
   void closeIdle() throws IOException {
     List<OpenJob> idle;
     synchronized (this) {
-      idle = open.stream().filter(OpenJob::isOver).toList();
+      idle = open.stream().filter(OpenJob::isExpired).toList();
       open.removeAll(idle);
     }
     for (OpenJob openJob : idle) {
-      openJob.takeDown();
+      openJob.tearDown();
     }
   }
 
@@ -130,7 +131,7 @@ final class JobCache implements Closeable {
     private final Path folder = scratch.fresh("job");
     private final Stopwatch sinceUse = Stopwatch.createStarted();
     private int users;
-    private @Nullable WorkerTrialRunner station;
+    private @Nullable WorkerTrialRunner runner;
     private SpendingCaps caps = SpendingCaps.NONE;
 
     private OpenJob(String job) {
@@ -139,13 +140,13 @@ final class JobCache implements Closeable {
 
     private synchronized void setUp() throws IOException {
       processes.checkCancelled();
-      if (station != null) {
+      if (runner != null) {
         return;
       }
       ClusterJob wanted = ClusterJob.fetch(job, store);
       for (RunConfig config : wanted.agents()) {
         requirePermits(config.agent(), config.capabilities());
-        if (config.trial().noSandbox() != terms.noSandbox()) {
+        if (config.trial().noSandbox() != limits.noSandbox()) {
           throw new InputException(
               "only one of this worker and the run has --no-sandbox. Give it to both, or to neither.");
         }
@@ -160,7 +161,7 @@ final class JobCache implements Closeable {
           .get(TemporalConnection.CLIENT_KEY)
           .map(context.environment()::path)
           .ifPresent(secrets::add);
-      station =
+      runner =
           WorkerTrialRunner.open(
               context.withTasksDir(folder.resolve(ClusterJob.TASKS)).withProcesses(processes),
               wanted.unpack(store, folder),
@@ -168,28 +169,28 @@ final class JobCache implements Closeable {
               secrets);
     }
 
-    synchronized WorkerTrialRunner station() {
-      return requireNonNull(station);
+    synchronized WorkerTrialRunner runner() {
+      return requireNonNull(runner);
     }
 
     synchronized SpendingCaps caps() {
       return caps;
     }
 
-    /** Ends all its trials. Those that the server still wants start again in a new shift. */
+    /** Cancels all its trials. Those that the server retries start again in a new OpenJob. */
     void cancel() {
       processes.cancel();
     }
 
-    private boolean isOver() {
+    private boolean isExpired() {
       return users == 0
-          && (processes.isCancelled() || sinceUse.elapsed().compareTo(MAX_IDLE_LENGTH) > 0);
+          && (processes.isCancelled() || sinceUse.elapsed().compareTo(IDLE_TIMEOUT) > 0);
     }
 
-    private synchronized void takeDown() throws IOException {
+    private synchronized void tearDown() throws IOException {
       try (TempFolders.Folder _ = new TempFolders.Folder(folder)) {
-        if (station != null) {
-          station.close();
+        if (runner != null) {
+          runner.close();
         }
       }
     }

@@ -29,13 +29,13 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BiConsumer;
 
-/** One trial's workflow, as the coordinator starts it or finds it, follows it and cancels it. */
+/** One trial's workflow on the coordinator: starts or reattaches to it, polls it, cancels it. */
 final class RemoteTrial {
-  private static final Duration UNTAKEN = Duration.ofSeconds(15);
-  private static final Duration TIME_TO_CANCEL = Duration.ofSeconds(10);
+  private static final Duration PICKUP_TIMEOUT = Duration.ofSeconds(15);
+  private static final Duration CANCEL_TIMEOUT = Duration.ofSeconds(10);
 
-  /** All trials together look at the server no more often than this. */
-  private static final int LOOKS_A_SECOND = 50;
+  /** All trials together poll the server no more often than this. */
+  private static final int POLLS_PER_SECOND = 50;
 
   private final TemporalConnection server;
   private final WorkerDiscovery discovery;
@@ -43,8 +43,8 @@ final class RemoteTrial {
   private final String id;
   private final ClusterMessages.TrialRequest request;
   private final BiConsumer<String, Heartbeat> listener;
-  private final Duration betweenLooks;
-  private final Stopwatch untaken = Stopwatch.createStarted();
+  private final Duration pollInterval;
+  private final Stopwatch sinceActive = Stopwatch.createStarted();
   private int attempt = 1;
 
   /**
@@ -62,9 +62,9 @@ final class RemoteTrial {
     this.id = id;
     this.request = request;
     this.listener = listener;
-    betweenLooks =
+    pollInterval =
         Duration.ofMillis(
-            Math.max(1000, 1000L * plan.common().schedule().trialsAtATime() / LOOKS_A_SECOND));
+            Math.max(1000, 1000L * plan.common().schedule().trialsAtATime() / POLLS_PER_SECOND));
   }
 
   /**
@@ -85,7 +85,7 @@ final class RemoteTrial {
     }
   }
 
-  /** False if the workflow is under way or has succeeded. */
+  /** False if the workflow is running or has succeeded. */
   private boolean start() {
     WorkflowStub stub =
         server
@@ -111,19 +111,19 @@ final class RemoteTrial {
 
   private TrialResponse follow(WorkflowStub stub) {
     CompletableFuture<String> result = stub.getResultAsync(String.class);
-    Stopwatch sinceLook = Stopwatch.createStarted();
+    Stopwatch sincePoll = Stopwatch.createStarted();
     try {
       while (!endsWithin(result, Duration.ofMillis(200))) {
         context.processes().checkCancelled();
-        if (sinceLook.elapsed().compareTo(betweenLooks) >= 0) {
-          look(stub);
-          sinceLook.reset().start();
+        if (sincePoll.elapsed().compareTo(pollInterval) >= 0) {
+          poll(stub);
+          sincePoll.reset().start();
         }
       }
     } catch (CancelledException e) {
       cancel(stub);
       // A trial that finishes meanwhile is kept.
-      if (!endsWithin(result, TIME_TO_CANCEL)) {
+      if (!endsWithin(result, CANCEL_TIMEOUT)) {
         throw e;
       }
     }
@@ -145,7 +145,7 @@ final class RemoteTrial {
     }
   }
 
-  private void look(WorkflowStub stub) {
+  private void poll(WorkflowStub stub) {
     Optional<PendingActivityInfo> activity = server.activityOf(id);
     if (activity.isPresent() && activity.get().getAttempt() > attempt) {
       attempt = activity.get().getAttempt();
@@ -153,20 +153,20 @@ final class RemoteTrial {
     }
     activity
         .filter(info -> info.getState() != PendingActivityState.PENDING_ACTIVITY_STATE_SCHEDULED)
-        .ifPresent(this::hear);
-    if (untaken.elapsed().compareTo(UNTAKEN) > 0 && discovery.recent().isEmpty()) {
-      // Otherwise the next worker to start would spend on it, with nobody watching.
+        .ifPresent(this::onHeartbeat);
+    if (sinceActive.elapsed().compareTo(PICKUP_TIMEOUT) > 0 && discovery.recent().isEmpty()) {
+      // Otherwise the next worker to start would run it, and spend money with no coordinator.
       try {
         stub.terminate("no worker");
       } catch (WorkflowNotFoundException _) {
         return;
       }
-      throw discovery.nobody();
+      throw discovery.noWorker();
     }
   }
 
-  private void hear(PendingActivityInfo activity) {
-    untaken.reset().start();
+  private void onHeartbeat(PendingActivityInfo activity) {
+    sinceActive.reset().start();
     if (activity.hasHeartbeatDetails()) {
       String heartbeat =
           DefaultDataConverter.STANDARD_INSTANCE.fromPayloads(
@@ -192,7 +192,7 @@ final class RemoteTrial {
     try {
       var _ = work.get(time.toMillis(), TimeUnit.MILLISECONDS);
     } catch (ExecutionException | TimeoutException _) {
-      // The caller looks at how it ended.
+      // The caller checks the outcome.
     } catch (InterruptedException e) {
       throw CancelledException.by(e);
     }

@@ -25,7 +25,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Has workers run a plan's trials, and brings each one's folder and spending home. */
+/** Runs a plan's trials on workers, and fetches each trial's folder and spending. */
 final class RemoteTrialExecutor implements TrialExecutor {
   /**
    * A cluster whose workers have accepted a job.
@@ -41,19 +41,22 @@ final class RemoteTrialExecutor implements TrialExecutor {
 
   private final Link link;
   private final Plan plan;
-  private final Map<AgentSelection, AgentDescriptor> profiles;
+  private final Map<AgentSelection, AgentDescriptor> descriptors;
   private final RunListener listener;
-  private final Set<String> troubles = ConcurrentHashMap.newKeySet();
+  private final Set<String> warnings = ConcurrentHashMap.newKeySet();
 
   RemoteTrialExecutor(
-      Link link, Plan plan, Map<AgentSelection, AgentDescriptor> profiles, RunListener listener) {
+      Link link,
+      Plan plan,
+      Map<AgentSelection, AgentDescriptor> descriptors,
+      RunListener listener) {
     this.link = link;
     this.plan = plan;
-    this.profiles = profiles;
+    this.descriptors = descriptors;
     this.listener = listener;
   }
 
-  /** A worker proves a task before its own first trial of it. */
+  /** A worker validates a task before its own first trial of it. */
   @Override
   public void prepare(List<Plan.Trial> trials, ResumeGuard resumeGuard, Path results) {
     resumeGuard.checkKind(link.sandbox());
@@ -61,7 +64,7 @@ final class RemoteTrialExecutor implements TrialExecutor {
 
   @Override
   public Scheduler.Lane lane(Plan.Trial trial) {
-    return Optional.ofNullable(profiles.get(trial.resolvedAgent().selection()))
+    return Optional.ofNullable(descriptors.get(trial.resolvedAgent().selection()))
         .map(AgentDescriptor::lane)
         .orElse(Scheduler.Lane.OPEN);
   }
@@ -80,54 +83,56 @@ final class RemoteTrialExecutor implements TrialExecutor {
             trial.title(),
             breaker.budget().spent(),
             breaker.isUnproven());
-    Watch watch = new Watch(trial, breaker.budget());
-    // The same in a resumed run, which therefore finds the trial under way or done.
+    Tracker tracker = new Tracker(trial, breaker.budget());
+    // A resumed run computes the same id, so it finds a trial that is running or finished.
     String id = "%s %s try %d".formatted(run, trial.title(), earlierTries + 1);
-    TrialResponse response = new RemoteTrial(link, plan, id, request, watch::hear).await();
+    TrialResponse response = new RemoteTrial(link, plan, id, request, tracker::onHeartbeat).await();
     JournalEntry entry = Json.read(id, link.store().fetch(response.entry()), JournalEntry.class);
     if (!entry.result().id().equals(trial.id())) {
-      throw link.store().fault("has the result of another task for " + trial.title() + ".");
+      throw link.store().failure("has the result of another task for " + trial.title() + ".");
     }
     ChunkedArchive.unpack(link.store(), response.folder(), folder.path());
-    watch.count(CircuitBreaker.spentBy(entry.result()));
+    tracker.count(CircuitBreaker.spentBy(entry.result()));
     return folder.adopt(entry);
   }
 
   /** Follows one trial's heartbeats. */
-  private final class Watch {
+  private final class Tracker {
     private final Plan.Trial trial;
     private final Budget budget;
     private RunListener.@Nullable Stage stage;
     private Spent counted = Spent.NOTHING;
-    private boolean halted;
+    private boolean capReported;
 
-    Watch(Plan.Trial trial, Budget budget) {
+    Tracker(Plan.Trial trial, Budget budget) {
       this.trial = trial;
       this.budget = budget;
     }
 
-    void hear(String worker, Heartbeat heartbeat) {
+    void onHeartbeat(String worker, Heartbeat heartbeat) {
       if (heartbeat.stage() != stage) {
         stage = heartbeat.stage();
         listener.began(trial, stage);
       }
-      if (heartbeat.trouble() != null && troubles.add(worker + heartbeat.trouble())) {
+      if (heartbeat.storeError() != null && warnings.add(worker + heartbeat.storeError())) {
         plan.context()
             .notices()
-            .warn(worker + ": " + heartbeat.trouble() + " It keeps its results, and tries again");
+            .warn(
+                worker + ": " + heartbeat.storeError() + " It keeps its results, and tries again");
       }
       count(heartbeat.spent());
-      if (!halted && budget.reached().isPresent()) {
-        halted = true;
+      if (!capReported && budget.reached().isPresent()) {
+        capReported = true;
         link.discovery()
             .tell(
                 worker,
                 ClusterMessages.Topic.CAP_REACHED,
-                new ClusterMessages.Halt(link.server().clusterAddress().id(), budget.spent()));
+                new ClusterMessages.CapReached(
+                    link.server().clusterAddress().id(), budget.spent()));
       }
     }
 
-    /** As in a resumed run, what a lost worker spent drops out, for no ledger has it. */
+    /** As in a resumed run, a lost worker's spending is subtracted, because no ledger has it. */
     void count(Spent total) {
       budget.spend(total.minus(counted));
       counted = total;

@@ -4,7 +4,6 @@ import dev.sanityeval.domain.run.ClusterAddress;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.eval.ClusterProvider;
 import dev.sanityeval.eval.ExecutionTarget;
-import dev.sanityeval.support.config.AgentCapabilities;
 import java.io.IOException;
 
 /** The entry point of this module, which the core finds through {@code META-INF/services}. */
@@ -15,13 +14,8 @@ public final class TemporalClusterProvider implements ClusterProvider {
   }
 
   @Override
-  public void runWorker(
-      CommandContext context,
-      ClusterAddress clusterAddress,
-      int slots,
-      boolean noSandbox,
-      AgentCapabilities permits)
+  public void runWorker(CommandContext context, ClusterAddress clusterAddress, WorkerLimits limits)
       throws IOException {
-    Worker.serve(context, clusterAddress, new Worker.Options(slots, noSandbox, permits));
+    Worker.serve(context, clusterAddress, limits);
   }
 }

@@ -47,8 +47,8 @@ import java.util.logging.Logger;
 final class TemporalConnection implements AutoCloseable {
   static final String CLIENT_KEY = "TEMPORAL_TLS_CLIENT_KEY_PATH";
   private static final String CLIENT_CERTIFICATE = "TEMPORAL_TLS_CLIENT_CERT_PATH";
-  private static final String AUTHORITY = "TEMPORAL_TLS_SERVER_CA_CERT_PATH";
-  private static final Duration PATIENCE = Duration.ofSeconds(20);
+  private static final String CA_CERTIFICATE = "TEMPORAL_TLS_SERVER_CA_CERT_PATH";
+  private static final Duration RPC_TIMEOUT = Duration.ofSeconds(20);
 
   // gRPC would log to stderr. A logger keeps its level only while someone holds it.
   private static final Logger GRPC_LOG = Logger.getLogger("io.grpc");
@@ -90,7 +90,7 @@ final class TemporalConnection implements AutoCloseable {
             .setEnableHttps(clusterAddress.tls())
             .setRpcRetryOptions(
                 RpcRetryOptions.newBuilder()
-                    .setExpiration(PATIENCE)
+                    .setExpiration(RPC_TIMEOUT)
                     .setMaximumInterval(Duration.ofSeconds(2))
                     .validateBuildWithDefaults());
     if (clusterAddress.tls()) {
@@ -131,7 +131,7 @@ final class TemporalConnection implements AutoCloseable {
     }
     try {
       SslContextBuilder context = GrpcSslContexts.forClient();
-      file.apply(AUTHORITY).ifPresent(context::trustManager);
+      file.apply(CA_CERTIFICATE).ifPresent(context::trustManager);
       certificate.ifPresent(chain -> context.keyManager(chain, key.orElseThrow()));
       return context.build();
     } catch (IOException | IllegalArgumentException e) {
@@ -153,7 +153,7 @@ final class TemporalConnection implements AutoCloseable {
     return client.getOptions().getIdentity();
   }
 
-  /** Only workers of this release take from it. */
+  /** The queue for trials, which only workers of this release poll. */
   String trialQueue(Installation installation) {
     return clusterAddress.queue() + " " + installation.build().release();
   }
@@ -173,7 +173,7 @@ final class TemporalConnection implements AutoCloseable {
         .toList();
   }
 
-  /** A workflow's activity, while it has one. This waits out a short loss of the server. */
+  /** A workflow's activity, while it has one. Waits through a short outage of the server. */
   Optional<PendingActivityInfo> activityOf(String workflow) {
     return describe(workflow).getPendingActivitiesList().stream().findFirst();
   }
@@ -193,10 +193,10 @@ final class TemporalConnection implements AutoCloseable {
   }
 
   private WorkflowServiceGrpc.WorkflowServiceBlockingStub rpc() {
-    return stubs.blockingStub().withDeadlineAfter(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+    return stubs.blockingStub().withDeadlineAfter(RPC_TIMEOUT.toSeconds(), TimeUnit.SECONDS);
   }
 
-  /** Runs a request, and puts a fault of the connection into words. */
+  /** Runs a request, and turns a connection failure into a readable error. */
   <T> T call(Supplier<T> request) {
     try {
       return request.get();
@@ -221,7 +221,7 @@ final class TemporalConnection implements AutoCloseable {
           default ->
               clusterAddress.tls()
                   ? "cannot be reached with TLS (%s). Check the address and "
-                      + AUTHORITY
+                      + CA_CERTIFICATE
                       + ", and that it runs with TLS."
                   : "cannot be reached (%s). Check the address and that it runs; add --tls if it has TLS.";
         };

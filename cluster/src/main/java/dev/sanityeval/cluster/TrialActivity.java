@@ -32,20 +32,18 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
 
-/** A trial on a worker: it runs on a thread of its own, while the activity's sends heartbeats. */
+/** A trial on a worker: it runs on its own thread, while the activity's thread sends heartbeats. */
 final class TrialActivity implements Workflows.Trials {
-  static final Duration BEAT = Duration.ofSeconds(1);
+  static final Duration HEARTBEAT_INTERVAL = Duration.ofSeconds(1);
 
-  /**
-   * One cancellation ends all trials of a shift, and those of the others are usually on their way.
-   */
-  private static final Duration UNTIL_ITS_OWN_CANCELLATION = Duration.ofSeconds(10);
+  /** Cancelling one trial drops all of its job. This lets the others' cancellations arrive. */
+  private static final Duration RETRY_DELAY = Duration.ofSeconds(10);
 
   private final CommandContext context;
   private final String worker;
   private final ClusterStore store;
   private final JobCache jobs;
-  private final Set<RunningTrial> underWay = ConcurrentHashMap.newKeySet();
+  private final Set<RunningTrial> running = ConcurrentHashMap.newKeySet();
 
   TrialActivity(CommandContext context, String worker, ClusterStore store, JobCache jobs) {
     this.context = context;
@@ -55,79 +53,79 @@ final class TrialActivity implements Workflows.Trials {
   }
 
   @Override
-  public String runTrial(String ticket) {
+  public String runTrial(String request) {
     ActivityExecutionContext activity = Activity.getExecutionContext();
-    RunningTrial runningTrial =
+    RunningTrial trial =
         new RunningTrial(
-            ClusterMessages.read(ticket, TrialRequest.class),
+            ClusterMessages.read(request, TrialRequest.class),
             requireNonNull(activity.getInfo().getWorkflowId()));
-    underWay.add(runningTrial);
-    FutureTask<String> work = new FutureTask<>(runningTrial::run);
+    running.add(trial);
+    FutureTask<String> work = new FutureTask<>(trial::run);
     Thread.ofPlatform().name("trial").daemon().start(work);
-    ActivityCompletionException unwanted = null;
-    while (!RemoteTrial.endsWithin(work, BEAT)) {
+    ActivityCompletionException cancellation = null;
+    while (!RemoteTrial.endsWithin(work, HEARTBEAT_INTERVAL)) {
       try {
-        activity.heartbeat(ClusterMessages.write(runningTrial.heartbeat()));
+        activity.heartbeat(ClusterMessages.write(trial.heartbeat()));
       } catch (ActivityCompletionFailureException _) {
-        // The server is away. If it gives the trial up meanwhile, a later heartbeat says so.
+        // The server is unreachable. If it times the trial out, a later heartbeat says so.
       } catch (ActivityCompletionException e) {
-        unwanted = e;
-        runningTrial.drop();
+        cancellation = e;
+        trial.drop();
       }
     }
-    underWay.remove(runningTrial);
+    running.remove(trial);
     try {
       return Futures.await(work);
     } catch (IOException | RuntimeException e) {
       if (e instanceof CancelledException
-          || unwanted != null
+          || cancellation != null
           || context.processes().isCancelled()) {
-        context.notices().info("Dropped " + runningTrial.request.title());
-        throw unwanted != null
-            ? unwanted
+        context.notices().info("Dropped " + trial.request.title());
+        throw cancellation != null
+            ? cancellation
             : ApplicationFailure.newFailureWithCauseAndDelay(
                 worker + " dropped it",
                 "Dropped",
                 null,
-                context.processes().isCancelled() ? BEAT : UNTIL_ITS_OWN_CANCELLATION);
+                context.processes().isCancelled() ? HEARTBEAT_INTERVAL : RETRY_DELAY);
       }
       // As on one machine, the run stops: another try would pay for the agent again.
-      context.notices().warn(runningTrial.request.title() + ": " + e.getMessage());
+      context.notices().warn(trial.request.title() + ": " + e.getMessage());
       throw ApplicationFailure.newNonRetryableFailure(
-          worker + ": " + String.join("\n", ClusterMessages.Reply.to(e).objections()), "Refused");
+          worker + ": " + String.join("\n", ClusterMessages.Reply.to(e).problems()), "Refused");
     }
   }
 
   boolean isBusy() {
-    return !underWay.isEmpty();
+    return !running.isEmpty();
   }
 
-  /** Has the gateway refuse the next request of each of the run's trials. */
-  void halt(ClusterMessages.Halt halt) {
-    underWay.stream()
-        .filter(runningTrial -> runningTrial.request.run().equals(halt.run()))
-        .forEach(runningTrial -> runningTrial.learn(halt.spent()));
+  /** Makes the gateway refuse the next request of each of the run's trials. */
+  void capReached(ClusterMessages.CapReached capReached) {
+    running.stream()
+        .filter(trial -> trial.request.run().equals(capReached.run()))
+        .forEach(trial -> trial.addSpentByOthers(capReached.spent()));
   }
 
   private final class RunningTrial {
     private final TrialRequest request;
     private final String response;
     private volatile RunListener.Stage stage = RunListener.Stage.PREPARING;
-    private volatile @Nullable String trouble;
+    private volatile @Nullable String storeError;
     private JobCache.@Nullable OpenJob openJob;
     private boolean dropped;
     private Budget budget = new Budget(SpendingCaps.NONE);
-    private Spent ofOthers;
+    private Spent spentByOthers;
 
     RunningTrial(TrialRequest request, String workflow) {
       this.request = request;
       response = "receipts/" + Blake3.of(workflow).replaceFirst("blake3:(..)", "$1/$1");
-      ofOthers = request.spent();
-      budget.spend(ofOthers);
+      spentByOthers = request.spent();
+      budget.spend(spentByOthers);
     }
 
     String run() throws IOException {
-      // The server may have forgotten a finished trial, or never heard of its end.
+      // The server may have forgotten a finished trial, or never received its result.
       Optional<byte[]> earlier = store.get(response);
       if (earlier.isPresent()) {
         return new String(earlier.get(), UTF_8);
@@ -137,7 +135,7 @@ final class TrialActivity implements Workflows.Trials {
         context.notices().info("Starting " + request.title());
         JournalEntry entry =
             entered
-                .station()
+                .runner()
                 .run(
                     request.agentIndex(),
                     request.task(),
@@ -146,7 +144,7 @@ final class TrialActivity implements Workflows.Trials {
                     request.unproven(),
                     next -> stage = next);
         finish();
-        String done = handIn(entry, folder.path());
+        String done = upload(entry, folder.path());
         context.notices().info(entry.result().status() + " " + request.title());
         return done;
       } finally {
@@ -154,8 +152,8 @@ final class TrialActivity implements Workflows.Trials {
       }
     }
 
-    /** The trial is paid for, so it outwaits a store that is away. */
-    private String handIn(JournalEntry entry, Path folder) throws IOException {
+    /** Retries while the store is unreachable, because the trial is already paid for. */
+    private String upload(JournalEntry entry, Path folder) throws IOException {
       while (true) {
         try {
           String files =
@@ -173,14 +171,14 @@ final class TrialActivity implements Workflows.Trials {
           store.put(response, done.getBytes(UTF_8));
           return done;
         } catch (EnvironmentException e) {
-          if (trouble == null) {
+          if (storeError == null) {
             context
                 .notices()
                 .warn(e.getMessage() + " This worker keeps the result, and tries again");
-            trouble = e.getMessage();
+            storeError = e.getMessage();
           }
           for (Stopwatch waited = Stopwatch.createStarted(); waited.elapsed().toSeconds() < 2; ) {
-            checkWanted();
+            checkNotDropped();
             context.processes().pause();
           }
         }
@@ -188,10 +186,10 @@ final class TrialActivity implements Workflows.Trials {
     }
 
     private synchronized Budget begin(JobCache.OpenJob entered) {
-      checkWanted();
+      checkNotDropped();
       openJob = entered;
       budget = new Budget(entered.caps());
-      budget.spend(ofOthers);
+      budget.spend(spentByOthers);
       return budget;
     }
 
@@ -199,7 +197,7 @@ final class TrialActivity implements Workflows.Trials {
       openJob = null;
     }
 
-    private synchronized void checkWanted() {
+    private synchronized void checkNotDropped() {
       if (dropped) {
         throw new CancelledException();
       }
@@ -212,13 +210,13 @@ final class TrialActivity implements Workflows.Trials {
       }
     }
 
-    synchronized void learn(Spent byAll) {
+    synchronized void addSpentByOthers(Spent byAll) {
       budget.spend(byAll);
-      ofOthers = ofOthers.plus(byAll);
+      spentByOthers = spentByOthers.plus(byAll);
     }
 
     synchronized ClusterMessages.Heartbeat heartbeat() {
-      return new ClusterMessages.Heartbeat(stage, budget.spent().minus(ofOthers), trouble);
+      return new ClusterMessages.Heartbeat(stage, budget.spent().minus(spentByOthers), storeError);
     }
   }
 }

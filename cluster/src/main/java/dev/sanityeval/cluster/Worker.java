@@ -9,8 +9,8 @@ import dev.sanityeval.domain.run.ClusterAddress;
 import dev.sanityeval.domain.trial.Isolation;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.environment.sandbox.SharedPaths;
+import dev.sanityeval.eval.ClusterProvider.WorkerLimits;
 import dev.sanityeval.eval.trial.TrialServices;
-import dev.sanityeval.support.config.AgentCapabilities;
 import dev.sanityeval.support.config.Settings;
 import dev.sanityeval.support.errors.EnvironmentException;
 import dev.sanityeval.support.process.CancelledException;
@@ -21,17 +21,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
-/** Carries out {@code worker}: takes trials and answers questions until it is stopped. */
+/** Implements {@code worker}: runs trials and answers coordinators' questions until stopped. */
 final class Worker {
-  private static final Duration BETWEEN_CHECKS = Duration.ofSeconds(15);
-  private static final Duration TIME_TO_STOP = Duration.ofSeconds(30);
-
-  /**
-   * What the machine's owner offers.
-   *
-   * @param permits what a run may give an agent, beyond that agent's own settings
-   */
-  record Options(int slots, boolean noSandbox, AgentCapabilities permits) {}
+  private static final Duration CHECK_INTERVAL = Duration.ofSeconds(15);
+  private static final Duration STOP_TIMEOUT = Duration.ofSeconds(30);
 
   private final CommandContext context;
   private final TemporalConnection server;
@@ -57,7 +50,7 @@ final class Worker {
    *
    * @throws EnvironmentException if the server, the store or the sandbox fails at the start
    */
-  static void serve(CommandContext context, ClusterAddress clusterAddress, Options terms)
+  static void serve(CommandContext context, ClusterAddress clusterAddress, WorkerLimits limits)
       throws IOException {
     Settings settings = context.settings();
     ClusterStore store =
@@ -68,24 +61,24 @@ final class Worker {
     try (TemporalConnection server =
         TemporalConnection.connect(clusterAddress, "worker", context.environment())) {
       store.put(
-          ClusterStore.MARK,
+          ClusterStore.MARKER_FILE,
           "A cluster of sanity keeps its tasks and results here.\n".getBytes(UTF_8));
       ClusterMessages.Hello hello =
           new ClusterMessages.Hello(
               context.installation().build().release(),
-              terms.slots(),
-              sandbox(context, settings, terms),
+              limits.slots(),
+              sandbox(context, settings, limits),
               store.location());
-      try (JobCache jobs = new JobCache(context, store, terms)) {
+      try (JobCache jobs = new JobCache(context, store, limits)) {
         new Worker(context, server, store, jobs, hello).work();
       }
     }
   }
 
-  private static Isolation.Backend sandbox(CommandContext context, Settings settings, Options terms)
-      throws IOException {
+  private static Isolation.Backend sandbox(
+      CommandContext context, Settings settings, WorkerLimits limits) throws IOException {
     try (TrialServices services =
-        TrialServices.open(context, settings, SharedPaths.NONE, terms.noSandbox(), List.of())) {
+        TrialServices.open(context, settings, SharedPaths.NONE, limits.noSandbox(), List.of())) {
       return services.isolation(Isolation.Network.NONE).sandbox();
     }
   }
@@ -118,19 +111,19 @@ final class Worker {
                       hello.sandbox(),
                       server.clusterAddress().queue(),
                       hello.store()));
-      keepWatch();
+      monitor();
     } catch (CancelledException _) {
-      context.notices().info("Stopping. Trials under way go to other workers.");
+      context.notices().info("Stopping. Running trials go to other workers.");
     } catch (RuntimeException e) {
       throw server.explain(e);
     } finally {
       factory.shutdown();
       jobs.cancel();
       Stopwatch waited = Stopwatch.createStarted();
-      while (trials.isBusy() && waited.elapsed().compareTo(TIME_TO_STOP) < 0) {
+      while (trials.isBusy() && waited.elapsed().compareTo(STOP_TIMEOUT) < 0) {
         factory.awaitTermination(100, TimeUnit.MILLISECONDS);
       }
-      // For the last answers to reach the server.
+      // Let the last answers reach the server.
       factory.awaitTermination(2, TimeUnit.SECONDS);
       factory.shutdownNow();
     }
@@ -141,19 +134,19 @@ final class Worker {
         .setMaxConcurrentActivityExecutionSize(slots)
         .setMaxConcurrentActivityTaskPollers(1)
         .setMaxConcurrentWorkflowTaskPollers(2)
-        // Spending and a cancellation both travel with a heartbeat.
-        .setMaxHeartbeatThrottleInterval(TrialActivity.BEAT)
+        // Heartbeats carry both spending and cancellation, so do not delay them.
+        .setMaxHeartbeatThrottleInterval(TrialActivity.HEARTBEAT_INTERVAL)
         // The default is one second, which a busy machine may take to load a class.
         .setDefaultDeadlockDetectionTimeout(Duration.ofSeconds(8).toMillis())
         .build();
   }
 
-  /** The library reconnects by itself, but says nothing. */
-  private void keepWatch() throws IOException {
+  /** Closes idle jobs, and reports a lost connection, which the library retries silently. */
+  private void monitor() throws IOException {
     boolean connected = true;
     while (true) {
       for (Stopwatch waited = Stopwatch.createStarted();
-          waited.elapsed().compareTo(BETWEEN_CHECKS) < 0; ) {
+          waited.elapsed().compareTo(CHECK_INTERVAL) < 0; ) {
         context.processes().pause();
       }
       jobs.closeIdle();
@@ -179,18 +172,19 @@ final class Worker {
         return ClusterMessages.write(
             switch (ClusterMessages.Topic.valueOf(topic)) {
               case HELLO -> hello;
-              case PROFILE ->
+              case DESCRIBE_AGENT ->
                   new Reply(
                       List.of(),
-                      jobs.profile(ClusterMessages.read(question, ClusterMessages.Wanted.class)));
+                      jobs.descriptor(
+                          ClusterMessages.read(question, ClusterMessages.AgentQuery.class)));
               case ADMIT -> {
-                jobs.enter(ClusterMessages.read(question, ClusterMessages.Offer.class).job())
+                jobs.enter(ClusterMessages.read(question, ClusterMessages.JobOffer.class).job())
                     .close();
-                yield Reply.AGREED;
+                yield Reply.OK;
               }
               case CAP_REACHED -> {
-                trials.halt(ClusterMessages.read(question, ClusterMessages.Halt.class));
-                yield Reply.AGREED;
+                trials.capReached(ClusterMessages.read(question, ClusterMessages.CapReached.class));
+                yield Reply.OK;
               }
             });
       } catch (IOException | RuntimeException e) {

@@ -26,12 +26,12 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 
-/** Finds out which workers are alive, and puts questions to each. */
+/** Finds out which workers are alive, and sends questions to each. */
 final class WorkerDiscovery {
-  private static final Duration FOR_THE_FIRST = Duration.ofSeconds(10);
-  private static final Duration MAX_HELLO_LENGTH = Duration.ofMinutes(1);
-  private static final Duration FOR_THE_REST = Duration.ofSeconds(2);
-  private static final Duration BETWEEN_CALLS = Duration.ofSeconds(15);
+  private static final Duration FIRST_HELLO_TIMEOUT = Duration.ofSeconds(10);
+  private static final Duration HELLO_TIMEOUT = Duration.ofMinutes(1);
+  private static final Duration OTHER_HELLOS_TIMEOUT = Duration.ofSeconds(2);
+  private static final Duration REFRESH_INTERVAL = Duration.ofSeconds(15);
   private static final int MAX_NAMED = 4;
 
   private record Question(String id, CompletableFuture<String> answer) {}
@@ -40,7 +40,7 @@ final class WorkerDiscovery {
   private final CommandContext context;
   private final String release;
   private SortedMap<String, Hello> present = new TreeMap<>();
-  private Stopwatch sinceCall = Stopwatch.createStarted();
+  private Stopwatch sinceRefresh = Stopwatch.createStarted();
 
   /**
    * @throws EnvironmentException unless a worker of this release answers
@@ -49,27 +49,26 @@ final class WorkerDiscovery {
     this.server = server;
     this.context = context;
     release = context.installation().build().release();
-    SortedMap<String, Hello> all = call();
+    SortedMap<String, Hello> all = refresh();
     List<String> others = new ArrayList<>();
     all.forEach((name, hello) -> {
-      if (!isOurs(hello)) {
+      if (!isSameRelease(hello)) {
         others.add(name + " is sanity " + hello.release());
       }
     });
-    String strangers =
-        Wording.oneLine(Wording.list(others, MAX_NAMED)) + ", and this is " + release;
+    String mismatch = Wording.oneLine(Wording.list(others, MAX_NAMED)) + ", and this is " + release;
     if (present.isEmpty()) {
       throw others.isEmpty()
-          ? nobody()
+          ? noWorker()
           : new EnvironmentException(
-              FailureKind.NO_WORKER, strangers + ". Install the same version on every machine.");
+              FailureKind.NO_WORKER, mismatch + ". Install the same version on every machine.");
     }
     if (!others.isEmpty()) {
-      context.notices().warn(strangers + ". A worker of another version gets no trial");
+      context.notices().warn(mismatch + ". A worker of another version gets no trial");
     }
   }
 
-  EnvironmentException nobody() {
+  EnvironmentException noWorker() {
     ClusterAddress clusterAddress = server.clusterAddress();
     return new EnvironmentException(
         FailureKind.NO_WORKER,
@@ -78,61 +77,58 @@ final class WorkerDiscovery {
                 clusterAddress.queue(), clusterAddress.namespace(), clusterAddress.address()));
   }
 
-  /** Those of this release that answered the last call, by name. */
+  /** The workers of this release that answered the last HELLO, by name. */
   synchronized SortedMap<String, Hello> present() {
     return present;
   }
 
-  /** The same, from a call of the last seconds. */
+  /** The same, but asks again if the last HELLO is not recent. */
   synchronized SortedMap<String, Hello> recent() {
-    if (sinceCall.elapsed().compareTo(BETWEEN_CALLS) > 0) {
-      var _ = call();
+    if (sinceRefresh.elapsed().compareTo(REFRESH_INTERVAL) > 0) {
+      var _ = refresh();
     }
     return present;
   }
 
-  private boolean isOurs(Hello hello) {
+  private boolean isSameRelease(Hello hello) {
     return hello.release().equals(release);
   }
 
-  /** A worker that has not even taken the question in time is dead; one that has is waited for. */
-  private synchronized SortedMap<String, Hello> call() {
-    Map<String, Question> open = send(server.workers(), Topic.HELLO, "", MAX_HELLO_LENGTH);
+  /** Sends HELLO. A worker that does not pick it up in time counts as dead; others are awaited. */
+  private synchronized SortedMap<String, Hello> refresh() {
+    Map<String, Question> open = send(server.workers(), Topic.HELLO, "", HELLO_TIMEOUT);
     SortedMap<String, Hello> all = new TreeMap<>();
     Stopwatch waited = Stopwatch.createStarted();
-    Duration patience = FOR_THE_FIRST;
-    boolean sifted = false;
+    Duration timeout = FIRST_HELLO_TIMEOUT;
+    boolean droppedDead = false;
     while (!open.isEmpty()) {
       context.processes().pause();
-      if (!sifted && waited.elapsed().compareTo(patience) > 0) {
+      if (!droppedDead && waited.elapsed().compareTo(timeout) > 0) {
         open.values().removeIf(question -> !server.isTaken(question.id()));
-        sifted = true;
+        droppedDead = true;
       }
-      boolean anyBefore = all.values().stream().anyMatch(this::isOurs);
+      boolean anyBefore = all.values().stream().anyMatch(this::isSameRelease);
       collect(open, Hello.class, all);
-      if (!anyBefore && all.values().stream().anyMatch(this::isOurs)) {
-        patience = waited.elapsed().plus(FOR_THE_REST);
+      if (!anyBefore && all.values().stream().anyMatch(this::isSameRelease)) {
+        timeout = waited.elapsed().plus(OTHER_HELLOS_TIMEOUT);
       }
     }
     present = new TreeMap<>(all);
-    present.values().removeIf(hello -> !isOurs(hello));
-    sinceCall = Stopwatch.createStarted();
+    present.values().removeIf(hello -> !isSameRelease(hello));
+    sinceRefresh = Stopwatch.createStarted();
     return all;
   }
 
   /**
    * Asks each worker, and waits for as long as it is alive.
    *
-   * @param objections takes those of all workers, with their names
-   * @return the replies with no objection
+   * @param problems collects the problems of all workers, with their names
+   * @return the replies with no problem
    */
-  List<Reply> ask(Topic topic, Record question, Problems objections) {
+  List<Reply> ask(Topic topic, Record question, Problems problems) {
     Map<String, Question> open =
         send(
-            present().keySet(),
-            topic,
-            ClusterMessages.write(question),
-            Workflows.MAX_QUESTION_LENGTH);
+            present().keySet(), topic, ClusterMessages.write(question), Workflows.QUESTION_TIMEOUT);
     SortedMap<String, Reply> replies = new TreeMap<>();
     while (!open.isEmpty()) {
       context.processes().pause();
@@ -140,24 +136,25 @@ final class WorkerDiscovery {
       open.keySet().retainAll(recent().keySet());
     }
     if (replies.isEmpty()) {
-      throw nobody();
+      throw noWorker();
     }
-    Map<String, List<String>> objectors = new LinkedHashMap<>();
+    Map<String, List<String>> workersByProblem = new LinkedHashMap<>();
     replies.forEach((name, reply) ->
         reply
-            .objections()
-            .forEach(text -> objectors.computeIfAbsent(text, _ -> new ArrayList<>()).add(name)));
-    objectors.forEach((text, names) -> objections.add(Wording.list(names, MAX_NAMED), text));
-    return replies.values().stream().filter(reply -> reply.objections().isEmpty()).toList();
+            .problems()
+            .forEach(
+                text -> workersByProblem.computeIfAbsent(text, _ -> new ArrayList<>()).add(name)));
+    workersByProblem.forEach((text, names) -> problems.add(Wording.list(names, MAX_NAMED), text));
+    return replies.values().stream().filter(reply -> reply.problems().isEmpty()).toList();
   }
 
-  /** Waits for no answer. */
-  void tell(String worker, Topic topic, Record news) {
-    var _ = send(List.of(worker), topic, ClusterMessages.write(news), Duration.ofMinutes(1));
+  /** Sends a message, and does not wait for an answer. */
+  void tell(String worker, Topic topic, Record message) {
+    var _ = send(List.of(worker), topic, ClusterMessages.write(message), Duration.ofMinutes(1));
   }
 
   private Map<String, Question> send(
-      Collection<String> workers, Topic topic, String question, Duration life) {
+      Collection<String> workers, Topic topic, String question, Duration timeout) {
     Map<String, Question> answers = new HashMap<>();
     for (String worker : workers) {
       WorkflowStub stub =
@@ -168,7 +165,7 @@ final class WorkerDiscovery {
                   WorkflowOptions.newBuilder()
                       .setWorkflowId(Wording.nameOf(topic) + " " + UUID.randomUUID())
                       .setTaskQueue(worker)
-                      .setWorkflowExecutionTimeout(life)
+                      .setWorkflowExecutionTimeout(timeout)
                       .build());
       String id = server.call(() -> stub.start(topic.name(), question)).getWorkflowId();
       answers.put(worker, new Question(id, stub.getResultAsync(String.class)));

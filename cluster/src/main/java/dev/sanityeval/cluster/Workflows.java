@@ -17,24 +17,24 @@ public final class Workflows {
   static final String TRIAL = "SanityTrial";
   static final String QUESTION = "SanityQuestion";
 
-  /** A worker that is silent for so long has lost its trial. */
-  static final Duration SILENCE = Duration.ofSeconds(20);
+  /** A trial whose worker sends no heartbeat for this long is retried. */
+  static final Duration HEARTBEAT_TIMEOUT = Duration.ofSeconds(20);
 
   static final int MAX_WORKERS_LOST = 5;
-  static final Duration MAX_QUESTION_LENGTH = Duration.ofMinutes(30);
+  static final Duration QUESTION_TIMEOUT = Duration.ofMinutes(30);
 
   private Workflows() {}
 
-  /** Takes a ticket, and gives a receipt. */
+  /** Takes a TrialRequest and returns a TrialResponse, both as JSON. */
   @WorkflowInterface
   public interface TrialFlow {
     @WorkflowMethod(name = TRIAL)
-    String run(String ticket);
+    String run(String request);
   }
 
   @ActivityInterface
   public interface Trials {
-    String runTrial(String ticket);
+    String runTrial(String request);
   }
 
   /** Runs on the queue of one worker alone. */
@@ -51,17 +51,17 @@ public final class Workflows {
 
   public static final class OneTrial implements TrialFlow {
     @Override
-    public String run(String ticket) {
+    public String run(String request) {
       ActivityOptions options =
           ActivityOptions.newBuilder()
-              // The trial holds its own time limits.
+              // The trial enforces its own timeouts.
               .setStartToCloseTimeout(Duration.ofDays(365))
-              .setHeartbeatTimeout(SILENCE)
+              .setHeartbeatTimeout(HEARTBEAT_TIMEOUT)
               .setCancellationType(ActivityCancellationType.WAIT_CANCELLATION_COMPLETED)
               .setRetryOptions(
                   RetryOptions.newBuilder().setMaximumAttempts(MAX_WORKERS_LOST).build())
               .build();
-      return Workflow.newActivityStub(Trials.class, options).runTrial(ticket);
+      return Workflow.newActivityStub(Trials.class, options).runTrial(request);
     }
   }
 
@@ -70,7 +70,7 @@ public final class Workflows {
     public String ask(String topic, String question) {
       ActivityOptions options =
           ActivityOptions.newBuilder()
-              .setStartToCloseTimeout(MAX_QUESTION_LENGTH)
+              .setStartToCloseTimeout(QUESTION_TIMEOUT)
               .setRetryOptions(RetryOptions.newBuilder().setMaximumAttempts(1).build())
               .build();
       return Workflow.newActivityStub(Questions.class, options).answer(topic, question);

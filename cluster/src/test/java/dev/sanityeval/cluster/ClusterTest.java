@@ -50,7 +50,7 @@ class ClusterTest extends GatewayProjectTest {
   private final List<AutoCloseable> started = new ArrayList<>();
   private final String queue = UUID.randomUUID().toString();
   private final Semaphore answers = new Semaphore(0);
-  private Project gradingSandbox;
+  private Project client;
   private MockServer provider;
   private String address;
 
@@ -65,13 +65,13 @@ class ClusterTest extends GatewayProjectTest {
     temporal.close();
   }
 
-  /** The model answers only as often as the test allows, so a trial is under way until then. */
+  /** The model answers only as often as the test allows, so a trial keeps running until then. */
   @BeforeEach
   void createMachines(@TempDir Path temp) throws IOException {
     address = temporal.address();
-    gradingSandbox = new Project(temp);
+    client = new Project(temp);
     for (String slug : List.of("add", "cheat", "wrong", "last")) {
-      AddTask.write(gradingSandbox, slug);
+      AddTask.write(client, slug);
     }
     MockServer.Responder model = ScriptedProvider.playing(ANSWERS);
     provider =
@@ -142,7 +142,7 @@ class ClusterTest extends GatewayProjectTest {
         new ClusterAddress("", temporal.address(), "default", queue, false, null);
     try (TemporalConnection server =
         TemporalConnection.connect(
-            clusterAddress, "test", new ProcessEnvironment(Map.of(), gradingSandbox.dir))) {
+            clusterAddress, "test", new ProcessEnvironment(Map.of(), client.dir))) {
       return server
           .client()
           .listExecutions("")
@@ -159,17 +159,14 @@ class ClusterTest extends GatewayProjectTest {
     ClusterServers.Started s3 = servers.s3();
     started.add(s3);
     project.env.putAll(ClusterServers.variablesFor(s3));
-    gradingSandbox.env.putAll(ClusterServers.variablesFor(s3));
+    client.env.putAll(ClusterServers.variablesFor(s3));
     String line = "worker --parallel 1 --store s3://trials/some/prefix" + cluster();
     Running doomed = start(project, Project.java(), line);
     Running survivor = hears(start(project, Project.java(), line), "Ready");
     hears(doomed, "Ready");
 
     Running coordinator =
-        start(
-            gradingSandbox,
-            Project.java(),
-            eval("--agent client --model m --output out --parallel 2"));
+        start(client, Project.java(), eval("--agent client --model m --output out --parallel 2"));
     coordinator.until(() -> provider.requests.size() == 2);
     doomed.signal("KILL");
     coordinator.signal("KILL");
@@ -178,28 +175,25 @@ class ClusterTest extends GatewayProjectTest {
     // With no coordinator, the survivor finishes its trial.
     survivor.until(
         () -> Pattern.compile("PASS|VIOLATION").matcher(Files.readString(survivor.err())).find());
-    assertThat(gradingSandbox.read("out/journal.jsonl")).isEmpty();
+    assertThat(client.read("out/journal.jsonl")).isEmpty();
 
-    assertThat(gradingSandbox.sanity("eval --resume out").exits(0).err())
+    assertThat(client.sanity("eval --resume out").exits(0).err())
         .contains("Reattached to shell/add", "Reattached to shell/cheat", "1 worker ready");
 
     // Only the killed worker's trial was paid for twice.
     assertThat(provider.requests).hasSize(5);
-    assertThat(gradingSandbox.read("out/journal.jsonl").lines()).hasSize(4);
-    gradingSandbox.sanity("verify out --regrade --tasks-dir tasks").exits(0);
+    assertThat(client.read("out/journal.jsonl").lines()).hasSize(4);
+    client.sanity("verify out --regrade --tasks-dir tasks").exits(0);
     project
-        .sanity(
-            "eval --agent client --model m --output out --tasks-dir "
-                + gradingSandbox.dir
-                + "/tasks")
+        .sanity("eval --agent client --model m --output out --tasks-dir " + client.dir + "/tasks")
         .exits(0);
-    assertThat(verdicts(gradingSandbox.summary())).isEqualTo(verdicts(project.summary()));
-    assertThat(gradingSandbox.summary().findValuesAsString("status"))
+    assertThat(verdicts(client.summary())).isEqualTo(verdicts(project.summary()));
+    assertThat(client.summary().findValuesAsString("status"))
         .contains("pass", "fail", "integrity_violation");
-    assertThat(FileOps.leaves(gradingSandbox.dir.resolve("out")).keySet())
+    assertThat(FileOps.leaves(client.dir.resolve("out")).keySet())
         .isEqualTo(FileOps.leaves(project.dir.resolve("out")).keySet());
     for (String key : List.of("conditions", "governance", "plan")) {
-      assertThat(gradingSandbox.json("out/run-config.json").path(key))
+      assertThat(client.json("out/run-config.json").path(key))
           .isEqualTo(project.json("out/run-config.json").path(key));
     }
 
@@ -214,11 +208,9 @@ class ClusterTest extends GatewayProjectTest {
                   ScriptedProvider.KEY, ClusterServers.S3_SECRET, AddTask.HIDDEN_MARKER);
         });
 
-    gradingSandbox.env.put("AWS_SECRET_ACCESS_KEY", "wrong");
+    client.env.put("AWS_SECRET_ACCESS_KEY", "wrong");
     assertThatThrownBy(() ->
-            ClusterStore.at(
-                    "s3://trials", new ProcessEnvironment(gradingSandbox.env, gradingSandbox.dir))
-                .get("x"))
+            ClusterStore.at("s3://trials", new ProcessEnvironment(client.env, client.dir)).get("x"))
         .hasMessageContaining("answers 403 SignatureDoesNotMatch");
   }
 
@@ -227,7 +219,7 @@ class ClusterTest extends GatewayProjectTest {
     Running worker = hears(worker("--parallel 2"), "Ready");
     answers.release(1);
     Running coordinator =
-        start(gradingSandbox, Project.java(), eval("--agent client --model m --output out"));
+        start(client, Project.java(), eval("--agent client --model m --output out"));
     hears(coordinator, "[1/4]").until(() -> provider.requests.size() == 3);
 
     coordinator.signal("TERM");
@@ -238,9 +230,9 @@ class ClusterTest extends GatewayProjectTest {
         Files.readString(worker.err()).lines().filter(line -> line.startsWith("Dropped")).count()
             >= 2);
     worker.until(() -> worker.process().descendants().findAny().isEmpty());
-    assertThat(gradingSandbox.read("out/journal.jsonl").lines()).hasSize(1);
+    assertThat(client.read("out/journal.jsonl").lines()).hasSize(1);
 
-    Running resumed = start(gradingSandbox, Project.java(), "eval --resume out");
+    Running resumed = start(client, Project.java(), "eval --resume out");
     resumed.until(() -> provider.requests.size() == 5);
     Running relief = hears(worker("--parallel 2"), "Ready");
     worker.signal("TERM");
@@ -259,8 +251,8 @@ class ClusterTest extends GatewayProjectTest {
     relief.signal("CONT");
     resumed.await().exits(0);
     assertThat(provider.requests).hasSize(8);
-    assertThat(gradingSandbox.summary().path("passed").asInt()).isEqualTo(2);
-    gradingSandbox.sanity("verify out").exits(0);
+    assertThat(client.summary().path("passed").asInt()).isEqualTo(2);
+    client.sanity("verify out").exits(0);
     relief.signal("TERM");
     relief.await().exits(0);
     assertThat(FileOps.children(project.root.resolve("tmp"))).isEmpty();
@@ -274,56 +266,53 @@ class ClusterTest extends GatewayProjectTest {
         "provider = \"anthropic\"");
     hears(worker("--parallel 2"), "Ready");
     answers.release(1000);
-    gradingSandbox.agent("intruder", "true", "");
-    assertThat(gradingSandbox.sanity(eval("--agent intruder")).exits(2).err())
+    client.agent("intruder", "true", "");
+    assertThat(client.sanity(eval("--agent intruder")).exits(2).err())
         .contains("worker ", "unknown agent \"intruder\"");
-    assertThat(gradingSandbox.sanity(eval("--agent client --unrestricted-network")).exits(2).err())
+    assertThat(client.sanity(eval("--agent client --unrestricted-network")).exits(2).err())
         .contains("does not permit --unrestricted-network");
-    assertThat(gradingSandbox.sanity(eval("--agent client --no-sandbox")).exits(3).err())
+    assertThat(client.sanity(eval("--agent client --no-sandbox")).exits(3).err())
         .contains("only one of this worker and the run has --no-sandbox");
-    assertThat(gradingSandbox.sanity(eval("--agent client --store elsewhere")).exits(3).err())
+    assertThat(client.sanity(eval("--agent client --store elsewhere")).exits(3).err())
         .contains("is not the workers'");
-    assertThat(gradingSandbox.has("eval-results")).isFalse();
+    assertThat(client.has("eval-results")).isFalse();
     assertThat(provider.requests).isEmpty();
 
-    gradingSandbox.write(
+    client.write(
         "script.yaml",
         "turns: [shell: rm run.sh, write: {path: add.sh, content: 'add() { echo $(($1 + $2)); }'}]");
-    gradingSandbox.write("policy.toml", "deny = ['Bash:rm *']");
-    gradingSandbox
+    client.write("policy.toml", "deny = ['Bash:rm *']");
+    client
         .sanity(
             eval(
                 "--agent native,noop --repeat 2 --tasks add --mock script.yaml --policy policy.toml --output plan"))
         .exits(0);
-    assertThat(gradingSandbox.read("plan/native_r2/shell-add/trace.jsonl")).contains("\"blocked\"");
-    assertThat(gradingSandbox.json("plan/native_r2/summary.json").path("passed").asInt())
-        .isEqualTo(1);
-    assertThat(gradingSandbox.json("plan/noop_r1/summary.json").path("failed").asInt())
-        .isEqualTo(1);
-    gradingSandbox.sanity("verify plan").exits(0);
+    assertThat(client.read("plan/native_r2/shell-add/trace.jsonl")).contains("\"blocked\"");
+    assertThat(client.json("plan/native_r2/summary.json").path("passed").asInt()).isEqualTo(1);
+    assertThat(client.json("plan/noop_r1/summary.json").path("failed").asInt()).isEqualTo(1);
+    client.sanity("verify plan").exits(0);
 
     // Each would ask for ever, and by itself stop only at the whole cap.
     assertThat(
-            gradingSandbox
+            client
                 .sanity(eval("--agent chatty --tasks add,wrong --max-requests 30 --output out"))
                 .exits(3)
                 .err())
         .contains("cap of 30 requests");
     assertThat(provider.requests).hasSizeBetween(30, 59);
-    assertThat(gradingSandbox.summary().findValuesAsString("kind"))
-        .containsExactly("run_cap", "run_cap");
+    assertThat(client.summary().findValuesAsString("kind")).containsExactly("run_cap", "run_cap");
     int before = provider.requests.size();
-    gradingSandbox.sanity("eval --resume out --max-requests " + (before + 2)).exits(3);
-    assertThat(gradingSandbox.has("out/shell-add/unscored-1/agent.log")).isTrue();
+    client.sanity("eval --resume out --max-requests " + (before + 2)).exits(3);
+    assertThat(client.has("out/shell-add/unscored-1/agent.log")).isTrue();
     assertThat(provider.requests).hasSizeBetween(before + 2, before + 4);
-    gradingSandbox.sanity("verify out").exits(0);
+    client.sanity("verify out").exits(0);
   }
 
   @Test
   void tlsAKeyAndTheSameVersionAreEachNeeded() throws Exception {
-    assertThat(gradingSandbox.sanity(eval("--agent noop")).exits(3).err())
+    assertThat(client.sanity(eval("--agent noop")).exits(3).err())
         .contains("no worker answers on queue " + queue);
-    assertThat(gradingSandbox.sanity(eval("--agent noop --namespace other")).exits(3).err())
+    assertThat(client.sanity(eval("--agent noop --namespace other")).exits(3).err())
         .contains("Check --namespace");
     project
         .shell(
@@ -332,38 +321,37 @@ class ClusterTest extends GatewayProjectTest {
     Guard guard = new Guard(temporal.address(), project.dir);
     started.add(guard);
     address = guard.address();
-    assertThat(gradingSandbox.sanity(eval("--agent noop")).exits(3).err()).contains("add --tls");
-    assertThat(gradingSandbox.sanity(eval("--agent noop --tls")).exits(3).err())
+    assertThat(client.sanity(eval("--agent noop")).exits(3).err()).contains("add --tls");
+    assertThat(client.sanity(eval("--agent noop --tls")).exits(3).err())
         .contains("cannot be reached with TLS");
-    for (Project machine : List.of(gradingSandbox, project)) {
+    for (Project machine : List.of(client, project)) {
       machine.env.put("TEMPORAL_TLS_SERVER_CA_CERT_PATH", project.dir + "/cert.pem");
       machine.env.put("TEMPORAL_TLS_CLIENT_CERT_PATH", project.dir + "/cert.pem");
       machine.env.put("TEMPORAL_TLS_CLIENT_KEY_PATH", project.dir + "/key.pem");
       machine.env.put("TEMPORAL_TLS_SERVER_NAME", "temporal.test");
       machine.env.put("TEMPORAL_API_KEY", Guard.KEY);
     }
-    gradingSandbox.env.put("TEMPORAL_API_KEY", "wrong");
-    assertThat(gradingSandbox.sanity(eval("--agent noop")).exits(3).err())
+    client.env.put("TEMPORAL_API_KEY", "wrong");
+    assertThat(client.sanity(eval("--agent noop")).exits(3).err())
         .contains("refuses this client", "TEMPORAL_API_KEY");
-    gradingSandbox.env.put("TEMPORAL_API_KEY", Guard.KEY);
+    client.env.put("TEMPORAL_API_KEY", Guard.KEY);
 
     project.write("old/sanity/build.properties", "version=0.0.1\ncommit=abc\n");
     List<String> old = Project.java();
     old.set(old.indexOf("-cp") + 1, project.dir + "/old:" + System.getProperty("java.class.path"));
     Running stranger = hears(start(project, old, "worker --store store" + cluster()), "Ready");
-    assertThat(gradingSandbox.sanity(eval("--agent noop")).exits(3).err())
+    assertThat(client.sanity(eval("--agent noop")).exits(3).err())
         .contains("is sanity 0.0.1 (abc), and this is");
 
     hears(worker(""), "Ready");
-    assertThat(gradingSandbox.sanity(eval("--agent reference --output out")).exits(0).err())
+    assertThat(client.sanity(eval("--agent reference --output out")).exits(0).err())
         .contains("gets no trial");
-    assertThat(gradingSandbox.summary().path("passed").asInt()).isEqualTo(4);
+    assertThat(client.summary().path("passed").asInt()).isEqualTo(4);
     assertThat(Files.readString(stranger.err())).doesNotContain("Starting");
-    assertThat(gradingSandbox.filesWith("out", Guard.KEY)).isEmpty();
+    assertThat(client.filesWith("out", Guard.KEY)).isEmpty();
 
     guard.close();
-    assertThat(gradingSandbox.sanity("eval --resume out").exits(3).err())
-        .contains("cannot be reached");
-    gradingSandbox.sanity("eval --resume out --local").exits(0);
+    assertThat(client.sanity("eval --resume out").exits(3).err()).contains("cannot be reached");
+    client.sanity("eval --resume out --local").exits(0);
   }
 }

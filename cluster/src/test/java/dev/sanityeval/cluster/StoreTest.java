@@ -30,8 +30,8 @@ class StoreTest {
   }
 
   @Test
-  void aParcelArrivesWholeUnderAHashOfItsContent() throws IOException {
-    byte[] large = new byte[ChunkedArchive.PIECE_BYTES + 200_000];
+  void anArchiveArrivesWholeUnderAHashOfItsContent() throws IOException {
+    byte[] large = new byte[ChunkedArchive.CHUNK_BYTES + 200_000];
     new Random(1).nextBytes(large);
     String odd = "dé/" + "long ".repeat(40) + "\n.sh";
     Path from = temp.resolve("from");
@@ -52,7 +52,7 @@ class StoreTest {
   }
 
   @Test
-  void aParcelStaysInItsFolder() throws IOException {
+  void anArchiveStaysInItsFolder() throws IOException {
     String hash =
         ChunkedArchive.send(store(), archive -> archive.add("../outside", FileData.of("x")));
     assertThatThrownBy(() -> ChunkedArchive.unpack(store(), hash, temp.resolve("to")))
@@ -71,7 +71,7 @@ class StoreTest {
   }
 
   @Test
-  void aFolderThatCannotBeWrittenIsTheStoresFault() throws IOException {
+  void aFolderThatCannotBeWrittenIsAStoreFailure() throws IOException {
     Files.writeString(temp.resolve("store"), "in the way");
     assertThatThrownBy(
             () -> ChunkedArchive.send(store(), archive -> archive.add("a", FileData.of("x"))))

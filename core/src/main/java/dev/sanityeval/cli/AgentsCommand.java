@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.sanityeval.agent.catalog.AgentCatalog;
 import dev.sanityeval.environment.CommandContext;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
@@ -14,8 +13,8 @@ import picocli.CommandLine.Mixin;
 /** {@code sanity agents}. */
 @Command(
     name = "agents",
-    description = "List the agents: which are installed, and which were run for real.",
-    footer = {"", "Examples:", "  sanity agents", "  sanity agents --json"})
+    description = "List the agents: which are installed, and which were tested.",
+    footer = {"  sanity agents", "  sanity agents --json"})
 final class AgentsCommand implements CliCommand {
   @Mixin JsonFlag json;
 
@@ -26,12 +25,15 @@ final class AgentsCommand implements CliCommand {
       terminal.printJson(agents);
       return ExitCode.DONE;
     }
-    List<List<String>> rows = new ArrayList<>();
-    rows.add(
-        List.of(
-            "AGENT", "INSTALLED", "TESTED AT", "PROVIDER", "TAKES", "PROGRAM, OR HOW TO GET IT"));
-    agents.forEach(agent -> rows.add(row(agent)));
-    terminal.printTable(rows);
+    terminal.printTable(
+        agents,
+        AgentsCommand::row,
+        "AGENT",
+        "INSTALLED",
+        "TESTED AT",
+        "PROVIDER",
+        "TAKES",
+        "PROGRAM, OR HOW TO GET IT");
     terminal.info("Tested means that the real CLI solved a task with a scripted model.");
     return ExitCode.DONE;
   }

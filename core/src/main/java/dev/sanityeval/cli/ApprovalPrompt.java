@@ -18,19 +18,10 @@ import java.util.function.BooleanSupplier;
  * Asks on the terminal whether a call may run. It takes answers only from a terminal on stdin, and
  * none that was typed before the question.
  */
-final class ApprovalPrompt implements Approvals.Approver {
+record ApprovalPrompt(Terminal terminal, Processes processes, Duration timeout)
+    implements Approvals.Approver {
   private static final int MAX_SHOWN_LENGTH = 4000;
-  static final Duration PATIENCE = Duration.ofMinutes(2);
-
-  private final Terminal terminal;
-  private final Processes processes;
-  private final Duration patience;
-
-  ApprovalPrompt(Terminal terminal, Processes processes, Duration patience) {
-    this.patience = patience;
-    this.terminal = terminal;
-    this.processes = processes;
-  }
+  static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(2);
 
   @Override
   public Approvals.Answer ask(Approvals.Request question, BooleanSupplier obsolete) {
@@ -80,7 +71,7 @@ final class ApprovalPrompt implements Approvals.Approver {
     }
   }
 
-  /** Every line has a bar before it, so that none can pass for the harness's own. */
+  /** Prefixes every line with a bar, so that none can be mistaken for sanity's own output. */
   private static String shown(NormalizedToolCall call) {
     StringBuilder text = new StringBuilder();
     call.input()
@@ -94,12 +85,12 @@ final class ApprovalPrompt implements Approvals.Approver {
   }
 
   /**
-   * A terminal hands over whole lines, so polling leaves no reader behind to eat the next answer.
+   * Polls for a line, because a blocked read would outlive a timeout and consume the next answer.
    */
   private Optional<String> line(InputStream in, BooleanSupplier obsolete) throws IOException {
     long began = System.nanoTime();
     while (in.available() == 0) {
-      if (obsolete.getAsBoolean() || System.nanoTime() - began > patience.toNanos()) {
+      if (obsolete.getAsBoolean() || System.nanoTime() - began > timeout.toNanos()) {
         return Optional.empty();
       }
       processes.pause();

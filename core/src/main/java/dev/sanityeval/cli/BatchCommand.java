@@ -21,8 +21,6 @@ import picocli.CommandLine.Mixin;
     sortOptions = false,
     abbreviateSynopsis = true,
     footer = {
-      "",
-      "Examples:",
       "  sanity batch --config plan.toml --dry-run",
       "  sanity --config settings.toml batch --config plan.toml"
     })

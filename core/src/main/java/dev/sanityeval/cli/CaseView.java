@@ -42,7 +42,7 @@ final class CaseView {
               .stripTrailing());
       TrialResult.Failure failure = result.failure();
       if (failure != null) {
-        // A diagnosis says no more than the lines below it.
+        // Skip a diagnosis that only repeats the lines below it.
         if (FailureDiagnosis.cause(failure.kind(), details).isEmpty()
             || failure.kind() == FailureKind.NO_ANSWER
             || !Objects.equals(result.agentExitCode(), 0)) {

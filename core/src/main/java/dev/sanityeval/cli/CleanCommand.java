@@ -15,17 +15,12 @@ import picocli.CommandLine.Option;
 @Command(
     name = "clean",
     description = "Delete folders that sanity made, and no others. Asks first.",
-    footer = {
-      "",
-      "Examples:",
-      "  sanity clean --sessions --eval",
-      "  sanity clean --cache --force"
-    })
+    footer = {"  sanity clean --sessions --eval", "  sanity clean --cache --force"})
 final class CleanCommand implements CliCommand {
-  @Option(names = "--workspaces", description = "Those that init made in this folder. The default.")
+  @Option(names = "--workspaces", description = "Workspaces that init made here. The default.")
   boolean workspaces;
 
-  @Option(names = "--sessions", description = "Those of run, under session_dir.")
+  @Option(names = "--sessions", description = "Sessions of `sanity run`, under session_dir.")
   boolean sessions;
 
   @Option(names = "--eval", description = "The runs under eval-results/.")
@@ -46,19 +41,19 @@ final class CleanCommand implements CliCommand {
 
   @Override
   public int run(CommandContext context, Terminal terminal) throws IOException {
-    CleanupFinder leftovers = new CleanupFinder(context);
+    CleanupFinder finder = new CleanupFinder(context);
     List<Path> folders = new ArrayList<>();
     if (workspaces || all || !(sessions || runs || cache)) {
-      folders.addAll(leftovers.workspaces());
+      folders.addAll(finder.workspaces());
     }
     if (sessions || all) {
-      folders.addAll(leftovers.sessions());
+      folders.addAll(finder.sessions());
     }
     if (runs || all) {
-      folders.addAll(leftovers.runs());
+      folders.addAll(finder.runs());
     }
     if (cache) {
-      folders.addAll(leftovers.cache());
+      folders.addAll(finder.cache());
     }
     folders.forEach(folder -> terminal.print(context.environment().show(folder)));
     String count = Wording.count(folders.size(), "folder");

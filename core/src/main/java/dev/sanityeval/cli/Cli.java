@@ -17,13 +17,13 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.util.Collection;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParseResult;
 
-/** One command line, from its words to its exit code. */
+/** Parses a command line, runs its command, and maps the outcome to an exit code. */
 public final class Cli {
   private static final int MAX_LOG_LINES = 20;
 
@@ -73,9 +73,10 @@ public final class Cli {
             .setOut(terminal.out())
             .setErr(terminal.err())
             .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF))
+            .registerConverter(Path.class, environment::path)
             .setExpandAtFiles(false)
             .setUnmatchedArgumentsAllowed(true);
-    collectErrors(root);
+
     GlobalFlags global = root.getCommand();
     ParseResult parsed = root.parseArgs(args);
     terminal.setVerbose(global.verbose);
@@ -95,12 +96,12 @@ public final class Cli {
       last.commandSpec().commandLine().usage(terminal.err());
       return ExitCode.WRONG_INPUT;
     }
-    String config = global.config;
+    Path config = global.config;
     if (action instanceof BatchCommand batch) {
-      batch.file = path(config);
+      batch.file = config;
       config =
           last.hasMatchedOption("--config") && parsed.hasMatchedOption("--config")
-              ? parsed.matchedOption("--config").stringValues().getFirst()
+              ? environment.path(parsed.matchedOption("--config").stringValues().getFirst())
               : null;
     }
     CommandContext context =
@@ -110,37 +111,24 @@ public final class Cli {
             processes,
             terminal,
             clock,
-            path(config),
-            path(global.tasksDir),
+            config,
+            global.tasksDir,
             SandboxKind.named(last.matchedOptionValue("--sandbox", "")).orElse(null));
     return action.run(context, terminal, problems);
   }
 
-  private static void collectErrors(CommandLine command) {
-    command.getCommandSpec().parser().collectErrors(true);
-    command.getSubcommands().values().forEach(Cli::collectErrors);
-  }
-
   private static void rejectUnmatched(ParseResult level, Problems problems) {
     CommandSpec spec = level.commandSpec();
-    // The word after an unknown flag is most likely its value, and after a bad value, that value.
+    // Do not report a word that is probably the value of an unknown or invalid flag.
     boolean mayBeValue = !level.errors().isEmpty();
     for (String word : level.unmatched()) {
       if (word.startsWith("-")) {
         String flag = word.split("=", 2)[0];
         if (!spec.optionsMap().containsKey(flag)) {
-          problems.add(
-              "unknown flag \""
-                  + flag
-                  + "\". "
-                  + Wording.suggest(flag, spec.optionsMap().keySet()));
+          problems.add(unknown("flag", flag, spec.optionsMap().keySet()));
         }
       } else if (!mayBeValue && !spec.subcommands().isEmpty()) {
-        problems.add(
-            "unknown command \""
-                + word
-                + "\". "
-                + Wording.suggest(word, spec.subcommands().keySet()));
+        problems.add(unknown("command", word, spec.subcommands().keySet()));
         return;
       } else if (!mayBeValue) {
         problems.add(
@@ -150,8 +138,8 @@ public final class Cli {
     }
   }
 
-  private @Nullable Path path(@Nullable String typed) {
-    return typed == null ? null : environment.path(typed);
+  static String unknown(String what, String typed, Collection<String> known) {
+    return "unknown %s \"%s\". %s".formatted(what, typed, Wording.suggest(typed, known));
   }
 
   private void report(List<String> problems) {

@@ -11,13 +11,13 @@ interface CliCommand {
    */
   int run(CommandContext context, Terminal terminal) throws IOException;
 
-  /** Runs only if the command line had no fault, unless the command can add more to the list. */
+  /** Reports any problems of the command line, and otherwise runs the command. */
   default int run(CommandContext context, Terminal terminal, Problems problems) throws IOException {
     problems.throwIfAny();
     return run(context, terminal);
   }
 
-  /** A command that adds the faults of its input to those of the command line, and lists all. */
+  /** A command that reports the problems of its input together with the command line's. */
   interface CollectsProblems extends CliCommand {
     @Override
     default int run(CommandContext context, Terminal terminal) throws IOException {

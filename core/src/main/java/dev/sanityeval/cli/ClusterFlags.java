@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The way to a cluster, for a coordinator and for a worker. */
+/** The flags that say how a coordinator or a worker reaches a cluster. */
 final class ClusterFlags {
   @Option(
       names = "--temporal",
@@ -28,17 +28,20 @@ final class ClusterFlags {
       description = "A pool of workers. Default: sanity.")
   @Nullable String queue;
 
-  @Option(names = "--namespace", paramLabel = "NAME", description = "Temporal's. Default: default.")
+  @Option(
+      names = "--namespace",
+      paramLabel = "NAME",
+      description = "Temporal namespace. Default: default.")
   @Nullable String namespace;
 
   @Option(names = "--tls", description = "Reach the Temporal server with TLS.")
   boolean tls;
 
   /**
-   * Each part from its flag, else from the earlier run, else from its variable.
+   * Takes each value from its flag, else from the resumed run, else from its variable.
    *
    * @param id for a run that has none yet
-   * @param earlier that of a run that is resumed
+   * @param earlier the address of the run that is resumed, if any
    * @return empty for no cluster
    */
   Optional<ClusterAddress> clusterAddress(
@@ -73,9 +76,7 @@ final class ClusterFlags {
             space,
             pool,
             tls || (address == null && saved.orElseThrow().tls()) || impliesTls(environment),
-            first(
-                    store,
-                    saved.flatMap(clusterAddress -> Optional.ofNullable(clusterAddress.store())))
+            first(store, saved.map(ClusterAddress::store))
                 .or(() -> environment.get("SANITY_STORE"))
                 .map(place ->
                     place.isBlank() || place.contains("://")

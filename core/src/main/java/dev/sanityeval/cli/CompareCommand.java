@@ -6,10 +6,10 @@ import dev.sanityeval.results.compare.AgentResults;
 import dev.sanityeval.results.compare.Comparison;
 import dev.sanityeval.results.compare.ComparisonText;
 import dev.sanityeval.results.html.HtmlReport;
-import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.io.Json;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -20,10 +20,9 @@ import picocli.CommandLine.Option;
 /** {@code sanity compare}. */
 @Command(
     name = "compare",
-    description = "Compare agents on the tasks that they share, and say whether a gap is real.",
+    description =
+        "Compare agents on the tasks that they share, and say whether a difference is significant.",
     footer = {
-      "",
-      "Examples:",
       "  sanity compare eval-results/*-claude eval-results/*-codex",
       "  sanity compare run-a run-b -o comparison.html"
     })
@@ -34,14 +33,14 @@ final class CompareCommand implements CliCommand {
       names = {"-o", "--output"},
       paramLabel = "FILE",
       description = "Also write it there: a page for .html, Markdown for .md, else JSON.")
-  @Nullable String output;
+  @Nullable Path output;
 
   @Mixin JsonFlag json;
 
   @Override
   public int run(CommandContext context, Terminal terminal) throws IOException {
-    ProcessEnvironment environment = context.environment();
-    List<AgentResults> agents = folders.read(environment, terminal);
+
+    List<AgentResults> agents = folders.read(context.environment(), terminal);
     if (agents.size() < 2) {
       throw new InputException(
           folders.typed.getFirst()
@@ -49,9 +48,9 @@ final class CompareCommand implements CliCommand {
     }
     Comparison comparison = Comparison.of(agents);
     if (output != null) {
-      String name = output.toLowerCase(Locale.ROOT);
+      String name = output.toString().toLowerCase(Locale.ROOT);
       ReportWriter.write(
-          environment.path(output),
+          output,
           name.matches(".*\\.html?")
               ? HtmlReport.of(agents)
               : name.endsWith(".md")

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.support.errors.InputException;
-import dev.sanityeval.support.errors.Wording;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -19,8 +18,6 @@ import picocli.CommandLine.Spec;
     name = "completion",
     description = "Print a completion script for a shell.",
     footer = {
-      "",
-      "Examples:",
       "  source <(sanity completion bash)",
       "  sanity completion fish > ~/.config/fish/completions/sanity.fish"
     })
@@ -43,9 +40,7 @@ final class CompletionCommand implements CliCommand {
           case "bash", "zsh" -> AutoComplete.bash(root.name(), root.commandLine());
           case "fish" -> fish(root);
           case "powershell" -> powershell(root);
-          default ->
-              throw new InputException(
-                  "unknown shell \"" + shell + "\". " + Wording.suggest(shell, SHELLS));
+          default -> throw new InputException(Cli.unknown("shell", shell, SHELLS));
         });
     return ExitCode.DONE;
   }

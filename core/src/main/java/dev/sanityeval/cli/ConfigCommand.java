@@ -13,8 +13,8 @@ import picocli.CommandLine.Mixin;
 /** {@code sanity config}. */
 @Command(
     name = "config",
-    description = "Show each setting in force and its origin. Secrets are masked.",
-    footer = {"", "Examples:", "  sanity config", "  sanity config --config other.toml --json"})
+    description = "Show each effective setting and its origin. Secrets are masked.",
+    footer = {"  sanity config", "  sanity config --config other.toml --json"})
 final class ConfigCommand implements CliCommand {
   @Mixin JsonFlag json;
 
@@ -43,7 +43,7 @@ final class ConfigCommand implements CliCommand {
     return ExitCode.DONE;
   }
 
-  /** Such as agents.claude. */
+  /** A setting's table, such as agents.claude. */
   private static String table(Setting setting) {
     return setting.key().replaceFirst("(?s)^([^.]*\\.[^.]*).*", "$1");
   }

@@ -25,10 +25,9 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "doctor",
     customSynopsis = {"sanity doctor [DIR] [--network] [--json] [--fix [-- COMMAND...]]"},
-    description = "Find the faults that an agent would meet in a folder, and those of the harness.",
+    description =
+        "Find the problems that an agent would have in a folder, and those of sanity's set-up.",
     footer = {
-      "",
-      "Examples:",
       "  sanity doctor",
       "  sanity doctor ~/shop --network",
       "  sanity doctor --fix -- git commit -m \"Add the parser\""
@@ -47,16 +46,16 @@ final class DoctorCommand implements CliCommand {
   @Option(
       names = "--fix",
       description =
-          "First clear stale, empty git locks. With -- COMMAND, run that in DIR straight after, in place of the checks.")
+          "First clear stale, empty git locks. With -- COMMAND, run that in DIR straight after, instead of the checks.")
   boolean fix;
 
   @Option(
       names = "--timeout",
       paramLabel = "S",
-      description = "Seconds for each program and connection. Default: 15.")
+      description = "The timeout for each program and connection. Default: 15.")
   int timeout = 15;
 
-  // Cli hands it on in the Context.
+  // Cli reads it into the CommandContext.
   @Option(
       names = "--sandbox",
       paramLabel = "NAME",
@@ -73,10 +72,8 @@ final class DoctorCommand implements CliCommand {
     int dashes = typed.indexOf("--");
     List<String> command = dashes < 0 ? List.of() : typed.subList(dashes + 1, typed.size());
     List<String> folders = words.subList(0, Math.max(0, words.size() - command.size()));
-    ProcessEnvironment environment =
-        context
-            .environment()
-            .in(context.environment().path(folders.isEmpty() ? "." : folders.getFirst()));
+    Path folder = context.environment().path(folders.isEmpty() ? "." : folders.getFirst());
+    ProcessEnvironment environment = context.environment().in(folder);
     check(environment, folders, dashes >= 0, command);
 
     Doctor doctor = new Doctor(context.in(environment), Duration.ofSeconds(timeout));
@@ -105,7 +102,7 @@ final class DoctorCommand implements CliCommand {
     Problems problems = new Problems();
     Path folder = environment.workingDir();
     if (!Files.isDirectory(folder) || !Files.isExecutable(folder)) {
-      problems.add(folder + ": is no folder that you can enter. Name the project's folder.");
+      problems.add(folder + ": is not a folder that you can enter. Name the project's folder.");
     }
     if (folders.size() > 1) {
       problems.add(

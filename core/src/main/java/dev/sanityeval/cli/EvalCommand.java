@@ -20,8 +20,6 @@ import picocli.CommandLine.Option;
     sortOptions = false,
     abbreviateSynopsis = true,
     footer = {
-      "",
-      "Examples:",
       "  sanity eval --agent reference",
       "  sanity eval --agent claude,codex --model A,B --repeat 3 --max-cost 50",
       "  sanity eval --resume eval-results/2026-12-25T090101-claude"
@@ -30,7 +28,7 @@ final class EvalCommand implements CliCommand.CollectsProblems {
   @Option(
       names = "--agent",
       paramLabel = "A[,B]",
-      description = "Of those that `sanity agents` lists.")
+      description = "Agents that `sanity agents` lists.")
   @Nullable String agent;
 
   @Mixin ModelFlags models;

@@ -7,8 +7,8 @@ import dev.sanityeval.results.export.ExportFormat;
 import dev.sanityeval.results.export.Exporter;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.errors.Problems;
-import dev.sanityeval.support.errors.Wording;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -20,14 +20,12 @@ import picocli.CommandLine.Parameters;
     name = "export",
     description = "Write a run's results in another tool's format.",
     footer = {
-      "",
-      "Examples:",
       "  sanity export DIR --format junit -o junit.xml",
       "  sanity export DIR --format atif -o trajectories"
     })
 final class ExportCommand implements CliCommand {
   @Parameters(paramLabel = "DIR", description = "A run's folder, or the parent of a plan's runs.")
-  String folder;
+  Path folder;
 
   @Option(
       names = "--format",
@@ -41,7 +39,7 @@ final class ExportCommand implements CliCommand {
       names = {"-o", "--output"},
       paramLabel = "PATH",
       required = true,
-      description = "A file for junit and csv, else a folder. It must lie outside DIR.")
+      description = "A file for junit and csv, else a folder. It must be outside DIR.")
   @Nullable String output;
 
   static final class Formats implements Iterable<String> {
@@ -54,9 +52,7 @@ final class ExportCommand implements CliCommand {
   @Override
   public int run(CommandContext context, Terminal terminal, Problems problems) throws IOException {
     if (format != null && ExportFormat.named(format).isEmpty()) {
-      problems.add(
-          "--format",
-          "unknown format \"" + format + "\". " + Wording.suggest(format, ExportFormat.names()));
+      problems.add("--format", Cli.unknown("format", format, ExportFormat.names()));
     }
     if (output != null && (output.isEmpty() || output.equals("-"))) {
       problems.add("-o", "an export does not go to stdout. Name a file or a folder.");
@@ -69,7 +65,7 @@ final class ExportCommand implements CliCommand {
     ProcessEnvironment environment = context.environment();
     Exporter.export(
             context,
-            environment.path(folder),
+            folder,
             ExportFormat.named(requireNonNull(format)).orElseThrow(),
             environment.path(requireNonNull(output)))
         .forEach(file -> terminal.print(environment.show(file)));

@@ -1,16 +1,14 @@
 package dev.sanityeval.cli;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.sanityeval.authoring.git.CommitOutcome;
 import dev.sanityeval.authoring.git.GitImporter;
 import dev.sanityeval.authoring.git.GitOptions;
 import dev.sanityeval.environment.CommandContext;
-import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.process.ShellQuoting;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -29,8 +27,6 @@ import picocli.CommandLine.Parameters;
     sortOptions = false,
     abbreviateSynopsis = true,
     footer = {
-      "",
-      "Examples:",
       "  sanity task from-git ~/shop --test \"npm test\" -o shop-tasks",
       "  sanity task from-git ~/api --test \"go test ./...\" -o api-tasks \\",
       "      --setup \"go mod download\" --range v2.0..main"
@@ -39,7 +35,7 @@ final class FromGitCommand implements CliCommand {
   @Parameters(
       paramLabel = "REPO",
       description = "The folder of a clone, or one project's folder in it.")
-  String repository;
+  Path repository;
 
   @Option(
       names = "--test",
@@ -53,7 +49,7 @@ final class FromGitCommand implements CliCommand {
       paramLabel = "DIR",
       required = true,
       description = "The folder for the tasks.")
-  String output = "";
+  Path output = Path.of("");
 
   @Option(
       names = "--setup",
@@ -129,17 +125,18 @@ final class FromGitCommand implements CliCommand {
 
   @Override
   public int run(CommandContext context, Terminal terminal) throws IOException {
-    ProcessEnvironment environment = context.environment();
+
     Problems problems = new Problems();
     sandbox.check(problems);
     if (sandbox.none) {
       problems.add(
-          "--no-sandbox", "a history's commands run only in a sandbox. Leave this flag out.");
+          "--no-sandbox",
+          "commands from a repository's history run only in a sandbox. Leave this flag out.");
     }
     GitOptions options =
         new GitOptions(
-            environment.path(repository),
-            environment.path(output),
+            repository,
+            output,
             test,
             language,
             report,
@@ -154,7 +151,7 @@ final class FromGitCommand implements CliCommand {
             rewrite);
     List<CommitOutcome> outcomes =
         GitImporter.run(context, options, problems, outcome -> show(outcome, terminal));
-    String folder = environment.show(options.output());
+    String folder = context.environment().show(output);
     if (json.on) {
       terminal.printJson(outcomes);
     } else {
@@ -176,19 +173,12 @@ final class FromGitCommand implements CliCommand {
     String subject = Wording.shorten(outcome.subject(), 60);
     if (outcome.task() == null) {
       terminal.info(
-          "Passed over %s \"%s\": %s"
+          "Skipped %s \"%s\": %s"
               .formatted(outcome.commit().substring(0, 8), subject, outcome.reason()));
     } else if (json.on) {
       terminal.info("Kept " + outcome.task());
     } else {
-      terminal.print(
-          Terminal.Tone.GOOD,
-          "OK  ",
-          " %s: %s%s"
-              .formatted(
-                  outcome.task(),
-                  subject,
-                  outcome.notes().stream().map("\n  note: "::concat).collect(joining())));
+      terminal.printCheck(true, outcome.task() + ": " + subject, List.of(), outcome.notes());
     }
   }
 }

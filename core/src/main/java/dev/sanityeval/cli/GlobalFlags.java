@@ -1,24 +1,25 @@
 package dev.sanityeval.cli;
 
+import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
-/** The flags that every command takes. */
+/** The flags that every command takes. {@link Cli} makes each {@code Path} flag absolute. */
 class GlobalFlags {
   @Option(
       names = "--config",
       paramLabel = "FILE",
       scope = ScopeType.INHERIT,
-      description = "Read this in place of ./sanity.toml.")
-  @Nullable String config;
+      description = "Read this file instead of ./sanity.toml.")
+  @Nullable Path config;
 
   @Option(
       names = "--tasks-dir",
       paramLabel = "DIR",
       scope = ScopeType.INHERIT,
-      description = "Use these tasks in place of the built-in ones.")
-  @Nullable String tasksDir;
+      description = "Use these tasks instead of the built-in ones.")
+  @Nullable Path tasksDir;
 
   @Option(
       names = {"-v", "--verbose"},

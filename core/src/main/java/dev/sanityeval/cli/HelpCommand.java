@@ -2,7 +2,6 @@ package dev.sanityeval.cli;
 
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.support.errors.InputException;
-import dev.sanityeval.support.errors.Wording;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +15,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "help",
     description = "Show the help of a command.",
-    footer = {"", "Examples:", "  sanity help eval", "  sanity help task from-git"})
+    footer = {"  sanity help eval", "  sanity help task from-git"})
 final class HelpCommand implements CliCommand {
   @Parameters(paramLabel = "COMMAND", description = "Default: sanity itself.")
   List<String> names = new ArrayList<>();
@@ -30,8 +29,7 @@ final class HelpCommand implements CliCommand {
       Map<String, CommandLine> known = command.getSubcommands();
       command = known.get(name);
       if (command == null) {
-        throw new InputException(
-            "unknown command \"" + name + "\". " + Wording.suggest(name, known.keySet()));
+        throw new InputException(Cli.unknown("command", name, known.keySet()));
       }
     }
     command.usage(terminal.out());

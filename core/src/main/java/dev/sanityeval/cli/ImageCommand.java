@@ -25,8 +25,6 @@ import picocli.CommandLine.Parameters;
     name = "image",
     description = "Build toolchains' container images, from the packages that bubblewrap uses.",
     footer = {
-      "",
-      "Examples:",
       "  sanity toolchain image go rust",
       "  sanity toolchain image go --agent claude,codex --sandbox podman"
     })
@@ -40,13 +38,17 @@ final class ImageCommand implements CliCommand {
       names = "--agent",
       paramLabel = "A[,B]",
       split = ",",
-      description = "Build anew, with these presets' programs inside and no others.")
+      description = "Rebuild, with only these presets' programs inside.")
   List<String> agents = new ArrayList<>();
 
   @Mixin SandboxFlags sandbox;
   @Mixin JsonFlag json;
 
-  record Row(String toolchain, String image, String digest, List<String> agents) {}
+  record Row(String toolchain, String image, String digest, List<String> agents) {
+    List<String> cells() {
+      return List.of(toolchain, image, digest, String.join(", ", agents));
+    }
+  }
 
   @Override
   public int run(CommandContext context, Terminal terminal) throws IOException {
@@ -78,31 +80,21 @@ final class ImageCommand implements CliCommand {
             new Row(
                 toolchain.name(), image.name(), image.digest(), ToolchainImages.agentsIn(image)));
         if (settings.images().byToolchain().containsKey(toolchain.name())) {
-          context
-              .notices()
-              .warn(
-                  "docker."
-                      + toolchain.name()
-                      + "_image is set, so trials do not use "
-                      + image.name());
+          terminal.warn(
+              "docker.%s_image is set, so trials do not use %s"
+                  .formatted(toolchain.name(), image.name()));
         }
       }
     }
     if (json.on) {
       terminal.printJson(rows);
     } else {
-      List<List<String>> table = new ArrayList<>();
-      table.add(List.of("TOOLCHAIN", "IMAGE", "DIGEST", "AGENTS"));
-      rows.forEach(row ->
-          table.add(
-              List.of(
-                  row.toolchain(), row.image(), row.digest(), String.join(", ", row.agents()))));
-      terminal.printTable(table);
+      terminal.printTable(rows, Row::cells, "TOOLCHAIN", "IMAGE", "DIGEST", "AGENTS");
     }
     return ExitCode.DONE;
   }
 
-  /** Those that the agent's {@code install} names, at its tested version unless it gives one. */
+  /** The packages in the agent's {@code install}. One with no version gets the tested version. */
   private static List<String> npmPackages(String name, Settings settings, Problems problems) {
     AgentSettings agent = settings.agents().get(name);
     if (agent == null) {

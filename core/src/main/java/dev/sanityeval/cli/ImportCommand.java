@@ -5,11 +5,9 @@ import picocli.CommandLine.Command;
 /** {@code sanity task import}. */
 @Command(
     name = "import",
-    description = "Turn another benchmark's tasks into ours.",
+    description = "Convert another benchmark's tasks to sanity's format.",
     subcommands = {ImportExercismCommand.class, ImportHarborCommand.class},
     footer = {
-      "",
-      "Examples:",
       "  sanity task import exercism polyglot-benchmark -o polyglot",
       "  sanity task import harbor harbor-tasks -o tasks"
     })

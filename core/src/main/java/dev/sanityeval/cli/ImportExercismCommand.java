@@ -3,9 +3,9 @@ package dev.sanityeval.cli;
 import dev.sanityeval.authoring.draft.ImportResult;
 import dev.sanityeval.authoring.exercism.ExercismImporter;
 import dev.sanityeval.environment.CommandContext;
-import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.errors.Problems;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -22,14 +22,12 @@ import picocli.CommandLine.Parameters;
     },
     sortOptions = false,
     footer = {
-      "",
-      "Examples:",
       "  sanity task import exercism polyglot-benchmark -o polyglot",
       "  sanity task import exercism python-track --exercises bowling,forth"
     })
 final class ImportExercismCommand implements CliCommand {
   @Parameters(paramLabel = "DIR", description = "An exercise, a track, or a folder of tracks.")
-  String from;
+  Path from;
 
   @Option(
       names = {"-l", "--language", "--lang"},
@@ -51,14 +49,14 @@ final class ImportExercismCommand implements CliCommand {
       description = "How often each reference must pass. Default: 3.")
   int repeat = 3;
 
-  @Option(names = "--no-check", description = "Run nothing, and keep the tasks unproven.")
+  @Option(names = "--no-check", description = "Run nothing, and keep the tasks unchecked.")
   boolean noCheck;
 
   @Mixin ImportFlags flags;
 
   @Override
   public int run(CommandContext context, Terminal terminal) throws IOException {
-    ProcessEnvironment environment = context.environment();
+
     Problems problems = new Problems();
     if (repeat < 1) {
       problems.add("--repeat", "must be 1 or more.");
@@ -66,13 +64,13 @@ final class ImportExercismCommand implements CliCommand {
 
     ExercismImporter.Options options =
         new ExercismImporter.Options(
-            environment.path(from), flags.to(context), languages, names, noCheck ? 0 : repeat);
+            from, flags.to(context), languages, names, noCheck ? 0 : repeat);
     List<ImportResult> all =
         new ExercismImporter(context, options).run(problems, flags.listener(terminal));
     return flags.conclude(
         all,
         "exercise",
-        noCheck ? "Prove them with: sanity task check" : "Run them with: sanity eval --agent NAME",
+        noCheck ? "Check them with: sanity task check" : "Run them with: sanity eval --agent NAME",
         context,
         terminal);
   }

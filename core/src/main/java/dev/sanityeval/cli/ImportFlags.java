@@ -1,18 +1,13 @@
 package dev.sanityeval.cli;
 
-import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
-
 import dev.sanityeval.authoring.draft.ImportResult;
 import dev.sanityeval.environment.CommandContext;
-import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Json;
 import dev.sanityeval.support.process.ShellQuoting;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -23,15 +18,12 @@ final class ImportFlags {
       names = {"-o", "--output"},
       paramLabel = "DIR",
       description = "Where the tasks go. Default: --tasks-dir, else ./tasks.")
-  @Nullable String output;
+  @Nullable Path output;
 
   @Mixin JsonFlag json;
 
   Path to(CommandContext context) {
-    ProcessEnvironment environment = context.environment();
-    return output != null
-        ? environment.path(output)
-        : requireNonNullElse(context.tasksDir(), environment.path(CommandContext.TASKS_FOLDER));
+    return output != null ? output : TaskCommand.writableTasksDir(context);
   }
 
   Consumer<ImportResult> listener(Terminal terminal) {
@@ -39,7 +31,7 @@ final class ImportFlags {
   }
 
   /**
-   * @param next the step to advise, which is given the tasks' folder
+   * @param next the command to suggest, to which the tasks' folder is added
    * @return the exit code
    */
   int conclude(
@@ -72,17 +64,13 @@ final class ImportFlags {
     String state =
         switch (one.status()) {
           case IMPORTED -> tests == null ? "not checked" : Wording.count(tests, "test");
-          case EXISTS -> "there already, and left as it is";
+          case EXISTS -> "already exists, and is unchanged";
           case LEFT_OUT -> "left out";
         };
-    String details =
-        Stream.concat(one.reasons().stream(), one.notes().stream().map(note -> "note: " + note))
-            .map(line -> "\n  " + line.replace("\n", "\n    "))
-            .collect(joining());
-    boolean kept = one.status() != ImportResult.Status.LEFT_OUT;
-    terminal.print(
-        kept ? Terminal.Tone.GOOD : Terminal.Tone.BAD,
-        kept ? "OK  " : "FAIL",
-        " " + one.id() + ": " + state + details);
+    terminal.printCheck(
+        one.status() != ImportResult.Status.LEFT_OUT,
+        one.id() + ": " + state,
+        one.reasons(),
+        one.notes());
   }
 }

@@ -3,8 +3,8 @@ package dev.sanityeval.cli;
 import dev.sanityeval.authoring.draft.ImportResult;
 import dev.sanityeval.authoring.harbor.HarborImporter;
 import dev.sanityeval.environment.CommandContext;
-import dev.sanityeval.support.config.ProcessEnvironment;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -17,20 +17,20 @@ import picocli.CommandLine.Parameters;
       "Import tasks in Harbor's format. They run in Docker or Podman.",
       "Nothing is built or run until `task check`."
     },
-    footer = {"", "Examples:", "  sanity task import harbor harbor-tasks -o tasks"})
+    footer = "  sanity task import harbor harbor-tasks -o tasks")
 final class ImportHarborCommand implements CliCommand {
   @Parameters(paramLabel = "DIR", description = "A task, or a folder of tasks.")
-  String from;
+  Path from;
 
   @Mixin ImportFlags flags;
 
   @Override
   public int run(CommandContext context, Terminal terminal) throws IOException {
-    ProcessEnvironment environment = context.environment();
+
     List<ImportResult> all =
         HarborImporter.run(
-            environment.path(from), flags.to(context), environment, flags.listener(terminal));
+            from, flags.to(context), context.environment(), flags.listener(terminal));
     return flags.conclude(
-        all, "task", "Prove them with: sanity task check --sandbox docker", context, terminal);
+        all, "task", "Check them with: sanity task check --sandbox docker", context, terminal);
   }
 }

@@ -18,7 +18,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "init",
     description = "Make a workspace: README.md, stubs, public tests and support files.",
-    footer = {"", "Examples:", "  sanity init go/bank-account -o work"})
+    footer = "  sanity init go/bank-account -o work")
 final class InitCommand implements CliCommand {
   @Parameters(paramLabel = "TASK", description = "language/slug, or a slug that only one task has.")
   String task;
@@ -27,16 +27,13 @@ final class InitCommand implements CliCommand {
       names = {"-o", "--output"},
       paramLabel = "DIR",
       description = "A new or empty folder. Default: named after TASK.")
-  @Nullable String output;
+  @Nullable Path output;
 
   @Override
   public int run(CommandContext context, Terminal terminal) throws IOException {
     Task found = context.catalog().find(task);
-    Path folder =
-        context
-            .environment()
-            .path(
-                requireNonNullElse(output, task.contains("/") ? found.folderName() : found.slug()));
+    String name = task.contains("/") ? found.folderName() : found.slug();
+    Path folder = requireNonNullElse(output, context.environment().path(name));
     PracticeWorkspaces.init(TaskContent.load(found), folder);
     String shown = context.environment().show(folder);
     terminal.print(shown);

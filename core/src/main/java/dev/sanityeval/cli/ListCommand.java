@@ -18,8 +18,6 @@ import picocli.CommandLine.Option;
     name = "list",
     description = "List the tasks.",
     footer = {
-      "",
-      "Examples:",
       "  sanity list --tier core",
       "  sanity list --language go,rust --difficulty expert --json"
     })

@@ -16,9 +16,9 @@ import java.util.concurrent.TimeUnit;
 import org.jline.terminal.spi.SystemStream;
 import org.jline.terminal.spi.TerminalProvider;
 
-/** Joins the command line to the real process: its streams, variables, signals and exit code. */
+/** Connects the command line to the real process: its streams, variables, signals and exit code. */
 public final class Main {
-  private static final Duration TIME_TO_STOP = Duration.ofSeconds(60);
+  private static final Duration STOP_TIMEOUT = Duration.ofSeconds(60);
 
   private Main() {}
 
@@ -48,14 +48,14 @@ public final class Main {
   }
 
   /**
-   * After a signal, lets the command end its children and write its results before the JVM goes.
+   * After a signal, lets the command end its children and write its results before the JVM exits.
    */
   private static void stop(Cli cli, CompletableFuture<Integer> exitCode) {
     if (!exitCode.isDone()) {
       cli.interrupt();
       int code =
           exitCode
-              .completeOnTimeout(ExitCode.INTERRUPTED, TIME_TO_STOP.toSeconds(), TimeUnit.SECONDS)
+              .completeOnTimeout(ExitCode.INTERRUPTED, STOP_TIMEOUT.toSeconds(), TimeUnit.SECONDS)
               .join();
       Runtime.getRuntime().halt(code);
     }

@@ -4,7 +4,6 @@ import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.eval.EvalService;
 import dev.sanityeval.eval.store.RunRecord;
 import dev.sanityeval.results.merge.ShardMerger;
-import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.errors.Problems;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -21,8 +20,6 @@ import picocli.CommandLine.Parameters;
     description = "Join the shards of a plan into one result.",
     sortOptions = false,
     footer = {
-      "",
-      "Examples:",
       "  sanity merge shard-1 shard-2 shard-3 -o results",
       "  sanity merge shards -o results --min-score 80"
     })
@@ -30,15 +27,15 @@ final class MergeCommand implements CliCommand {
   @Parameters(
       paramLabel = "DIR",
       arity = "1..*",
-      description = "What `eval --shard I/N` made, or a folder of such.")
-  List<String> shards;
+      description = "A folder that `eval --shard I/N` made, or a folder of those.")
+  List<Path> shards;
 
   @Option(
       names = {"-o", "--output"},
       paramLabel = "DIR",
       required = true,
       description = "A new folder for the result.")
-  String output = "";
+  Path output = Path.of("");
 
   @Option(
       names = "--signer",
@@ -51,19 +48,15 @@ final class MergeCommand implements CliCommand {
 
   @Override
   public int run(CommandContext context, Terminal terminal) throws IOException {
-    ProcessEnvironment environment = context.environment();
+
     Problems problems = new Problems();
     minimum.check(problems);
-    Path folder = environment.path(output);
+
     List<RunRecord> runs =
         ShardMerger.merge(
-            context,
-            shards.stream().map(environment::path).toList(),
-            folder,
-            VerifyCommand.pinned(signer, problems),
-            problems);
+            context, shards, output, VerifyCommand.pinned(signer, problems), problems);
     return new PlanOutcomeView(
             context, terminal, json.on, minimum.percent, runs.getFirst().config().cases() != null)
-        .show(new EvalService.Outcome(folder, runs, List.of()));
+        .show(new EvalService.Outcome(output, runs, List.of()));
   }
 }

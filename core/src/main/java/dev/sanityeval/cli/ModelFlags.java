@@ -21,6 +21,6 @@ final class ModelFlags {
   @Option(
       names = "--provider",
       paramLabel = "NAME",
-      description = "In place of the agent's own provider.")
+      description = "Use this instead of the agent's own provider.")
   @Nullable String provider;
 }

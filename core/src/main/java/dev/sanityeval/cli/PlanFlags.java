@@ -11,6 +11,8 @@ import dev.sanityeval.eval.ExecutionTarget;
 import dev.sanityeval.eval.plan.RunOptions;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.errors.Problems;
+import java.nio.file.Path;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -32,13 +34,13 @@ class PlanFlags {
         names = "--mock",
         paramLabel = "SCRIPT",
         description = "Replace the model with a YAML script.")
-    @Nullable String mock;
+    @Nullable Path mock;
   }
 
   @Option(
       names = "--repeat",
       paramLabel = "N",
-      description = "Run each agent on each task this often. Default: 1.")
+      description = "How many times each agent runs each task. Default: 1.")
   @Nullable Integer repeat;
 
   @Option(names = "--parallel", paramLabel = "N", description = "Trials at a time. Default: 1.")
@@ -47,7 +49,7 @@ class PlanFlags {
   @Option(
       names = "--timeout",
       paramLabel = "S",
-      description = "The agent's seconds for an attempt. Default: 600.")
+      description = "The agent's timeout for one attempt, in seconds. Default: 600.")
   @Nullable Integer timeout;
 
   @Mixin MinScoreFlag minimum;
@@ -55,20 +57,20 @@ class PlanFlags {
   @Option(
       names = "--shard",
       paramLabel = "I/N",
-      description = "Run only the Ith of N shares of the plan, for `sanity merge` to join.")
+      description = "Run only part I of N of the plan. `sanity merge` joins the parts.")
   @Nullable String shard;
 
   @Option(
       names = "--output",
       paramLabel = "DIR",
       description = "A new folder for the results. Default: under eval-results/.")
-  @Nullable String output;
+  @Nullable Path output;
 
   @Option(
       names = "--resume",
       paramLabel = "DIR",
       description = "Finish an earlier run. Needs no other flag.")
-  @Nullable String resume;
+  @Nullable Path resume;
 
   @Option(names = "--dry-run", description = "Show the plan. Installs and starts nothing.")
   boolean dryRun;
@@ -79,7 +81,7 @@ class PlanFlags {
   @Option(
       names = "--policy",
       paramLabel = "FILE",
-      description = "Hold tool calls to a JSON or TOML file, or to development or unattended.")
+      description = "Restrict tool calls: a JSON or TOML file, development or unattended.")
   @Nullable String policy;
 
   @Option(
@@ -110,17 +112,20 @@ class PlanFlags {
     minimum.check(problems);
     if (shard != null && minimum.percent != null) {
       problems.add(
-          "--min-score", "is about the whole plan, and not one shard. Give it to `sanity merge`.");
+          "--min-score", "applies to the whole plan, not to one shard. Give it to `sanity merge`.");
     }
-    if (resume != null
-        && output != null
-        && !environment.path(output).equals(environment.path(resume))) {
+    if (resume != null && output != null && !output.equals(resume)) {
       problems.add("--output", "a resumed run stays in its folder. Leave the flag out.");
     }
-    String mock = forTasks.mock == null ? null : environment.path(forTasks.mock).toString();
+
     return new RunOptions(
         agent,
-        new AgentOptions(mock, models.model, models.reasoning, timeout, models.provider),
+        new AgentOptions(
+            Objects.toString(forTasks.mock, null),
+            models.model,
+            models.reasoning,
+            timeout,
+            models.provider),
         capabilities.capabilities(),
         PolicyOptions.of(policy, role, environment),
         tasks,

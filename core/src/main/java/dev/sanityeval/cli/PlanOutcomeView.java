@@ -33,12 +33,12 @@ record PlanOutcomeView(
     boolean json,
     @Nullable Double minScore,
     boolean cases) {
-  int show(EvalService.Outcome ending) {
-    Comparison comparison = Comparison.of(AgentResultsLoader.of(ending.runs()));
-    print(ending, comparison);
+  int show(EvalService.Outcome outcome) {
+    Comparison comparison = Comparison.of(AgentResultsLoader.of(outcome.runs()));
+    print(outcome, comparison);
     if (comparison.runs().stream().allMatch(Scorecard::complete)) {
-      // Cases are checks: unless a share is named, all must pass.
-      boolean allMustPass = minScore == null && ending.runs().getFirst().config().cases() != null;
+      // Without --min-score, every case must pass.
+      boolean allMustPass = minScore == null && outcome.runs().getFirst().config().cases() != null;
       return (allMustPass
               ? comparison.runs().stream().allMatch(run -> run.failed() == 0)
               : meetsMinimum(comparison))
@@ -46,19 +46,19 @@ record PlanOutcomeView(
           : ExitCode.CHECK_FAILED;
     }
     boolean interrupted = context.processes().isCancelled();
-    ending.stops().forEach(stop -> terminal.info("Stopped early. " + stop.message()));
+    outcome.stops().forEach(stop -> terminal.info("Stopped early. " + stop.message()));
     terminal.info(
-        (interrupted ? "Interrupted. " : "") + resumeHint(ending.folder(), ending.stops()));
+        (interrupted ? "Interrupted. " : "") + resumeHint(outcome.folder(), outcome.stops()));
     return interrupted ? ExitCode.INTERRUPTED : ExitCode.ENVIRONMENT;
   }
 
-  private void print(EvalService.Outcome ending, Comparison comparison) {
-    boolean single = ending.runs().size() == 1;
+  private void print(EvalService.Outcome outcome, Comparison comparison) {
+    boolean single = outcome.runs().size() == 1;
     if (json) {
-      terminal.printJson(single ? RunSummary.of(ending.runs().getFirst()) : comparison);
+      terminal.printJson(single ? RunSummary.of(outcome.runs().getFirst()) : comparison);
       return;
     }
-    for (RunRecord run : ending.runs()) {
+    for (RunRecord run : outcome.runs()) {
       if (run.config().cases() != null) {
         if (!single) {
           terminal.print(FileOps.name(run.folder()));
@@ -68,29 +68,25 @@ record PlanOutcomeView(
       }
     }
     if (single) {
-      SummaryView.printTotals(RunSummary.of(ending.runs().getFirst()), terminal);
+      SummaryView.printTotals(RunSummary.of(outcome.runs().getFirst()), terminal);
     } else {
       SummaryView.printComparison(comparison, terminal);
     }
-    terminal.print(
-        "Results: "
-            + context.environment().show(ending.folder())
-            + " (open "
-            + HtmlReport.FILE
-            + ")");
+    String folder = context.environment().show(outcome.folder());
+    terminal.print("Results: " + folder + " (open " + HtmlReport.FILE + ")");
   }
 
   private boolean meetsMinimum(Comparison comparison) {
-    double least = requireNonNullElse(minScore, 0.0);
+    double minimum = requireNonNullElse(minScore, 0.0);
     List<Scorecard> under =
         comparison.runs().stream()
-            .filter(run -> requireNonNullElse(run.passRate(), least) < least)
+            .filter(run -> requireNonNullElse(run.passRate(), minimum) < minimum)
             .toList();
     under.forEach(run ->
         terminal.info(
             "%s passed %s, which is below --min-score %s."
                 .formatted(
-                    run.label(), SummaryText.percent(run.passRate()), Wording.number(least))));
+                    run.label(), SummaryText.percent(run.passRate()), Wording.number(minimum))));
     return under.isEmpty();
   }
 
@@ -105,7 +101,7 @@ record PlanOutcomeView(
                 environment.show(folder)));
     stops.forEach(stop -> command.addAll(stop.resumeFlags()));
     Optional.ofNullable(minScore)
-        .ifPresent(least -> command.addAll(List.of("--min-score", Wording.number(least))));
+        .ifPresent(minimum -> command.addAll(List.of("--min-score", Wording.number(minimum))));
     return "Finished trials are kept. To run the rest:\n  " + ShellQuoting.join(command);
   }
 }

@@ -6,19 +6,17 @@ import dev.sanityeval.eval.EvalService;
 import dev.sanityeval.eval.ExecutionTarget;
 import dev.sanityeval.eval.plan.RunRequest;
 import dev.sanityeval.results.attest.ResultFiles;
-import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.errors.Problems;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 
-/** Runs the orders of {@code eval}, {@code batch} or {@code test}. */
+/** Runs the requests of {@code eval}, {@code batch} or {@code test}. */
 record PlanRunner(PlanFlags flags, CommandContext context, Terminal terminal) {
   int run(List<RunRequest> requests, Problems problems) throws IOException {
-    ProcessEnvironment environment = context.environment();
-    Path output = flags.output == null ? null : environment.path(flags.output);
-    Path resume = flags.resume == null ? null : environment.path(flags.resume);
-    PlanOutcomeView end =
+    Path output = flags.output;
+    Path resume = flags.resume;
+    PlanOutcomeView view =
         new PlanOutcomeView(
             context,
             terminal,
@@ -26,33 +24,33 @@ record PlanRunner(PlanFlags flags, CommandContext context, Terminal terminal) {
             flags.minimum.percent,
             !(flags instanceof TaskPlanFlags));
     Shard shard = flags.shard == null ? null : Shard.parse(flags.shard, problems);
-    EvalService.Outcome ending;
+    EvalService.Outcome outcome;
     try (ExecutionTarget target = flags.target(context, problems);
-        ProgressView progress = new ProgressView(terminal, environment)) {
-      EvalService evaluation =
+        ProgressView progress = new ProgressView(terminal, context.environment())) {
+      EvalService service =
           new EvalService(context, progress, ResultFiles.signed(context, problems), shard, target);
       if (flags.dryRun) {
         PlanView.print(
             resume == null
-                ? evaluation.dryRun(requests, output, problems)
-                : evaluation.dryResume(resume, requests, problems),
+                ? service.dryRun(requests, output, problems)
+                : service.dryResume(resume, requests, problems),
             flags.json.on,
             terminal);
         return ExitCode.DONE;
       }
       try {
-        ending =
+        outcome =
             resume == null
-                ? evaluation.start(requests, output, problems)
-                : evaluation.resume(resume, requests, problems);
+                ? service.start(requests, output, problems)
+                : service.resume(resume, requests, problems);
       } catch (IOException | RuntimeException e) {
         progress
             .folder()
             .ifPresent(
-                folder -> terminal.info("The run stopped. " + end.resumeHint(folder, List.of())));
+                folder -> terminal.info("The run stopped. " + view.resumeHint(folder, List.of())));
         throw e;
       }
     }
-    return end.show(ending);
+    return view.show(outcome);
   }
 }

@@ -62,7 +62,8 @@ final class PlanView {
                 .collect(joining(", ")),
             cases == null
                 ? Wording.count(tasks, "task")
-                : Wording.count(tasks, "case") + " in " + cases.effectiveMode().label() + " mode",
+                : "%s in %s mode"
+                    .formatted(Wording.count(tasks, "case"), cases.effectiveMode().label()),
             plan.runs().size() > 1 ? " (" + Wording.count(plan.trials().size(), "trial") + ")" : "",
             plan.common().schedule().trialsAtATime(),
             where(plan));
@@ -83,24 +84,15 @@ final class PlanView {
         };
   }
 
-  /** What the plan may spend, and what its agents are allowed. */
+  /** Lines that give the plan's caps, and what its agents are allowed. */
   static List<String> terms(Plan plan) {
     List<String> terms = new ArrayList<>();
     Optional.ofNullable(plan.common().shard())
         .ifPresent(shard -> terms.add("Shard " + shard + " of the plan"));
     if (plan.common().cases() == null) {
-      terms.add(
-          "Up to %s a task, %d in all"
-              .formatted(
-                  Wording.count(
-                      plan.runs().stream()
-                          .mapToInt(run -> run.config().trial().attempts())
-                          .max()
-                          .orElseThrow(),
-                      "attempt"),
-                  plan.trials().stream()
-                      .mapToLong(trial -> trial.run().config().trial().attempts())
-                      .sum()));
+      int most = plan.runs().stream().mapToInt(PlanView::attempts).max().orElseThrow();
+      long total = plan.trials().stream().mapToLong(trial -> attempts(trial.run())).sum();
+      terms.add("Up to %s a task, %d in all".formatted(Wording.count(most, "attempt"), total));
     }
     addIfAny("Caps of the run: ", plan.common().schedule().caps().phrases(), terms);
     List<List<Plan.Run>> agents = agents(plan);
@@ -108,10 +100,14 @@ final class PlanView {
       RunConfig config = runs.getFirst().config();
       String who = agents.size() > 1 ? " for " + name(runs.getFirst()) : "";
       addIfAny("Caps of each trial" + who + ": ", config.trial().caps().phrases(), terms);
-      addIfAny("Held to" + who + ": ", config.policySnapshot().phrases(), terms);
+      addIfAny("Restricted by" + who + ": ", config.policySnapshot().phrases(), terms);
       addIfAny("Allowed" + who + ": ", config.capabilities().flags(), terms);
     }
     return terms;
+  }
+
+  private static int attempts(Plan.Run run) {
+    return run.config().trial().attempts();
   }
 
   private static void addIfAny(String title, List<String> items, List<String> lines) {

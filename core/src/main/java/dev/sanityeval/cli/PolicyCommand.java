@@ -26,15 +26,13 @@ import picocli.CommandLine.Parameters;
     name = "policy",
     description = "Try a policy on a tool call.",
     subcommands = PolicyCommand.Check.class,
-    footer = {"", "Examples:", "  sanity policy check --policy unattended 'Bash:git push'"})
+    footer = "  sanity policy check --policy unattended 'Bash:git push'")
 final class PolicyCommand {
 
   @Command(
       name = "check",
       description = "Say whether a call is allowed, and by which rule. Exits with 1 unless it is.",
       footer = {
-        "",
-        "Examples:",
         "  sanity policy check --policy unattended 'Bash:git push'",
         "  sanity policy check --policy team.toml --role coder Write:src/a.ts"
       })
@@ -52,11 +50,12 @@ final class PolicyCommand {
     @Option(
         names = {"-w", "--workspace"},
         paramLabel = "DIR",
-        description = "Stands for /workspace, so its links count. Default: the current folder.")
+        description =
+            "The folder to treat as /workspace, with its links. Default: the current folder.")
     String workspace = ".";
 
     @Parameters(paramLabel = "CALL", description = "Such as 'Bash:npm test' or Write:src/a.ts.")
-    String call = "";
+    String call;
 
     @Mixin JsonFlag json;
 

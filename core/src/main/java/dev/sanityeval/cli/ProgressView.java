@@ -17,7 +17,9 @@ import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** A run's progress on stderr: a line for each event, and on a terminal also what is under way. */
+/**
+ * A run's progress on stderr: a line for each event, and on a terminal also the trials in progress.
+ */
 final class ProgressView implements RunListener, AutoCloseable {
   private static final int MAX_ACTIVE_LINES = 8;
   private static final Duration FRAME = Duration.ofMillis(250);
@@ -29,7 +31,7 @@ final class ProgressView implements RunListener, AutoCloseable {
   private final Map<String, Activity> active = new LinkedHashMap<>();
   private @Nullable Path folder;
 
-  private volatile Approvals.Approver person = Approvals.Approver.NOBODY;
+  private volatile Approvals.Approver approver = Approvals.Approver.NOBODY;
   private boolean live;
   private int total;
   private int done;
@@ -56,7 +58,8 @@ final class ProgressView implements RunListener, AutoCloseable {
                 done > 0 ? " (" + done + " done before)" : "",
                 environment.show(runFolder)));
     PlanView.terms(plan).forEach(terminal::info);
-    person = new ApprovalPrompt(terminal, plan.context().processes(), ApprovalPrompt.PATIENCE);
+    approver =
+        new ApprovalPrompt(terminal, plan.context().processes(), ApprovalPrompt.DEFAULT_TIMEOUT);
     if (plan.trials().stream().anyMatch(trial -> trial.permissions().needAPerson())
         && !terminal.isInteractive()) {
       terminal.warn(
@@ -102,7 +105,7 @@ final class ProgressView implements RunListener, AutoCloseable {
 
   @Override
   public Approvals.Answer ask(Approvals.Request question, BooleanSupplier obsolete) {
-    return person.ask(question, obsolete);
+    return approver.ask(question, obsolete);
   }
 
   private void animate() {
@@ -111,7 +114,7 @@ final class ProgressView implements RunListener, AutoCloseable {
         Thread.sleep(FRAME);
       }
     } catch (InterruptedException _) {
-      // Nothing is lost with a frame.
+      // Only the animation stops.
     }
   }
 
@@ -119,7 +122,7 @@ final class ProgressView implements RunListener, AutoCloseable {
     if (live) {
       List<String> lines = new ArrayList<>();
       lines.add(
-          "%s %d of %d done, %d under way"
+          "%s %d of %d done, %d running"
               .formatted(SummaryText.bar(100.0 * done / total), done, total, active.size()));
       active.entrySet().stream()
           .limit(MAX_ACTIVE_LINES)

@@ -19,8 +19,6 @@ import picocli.CommandLine.Option;
     description =
         "Write report.html: one file that works offline. Several folders give a comparison.",
     footer = {
-      "",
-      "Examples:",
       "  sanity report eval-results/2026-12-25T090101-claude",
       "  sanity report run-a run-b -o comparison.html"
     })
@@ -31,7 +29,7 @@ final class ReportCommand implements CliCommand {
       names = {"-o", "--output"},
       paramLabel = "FILE",
       description = "Default: report.html, in the folder if there is one, else here.")
-  @Nullable String output;
+  @Nullable Path output;
 
   @Override
   public int run(CommandContext context, Terminal terminal) throws IOException {
@@ -41,7 +39,7 @@ final class ReportCommand implements CliCommand {
     if (output == null && folders.typed.size() == 1) {
       file = ReportWriter.writeReport(environment.path(folders.typed.getFirst()), page, terminal);
     } else {
-      file = environment.path(requireNonNullElse(output, HtmlReport.FILE));
+      file = requireNonNullElse(output, environment.path(HtmlReport.FILE));
       ReportWriter.write(file, page);
     }
     terminal.print(environment.show(file));

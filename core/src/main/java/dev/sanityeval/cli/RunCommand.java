@@ -3,9 +3,9 @@ package dev.sanityeval.cli;
 import dev.sanityeval.authoring.practice.PracticeSession;
 import dev.sanityeval.authoring.practice.SessionResult;
 import dev.sanityeval.environment.CommandContext;
-import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.errors.Problems;
 import java.io.IOException;
+import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -17,8 +17,6 @@ import picocli.CommandLine.Parameters;
     name = "run",
     description = "Run a task's public tests on a workspace.",
     footer = {
-      "",
-      "Examples:",
       "  sanity run go/bank-account -w work",
       "  sanity run go/bank-account -w work --watch"
     })
@@ -29,8 +27,9 @@ final class RunCommand implements CliCommand {
   @Option(
       names = {"-w", "--workspace"},
       paramLabel = "DIR",
+      defaultValue = ".",
       description = "Default: the current folder. An empty one is filled.")
-  String workspace = ".";
+  Path workspace = Path.of(".");
 
   @Option(names = "--watch", description = "Test again after each change, until a pass.")
   boolean watch;
@@ -41,14 +40,17 @@ final class RunCommand implements CliCommand {
       description = "End --watch after this many test runs.")
   @Nullable Integer maxAttempts;
 
-  @Option(names = "--timeout", paramLabel = "S", description = "Seconds for one test run.")
+  @Option(
+      names = "--timeout",
+      paramLabel = "S",
+      description = "The timeout of one test run, in seconds.")
   @Nullable Integer timeout;
 
   @Option(
       names = "--output",
       paramLabel = "DIR",
       description = "Where the session's folder goes. Default: session_dir.")
-  @Nullable String output;
+  @Nullable Path output;
 
   @Mixin SandboxFlags sandbox;
   @Mixin JsonFlag json;
@@ -58,21 +60,15 @@ final class RunCommand implements CliCommand {
     Problems problems = new Problems();
     sandbox.check(problems);
     problems.throwIfAny();
-    ProcessEnvironment environment = context.environment();
+
     PracticeSession.Options options =
         new PracticeSession.Options(
-            task,
-            environment.path(workspace),
-            watch,
-            maxAttempts,
-            timeout,
-            output == null ? null : environment.path(output),
-            sandbox.none);
+            task, workspace, watch, maxAttempts, timeout, output, sandbox.none);
     PracticeSession.Listener listener =
         (attempt, log) -> {
           if (!json.on) {
             SummaryView.printAttempt(attempt, terminal);
-            terminal.print("Log: " + environment.show(log));
+            terminal.print("Log: " + context.environment().show(log));
           }
         };
     SessionResult result = new PracticeSession(context, options, listener).run();

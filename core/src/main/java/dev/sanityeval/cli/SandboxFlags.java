@@ -7,7 +7,7 @@ import picocli.CommandLine.Option;
 
 /** The choice of isolation, for commands that run a task's code. */
 final class SandboxFlags {
-  // Cli hands it on in the Context, as it does --config.
+  // Cli reads it into the CommandContext, as it does --config.
   @Option(
       names = "--sandbox",
       paramLabel = "NAME",

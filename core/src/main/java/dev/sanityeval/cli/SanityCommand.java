@@ -9,8 +9,6 @@ import picocli.CommandLine.Command;
     name = "sanity",
     description = "Runs coding agents on real tasks in a sandbox, and grades them test by test.",
     footer = {
-      "",
-      "Examples:",
       "  sanity eval --agent reference",
       "  sanity help eval",
       "",
@@ -44,18 +42,27 @@ import picocli.CommandLine.Command;
       HelpCommand.class
     })
 final class SanityCommand extends GlobalFlags {
-  private static final Set<Class<?>> ABOUT_THE_OTHERS =
+  private static final Set<Class<?>> NEED_ALL_COMMANDS =
       Set.of(HelpCommand.class, CompletionCommand.class);
 
-  /** Describing every command takes longer than running a short one, so it may have just one. */
+  /** Loading every command is slower than running a short one, so load only the one named. */
   static CommandLine parserFor(String... args) {
     for (Class<?> command : SanityCommand.class.getAnnotation(Command.class).subcommands()) {
       if (args.length > 0
           && args[0].equals(command.getAnnotation(Command.class).name())
-          && !ABOUT_THE_OTHERS.contains(command)) {
-        return new CommandLine(new GlobalFlags()).setCommandName("sanity").addSubcommand(command);
+          && !NEED_ALL_COMMANDS.contains(command)) {
+        return configure(
+            new CommandLine(new GlobalFlags()).setCommandName("sanity").addSubcommand(command));
       }
     }
-    return new CommandLine(new SanityCommand());
+    return configure(new CommandLine(new SanityCommand()));
+  }
+
+  /** Every command reports all its parse errors at once, and its footer lists examples. */
+  private static CommandLine configure(CommandLine command) {
+    command.getCommandSpec().parser().collectErrors(true);
+    command.getCommandSpec().usageMessage().footerHeading("%nExamples:%n");
+    command.getSubcommands().values().forEach(SanityCommand::configure);
+    return command;
   }
 }

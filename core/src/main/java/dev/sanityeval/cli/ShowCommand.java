@@ -10,7 +10,6 @@ import dev.sanityeval.results.compare.Comparison;
 import dev.sanityeval.results.compare.TrialExplainer;
 import dev.sanityeval.results.report.RunSummary;
 import dev.sanityeval.results.report.SummaryText;
-import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.io.Json;
 import java.io.IOException;
@@ -29,14 +28,12 @@ import picocli.CommandLine.Parameters;
     name = "show",
     description = "Show the results of a run, a plan of several, or a session.",
     footer = {
-      "",
-      "Examples:",
       "  sanity show eval-results/2026-12-25T090101-claude",
       "  sanity show DIR --trace go/bank-account"
     })
 final class ShowCommand implements CliCommand {
   @Parameters(paramLabel = "DIR", description = "A folder that eval or run made.")
-  String folder;
+  Path folder;
 
   @Option(
       names = "--trace",
@@ -49,47 +46,44 @@ final class ShowCommand implements CliCommand {
       names = "--against",
       paramLabel = "DIR",
       description = "With --trace: more results in which to look for a passing trial.")
-  List<String> others = new ArrayList<>();
+  List<Path> others = new ArrayList<>();
 
   @Mixin JsonFlag json;
 
   @Override
   public int run(CommandContext context, Terminal terminal) throws IOException {
-    Path path = context.environment().path(folder);
+
     if (task != null) {
-      showTrace(task, path, context.environment(), terminal);
+      showTrace(task, terminal);
     } else if (!others.isEmpty()) {
       throw new InputException(
           "--against: compares a task's tool calls, so it needs --trace TASK.");
-    } else if (Files.isRegularFile(path.resolve(SessionResult.FILE))) {
-      show(Json.read(path.resolve(SessionResult.FILE), SessionResult.class), terminal);
-    } else if (RunStore.isPlan(path)) {
-      Comparison comparison = Comparison.of(AgentResultsLoader.of(RunStore.readAll(path)));
+    } else if (Files.isRegularFile(folder.resolve(SessionResult.FILE))) {
+      show(Json.read(folder.resolve(SessionResult.FILE), SessionResult.class), terminal);
+    } else if (RunStore.isPlan(folder)) {
+      Comparison comparison = Comparison.of(AgentResultsLoader.of(RunStore.readAll(folder)));
       if (json.on) {
         terminal.printJson(comparison);
       } else {
         SummaryView.printComparison(comparison, terminal);
       }
     } else {
-      // From the journal, so that a run shows while it runs and after it was killed.
-      RunRecord run = RunStore.read(path);
+      // Read the journal, which also works while a run is in progress and after a kill.
+      RunRecord run = RunStore.read(folder);
       show(RunSummary.of(run), run.config().createdAt(), terminal);
     }
-    RunStore.warnOfChangedJournals(path, context.environment(), terminal);
+    RunStore.warnOfChangedJournals(folder, context.environment(), terminal);
     return ExitCode.DONE;
   }
 
-  private void showTrace(String typed, Path path, ProcessEnvironment environment, Terminal terminal)
-      throws IOException {
-    TrialExplainer.OfTask stories =
+  private void showTrace(String typed, Terminal terminal) throws IOException {
+    TrialExplainer.OfTask traces =
         TrialExplainer.ofTask(
-            typed,
-            AgentResultsLoader.of(RunStore.readAll(path)),
-            ResultsService.load(others.stream().map(environment::path).toList()));
+            typed, AgentResultsLoader.of(RunStore.readAll(folder)), ResultsService.load(others));
     if (json.on) {
-      terminal.printJson(stories);
+      terminal.printJson(traces);
     } else {
-      new TraceView(terminal).print(stories);
+      new TraceView(terminal).print(traces);
     }
   }
 

@@ -1,7 +1,6 @@
 package dev.sanityeval.cli;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 import dev.sanityeval.authoring.check.TaskCheckResult;
 import dev.sanityeval.authoring.check.TaskChecker;
@@ -16,7 +15,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -32,17 +30,18 @@ import picocli.CommandLine.Parameters;
       FromGitCommand.class,
       ImportCommand.class
     },
-    footer = {
-      "",
-      "Examples:",
-      "  sanity task new go/retry-queue",
-      "  sanity task check go/retry-queue"
-    })
+    footer = {"  sanity task new go/retry-queue", "  sanity task check go/retry-queue"})
 final class TaskCommand {
+  /** Where new tasks go: {@code --tasks-dir}, else ./tasks. */
+  static Path writableTasksDir(CommandContext context) {
+    return requireNonNullElse(
+        context.tasksDir(), context.environment().path(CommandContext.TASKS_FOLDER));
+  }
+
   @Command(
       name = "new",
       description = "Write a small task that passes its check, under --tasks-dir or ./tasks.",
-      footer = {"", "Examples:", "  sanity task new go/retry-queue --tasks-dir my-tasks"})
+      footer = "  sanity task new go/retry-queue --tasks-dir my-tasks")
   static final class New implements CliCommand {
     @Parameters(paramLabel = "ID", description = "language/slug.")
     String id;
@@ -50,11 +49,10 @@ final class TaskCommand {
     @Override
     public int run(CommandContext context, Terminal terminal) throws IOException {
       ProcessEnvironment environment = context.environment();
-      Path tasksDir =
-          requireNonNullElse(context.tasksDir(), environment.path(CommandContext.TASKS_FOLDER));
+      Path tasksDir = writableTasksDir(context);
       terminal.print(environment.show(TaskScaffolder.create(id, tasksDir, context.installation())));
       terminal.info(
-          "Edit it, then prove it with: sanity task check "
+          "Edit it, then check it with: sanity task check "
               + id
               + " --tasks-dir "
               + ShellQuoting.quote(environment.show(tasksDir)));
@@ -65,12 +63,10 @@ final class TaskCommand {
   @Command(
       name = "check",
       description = {
-        "Prove that tasks are sound.",
+        "Check that tasks grade correctly.",
         "The reference passes every time, the stub scores 0, each wrong solution fails, every hidden test file runs, and nothing hidden reaches the workspace."
       },
       footer = {
-        "",
-        "Examples:",
         "  sanity task check --tasks-dir my-tasks",
         "  sanity task check go/bank-account --repeat 10"
       })
@@ -113,21 +109,16 @@ final class TaskCommand {
     }
 
     private static void print(TaskCheckResult check, Terminal terminal) {
-      String details =
-          Stream.concat(
-                  check.faults().stream(), check.notes().stream().map(note -> "note: " + note))
-              .map(line -> "\n  " + line.replace("\n", "\n    "))
-              .collect(joining());
-      terminal.print(
-          check.ok() ? Terminal.Tone.GOOD : Terminal.Tone.BAD,
-          check.ok() ? "OK  " : "FAIL",
-          " %s: %d public and %d hidden tests, %s%s"
+      terminal.printCheck(
+          check.ok(),
+          "%s: %d public and %d hidden tests, %s"
               .formatted(
                   check.id(),
                   check.publicTests(),
                   check.hiddenTests(),
-                  Wording.count(check.wrongSolutions(), "wrong solution"),
-                  details));
+                  Wording.count(check.wrongSolutions(), "wrong solution")),
+          check.faults(),
+          check.notes());
     }
   }
 }

@@ -6,7 +6,6 @@ import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.eval.ClusterProvider;
 import dev.sanityeval.eval.ExecutionTarget;
 import dev.sanityeval.eval.store.RunStore;
-import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.io.Blake3;
 import dev.sanityeval.support.io.FileOps;
@@ -28,11 +27,11 @@ final class TaskPlanFlags extends PlanFlags {
 
   @Override
   ExecutionTarget target(CommandContext context, Problems problems) {
-    ProcessEnvironment environment = context.environment();
+
     String id = UUID.randomUUID().toString();
     ClusterAddress earlier = null;
     if (resume != null) {
-      Path folder = FileOps.real(environment.path(resume));
+      Path folder = FileOps.real(resume);
       RunConfig config = RunStore.readConfig(RunStore.runFolders(folder).getFirst());
       // A run that began on one machine has no id, and needs the same one each time.
       id = Blake3.key(folder.toString(), Json.compact(config));
@@ -45,7 +44,7 @@ final class TaskPlanFlags extends PlanFlags {
       }
     }
     Optional<ClusterAddress> clusterAddress =
-        cluster.clusterAddress(id, earlier, environment, problems);
+        cluster.clusterAddress(id, earlier, context.environment(), problems);
     if (clusterAddress.isEmpty()) {
       return ExecutionTarget.LOCAL;
     }

@@ -19,17 +19,19 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.FutureTask;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.IntSupplier;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The standard streams: results on stdout, all else on stderr. Every text is made printable on its
- * way out, so nothing from a task or an agent can steer the terminal.
+ * The standard streams: results on stdout, everything else on stderr. Control characters are
+ * replaced in all output, so text from a task or an agent cannot control the terminal.
  */
 public final class Terminal implements Notices {
-  /** How a word stands out, where there is colour. */
+  /** The colour of a word, if the terminal has colour. */
   enum Tone {
     GOOD(32),
     BAD(31),
@@ -53,8 +55,8 @@ public final class Terminal implements Notices {
   private List<String> status = List.of();
 
   /**
-   * @param colour whether stdout may have it
-   * @param statusWidth the columns of the terminal on stderr, or 0 if it is none
+   * @param colour whether stdout may use colour
+   * @param statusWidth the columns of the terminal on stderr, or 0 if stderr is not a terminal
    */
   public Terminal(
       InputStream in,
@@ -124,7 +126,21 @@ public final class Terminal implements Notices {
     out.flush();
   }
 
-  /** Columns, each as wide as its widest cell. */
+  /** Prints a header, and one row for each item. */
+  <T> void printTable(List<T> items, Function<T, List<String>> row, String... header) {
+    printTable(Stream.concat(Stream.of(List.of(header)), items.stream().map(row)).toList());
+  }
+
+  /** Prints OK or FAIL and a headline, and below it each problem and note. */
+  void printCheck(boolean ok, String headline, List<String> problems, List<String> notes) {
+    String details =
+        Stream.concat(problems.stream(), notes.stream().map("note: "::concat))
+            .map(line -> "\n  " + line.replace("\n", "\n    "))
+            .collect(joining());
+    print(ok ? Tone.GOOD : Tone.BAD, ok ? "OK  " : "FAIL", " " + headline + details);
+  }
+
+  /** Prints columns, each as wide as its widest cell. */
   void printTable(List<List<String>> rows) {
     List<List<String>> cells =
         rows.stream().map(row -> row.stream().map(Wording::oneLine).toList()).toList();
@@ -175,7 +191,7 @@ public final class Terminal implements Notices {
     StringBuilder frame =
         new StringBuilder(status.isEmpty() ? "" : "\r\033[" + status.size() + "A\033[J");
     if (!lines.isEmpty()) {
-      // A line that wrapped would throw off the count of lines to erase.
+      // A line that wrapped would break the count of lines to erase.
       int width = Math.max(4, statusWidth.getAsInt() - 1);
       lines.forEach(
           line -> frame.append(Wording.shorten(Wording.printable(line), width)).append('\n'));
@@ -185,7 +201,7 @@ public final class Terminal implements Notices {
     err.flush();
   }
 
-  /** No answer is a no. */
+  /** Asks a yes-or-no question. No answer means no. */
   boolean confirm(String question, Processes processes) throws IOException {
     err.print(question + " [y/N] ");
     err.flush();

@@ -6,9 +6,9 @@ import dev.sanityeval.domain.trial.CaseMode;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.eval.plan.RunOptions;
 import dev.sanityeval.eval.plan.RunRequest;
-import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.errors.Problems;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -26,8 +26,6 @@ import picocli.CommandLine.Parameters;
     sortOptions = false,
     abbreviateSynopsis = true,
     footer = {
-      "",
-      "Examples:",
       "  sanity test examples/cases",
       "  sanity test cases --tag smoke --mode live --model anthropic/MODEL",
       "  sanity test cases --record --agent claude --model MODEL"
@@ -37,7 +35,7 @@ final class TestCommand implements CliCommand.CollectsProblems {
       paramLabel = "PATH",
       arity = "0..*",
       description = "A case file, or a folder of them.")
-  List<String> paths = new ArrayList<>();
+  List<Path> paths = new ArrayList<>();
 
   @Option(
       names = "--mode",
@@ -58,7 +56,7 @@ final class TestCommand implements CliCommand.CollectsProblems {
   @Option(
       names = "--agent",
       paramLabel = "A[,B]",
-      description = "Any that uses the gateway. Default: native.")
+      description = "Agents that use the gateway. Default: native.")
   @Nullable String agent;
 
   @Mixin ModelFlags models;
@@ -71,20 +69,20 @@ final class TestCommand implements CliCommand.CollectsProblems {
   @Option(
       names = "--judge-model",
       paramLabel = "PROVIDER/MODEL",
-      description = "Grades the rubrics. Default: the agent's model.")
+      description = "The model that grades rubrics. Default: the agent's model.")
   @Nullable String judgeModel;
 
   @Option(
       names = "--latency-scale",
       paramLabel = "FACTOR",
-      description = "Multiply the limits on latency, for a slow relay.")
+      description = "Multiply the latency limits, for a slow provider or proxy.")
   @Nullable Double latencyScale;
 
   @Mixin PlanFlags flags;
 
   @Override
   public int run(CommandContext context, Terminal terminal, Problems problems) throws IOException {
-    ProcessEnvironment environment = context.environment();
+
     if (paths.isEmpty() && flags.resume == null) {
       problems.add("name a case file, or a folder of them, as in `sanity test examples/cases`.");
       problems.throwIfAny();
@@ -94,7 +92,7 @@ final class TestCommand implements CliCommand.CollectsProblems {
     }
     CaseOptions cases =
         new CaseOptions(
-            paths.stream().map(path -> environment.path(path).toString()).toList(),
+            paths.stream().map(Path::toString).toList(),
             mode(problems),
             ids,
             tags,
@@ -108,7 +106,7 @@ final class TestCommand implements CliCommand.CollectsProblems {
             TaskOptions.NONE,
             new PlanFlags.ForTasks(),
             cases,
-            environment,
+            context.environment(),
             problems);
     return new PlanRunner(flags, context, terminal)
         .run(RunRequest.split(options, flags.repeat, problems), problems);
@@ -123,7 +121,7 @@ final class TestCommand implements CliCommand.CollectsProblems {
             .filter(one -> one.label().equalsIgnoreCase(mode.strip()))
             .findFirst();
     if (named.isEmpty()) {
-      problems.add("--mode", "\"" + mode + "\" is no mode. Use mock or live.");
+      problems.add("--mode", "\"" + mode + "\" is not a mode. Use mock or live.");
     } else if (record && named.get() == CaseMode.MOCK) {
       problems.add("--record", "saves a live run. Use --mode live.");
       return CaseMode.LIVE;

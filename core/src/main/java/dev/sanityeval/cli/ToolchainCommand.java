@@ -26,17 +26,21 @@ import picocli.CommandLine.Parameters;
       ToolchainCommand.InstallSome.class,
       ImageCommand.class
     },
-    footer = {"", "Examples:", "  sanity toolchain list", "  sanity toolchain install go rust"})
+    footer = {"  sanity toolchain list", "  sanity toolchain install go rust"})
 final class ToolchainCommand {
   @Command(
       name = "list",
       description = "List the toolchains, and whether each is installed.",
-      footer = {"", "Examples:", "  sanity toolchain list"})
+      footer = "  sanity toolchain list")
   static final class ListAll implements CliCommand {
     @Mixin JsonFlag json;
 
     record Row(
-        String name, boolean installed, String report, String origin, List<String> packages) {}
+        String name, boolean installed, String report, String origin, List<String> packages) {
+      List<String> cells() {
+        return List.of(name, installed ? "yes" : "no", report, origin, Wording.list(packages, 1));
+      }
+    }
 
     @Override
     public int run(CommandContext context, Terminal terminal) throws IOException {
@@ -53,28 +57,17 @@ final class ToolchainCommand {
               .toList();
       if (json.on) {
         terminal.printJson(rows);
-        return ExitCode.DONE;
+      } else {
+        terminal.printTable(rows, Row::cells, "NAME", "INSTALLED", "REPORT", "ORIGIN", "PACKAGES");
       }
-      List<List<String>> table = new ArrayList<>();
-      table.add(List.of("NAME", "INSTALLED", "REPORT", "ORIGIN", "PACKAGES"));
-      for (Row row : rows) {
-        table.add(
-            List.of(
-                row.name(),
-                row.installed() ? "yes" : "no",
-                row.report(),
-                row.origin(),
-                Wording.list(row.packages(), 1)));
-      }
-      terminal.printTable(table);
       return ExitCode.DONE;
     }
   }
 
   @Command(
       name = "install",
-      description = "Install toolchains and warm their caches, ahead of their first use.",
-      footer = {"", "Examples:", "  sanity toolchain install go rust"})
+      description = "Install toolchains and warm their caches, before their first use.",
+      footer = "  sanity toolchain install go rust")
   static final class InstallSome implements CliCommand {
     @Parameters(paramLabel = "NAME", description = "Default: all of them.")
     List<String> names = new ArrayList<>();

@@ -16,15 +16,9 @@ import java.util.Locale;
 import java.util.Objects;
 
 /** A trial's tool calls on stdout: what was done, what was blocked, where it first went wrong. */
-final class TraceView {
+record TraceView(Terminal terminal) {
   private static final int MAX_CALL_LENGTH = 100;
   private static final int FAILURE_LINES = 8;
-
-  private final Terminal terminal;
-
-  TraceView(Terminal terminal) {
-    this.terminal = terminal;
-  }
 
   void print(TrialExplainer.OfTask task) {
     boolean repeated = task.trials().stream().anyMatch(explanation -> explanation.repeat() > 1);
@@ -48,7 +42,7 @@ final class TraceView {
       }
       printCalls(explanation.calls());
       printBlocked(explanation.calls());
-      printTurnings(explanation);
+      printFirstMistake(explanation);
       printFindings(explanation.findings());
     }
   }
@@ -115,7 +109,7 @@ final class TraceView {
     }
   }
 
-  private void printTurnings(TrialExplanation explanation) {
+  private void printFirstMistake(TrialExplanation explanation) {
     terminal.print("\nWhere it first went wrong");
     TrialExplanation.FirstMistake failure = explanation.firstFailure();
     if (failure == null) {
@@ -147,7 +141,7 @@ final class TraceView {
     return requireNonNullElse(call.output(), "").lines().toList();
   }
 
-  /** Behind a bar, so that an agent's text cannot pass for ours. */
+  /** Prefixes each line, so that an agent's text cannot be mistaken for sanity's own output. */
   private void printOutput(List<String> lines) {
     lines.forEach(line ->
         terminal.print("    | " + (terminal.isVerbose() ? line : Wording.shorten(line, 200))));

@@ -29,8 +29,6 @@ import picocli.CommandLine.Parameters;
     name = "triage",
     description = "Say why tool calls failed in agents' logs: the environment, or the code.",
     footer = {
-      "",
-      "Examples:",
       "  sanity triage ~/.claude/projects ~/.codex/sessions --since 7d",
       "  sanity triage eval-results -o triage.html"
     })
@@ -52,7 +50,7 @@ final class TriageCommand implements CliCommand.CollectsProblems {
       names = "--rules",
       paramLabel = "FILE",
       description = "Your own rules, which are tried first. May be repeated.")
-  List<String> ruleFiles = new ArrayList<>();
+  List<Path> ruleFiles = new ArrayList<>();
 
   @Option(names = "--all", description = "List every cause, and not only the top ten.")
   boolean all;
@@ -85,8 +83,7 @@ final class TriageCommand implements CliCommand.CollectsProblems {
         Optional.ofNullable(since)
             .flatMap(typed -> problems.attempt(() -> Timestamps.since(typed, context.clock())))
             .orElse(null);
-    TriageRules rules =
-        TriageRules.load(ruleFiles.stream().map(environment::path).toList(), environment, problems);
+    TriageRules rules = TriageRules.load(ruleFiles, environment, problems);
 
     TriageFindings findings =
         new Triage(rules, first, environment, context.processes(), terminal).of(logs);

@@ -3,25 +3,25 @@ package dev.sanityeval.cli;
 import dev.sanityeval.diagnostics.triage.TriageText;
 import dev.sanityeval.results.toolerrors.TriageFindings;
 import dev.sanityeval.support.errors.Wording;
-import java.util.ArrayList;
 import java.util.List;
 
 /** Triage's findings on stdout. */
-final class TriageView {
+record TriageView(Terminal terminal) {
   private static final int TOP = 10;
-
-  private final Terminal terminal;
-
-  TriageView(Terminal terminal) {
-    this.terminal = terminal;
-  }
 
   void print(TriageFindings findings, boolean all) {
     TriageText text = new TriageText(findings);
     terminal.print(text.headline());
     if (findings.failures() > 0) {
       terminal.print(text.environmentShare() + "\n");
-      printLayers(text.rows());
+      terminal.printTable(
+          text.rows(),
+          TriageView::cells,
+          "LAYER",
+          "FAILURES",
+          "SHARE",
+          "SESSIONS",
+          "SHARE, ONCE A SESSION");
       List<TriageFindings.Finding> causes = findings.findings();
       List<TriageFindings.Finding> shown = all ? causes : causes.stream().limit(TOP).toList();
       for (TriageFindings.Finding finding : shown) {
@@ -38,22 +38,16 @@ final class TriageView {
     }
   }
 
-  private void printLayers(List<TriageText.Row> layers) {
-    List<List<String>> rows = new ArrayList<>();
-    rows.add(List.of("LAYER", "FAILURES", "SHARE", "SESSIONS", "SHARE, ONCE A SESSION"));
-    for (TriageText.Row row : layers) {
-      rows.add(
-          List.of(
-              row.layer().label(),
-              Long.toString(row.failures()),
-              TriageText.percent(row.share()),
-              Long.toString(row.sessions()),
-              TriageText.percent(row.sessionShare())));
-    }
-    terminal.printTable(rows);
+  private static List<String> cells(TriageText.Row row) {
+    return List.of(
+        row.layer().label(),
+        Long.toString(row.failures()),
+        TriageText.percent(row.share()),
+        Long.toString(row.sessions()),
+        TriageText.percent(row.sessionShare()));
   }
 
-  /** An agent's text stands behind a mark, so that it cannot pass for ours. */
+  /** An agent's text gets a prefix, so that it cannot be mistaken for sanity's own output. */
   void printCause(TriageFindings.Finding finding) {
     terminal.print(
         finding.layer().isEnvironment() ? Terminal.Tone.BAD : Terminal.Tone.CAUTION,

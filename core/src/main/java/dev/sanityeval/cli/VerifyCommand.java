@@ -9,6 +9,7 @@ import dev.sanityeval.results.attest.Verifier;
 import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.errors.Wording;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -23,8 +24,6 @@ import picocli.CommandLine.Parameters;
     description = "Check a run's folder: every file's hash, the totals and the signature.",
     sortOptions = false,
     footer = {
-      "",
-      "Examples:",
       "  sanity verify DIR --signer sha256:HEX",
       "  sanity verify DIR --regrade --tasks-dir tasks"
     })
@@ -32,7 +31,7 @@ final class VerifyCommand implements CliCommand.CollectsProblems {
   @Parameters(
       paramLabel = "DIR",
       description = "A run, a plan of several, or a SanityHarness result.")
-  String folder;
+  Path folder;
 
   @Option(
       names = "--signer",
@@ -49,7 +48,7 @@ final class VerifyCommand implements CliCommand.CollectsProblems {
       names = "--cases",
       paramLabel = "PATH",
       description = "A file or folder with the cases that `sanity test` ran. May be repeated.")
-  List<String> cases = new ArrayList<>();
+  List<Path> cases = new ArrayList<>();
 
   @Mixin SandboxFlags sandbox;
   @Mixin JsonFlag json;
@@ -61,17 +60,11 @@ final class VerifyCommand implements CliCommand.CollectsProblems {
     problems.throwIfAny();
     Verification outcome =
         ResultsService.verify(
-            context,
-            context.environment().path(folder),
-            new Verifier.Options(
-                pinned,
-                regrade,
-                sandbox.none,
-                cases.stream().map(context.environment()::path).toList()));
+            context, folder, new Verifier.Options(pinned, regrade, sandbox.none, cases));
     if (json.on) {
       terminal.printJson(outcome);
     } else {
-      printRemarks(outcome, terminal);
+      printFindings(outcome, terminal);
       printVerdict(outcome, terminal);
     }
     if (outcome.ok()) {
@@ -80,24 +73,24 @@ final class VerifyCommand implements CliCommand.CollectsProblems {
     return outcome.hasOnly(Kind.CANNOT_GRADE) ? ExitCode.ENVIRONMENT : ExitCode.CHECK_FAILED;
   }
 
-  /** What {@code --signer} names; null if it is not given, or has a fault. */
+  /** What {@code --signer} names; null if it is missing or invalid. */
   static @Nullable KeyFingerprint pinned(@Nullable String typed, Problems problems) {
     KeyFingerprint pinned = typed == null ? null : KeyFingerprint.parse(typed).orElse(null);
     if (typed != null && pinned == null) {
       problems.add(
           "--signer",
-          "is no fingerprint. Give sha256: and all 64 hex digits, as the signer told you them.");
+          "is not a fingerprint. Give sha256: and all 64 hex digits, as you got them from the signer.");
     }
     return pinned;
   }
 
-  private void printRemarks(Verification outcome, Terminal terminal) {
+  private void printFindings(Verification outcome, Terminal terminal) {
     for (Verification.Finding finding : outcome.findings()) {
       String kind = Wording.nameOf(finding.kind()).replace('_', ' ');
       terminal.print(Wording.oneLine(kind + ": " + finding.file() + " (" + finding.detail() + ")"));
     }
     outcome.notes().forEach(note -> terminal.print("note: " + Wording.oneLine(note)));
-    // Beside a folder that failed, a signer's name would read as if it vouched for it.
+    // Do not name the signer of a folder that failed: that would look like an endorsement.
     if (outcome.hasOnly(Kind.DIFFERS, Kind.NOT_REGRADED, Kind.CANNOT_GRADE)) {
       if (outcome.signer() != null) {
         terminal.print(
@@ -139,7 +132,7 @@ final class VerifyCommand implements CliCommand.CollectsProblems {
           "UNDECIDED",
           ": this machine could not grade "
               + Wording.count(outcome.findings().size(), "trial")
-              + ". Mend that (-v shows the logs), or regrade on another.");
+              + ". Fix that (-v shows the logs), or regrade on another.");
     } else {
       terminal.print(
           Terminal.Tone.BAD,

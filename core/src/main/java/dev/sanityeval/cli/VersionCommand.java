@@ -9,7 +9,7 @@ import picocli.CommandLine.Mixin;
 @Command(
     name = "version",
     description = "Show the version, commit and build date.",
-    footer = {"", "Examples:", "  sanity version --json"})
+    footer = "  sanity version --json")
 final class VersionCommand implements CliCommand {
   @Mixin JsonFlag json = new JsonFlag();
 
@@ -20,12 +20,8 @@ final class VersionCommand implements CliCommand {
       terminal.printJson(build);
     } else {
       terminal.print(
-          "sanity "
-              + build.version()
-              + "\ncommit "
-              + build.commit()
-              + "\nbuilt "
-              + build.buildDate());
+          "sanity %s\ncommit %s\nbuilt %s"
+              .formatted(build.version(), build.commit(), build.buildDate()));
     }
     return ExitCode.DONE;
   }

@@ -23,8 +23,6 @@ import picocli.CommandLine.Option;
     sortOptions = false,
     abbreviateSynopsis = true,
     footer = {
-      "",
-      "Examples:",
       "  sanity worker --temporal HOST:7233 --store /mnt/shared/sanity --parallel 8",
       "  sanity worker --temporal HOST:7233 --tls --store s3://BUCKET/sanity"
     })
@@ -55,7 +53,10 @@ final class WorkerCommand implements CliCommand {
         cluster.clusterAddress("", null, context.environment(), problems).orElseThrow();
     problems.throwIfAny();
     ClusterProvider.load()
-        .runWorker(context, clusterAddress, slots, sandbox.none, capabilities.capabilities());
+        .runWorker(
+            context,
+            clusterAddress,
+            new ClusterProvider.WorkerLimits(slots, sandbox.none, capabilities.capabilities()));
     return ExitCode.DONE;
   }
 }

@@ -35,15 +35,16 @@ public interface ClusterProvider {
   /**
    * Runs trials for coordinators, and returns after a signal.
    *
-   * @param slots how many trials may run at a time
-   * @param permits what a run may give an agent, beyond that agent's own settings
    * @throws EnvironmentException if the server, the store or the sandbox fails at the start
    */
-  void runWorker(
-      CommandContext context,
-      ClusterAddress clusterAddress,
-      int slots,
-      boolean noSandbox,
-      AgentCapabilities permits)
+  void runWorker(CommandContext context, ClusterAddress clusterAddress, WorkerLimits limits)
       throws IOException;
+
+  /**
+   * What the owner of a worker's machine allows.
+   *
+   * @param slots how many trials may run at a time
+   * @param permits what a run may give an agent, beyond that agent's own settings
+   */
+  record WorkerLimits(int slots, boolean noSandbox, AgentCapabilities permits) {}
 }

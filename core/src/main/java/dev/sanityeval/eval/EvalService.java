@@ -29,11 +29,19 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Carries out {@code eval} and {@code batch}: a new plan, or the rest of an earlier one. */
-public final class EvalService {
-  /**
-   * Writes the files that follow from the journals. It is called while the runs are still locked.
-   */
+/**
+ * Implements {@code eval}, {@code batch} and {@code test}: runs a new plan, or resumes one.
+ *
+ * @param shard null for the whole plan, or to keep a resumed run's own shard
+ */
+public record EvalService(
+    CommandContext context,
+    RunListener listener,
+    Publisher publisher,
+    @Nullable Shard shard,
+    ExecutionTarget target) {
+
+  /** Writes the reports from the journals. It is called while the runs are still locked. */
   public interface Publisher {
     void publish(Path folder, List<RunRecord> runs) throws IOException;
   }
@@ -41,42 +49,22 @@ public final class EvalService {
   /**
    * How far a plan got.
    *
-   * @param stops why trials were left that could have been started
+   * @param stops why some trials were not started
    */
   public record Outcome(Path folder, List<RunRecord> runs, List<CircuitBreaker.Reason> stops) {}
-
-  private final CommandContext context;
-  private final RunListener listener;
-  private final Publisher publisher;
-  private final @Nullable Shard shard;
-  private final ExecutionTarget target;
-
-  /**
-   * @param shard null for the whole plan, or for the shard that a resumed run is
-   */
-  public EvalService(
-      CommandContext context,
-      RunListener listener,
-      Publisher publisher,
-      @Nullable Shard shard,
-      ExecutionTarget target) {
-    this.shard = shard;
-    this.target = target;
-    this.context = context;
-    this.listener = listener;
-    this.publisher = publisher;
-  }
 
   /**
    * Checks everything, and installs and starts nothing.
    *
-   * @param problems the faults of the command line, to be reported with the others
+   * @param problems the problems of the command line, to be reported with the others
    */
   public Plan dryRun(List<RunRequest> requests, @Nullable Path output, Problems problems)
       throws IOException {
     Problems missing = new Problems();
     Plan plan = plan(requests, output, problems, missing);
-    missing.all().forEach(lack -> context.notices().warn("a real run would stop here: " + lack));
+    missing
+        .all()
+        .forEach(problem -> context.notices().warn("a real run would stop here: " + problem));
     return plan;
   }
 
@@ -87,25 +75,11 @@ public final class EvalService {
       throws IOException {
     Plan plan = plan(requests, output, problems, problems);
     try (TrialExecutor executor = target.openExecutor(plan, output, listener)) {
-      PlanExecutor execution = new PlanExecutor(plan, executor, listener);
-      String agents =
-          plan.runs().stream()
-              .map(run -> run.config().agent())
-              .distinct()
-              .limit(3)
-              .collect(joining("-"));
-      String name =
-          plan.common().timestamp()
-              + "-"
-              + Wording.shorten(agents, 100).replaceAll("[^\\w.-]", "-");
-      Path path =
-          output != null
-              ? output
-              : RunFolder.claim(context.environment().path(CommandContext.RESULTS_FOLDER), name);
+      Path path = output != null ? output : newFolder(plan);
       Map<String, RunConfig> configs = new LinkedHashMap<>();
       plan.runs().forEach(run -> configs.put(run.name(), run.config()));
       try (PlanFolder folder = PlanFolder.create(path, configs)) {
-        return finish(execution, folder);
+        return finish(plan, executor, folder);
       }
     }
   }
@@ -117,7 +91,7 @@ public final class EvalService {
   }
 
   /**
-   * @param flags what the command line says again, or anew
+   * @param flags the command line's options, which win over the stored ones
    */
   public Outcome resume(Path path, List<RunRequest> flags, Problems problems) throws IOException {
     Path parent = FileOps.real(path).getParent();
@@ -133,13 +107,25 @@ public final class EvalService {
     try (PlanFolder folder = PlanFolder.reopen(path)) {
       Plan plan = replan(folder.records(), flags, problems, problems);
       try (TrialExecutor executor = target.openExecutor(plan, path, listener)) {
-        return finish(new PlanExecutor(plan, executor, listener), folder);
+        return finish(plan, executor, folder);
       }
     }
   }
 
-  private Outcome finish(PlanExecutor execution, PlanFolder folder) throws IOException {
-    List<CircuitBreaker.Reason> stops = execution.run(folder);
+  private Path newFolder(Plan plan) throws IOException {
+    String agents =
+        plan.runs().stream()
+            .map(run -> run.config().agent())
+            .distinct()
+            .limit(3)
+            .collect(joining("-"));
+    String name =
+        plan.common().timestamp() + "-" + Wording.shorten(agents, 100).replaceAll("[^\\w.-]", "-");
+    return RunFolder.claim(context.environment().path(CommandContext.RESULTS_FOLDER), name);
+  }
+
+  private Outcome finish(Plan plan, TrialExecutor executor, PlanFolder folder) throws IOException {
+    List<CircuitBreaker.Reason> stops = new PlanExecutor(plan, executor, listener).run(folder);
     List<RunRecord> runs = folder.records();
     publisher.publish(folder.path(), runs);
     return new Outcome(folder.path(), runs, stops);
@@ -151,16 +137,21 @@ public final class EvalService {
     if (output != null) {
       RunFolder.objection(output).ifPresent(objection -> problems.add("--output", objection));
     }
-    Plan whole = plan(context, requests, problems, missing);
-    return shard == null ? whole : whole.with(config -> config.toShard(shard));
+    return plan(context, requests, shard, problems, missing);
   }
 
   private Plan plan(
-      CommandContext from, List<RunRequest> requests, Problems problems, Problems missing)
+      CommandContext from,
+      List<RunRequest> requests,
+      @Nullable Shard part,
+      Problems problems,
+      Problems missing)
       throws IOException {
-    return target.place(
-        new Planner(from, target, problems).plan(requests, missing),
-        requests.getFirst().options().schedule().parallel());
+    Plan whole =
+        target.place(
+            new Planner(from, target, problems).plan(requests, missing),
+            requests.getFirst().options().schedule().parallel());
+    return part == null ? whole : whole.with(config -> config.toShard(part));
   }
 
   private Plan replan(
@@ -187,8 +178,8 @@ public final class EvalService {
           "--shard",
           "the run is " + (part == null ? "no shard" : "shard " + part) + ". Leave the flag out.");
     }
-    Plan whole = plan(original(saved.getFirst().config().sources()), requests, problems, missing);
-    Plan plan = part == null ? whole : whole.with(config -> config.toShard(part));
+    Plan plan =
+        plan(original(saved.getFirst().config().sources()), requests, part, problems, missing);
     for (Plan.Run run : plan.runs()) {
       for (String change : saved.get(run.index()).config().changesIn(run.config())) {
         problems.add("--resume", change + " since the run began. Put it back, or start a new run.");

@@ -13,7 +13,7 @@ public interface ExecutionTarget extends AgentChooser, AutoCloseable {
   ExecutionTarget LOCAL = new ExecutionTarget() {};
 
   /**
-   * The plan as it is to run here.
+   * Adapts the plan to this target.
    *
    * @param parallel null unless the user chose it
    */
@@ -22,7 +22,7 @@ public interface ExecutionTarget extends AgentChooser, AutoCloseable {
   }
 
   /**
-   * @param output the plan's folder, where it is not among the usual ones
+   * @param output the plan's folder, if the user named one
    * @throws EnvironmentException if no trial could run
    */
   default TrialExecutor openExecutor(Plan plan, @Nullable Path output, RunListener listener)

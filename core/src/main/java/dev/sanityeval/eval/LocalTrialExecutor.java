@@ -27,7 +27,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Runs trials on this machine, be it the user's or a worker. */
+/** Runs trials on this machine, whether it is the user's or a worker. */
 final class LocalTrialExecutor implements TrialExecutor {
   private final Plan plan;
   private final TrialRunner runner;
@@ -84,7 +84,7 @@ final class LocalTrialExecutor implements TrialExecutor {
     }
   }
 
-  /** Proves each task. */
+  /** Validates each task against its reference solution. */
   @Override
   public void prepare(List<Plan.Trial> trials, ResumeGuard resumeGuard, Path results)
       throws IOException {
@@ -99,7 +99,7 @@ final class LocalTrialExecutor implements TrialExecutor {
     testIsolation(results);
   }
 
-  /** A container needs an image, so its wall can be tested only once a task is ready. */
+  /** A container needs an image, so its isolation can be tested only once a task is ready. */
   private synchronized void testIsolation(Path results) throws IOException {
     Optional<ContainerImage> image = services.firstImage();
     if (image.isPresent() && !isolationTested) {

@@ -18,19 +18,10 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /** The one trial loop: it runs whatever a plan still has to do. */
-final class PlanExecutor {
-  private final Plan plan;
-  private final RunListener listener;
-  private final TrialExecutor executor;
-
-  PlanExecutor(Plan plan, TrialExecutor executor, RunListener listener) {
-    this.plan = plan;
-    this.executor = executor;
-    this.listener = listener;
-  }
+record PlanExecutor(Plan plan, TrialExecutor executor, RunListener listener) {
 
   /**
-   * @return why trials were left, other than by an interruption
+   * @return why trials were not started, apart from an interruption
    */
   List<CircuitBreaker.Reason> run(PlanFolder folder) throws IOException {
     List<RunRecord> before = folder.records();

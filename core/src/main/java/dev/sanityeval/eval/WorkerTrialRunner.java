@@ -30,7 +30,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
-/** This machine, ready to run single trials of a plan that another machine schedules. */
+/** Runs single trials on a worker, for a plan that another machine schedules. */
 public final class WorkerTrialRunner implements Closeable {
   /**
    * One agent of the plan.
@@ -41,13 +41,13 @@ public final class WorkerTrialRunner implements Closeable {
 
   private record Key(int agentIndex, String task) {}
 
-  /** By thread, for the repeats of a trial are one and the same here. */
+  /** Bound per thread, because all repeats of a trial share one Plan.Trial here. */
   private static final ScopedValue<Consumer<RunListener.Stage>> WATCHER = ScopedValue.newInstance();
 
   private final CommandContext context;
   private final LocalTrialExecutor executor;
   private final Map<Key, Plan.Trial> trials = new HashMap<>();
-  private final Map<String, AtomicBoolean> proven = new ConcurrentHashMap<>();
+  private final Map<String, AtomicBoolean> validated = new ConcurrentHashMap<>();
 
   private WorkerTrialRunner(Plan plan, LocalTrialExecutor executor) {
     this.context = plan.context();
@@ -61,14 +61,14 @@ public final class WorkerTrialRunner implements Closeable {
    *
    * @param sandbox the kind that the plan's trials run in
    * @param secrets what no sandbox may see
-   * @throws InputException if trials here would be unlike those that were planned
+   * @throws InputException if trials here would differ from the planned ones
    */
   public static WorkerTrialRunner open(
       CommandContext context, List<AgentSpec> agents, Isolation.Backend sandbox, List<Path> secrets)
       throws IOException {
     Problems problems = new Problems();
     if (agents.stream().anyMatch(one -> one.config().cases() != null)) {
-      // They would be read from this machine, at paths of the other's choice.
+      // They would be read from this machine, at paths that the coordinator chooses.
       problems.add("a cluster runs tasks, and not cases.");
     }
     RemoteToolchainCheck.check(
@@ -97,10 +97,10 @@ public final class WorkerTrialRunner implements Closeable {
   }
 
   /**
-   * Proves the task, if this is its first trial here, and runs the trial.
+   * Validates the task, if this is its first trial here, and runs the trial.
    *
-   * @param folder new, in one of the secrets
-   * @param budget that of the whole plan
+   * @param folder a new folder inside one of the secret paths
+   * @param budget the whole plan's budget
    * @param unproven whether none of the agent's trials has been scored yet
    */
   public JournalEntry run(
@@ -112,7 +112,7 @@ public final class WorkerTrialRunner implements Closeable {
       Consumer<RunListener.Stage> watcher)
       throws IOException {
     Plan.Trial trial = requireNonNull(trials.get(new Key(agentIndex, task)));
-    AtomicBoolean done = proven.computeIfAbsent(task, _ -> new AtomicBoolean());
+    AtomicBoolean done = validated.computeIfAbsent(task, _ -> new AtomicBoolean());
     synchronized (done) {
       if (!done.get()) {
         executor.prepare(List.of(trial), new ResumeGuard(List.of()), folder);

@@ -44,7 +44,7 @@ class BadInputTest extends ProjectTest {
   }
 
   @Test
-  void eachFaultOfEachTaskHasItsFileAndLine() throws IOException {
+  void eachProblemOfEachTaskHasItsFileAndLine() throws IOException {
     AddTask.write(project, "other");
     project.replace("tasks/shell/other/task.toml", "name = \"Add\"", "name = Add");
     project.replace(MANIFEST, "weight = 1.5", "wieght = 1.5");

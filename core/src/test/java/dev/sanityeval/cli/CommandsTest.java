@@ -44,7 +44,7 @@ class CommandsTest extends ProjectTest {
   }
 
   @Test
-  void listFindsTheSameFaultsInSettingsThatBuildOnPresetsAsAgentsDoes() throws Exception {
+  void listFindsTheSameProblemsInSettingsThatBuildOnPresetsAsAgentsDoes() throws Exception {
     project.write(
         "sanity.toml",
         """

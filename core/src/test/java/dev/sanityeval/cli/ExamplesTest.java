@@ -30,7 +30,7 @@ class ExamplesTest {
           String name = command.getCommandSpec().qualifiedName();
           String help = command.getUsageMessage(CommandLine.Help.Ansi.OFF);
           String[] footer = command.getCommandSpec().usageMessage().footer();
-          assertThat(footer).as(name).startsWith("", "Examples:");
+          assertThat(help).as(name).contains("\n\nExamples:\n" + footer[0]);
           assertThat(help.lines()).as("%s, with no example wrapped", name).contains(footer);
           assertThat(calls(String.join("\n", footer)))
               .as(name)

@@ -67,7 +67,7 @@ class TraceViewTest extends NativeProjectTest {
   }
 
   @Test
-  void inAPlanATrialThatStoppedEarlyIsHeldAgainstARepeatThatPassed() throws IOException {
+  void inAPlanATrialThatStoppedEarlyIsComparedWithARepeatThatPassed() throws IOException {
     try (MockServer server =
         new MockServer(
             ScriptedProvider.playing(

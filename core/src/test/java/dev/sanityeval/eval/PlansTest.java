@@ -188,7 +188,7 @@ class PlansTest extends GatewayProjectTest {
   }
 
   @Test
-  void aBatchFilesFaultsComeWithTheirLines() throws IOException {
+  void aBatchFilesProblemsComeWithTheirLines() throws IOException {
     project.write(
         "plan.toml",
         "[defaults]\nrepaet = 2\ntasks = \"nope\"\n[[runs]]\nagent = \"clade\"\n[[runs]]\nmodel = \"m\"\n");

@@ -31,7 +31,7 @@ import org.junit.jupiter.api.Timeout;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** kill -9 at any moment costs only the trials under way. */
+/** kill -9 at any moment costs only the running trials. */
 @Tag("slow")
 @Timeout(1200)
 class SoakTest extends ProjectTest {

@@ -33,7 +33,7 @@ public record Plan(
   /**
    * One agent on each task, once. It has a folder and a journal of its own.
    *
-   * @param index its place in {@code runs}
+   * @param index its position in {@code runs}
    * @param agentIndex the same for the repeats of one agent
    * @param name its folder's name in the plan's; empty if it is the plan's only run
    */
@@ -61,7 +61,7 @@ public record Plan(
       return planned.id();
     }
 
-    /** Tells it from every other trial of the plan. */
+    /** Unique among the trials of the plan. */
     public String title() {
       return (run.name() + " " + id()).strip();
     }
@@ -77,7 +77,7 @@ public record Plan(
     }
   }
 
-  /** For what all its runs share: the sandbox, the parallelism and the caps of the whole. */
+  /** A configuration from which to read what all runs share: sandbox, parallelism and run caps. */
   public RunConfig common() {
     return runs.getFirst().config();
   }

@@ -15,8 +15,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Finds where a writable shared folder lets an agent change what it is held to. A mask covers a
- * file, but not a link that leads to it, and not the place of one that is not there yet.
+ * Finds where a writable shared folder lets an agent change its own policy, hooks or settings. The
+ * sandbox masks those files, but cannot mask a link to one, or a file that does not exist yet.
  */
 final class WritableShareCheck {
   private final ProcessEnvironment environment;
@@ -54,7 +54,7 @@ final class WritableShareCheck {
                     .formatted(environment.show(folder))));
   }
 
-  /** The last name on the way to a file that is a link or is missing, where the agent may write. */
+  /** The deepest part of the path that is a link or is missing, in a folder the agent can write. */
   private Optional<Path> weakPoint(Path file) {
     Path folder = file.getParent();
     if (folder == null) {

@@ -15,7 +15,9 @@ import java.util.concurrent.Future;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
-/** Works through a list on a few threads, in order but for items whose lane is full. */
+/**
+ * Runs a job for each item on several threads, in order, skipping items while their lane is full.
+ */
 public final class Scheduler<T> {
 
   /** The work on one item. */
@@ -24,37 +26,37 @@ public final class Scheduler<T> {
   }
 
   /**
-   * Items that share a limit.
+   * Items that share a concurrency limit, such as the trials of one provider.
    *
-   * @param width how many of them may be under way
+   * @param width how many of them may run at a time
    */
   public record Lane(String name, int width) {
     public static final Lane OPEN = new Lane("", Integer.MAX_VALUE);
   }
 
-  /** A lane's items by their place in the list, and how many more of them may start. */
+  /** A lane's items by their index in the list, and how many more of them may start. */
   private static final class Queue {
     final Deque<Integer> waiting = new ArrayDeque<>();
-    int room;
+    int free;
 
     Queue(Lane lane) {
-      room = lane.width();
+      free = lane.width();
     }
   }
 
-  private record Claim(Queue queue, int place) {}
+  private record Claim(Queue queue, int index) {}
 
   private final List<T> items;
   private final Map<Lane, Queue> queues = new HashMap<>();
 
   private Scheduler(List<T> items, Function<T, Lane> lanes) {
     this.items = items;
-    for (int place = 0; place < items.size(); place++) {
-      queues.computeIfAbsent(lanes.apply(items.get(place)), Queue::new).waiting.add(place);
+    for (int index = 0; index < items.size(); index++) {
+      queues.computeIfAbsent(lanes.apply(items.get(index)), Queue::new).waiting.add(index);
     }
   }
 
-  /** After a job throws, no other starts; those under way finish, and then that fault is thrown. */
+  /** After a job throws, no other starts; running jobs finish, and then it is rethrown. */
   public static <T> void each(List<T> items, int parallel, Job<T> job) throws IOException {
     each(items, parallel, _ -> Lane.OPEN, job);
   }
@@ -78,7 +80,7 @@ public final class Scheduler<T> {
   private boolean work(Job<T> job) throws IOException, InterruptedException {
     try {
       for (Optional<Claim> claim = take(); claim.isPresent(); claim = take()) {
-        job.run(items.get(claim.get().place()));
+        job.run(items.get(claim.get().index()));
         release(claim.get());
       }
       return true;
@@ -92,10 +94,10 @@ public final class Scheduler<T> {
     while (queues.values().stream().anyMatch(queue -> !queue.waiting.isEmpty())) {
       Optional<Queue> next =
           queues.values().stream()
-              .filter(queue -> queue.room > 0 && !queue.waiting.isEmpty())
+              .filter(queue -> queue.free > 0 && !queue.waiting.isEmpty())
               .min(Comparator.comparing(queue -> queue.waiting.getFirst()));
       if (next.isPresent()) {
-        next.get().room--;
+        next.get().free--;
         return Optional.of(new Claim(next.get(), next.get().waiting.removeFirst()));
       }
       wait();
@@ -104,7 +106,7 @@ public final class Scheduler<T> {
   }
 
   private synchronized void release(Claim claim) {
-    claim.queue().room++;
+    claim.queue().free++;
     notifyAll();
   }
 

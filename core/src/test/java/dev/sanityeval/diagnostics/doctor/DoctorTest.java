@@ -260,7 +260,7 @@ class DoctorTest extends DoctorProjectTest {
 
   @ParameterizedTest
   @CsvSource({
-    "nowhere, is no folder", ". other, unexpected argument", "-- true, goes with --fix",
+    "nowhere, is not a folder", ". other, unexpected argument", "-- true, goes with --fix",
         "--fix --, takes a command",
     "--fix --json -- true, Leave out --json", "--fix -- not-installed, there is no program",
         "--timeout 0, must be from 1", "--sandbox vm, no back end"
