@@ -56,6 +56,20 @@
                     <exclude>META-INF/native/*.dll</exclude>
                   </excludes>
                 </filter>
+                <filter>
+                  <!-- Only Blake3Digest is used. These are the packages that it loads. -->
+                  <artifact>org.bouncycastle:bcprov-jdk18on</artifact>
+                  <includes>
+                    <include>**/LICENSE*</include>
+                    <include>**/bouncycastle/asn1/*</include>
+                    <include>**/bouncycastle/asn1/x9/*</include>
+                    <include>**/bouncycastle/crypto/*</include>
+                    <include>**/bouncycastle/crypto/digests/*</include>
+                    <include>**/bouncycastle/crypto/io/*</include>
+                    <include>**/bouncycastle/crypto/params/*</include>
+                    <include>**/bouncycastle/util/**</include>
+                  </includes>
+                </filter>
               </filters>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>

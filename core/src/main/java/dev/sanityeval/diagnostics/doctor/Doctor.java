@@ -29,7 +29,6 @@ import java.util.stream.Stream;
  * @param timeout for each program and each connection
  */
 public record Doctor(CommandContext context, Duration timeout) {
-
   /** Deletes stale, empty git locks, and announces each one first. */
   public List<Path> clearLocks() throws IOException {
     ProcessEnvironment environment = context.environment();
@@ -47,13 +46,11 @@ public record Doctor(CommandContext context, Duration timeout) {
     Settings settings = context.settings(problems);
     Path temp = environment.tempFolder();
     // An unusable TMPDIR is reported as a finding, so doctor itself falls back to /tmp.
-    try (TempFolders scratch =
-        TempFolders.in(
-            Files.isDirectory(temp)
-                    && Files.isWritable(temp)
-                    && PreflightChecks.room(temp, "").isEmpty()
-                ? temp
-                : Path.of("/tmp"))) {
+    boolean usable =
+        Files.isDirectory(temp)
+            && Files.isWritable(temp)
+            && PreflightChecks.room(temp, "").isEmpty();
+    try (TempFolders scratch = TempFolders.in(usable ? temp : Path.of("/tmp"))) {
       HostServices host =
           new HostServices(
               environment,
@@ -62,11 +59,8 @@ public record Doctor(CommandContext context, Duration timeout) {
               scratch,
               context.conda(context.cache(settings)).withoutInstalling(),
               context.notices());
-      UserShell shell =
-          new UserShell(
-              environment,
-              ReadOnlySandbox.open(host.bubblewraps(), environment, scratch, probe()),
-              probe());
+      var sandbox = ReadOnlySandbox.open(host.bubblewraps(), environment, scratch, probe());
+      UserShell shell = UserShell.start(environment, sandbox, probe());
       CheckResults results = new CheckResults();
       checkProject(shell, network, results);
       if (problems.all().isEmpty()) {

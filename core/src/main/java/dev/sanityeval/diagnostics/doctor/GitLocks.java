@@ -22,20 +22,11 @@ import java.util.Objects;
 import java.util.Optional;
 
 /** Finds and deletes stale git lock files in a repository, its worktrees and its submodules. */
-final class GitLocks {
-
+record GitLocks(ProjectRepository repository, Path folder) {
   private record Lock(Path file, BasicFileAttributes attributes, Optional<String> holder) {
     boolean isStale() {
       return attributes.size() == 0 && holder.isEmpty();
     }
-  }
-
-  private final ProjectRepository repository;
-  private final Path folder;
-
-  GitLocks(ProjectRepository repository, Path folder) {
-    this.repository = repository;
-    this.folder = folder;
   }
 
   void run(CheckResults results) throws IOException {

@@ -23,7 +23,6 @@ import java.util.Optional;
 
 /** Checks free disk space, installed toolchains and agent CLIs. */
 record InstallationChecks(CommandContext context, Settings settings) {
-
   /** About what one toolchain takes. */
   private static final long RECOMMENDED_FREE_BYTES = 2L << 30;
 

@@ -41,11 +41,10 @@ record LockHolders(List<Path> folders) {
     }
     try {
       Path folder = Files.readSymbolicLink(entry(process).resolve("cwd"));
-      return folders.stream().anyMatch(folder::startsWith)
-          || words.stream()
-              .anyMatch(word ->
-                  word.startsWith("--git-dir")
-                      || folders.stream().anyMatch(place -> word.contains(place.toString())));
+      String arguments = "\0" + String.join("\0", words);
+      return arguments.contains("\0--git-dir")
+          || folders.stream()
+              .anyMatch(own -> folder.startsWith(own) || arguments.contains(own.toString()));
     } catch (NoSuchFileException _) {
       // It has ended, unless this system has no /proc.
       return !Files.isDirectory(PROC);

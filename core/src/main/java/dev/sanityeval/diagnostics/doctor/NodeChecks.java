@@ -12,7 +12,6 @@ import java.util.regex.Pattern;
 
 /** Checks for Node failures that only an agent meets: TTY prompts, and NODE_OPTIONS hooks. */
 record NodeChecks(UserShell shell) {
-
   private static final Pattern HOOK =
       Pattern.compile(
           "(?<!\\S)(?:-r|--require|--import|--(?:experimental[-_])?loader)(?:=|\\s+)((?:\"[^\"]*+\"|[^\\s\"])++)");

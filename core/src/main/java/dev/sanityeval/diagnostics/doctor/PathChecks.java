@@ -19,7 +19,6 @@ import java.util.regex.Pattern;
 
 /** Checks for programs that are missing from the agent's PATH, or that shadow others on it. */
 record PathChecks(UserShell shell) {
-
   /** A login shell adds these on most systems, and no project needs them. */
   private static final Pattern IGNORED_FOLDERS = Pattern.compile("(/usr(/local)?)?/(sbin|games)");
 

@@ -27,7 +27,6 @@ import java.util.stream.Stream;
 /** Checks that the providers have keys, and that the gateway could reach them. */
 record ProviderChecks(
     Settings settings, ProcessEnvironment environment, ConnectionProbe probe, boolean network) {
-
   void run(CheckResults results) throws IOException {
     Check keys = results.check("harness.keys", FailureLayer.PERMISSION);
     List<Upstream.Provider> ready = new ArrayList<>();

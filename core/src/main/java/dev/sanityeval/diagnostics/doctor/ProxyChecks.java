@@ -24,7 +24,6 @@ record ProxyChecks(
     ProjectRepository repository,
     ConnectionProbe probe,
     boolean network) {
-
   private static final Pattern ADDRESS =
       Pattern.compile(
           "(?:([a-zA-Z][a-zA-Z0-9]*)://)?(?:.*@)?([\\w.-]+|\\[[\\p{XDigit}:.]+])(?::(\\d{1,5}))?(?:/.*)?");

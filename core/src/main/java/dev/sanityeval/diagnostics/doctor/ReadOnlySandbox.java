@@ -150,9 +150,7 @@ record ReadOnlySandbox(
         .toList();
   }
 
-  /**
-   * An empty folder counts, because it is all that remains of a file that was created and deleted.
-   */
+  /** An empty folder counts: a file that was created and deleted leaves only that. */
   private static void collectWritten(Path upper, Path place, List<Path> written)
       throws IOException {
     for (Path child : FileOps.children(upper)) {

@@ -18,7 +18,6 @@ import java.util.stream.Stream;
 
 /** Compares the runtime versions in the agent's shell with those that the project requires. */
 record RuntimeChecks(UserShell shell, VersionRequirements requirements) {
-
   /** Stops launchers from downloading the project's version. NODE_OPTIONS has its own check. */
   static final String NO_DOWNLOADS =
       "unset NODE_OPTIONS; export GOTOOLCHAIN=local COREPACK_ENABLE_NETWORK=0 COREPACK_ENABLE_AUTO_PIN=0 MISE_OFFLINE=1; ";

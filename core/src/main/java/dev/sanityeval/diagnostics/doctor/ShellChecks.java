@@ -18,7 +18,6 @@ import java.util.stream.Stream;
 
 /** Lists the shell's start-up files, and checks whether they fail, prompt or write. */
 record ShellChecks(UserShell shell) {
-
   private static final String GUARD = "`if [ -t 0 ]; then ...; fi`";
 
   /** What any interactive shell prints when it has no terminal. */

@@ -8,9 +8,7 @@ import dev.sanityeval.support.process.ShellQuoting;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +17,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The user's shell, started in a {@link ReadOnlySandbox} in each way that it is used. */
-final class UserShell {
+record UserShell(
+    ProcessEnvironment inherited,
+    Optional<Path> program,
+    Optional<ReadOnlySandbox> sandbox,
+    ProgramProbe probe,
+    List<Startup> startups) {
   private static final String SCRIPT = "SANITY_DOCTOR_SCRIPT";
   private static final String BEGIN = "\n--sanity doctor--\n";
   private static final String UNREAD = "stdin is unread";
@@ -53,28 +56,20 @@ final class UserShell {
       List<Path> written,
       ShellStartupTrace trace) {}
 
-  private final ProcessEnvironment inherited;
-  private final Optional<Path> program;
-  private final Optional<ReadOnlySandbox> sandbox;
-  private final ProgramProbe probe;
-  private final Map<Mode, Startup> startups = new EnumMap<>(Mode.class);
-
-  UserShell(ProcessEnvironment inherited, Optional<ReadOnlySandbox> sandbox, ProgramProbe probe)
+  /** Finds the user's shell and, if there is a sandbox, starts it once in each mode. */
+  static UserShell start(
+      ProcessEnvironment inherited, Optional<ReadOnlySandbox> sandbox, ProgramProbe probe)
       throws IOException {
-    this.inherited = inherited;
-    this.sandbox = sandbox;
-    this.probe = probe;
-    program =
-        inherited
-            .get("SHELL")
-            .map(inherited::findProgram)
-            .orElseGet(
-                () -> inherited.findProgram("bash").or(() -> inherited.findProgram("/bin/sh")));
+    Optional<Path> fallback =
+        inherited.findProgram("bash").or(() -> inherited.findProgram("/bin/sh"));
+    Optional<Path> program = inherited.get("SHELL").map(inherited::findProgram).orElse(fallback);
+    UserShell shell = new UserShell(inherited, program, sandbox, probe, new ArrayList<>());
     if (sandbox.isPresent() && program.isPresent()) {
       for (Mode mode : Mode.values()) {
-        startups.put(mode, start(mode, sandbox.get()));
+        shell.startups.add(shell.start(mode, sandbox.get()));
       }
     }
+    return shell;
   }
 
   private Startup start(Mode mode, ReadOnlySandbox in) throws IOException {
@@ -157,7 +152,7 @@ final class UserShell {
   }
 
   Optional<ProcessEnvironment> environment(Mode mode) {
-    return Optional.ofNullable(startups.get(mode)).flatMap(Startup::environment);
+    return startups.stream().filter(s -> s.mode == mode).findAny().flatMap(Startup::environment);
   }
 
   /** The program that the user gets in a terminal, preferring one that differs from the agent's. */
@@ -183,22 +178,6 @@ final class UserShell {
 
   boolean supportsTracing() {
     return ShellStartupTrace.prompt(name()).isPresent();
-  }
-
-  Collection<Startup> startups() {
-    return startups.values();
-  }
-
-  Optional<Path> program() {
-    return program;
-  }
-
-  Optional<ReadOnlySandbox> sandbox() {
-    return sandbox;
-  }
-
-  ProgramProbe probe() {
-    return probe;
   }
 
   private String name() {

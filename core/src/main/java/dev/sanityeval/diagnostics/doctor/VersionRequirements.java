@@ -12,31 +12,15 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import tools.jackson.databind.JsonNode;
 
 /** The versions that a project requires. For each file name, the nearest such file is read. */
 final class VersionRequirements {
-  private static final Map<String, String> NODE_LTS =
-      Map.of(
-          "dubnium",
-          "10",
-          "erbium",
-          "12",
-          "fermium",
-          "14",
-          "gallium",
-          "16",
-          "hydrogen",
-          "18",
-          "iron",
-          "20",
-          "jod",
-          "22",
-          "krypton",
-          "24");
+  /** The code names of Node 10, 12, 14 and so on. */
+  private static final List<String> NODE_LTS =
+      List.of("dubnium", "erbium", "fermium", "gallium", "hydrogen", "iron", "jod", "krypton");
 
   /**
    * @param written as the file has it
@@ -101,12 +85,8 @@ final class VersionRequirements {
   /** Several versions are fallbacks for one another. */
   private void pin(LanguageTool runtime, String where, List<String> versions) {
     if (!versions.isEmpty()) {
-      found.add(
-          new Requirement(
-              runtime,
-              where,
-              String.join(" or ", versions),
-              versions.stream().map(version -> range(runtime, version)).collect(joining("||"))));
+      String range = versions.stream().map(each -> range(runtime, each)).collect(joining("||"));
+      found.add(new Requirement(runtime, where, String.join(" or ", versions), range));
     }
   }
 
@@ -116,7 +96,10 @@ final class VersionRequirements {
       return "*";
     }
     return switch (runtime) {
-      case NODE -> NODE_LTS.getOrDefault(version.replaceFirst("^lts[/-]", ""), version);
+      case NODE -> {
+        int lts = NODE_LTS.indexOf(version.replaceFirst("^lts[/-]", ""));
+        yield lts < 0 ? version : Integer.toString(10 + 2 * lts);
+      }
       // A vendor comes first, as in temurin-21.0.2+13, and builds of 8 are numbered in many ways.
       // GraalVM's older names give its own version first, as in graalvm-22.3.0+java17.
       case JAVA ->

@@ -18,12 +18,12 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** Checks that an agent could write to the project and to the package managers' caches. */
 record WriteChecks(ProcessEnvironment agent, ProjectRepository repository) {
-
   /** How far below a folder to look for folders that `sudo` has left behind. */
   private static final int DEPTH = 2;
 
@@ -48,6 +48,9 @@ record WriteChecks(ProcessEnvironment agent, ProjectRepository repository) {
           new Cache("CARGO_HOME", "~/.cargo", "cargo", DEPTH),
           new Cache("GRADLE_USER_HOME", "~/.gradle", "java", 1),
           new Cache("", "~/.m2", "java", DEPTH));
+
+  private static final Map<String, String> BASE_VARIABLES =
+      Map.of("~/.cache", "XDG_CACHE_HOME", "~/.local/share", "XDG_DATA_HOME", "~/go", "GOPATH");
 
   void run(CheckResults results) throws IOException {
     Set<Path> reported = new HashSet<>();
@@ -100,19 +103,12 @@ record WriteChecks(ProcessEnvironment agent, ProjectRepository repository) {
 
   private Path location(Cache cache) {
     String defaultPath = cache.defaultPath();
-    for (Map.Entry<String, String> base :
-        Map.of("~/.cache", "XDG_CACHE_HOME", "~/.local/share", "XDG_DATA_HOME", "~/go", "GOPATH")
-            .entrySet()) {
-      defaultPath =
-          defaultPath.replace(
-              base.getKey(),
-              agent.get(base.getValue()).map(list -> list.split(":", 2)[0]).orElse(base.getKey()));
+    for (Map.Entry<String, String> base : BASE_VARIABLES.entrySet()) {
+      String folders = agent.get(base.getValue()).orElse(base.getKey());
+      defaultPath = defaultPath.replace(base.getKey(), folders.split(":", 2)[0]);
     }
-    return agent.path(
-        agent
-            .get(cache.variable())
-            .or(() -> agent.get(cache.variable().toUpperCase(Locale.ROOT)))
-            .orElse(defaultPath));
+    Optional<String> upperCase = agent.get(cache.variable().toUpperCase(Locale.ROOT));
+    return agent.path(agent.get(cache.variable()).or(() -> upperCase).orElse(defaultPath));
   }
 
   /** The outermost folders that are not writable. For a missing folder, checks its parent. */

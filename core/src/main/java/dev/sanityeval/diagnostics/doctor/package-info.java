@@ -1,4 +1,4 @@
-/** {@code doctor}: faults of the machine that an agent would meet, found before a run. */
+/** {@code doctor}: finds problems in the environment before an agent runs into them. */
 @NullMarked
 package dev.sanityeval.diagnostics.doctor;
 

@@ -13,25 +13,18 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
 /** Finds the files that may be logs, a session at a time. It follows no link below a given path. */
-final class LogFinder {
+record LogFinder(SessionHandler onSession, Consumer<IOException> onUnreadable) {
   static final String ENDINGS = ".jsonl, .ndjson, .json, .log and .txt";
 
   private static final Pattern LOG_NAME = Pattern.compile("(?is)[^.].*\\.(jsonl?|ndjson|log|txt)");
-  private static final Set<String> NEVER_ENTERED = Set.of(".git", "node_modules");
+  private static final Set<String> SKIPPED_FOLDERS = Set.of(".git", "node_modules");
 
-  interface Visitor {
-    void session(List<Path> files) throws IOException;
-
-    void unreadable(IOException cause);
-  }
-
-  private final Visitor visitor;
-
-  LogFinder(Visitor visitor) {
-    this.visitor = visitor;
+  interface SessionHandler {
+    void accept(List<Path> files) throws IOException;
   }
 
   /** A path that lies in another of them is read once. */
@@ -45,7 +38,7 @@ final class LogFinder {
         if (Files.isDirectory(path)) {
           walk(path);
         } else {
-          visitor.session(List.of(path));
+          onSession.accept(List.of(path));
         }
       }
     }
@@ -57,36 +50,36 @@ final class LogFinder {
   }
 
   private void walk(Path folder) throws IOException {
-    // A trial holds the same calls twice, and beside them files that its agent made up.
+    // A trial holds the same calls twice, next to arbitrary files that its agent wrote.
     Path trace = folder.resolve(TraceWriter.FILE);
     Path agentLog = folder.resolve(TrialLogs.AGENT_LOG);
     if (isFile(agentLog) && (isFile(trace) || isFile(folder.resolve("validation.log")))) {
-      visitor.session(List.of(isFile(trace) && Files.size(trace) > 0 ? trace : agentLog));
+      onSession.accept(List.of(isFile(trace) && Files.size(trace) > 0 ? trace : agentLog));
       return;
     }
     // So does Harbor's folder for an agent.
     if (FileOps.name(folder).equals("agent") && isFile(folder.resolve("trajectory.json"))) {
-      visitor.session(
+      onSession.accept(
           children(folder).stream()
               .filter(file -> isLog(file) && FileOps.name(file).startsWith("trajectory"))
               .toList());
       return;
     }
-    // The files of a run itself are results.
-    boolean ofResults = RunStore.isRun(folder);
+    // The files at the top of a run's folder are results, not logs.
+    boolean isRunFolder = RunStore.isRun(folder);
     for (Path child : children(folder)) {
-      if (isLog(child) && !ofResults) {
-        visitor.session(withSubagents(child));
+      if (isLog(child) && !isRunFolder) {
+        onSession.accept(withSubagents(child));
       } else if (isFolder(child)
-          && !NEVER_ENTERED.contains(FileOps.name(child))
-          && !isSessionsOwn(child)) {
+          && !SKIPPED_FOLDERS.contains(FileOps.name(child))
+          && !belongsToSession(child)) {
         walk(child);
       }
     }
   }
 
   /** Claude Code keeps a session's subagents and long outputs in a folder beside its file. */
-  private static boolean isSessionsOwn(Path folder) {
+  private static boolean belongsToSession(Path folder) {
     return isFile(folder.resolveSibling(FileOps.name(folder) + ".jsonl"))
         && (isFolder(folder.resolve("subagents")) || isFolder(folder.resolve("tool-results")));
   }
@@ -113,7 +106,7 @@ final class LogFinder {
     try {
       return FileOps.children(folder);
     } catch (IOException e) {
-      visitor.unreadable(e);
+      onUnreadable.accept(e);
       return List.of();
     }
   }

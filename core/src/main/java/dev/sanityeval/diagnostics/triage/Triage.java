@@ -35,62 +35,40 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Reads sessions side by side, and adds them up in the order of their paths. */
-public final class Triage {
-  /** Each may hold a line of the greatest length. */
+/**
+ * Reads sessions in parallel, and adds them up in the order of their paths.
+ *
+ * @param since calls before this are left out
+ */
+public record Triage(
+    TriageRules rules,
+    @Nullable Instant since,
+    ProcessEnvironment environment,
+    Processes processes,
+    Notices notices) {
+  /** Bounds memory, because each thread may hold a line of the maximum length. */
   private static final int MAX_THREADS = 4;
 
-  private static final int MAX_UNDER_WAY = 32;
-
-  private final CallClassifier judge;
-  private final @Nullable Instant since;
-  private final ProcessEnvironment environment;
-  private final Processes processes;
-  private final Notices notices;
-
-  /**
-   * @param since calls before this are left out
-   */
-  public Triage(
-      TriageRules rules,
-      @Nullable Instant since,
-      ProcessEnvironment environment,
-      Processes processes,
-      Notices notices) {
-    this.judge = new CallClassifier(rules);
-    this.since = since;
-    this.environment = environment;
-    this.processes = processes;
-    this.notices = notices;
-  }
+  private static final int MAX_PENDING = 32;
 
   /**
    * @throws InputException if there is no log among the paths
    */
   public TriageFindings of(List<Path> paths) throws IOException {
     TriageTotals totals = new TriageTotals();
-    Deque<Future<TriageTotals>> underWay = new ArrayDeque<>();
+    Deque<Future<TriageTotals>> pending = new ArrayDeque<>();
     int threads = Math.min(MAX_THREADS, Runtime.getRuntime().availableProcessors());
     ExecutorService pool =
         Executors.newFixedThreadPool(
             threads, Thread.ofPlatform().name("triage").daemon().factory());
     try {
-      new LogFinder(
-              new LogFinder.Visitor() {
-                @Override
-                public void session(List<Path> files) throws IOException {
-                  underWay.add(pool.submit(() -> read(files)));
-                  drain(underWay, MAX_UNDER_WAY, totals);
-                }
-
-                @Override
-                public void unreadable(IOException cause) {
-                  notices.warn(Wording.describe(cause));
-                  totals.countUnreadableFile();
-                }
-              })
-          .visit(paths);
-      drain(underWay, 0, totals);
+      LogFinder.SessionHandler submit =
+          files -> {
+            pending.add(pool.submit(() -> read(files)));
+            drain(pending, MAX_PENDING, totals);
+          };
+      new LogFinder(submit, error -> reportUnreadable(error, totals)).visit(paths);
+      drain(pending, 0, totals);
     } finally {
       pool.shutdownNow();
     }
@@ -106,10 +84,10 @@ public final class Triage {
     return findings;
   }
 
-  private void drain(Deque<Future<TriageTotals>> underWay, int left, TriageTotals totals)
+  private void drain(Deque<Future<TriageTotals>> pending, int left, TriageTotals totals)
       throws IOException {
-    while (underWay.size() > left) {
-      Future<TriageTotals> first = underWay.remove();
+    while (pending.size() > left) {
+      Future<TriageTotals> first = pending.remove();
       awaitUnlessCancelled(first);
       totals.addSession(Futures.await(first), since == null);
     }
@@ -134,22 +112,27 @@ public final class Triage {
     TriageTotals session = new TriageTotals();
     for (Path file : files) {
       try (InputStream in = Files.newInputStream(file)) {
-        new LogScanner(environment.show(file), judge::of, wantedIn(file), session).read(in);
+        new LogScanner(
+                environment.show(file), new CallClassifier(rules)::of, wantedIn(file), session)
+            .read(in);
       } catch (IOException e) {
-        notices.warn(Wording.describe(e));
-        session.countUnreadableFile();
+        reportUnreadable(e, session);
       }
     }
     return session;
   }
 
+  private void reportUnreadable(IOException error, TriageTotals totals) {
+    notices.warn(Wording.describe(error));
+    totals.countUnreadableFile();
+  }
+
   /** A call with no time of its own is as old as its file. */
   private Predicate<LoggedCall> wantedIn(Path file) throws IOException {
-    Instant first = since;
-    if (first == null) {
+    if (since == null) {
       return _ -> true;
     }
     Instant written = Files.getLastModifiedTime(file).toInstant();
-    return call -> !Timestamps.parse(call.time(), ZoneOffset.UTC).orElse(written).isBefore(first);
+    return call -> !Timestamps.parse(call.time(), ZoneOffset.UTC).orElse(written).isBefore(since);
   }
 }

@@ -10,7 +10,7 @@ import java.util.Map;
 import org.apache.commons.text.StringEscapeUtils;
 import org.apache.commons.text.StringSubstitutor;
 
-/** Triage's findings as one page. It has no script, and its policy lets nothing load. */
+/** Renders triage's findings as an HTML page with no script, whose CSP blocks all loading. */
 public final class TriagePage {
   private TriagePage() {}
 

@@ -11,7 +11,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** The words of findings, which the terminal and the page share. */
+/** The text of triage's findings, shared by the terminal and the HTML page. */
 public record TriageText(TriageFindings findings) {
   /**
    * @param share of all failures, in percent
@@ -58,18 +58,18 @@ public record TriageText(TriageFindings findings) {
 
   /** What was left out of the figures. */
   public List<String> notes() {
-    TriageFindings.Skipped over = findings.passedOver();
+    TriageFindings.Skipped skipped = findings.passedOver();
     List<String> parts = new ArrayList<>();
-    add(parts, over.unknownRecords(), "unknown record", "");
-    add(parts, over.notJson(), "line", " of other text than JSON");
-    add(parts, over.cutOff(), "cut-off record", "");
+    add(parts, skipped.unknownRecords(), "unknown record", "");
+    add(parts, skipped.notJson(), "line", " of other text than JSON");
+    add(parts, skipped.cutOff(), "cut-off record", "");
     add(
         parts,
-        over.tooLong(),
+        skipped.tooLong(),
         "record",
         " over the size limit of " + (LogRecordReader.MAX_LINE_LENGTH >> 20) + " MiB");
-    add(parts, over.otherFiles(), "file", " in no known format");
-    add(parts, over.unreadableFiles(), "unreadable file", "");
+    add(parts, skipped.otherFiles(), "file", " in no known format");
+    add(parts, skipped.unreadableFiles(), "unreadable file", "");
     List<String> notes = new ArrayList<>();
     if (findings.expectedExits() > 0) {
       notes.add(
@@ -78,7 +78,7 @@ public record TriageText(TriageFindings findings) {
               + ", such as grep's for no match.");
     }
     if (!parts.isEmpty()) {
-      notes.add("Passed over: " + String.join(", ", parts) + ".");
+      notes.add("Skipped: " + String.join(", ", parts) + ".");
     }
     return notes;
   }

@@ -55,11 +55,11 @@ public record PolicyFile(String name, @Nullable Path path, Policy policy, String
   static PolicyFile parse(String text, String name, @Nullable Path path) {
     boolean json = name.toLowerCase(Locale.ROOT).endsWith(".json") || text.strip().startsWith("{");
     Problems problems = new Problems();
-    YamlNode root =
-        json
-            ? ConfigTrees.json(text, name, problems)
-                .orElseThrow(() -> new InputException(name + ": is empty." + ADD_RULES))
-            : ConfigTrees.toml(text, name, problems);
+    if (json && text.isBlank()) {
+      throw new InputException(name + ": is empty." + ADD_RULES);
+    }
+    ConfigTrees parser = new ConfigTrees(name, problems);
+    YamlNode root = json ? parser.json(text) : parser.toml(text);
     Map<String, YamlNode> top = table(root, "a policy", POLICY_KEYS);
     PolicyRules rules = rules("the policy", top);
     Map<String, PolicyRules> roles = top.containsKey("roles") ? roles(root.get("roles")) : Map.of();

@@ -3,48 +3,31 @@ package dev.sanityeval.results.toolerrors;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
-/**
- * The steps of an ATIF 1.x trajectory. It has no field for an error, so writers use {@code extra}.
- */
-final class AtifLog implements LogFormat {
-  @Override
-  public String id() {
-    return "atif";
-  }
+/** Reads an ATIF 1.x trajectory. ATIF has no field for an error, so writers use {@code extra}. */
+final class AtifLog {
+  static final Set<String> KEYS =
+      Set.of(
+          "schema_version",
+          "step_id",
+          "source",
+          "is_copied_context",
+          "tool_calls",
+          "tool_call_id",
+          "function_name",
+          "arguments",
+          "observation",
+          "results",
+          "source_call_id",
+          "extra",
+          "failed",
+          "is_error",
+          "tool_result_is_error",
+          "reason",
+          "agent_tool");
 
-  @Override
-  public String description() {
-    return "ATIF 1.x trajectories";
-  }
+  private AtifLog() {}
 
-  @Override
-  public Set<String> keys() {
-    return Set.of(
-        "schema_version",
-        "step_id",
-        "source",
-        "timestamp",
-        "is_copied_context",
-        "tool_calls",
-        "tool_call_id",
-        "function_name",
-        "arguments",
-        "observation",
-        "results",
-        "source_call_id",
-        "content",
-        "text",
-        "extra",
-        "failed",
-        "is_error",
-        "tool_result_is_error",
-        "status",
-        "reason",
-        "agent_tool");
-  }
-
-  @Override
-  public boolean read(JsonNode step, CallResultPairing pairing) {
+  static boolean read(JsonNode step, CallResultPairing pairing) {
     if (!step.has("step_id") || !step.has("source")) {
       return step.path("schema_version").asString("").startsWith("ATIF-v1.");
     }
@@ -56,17 +39,20 @@ final class AtifLog implements LogFormat {
     for (int i = 0; i < calls.size(); i++) {
       JsonNode call = calls.path(i);
       JsonNode result = resultOf(call, results, i == calls.size() - 1);
-      LoggedCall made =
+      LoggedCall loggedCall =
           LoggedCall.of(
               call.path("function_name").asString(""),
               call.path("arguments"),
               step.path("timestamp").asString(""));
       boolean marked =
           isMarked(result.path("extra")) || (calls.size() == 1 && isMarked(step.path("extra")));
-      pairing.whole(
-          made,
+      pairing.completeCall(
+          loggedCall,
           TraceLog.result(
-              made, call.path("extra"), OutputUnwrapper.text(result.path("content")), marked));
+              loggedCall,
+              call.path("extra"),
+              OutputUnwrapper.text(result.path("content")),
+              marked));
     }
     return true;
   }

@@ -1,10 +1,10 @@
 package dev.sanityeval.results.toolerrors;
 
-/** Whether a call failed, and by which rule. */
+/** Whether a tool call failed, and why. */
 public sealed interface CallClassification {
   enum Success implements CallClassification {
     NO_FAILURE,
-    /** A non-zero exit code that is not an error, such as grep's "no match". */
+    /** A non-zero exit code that is a normal result, such as grep's 1 for no match. */
     EXPECTED_EXIT
   }
 

@@ -1,5 +1,8 @@
 package dev.sanityeval.results.toolerrors;
 
+import static dev.sanityeval.results.toolerrors.CallClassification.Success.EXPECTED_EXIT;
+import static dev.sanityeval.results.toolerrors.CallClassification.Success.NO_FAILURE;
+
 import dev.sanityeval.results.toolerrors.LoggedResult.State;
 import dev.sanityeval.results.toolerrors.OutputMatches.Match;
 import java.util.List;
@@ -7,28 +10,21 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
-/** Says whether a call failed, and by which rule. */
-public final class CallClassifier {
-  /** How many lines at the end of the output may hold a program's final error. */
+/** Decides whether a tool call failed, and which rule explains it. */
+public record CallClassifier(TriageRules rules) {
+  /** How many lines at the end of the output are searched for a program's final message. */
   private static final int LAST_LINES = 12;
 
   private static final int GIT_FATAL = 128;
   private static final Pattern COLOUR = Pattern.compile("\\e\\[[0-9;?]{0,40}+[A-Za-z]");
 
-  /** An error message starts with a program's name, or says that it is an error. */
+  /** An error message has a "name: " prefix or a word such as error. Other text is plain output. */
   private static final Pattern DIAGNOSTIC = Pattern.compile("(?i): |err|fail");
-
-  private final TriageRules rules;
-
-  public CallClassifier(TriageRules rules) {
-    this.rules = rules;
-  }
 
   public CallClassification of(LoggedCall call, LoggedResult result) {
     return switch (result.state()) {
-      case INTERRUPTED, RUNNING -> CallClassification.Success.NO_FAILURE;
-      case SUCCEEDED, UNKNOWN ->
-          call.isShell() ? ofHiddenExit(call, result) : CallClassification.Success.NO_FAILURE;
+      case INTERRUPTED, RUNNING -> NO_FAILURE;
+      case SUCCEEDED, UNKNOWN -> call.isShell() ? ofHiddenExit(call, result) : NO_FAILURE;
       case FAILED -> call.isShell() ? ofCommand(call, result) : ofTool(call, result);
       case DENIED -> ofTool(call, result);
     };
@@ -38,67 +34,66 @@ public final class CallClassifier {
     String output = clean(result.output()).strip();
     // A file tool says what is wrong, and then quotes the file.
     String message = call.isOnFile() ? output.lines().findFirst().orElse("") : output;
-    OutputMatches evidence = new OutputMatches(rules, call, result, message);
+    OutputMatches matches = new OutputMatches(rules, call, result, message);
     Optional<Match> match =
-        evidence
+        matches
             .best(_ -> true)
             .filter(found -> found.rule().denied() || result.state() != State.DENIED);
-    return failure(match, evidence, message.lines().findFirst().orElse(""), call.tool());
+    return failure(match, matches, message.lines().findFirst().orElse(""), call.tool());
   }
 
   private CallClassification ofCommand(LoggedCall call, LoggedResult result) {
     OutputProvenance command = new OutputProvenance(call.target(), rules);
     String output = clean(result.output());
-    OutputMatches evidence = new OutputMatches(rules, call, result, output);
+    OutputMatches matches = new OutputMatches(rules, call, result, output);
     int exit = result.exit() == null ? 0 : result.exit();
     Predicate<String> own =
-        line -> command.isOwn(line) || (exit == GIT_FATAL && line.startsWith("fatal: "));
+        line -> command.isOwnError(line) || (exit == GIT_FATAL && line.startsWith("fatal: "));
     if (command.expects(exit, output.isBlank(), rules)) {
-      return failureInOutput(command, evidence, output)
-          .orElse(CallClassification.Success.EXPECTED_EXIT);
+      return failureInOutput(command, matches, output).orElse(EXPECTED_EXIT);
     }
     List<String> last = lastLines(output);
-    if (!command.showsTextItRead()) {
+    if (!command.printsFileContent()) {
       return failure(
-          evidence.best(_ -> true),
-          evidence,
+          matches.best(_ -> true),
+          matches,
           last.isEmpty() ? "" : last.getLast(),
           command.program());
     }
-    Optional<Match> match = evidence.best(own);
-    if (match.isEmpty() && (command.endsInWork() || command.worksBeforeReading())) {
-      match = evidence.last(last::contains);
+    Optional<Match> match = matches.best(own);
+    if (match.isEmpty() && (command.endsWithOtherProgram() || command.runsOtherProgramFirst())) {
+      match = matches.last(last::contains);
     }
     return failure(
-        match, evidence, last.stream().filter(own).findFirst().orElse(""), command.program());
+        match, matches, last.stream().filter(own).findFirst().orElse(""), command.program());
   }
 
   /** A pipe, a later command or the log's format can hide that a program failed. */
   private CallClassification ofHiddenExit(LoggedCall call, LoggedResult result) {
     OutputProvenance command = new OutputProvenance(call.target(), rules);
     if (result.state() == State.SUCCEEDED && !command.hidesExit()) {
-      return CallClassification.Success.NO_FAILURE;
+      return NO_FAILURE;
     }
     String output = clean(result.output());
-    // Most of a log is files that were read, and this spares them the search.
-    if (command.showsTextItRead() && output.lines().noneMatch(command::isOwn)) {
-      return CallClassification.Success.NO_FAILURE;
+    // Most of a log is files that were read, and this avoids searching them.
+    if (command.printsFileContent() && output.lines().noneMatch(command::isOwnError)) {
+      return NO_FAILURE;
     }
     return failureInOutput(command, new OutputMatches(rules, call, result, output), output)
-        .orElse(CallClassification.Success.NO_FAILURE);
+        .orElse(NO_FAILURE);
   }
 
   /** A failure that only the output shows. */
   private Optional<CallClassification> failureInOutput(
-      OutputProvenance command, OutputMatches evidence, String output) {
-    return evidence
-        .best(command.showsTextItRead() ? command::isOwn : _ -> true)
-        // A start-up file that complains does so before every command, good or bad.
+      OutputProvenance command, OutputMatches matches, String output) {
+    return matches
+        .best(command.printsFileContent() ? command::isOwnError : _ -> true)
+        // A broken start-up file prints its error before every command, even a successful one.
         .filter(match ->
             !match.rule().layer().isEnvironment()
                 || (!match.rule().weak() && DIAGNOSTIC.matcher(match.line()).find()))
         .filter(_ ->
-            command.showsTextItRead() || lastLines(output).stream().noneMatch(rules::isSuccess))
+            command.printsFileContent() || lastLines(output).stream().noneMatch(rules::isSuccess))
         .map(CallClassifier::failure);
   }
 
@@ -106,7 +101,7 @@ public final class CallClassifier {
    * @param line what to show if no rule names a line
    */
   private CallClassification failure(
-      Optional<Match> match, OutputMatches evidence, String line, String program) {
+      Optional<Match> match, OutputMatches matches, String line, String program) {
     for (int order = 0; order < rules.all().size(); order++) {
       TriageRule rule = rules.all().get(order);
       boolean outranks =
@@ -114,7 +109,7 @@ public final class CallClassifier {
               || (!rule.weak()
                   && (match.get().rule().weak()
                       || (rules.isUserRule(order) && order < match.get().order())));
-      if (outranks && !rule.readsLines() && evidence.fitsWhole(rule)) {
+      if (outranks && !rule.needsOutputLine() && matches.matchesCallAndOutput(rule)) {
         return new CallClassification.Failure(rule, line, program);
       }
     }

@@ -7,7 +7,7 @@ import java.util.SequencedMap;
 import java.util.SequencedSet;
 import org.jspecify.annotations.Nullable;
 
-/** Pairs the calls of one file with their results, and remembers only so many of them. */
+/** Pairs the calls of one file with their results, in bounded memory. */
 final class CallResultPairing {
   private static final int MAX_WAITING = 512;
   private static final int MAX_RUNNING = 64;
@@ -31,7 +31,7 @@ final class CallResultPairing {
     this.listener = listener;
   }
 
-  /** That of the last record that was recognised. */
+  /** The format of the last record that was recognised. */
   @Nullable LogFormat logFormat() {
     return logFormat;
   }
@@ -61,7 +61,7 @@ final class CallResultPairing {
     }
   }
 
-  /** Records that the call is a program, whose commands may be reported under ids of their own. */
+  /** Marks the call as a script, whose commands may be reported under ids of their own. */
   void markAsScript(String id) {
     scripts.add(id);
   }
@@ -79,12 +79,12 @@ final class CallResultPairing {
   }
 
   /** A call and its result from one record. */
-  void whole(LoggedCall call, LoggedResult result) {
+  void completeCall(LoggedCall call, LoggedResult result) {
     listener.called(call);
     finish("", call, result);
   }
 
-  /** A full account of a call, which the log may also give, or have given, in other records. */
+  /** A call and its result, which earlier or later records may report again. It counts once. */
   void ended(String id, LoggedCall call, LoggedResult result) {
     boolean wasRunning = running.values().removeIf(process -> process.id().equals(id));
     boolean counted = waiting.remove(id) != null || wasRunning;
@@ -115,14 +115,14 @@ final class CallResultPairing {
     if (process == null) {
       return;
     }
-    LoggedResult sofar = process.output().isEmpty() ? result : result.after(process.output());
+    LoggedResult soFar = process.output().isEmpty() ? result : result.after(process.output());
     if (result.state() != State.RUNNING) {
-      listener.ended(process.call(), sofar);
+      listener.ended(process.call(), soFar);
       return;
     }
     running.put(
         result.process(),
-        new Running(process.id(), process.call(), LoggedResult.headAndTail(sofar.output())));
+        new Running(process.id(), process.call(), LoggedResult.headAndTail(soFar.output())));
     if (running.size() > MAX_RUNNING) {
       running.pollFirstEntry();
     }

@@ -4,8 +4,8 @@ import dev.sanityeval.results.toolerrors.LoggedResult.State;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
-/** Claude Code's session files and its stream, which hold the same messages. */
-final class ClaudeLog implements LogFormat {
+/** Reads Claude Code's session files and its stream-json, which hold the same messages. */
+final class ClaudeLog {
   private static final Set<String> BOOKKEEPING =
       Set.of(
           "system",
@@ -28,56 +28,34 @@ final class ClaudeLog implements LogFormat {
           "permission-mode",
           "custom-title",
           "ai-title");
+  static final Set<String> KEYS =
+      Set.of(
+          "sessionId",
+          "session_id",
+          "tool_use_id",
+          "is_error",
+          "toolDenialKind",
+          "tool_result_meta",
+          "non_execution_kind",
+          "leafUuid",
+          "messageId");
 
-  @Override
-  public String id() {
-    return "claude";
-  }
+  private ClaudeLog() {}
 
-  @Override
-  public String description() {
-    return "Claude Code's sessions and stream-json";
-  }
-
-  @Override
-  public Set<String> keys() {
-    return Set.of(
-        "type",
-        "sessionId",
-        "session_id",
-        "timestamp",
-        "message",
-        "content",
-        "id",
-        "name",
-        "input",
-        "tool_use_id",
-        "is_error",
-        "text",
-        "toolDenialKind",
-        "tool_result_meta",
-        "non_execution_kind",
-        "leafUuid",
-        "messageId");
-  }
-
-  @Override
-  public boolean read(JsonNode record, CallResultPairing pairing) {
+  static boolean read(JsonNode record, CallResultPairing pairing) {
     String type = record.path("type").asString("");
     if (!type.equals("assistant") && !type.equals("user")) {
       return (BOOKKEEPING.contains(type) && (record.has("sessionId") || record.has("session_id")))
           || (type.equals("summary") && record.has("leafUuid"))
           || (type.equals("file-history-snapshot") && record.has("messageId"));
     }
+    String time = record.path("timestamp").asString("");
     for (JsonNode block : record.path("message").path("content")) {
       switch (block.path("type").asString("")) {
         case "tool_use" ->
             pairing.called(
                 block.path("id").asString(""),
-                LoggedCall.of(
-                    block.path("name").asString(""),
-                    block.path("input"),
-                    record.path("timestamp").asString("")));
+                LoggedCall.of(block.path("name").asString(""), block.path("input"), time));
         case "tool_result" ->
             pairing.answered(block.path("tool_use_id").asString(""), result(record, block));
         default -> {}

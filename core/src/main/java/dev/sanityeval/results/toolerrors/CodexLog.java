@@ -6,10 +6,10 @@ import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Codex's rollout files and the stream of {@code codex exec --json}. A rollout may record a command
- * twice: as an event, and as text for the model. Whichever ends the call first counts.
+ * Reads Codex's rollout files and the stream of {@code codex exec --json}. A rollout may report a
+ * command twice: as an event, and as text for the model. Whichever ends the call first counts.
  */
-final class CodexLog implements LogFormat {
+final class CodexLog {
   private static final Set<String> BOOKKEEPING =
       Set.of("session_meta", "turn_context", "compacted", "world_state", "token_usage_record");
   private static final Set<String> STREAM_BOOKKEEPING =
@@ -20,47 +20,25 @@ final class CodexLog implements LogFormat {
           "turn.failed",
           "item.started",
           "item.updated");
+  static final Set<String> KEYS =
+      Set.of(
+          "payload",
+          "item",
+          "call_id",
+          "arguments",
+          "action",
+          "command",
+          "aggregated_output",
+          "exit_code",
+          "stderr",
+          "changes",
+          "path",
+          "tool",
+          "error");
 
-  @Override
-  public String id() {
-    return "codex";
-  }
+  private CodexLog() {}
 
-  @Override
-  public String description() {
-    return "Codex's rollouts and `exec --json`";
-  }
-
-  @Override
-  public Set<String> keys() {
-    return Set.of(
-        "type",
-        "timestamp",
-        "payload",
-        "item",
-        "id",
-        "call_id",
-        "name",
-        "arguments",
-        "input",
-        "action",
-        "output",
-        "content",
-        "text",
-        "command",
-        "aggregated_output",
-        "exit_code",
-        "status",
-        "stderr",
-        "changes",
-        "path",
-        "tool",
-        "error",
-        "message");
-  }
-
-  @Override
-  public boolean read(JsonNode record, CallResultPairing pairing) {
+  static boolean read(JsonNode record, CallResultPairing pairing) {
     String type = record.path("type").asString("");
     JsonNode payload = record.path("payload");
     String time = record.path("timestamp").asString("");
@@ -70,7 +48,7 @@ final class CodexLog implements LogFormat {
       case "item.completed" -> readStreamItem(record.path("item"), pairing);
       case "error" -> {
         // This record is too generic to identify the format.
-        return pairing.isOf(this);
+        return pairing.isOf(LogFormat.CODEX);
       }
       default -> {
         return STREAM_BOOKKEEPING.contains(type)
@@ -133,15 +111,15 @@ final class CodexLog implements LogFormat {
   private static void readStreamItem(JsonNode item, CallResultPairing pairing) {
     switch (item.path("type").asString("")) {
       case "command_execution" ->
-          pairing.whole(
+          pairing.completeCall(
               LoggedCall.shell(LenientShellParser.unwrap(item.path("command").asString("")), ""),
               ofCommand(item));
       case "file_change" ->
-          pairing.whole(
+          pairing.completeCall(
               new LoggedCall("Write", item.at("/changes/0/path").asString(""), "", ""),
               of(item, item.path("stderr")));
       case "mcp_tool_call" ->
-          pairing.whole(
+          pairing.completeCall(
               new LoggedCall(item.path("tool").asString(""), "", "", ""),
               of(item, item.at("/error/message")));
       default -> {}
@@ -153,7 +131,7 @@ final class CodexLog implements LogFormat {
     if (item.path("status").asString("").equals("declined")) {
       return LoggedResult.of(State.DENIED, output);
     }
-    // Codex gives -1 to a command that it ended itself, such as a server when the session closes.
+    // Codex gives -1 to a command that it killed itself, such as a server when the session closes.
     int code = item.path("exit_code").asInt(-1);
     return code == -1 ? LoggedResult.of(State.UNKNOWN, output) : LoggedResult.exited(code, output);
   }

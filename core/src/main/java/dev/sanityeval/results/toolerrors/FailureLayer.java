@@ -18,15 +18,15 @@ public enum FailureLayer {
   LOCK,
   /** The project, or the agent's own command. */
   CODE,
-  /** Nothing explains it. */
+  /** No rule explains it. */
   UNKNOWN;
 
-  /** Whether the cause is in the machine, so that no change to the project would fix it. */
+  /** Whether the cause is in the environment, so that no change to the project would fix it. */
   public boolean isEnvironment() {
     return this != CODE && this != UNKNOWN;
   }
 
-  /** As files and output spell it. */
+  /** Its name in files and output. */
   public String label() {
     return name().toLowerCase(Locale.ROOT);
   }

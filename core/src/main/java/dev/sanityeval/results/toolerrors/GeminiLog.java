@@ -4,48 +4,29 @@ import dev.sanityeval.results.toolerrors.LoggedResult.State;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
-/** Gemini CLI's session files, as JSON or JSON lines, and its stream. */
-final class GeminiLog implements LogFormat {
+/** Reads Gemini CLI's session files, as JSON or JSON lines, and its stream. */
+final class GeminiLog {
   private static final Set<String> BOOKKEEPING =
       Set.of("user", "info", "warning", "error", "message", "result");
+  static final Set<String> KEYS =
+      Set.of(
+          "session_id",
+          "projectHash",
+          "$set",
+          "$rewindTo",
+          "toolCalls",
+          "args",
+          "result",
+          "functionResponse",
+          "response",
+          "error",
+          "tool_id",
+          "tool_name",
+          "parameters");
 
-  @Override
-  public String id() {
-    return "gemini";
-  }
+  private GeminiLog() {}
 
-  @Override
-  public String description() {
-    return "Gemini CLI's sessions and stream-json";
-  }
-
-  @Override
-  public Set<String> keys() {
-    return Set.of(
-        "type",
-        "timestamp",
-        "session_id",
-        "projectHash",
-        "$set",
-        "$rewindTo",
-        "toolCalls",
-        "id",
-        "name",
-        "args",
-        "status",
-        "result",
-        "functionResponse",
-        "response",
-        "output",
-        "error",
-        "message",
-        "tool_id",
-        "tool_name",
-        "parameters");
-  }
-
-  @Override
-  public boolean read(JsonNode record, CallResultPairing pairing) {
+  static boolean read(JsonNode record, CallResultPairing pairing) {
     String type = record.path("type").asString("");
     String id = record.path("tool_id").asString("");
     switch (type) {
@@ -63,14 +44,14 @@ final class GeminiLog implements LogFormat {
       default -> {
         return record.has("projectHash")
             || (type.equals("init") && record.has("session_id"))
-            || (pairing.isOf(this)
+            || (pairing.isOf(LogFormat.GEMINI)
                 && (BOOKKEEPING.contains(type) || record.has("$set") || record.has("$rewindTo")));
       }
     }
     return true;
   }
 
-  /** A message is written again each time that one of its calls moves on. */
+  /** A message is written again each time that one of its calls changes status. */
   private static void readCall(JsonNode call, CallResultPairing pairing) {
     String id = call.path("id").asString("");
     if (!pairing.knows(id)) {

@@ -7,9 +7,9 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * A rough reading of a shell command: which programs it starts, and what joins them. Unlike the
- * {@code shell} package, which refuses what it cannot follow, it has an answer for any text. Use it
- * to classify output, and never to decide what may run.
+ * Splits a shell command into its programs and the operators between them. Unlike {@code
+ * support.shell}, it accepts any text, even a truncated command, and it keeps pipes and {@code ||}
+ * apart from {@code ;}. It is used to interpret output, never to decide what may run.
  */
 final class LenientShellParser {
   private static final Set<String> SHELLS = Set.of("sh", "bash", "zsh", "dash");
@@ -18,7 +18,7 @@ final class LenientShellParser {
           "if", "then", "elif", "else", "fi", "while", "until", "do", "done", "!", "{", "}", "env",
           "sudo", "time", "timeout", "nice", "nohup", "exec", "stdbuf");
 
-  /** What stands between a command and the next. */
+  /** The operator after a command. */
   enum Operator {
     PIPE,
     AND,
@@ -27,9 +27,9 @@ final class LenientShellParser {
   }
 
   /**
-   * @param words from the program's name on, which is without its folder
+   * @param words the program's base name, and its arguments
    * @param writes the files that its output goes to
-   * @param silent whether its standard output goes to one
+   * @param silent whether its standard output is redirected to a file
    */
   record Command(List<String> words, List<String> writes, boolean silent, Operator next) {
     String program() {
@@ -173,7 +173,7 @@ final class LenientShellParser {
       own.set(0, baseName(own.getFirst()));
       commands.add(new Command(own, List.copyOf(writes), silent, operator));
     } else if (operator != Operator.SEQUENCE && !commands.isEmpty()) {
-      // As after a closing bracket: the operator belongs to what came before.
+      // An operator after a closing parenthesis belongs to the previous command.
       Command last = commands.removeLast();
       commands.add(new Command(last.words(), last.writes(), last.silent(), operator));
     }

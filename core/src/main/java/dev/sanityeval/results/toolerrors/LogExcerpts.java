@@ -8,10 +8,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Makes text from a log fit to show. Nobody says which secrets another program's log holds, so they
- * are also told by their shape and by the name that they stand after.
+ * Redacts and shortens text from a log. The secrets in another program's log are unknown, so they
+ * are also detected by their format and by the name that precedes them.
  */
-public final class LogExcerpts {
+public record LogExcerpts(Redactor known) {
   public static final LogExcerpts BY_SHAPE = new LogExcerpts(Redactor.NONE);
 
   private static final int MAX_LENGTH = 300;
@@ -38,18 +38,12 @@ public final class LogExcerpts {
   private static final Pattern HARMLESS =
       Pattern.compile("(?i)(?:\\w*(?:error|exception)|keys?|authentication|unauthorized): *");
 
-  private final Redactor known;
-
-  private LogExcerpts(Redactor known) {
-    this.known = known;
-  }
-
   /** Also hides the values of this environment's secret variables. */
   public static LogExcerpts knowing(ProcessEnvironment environment) {
     return new LogExcerpts(new Redactor(environment.matching(Secrets::isSecretName).values()));
   }
 
-  /** One line, with its two ends if it is long. */
+  /** Returns one redacted line. The middle of a long text is cut out. */
   public String of(String text) {
     String safe = known.redact(text);
     safe = Wording.shorten(safe, MAX_SEARCHED_LENGTH);

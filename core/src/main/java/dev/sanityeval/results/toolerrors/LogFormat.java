@@ -2,26 +2,48 @@ package dev.sanityeval.results.toolerrors;
 
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import tools.jackson.databind.JsonNode;
 
-/** One program's records. A file is recognised by its content, never by its name. */
-public interface LogFormat {
-  List<LogFormat> ALL =
-      List.of(new ClaudeLog(), new CodexLog(), new GeminiLog(), new AtifLog(), new TraceLog());
+/**
+ * One program's log format. A file's format is detected from its content, never from its name.
+ *
+ * @param id its name in JSON output
+ * @param description its name in messages
+ * @param keys the other keys that the reader looks at, at any depth; the rest are never parsed
+ * @param reader reports a record's calls and results, and returns whether it is of this format
+ */
+public record LogFormat(
+    String id,
+    String description,
+    Set<String> keys,
+    BiPredicate<JsonNode, CallResultPairing> reader) {
+  /** Keys that most formats have. They are always parsed. */
+  static final Set<String> COMMON_KEYS =
+      Set.of(
+          "timestamp",
+          "content",
+          "text",
+          "status",
+          "type",
+          "message",
+          "id",
+          "name",
+          "input",
+          "output");
 
-  /** What JSON output calls it. */
-  String id();
+  static final LogFormat CODEX =
+      new LogFormat("codex", "Codex's rollouts and `exec --json`", CodexLog.KEYS, CodexLog::read);
+  static final LogFormat GEMINI =
+      new LogFormat(
+          "gemini", "Gemini CLI's sessions and stream-json", GeminiLog.KEYS, GeminiLog::read);
 
-  /** What a message calls it. */
-  String description();
-
-  /** Every key that {@link #read} looks at, at any depth. The values of others are never built. */
-  Set<String> keys();
-
-  /**
-   * Reports the record's calls and results.
-   *
-   * @return whether the record is in this format
-   */
-  boolean read(JsonNode record, CallResultPairing pairing);
+  public static final List<LogFormat> ALL =
+      List.of(
+          new LogFormat(
+              "claude", "Claude Code's sessions and stream-json", ClaudeLog.KEYS, ClaudeLog::read),
+          CODEX,
+          GEMINI,
+          new LogFormat("atif", "ATIF 1.x trajectories", AtifLog.KEYS, AtifLog::read),
+          new LogFormat("sanity", "sanity's own runs", TraceLog.KEYS, TraceLog::read));
 }

@@ -24,9 +24,9 @@ import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Reads JSON lines, or one JSON document with a list of records, a record at a time. Most of a log
- * is of no use here, so only the values of keys that a log format asks for are built.
+ * is irrelevant, so it builds only the values of keys that a LogFormat lists.
  */
-public final class LogRecordReader {
+public record LogRecordReader(Sink sink) {
   public static final int MAX_LINE_LENGTH = 8 << 20;
 
   private static final int CHUNK = 1 << 16;
@@ -34,22 +34,25 @@ public final class LogRecordReader {
   private static final JsonFactory LINES = factory(500_000);
   private static final JsonFactory DOCUMENTS = factory(-1);
   private static final Set<String> LISTS = Set.of("steps", "messages", "subagent_trajectories");
+  private static final Set<String> INPUT_KEYS =
+      Set.of(
+          "command",
+          "cmd",
+          "commands",
+          "keystrokes",
+          "script",
+          "session_id",
+          "path",
+          "file_path",
+          "filePath",
+          "absolute_path",
+          "notebook_path",
+          "url");
   private static final Set<String> KEYS =
       Stream.concat(
-              LogFormat.ALL.stream().flatMap(logFormat -> logFormat.keys().stream()),
-              Stream.of(
-                  "command",
-                  "cmd",
-                  "commands",
-                  "keystrokes",
-                  "script",
-                  "session_id",
-                  "path",
-                  "file_path",
-                  "filePath",
-                  "absolute_path",
-                  "notebook_path",
-                  "url"))
+              Stream.of(LogFormat.COMMON_KEYS, INPUT_KEYS),
+              LogFormat.ALL.stream().map(LogFormat::keys))
+          .flatMap(Set::stream)
           .collect(toUnmodifiableSet());
 
   /** Why a line was skipped. */
@@ -64,12 +67,6 @@ public final class LogRecordReader {
     void accept(JsonNode record, long line);
 
     void skip(SkipReason reason);
-  }
-
-  private final Sink sink;
-
-  LogRecordReader(Sink sink) {
-    this.sink = sink;
   }
 
   private static JsonFactory factory(long maxTokens) {
@@ -139,7 +136,7 @@ public final class LogRecordReader {
       boolean sent = false;
       for (String key = json.nextName(); key != null; key = json.nextName()) {
         if (json.nextToken() == JsonToken.START_ARRAY && LISTS.contains(key)) {
-          // What stands before a list says whose it is.
+          // The fields before a list identify the format, so they are sent first.
           if (!sent && !record.isEmpty()) {
             sink.accept(record, line);
           }
@@ -212,7 +209,7 @@ public final class LogRecordReader {
     }
     try (JsonParser json =
         LINES.createParser(ObjectReadContext.empty(), buffer, start, to - start)) {
-      // Files that were joined can leave several records on one line.
+      // Concatenated files can leave several records on one line.
       while (json.nextToken() != null) {
         sink.accept(value(json), line);
       }

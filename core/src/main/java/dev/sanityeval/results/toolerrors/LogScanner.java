@@ -16,7 +16,7 @@ import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import tools.jackson.databind.JsonNode;
 
-/** One file, from its bytes to its session's totals. */
+/** Reads one log file, classifies its tool calls, and adds them to its session's totals. */
 public final class LogScanner implements LogRecordReader.Sink, CallResultPairing.Listener {
   private final String name;
   private final BiFunction<LoggedCall, LoggedResult, CallClassification> classifier;
@@ -72,11 +72,11 @@ public final class LogScanner implements LogRecordReader.Sink, CallResultPairing
   public void accept(JsonNode record, long at) {
     line = at;
     LogFormat last = pairing.logFormat();
-    if (last != null && last.read(record, pairing)) {
+    if (last != null && last.reader().test(record, pairing)) {
       return;
     }
     for (LogFormat logFormat : LogFormat.ALL) {
-      if (!logFormat.equals(last) && logFormat.read(record, pairing)) {
+      if (!logFormat.equals(last) && logFormat.reader().test(record, pairing)) {
         pairing.recognised(logFormat);
         return;
       }

@@ -9,7 +9,7 @@ import tools.jackson.databind.JsonNode;
 /**
  * A tool call.
  *
- * @param tool its neutral name
+ * @param tool its normalized name
  * @param target its command, path or address
  * @param polls the running command whose output it asks for; empty for none
  * @param time as the log gives it; empty if it gives none

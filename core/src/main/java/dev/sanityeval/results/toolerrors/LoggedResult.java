@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
  * How a call ended.
  *
  * @param exit a command's exit code, where the log has it
- * @param process what polls name a command that is still {@link State#RUNNING} by
+ * @param process the id by which later calls poll a command that is still {@link State#RUNNING}
  */
 public record LoggedResult(State state, @Nullable Integer exit, String output, String process) {
   private static final int HEAD = 16_000;
@@ -36,7 +36,7 @@ public record LoggedResult(State state, @Nullable Integer exit, String output, S
     return new LoggedResult(state, exit, headAndTail(earlierOutput + output), process);
   }
 
-  /** Errors stand at the start or the end of a long output. */
+  /** Keeps the start and the end of a long output, which is where errors appear. */
   public static String headAndTail(String text) {
     return text.length() <= HEAD + TAIL
         ? text

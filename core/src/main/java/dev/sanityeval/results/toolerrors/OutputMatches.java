@@ -11,13 +11,13 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The lines of one call's output that match a rule, and the match that decides. */
+/** Finds the lines of a call's output that match rules, and picks the deciding match. */
 final class OutputMatches {
   private static final int MAX_LINE_LENGTH = 2_000;
   private static final Pattern CARETS = Pattern.compile("[ \\t~]*+\\^[~^ ]*+");
 
   /**
-   * @param order the rule's place among all
+   * @param order the rule's index in {@link TriageRules#all}
    */
   record Match(int order, TriageRule rule, String line) {}
 
@@ -26,7 +26,7 @@ final class OutputMatches {
   private final LoggedResult result;
   private final String output;
 
-  /** By where a line starts, the rules that may fit it. */
+  /** The rules that may match each line, by the line's start offset. */
   private final SortedMap<Integer, SortedSet<Integer>> candidates = new TreeMap<>();
 
   private @Nullable String lowerOutput;
@@ -44,7 +44,7 @@ final class OutputMatches {
         start = end + 1;
         end = endOfLine(start);
       }
-      // A command that spells out an error is printing it, or searching for it.
+      // A command that contains the error text is printing it, or searching for it.
       if (hit.at() - start < MAX_LINE_LENGTH
           && (rules.isUserRule(hit.owner())
               || !command.contains(hit.phrase().toLowerCase(Locale.ROOT)))) {
@@ -52,7 +52,7 @@ final class OutputMatches {
       }
     }
     for (int order = 0; rules.isUserRule(order); order++) {
-      if (rules.all().get(order).text().isEmpty() && rules.all().get(order).readsLines()) {
+      if (rules.all().get(order).text().isEmpty() && rules.all().get(order).needsOutputLine()) {
         for (int at = 0; at < output.length(); at = endOfLine(at) + 1) {
           candidates.computeIfAbsent(at, _ -> new TreeSet<>()).add(order);
         }
@@ -66,9 +66,9 @@ final class OutputMatches {
   }
 
   /**
-   * The last line that a rule fits gives the layer, since a program goes on after an error that it
-   * can live with. Of that layer's rules the earliest names the cause, and a user's rule wins from
-   * any line. Weak rules count only where no other fits.
+   * The last matching line decides the layer, because a program continues after a non-fatal error.
+   * The first matching rule of that layer names the cause, but a user's rule wins on any line. Weak
+   * rules count only if no other rule matches.
    *
    * @param counts whether a line may be evidence
    */
@@ -84,9 +84,8 @@ final class OutputMatches {
   private Optional<Match> best(Predicate<String> counts, Predicate<TriageRule> wanted) {
     Match best = null;
     for (var candidate : candidates.reversed().entrySet()) {
-      Match bestSoFar = best;
-      IntPredicate better =
-          order -> wanted.test(rules.all().get(order)) && improves(order, bestSoFar);
+      Match soFar = best;
+      IntPredicate better = order -> wanted.test(rules.all().get(order)) && improves(order, soFar);
       if (candidate.getValue().stream().anyMatch(better::test)) {
         int start = candidate.getKey();
         String line =
@@ -95,7 +94,7 @@ final class OutputMatches {
                 .stripTrailing();
         Match match =
             counts.test(line) && !isUnderlined(start)
-                ? firstMatch(line, candidate.getValue())
+                ? firstMatchingRule(line, candidate.getValue())
                 : null;
         best = match != null && better.test(match.order()) ? match : best;
       }
@@ -110,18 +109,17 @@ final class OutputMatches {
   }
 
   private boolean improves(int order, @Nullable Match best) {
-    // Of an environment's error, the first line says what happened, and the rest give advice.
+    // In an environment error, the first line says what happened, and the rest give advice.
     return best == null
         || (order == best.order() && best.rule().layer().isEnvironment())
         || (order < best.order()
             && (rules.isUserRule(order) || rules.all().get(order).layer() == best.rule().layer()));
   }
 
-  /** A line belongs to the first rule that fits it. */
-  private @Nullable Match firstMatch(String line, SortedSet<Integer> orders) {
+  private @Nullable Match firstMatchingRule(String line, SortedSet<Integer> orders) {
     for (int order : orders) {
       TriageRule rule = rules.all().get(order);
-      if (rule.fitsLine(line) && fitsWhole(rule)) {
+      if (rule.matchesLine(line) && matchesCallAndOutput(rule)) {
         return rules.isUserRule(order) || !rules.isNoise(line)
             ? new Match(order, rule, line)
             : null;
@@ -130,12 +128,12 @@ final class OutputMatches {
     return null;
   }
 
-  boolean fitsWhole(TriageRule rule) {
+  boolean matchesCallAndOutput(TriageRule rule) {
     if (!rule.with().isEmpty() && lowerOutput == null) {
       lowerOutput = output.toLowerCase(Locale.ROOT);
     }
     String all = lowerOutput == null ? "" : lowerOutput;
-    return rule.fitsCall(call, result)
+    return rule.matchesCall(call, result)
         && (rule.with().isEmpty()
             || rule.with().stream()
                 .anyMatch(phrase -> all.contains(phrase.toLowerCase(Locale.ROOT))));

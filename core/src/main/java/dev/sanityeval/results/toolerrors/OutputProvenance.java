@@ -10,7 +10,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Works out which programs of a shell command can have given its output and its exit code. */
+/** Works out which programs of a shell command may have produced its output and exit code. */
 final class OutputProvenance {
   private static final Pattern SHELL_ERROR_PREFIX =
       Pattern.compile(
@@ -19,7 +19,7 @@ final class OutputProvenance {
   /** What a pipeline adds to the output, besides errors that start with a program's name. */
   private enum Kind {
     NOTHING,
-    TEXT_IT_READ,
+    FILE_CONTENT,
     ANYTHING
   }
 
@@ -56,7 +56,7 @@ final class OutputProvenance {
     // `make > log; tail log` shows what has just happened.
     boolean fresh = piped.getFirst().words().stream().anyMatch(written::contains);
     return piped.stream().anyMatch(rules::isReader) && !piped.getLast().silent() && !fresh
-        ? Kind.TEXT_IT_READ
+        ? Kind.FILE_CONTENT
         : Kind.NOTHING;
   }
 
@@ -73,21 +73,21 @@ final class OutputProvenance {
   boolean hidesExit() {
     for (int i = 0; i < pipelines.size(); i++) {
       Operator next = pipelines.get(i).last().next();
-      boolean followed = next == Operator.SEQUENCE && i < pipelines.size() - 1;
-      // What stands before || is allowed to fail.
-      if (followed || (pipelines.get(i).commands().size() > 1 && next != Operator.OR)) {
+      boolean exitOverwritten = next == Operator.SEQUENCE && i < pipelines.size() - 1;
+      // A command before || is allowed to fail.
+      if (exitOverwritten || (pipelines.get(i).commands().size() > 1 && next != Operator.OR)) {
         return true;
       }
     }
     return false;
   }
 
-  boolean showsTextItRead() {
-    return pipelines.stream().anyMatch(pipeline -> pipeline.kind() == Kind.TEXT_IT_READ);
+  boolean printsFileContent() {
+    return pipelines.stream().anyMatch(pipeline -> pipeline.kind() == Kind.FILE_CONTENT);
   }
 
   /** Whether the end of the output comes from a program that does more than show text. */
-  boolean endsInWork() {
+  boolean endsWithOtherProgram() {
     return pipelines.reversed().stream()
             .map(Pipeline::kind)
             .filter(kind -> kind != Kind.NOTHING)
@@ -96,10 +96,10 @@ final class OutputProvenance {
         == Kind.ANYTHING;
   }
 
-  /** Whether work that failed would have stopped the command before it showed any text. */
-  boolean worksBeforeReading() {
+  /** Whether a failing program would have stopped the command before it printed any file. */
+  boolean runsOtherProgramFirst() {
     return pipelines.stream()
-        .takeWhile(pipeline -> pipeline.kind() != Kind.TEXT_IT_READ)
+        .takeWhile(pipeline -> pipeline.kind() != Kind.FILE_CONTENT)
         .anyMatch(
             pipeline -> pipeline.kind() == Kind.ANYTHING && pipeline.last().next() == Operator.AND);
   }
@@ -125,7 +125,7 @@ final class OutputProvenance {
   }
 
   /** Whether the line is an error of one of the command's programs, or the shell's about it. */
-  boolean isOwn(String line) {
+  boolean isOwnError(String line) {
     if (!line.contains(": ")) {
       return false;
     }

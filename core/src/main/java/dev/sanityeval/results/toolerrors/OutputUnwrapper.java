@@ -13,8 +13,7 @@ import tools.jackson.databind.JsonNode;
 
 /**
  * Takes a command's exit code and output out of the text that a CLI wraps them in for its model.
- * Only a wrapper's own places are looked at, so that output which mentions an exit code stays
- * output.
+ * Only the wrapper's header and footer are parsed, so an exit code within the output is ignored.
  */
 final class OutputUnwrapper {
   private static final int MAX_WRAPPER_LENGTH = 400;

@@ -6,7 +6,7 @@ import java.util.function.Function;
 
 /** Finds any of hundreds of phrases in one pass over a text, in any letter case. */
 final class PhraseIndex<T> {
-  /** Phrases are filed under this many first characters. */
+  /** Phrases are indexed by this many leading characters. */
   static final int MIN_LENGTH = 4;
 
   private static final int SLOT_BITS = 16;
@@ -52,7 +52,7 @@ final class PhraseIndex<T> {
       if (list != 0) {
         int start = i + 1 - MIN_LENGTH;
         for (Entry<T> entry : entries.get(list)) {
-          if (endsAlike(letters, start, entry)
+          if (lastCharacterMatches(letters, start, entry)
               && text.regionMatches(true, start, entry.phrase(), 0, entry.phrase().length())) {
             hits.add(new Hit<>(entry.owner(), entry.phrase(), start));
           }
@@ -62,12 +62,12 @@ final class PhraseIndex<T> {
     return hits;
   }
 
-  private static boolean endsAlike(char[] letters, int start, Entry<?> entry) {
+  private static boolean lastCharacterMatches(char[] letters, int start, Entry<?> entry) {
     int end = start + entry.length();
     return start >= 0 && end <= letters.length && push(0, letters[end - 1]) == entry.last();
   }
 
-  /** All that is not ASCII looks alike here, so that it too is found in either case. */
+  /** All non-ASCII characters hash alike, so that they too match in either letter case. */
   private static int push(int window, char next) {
     return window << 8 | (next < 128 ? next | 0x20 : 0);
   }

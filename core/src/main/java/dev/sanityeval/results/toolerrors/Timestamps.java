@@ -17,20 +17,12 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Times as logs and users write them. */
+/** Parses the timestamps in logs, and the value of {@code --since}. */
 public final class Timestamps {
   private static final Pattern AGE =
       Pattern.compile("(\\d{1,6}) ?(m|min|minutes?|h|hours?|d|days?|w|weeks?)(?: ago)?");
-  private static final Map<Character, Duration> UNITS =
-      Map.of(
-          'm',
-          Duration.ofMinutes(1),
-          'h',
-          Duration.ofHours(1),
-          'd',
-          Duration.ofDays(1),
-          'w',
-          Duration.ofDays(7));
+  private static final Map<Character, Integer> MINUTES_PER_UNIT =
+      Map.of('m', 1, 'h', 60, 'd', 24 * 60, 'w', 7 * 24 * 60);
   private static final DateTimeFormatter ISO =
       new DateTimeFormatterBuilder()
           .parseCaseInsensitive()
@@ -56,11 +48,9 @@ public final class Timestamps {
   public static Instant since(String typed, Clock clock) {
     Matcher age = AGE.matcher(typed.strip().toLowerCase(Locale.ROOT));
     if (age.matches()) {
-      Duration unit = UNITS.getOrDefault(age.group(2).charAt(0), Duration.ZERO);
-      return clock
-          .instant()
-          .minus(unit.multipliedBy(Long.parseLong(age.group(1))))
-          .truncatedTo(ChronoUnit.SECONDS);
+      long minutes =
+          Long.parseLong(age.group(1)) * MINUTES_PER_UNIT.getOrDefault(age.group(2).charAt(0), 0);
+      return clock.instant().minus(Duration.ofMinutes(minutes)).truncatedTo(ChronoUnit.SECONDS);
     }
     return parse(typed.strip(), clock.getZone())
         .orElseThrow(() ->

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What triage found; schemas/triage.schema.json describes each field.
  *
- * @param findings the causes that are in most sessions first
+ * @param findings sorted by the number of sessions, highest first
  */
 public record TriageFindings(
     int formatVersion,
@@ -21,7 +21,6 @@ public record TriageFindings(
     List<Finding> findings,
     Map<String, Long> formats,
     Skipped passedOver) {
-
   /** One cause, with its latest occurrence as the example. */
   public record Finding(
       String rule,

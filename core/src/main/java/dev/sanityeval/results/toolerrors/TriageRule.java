@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One cause of failure, and how it shows. docs/triage.md describes each field. */
+/** One cause of failure, and how to recognize it. docs/triage.md describes each field. */
 public record TriageRule(
     String id,
     FailureLayer layer,
@@ -27,7 +27,7 @@ public record TriageRule(
           "unknown",
           FailureLayer.UNKNOWN,
           "No rule explains it",
-          "Read the call in its log. If it comes again, write a rule for it, and pass that with --rules.",
+          "Read the call in its log. If it recurs, write a rule for it, and pass that with --rules.",
           List.of(),
           null,
           null,
@@ -85,23 +85,23 @@ public record TriageRule(
     }
   }
 
-  /** Whether it needs a line of output. The others go by the call alone. */
-  boolean readsLines() {
+  /** Whether it needs a line of output. Other rules match on the call alone. */
+  boolean needsOutputLine() {
     return !text.isEmpty() || pattern != null;
   }
 
-  boolean fitsCall(LoggedCall call, LoggedResult result) {
+  boolean matchesCall(LoggedCall call, LoggedResult result) {
     return (exit == null || exit.equals(result.exit()))
         && (!denied || result.state() == LoggedResult.State.DENIED)
         && (command == null || command.matcher(call.target()).find());
   }
 
-  boolean fitsLine(String line) {
+  boolean matchesLine(String line) {
     return (pattern == null || pattern.matcher(line).find())
         && (unless == null || !unless.matcher(line).find());
   }
 
-  /** What the pattern's first group that took part found, such as a missing program's name. */
+  /** The text of the pattern's first matching group, such as a missing program's name. */
   String subject(String line) {
     if (pattern != null && pattern.groupCount() > 0) {
       Matcher found = pattern.matcher(line);

@@ -1,7 +1,5 @@
 package dev.sanityeval.results.toolerrors;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.re2j.Pattern;
 import dev.sanityeval.results.toolerrors.LenientShellParser.Command;
 import dev.sanityeval.support.config.ProcessEnvironment;
@@ -9,8 +7,8 @@ import dev.sanityeval.support.config.TomlFile;
 import dev.sanityeval.support.config.TomlSection;
 import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.io.FileOps;
+import dev.sanityeval.support.io.Installation;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -20,17 +18,16 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
-import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
-/** All that triage knows about programs and their errors: the user's files, and then ours. */
+/** The rules that classify failures: those in the user's files, and then the built-in ones. */
 public final class TriageRules {
   private record Expected(Pattern command, int exit) {}
 
   private record Noise(Pattern pattern, @Nullable Pattern unless) {}
 
   private final List<TriageRule> rules;
-  private final int users;
+  private final int userRuleCount;
   private final PhraseIndex<Integer> phrases;
   private final Set<String> readers = new HashSet<>();
   private final Set<String> quiet = new HashSet<>();
@@ -38,11 +35,12 @@ public final class TriageRules {
   private final List<Noise> noise = new ArrayList<>();
   private final List<Pattern> successes = new ArrayList<>();
 
-  private TriageRules(List<TomlFile> own, Problems problems) {
+  private TriageRules(List<TomlFile> userFiles, Problems problems) {
     Map<String, TriageRule> byId = new LinkedHashMap<>();
-    own.forEach(file -> read(file, byId, problems));
-    users = byId.size();
-    read(builtInFile(), byId, problems);
+    userFiles.forEach(file -> read(file, byId, problems));
+    userRuleCount = byId.size();
+    String builtIn = Installation.text("triage.toml").orElseThrow();
+    read(TomlFile.parse(builtIn, "triage.toml"), byId, problems);
     problems.throwIfAny();
     rules = List.copyOf(byId.values());
     phrases =
@@ -56,10 +54,9 @@ public final class TriageRules {
   }
 
   /**
-   * The files that are named, then those in the user's {@code triage} folder, then ours.
+   * Loads the named files, then those in the user's {@code triage} folder, then ours.
    *
-   * @throws dev.sanityeval.support.errors.InputException with the problems so far, and the files'
-   *     own
+   * @throws dev.sanityeval.support.errors.InputException with all problems, earlier ones included
    */
   public static TriageRules load(
       List<Path> named, ProcessEnvironment environment, Problems problems) throws IOException {
@@ -73,14 +70,6 @@ public final class TriageRules {
                 problems.attempt(() -> TomlFile.read(file, environment.show(file))).stream())
             .toList(),
         problems);
-  }
-
-  private static TomlFile builtInFile() {
-    try {
-      return TomlFile.parse(IOUtils.resourceToString("/sanity/triage.toml", UTF_8), "triage.toml");
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 
   private void read(TomlFile file, Map<String, TriageRule> byId, Problems problems) {
@@ -120,10 +109,10 @@ public final class TriageRules {
   }
 
   boolean isUserRule(int index) {
-    return index < users;
+    return index < userRuleCount;
   }
 
-  /** Each phrase in the text, with the place of its rule in {@link #all}. */
+  /** Each phrase in the text, with the index of its rule in {@link #all}. */
   List<PhraseIndex.Hit<Integer>> phrasesIn(String text) {
     return phrases.find(text);
   }
@@ -136,7 +125,7 @@ public final class TriageRules {
     return names(quiet, command);
   }
 
-  /** A name is a program, or a program and its first word that is not an option or its path. */
+  /** A name is a program, or a program and its subcommand, such as "git log". */
   private static boolean names(Set<String> names, Command command) {
     List<String> words = command.words();
     int next = 1;

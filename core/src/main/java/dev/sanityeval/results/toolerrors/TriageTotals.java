@@ -96,9 +96,9 @@ public final class TriageTotals {
             example);
   }
 
-  void countLog(LogFormat logFormat, Map<SkipReason, Long> skippedInLog) {
+  void countLog(LogFormat logFormat, Map<SkipReason, Long> skippedLines) {
     formats.merge(logFormat.id(), 1L, Long::sum);
-    skippedInLog.forEach((reason, count) -> skipped.merge(reason, count, Long::sum));
+    skippedLines.forEach((reason, count) -> skipped.merge(reason, count, Long::sum));
   }
 
   void countOtherFile() {
@@ -132,16 +132,15 @@ public final class TriageTotals {
   }
 
   public TriageFindings findings(@Nullable Instant since, LogExcerpts excerpts) {
-    Map<String, Long> failuresByLayer = new LinkedHashMap<>();
-    Map<String, Long> sessionCounts = new LinkedHashMap<>();
+    Map<String, Long> perFailure = new LinkedHashMap<>();
+    Map<String, Long> perSession = new LinkedHashMap<>();
     for (FailureLayer layer : FailureLayer.values()) {
-      failuresByLayer.put(layer.label(), 0L);
-      sessionCounts.put(layer.label(), sessionsByLayer.getOrDefault(layer, 0L));
+      perFailure.put(layer.label(), 0L);
+      perSession.put(layer.label(), sessionsByLayer.getOrDefault(layer, 0L));
     }
     causes
         .values()
-        .forEach(
-            cause -> failuresByLayer.merge(cause.rule.layer().label(), cause.count, Long::sum));
+        .forEach(cause -> perFailure.merge(cause.rule.layer().label(), cause.count, Long::sum));
     return new TriageFindings(
         Json.FORMAT_VERSION,
         since == null ? null : since.toString(),
@@ -149,8 +148,8 @@ public final class TriageTotals {
         calls,
         causes.values().stream().mapToLong(cause -> cause.count).sum(),
         expectedExits,
-        failuresByLayer,
-        sessionCounts,
+        perFailure,
+        perSession,
         causes.values().stream()
             .map(cause -> cause.finding(excerpts))
             .sorted(

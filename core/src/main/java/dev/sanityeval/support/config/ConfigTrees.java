@@ -8,7 +8,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.tomlj.TomlArray;
 import org.tomlj.TomlPosition;
 import org.tomlj.TomlTable;
@@ -20,29 +19,19 @@ import tools.jackson.core.StreamReadFeature;
 import tools.jackson.core.json.JsonFactory;
 
 /** Parses JSON or TOML into the same tree as {@link YamlFile}, with a line for every list item. */
-public final class ConfigTrees {
-  private final String fileName;
-  private final Problems problems;
-
-  private ConfigTrees(String fileName, Problems problems) {
-    this.fileName = fileName;
-    this.problems = problems;
-  }
-
-  /** Empty if the text is blank. A syntax error or a duplicate key throws InputException. */
-  public static Optional<YamlNode> json(String text, String fileName, Problems problems) {
+public record ConfigTrees(String fileName, Problems problems) {
+  /** The text must not be blank. A syntax error or a duplicate key throws InputException. */
+  public YamlNode json(String text) {
     JsonFactory factory =
         JsonFactory.builder().enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION).build();
     try (JsonParser parser = factory.createParser(ObjectReadContext.empty(), text)) {
-      if (parser.nextToken() == null) {
-        return Optional.empty();
-      }
-      YamlNode root = new ConfigTrees(fileName, problems).fromJson(parser);
+      parser.nextToken();
+      YamlNode root = fromJson(parser);
       if (parser.nextToken() != null) {
         String where = fileName + ":" + parser.currentTokenLocation().getLineNr();
         throw new InputException(where + ": not valid JSON: there is more after its end.");
       }
-      return Optional.of(root);
+      return root;
     } catch (JacksonException e) {
       String line = e.getLocation() == null ? "" : ":" + e.getLocation().getLineNr();
       String parserDetail = "(?s) \\((start marker|not recognized|for \\w+ starting|\\d+, from).*";
@@ -52,9 +41,8 @@ public final class ConfigTrees {
   }
 
   /** A syntax error throws InputException. */
-  public static YamlNode toml(String text, String fileName, Problems problems) {
-    TomlTable root = TomlFile.parse(text, fileName).table();
-    return new ConfigTrees(fileName, problems).fromToml(root, 1, text.lines().toList());
+  public YamlNode toml(String text) {
+    return fromToml(TomlFile.parse(text, fileName).table(), 1, text.lines().toList());
   }
 
   private YamlNode fromJson(JsonParser parser) {

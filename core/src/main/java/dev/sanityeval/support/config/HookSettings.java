@@ -28,33 +28,33 @@ public record HookSettings(
   /** The hooks of all files, lowest priority first. No file can remove another's hooks. */
   static List<HookSettings> readAll(TomlSection hooks, ProcessEnvironment environment) {
     List<HookSettings> all = new ArrayList<>();
-    for (String event : List.of(PRE, POST)) {
-      for (TomlSection hook : hooks.tables(event)) {
-        String program = hook.requiredText("command");
-        List<String> tools =
-            hook.texts("tools").stream()
-                .map(tool -> tool.equalsIgnoreCase("Edit") ? "Write" : tool)
-                .toList();
-        for (String tool : tools) {
-          if (TOOLS.stream().noneMatch(tool::equalsIgnoreCase) && !tool.matches("(?i)Tool:.+")) {
-            hook.problem(
-                "tools",
-                "has the unknown tool \"%s\". Use %s or Tool:NAME."
-                    .formatted(tool, String.join(", ", TOOLS)));
-          }
-        }
-        all.add(
-            new HookSettings(
-                hook.text("name").orElse(program.substring(program.lastIndexOf('/') + 1)),
-                event.equals(PRE),
-                Stream.concat(Stream.of(program), hook.texts("args").stream()).toList(),
-                tools.stream().map(tool -> tool.replaceFirst("(?i)^Tool:", "")).toList(),
-                Duration.ofSeconds(hook.integer("timeout", 1, 3600).orElse(30)),
-                environment.path(hook.fileName()).resolve("..").normalize(),
-                hook.where("command")));
-      }
-    }
+    hooks.tables(PRE).forEach(hook -> all.add(read(hook, true, environment)));
+    hooks.tables(POST).forEach(hook -> all.add(read(hook, false, environment)));
     return all;
+  }
+
+  private static HookSettings read(
+      TomlSection hook, boolean before, ProcessEnvironment environment) {
+    String program = hook.requiredText("command");
+    List<String> tools = hook.texts("tools").stream().map(tool -> toolName(tool, hook)).toList();
+    return new HookSettings(
+        hook.text("name").orElse(program.substring(program.lastIndexOf('/') + 1)),
+        before,
+        Stream.concat(Stream.of(program), hook.texts("args").stream()).toList(),
+        tools,
+        Duration.ofSeconds(hook.integer("timeout", 1, 3600).orElse(30)),
+        environment.path(hook.fileName()).resolve("..").normalize(),
+        hook.where("command"));
+  }
+
+  private static String toolName(String typed, TomlSection hook) {
+    String tool = typed.equalsIgnoreCase("Edit") ? "Write" : typed;
+    if (TOOLS.stream().noneMatch(tool::equalsIgnoreCase) && !tool.matches("(?i)Tool:.+")) {
+      String known = String.join(", ", TOOLS);
+      hook.problem(
+          "tools", "has the unknown tool \"%s\". Use %s or Tool:NAME.".formatted(tool, known));
+    }
+    return tool.replaceFirst("(?i)^Tool:", "");
   }
 
   public String event() {

@@ -25,29 +25,30 @@ public record HostPattern(String host, int port) {
   static List<HostPattern> read(TomlSection table, String key) {
     List<HostPattern> patterns = new ArrayList<>();
     for (String text : table.texts(key)) {
-      parse(text)
-          .ifPresentOrElse(
-              patterns::add,
-              () ->
-                  table.problem(
-                      key,
-                      text.strip().equals("*")
-                          ? "cannot hold \"*\". For the whole network, set network = \"unrestricted\"."
-                          : "has \"%s\", which is no host. Write example.com, *.example.com or example.com:8443, in ASCII."
-                              .formatted(Wording.shorten(Secrets.withoutLogins(text), 80))));
+      Optional<HostPattern> pattern = parse(text);
+      if (pattern.isPresent()) {
+        patterns.add(pattern.get());
+      } else if (text.strip().equals("*")) {
+        table.problem(
+            key, "cannot hold \"*\". For the whole network, set network = \"unrestricted\".");
+      } else {
+        table.problem(
+            key,
+            "has \"%s\", which is not a host. Write example.com, *.example.com or example.com:8443, in ASCII."
+                .formatted(Wording.shorten(Secrets.withoutLogins(text), 80)));
+      }
     }
     return patterns;
   }
 
   public static Optional<HostPattern> parse(String text) {
     Matcher parts = FORM.matcher(text.strip().toLowerCase(Locale.ROOT));
-    return parts.matches()
-        ? Optional.of(
-                new HostPattern(
-                    normalize(parts.group(1)),
-                    Integer.parseInt(requireNonNullElse(parts.group(2), "0"))))
-            .filter(pattern -> pattern.port <= 0xffff)
-        : Optional.empty();
+    if (!parts.matches()) {
+      return Optional.empty();
+    }
+    int port = Integer.parseInt(requireNonNullElse(parts.group(2), "0"));
+    return Optional.of(new HostPattern(normalize(parts.group(1)), port))
+        .filter(_ -> port <= 0xffff);
   }
 
   /** Matches exactly the host and port of a URL. */

@@ -34,7 +34,7 @@ public record ImageSettings(Map<String, String> byToolchain, boolean autoPull) {
   public static Optional<String> reference(TomlSection table, String key) {
     Optional<String> typed = table.text(key).map(String::strip).filter(text -> !text.isEmpty());
     if (typed.isPresent() && !isReference(typed.get())) {
-      table.problem(key, "is no image's name. Write one like \"golang:1.26\".");
+      table.problem(key, "is not an image name. Write one like \"golang:1.26\".");
       return Optional.empty();
     }
     return typed;

@@ -34,7 +34,8 @@ public record ProviderSettings(
     String url = table.requiredText("base_url");
     Optional<Api> api = table.constant("api", Api.class);
     if (api.filter(chosen -> chosen.protocol() != protocol).isPresent()) {
-      table.problem("api", "is no API of protocol " + Wording.nameOf(protocol) + ". Leave it out.");
+      table.problem(
+          "api", "is not an API of protocol " + Wording.nameOf(protocol) + ". Leave it out.");
     }
     return new ProviderSettings(
         name,

@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The user's proxy variables, which the gateway uses for outgoing connections. */
-public final class Proxies {
+public record Proxies(ProcessEnvironment environment) {
   private static final Pattern LOOPBACK = Pattern.compile("(?i)localhost|127(\\.\\d+){3}|\\[::1]");
 
   /**
@@ -25,12 +25,6 @@ public final class Proxies {
     public String toString() {
       return host + ":" + port;
     }
-  }
-
-  private final ProcessEnvironment environment;
-
-  public Proxies(ProcessEnvironment environment) {
-    this.environment = environment;
   }
 
   public static boolean isLoopback(String host) {

@@ -17,7 +17,6 @@ public record SandboxSettings(
     int pids,
     @Nullable Double cpus,
     TaskGrants grants) {
-
   private static final Pattern SIZE = Pattern.compile("(?i)(\\d{1,6}(?:\\.\\d+)?) *([kmgt])i?b?");
   private static final long MIN_MEMORY = 16L << 20;
 

@@ -30,7 +30,6 @@ public record Settings(
     List<HookSettings> hooks,
     NativeSettings nativeAgent,
     List<Setting> values) {
-
   private static final String MASK = "********";
 
   /** Every value with its origin, with secrets masked. */

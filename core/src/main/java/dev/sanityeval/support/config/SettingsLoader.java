@@ -23,17 +23,9 @@ import org.jspecify.annotations.Nullable;
 import org.tomlj.Toml;
 
 /** Merges the defaults, the presets, the environment and the user's files into one Settings. */
-public final class SettingsLoader {
+public record SettingsLoader(ProcessEnvironment environment, Installation installation) {
   /** The origin of a value that comes from a preset. */
   public static final String PRESET = "preset";
-
-  private final ProcessEnvironment environment;
-  private final Installation installation;
-
-  public SettingsLoader(ProcessEnvironment environment, Installation installation) {
-    this.environment = environment;
-    this.installation = installation;
-  }
 
   /**
    * @param configFile read in place of {@code ./sanity.toml}
@@ -79,7 +71,11 @@ public final class SettingsLoader {
     Map<String, Price> prices = Price.readAll(root.table("prices"));
     ImageSettings images = ImageSettings.read(root.table("docker"));
     SandboxSettings sandbox = SandboxSettings.read(root.table("sandbox"));
-    Map<String, ProviderSettings> providers = providers(root.table("providers"));
+    TomlSection providerTables = root.table("providers");
+    Map<String, ProviderSettings> providers = new TreeMap<>();
+    for (String name : providerTables.keys()) {
+      providers.put(name, ProviderSettings.read(name, providerTables.table(name)));
+    }
     List<HookSettings> hooks = HookSettings.readAll(root.table("hooks"), environment);
     TomlSection agentTables = root.table("agents");
     Map<String, AgentSettings> agents = agents(agentTables, providers.keySet());
@@ -196,14 +192,6 @@ public final class SettingsLoader {
 
   private static TomlFile layer(String origin, String key, String value) {
     return TomlFile.generated(key + " = \"" + Toml.tomlEscape(value) + '"', origin);
-  }
-
-  private static Map<String, ProviderSettings> providers(TomlSection tables) {
-    Map<String, ProviderSettings> providers = new TreeMap<>();
-    tables
-        .keys()
-        .forEach(name -> providers.put(name, ProviderSettings.read(name, tables.table(name))));
-    return providers;
   }
 
   private static Map<String, AgentSettings> agents(TomlSection tables, Set<String> providers) {

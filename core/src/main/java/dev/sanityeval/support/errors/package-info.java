@@ -1,4 +1,4 @@
-/** What stops a command, and what a command says along the way. */
+/** The exceptions that stop a command, and its progress messages. */
 @NullMarked
 package dev.sanityeval.support.errors;
 

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import org.bouncycastle.crypto.digests.Blake3Digest;
+import org.bouncycastle.crypto.io.DigestOutputStream;
 
 /** BLAKE3-256, written {@code blake3:} and lower-case hex, with the digits that b3sum prints. */
 public final class Blake3 {
@@ -35,10 +36,7 @@ public final class Blake3 {
   /** Reads the stream to its end and leaves it open. */
   public static String of(InputStream in) throws IOException {
     Blake3Digest digest = new Blake3Digest();
-    byte[] buffer = new byte[16 * 1024];
-    for (int read; (read = in.read(buffer)) >= 0; ) {
-      digest.update(buffer, 0, read);
-    }
+    in.transferTo(new DigestOutputStream(digest));
     return finish(digest);
   }
 

@@ -171,7 +171,7 @@ public final class ShellAnalyzer {
         || name.matches("(?s)/(proc|dev)/.*")
         || UNANALYZABLE.matcher(program).matches()) {
       throw new UnanalyzableException(
-          "what " + Wording.shorten(name, 60) + " would run cannot be told");
+          "what " + Wording.shorten(name, 60) + " would run cannot be determined");
     }
     insideTest |= name.equals("[[");
     if (insideTest) {
@@ -289,7 +289,7 @@ public final class ShellAnalyzer {
           line(command.getLast().requireKnown(), here);
         } else if (!command.isEmpty() && command.getFirst().value().startsWith("-")) {
           throw new UnanalyzableException(
-              "what " + words.getFirst().program() + " would run cannot be told");
+              "what " + words.getFirst().program() + " would run cannot be determined");
         } else if (command.isEmpty()
             && words.getFirst().program().matches("unshare|setarch|fakeroot")) {
           throw ShellInvocation.unknownScript();

@@ -21,7 +21,8 @@ final class ShellInvocation {
       } else if (option.matches("[-+][aceflnsuvxE]*o") && i < arguments.size()) {
         arguments.get(i++).requireKnown();
       } else if (!option.matches("[-+][aceflnsuvxE]+|--(login|norc|noprofile|posix)")) {
-        throw new UnanalyzableException("what a shell runs with " + option + " cannot be told");
+        throw new UnanalyzableException(
+            "what a shell runs with " + option + " cannot be determined");
       }
       inline |= option.matches("[-+]\\w*c\\w*");
       fromInput |= option.matches("[-+]\\w*s\\w*");

@@ -83,7 +83,8 @@ record WrapperCommand(String flags, String valueOptions, int operands, boolean p
         return new Parts(options, List.of());
       } else if (!read(option, value, options)) {
         throw new UnanalyzableException(
-            "what %s runs with %s cannot be told".formatted(words.getFirst().program(), option));
+            "what %s runs with %s cannot be determined"
+                .formatted(words.getFirst().program(), option));
       }
     }
     for (int i = 0; i < operands; i++) {

@@ -74,7 +74,7 @@ class HarborImportTest extends ProjectTest {
           agent.network_mode = "no-network" | one network_mode for its agent
           environment.memory = "lots" | such as "2G"
           environment.workdir = "app" | absolute path
-          environment.docker_image = "--privileged" | no image's name
+          environment.docker_image = "--privileged" | not an image name
           """)
   void whatCannotBeHonouredIsRefusedByName(String line, String message) throws IOException {
     HarborTasks.write(project, "greet", line);

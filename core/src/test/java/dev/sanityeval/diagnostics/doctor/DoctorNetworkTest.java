@@ -77,7 +77,7 @@ class DoctorNetworkTest extends DoctorProjectTest {
 
   @Test
   @Tag("slow")
-  void onlyNetworkContactsProvidersAndItTellsTheFailuresApart() throws Exception {
+  void onlyNetworkContactsProvidersAndItDistinguishesTheFailures() throws Exception {
     try (MockServer server = MockServer.secure(project, (_, _) -> {});
         MockProxy proxy = new MockProxy(URI.create(server.url()).getPort())) {
       String named = server.url().replace("127.0.0.1", "provider.test");

@@ -87,7 +87,7 @@ class DoctorTest extends DoctorProjectTest {
         .startsWith("fail: ")
         .contains("code 3 at " + project.home + "/.profile:2");
     assertThat(only("shell.prompts")).contains("/dev/tty", project.home + "/.bashrc:1");
-    assertThat(only("shell.writes")).startsWith("warn: Not checked: start-up does not reach");
+    assertThat(only("shell.writes")).startsWith("warn: Not checked: start-up does not finish");
     assertThat(only("path.missing")).startsWith("warn: Not checked: the PATH of a login shell");
   }
 
@@ -115,7 +115,7 @@ class DoctorTest extends DoctorProjectTest {
   }
 
   @Test
-  void eachRuntimeIsHeldAgainstEachFileUpToTheTopOfTheRepository() throws Exception {
+  void eachRuntimeIsComparedWithEachFileUpToTheTopOfTheRepository() throws Exception {
     putOnPath("../home/.nvm/bin/node", "echo v18.19.0");
     putOnPath("bin/python3", "echo Python 3.11.2");
     putOnPath("bin/pnpm", "echo 8.15.1");

@@ -46,7 +46,7 @@ class DoctorToolsTest extends DoctorProjectTest {
   }
 
   @Test
-  void nodesHooksAndPnpmsQuestionAreFoundAndTheirFixesWork() throws Exception {
+  void nodesHooksAndPnpmsPromptAreFoundAndTheirFixesWork() throws Exception {
     project.env.putAll(network);
     AgentClis.installPackage(project, "pnpm", "10.20.0");
     project.env.keySet().removeAll(network.keySet());

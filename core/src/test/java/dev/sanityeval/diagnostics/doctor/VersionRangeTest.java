@@ -44,7 +44,7 @@ class VersionRangeTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"lts/*", "latest", "20 || next", "1.2.3.4", "99999999999", ">="})
-  void whatIsNoRangeGivesNoVerdict(String range) {
+  void anInvalidRangeGivesNoVerdict(String range) {
     assertThat(VersionRange.admits(range, "20.0.0")).isEmpty();
   }
 

@@ -101,7 +101,7 @@ class TriageTest extends NativeProjectTest {
   }
 
   @Test
-  void badLinesAreCountedAndPassedOver() throws IOException {
+  void badLinesAreCountedAndSkipped() throws IOException {
     project.write(
         "logs/a.jsonl",
         "\uFEFFnot JSON\r\n\r\n{\"type\":\"novel\"}\r\n{broken\r\n"
@@ -117,8 +117,7 @@ class TriageTest extends NativeProjectTest {
             "{\"other_files\":1,\"unreadable_files\":0,\"unknown_records\":1,\"not_json\":2,\"cut_off\":1,\"too_long\":1}");
     assertThat(text(found, "/findings/0/line")).isEqualTo("8");
     assertThat(text(found, "/failures")).isEqualTo("2");
-    assertThat(project.sanity("triage logs").out())
-        .contains("Passed over: 1 unknown record, 2 lines");
+    assertThat(project.sanity("triage logs").out()).contains("Skipped: 1 unknown record, 2 lines");
   }
 
   @Test
@@ -136,7 +135,7 @@ class TriageTest extends NativeProjectTest {
   }
 
   @Test
-  void everyFaultOfTheCommandLineIsListedAtOnce() throws IOException {
+  void everyUsageErrorIsListedAtOnce() throws IOException {
     project.write(
         "rules.toml",
         "[[rule]]\nid = \"a\"\nlayer = \"netwrok\"\ncause = \"c\"\nfix = \"f\"\npattern = \"(\"\n");
@@ -158,7 +157,7 @@ class TriageTest extends NativeProjectTest {
   }
 
   @Test
-  void sinceGoesByACallsTimeOrElseByItsFiles() throws IOException {
+  void sinceUsesACallsTimeOrElseItsFilesTime() throws IOException {
     project.write("logs/a.jsonl", noPnpm() + claude(Instant.now().toString(), "./check", 1, ""));
     Files.setLastModifiedTime(
         project.write("logs/stream.jsonl", claude("", "pnpm i", 127, NO_PNPM)),
@@ -194,7 +193,7 @@ class TriageTest extends NativeProjectTest {
   }
 
   @Test
-  void noOutputHoldsASecretOrObeysALog() throws IOException {
+  void noOutputHoldsASecretOrAControlSequenceFromALog() throws IOException {
     project.env.put("DEPLOY_TOKEN", "plain-looking-value");
     project.write(
         "a.jsonl",

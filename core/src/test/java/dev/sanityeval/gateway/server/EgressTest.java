@@ -110,6 +110,7 @@ class EgressTest extends GatewayProjectTest {
         "sanity.toml",
         "[agents.claude]\nallow_hosts = [\"*\", \"https://a.test/x\", \" B.Test \"]");
     assertThat(project.sanity("agents").exits(2).err())
-        .contains("2 problems", "sanity.toml:2", "network = \"unrestricted\"", "which is no host");
+        .contains(
+            "2 problems", "sanity.toml:2", "network = \"unrestricted\"", "which is not a host");
   }
 }

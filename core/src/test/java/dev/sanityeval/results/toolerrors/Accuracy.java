@@ -128,13 +128,13 @@ class Accuracy extends ProjectTest {
   }
 
   private static Map<Integer, CallClassification> judge(Path log) throws IOException {
-    CallClassifier judge = new CallClassifier(TriageRules.builtIn());
+    CallClassifier classifier = new CallClassifier(TriageRules.builtIn());
     Map<Integer, CallClassification> verdicts = new HashMap<>();
     try (InputStream in = Files.newInputStream(log)) {
       new LogScanner(
               "log",
               (call, result) -> {
-                CallClassification verdict = judge.of(call, result);
+                CallClassification verdict = classifier.of(call, result);
                 Matcher number = CASE_NUMBER.matcher(call.target());
                 if (number.find()) {
                   verdicts.put(Integer.valueOf(number.group(1)), verdict);

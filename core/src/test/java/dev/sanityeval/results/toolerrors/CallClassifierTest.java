@@ -44,7 +44,7 @@ class CallClassifierTest {
           no-such-file § grep x gone § 2 § grep: gone: No such file or directory
           command-not-found § rg needle § 127 § zsh:1: command not found: rg
           """)
-  void anExitCodeThatIsAnAnswerIsNoFailure(String rule, String command, int exit, String output) {
+  void anExpectedExitCodeIsNotAFailure(String rule, String command, int exit, String output) {
     assertThat(name(judge(command, exit, output))).isEqualTo(rule);
   }
 
@@ -71,7 +71,7 @@ class CallClassifierTest {
           read-only § cat a > /usr/b § 2 § /bin/sh: 1: cannot create /usr/b: Read-only file system
           connection § cat package.json && npm ci § 1 § {}¶npm error code ECONNREFUSED
           """)
-  void textThatWasReadOrPrintedIsNoEvidence(String rule, String command, int exit, String output) {
+  void textThatWasReadOrPrintedIsNotEvidence(String rule, String command, int exit, String output) {
     assertThat(name(judge(command, exit, output))).isEqualTo(rule);
   }
 
@@ -132,7 +132,7 @@ class CallClassifierTest {
   }
 
   @Test
-  void whatAFileToolQuotesIsNoEvidence() {
+  void whatAFileToolQuotesIsNotEvidence() {
     LoggedResult refusal =
         LoggedResult.of(State.FAILED, "String to replace not found in file.\nString: EACCES");
     assertThat(name(JUDGE.of(new LoggedCall("Write", "a.js", "", ""), refusal)))

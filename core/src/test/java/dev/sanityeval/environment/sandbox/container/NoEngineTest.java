@@ -66,6 +66,6 @@ class NoEngineTest extends ProjectTest {
         .contains("goose is not installed by `npm install -g", "\"claude\"");
     project.write("sanity.toml", "\n[docker]\ngo_image = \"--privileged\"\n");
     assertThat(project.eval("noop", "").exits(2).err())
-        .contains("sanity.toml:3", "no image's name");
+        .contains("sanity.toml:3", "not an image name");
   }
 }
