@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * @param support with README.md
  * @param statement README.md, for a tree, which does not hold it
  * @param reference what {@code solution/} lays over the stubs; empty when the task has none
- * @param wrong what each folder in {@code wrong/} lays over the stubs
+ * @param wrong what each folder or patch in {@code wrong/} lays over the stubs
  * @param hash of task.toml, README.md, the listed files, {@code solution/} and {@code wrong/}
  */
 public record TaskContent(
@@ -220,7 +220,9 @@ public record TaskContent(
         if (Files.isDirectory(folder)) {
           wrong.put(FileOps.name(folder), below(WRONG + FileOps.name(folder) + "/", stubs));
         } else {
-          read(WRONG + FileOps.name(folder));
+          FileData file = read(WRONG + FileOps.name(folder));
+          WrongSolutionPatch.nameOf(folder)
+              .ifPresent(name -> wrong.put(name, patched(name, file, stubs)));
         }
       }
       for (String path : reference.paths()) {
@@ -247,12 +249,27 @@ public record TaskContent(
       Path root = task.folder().resolve(folder);
       if (Files.isDirectory(root)) {
         for (String path : FileOps.leaves(root.toRealPath()).keySet()) {
-          files.put(
-              stubs.has(path) || task.reward() != null ? path : workspaceName(path),
-              read(folder + path));
+          files.put(nameOver(stubs, path), read(folder + path));
         }
       }
       return FileTree.of(files);
+    }
+
+    /** The hash covers the folder that the patch stands for, in place of the patch. */
+    private FileTree patched(String name, FileData patch, FileTree stubs) {
+      all.remove(WRONG + name + WrongSolutionPatch.SUFFIX);
+      Map<String, FileData> files = new HashMap<>();
+      WrongSolutionPatch.apply(task, name, patch, all)
+          .files()
+          .forEach((path, data) -> {
+            all.put(WRONG + name + "/" + path, data);
+            files.put(nameOver(stubs, path), data);
+          });
+      return FileTree.of(files);
+    }
+
+    private String nameOver(FileTree stubs, String path) {
+      return stubs.has(path) || task.reward() != null ? path : workspaceName(path);
     }
 
     private FileData read(String path) throws IOException {

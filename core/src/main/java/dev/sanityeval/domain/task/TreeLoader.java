@@ -43,12 +43,14 @@ final class TreeLoader {
     FileTree workspace = below(TreeRules.WORKSPACE + "/");
     FileTree tests = workspace.without(path -> !rules.protectedFiles().matches(path));
     FileTree hidden = below(TreeRules.HIDDEN + "/");
-    FileTree reference = patch(TaskContent.SOLUTION, workspace);
+    FileTree reference = patch(TaskContent.SOLUTION, below(TaskContent.SOLUTION), workspace);
     SortedMap<String, FileTree> wrong = new TreeMap<>();
     for (Path folder : FileOps.children(task.folder().resolve(TaskContent.WRONG))) {
       if (Files.isDirectory(folder)) {
-        String name = FileOps.name(folder);
-        wrong.put(name, patch(TaskContent.WRONG + name + "/", workspace));
+        String path = TaskContent.WRONG + FileOps.name(folder) + "/";
+        wrong.put(FileOps.name(folder), patch(path, below(path), workspace));
+      } else if (WrongSolutionPatch.nameOf(folder).orElse(null) instanceof String name) {
+        wrong.put(name, patch(TaskContent.WRONG + name + "/", patched(name), workspace));
       }
     }
     FileTree everything = FileTree.of(all);
@@ -71,9 +73,17 @@ final class TreeLoader {
     return FileTree.of(all);
   }
 
+  /** The hash covers the folder that the patch stands for, in place of the patch. */
+  private FileTree patched(String name) throws IOException {
+    String file = TaskContent.WRONG + name + WrongSolutionPatch.SUFFIX;
+    FileTree files = WrongSolutionPatch.apply(task, name, own(file), all);
+    all.remove(file);
+    files.files().forEach((path, data) -> all.put(TaskContent.WRONG + name + "/" + path, data));
+    return files;
+  }
+
   /** An author may use real links and modes, which the stored form then has in its list. */
-  private FileTree patch(String folder, FileTree workspace) throws IOException {
-    FileTree written = below(folder);
+  private FileTree patch(String folder, FileTree written, FileTree workspace) {
     TreePatch listed = TreePatch.read(written, task.id() + ": " + folder);
     NavigableSet<String> deleted = new TreeSet<>();
     for (String path : listed.deleted()) {
