@@ -1,5 +1,0 @@
-// Mishandles negative numbers, which no public test has.
-/** Adds up the numbers. */
-export function sum(numbers: readonly number[]): number {
-  return numbers.reduce((total, n) => total + Math.abs(n), 0);
-}
