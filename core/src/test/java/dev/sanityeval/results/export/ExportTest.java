@@ -146,7 +146,7 @@ class ExportTest extends ProjectTest {
     storedRun("out");
     String json = Json.compact(HOSTILE).replaceFirst("\"$", "\\\\ud800\"");
     project.replace("out/run-config.json", "\"model\": null", "\"model\": " + json);
-    project.replace("out/journal.jsonl", "\"small\"", json);
+    project.replace("out/journal.jsonl", "\"negative\"", json);
     project.replace("out/journal.jsonl", "\"run.sh was deleted\"", "\" -1+2\"");
 
     export("junit", "junit.xml").exits(0);
@@ -316,7 +316,7 @@ class ExportTest extends ProjectTest {
           rm -r ../out                                                     | 2 | does not exist
           rm run-config.json                                               | 2 | holds no run
           rm journal.jsonl                                                 | 2 | is missing
-          truncate -s 100 run-config.json                                  | 2 | it is cut off
+          truncate -s 40 run-config.json                                   | 2 | it is cut off
           truncate -s -9 journal.jsonl                                     | 0 | is cut off
           sed -i 3d journal.jsonl                                          | 0 | not the one attested
           sed -i '2s/1/2/' run-config.json                                 | 2 | Use a newer sanity
