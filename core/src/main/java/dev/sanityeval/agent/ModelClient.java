@@ -113,7 +113,8 @@ public record ModelClient(Upstream upstream, ModelOptions options, Redactor reda
       }
       if (name.isEmpty() || (owner == null && !scripted)) {
         throw new InputException(
-            "--model: %s. Give PROVIDER/MODEL, where the provider is %s; or try a script, by `eval --mock SCRIPT` or `test --mode mock`."
+            "--model",
+            "%s. Give PROVIDER/MODEL, where the provider is %s; or try a script, by `eval --mock SCRIPT` or `test --mode mock`."
                 .formatted(
                     model == null
                         ? "is missing"
@@ -140,8 +141,9 @@ public record ModelClient(Upstream upstream, ModelOptions options, Redactor reda
           .or(() -> Optional.ofNullable(providers.get(typed.toLowerCase(Locale.ROOT))))
           .orElseThrow(() ->
               new InputException(
-                  "%s: \"%s\" names no provider. %s Your own, such as a local server, go under [providers.NAME] in sanity.toml."
-                      .formatted(flag, typed, Wording.suggest(typed, providers.keySet()))));
+                  flag,
+                  "\"%s\" names no provider. %s Your own, such as a local server, go under [providers.NAME] in sanity.toml."
+                      .formatted(typed, Wording.suggest(typed, providers.keySet()))));
     }
 
     private static Api api(ProviderSettings provider) {
@@ -156,7 +158,8 @@ public record ModelClient(Upstream upstream, ModelOptions options, Redactor reda
           ApiClient.of(options.api()).request(new ChatRequest(options, "", List.of(), List.of()));
       if (!sample.generates() || !sample.model().equals(options.model())) {
         throw new InputException(
-            "--model: \"%s\" cannot be a model's name. Copy it from the provider's list."
+            "--model",
+            "\"%s\" cannot be a model's name. Copy it from the provider's list."
                 .formatted(Wording.shorten(options.model(), 100)));
       }
       String level = options.reasoning();
@@ -165,7 +168,8 @@ public record ModelClient(Upstream upstream, ModelOptions options, Redactor reda
           && !LEVELS.contains(level)
           && !(takesTokens && options.reasoningTokens().isPresent())) {
         throw new InputException(
-            "--reasoning: \"%s\" is no level. Use one of %s%s."
+            "--reasoning",
+            "\"%s\" is no level. Use one of %s%s."
                 .formatted(
                     level,
                     String.join(", ", LEVELS),

@@ -10,6 +10,7 @@ import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.io.Blake3;
 import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.io.Json;
+import dev.sanityeval.support.io.TextFiles;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.UUID;
@@ -32,9 +33,12 @@ final class TaskPlanFlags extends PlanFlags {
     ClusterAddress earlier = null;
     if (resume != null) {
       Path folder = FileOps.real(resume);
-      RunConfig config = RunStore.readConfig(RunStore.runFolders(folder).getFirst());
-      // A run that began on one machine has no id, and needs the same one each time.
-      id = Blake3.key(folder.toString(), Json.compact(config));
+      Path first = RunStore.runFolders(folder).getFirst();
+      RunConfig config = RunStore.readConfig(first);
+      // A run that began on one machine has no id, and needs the same one each time. It comes from
+      // the file as stored, so that a later release, whose record has more fields, agrees on it.
+      String stored = TextFiles.read(first.resolve(RunConfig.FILE), RunConfig.FILE);
+      id = Blake3.key(folder.toString(), Json.compact(Json.parse(stored).orElseThrow()));
       earlier = local ? null : config.cluster();
       if (config.cases() != null && cluster.address != null) {
         problems.add("--temporal", "a cluster runs tasks, and not cases. Leave the flag out.");

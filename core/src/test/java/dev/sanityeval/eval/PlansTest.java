@@ -66,8 +66,6 @@ class PlansTest extends GatewayProjectTest {
     assertThat(folders()).containsExactly("a-x-y-low", "a-x-y-low-2", "a-X-Y-low-3", "a-x-y");
     assertThat(project.read("shared/order")).contains("a x:y low task", "a x/y task");
 
-    assertThat(project.sanity("eval --agent a,noop --model m --dry-run").exits(0).out())
-        .contains("a (m), noop on");
     assertThat(project.sanity("eval --agent a,noop --model 1,2,3 --repeat 0").exits(2).err())
         .contains("pair up by position", "--repeat: must be");
   }

@@ -120,28 +120,22 @@ class ResumeTest extends ProjectTest {
   @Test
   void aChangeSinceTheRunBeganIsRefusedByName() throws IOException {
     Files.delete(project.dir.resolve("shared/hold"));
-    project.sanity(EVAL + " --tasks add,b").exits(0);
+    project.append("sanity.toml", "model = \"old\"\nenv = { SMALL_MODEL = \"${MODEL}\" }\n");
+    project.env.put("MODEL", "one");
+    project.eval("worker", "--tasks add,b").exits(0);
+    project.replace("sanity.toml", "\"old\"", "\"new\"");
+    project.env.put("MODEL", "another");
     project.append("tasks/shell/b/hidden_test.sh", "check more 1 1 2\n");
     project.append("sanity.toml", "args = [\"--faster\"]\n[harness]\ndefault_timeout = 5\n");
-    assertThat(project.sanity("eval --resume out --model m2 --legacy").exits(2).err())
+    assertThat(project.sanity("eval --resume out --legacy").exits(2).err())
         .contains(
-            "the model changed from m1 to m2",
+            "the model changed from old to new",
+            "env changed",
             "the files of task shell/b changed",
             "command line changed",
             "--legacy changed",
             "default_timeout changed from 120 to 5")
         .doesNotContain("shell/add");
-  }
-
-  @Test
-  void aModelThatChangedInTheConfigurationIsRefused() throws IOException {
-    project.append("sanity.toml", "model = \"old\"\nenv = { SMALL_MODEL = \"${MODEL}\" }\n");
-    project.env.put("MODEL", "one");
-    project.eval("worker", "--tasks add").exits(0);
-    project.replace("sanity.toml", "old", "new");
-    project.env.put("MODEL", "another");
-    assertThat(project.sanity("eval --resume out").exits(2).err())
-        .contains("the model changed from old to new", "env changed");
   }
 
   @Test

@@ -50,7 +50,7 @@ public record ModelRoute(
                       "--use-login: agent " + agent.name() + " has no [login] table. Use a key."));
       if (selection.provider() != null) {
         throw new InputException(
-            "--provider: a login goes to the agent's own maker. Leave out one of the two.");
+            "--provider", "a login goes to the agent's own maker. Leave out one of the two.");
       }
       return new ModelRoute(Optional.empty(), Optional.of(login), login.overlay(), model);
     }
@@ -71,10 +71,11 @@ public record ModelRoute(
     ProviderSettings provider = providers.get(name);
     if (provider == null) {
       throw new InputException(
+          selection.provider() != null ? "--provider" : "--model",
           selection.provider() != null
-              ? "--provider: \"%s\" names no provider. %s"
+              ? "\"%s\" names no provider. %s"
                   .formatted(name, Wording.suggest(name, providers.keySet()))
-              : "--model: \"%s\" is read as a provider, and there is none. %s Define it under [providers], or name one by --provider."
+              : "\"%s\" is read as a provider, and there is none. %s Define it under [providers], or name one by --provider."
                   .formatted(name, Wording.suggest(name, providers.keySet())));
     }
     return new ModelRoute(Optional.of(provider), Optional.empty(), overlay(agent, provider), model);

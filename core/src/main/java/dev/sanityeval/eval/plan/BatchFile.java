@@ -11,6 +11,9 @@ import dev.sanityeval.support.errors.Problems;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +21,11 @@ import org.jspecify.annotations.Nullable;
  * {@link RunOptions} reads its own keys.
  */
 public final class BatchFile {
+  /** An error about one of these flags names the key instead, if a batch file gave the value. */
+  static final Map<String, String> KEYS_BY_FLAG =
+      Stream.of("agent", "model", "reasoning", "provider", "tier", "language", "difficulty")
+          .collect(Collectors.toUnmodifiableMap("--"::concat, key -> key));
+
   private BatchFile() {}
 
   /**

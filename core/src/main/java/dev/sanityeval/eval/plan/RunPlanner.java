@@ -94,12 +94,7 @@ final class RunPlanner {
         .forEach(task -> facts.apply(task).ifPresent(tasks::add));
     checkRunners(missing);
     if (batch != null) {
-      own.all()
-          .forEach(fault ->
-              problems.add(
-                  batch.where(),
-                  fault.replaceFirst(
-                      "^--(?=agent|model|reasoning|provider|tier|language|difficulty)", "")));
+      own.all(BatchFile.KEYS_BY_FLAG).forEach(problem -> problems.add(batch.where(), problem));
     }
     checkRun();
   }

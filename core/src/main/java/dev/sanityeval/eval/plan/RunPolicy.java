@@ -62,7 +62,7 @@ public record RunPolicy(Permissions permissions, PolicySnapshot policySnapshot, 
     Set<String> own = settings.files().stream().map(environment::show).collect(Collectors.toSet());
     List<List<Object>> configured =
         settings.maskedValues().stream()
-            .filter(setting -> own.contains(setting.origin().replaceFirst(":\\d+$", "")))
+            .filter(setting -> own.contains(setting.source()))
             .map(setting -> List.of(setting.key(), setting.value()))
             .toList();
     Permissions permissions =
@@ -93,11 +93,11 @@ public record RunPolicy(Permissions permissions, PolicySnapshot policySnapshot, 
     AgentCapabilities capabilities = resolvedAgent.selection().capabilities();
     if (resolvedAgent.modelAccess() == ResolvedAgent.ModelAccess.DIRECT) {
       problems.add(
-          "agent %s does not call its model through the gateway, so no policy or hook can hold its tool calls. Give it a provider and a key, or leave those out."
+          "agent %s does not call its model through the gateway, so no policy or hook can restrict its tool calls. Give it a provider and a key, or leave those out."
               .formatted(resolvedAgent.name()));
     } else if (capabilities.allowWebTools() || capabilities.unrestrictedNetwork()) {
       notices.warn(
-          "the policy and the hooks hold only the tool calls that pass the gateway: not the provider's own web tools, nor a model that is reached by another way");
+          "the policy and the hooks cover only the tool calls that pass the gateway: not the provider's own web tools, nor a model that is reached another way");
     }
     if (resolvedAgent.modelAccess() == ResolvedAgent.ModelAccess.GATEWAY
         && !resolvedAgent.name().equals(NativeSettings.NAME)

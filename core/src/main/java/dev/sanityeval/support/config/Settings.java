@@ -59,7 +59,7 @@ public record Settings(
 
   private static Setting mask(Setting setting) {
     if (setting.value() instanceof List<?> words) {
-      return new Setting(setting.key(), maskArguments(words), setting.origin());
+      return setting.withValue(maskArguments(words));
     }
     if (!(setting.value() instanceof String text)) {
       return setting;
@@ -70,7 +70,6 @@ public record Settings(
         setting.key().contains(".files.") && !setting.origin().equals(SettingsLoader.PRESET);
     boolean secret =
         (file || Secrets.isSecretName(name)) && !new EnvTemplate(text, "").isOnlyReferences();
-    return new Setting(
-        setting.key(), secret ? MASK : Secrets.withoutLogins(text), setting.origin());
+    return setting.withValue(secret ? MASK : Secrets.withoutLogins(text));
   }
 }

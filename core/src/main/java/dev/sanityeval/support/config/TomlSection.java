@@ -277,7 +277,8 @@ public final class TomlSection {
       Optional<T> value = convert.apply(raw);
       if (value.isPresent()) {
         winner = value;
-        settings.put(prefix + key, new Setting(prefix + key, value.get(), layer.where(key)));
+        String name = prefix + key;
+        settings.put(name, new Setting(name, value.get(), layer.where(key), layer.name()));
       } else {
         // The value itself stays out of the message: it may be an API key.
         problems.add(layer.where(key), prefix + key + " must be " + expected + ".");

@@ -78,7 +78,7 @@ class PolicyRunTest extends NativeProjectTest {
   void anAgentThatBypassesTheGatewayIsRefused() throws IOException {
     project.agent("own", "true", "");
     assertThat(project.eval("own", "--policy policy.json").exits(2).err())
-        .contains("no policy or hook can hold");
+        .contains("no policy or hook can restrict");
   }
 
   @Test
