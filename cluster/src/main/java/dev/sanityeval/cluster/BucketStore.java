@@ -16,20 +16,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A store in an S3-compatible bucket, reached by the usual AWS variables and nothing else. */
-final class BucketStore implements ClusterStore {
+record BucketStore(String path, String endpoint, Client client) implements ClusterStore {
   static final String SCHEME = "s3://";
   private static final Pattern PATH = Pattern.compile("[\\w.-]+(/[\\w.=-]+)*");
   private static final Pattern CODE = Pattern.compile("<Code>(\\w{1,64})</Code>");
-
-  private final String path;
-  private final String endpoint;
-  private final Client client;
-
-  private BucketStore(String path, String endpoint, Client client) {
-    this.path = path;
-    this.endpoint = endpoint;
-    this.client = client;
-  }
 
   static BucketStore at(String location, ProcessEnvironment environment) {
     Problems problems = new Problems();

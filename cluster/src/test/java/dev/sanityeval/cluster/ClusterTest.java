@@ -114,7 +114,7 @@ class ClusterTest extends GatewayProjectTest {
         project, Project.java(), "worker --store " + project.root + "/store" + cluster() + flags);
   }
 
-  private static Running hears(Running process, String text) throws Exception {
+  private static Running awaitLog(Running process, String text) throws Exception {
     process.until(() -> Files.readString(process.err()).contains(text));
     return process;
   }
@@ -162,8 +162,8 @@ class ClusterTest extends GatewayProjectTest {
     client.env.putAll(ClusterServers.variablesFor(s3));
     String line = "worker --parallel 1 --store s3://trials/some/prefix" + cluster();
     Running doomed = start(project, Project.java(), line);
-    Running survivor = hears(start(project, Project.java(), line), "Ready");
-    hears(doomed, "Ready");
+    Running survivor = awaitLog(start(project, Project.java(), line), "Ready");
+    awaitLog(doomed, "Ready");
 
     Running coordinator =
         start(client, Project.java(), eval("--agent client --model m --output out --parallel 2"));
@@ -216,11 +216,11 @@ class ClusterTest extends GatewayProjectTest {
 
   @Test
   void ctrlCCancelsTheTrialsAndAStoppedWorkerLosesNothing() throws Exception {
-    Running worker = hears(worker("--parallel 2"), "Ready");
+    Running worker = awaitLog(worker("--parallel 2"), "Ready");
     answers.release(1);
     Running coordinator =
         start(client, Project.java(), eval("--agent client --model m --output out"));
-    hears(coordinator, "[1/4]").until(() -> provider.requests.size() == 3);
+    awaitLog(coordinator, "[1/4]").until(() -> provider.requests.size() == 3);
 
     coordinator.signal("TERM");
 
@@ -234,7 +234,7 @@ class ClusterTest extends GatewayProjectTest {
 
     Running resumed = start(client, Project.java(), "eval --resume out");
     resumed.until(() -> provider.requests.size() == 5);
-    Running relief = hears(worker("--parallel 2"), "Ready");
+    Running relief = awaitLog(worker("--parallel 2"), "Ready");
     worker.signal("TERM");
     worker.await().exits(0);
 
@@ -244,7 +244,7 @@ class ClusterTest extends GatewayProjectTest {
     Files.move(store, project.root.resolve("away"));
     Files.writeString(store, "in the way");
     answers.release(1000);
-    hears(resumed, "keeps its results");
+    awaitLog(resumed, "keeps its results");
     relief.signal("STOP");
     Files.delete(store);
     Files.move(project.root.resolve("away"), store);
@@ -264,7 +264,7 @@ class ClusterTest extends GatewayProjectTest {
         "chatty",
         "while curl -sf $ANTHROPIC_BASE_URL/v1/messages -H \"x-api-key: $ANTHROPIC_API_KEY\" -d '{\"model\": \"m\"}'; do grep -q last README.md && exit; sleep 0.3; done",
         "provider = \"anthropic\"");
-    hears(worker("--parallel 2"), "Ready");
+    awaitLog(worker("--parallel 2"), "Ready");
     answers.release(1000);
     client.agent("intruder", "true", "");
     assertThat(client.sanity(eval("--agent intruder")).exits(2).err())
@@ -339,11 +339,11 @@ class ClusterTest extends GatewayProjectTest {
     project.write("old/sanity/build.properties", "version=0.0.1\ncommit=abc\n");
     List<String> old = Project.java();
     old.set(old.indexOf("-cp") + 1, project.dir + "/old:" + System.getProperty("java.class.path"));
-    Running stranger = hears(start(project, old, "worker --store store" + cluster()), "Ready");
+    Running stranger = awaitLog(start(project, old, "worker --store store" + cluster()), "Ready");
     assertThat(client.sanity(eval("--agent noop")).exits(3).err())
         .contains("is sanity 0.0.1 (abc), and this is");
 
-    hears(worker(""), "Ready");
+    awaitLog(worker(""), "Ready");
     assertThat(client.sanity(eval("--agent reference --output out")).exits(0).err())
         .contains("gets no trial");
     assertThat(client.summary().path("passed").asInt()).isEqualTo(4);

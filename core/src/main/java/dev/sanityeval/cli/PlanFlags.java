@@ -117,7 +117,6 @@ class PlanFlags {
     if (resume != null && output != null && !output.equals(resume)) {
       problems.add("--output", "a resumed run stays in its folder. Leave the flag out.");
     }
-
     return new RunOptions(
         agent,
         new AgentOptions(
