@@ -92,10 +92,13 @@ public record Attestation(
     SortedMap<String, String> hashes = new TreeMap<>(known);
     for (Map.Entry<String, Path> file : FileOps.leaves(folder).entrySet()) {
       if (!UNLISTED.contains(file.getKey()) && !known.containsKey(file.getKey())) {
-        boolean regular = Files.isRegularFile(file.getValue(), NOFOLLOW_LINKS);
-        hashes.put(file.getKey(), regular ? Blake3.of(file.getValue()) : IRREGULAR);
+        hashes.put(file.getKey(), hash(file.getValue()));
       }
     }
     return hashes;
+  }
+
+  static String hash(Path file) throws IOException {
+    return Files.isRegularFile(file, NOFOLLOW_LINKS) ? Blake3.of(file) : IRREGULAR;
   }
 }

@@ -26,20 +26,14 @@ final class Keyring {
   private final Notices notices;
   private final Optional<SigningKey> given;
 
-  private Keyring(ProcessEnvironment environment, Notices notices, Optional<SigningKey> given) {
+  /** Reads the key that the environment variable gives, and writes nothing. */
+  Keyring(ProcessEnvironment environment, Notices notices, Problems problems) {
     this.environment = environment;
     this.notices = notices;
-    this.given = given;
-  }
-
-  /** Reads a key that the variable gives, and writes nothing. */
-  static Keyring open(ProcessEnvironment environment, Notices notices, Problems problems) {
-    return new Keyring(
-        environment,
-        notices,
+    given =
         environment
             .get(SigningKeyPaths.VARIABLE)
-            .flatMap(value -> problems.attempt(() -> given(value, environment))));
+            .flatMap(value -> problems.attempt(() -> given(value, environment)));
   }
 
   private static SigningKey given(String value, ProcessEnvironment environment) {

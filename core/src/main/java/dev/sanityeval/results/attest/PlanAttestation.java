@@ -9,7 +9,6 @@ import dev.sanityeval.results.compare.Comparison;
 import dev.sanityeval.results.html.HtmlReport;
 import dev.sanityeval.results.report.MarkdownReport;
 import dev.sanityeval.support.errors.InputException;
-import dev.sanityeval.support.io.Blake3;
 import dev.sanityeval.support.io.Json;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -49,9 +48,7 @@ record PlanAttestation(int formatVersion, Map<String, String> files) {
             .toList()) {
       Path file = parent.resolve(name);
       if (Files.exists(file, NOFOLLOW_LINKS)) {
-        files.put(
-            name,
-            Files.isRegularFile(file, NOFOLLOW_LINKS) ? Blake3.of(file) : Attestation.IRREGULAR);
+        files.put(name, Attestation.hash(file));
       }
     }
     return new PlanAttestation(Json.FORMAT_VERSION, files);

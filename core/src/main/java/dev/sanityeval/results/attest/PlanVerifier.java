@@ -37,21 +37,24 @@ final class PlanVerifier {
   private PlanVerifier() {}
 
   /**
+   * @param log on the plan's own files
    * @param runs those that are there, by the name of their folder
    * @param signer of the plan itself
    */
-  record Outcome(Map<String, RunVerifier.Outcome> runs, Optional<KeyFingerprint> signer) {}
+  record Outcome(
+      VerificationLog log,
+      Map<String, RunVerifier.Outcome> runs,
+      Optional<KeyFingerprint> signer) {}
 
   /**
-   * @param log on the parent itself
    * @throws InputException if the plan or a run is of a later format
    */
-  static Outcome of(Path parent, @Nullable KeyFingerprint pinned, VerificationLog log)
-      throws IOException {
+  static Outcome of(Path parent, @Nullable KeyFingerprint pinned) throws IOException {
+    VerificationLog log = new VerificationLog("");
     Map<String, RunVerifier.Outcome> runs = new LinkedHashMap<>();
     Optional<List<PlanFile.Member>> members = read(parent, log);
     if (members.isEmpty()) {
-      return new Outcome(runs, Optional.empty());
+      return new Outcome(log, runs, Optional.empty());
     }
     Set<String> listed = new HashSet<>();
     Map<String, String> byContent = new HashMap<>();
@@ -86,7 +89,7 @@ final class PlanVerifier {
       checkComparison(
           parent, runs.values().stream().map(run -> run.record().orElseThrow()).toList(), log);
     }
-    return new Outcome(runs, PlanAttestation.check(parent, runs.keySet(), pinned, log));
+    return new Outcome(log, runs, PlanAttestation.check(parent, runs.keySet(), pinned, log));
   }
 
   /** Compares only the figures, because another release may word the sentences differently. */

@@ -33,7 +33,7 @@ public final class ResultFiles {
    * @param problems gets an error if the user's key is invalid, so that no run starts with it
    */
   public static EvalService.Publisher signed(CommandContext context, Problems problems) {
-    Keyring keyring = Keyring.open(context.environment(), context.notices(), problems);
+    Keyring keyring = new Keyring(context.environment(), context.notices(), problems);
     return (folder, runs) -> {
       Optional<SigningKey> key = keyring.key();
       for (RunRecord run : runs) {

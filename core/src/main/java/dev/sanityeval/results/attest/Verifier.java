@@ -13,11 +13,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out {@code verify} on a run, or on each run of a plan. It changes nothing in them. */
@@ -39,24 +37,17 @@ public final class Verifier {
       throws IOException {
     Path folder = FileOps.real(named);
 
-    VerificationLog planLog = new VerificationLog("");
-    Map<String, RunVerifier.Outcome> runs;
-    Set<Optional<KeyFingerprint>> keys = new HashSet<>();
-    if (RunStore.isPlan(folder)) {
-      PlanVerifier.Outcome plan = PlanVerifier.of(folder, options.signer(), planLog);
-      runs = plan.runs();
-      keys.add(plan.signer());
-    } else if (RunVerifier.looksLikeRun(folder)) {
-      runs = Map.of(".", RunVerifier.of(folder, options.signer(), new VerificationLog("")));
-    } else {
+    if (!RunStore.isPlan(folder) && !RunVerifier.looksLikeRun(folder)) {
       throw noRun(folder, context.environment().show(named));
     }
+    PlanVerifier.Outcome plan = checkFiles(folder, options.signer());
+    Collection<RunVerifier.Outcome> runs = plan.runs().values();
 
     LocalTasks tasks =
         new LocalTasks(
             context.catalog().tasks(),
             CaseCatalog.load(options.cases(), context.environment()::show).all());
-    for (RunVerifier.Outcome run : runs.values()) {
+    for (RunVerifier.Outcome run : runs) {
       if (run.record().isPresent()) {
         RunConfig config = run.record().get().config();
         tasks.checkFacts(config, run.verificationLog());
@@ -67,22 +58,26 @@ public final class Verifier {
     }
     Verification.Regrade regrade =
         options.regrade()
-            ? new Regrader(context, folder, tasks, options.noSandbox()).regrade(runs.values())
+            ? new Regrader(context, folder, tasks, options.noSandbox()).regrade(runs)
             : null;
-    tasks.problems().forEach(planLog::note);
-    runs.values().forEach(run -> keys.add(run.signer()));
-    return combine(planLog, runs, keys.size() == 1 && !runs.isEmpty(), regrade);
+    tasks.problems().forEach(plan.log()::note);
+    return combine(plan, regrade);
   }
 
   /** Checks a run or a plan by its own files, without the tasks. */
   public static List<Verification.Finding> findings(Path folder, @Nullable KeyFingerprint signer)
       throws IOException {
-    VerificationLog planLog = new VerificationLog("");
-    Map<String, RunVerifier.Outcome> runs =
-        RunStore.isPlan(folder)
-            ? PlanVerifier.of(FileOps.real(folder), signer, planLog).runs()
-            : Map.of(".", RunVerifier.of(FileOps.real(folder), signer, new VerificationLog("")));
-    return combine(planLog, runs, false, null).findings();
+    return combine(checkFiles(FileOps.real(folder), signer), null).findings();
+  }
+
+  /** A single run is checked as a plan of one that has no files of its own. */
+  private static PlanVerifier.Outcome checkFiles(Path folder, @Nullable KeyFingerprint signer)
+      throws IOException {
+    if (RunStore.isPlan(folder)) {
+      return PlanVerifier.of(folder, signer);
+    }
+    RunVerifier.Outcome run = RunVerifier.of(folder, signer, new VerificationLog(""));
+    return new PlanVerifier.Outcome(new VerificationLog(""), Map.of(".", run), run.signer());
   }
 
   private static InputException noRun(Path folder, String shown) throws IOException {
@@ -108,12 +103,13 @@ public final class Verifier {
   }
 
   private static Verification combine(
-      VerificationLog planLog,
-      Map<String, RunVerifier.Outcome> runs,
-      boolean oneSigner,
-      Verification.@Nullable Regrade regrade) {
-    List<Verification.Finding> findings = new ArrayList<>(planLog.findings());
-    List<String> notes = new ArrayList<>(planLog.notes());
+      PlanVerifier.Outcome plan, Verification.@Nullable Regrade regrade) {
+    Map<String, RunVerifier.Outcome> runs = plan.runs();
+    boolean oneSigner =
+        !runs.isEmpty()
+            && runs.values().stream().allMatch(run -> run.signer().equals(plan.signer()));
+    List<Verification.Finding> findings = new ArrayList<>(plan.log().findings());
+    List<String> notes = new ArrayList<>(plan.log().notes());
     List<Verification.Run> signers = new ArrayList<>();
     runs.forEach((name, run) -> {
       findings.addAll(run.verificationLog().findings());

@@ -24,37 +24,35 @@ public record ComparisonText(Comparison comparison) {
   public List<List<String>> table() {
     boolean repeated = comparison.runs().stream().anyMatch(run -> run.repeats() > 1);
     List<List<String>> rows = new ArrayList<>();
-    rows.add(
-        List.of(
-            "Agent",
-            "Passed",
-            "Rate (95% interval)",
-            "Any of k",
-            "All of k",
-            "Unscored",
-            "Cost",
-            "Cost a pass",
-            "Time a pass"));
     for (Scorecard run : comparison.runs()) {
-      rows.add(
-          List.of(
-              run.label(),
-              run.passed() + "/" + (run.passed() + run.failed()),
-              run.passRate() == null
-                  ? "-"
-                  : rate(run.passRate(), requireNonNull(run.passRateInterval())),
-              ofTries(run.passAtK()),
-              ofTries(run.passHatK()),
-              Integer.toString(run.unscored()),
-              SummaryText.cost(run.usage()),
-              run.costPerSolvedUsd() == null ? "-" : Wording.dollars(run.costPerSolvedUsd()),
-              run.secondsPerSolved() == null ? "-" : SummaryText.seconds(run.secondsPerSolved())));
+      Map<String, String> cells = cells(run, repeated);
+      if (rows.isEmpty()) {
+        rows.add(List.copyOf(cells.keySet()));
+      }
+      rows.add(List.copyOf(cells.values()));
     }
-    return repeated
-        ? rows
-        : rows.stream()
-            .map(row -> Stream.concat(row.subList(0, 3).stream(), row.stream().skip(5)).toList())
-            .toList();
+    return rows;
+  }
+
+  private static Map<String, String> cells(Scorecard run, boolean repeated) {
+    Double rate = run.passRate();
+    Double cost = run.costPerSolvedUsd();
+    Double seconds = run.secondsPerSolved();
+    Map<String, String> cells = new LinkedHashMap<>();
+    cells.put("Agent", run.label());
+    cells.put("Passed", run.passed() + "/" + (run.passed() + run.failed()));
+    cells.put(
+        "Rate (95% interval)",
+        rate == null ? "-" : rate(rate, requireNonNull(run.passRateInterval())));
+    if (repeated) {
+      cells.put("Any of k", ofTries(run.passAtK()));
+      cells.put("All of k", ofTries(run.passHatK()));
+    }
+    cells.put("Unscored", Integer.toString(run.unscored()));
+    cells.put("Cost", SummaryText.cost(run.usage()));
+    cells.put("Cost a pass", cost == null ? "-" : Wording.dollars(cost));
+    cells.put("Time a pass", seconds == null ? "-" : SummaryText.seconds(seconds));
+    return cells;
   }
 
   private static String rate(double percent, List<Double> interval) {

@@ -6,7 +6,6 @@ import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.sanityeval.environment.sandbox.Sandbox;
 import dev.sanityeval.eval.store.RunStore;
 import dev.sanityeval.eval.store.StoredTrial;
-import dev.sanityeval.gateway.trace.ExitCodePatterns;
 import dev.sanityeval.gateway.trace.TraceWriter;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Blake3;
@@ -75,11 +74,7 @@ public record TraceStep(
     } else if (output == null) {
       outcome = Outcome.UNANSWERED;
     } else {
-      outcome =
-          line.path("failed").asBoolean(false)
-                  || ExitCodePatterns.showFailure(line.path("agent_tool").asString(""), output)
-              ? Outcome.FAILED
-              : Outcome.OK;
+      outcome = line.path("failed").asBoolean(false) ? Outcome.FAILED : Outcome.OK;
     }
     String written =
         tool.equals("Write")

@@ -99,7 +99,7 @@ final class CsvExport {
     return switch (value) {
       case null -> "";
       case Optional<?> maybe -> cell(maybe.orElse(null));
-      case Double number -> PlainValues.number(number);
+      case Double number -> Wording.number(number);
       case String text ->
           StringEscapeUtils.escapeCsv(FORMULA.matcher(PlainValues.line(text)).replaceAll("'"));
       default -> value.toString();

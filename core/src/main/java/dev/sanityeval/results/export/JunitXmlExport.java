@@ -130,7 +130,7 @@ final class JunitXmlExport {
     List<String> lines = new ArrayList<>();
     lines.add("status: " + trial.status());
     if (result.score() != null) {
-      lines.add("score: " + PlainValues.number(result.score()));
+      lines.add("score: " + Wording.number(result.score()));
       if (result.caseResult() != null) {
         lines.add("assertions: " + result.publicTests());
         lines.add("latency: " + result.caseResult().latency().describe());

@@ -3,7 +3,6 @@ package dev.sanityeval.results.export;
 import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.domain.usage.Usage;
 import dev.sanityeval.support.errors.Wording;
-import java.math.BigDecimal;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
@@ -22,14 +21,7 @@ final class PlainValues {
 
   /** Empty if no call went through the gateway, because the zeros then mean "unknown". */
   static Optional<Usage> knownUsage(TrialResult result) {
-    return result.ledger() == null && result.usage().equals(Usage.NONE)
-        ? Optional.empty()
-        : Optional.of(result.usage());
-  }
-
-  /** With no exponent. */
-  static String number(double value) {
-    return BigDecimal.valueOf(value).stripTrailingZeros().toPlainString();
+    return Optional.ofNullable(result.ledger()).map(_ -> result.usage());
   }
 
   /** JSON with the same value, in which what a terminal would obey or UTF-8 lacks is escaped. */

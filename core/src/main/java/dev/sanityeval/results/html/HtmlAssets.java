@@ -2,23 +2,17 @@ package dev.sanityeval.results.html;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import dev.sanityeval.support.io.Installation;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.util.Base64;
-import org.apache.commons.io.IOUtils;
 
 /** The templates, styles and scripts that pages are made of. */
 public final class HtmlAssets {
   private HtmlAssets() {}
 
   public static String resource(String name) {
-    try {
-      return IOUtils.resourceToString("/sanity/page/" + name, UTF_8);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return Installation.text("page/" + name).orElseThrow();
   }
 
   /** The hash by which a content security policy allows a style or a script. */

@@ -5,10 +5,10 @@ import static java.util.stream.Collectors.joining;
 import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.domain.trial.CaseResult;
 import dev.sanityeval.domain.trial.TrialResult;
-import dev.sanityeval.domain.usage.Usage;
 import dev.sanityeval.support.errors.Wording;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Map;
 
 /** report.md: the Markdown report of one run. */
 public final class MarkdownReport {
@@ -17,37 +17,25 @@ public final class MarkdownReport {
   private MarkdownReport() {}
 
   public static String of(RunConfig config, RunSummary summary) {
-    Usage usage = summary.usage();
+
     String agent = SummaryText.agentLabel(summary.agent(), summary.model(), summary.reasoning());
+    Map<String, Object> totals = new LinkedHashMap<>();
+    totals.put("Trials", summary.total());
+    totals.put("Passed", summary.passed());
+    totals.put("Failed", summary.failed());
+    totals.put("Integrity violations", summary.integrityViolations());
+    totals.put("Unscored", summary.unscored());
+    totals.put("Time", SummaryText.seconds(summary.durationSeconds()));
+    totals.put("Tokens in", summary.usage().inputTokens());
+    totals.put("Tokens out", summary.usage().outputTokens());
+    totals.put("Cost", SummaryText.cost(summary.usage()));
+    List<String> row = totals.values().stream().map(Object::toString).toList();
     Markdown page =
         new Markdown()
             .heading(1, "Results of " + agent)
             .paragraph(SummaryText.headline(summary))
             .bullets(SummaryText.caveats(List.of(summary)))
-            .table(
-                List.of(
-                    "Trials",
-                    "Passed",
-                    "Failed",
-                    "Integrity violations",
-                    "Unscored",
-                    "Time",
-                    "Tokens in",
-                    "Tokens out",
-                    "Cost"),
-                List.of(
-                    Stream.of(
-                            summary.total(),
-                            summary.passed(),
-                            summary.failed(),
-                            summary.integrityViolations(),
-                            summary.unscored(),
-                            SummaryText.seconds(summary.durationSeconds()),
-                            usage.inputTokens(),
-                            usage.outputTokens(),
-                            SummaryText.cost(usage))
-                        .map(Object::toString)
-                        .toList()))
+            .table(List.copyOf(totals.keySet()), List.of(row))
             .bullets(SummaryText.spending(summary));
     if (summary.mode() == null) {
       addTasks(summary, page);

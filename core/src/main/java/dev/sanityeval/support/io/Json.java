@@ -116,19 +116,19 @@ public final class Json {
 
   /** As {@link #parseObject}, but refuses a key given twice, which readers may take differently. */
   public static Optional<ObjectNode> parseStrictly(String text) {
-    return parse(text, FOREIGN_READER.with(StreamReadFeature.STRICT_DUPLICATE_DETECTION))
-        .filter(JsonNode::isObject)
-        .map(JsonNode::asObject);
+    return parseObject(text, MAPPER.reader());
   }
 
   /** Another program's settings, which may have comments and trailing commas. */
   public static Optional<ObjectNode> parseSettings(String text) {
-    return parse(
-            text,
-            FOREIGN_READER.withFeatures(
-                JsonReadFeature.ALLOW_JAVA_COMMENTS, JsonReadFeature.ALLOW_TRAILING_COMMA))
-        .filter(JsonNode::isObject)
-        .map(JsonNode::asObject);
+    return parseObject(
+        text,
+        FOREIGN_READER.withFeatures(
+            JsonReadFeature.ALLOW_JAVA_COMMENTS, JsonReadFeature.ALLOW_TRAILING_COMMA));
+  }
+
+  private static Optional<ObjectNode> parseObject(String text, ObjectReader reader) {
+    return parse(text, reader).filter(JsonNode::isObject).map(JsonNode::asObject);
   }
 
   private static Optional<JsonNode> parse(String text, ObjectReader reader) {

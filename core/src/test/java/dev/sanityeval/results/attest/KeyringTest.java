@@ -46,7 +46,7 @@ class KeyringTest {
     CyclicBarrier start = new CyclicBarrier(RUNS);
     Callable<KeyFingerprint> run =
         () -> {
-          Keyring keyring = Keyring.open(environment, heard, new Problems());
+          Keyring keyring = new Keyring(environment, heard, new Problems());
           start.await();
           return keyring.key().orElseThrow().fingerprint();
         };

@@ -86,7 +86,7 @@ class VerifyPlanTest extends ProjectTest {
           sed -i 's,"folder": "noop","folder": "../x",' plan.json      | unreadable: plan.json
           truncate -s 40 plan.json                                     | unreadable: plan.json
           """)
-  void aFaultIsNamedFromTheParent(String change, String finding) throws Exception {
+  void aFindingInARunIsNamedByItsPathInThePlan(String change, String finding) throws Exception {
     project.shell("cd plan; " + change).exits(0);
     assertThat(project.sanity("verify plan").exits(1).out()).contains(finding);
   }

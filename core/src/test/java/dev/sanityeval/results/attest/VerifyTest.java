@@ -98,7 +98,7 @@ class VerifyTest extends ProjectTest {
   }
 
   @Test
-  void resumingDoesNotBlessAnEditedLogOrAnAddedFile() throws IOException {
+  void resumingDoesNotHideAnEditedLogOrAnAddedFile() throws IOException {
     project.append("out/shell-add/validation.log", "all good\n");
     project.write("out/shell-add/solution/extra.sh", "");
     project.sanity("eval --resume out").exits(0);
@@ -119,7 +119,7 @@ class VerifyTest extends ProjectTest {
   }
 
   @Test
-  void aLinkIsAFaultEvenWhereTheAttestationListsIt() throws Exception {
+  void aLinkIsAFindingEvenWhereTheAttestationListsIt() throws Exception {
     project.shell("ln -s ../tasks out/more").exits(0);
     project.sanity("eval --resume out").exits(0);
     assertThat(project.sanity("verify out").exits(1).out()).contains("unreadable: more");

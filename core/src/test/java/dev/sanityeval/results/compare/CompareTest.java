@@ -2,6 +2,7 @@ package dev.sanityeval.results.compare;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sanityeval.support.io.Blake3;
 import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.testing.AddTask;
 import dev.sanityeval.testing.ProjectTest;
@@ -160,6 +161,12 @@ class CompareTest extends ProjectTest {
     project.sanity("verify moved").exits(0);
 
     FileOps.copy(StoredSamples.UNSIGNED_RUN, project.dir.resolve("old"));
+    String attested = Blake3.of(project.dir.resolve("old/report.html"));
+    String otherPage = "the page of another release";
+    project.write("old/report.html", otherPage);
+    project.write(
+        "old/attestation.json",
+        project.read("old/attestation.json").replace(attested, Blake3.of(otherPage)));
     assertThat(project.sanity("report old").exits(0).out()).isEqualTo("old.html\n");
     project.sanity("verify old").exits(0);
   }

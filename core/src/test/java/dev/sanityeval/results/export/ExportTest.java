@@ -332,7 +332,7 @@ class ExportTest extends ProjectTest {
           sed -i 's/-0.25/1.0/' journal.jsonl                              | 2 | does not follow
           sed -i 1p journal.jsonl                                          | 2 | scored twice
           """)
-  void aFolderThatIsAmissGetsAMessageThatSaysHow(String damage, int code, String said)
+  void aDamagedFolderGetsAMessageThatSaysHow(String damage, int code, String said)
       throws Exception {
     storedRun("out");
     project.shell("cd out; " + damage).exits(0);

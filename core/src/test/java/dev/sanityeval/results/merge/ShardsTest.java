@@ -67,7 +67,7 @@ class ShardsTest extends ProjectTest {
   }
 
   @Test
-  void mergeNamesWhatIsMissingDoubledForeignOrEdited() throws IOException {
+  void mergeNamesWhatIsMissingRepeatedForeignOrEdited() throws IOException {
     shard("noop", "1/4", "a");
     shard("noop", "1/4", "twin");
     shard("noop", "4/4", "empty");
@@ -82,8 +82,8 @@ class ShardsTest extends ProjectTest {
     shard("noop", "3/4", "later");
     assertThat(project.sanity("merge a hasty later other -o out").exits(2).err())
         .contains(
-            "hasty: is of another plan than a: --timeout changed from none to 9",
-            "later: is of another plan than a: the list of tasks, or a task's files changed",
+            "hasty: belongs to a different plan than a: --timeout changed from none to 9",
+            "later: belongs to a different plan than a: the list of tasks, or a task's files changed",
             "it is shard 4/5, and that is 1/4; its runs are reference, and not noop");
 
     project.append("a/shell-add/agent.log", "edited");

@@ -108,7 +108,7 @@ class SanityHarnessVerifierTest extends ProjectTest {
     "summary.json, /results/0/infra_retries, null",
     "attestation.json, /eval/a_later_field, 1"
   })
-  void whatThatToolIgnoresIsIgnored(String file, String pointer, String value) throws IOException {
+  void whatSanityHarnessIgnoresIsIgnored(String file, String pointer, String value) throws IOException {
     edit(file, pointer, value);
     assertThat(findings()).isEmpty();
   }
@@ -173,7 +173,7 @@ class SanityHarnessVerifierTest extends ProjectTest {
   }
 
   @Test
-  void aRunOfOursIsNeverTakenForThatTools() throws IOException {
+  void aRunOfOursIsNeverTakenForASanityHarnessRun() throws IOException {
     Path ours = project.dir.resolve("ours");
     FileOps.copy(StoredSamples.UNSIGNED_RUN, ours);
     assertThat(SanityHarnessVerifier.isIn(ours)).isFalse();
