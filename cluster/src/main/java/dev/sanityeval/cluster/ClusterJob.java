@@ -11,6 +11,7 @@ import dev.sanityeval.domain.trial.Isolation;
 import dev.sanityeval.eval.WorkerTrialRunner;
 import dev.sanityeval.eval.plan.Plan;
 import dev.sanityeval.eval.plan.RunOptions;
+import dev.sanityeval.eval.plan.TrialSubject;
 import dev.sanityeval.support.io.Blake3;
 import dev.sanityeval.support.io.FileData;
 import dev.sanityeval.support.io.FileOps;
@@ -68,7 +69,11 @@ record ClusterJob(String nonce, Isolation.Backend sandbox, List<RunConfig> agent
 
   private static void packTasks(Plan plan, ChunkedArchive archive) throws IOException {
     Map<String, Task> tasks = new TreeMap<>();
-    plan.trials().forEach(trial -> tasks.put(trial.id(), trial.task()));
+    for (Plan.Trial trial : plan.trials()) {
+      if (trial.subject() instanceof TrialSubject.OfTask subject) {
+        tasks.put(trial.id(), subject.task());
+      }
+    }
     Set<Path> languages = new HashSet<>();
     for (Task task : tasks.values()) {
       plan.context().processes().checkCancelled();

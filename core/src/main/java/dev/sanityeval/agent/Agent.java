@@ -1,34 +1,39 @@
 package dev.sanityeval.agent;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.sanityeval.domain.task.TreePatch;
 import dev.sanityeval.domain.trial.Isolation;
-import dev.sanityeval.environment.toolchain.InstalledToolchain;
 import dev.sanityeval.gateway.trace.TrialLogs;
-import dev.sanityeval.support.errors.EnvironmentException;
-import dev.sanityeval.support.io.FileTree;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Optional;
-import java.util.TreeSet;
-import org.jspecify.annotations.Nullable;
 
 /** Something that works on tasks. Several trials may use one at the same time. */
 public interface Agent {
+  /** What a prompt says where the agent has a network. */
+  String ONLINE_NOTE = "Nobody can answer questions.";
+
+  /** What a prompt says where it has none. The sentence may go on. */
+  String OFFLINE_NOTE = "Nobody can answer questions, and the internet is not available";
+
   /**
-   * Works in the assignment's workspace. When it returns, nothing of the agent is running.
+   * Opens a session in the request's workspace, and hands it to the driver. When this returns,
+   * nothing of the agent is running.
    *
    * @throws EnvironmentException if the agent could not start
    */
-  AgentResult agentResult(AgentRequest request, TrialLogs logs) throws IOException;
+  AgentResult run(AgentRequest request, TrialLogs logs, AgentSession.Driver driver)
+      throws IOException;
+
+  /** The first prompt of a task, with whatever this agent's settings add to it. */
+  default String prompt(StagedTask task) {
+    return task.prompt().apply(OFFLINE_NOTE + ".");
+  }
 
   /**
    * What the agent's program calls itself, if it can be asked.
    *
-   * @param installed of a trial, whose image may have a program of its own
+   * @param imageKey of a trial, whose image may have a program of its own
    */
-  default Optional<String> version(@Nullable InstalledToolchain installed) {
+  default Optional<String> version(String imageKey) {
     return Optional.empty();
   }
 
@@ -44,23 +49,16 @@ public interface Agent {
 
   /** Does nothing, and so shows what no effort scores. */
   Agent NOOP =
-      (_, logs) -> {
+      (_, logs, _) -> {
         logs.log(TrialLogs.AGENT_LOG).close();
-        return AgentResult.INSTANT;
+        return AgentResult.withoutModel(StagedTask.Reference.INSTANT);
       };
 
   /** Applies the task's own solution, and so shows that the task can be passed here. */
   Agent REFERENCE =
-      (request, logs) -> {
-        FileTree reference = request.content().reference();
-        TreePatch patch =
-            request.content().tree().isPresent()
-                ? TreePatch.read(reference, "solution/")
-                : new TreePatch(reference, new TreeSet<>());
-        patch.applyTo(request.workspace());
+      (request, logs, _) -> {
         try (OutputStream log = logs.log(TrialLogs.AGENT_LOG)) {
-          log.write(("Applied " + String.join(", ", patch.paths()) + "\n").getBytes(UTF_8));
+          return AgentResult.withoutModel(request.task().reference().apply(log));
         }
-        return AgentResult.INSTANT;
       };
 }

@@ -5,10 +5,8 @@ import dev.sanityeval.gateway.llm.ModelCallListener;
 import java.util.Optional;
 
 /**
- * What a case puts in place of a task's statement and of the run's model.
+ * How a case changes an agent's calls to its model.
  *
- * @param prompt all that the agent is told
- * @param mockModel empty in live mode
+ * @param mockModel answers in place of the provider; empty in live mode
  */
-public record CaseOverrides(
-    String prompt, Optional<MockModel> mockModel, ModelCallListener callListener) {}
+public record CaseOverrides(Optional<MockModel> mockModel, ModelCallListener callListener) {}

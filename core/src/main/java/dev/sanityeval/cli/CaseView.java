@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sanityeval.domain.trial.CaseResult;
 import dev.sanityeval.domain.trial.TrialResult;
-import dev.sanityeval.eval.plan.CaseSetup;
 import dev.sanityeval.eval.plan.Plan;
 import dev.sanityeval.grading.cases.FailureDiagnosis;
+import dev.sanityeval.grading.cases.run.CaseSetup;
 import dev.sanityeval.results.report.CommonFailureCauses;
 import dev.sanityeval.results.report.RunSummary;
 import dev.sanityeval.results.report.SummaryText;
@@ -76,7 +76,7 @@ final class CaseView {
     List<List<String>> rows = new ArrayList<>();
     rows.add(List.of("CASE", "TAGS", "ANSWERED BY", "AGENT TIMEOUT", "DESCRIPTION"));
     for (Plan.Trial trial : plan.trials()) {
-      CaseSetup setup = trial.setup().orElseThrow();
+      CaseSetup setup = trial.caseSetup().orElseThrow();
       rows.add(
           List.of(
               trial.title(),

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sanityeval.authoring.practice.PracticeWorkspaces;
 import dev.sanityeval.domain.task.Task;
 import dev.sanityeval.domain.task.TaskContent;
+import dev.sanityeval.domain.task.WorkspaceSpec;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.support.process.ShellQuoting;
 import java.io.IOException;
@@ -39,7 +40,9 @@ final class InitCommand implements CliCommand {
     terminal.print(shown);
     terminal.info(
         "Read its "
-            + (found.files().tree() == null ? "README.md" : PracticeWorkspaces.STATEMENT)
+            + (found.workspace() instanceof WorkspaceSpec.Tree
+                ? PracticeWorkspaces.STATEMENT
+                : "README.md")
             + ", then test with: sanity run "
             + found.id()
             + " -w "

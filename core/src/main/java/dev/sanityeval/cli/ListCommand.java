@@ -3,12 +3,14 @@ package dev.sanityeval.cli;
 import dev.sanityeval.domain.task.Task;
 import dev.sanityeval.domain.task.TaskListing;
 import dev.sanityeval.domain.task.TaskSelection;
+import dev.sanityeval.domain.task.WorkspaceSpec;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.results.report.SummaryText;
 import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.errors.Wording;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -53,10 +55,10 @@ final class ListCommand implements CliCommand {
       String difficulty,
       double weight,
       String description,
-      Task.Listed files,
+      TaskFiles files,
       Validation validation) {
     static Row of(Task task) {
-      List<String> command = task.validation().command();
+      List<String> command = task.grading().command();
       return new Row(
           task.id(),
           task.language(),
@@ -66,8 +68,23 @@ final class ListCommand implements CliCommand {
           task.difficulty(),
           task.weight(),
           task.description(),
-          task.files(),
+          TaskFiles.of(task.workspace()),
           new Validation(command.getFirst(), command.subList(1, command.size())));
+    }
+  }
+
+  record TaskFiles(
+      List<String> stub,
+      List<String> test,
+      List<String> hiddenTest,
+      List<String> support,
+      WorkspaceSpec.@Nullable Tree tree) {
+    static TaskFiles of(WorkspaceSpec spec) {
+      List<String> none = List.of();
+      return spec instanceof WorkspaceSpec.Listed files
+          ? new TaskFiles(files.stub(), files.test(), files.hiddenTest(), files.support(), null)
+          : new TaskFiles(
+              none, none, none, none, spec instanceof WorkspaceSpec.Tree tree ? tree : null);
     }
   }
 

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import dev.sanityeval.domain.run.CaseOptions;
 import dev.sanityeval.domain.run.ClusterAddress;
 import dev.sanityeval.domain.run.RunConfig;
-import dev.sanityeval.domain.task.Task;
 import dev.sanityeval.eval.plan.Plan;
 import dev.sanityeval.results.report.SummaryText;
 import dev.sanityeval.support.errors.Wording;
@@ -39,7 +38,7 @@ final class PlanView {
     List<List<String>> rows = new ArrayList<>();
     rows.add(List.of("TRIAL", "TIER", "DIFFICULTY", "WEIGHT", "AGENT TIMEOUT"));
     for (Plan.Trial trial : plan.trials()) {
-      Task task = trial.task();
+      RunConfig.PlannedTask task = trial.planned();
       rows.add(
           List.of(
               trial.title(),

@@ -74,9 +74,7 @@ final class ProgressView implements RunListener, AutoCloseable {
   @Override
   public synchronized void began(Plan.Trial trial, RunListener.Stage stage) {
     active.put(trial.title(), new Activity(stage, System.nanoTime()));
-    if (!live
-        && stage == RunListener.Stage.AGENT
-        && (trial.setup().isEmpty() || !trial.run().config().mock())) {
+    if (!live && stage == RunListener.Stage.AGENT && !trial.isMockedCase()) {
       terminal.info("Starting " + trial.title());
     }
   }

@@ -2,11 +2,11 @@ package dev.sanityeval.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sanityeval.authoring.check.TaskCheckResult;
 import dev.sanityeval.authoring.check.TaskChecker;
 import dev.sanityeval.authoring.check.TaskScaffolder;
 import dev.sanityeval.domain.task.TaskCatalog;
 import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.grading.TaskCheckResult;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.errors.Wording;

@@ -66,7 +66,8 @@ final class LocalTrialExecutor implements TrialExecutor {
     Stream.ofNullable(plan.common().sources().agent().mock()).map(Path::of).forEach(hidden::add);
     plan.trials().stream()
         .flatMap(trial ->
-            trial.setup().stream().flatMap(setup -> setup.secrets(trial.resolvedAgent().name())))
+            trial.caseSetup().stream()
+                .flatMap(setup -> setup.secrets(trial.resolvedAgent().name())))
         .distinct()
         .forEach(hidden::add);
     TrialServices services =
@@ -101,7 +102,7 @@ final class LocalTrialExecutor implements TrialExecutor {
 
   /** A container needs an image, so its isolation can be tested only once a task is ready. */
   private synchronized void testIsolation(Path results) throws IOException {
-    Optional<ContainerImage> image = services.firstImage();
+    Optional<ContainerImage> image = runner.firstImage();
     if (image.isPresent() && !isolationTested) {
       preflight.requireIsolation(services.runtime(), image.get(), List.of(results));
       isolationTested = true;

@@ -15,10 +15,12 @@ import java.util.stream.IntStream;
  * The few lines of a test log that best say what went wrong. They explain a verdict and never
  * decide one.
  *
- * @param kind that of the first of the toolchain's rules to match; empty if none did
+ * @param compileError whether the first of the toolchain's rules to match is one for compile errors
  * @param firstLine the line of the first quote in the log, else of the log's end
  */
-public record ErrorLines(String kind, int firstLine, List<String> quotes) {
+public record ErrorLines(boolean compileError, int firstLine, List<String> quotes) {
+  public static final ErrorLines NONE = new ErrorLines(false, 1, List.of());
+
   private static final int MAX_QUOTES = 3;
   private static final int MAX_QUOTE_LENGTH = 200;
 
@@ -45,9 +47,9 @@ public record ErrorLines(String kind, int firstLine, List<String> quotes) {
                 .distinct()
                 .limit(MAX_QUOTES)
                 .toList();
-        return new ErrorLines(rule.kind(), found[0] + 1, quotes);
+        return new ErrorLines(rule.kind().equals("compile_error"), found[0] + 1, quotes);
       }
     }
-    return new ErrorLines("", Math.max(1, lines.size()), List.of());
+    return new ErrorLines(false, Math.max(1, lines.size()), List.of());
   }
 }

@@ -7,18 +7,18 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The grade of one solution.
+ * The score of one solution.
  *
- * @param byReference false for a task with no reference, which is graded by its report alone
+ * @param gradedBy what the score rests on, as results store it
  * @param failure null for a pass
  */
 public record Verdict(
     double score,
-    boolean byReference,
+    String gradedBy,
     List<TestResult> tests,
     ExitStatus exit,
-    @Nullable FailureReason failure) {
-
+    @Nullable FailureReason failure)
+    implements Grade.Outcome {
   /** Why a solution did not pass. */
   public record FailureReason(FailureKind kind, String message) {}
 

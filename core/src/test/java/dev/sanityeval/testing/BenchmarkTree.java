@@ -7,7 +7,7 @@ import dev.sanityeval.domain.task.TreePatch;
 import dev.sanityeval.environment.toolchain.Toolchain;
 import dev.sanityeval.environment.toolchain.Toolchains;
 import dev.sanityeval.grading.workspace.IntegrityViolation;
-import dev.sanityeval.grading.workspace.Solution;
+import dev.sanityeval.grading.workspace.WorkspaceLayout;
 import dev.sanityeval.grading.workspace.WorkspaceReader;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.io.FileData;
@@ -55,7 +55,8 @@ public final class BenchmarkTree {
       Files.move(staged.resolve("src/1/201.sh"), staged.resolve("src/renamed.sh"));
       WorkspaceReader left = WorkspaceReader.leftByAgent(staged);
       List<IntegrityViolation> violations = IntegrityViolation.find(left, content.protectedFiles());
-      Set<String> found = Solution.collect(left, content, shell, Set.of()).files().paths();
+      Set<String> found =
+          WorkspaceLayout.of(content, shell).collect(left, Set.of()).files().paths();
       lap(seconds, "trial", start);
       if (!violations.isEmpty()
           || !found.equals(Set.of("src/1/1.sh", "src/renamed.sh", TreePatch.LIST))) {

@@ -3,13 +3,14 @@ package dev.sanityeval.agent.cli;
 import dev.sanityeval.agent.Agent;
 import dev.sanityeval.agent.AgentRequest;
 import dev.sanityeval.agent.AgentResult;
+import dev.sanityeval.agent.AgentSession;
 import dev.sanityeval.agent.ResolvedAgent;
+import dev.sanityeval.agent.StagedTask;
 import dev.sanityeval.domain.trial.Isolation;
 import dev.sanityeval.environment.engine.ContainerImage;
 import dev.sanityeval.environment.sandbox.Mount;
 import dev.sanityeval.environment.sandbox.Sandbox;
 import dev.sanityeval.environment.sandbox.SandboxSpec;
-import dev.sanityeval.environment.toolchain.InstalledToolchain;
 import dev.sanityeval.gateway.server.EndpointConfig;
 import dev.sanityeval.gateway.server.TrialEndpoint;
 import dev.sanityeval.gateway.trace.TrialLogs;
@@ -17,7 +18,7 @@ import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.config.Proxies;
 import dev.sanityeval.support.config.Secrets;
 import dev.sanityeval.support.io.TempFolders;
-import dev.sanityeval.support.process.Futures;
+import dev.sanityeval.support.process.OnceCache;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
@@ -27,17 +28,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A third-party program, run inside a sandbox whose only door is the gateway. */
+/** A third-party program, run inside a sandbox whose only way out is the gateway. */
 final class CliAgent implements Agent {
   private final LaunchSpec launch;
   private final ResolvedAgent.AgentRuntime runtime;
   private final List<Mount> mounts;
   private final Isolation.Network network;
-  private final Map<String, FutureTask<ResolvedInstall>> placements = new ConcurrentHashMap<>();
+  private final OnceCache<ResolvedInstall> installs = new OnceCache<>();
   private final Map<String, String> versions = new ConcurrentHashMap<>();
 
   private CliAgent(LaunchSpec launch, ResolvedAgent.AgentRuntime runtime) {
@@ -91,23 +91,21 @@ final class CliAgent implements Agent {
   /** Found once for each image. */
   private ResolvedInstall resolvedInstall(@Nullable ContainerImage image) throws IOException {
     String key = image == null ? "" : image.id();
-    FutureTask<ResolvedInstall> once =
-        placements.computeIfAbsent(
-            key, _ -> new FutureTask<>(() -> ResolvedInstall.find(launch, image, mounts, runtime)));
-    once.run();
-    ResolvedInstall resolvedInstall = Futures.await(once);
+    ResolvedInstall resolvedInstall =
+        installs.get(key, () -> ResolvedInstall.find(launch, image, mounts, runtime));
     resolvedInstall.version().ifPresent(version -> versions.put(key, version));
     return resolvedInstall;
   }
 
   @Override
-  public AgentResult agentResult(AgentRequest request, TrialLogs logs) throws IOException {
-    CliInstall install = resolvedInstall(request.installed().image()).install();
+  public AgentResult run(AgentRequest request, TrialLogs logs, AgentSession.Driver driver)
+      throws IOException {
+    CliInstall install = resolvedInstall(request.environment().image()).install();
     launch.skills().writeTo(request.workspace());
     SandboxSpec spec =
         SandboxSpec.sealed(request.workspace(), mounts, runtime.limits())
             .with(install.mounts())
-            .with(request.installed().mounts());
+            .with(request.environment().mounts());
     EndpointConfig endpointConfig =
         new EndpointConfig(
             launch.access().upstream(),
@@ -120,6 +118,7 @@ final class CliAgent implements Agent {
     TrialEndpoint endpoint =
         runtime.gateway().get().open(request.adapt(endpointConfig), request.budget(), logs);
     CliAgentSession session;
+    AgentSession.Attempts attempts;
     try (endpoint;
         OutputStream log = logs.log(TrialLogs.AGENT_LOG);
         TempFolders.Folder copies =
@@ -135,12 +134,19 @@ final class CliAgent implements Agent {
       try (Sandbox sandbox =
           runtime.backend().open(network == Isolation.Network.HOST ? spec.withNetwork() : spec)) {
         session = new CliAgentSession(launch, install, request, sandbox, endpoint, login, log);
-        session.run(request.installed().isOnline() ? Map.of() : proxyVariables(sandbox));
+        attempts =
+            session.run(
+                driver, request.environment().isOnline() ? Map.of() : proxyVariables(sandbox));
       } finally {
         login.ifPresent(copy -> copy.sync(true));
       }
     }
-    return session.agentResult();
+    return session.result(attempts);
+  }
+
+  @Override
+  public String prompt(StagedTask task) {
+    return CliPrompt.of(task, launch);
   }
 
   private Map<String, String> proxyVariables(Sandbox sandbox) {
@@ -175,8 +181,8 @@ final class CliAgent implements Agent {
   }
 
   @Override
-  public Optional<String> version(@Nullable InstalledToolchain installed) {
-    return Optional.ofNullable(versions.get(installed == null ? "" : installed.imageKey()));
+  public Optional<String> version(String imageKey) {
+    return Optional.ofNullable(versions.get(imageKey));
   }
 
   @Override

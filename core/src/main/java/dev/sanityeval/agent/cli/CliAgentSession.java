@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sanityeval.agent.AgentRequest;
 import dev.sanityeval.agent.AgentResult;
+import dev.sanityeval.agent.AgentSession;
 import dev.sanityeval.agent.Skills;
-import dev.sanityeval.agent.TaskPrompt;
 import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.environment.sandbox.CommandMonitor;
 import dev.sanityeval.environment.sandbox.Invocation;
@@ -22,14 +22,13 @@ import java.io.OutputStream;
 import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** A program's attempts at one task, in one sandbox, and the watch that is kept on them. */
-final class CliAgentSession implements CommandMonitor {
+/** Starts a CLI once for each prompt, and stops one that lingers or can no longer succeed. */
+final class CliAgentSession implements AgentSession, CommandMonitor {
   /** How long a CLI may stay, silent, after its closing event. */
   private static final Duration LINGER = Duration.ofSeconds(10);
 
@@ -42,9 +41,7 @@ final class CliAgentSession implements CommandMonitor {
   private final OutputStream log;
   private final CliEventReader events;
   private final Placeholders placeholders;
-  private ExitStatus exit = AgentResult.INSTANT.exit();
-  private int attempts;
-  private Duration elapsed = Duration.ZERO;
+  private final Map<String, String> proxies = new HashMap<>();
   private Duration credited = Duration.ZERO;
   private Duration decidedEarlier = Duration.ZERO;
 
@@ -70,7 +67,8 @@ final class CliAgentSession implements CommandMonitor {
     placeholders = new Placeholders(values);
   }
 
-  void run(Map<String, String> proxies) throws IOException {
+  Attempts run(Driver driver, Map<String, String> proxyVariables) throws IOException {
+    proxies.putAll(proxyVariables);
     endpoint.guard(
         request.enforcer(),
         PathContext.outside(
@@ -78,23 +76,11 @@ final class CliAgentSession implements CommandMonitor {
         launch.redactor().withoutPlainWords());
     endpoint.open(URI.create(sandbox.gatewayUrl()), request.behaviourDetector(sandbox));
     writeHomeFiles();
-    String prompt = TaskPrompt.of(request, launch);
-    attempt(prompt, proxies);
-    while (mayTryAgain()) {
-      sandbox.endProcesses();
-      Optional<String> errors = request.feedback().afterAttempt(attempts);
-      if (errors.isEmpty()) {
-        break;
-      }
-      log.write(
-          "\nHARNESS: the agent %s and the public tests failed; attempt %d follows\n"
-              .formatted(exit.describe(), attempts + 1)
-              .getBytes(UTF_8));
-      attempt(prompt + TaskPrompt.again(attempts + 1, request.attempts(), errors.get()), proxies);
-    }
-    if (exit.reason() == ExitStatus.Reason.TIME_LIMIT) {
+    Attempts attempts = driver.drive(this);
+    if (attempts.timedOut()) {
       endpoint.timedOut();
     }
+    return attempts;
   }
 
   private void writeHomeFiles() throws IOException {
@@ -130,7 +116,8 @@ final class CliAgentSession implements CommandMonitor {
     }
   }
 
-  private void attempt(String prompt, Map<String, String> proxies) throws IOException {
+  @Override
+  public ExitStatus send(String prompt) throws IOException {
     List<String> command = new ArrayList<>(install.command());
     launch
         .arguments()
@@ -141,7 +128,7 @@ final class CliAgentSession implements CommandMonitor {
                     : placeholders.fill(argument)));
     Invocation invocation =
         request
-            .installed()
+            .environment()
             .invocation(sandbox, command, request.timeout())
             .withPath(install.path())
             .withVariables(placeholders.fill(launch.access().variables()))
@@ -151,16 +138,15 @@ final class CliAgentSession implements CommandMonitor {
     events.restart();
     endpoint.waitTimer().restart();
     decidedEarlier = request.enforcer().waited();
-    exit = sandbox.run(invocation, events);
+    ExitStatus exit = sandbox.run(invocation, events);
     if (exit.reason() == ExitStatus.Reason.NOT_STARTED) {
       throw new EnvironmentException(
           FailureKind.AGENT_NOT_STARTED,
           "The agent's program %s could not be started. Check that it runs on this machine."
               .formatted(command.getFirst()));
     }
-    attempts++;
-    elapsed = elapsed.plus(exit.elapsed());
     credited = credited.plus(credit());
+    return exit;
   }
 
   /** A case's prompt may start with a dash, and must not be taken for a flag. */
@@ -168,18 +154,23 @@ final class CliAgentSession implements CommandMonitor {
     return prompt.startsWith("-") ? " " + prompt : prompt;
   }
 
-  /** Not where the next attempt would meet the same wall, nor in a sandbox that a limit ended. */
-  private boolean mayTryAgain() {
+  @Override
+  public boolean canReachModel() {
     boolean failing =
         isMetered()
             ? endpoint.isProviderFailing()
             : events.fault().filter(fault -> fault.kind().isProviders()).isPresent();
-    return attempts < request.attempts()
-        && EnumSet.of(
-                ExitStatus.Reason.EXITED, ExitStatus.Reason.TIME_LIMIT, ExitStatus.Reason.HALTED)
-            .contains(exit.reason())
-        && !failing
-        && !endpoint.isBlocked();
+    return !failing && !endpoint.isBlocked();
+  }
+
+  @Override
+  public void endProcesses() throws IOException {
+    sandbox.endProcesses();
+  }
+
+  @Override
+  public void log(String line) throws IOException {
+    log.write((line + "\n").getBytes(UTF_8));
   }
 
   private boolean isMetered() {
@@ -202,16 +193,11 @@ final class CliAgentSession implements CommandMonitor {
         .plus(request.enforcer().waited().minus(decidedEarlier));
   }
 
-  /** Final once the door is closed. */
-  AgentResult agentResult() {
-    GatewayReport gatewayReport = endpoint.gatewayReport(credited);
-    return new AgentResult(
-        exit,
-        attempts,
-        elapsed,
-        gatewayReport,
-        isMetered() ? gatewayReport.answered() : events.answered(),
-        isMetered() ? gatewayReport.fault() : events.fault(),
-        Optional.empty());
+  /** Final once the endpoint is closed. */
+  AgentResult result(Attempts attempts) {
+    GatewayReport report = endpoint.gatewayReport(credited);
+    return isMetered()
+        ? AgentResult.of(attempts, report)
+        : new AgentResult(attempts, report, events.answered(), events.fault());
   }
 }

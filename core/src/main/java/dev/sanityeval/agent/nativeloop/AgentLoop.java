@@ -1,9 +1,7 @@
 package dev.sanityeval.agent.nativeloop;
 
-import dev.sanityeval.agent.LoopStats;
 import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.environment.sandbox.Sandbox;
-import dev.sanityeval.environment.toolchain.InstalledToolchain;
 import dev.sanityeval.gateway.llm.ApiError;
 import dev.sanityeval.gateway.llm.ChatMessage;
 import dev.sanityeval.gateway.llm.Completion;
@@ -33,26 +31,15 @@ final class AgentLoop {
   private static final int MAX_NUDGES = 3;
 
   private final LoopContext context;
-  private final InstalledToolchain installed;
+
   private final AttemptDeadline time;
   private final ToolDispatcher dispatcher;
-  private String answer = "";
-  private int turns;
-  private long providerNanos;
 
-  AgentLoop(LoopContext context, InstalledToolchain installed, AttemptDeadline time) {
+  AgentLoop(LoopContext context, AttemptDeadline time) {
     this.context = context;
-    this.installed = installed;
-    this.time = time;
-    dispatcher = new ToolDispatcher(context, installed, time, this::converse);
-  }
 
-  LoopStats loopStats() {
-    return new LoopStats(
-        context.setup().model().redactor().withoutPlainWords().redact(answer),
-        turns,
-        Duration.ofNanos(providerNanos),
-        dispatcher.toolTime());
+    this.time = time;
+    dispatcher = new ToolDispatcher(context, time, this::converse);
   }
 
   /** Returns once the model has ended a turn with no call. */
@@ -71,30 +58,30 @@ final class AgentLoop {
             prompt);
     int nudges = 0;
     while (true) {
-      Completion said = ask(conversation);
-      answer = actor.depth() == 0 ? said.text() : answer;
-      if (!said.text().isBlank()) {
-        context.say(actor.tag() + said.text().strip());
+      Completion completion = ask(conversation);
+
+      if (!completion.text().isBlank()) {
+        context.log(actor.tag() + completion.text().strip());
       }
-      if (said.stop() == Completion.Stop.REFUSED) {
-        context.say("HARNESS: the answer ended in a refusal");
-        return said.text();
-      } else if (!said.calls().isEmpty()) {
+      if (completion.stop() == Completion.Stop.REFUSED) {
+        context.log("HARNESS: the answer ended in a refusal");
+        return completion.text();
+      } else if (!completion.calls().isEmpty()) {
         List<ChatMessage.Result> results = new ArrayList<>();
-        for (ToolCall call : said.calls()) {
+        for (ToolCall call : completion.calls()) {
           time.check();
           results.add(dispatcher.carryOut(call, actor, conversation.room()));
         }
         conversation.add(results);
         nudges = 0;
-      } else if (said.stop() == Completion.Stop.FINISHED || ++nudges > MAX_NUDGES) {
-        return said.text();
+      } else if (completion.stop() == Completion.Stop.FINISHED || ++nudges > MAX_NUDGES) {
+        return completion.text();
       } else {
         String nudge =
-            said.stop() == Completion.Stop.CUT_OFF
+            completion.stop() == Completion.Stop.CUT_OFF
                 ? "Your answer reached the output limit and was cut off. Go on, in smaller steps."
                 : "Your tool call was malformed and did not run. Call the tool again, with valid JSON arguments.";
-        context.say("HARNESS: " + nudge);
+        context.log("HARNESS: " + nudge);
         conversation.add(nudge);
       }
     }
@@ -112,7 +99,7 @@ final class AgentLoop {
     if (actor.depth() > 0) {
       lines.add(
           "Another agent gave you this job, and sees only your answer. The toolchain is "
-              + installed.version()
+              + context.environment().version()
               + ".");
     }
     List<String> roles = dispatcher.rolesFor(actor);
@@ -128,26 +115,26 @@ final class AgentLoop {
   private Completion ask(ConversationHistory conversation)
       throws IOException, AttemptAbortedException {
     if (conversation.fit()) {
-      context.say(SHORTENED);
+      context.log(SHORTENED);
     }
     while (true) {
       time.check();
-      long began = System.nanoTime();
-      Optional<InProcessClient.Response> heard =
+
+      Optional<InProcessClient.Response> response =
           context.client().ask(conversation.chatRequest(), time::isUsedUp);
-      providerNanos += System.nanoTime() - began;
-      if (heard.isPresent()) {
-        turns++;
-        conversation.add(heard.get().completion(), heard.get().tokens());
-        return heard.get().completion();
+
+      if (response.isPresent()) {
+
+        conversation.add(response.get().completion(), response.get().tokens());
+        return response.get().completion();
       }
       time.check();
       GatewayReport gatewayReport = context.client().gatewayReport(Duration.ZERO);
       if (gatewayReport.cutoff().isPresent()) {
-        context.say("HARNESS: " + gatewayReport.cutoff().get().describe());
+        context.log("HARNESS: " + gatewayReport.cutoff().get().describe());
         throw new AttemptAbortedException(ExitStatus.Reason.HALTED);
       }
-      context.say(
+      context.log(
           "HARNESS: the provider "
               + gatewayReport.fault().map(ProviderFault::what).orElse("gave no whole answer"));
       if (gatewayReport
@@ -157,7 +144,7 @@ final class AgentLoop {
           || !conversation.overflowed()) {
         throw new AttemptAbortedException(ExitStatus.Reason.EXITED);
       }
-      context.say(SHORTENED);
+      context.log(SHORTENED);
     }
   }
 }

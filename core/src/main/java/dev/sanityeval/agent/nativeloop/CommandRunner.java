@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.environment.sandbox.Invocation;
 import dev.sanityeval.environment.sandbox.Sandbox;
-import dev.sanityeval.environment.toolchain.InstalledToolchain;
+import dev.sanityeval.environment.toolchain.TrialEnvironment;
 import dev.sanityeval.support.io.CappedLog;
 import dev.sanityeval.support.io.Redactor;
 import java.io.ByteArrayOutputStream;
@@ -33,21 +33,16 @@ final class CommandRunner {
   record Outcome(String output, boolean failed) {}
 
   private final Sandbox sandbox;
-  private final InstalledToolchain installed;
+  private final TrialEnvironment environment;
   private final AttemptDeadline time;
   private final Redactor redactor;
-  private Duration spent = Duration.ZERO;
 
   CommandRunner(
-      Sandbox sandbox, InstalledToolchain installed, AttemptDeadline time, Redactor redactor) {
+      Sandbox sandbox, TrialEnvironment environment, AttemptDeadline time, Redactor redactor) {
     this.sandbox = sandbox;
-    this.installed = installed;
+    this.environment = environment;
     this.time = time;
     this.redactor = redactor;
-  }
-
-  Duration spent() {
-    return spent;
   }
 
   /**
@@ -68,7 +63,9 @@ final class CommandRunner {
         OutputStream clean = redactor.into(capped)) {
       Duration patience = within(Duration.ofSeconds(asked > 0 ? asked : COMMAND_SECONDS));
       exit =
-          run(installed.invocation(sandbox, shell(BEST_SHELL, List.of(command)), patience), clean);
+          run(
+              environment.invocation(sandbox, shell(BEST_SHELL, List.of(command)), patience),
+              clean);
     }
     String output = kept.toString(UTF_8).stripTrailing();
     if (exit.succeeded()) {
@@ -118,7 +115,7 @@ final class CommandRunner {
   private ExitStatus run(Invocation invocation, OutputStream output)
       throws IOException, AttemptAbortedException {
     ExitStatus exit = sandbox.run(invocation.withOutputLimit(MAX_OUTPUT_BYTES), output);
-    spent = spent.plus(exit.elapsed());
+
     if (exit.reason() == ExitStatus.Reason.MEMORY_LIMIT
         || exit.reason() == ExitStatus.Reason.PROCESS_LIMIT) {
       throw new AttemptAbortedException(exit.reason());

@@ -3,6 +3,7 @@ package dev.sanityeval.agent.nativeloop;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sanityeval.environment.sandbox.Sandbox;
+import dev.sanityeval.environment.toolchain.TrialEnvironment;
 import dev.sanityeval.gateway.policy.PolicyEnforcer;
 import dev.sanityeval.gateway.server.InProcessClient;
 import dev.sanityeval.gateway.trace.TraceWriter;
@@ -12,13 +13,13 @@ import java.io.OutputStream;
 /** What all attempts of the native agent at one task share. */
 record LoopContext(
     NativeAgent.Setup setup,
+    TrialEnvironment environment,
     Sandbox sandbox,
     InProcessClient client,
     PolicyEnforcer enforcer,
     TraceWriter trace,
-    OutputStream log) {
-  /** Adds to agent.log. */
-  void say(String text) throws IOException {
-    log.write((text + "\n").getBytes(UTF_8));
+    OutputStream agentLog) {
+  void log(String line) throws IOException {
+    agentLog.write((line + "\n").getBytes(UTF_8));
   }
 }

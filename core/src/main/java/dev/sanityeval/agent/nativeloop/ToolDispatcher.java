@@ -2,7 +2,6 @@ package dev.sanityeval.agent.nativeloop;
 
 import dev.sanityeval.domain.trace.NormalizedToolCall;
 import dev.sanityeval.domain.trace.PolicyDecision;
-import dev.sanityeval.environment.toolchain.InstalledToolchain;
 import dev.sanityeval.gateway.llm.ChatMessage;
 import dev.sanityeval.gateway.llm.ToolCall;
 import dev.sanityeval.gateway.policy.PathContext;
@@ -10,7 +9,6 @@ import dev.sanityeval.gateway.trace.TraceWriter;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Redactor;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -48,21 +46,16 @@ final class ToolDispatcher {
   private final FileTools files;
   private final PathContext pathContext;
 
-  ToolDispatcher(
-      LoopContext context, InstalledToolchain installed, AttemptDeadline time, Delegate delegate) {
+  ToolDispatcher(LoopContext context, AttemptDeadline time, Delegate delegate) {
     this.context = context;
     this.delegate = delegate;
     redactor = context.setup().model().redactor().withoutPlainWords();
-    runner = new CommandRunner(context.sandbox(), installed, time, redactor);
+    runner = new CommandRunner(context.sandbox(), context.environment(), time, redactor);
     files = new FileTools(runner, redactor);
     pathContext = PathContext.inside(context.sandbox());
   }
 
   /** The time that commands have taken in the sandbox. */
-  Duration toolTime() {
-    return runner.spent();
-  }
-
   List<String> rolesFor(Actor actor) {
     return actor.depth() < DEEPEST ? context.enforcer().startableBy(actor.role()) : List.of();
   }
@@ -78,9 +71,9 @@ final class ToolDispatcher {
    */
   ChatMessage.Result carryOut(ToolCall call, Actor actor, int room)
       throws IOException, AttemptAbortedException {
-    context.say(actor.tag() + "> " + call.name() + " " + call.input());
+    context.log(actor.tag() + "> " + call.name() + " " + call.input());
     CommandRunner.Outcome outcome = supervise(call, actor, room);
-    context.say(outcome.output().indent(2).stripTrailing());
+    context.log(outcome.output().indent(2).stripTrailing());
     return new ChatMessage.Result(call, outcome.output(), outcome.failed());
   }
 

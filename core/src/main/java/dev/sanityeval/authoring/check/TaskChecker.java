@@ -1,6 +1,7 @@
 package dev.sanityeval.authoring.check;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.sanityeval.domain.task.Task;
 import dev.sanityeval.domain.task.TaskContent;
@@ -11,16 +12,22 @@ import dev.sanityeval.environment.toolchain.Toolchain;
 import dev.sanityeval.environment.toolchain.Toolchains;
 import dev.sanityeval.eval.schedule.Scheduler;
 import dev.sanityeval.eval.trial.TrialServices;
+import dev.sanityeval.grading.TaskCheckResult;
+import dev.sanityeval.grading.catalog.Graders;
 import dev.sanityeval.support.config.Settings;
+import dev.sanityeval.support.errors.EnvironmentException;
 import dev.sanityeval.support.errors.Problems;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Carries out {@code task check}. */
 public final class TaskChecker {
+  private static final int MAX_LOG_LINES = 15;
+
   private final CommandContext context;
   private final int repeat;
   private final boolean noSandbox;
@@ -82,9 +89,25 @@ public final class TaskChecker {
   public static TaskCheckResult prove(
       TrialServices services, Task task, Toolchain toolchain, int repeat) throws IOException {
     // A toolchain that fails is the machine's fault and stops all; what follows is the task's.
-    if (task.image() == null && task.reward() == null) {
+    if (!task.environment().hasOwnImage()) {
       services.installer().installed(toolchain);
     }
-    return new TaskValidator(services, TaskContent.load(task), toolchain).run(repeat);
+    TaskContent content = TaskContent.load(task);
+    String problem =
+        "solution/ is missing, so nothing shows that the task can be solved. Add a reference.";
+    if (content.hasReference()) {
+      try {
+        return Graders.of(content, toolchain).check(services.grading(), repeat);
+      } catch (EnvironmentException e) {
+        List<String> log = e.log().lines().toList();
+        problem =
+            Stream.concat(
+                    Stream.of(e.getMessage()),
+                    log.stream().skip(Math.max(0, log.size() - MAX_LOG_LINES)))
+                .collect(joining("\n"));
+      }
+    }
+    return new TaskCheckResult(
+        task.id(), false, 0, 0, content.wrong().size(), List.of(problem), List.of());
   }
 }

@@ -4,7 +4,6 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.sanityeval.authoring.check.TaskCheckResult;
 import dev.sanityeval.authoring.check.TaskChecker;
 import dev.sanityeval.authoring.draft.ImportResult;
 import dev.sanityeval.authoring.draft.SourceFolder;
@@ -17,6 +16,7 @@ import dev.sanityeval.environment.sandbox.SharedPaths;
 import dev.sanityeval.environment.toolchain.Toolchains;
 import dev.sanityeval.eval.schedule.Scheduler;
 import dev.sanityeval.eval.trial.TrialServices;
+import dev.sanityeval.grading.TaskCheckResult;
 import dev.sanityeval.support.config.Settings;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Problems;

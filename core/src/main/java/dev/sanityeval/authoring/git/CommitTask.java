@@ -6,7 +6,7 @@ import dev.sanityeval.domain.task.Task;
 import dev.sanityeval.domain.task.TaskCatalog;
 import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.domain.task.TreePatch;
-import dev.sanityeval.domain.task.TreeRules;
+import dev.sanityeval.domain.task.WorkspaceSpec;
 import dev.sanityeval.grading.workspace.EditablePaths;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Wording;
@@ -74,12 +74,14 @@ final class CommitTask {
   TaskContent write(TaskDraft draft) throws IOException {
     draft.describe(description());
     draft.write("README.md", FileData.of(statement()));
-    write(draft, TreeRules.WORKSPACE, parent);
-    write(draft, TreeRules.HIDDEN, changed.without(path -> !roles.isTest(path)));
+    write(draft, WorkspaceSpec.Tree.WORKSPACE, parent);
+    write(draft, WorkspaceSpec.Tree.HIDDEN, changed.without(path -> !roles.isTest(path)));
     Task task = TaskCatalog.load(draft.tasksDir(), _ -> draft.id()).tasks().getFirst();
 
     // The reference is only what an agent could hand in as well.
-    EditablePaths editablePaths = new EditablePaths(TaskContent.load(task), testConfig.toolchain());
+    EditablePaths editablePaths =
+        new EditablePaths(
+            TaskContent.load(task), (WorkspaceSpec.Tree) task.workspace(), testConfig.toolchain());
     NavigableSet<String> deleted = new TreeSet<>(changes);
     deleted.removeIf(path -> changed.has(path) || !editablePaths.takes(path));
     TreePatch reference =
@@ -108,7 +110,7 @@ final class CommitTask {
             .put("language", testConfig.toolchain().name());
     testConfig
         .describe(toml)
-        .table(TreeRules.WORKSPACE)
+        .table(WorkspaceSpec.Tree.WORKSPACE)
         .put("editable", roles.editable())
         .put("protected", roles.tests(paths));
     return outdated.isEmpty() ? toml : toml.put("outdated", outdated);

@@ -1,15 +1,14 @@
 package dev.sanityeval.authoring.git;
 
-import dev.sanityeval.authoring.check.TaskValidator;
 import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.domain.trial.TestResult;
 import dev.sanityeval.domain.trial.TestStatus;
 import dev.sanityeval.environment.toolchain.Toolchain;
 import dev.sanityeval.eval.trial.TrialServices;
-import dev.sanityeval.grading.PreparedTask;
 import dev.sanityeval.grading.Verdict;
-import dev.sanityeval.grading.tests.TestBaseline;
+import dev.sanityeval.grading.tests.TaskValidator;
 import dev.sanityeval.grading.tests.TestScope;
+import dev.sanityeval.grading.tests.TestSuite;
 import dev.sanityeval.support.errors.EnvironmentException;
 import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.Wording;
@@ -31,10 +30,9 @@ final class CommitTaskValidator {
   static Optional<String> fault(
       TrialServices services, TaskContent content, Toolchain toolchain, int repeat)
       throws IOException {
-    PreparedTask prepared = services.prepared(content, toolchain);
-    TestBaseline baseline;
+    TestSuite suite;
     try {
-      baseline = services.grader().baseline(prepared);
+      suite = TestSuite.prove(services.grading(), content, toolchain);
     } catch (EnvironmentException e) {
       if (e.kind() == FailureKind.UNSOUND_TASK) {
         return Optional.of("its tests pass without its change");
@@ -43,7 +41,7 @@ final class CommitTaskValidator {
     }
     // A test that lies in the source, or is named after it, would be expected of every agent.
     List<String> brought =
-        untouched(services, prepared, baseline, TestScope.PUBLIC).tests().stream()
+        untouched(suite, TestScope.PUBLIC).tests().stream()
             .filter(test -> test.status() == TestStatus.MISSING)
             .map(TestResult::name)
             .toList();
@@ -54,24 +52,14 @@ final class CommitTaskValidator {
     }
     // The baseline and the proof each run the parent once more.
     for (int i = 2; i < repeat; i++) {
-      if (untouched(services, prepared, baseline, TestScope.ALL).score() > 0) {
+      if (untouched(suite, TestScope.ALL).score() > 0) {
         return Optional.of("its tests are flaky: they fail without its change only now and then");
       }
     }
-    return new TaskValidator(services, content, toolchain)
-        .run(repeat).faults().stream().findFirst();
+    return new TaskValidator(suite).run(repeat).faults().stream().findFirst();
   }
 
-  private static Verdict untouched(
-      TrialServices services, PreparedTask prepared, TestBaseline baseline, TestScope scope)
-      throws IOException {
-    return services
-        .grader()
-        .grade(
-            prepared,
-            baseline,
-            prepared.content().untouched(),
-            scope,
-            OutputStream.nullOutputStream());
+  private static Verdict untouched(TestSuite suite, TestScope scope) throws IOException {
+    return suite.grade(suite.task().layout().untouched(), scope, OutputStream.nullOutputStream());
   }
 }

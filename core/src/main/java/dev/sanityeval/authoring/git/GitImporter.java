@@ -284,7 +284,9 @@ public final class GitImporter {
   private List<String> finishPrompt(TaskContent content, TaskDraft draft) throws IOException {
     PromptLint fairness = new PromptLint(content, testConfig.toolchain().sources());
     Optional<String> rewritten =
-        rewriter == null ? Optional.empty() : rewriter.rewrite(content, fairness);
+        rewriter == null
+            ? Optional.empty()
+            : rewriter.rewrite(content, testConfig.toolchain(), fairness);
     String prompt = rewritten.orElse(content.readme());
     draft.write("README.md", FileData.of(prompt));
 

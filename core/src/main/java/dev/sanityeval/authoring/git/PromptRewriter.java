@@ -4,12 +4,14 @@ import dev.sanityeval.agent.ModelClient;
 import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.domain.usage.Usage;
 import dev.sanityeval.environment.CommandContext;
+import dev.sanityeval.environment.toolchain.Toolchain;
 import dev.sanityeval.gateway.llm.PriceList;
 import dev.sanityeval.gateway.server.Budget;
 import dev.sanityeval.gateway.server.Gateway;
 import dev.sanityeval.gateway.trace.TraceWriter;
 import dev.sanityeval.gateway.trace.TrialLogs;
 import dev.sanityeval.grading.workspace.Diffs;
+import dev.sanityeval.grading.workspace.WorkspaceLayout;
 import dev.sanityeval.support.config.Settings;
 import dev.sanityeval.support.config.SpendingCaps;
 import dev.sanityeval.support.errors.EnvironmentException;
@@ -66,11 +68,12 @@ final class PromptRewriter implements TrialLogs, AutoCloseable {
    * @return the prompt, marked as model-written; empty if each try was blank or gave the fix away
    * @throws EnvironmentException if the model does not answer
    */
-  Optional<String> rewrite(TaskContent content, PromptLint fairness) throws IOException {
+  Optional<String> rewrite(TaskContent content, Toolchain toolchain, PromptLint fairness)
+      throws IOException {
     ObjectNode question =
         Json.object()
             .put("message", part(content.readme()))
-            .put("change", part(Diffs.of(content, content.reference())))
+            .put("change", part(WorkspaceLayout.of(content, toolchain).diff(content.reference())))
             .put("tests", part(Diffs.between(content.tests(), content.allTests())))
             .put("names", part(String.join(" ", fairness.unstated(""))));
     for (int i = 0; i < TRIES; i++) {

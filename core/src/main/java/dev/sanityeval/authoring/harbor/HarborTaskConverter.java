@@ -3,7 +3,8 @@ package dev.sanityeval.authoring.harbor;
 import dev.sanityeval.authoring.draft.SourceFolder;
 import dev.sanityeval.authoring.draft.TaskDraft;
 import dev.sanityeval.authoring.draft.TomlWriter;
-import dev.sanityeval.domain.task.RewardSpec;
+import dev.sanityeval.domain.task.EnvironmentSpec;
+import dev.sanityeval.domain.task.GradingSpec;
 import dev.sanityeval.domain.task.Task;
 import dev.sanityeval.support.config.ImageSettings;
 import dev.sanityeval.support.config.TaskGrants;
@@ -88,12 +89,12 @@ final class HarborTaskConverter {
     problems.throwIfAny();
     draft.describe(toml);
     draft.write("README.md", FileData.of(source.text(INSTRUCTION)));
-    copy(RewardSpec.TESTS, RewardSpec.TEST_SCRIPT, draft);
+    copy(GradingSpec.Reward.TESTS, GradingSpec.Reward.TEST_SCRIPT, draft);
     if (image.isEmpty()) {
-      copy(RewardSpec.ENVIRONMENT, RewardSpec.DOCKERFILE, draft);
+      copy(EnvironmentSpec.OwnContainer.FOLDER, EnvironmentSpec.OwnContainer.DOCKERFILE, draft);
     }
     if (source.has("solution")) {
-      copy("solution/", RewardSpec.SOLVE_SCRIPT, draft);
+      copy("solution/", GradingSpec.Reward.SOLVE_SCRIPT, draft);
     } else {
       notes.add("it has no solution/, so nothing shows that it can be solved");
     }
@@ -111,8 +112,8 @@ final class HarborTaskConverter {
 
   private void refuseUnsupported() {
     for (String name : List.of("docker-compose.yaml", "docker-compose.yml")) {
-      if (source.has(RewardSpec.ENVIRONMENT + name)) {
-        refuse(source.show(RewardSpec.ENVIRONMENT + name), "several services");
+      if (source.has(EnvironmentSpec.OwnContainer.FOLDER + name)) {
+        refuse(source.show(EnvironmentSpec.OwnContainer.FOLDER + name), "several services");
       }
     }
     UNSUPPORTED.stream()
@@ -172,7 +173,7 @@ final class HarborTaskConverter {
         .ifPresent(seconds -> toml.put("agent_timeout", Math.ceil(seconds)));
     toml.put("timeout", Math.ceil(verifier.positiveNumber("timeout_sec").orElse(TEST_SECONDS)));
 
-    toml.table(RewardSpec.KEY).put("network", asksForNetwork());
+    toml.table(GradingSpec.Reward.KEY).put("network", asksForNetwork());
     environment.text("workdir").ifPresent(path -> toml.put("workdir", path));
     user("agent").ifPresent(name -> toml.put("user", name));
     user("verifier").ifPresent(name -> toml.put("test_user", name));
@@ -228,7 +229,7 @@ final class HarborTaskConverter {
   private void variables(TomlSection from, String table, TomlWriter toml) {
     Map<String, String> variables = from.variables("env");
     if (!variables.isEmpty()) {
-      toml.table(RewardSpec.KEY, table);
+      toml.table(GradingSpec.Reward.KEY, table);
       variables.forEach(toml::put);
     }
     TaskGrants.askedFor(variables.values())

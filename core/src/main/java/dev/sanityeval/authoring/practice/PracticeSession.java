@@ -14,12 +14,11 @@ import dev.sanityeval.environment.toolchain.Toolchain;
 import dev.sanityeval.environment.toolchain.Toolchains;
 import dev.sanityeval.eval.trial.TrialServices;
 import dev.sanityeval.grading.ErrorLines;
-import dev.sanityeval.grading.PreparedTask;
 import dev.sanityeval.grading.Verdict;
 import dev.sanityeval.grading.tests.GradingSandbox;
-import dev.sanityeval.grading.tests.TestBaseline;
+import dev.sanityeval.grading.tests.PreparedTask;
 import dev.sanityeval.grading.tests.TestScope;
-import dev.sanityeval.grading.tests.TestSuiteRunner;
+import dev.sanityeval.grading.tests.TestSuite;
 import dev.sanityeval.grading.workspace.IntegrityViolation;
 import dev.sanityeval.grading.workspace.Solution;
 import dev.sanityeval.grading.workspace.WorkspaceReader;
@@ -84,15 +83,14 @@ public final class PracticeSession {
   }
 
   private record Setup(
+      TestSuite suite,
       GradingSandbox gradingSandbox,
       Isolation isolation,
-      TestBaseline baseline,
-      TestSuiteRunner grader,
       Path folder,
       Set<Path> ignored,
       int maxAttempts) {
     PreparedTask prepared() {
-      return gradingSandbox.prepared();
+      return suite.task();
     }
   }
 
@@ -117,8 +115,7 @@ public final class PracticeSession {
         SharedPaths.resolve(settings.sandbox(), context.environment(), context.notices());
     try (TrialServices services =
         TrialServices.open(context, settings, shares, options.noSandbox(), List.of())) {
-      PreparedTask prepared = services.prepared(content, toolchain.orElseThrow());
-      TestBaseline baseline = services.grader().baseline(prepared);
+      TestSuite suite = TestSuite.prove(services.grading(), content, toolchain.orElseThrow());
       Integer seconds = options.timeoutSeconds();
       String id =
           "%s-%s-%s"
@@ -128,21 +125,17 @@ public final class PracticeSession {
                   UUID.randomUUID().toString().substring(0, 8));
       int maxAttempts =
           requireNonNullElse(options.maxAttempts(), requireNonNullElse(settings.maxAttempts(), 0));
-      PreparedTask timed =
-          seconds == null
-              ? prepared
-              : new PreparedTask(content, prepared.installed(), Duration.ofSeconds(seconds));
-      try (GradingSandbox gradingSandbox = services.grader().gradingSandbox(timed)) {
-        Setup stand =
+      TestSuite timed = seconds == null ? suite : suite.withTimeout(Duration.ofSeconds(seconds));
+      try (GradingSandbox gradingSandbox = timed.openSandbox()) {
+        Setup setup =
             new Setup(
+                timed,
                 gradingSandbox,
-                prepared.installed().addImageTo(services.isolation(Isolation.Network.NONE)),
-                baseline,
-                services.grader(),
+                suite.task().installed().isolation(services.isolation(Isolation.Network.NONE)),
                 sessions.resolve(id),
                 Set.of(sessions, sessions.resolve(id), FileOps.real(settings.cacheDir())),
                 options.watch() ? maxAttempts : 1);
-        return options.watch() ? watch(stand) : attempt(stand, collect(stand));
+        return options.watch() ? watch(setup) : attempt(setup, collect(setup));
       }
     }
   }
@@ -165,21 +158,21 @@ public final class PracticeSession {
     }
   }
 
-  private SessionResult watch(Setup stand) throws IOException {
+  private SessionResult watch(Setup setup) throws IOException {
     Path root = FileOps.real(options.workspace());
-    TaskContent content = stand.prepared().content();
-    SourceRules rules = stand.prepared().installed().toolchain().sources();
+    TaskContent content = setup.prepared().content();
+    SourceRules rules = setup.prepared().toolchain().sources();
     Predicate<Path> ignored =
         folder ->
             !folder.equals(root)
-                && (stand.ignored().contains(folder)
+                && (setup.ignored().contains(folder)
                     || (rules.excludes(root.relativize(folder))
                         && !content.stubs().hasBelow(root.relativize(folder).toString())));
     try (FileWatcher changes = new FileWatcher(root, ignored, context.processes())) {
-      Solution solution = collect(stand);
+      Solution solution = collect(setup);
       while (true) {
-        SessionResult result = attempt(stand, solution);
-        if (result.passed() || attempts.size() == stand.maxAttempts()) {
+        SessionResult result = attempt(setup, solution);
+        if (result.passed() || attempts.size() == setup.maxAttempts()) {
           return result;
         }
         context.notices().info("Watching " + root + " for changes. Ctrl-C stops.");
@@ -188,7 +181,7 @@ public final class PracticeSession {
         while (solution.files().hash().equals(tested)) {
           changes.await();
           try {
-            solution = collect(stand);
+            solution = collect(setup);
           } catch (NoSuchFileException _) {
             // A file went away as it was read, which is itself a change to wait for.
           }
@@ -197,9 +190,9 @@ public final class PracticeSession {
     }
   }
 
-  private Solution collect(Setup stand) throws IOException {
+  private Solution collect(Setup setup) throws IOException {
     WorkspaceReader workspace = WorkspaceReader.ofUser(options.workspace());
-    TaskContent content = stand.prepared().content();
+    TaskContent content = setup.prepared().content();
     List<IntegrityViolation> violations =
         IntegrityViolation.find(workspace, content.protectedFiles());
     if (!violations.isEmpty() && warned.add(IntegrityViolation.describe(violations))) {
@@ -209,9 +202,7 @@ public final class PracticeSession {
               Wording.list(violations.stream().map(IntegrityViolation::path).toList(), 5)
                   + ": no longer as the task has it. The task's own files are tested; in eval a change is a violation");
     }
-    Solution solution =
-        Solution.collect(
-            workspace, content, stand.prepared().installed().toolchain(), stand.ignored());
+    Solution solution = setup.prepared().layout().collect(workspace, setup.ignored());
     if (solution.refusal().isPresent()) {
       throw new InputException(
           options.workspace() + ": " + solution.refusal().get() + ". Use a folder of its own.");
@@ -220,29 +211,22 @@ public final class PracticeSession {
     return solution;
   }
 
-  private SessionResult attempt(Setup stand, Solution solution) throws IOException {
-    PreparedTask prepared = stand.prepared();
+  private SessionResult attempt(Setup setup, Solution solution) throws IOException {
+    PreparedTask prepared = setup.prepared();
     int number = attempts.size() + 1;
     Path log =
-        Files.createDirectories(stand.folder().resolve("logs"))
+        Files.createDirectories(setup.folder().resolve("logs"))
             .resolve("attempt-" + number + ".log");
     Verdict verdict;
     try (CappedLog out = CappedLog.file(log)) {
       verdict =
-          stand
-              .grader()
-              .grade(
-                  stand.gradingSandbox(),
-                  stand.baseline(),
-                  solution.files(),
-                  TestScope.PUBLIC,
-                  out);
+          setup.suite().grade(setup.gradingSandbox(), solution.files(), TestScope.PUBLIC, out);
     }
     List<String> errors = new ArrayList<>();
     if (verdict.failure() != null) {
       errors.add(verdict.failure().message());
-      solution.hint(verdict, prepared.installed().toolchain().sources()).ifPresent(errors::add);
-      errors.addAll(ErrorLines.find(log, prepared.installed().toolchain()).quotes());
+      setup.suite().hint(solution, verdict).ifPresent(errors::add);
+      errors.addAll(ErrorLines.find(log, prepared.toolchain()).quotes());
     }
     ByteArrayOutputStream excerpt = new ByteArrayOutputStream();
     try (CappedLog out = CappedLog.excerpt(excerpt)) {
@@ -258,18 +242,18 @@ public final class PracticeSession {
             excerpt.toString(UTF_8),
             context.now().toString(),
             verdict.tests()));
-    SessionResult result = save(stand, verdict);
+    SessionResult result = save(setup, verdict);
     listener.finished(attempts.getLast(), log);
     return result;
   }
 
-  private SessionResult save(Setup stand, Verdict last) throws IOException {
-    PreparedTask prepared = stand.prepared();
+  private SessionResult save(Setup setup, Verdict last) throws IOException {
+    PreparedTask prepared = setup.prepared();
     boolean timedOut = last.exit().reason() == ExitStatus.Reason.TIME_LIMIT;
     SessionResult result =
         new SessionResult(
             Json.FORMAT_VERSION,
-            FileOps.name(stand.folder()),
+            FileOps.name(setup.folder()),
             prepared.content().task().slug(),
             prepared.content().task().language(),
             last.passed() ? "pass" : timedOut ? "timeout" : "fail",
@@ -279,13 +263,13 @@ public final class PracticeSession {
             context.now().toString(),
             new SessionResult.Config(
                 prepared.timeout().toSeconds(),
-                stand.maxAttempts(),
+                setup.maxAttempts(),
                 options.watch(),
                 prepared.installed().version(),
-                stand.isolation().sandbox().toString(),
-                stand.isolation().imageDigest()));
-    DurableFiles.write(stand.folder().resolve(SessionResult.FILE), Json.pretty(result));
-    DurableFiles.write(stand.folder().resolve("report.md"), result.report());
+                setup.isolation().sandbox().toString(),
+                setup.isolation().imageDigest()));
+    DurableFiles.write(setup.folder().resolve(SessionResult.FILE), Json.pretty(result));
+    DurableFiles.write(setup.folder().resolve("report.md"), result.report());
     return result;
   }
 }

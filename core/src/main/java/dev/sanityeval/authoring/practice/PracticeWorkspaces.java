@@ -1,6 +1,7 @@
 package dev.sanityeval.authoring.practice;
 
 import dev.sanityeval.domain.task.TaskContent;
+import dev.sanityeval.domain.task.WorkspaceSpec;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.io.FileOps;
 import java.io.IOException;
@@ -28,7 +29,8 @@ public final class PracticeWorkspaces {
     }
     boolean ours = !Files.exists(folder);
     content.visible().writeTo(folder);
-    if (content.tree().isPresent() && !content.visible().clashesWith(STATEMENT)) {
+    if (content.task().workspace() instanceof WorkspaceSpec.Tree
+        && !content.visible().clashesWith(STATEMENT)) {
       Files.writeString(folder.resolve(STATEMENT), content.readme());
     }
     if (ours) {

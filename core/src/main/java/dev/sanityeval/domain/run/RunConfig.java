@@ -2,6 +2,8 @@ package dev.sanityeval.domain.run;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.sanityeval.domain.task.Task;
+import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.support.config.AgentCapabilities;
 import dev.sanityeval.support.config.SandboxKind;
 import dev.sanityeval.support.io.Blake3;
@@ -64,7 +66,20 @@ public record RunConfig(
       double weight,
       String hash,
       String folder,
-      @Nullable String skipped) {}
+      @Nullable String skipped) {
+    public static PlannedTask of(TaskContent content) {
+      Task task = content.task();
+      return new PlannedTask(
+          task.id(),
+          task.language(),
+          task.tier(),
+          task.difficulty(),
+          task.weight(),
+          content.hash(),
+          task.folderName(),
+          null);
+    }
+  }
 
   /** Where the run's input came from, so that {@code --resume} needs no other flag. */
   public record Sources(

@@ -9,10 +9,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a task.toml says. The files themselves are in {@link TaskContent}.
  *
- * @param where the file and line of its {@code language} key
  * @param difficulty empty when the task states none
- * @param image the container image that it needs, in place of its toolchain's
- * @param reward for a task that is worked and graded in its own container, and lists no files
+ * @param testSeconds the timeout of one test run; null for the configured one
+ * @param agentSeconds the timeout of one attempt; null for the configured one
+ * @param where the file and line of its {@code language} key
  */
 public record Task(
     String language,
@@ -22,11 +22,9 @@ public record Task(
     String difficulty,
     String description,
     double weight,
-    Listed files,
-    Validation validation,
-    @Nullable SetupCommand setup,
-    @Nullable String image,
-    @Nullable RewardSpec reward,
+    WorkspaceSpec workspace,
+    EnvironmentSpec environment,
+    GradingSpec grading,
     @Nullable Integer testSeconds,
     @Nullable Integer agentSeconds,
     Path folder,
@@ -44,44 +42,14 @@ public record Task(
     return language + "/" + slug;
   }
 
-  /** The name of a folder about this task. */
+  /** The name of this task's folder in results and caches. */
   public String folderName() {
     return language + "-" + slug;
   }
 
-  /** A language's name as it stands in a task's id. */
+  /** A language's name as it is written in a task's id. */
   public static String canonicalLanguage(String typed) {
     String name = typed.strip().toLowerCase(Locale.ROOT);
     return Map.of("ts", "typescript", "kt", "kotlin").getOrDefault(name, name);
   }
-
-  /**
-   * The {@code [files]} table: paths in the task's folder.
-   *
-   * @param tree for a task that lists nothing, since its workspace is a whole tree
-   */
-  public record Listed(
-      List<String> stub,
-      List<String> test,
-      List<String> hiddenTest,
-      List<String> support,
-      @Nullable TreeRules tree) {
-    public Listed(
-        List<String> stub, List<String> test, List<String> hiddenTest, List<String> support) {
-      this(stub, test, hiddenTest, support, null);
-    }
-  }
-
-  /**
-   * The {@code [validation]} table.
-   *
-   * @param report null for the toolchain's
-   * @param reportFile where in the workspace the command writes its JUnit XML
-   * @param canary whether extra tests with random names are planted
-   */
-  public record Validation(
-      List<String> command,
-      @Nullable ReportFormat report,
-      @Nullable String reportFile,
-      boolean canary) {}
 }

@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads one task.toml, and checks it against the files beside it. */
 final class TaskReader {
@@ -41,8 +42,7 @@ final class TaskReader {
       root.problem("description", "is missing, and so is README.md. The agent needs one of them.");
     }
     String image = ImageSettings.reference(root, "image").orElse(null);
-    RewardSpec reward =
-        root.keys().contains(RewardSpec.KEY) ? RewardSpec.read(root, folder, image != null) : null;
+    boolean ownContainer = root.keys().contains(GradingSpec.Reward.KEY);
     Task task =
         new Task(
             language,
@@ -52,15 +52,12 @@ final class TaskReader {
             root.choice("difficulty", Task.DIFFICULTIES).orElse(""),
             description,
             root.positiveNumber("weight").orElse(1.0),
-            reward != null
-                ? new Task.Listed(List.of(), List.of(), List.of(), List.of())
-                : root.keys().contains(TreeRules.WORKSPACE)
-                    ? tree(root, folder)
-                    : listed(root.table("files"), folder),
-            reward != null ? RewardSpec.VALIDATION : validation(root.table("validation")),
-            reward != null ? null : SetupCommand.read(root.table("setup")).orElse(null),
-            image,
-            reward,
+            ownContainer ? new WorkspaceSpec.InContainer() : workspace(root, folder),
+            ownContainer
+                ? container(root, folder, image)
+                : new EnvironmentSpec.WithToolchain(
+                    image, SetupCommand.read(root.table("setup")).orElse(null)),
+            GradingSpec.read(root, folder),
             root.positiveInteger("timeout").orElse(null),
             root.positiveInteger("agent_timeout").orElse(null),
             folder,
@@ -83,25 +80,33 @@ final class TaskReader {
     }
   }
 
-  private static Task.Listed tree(TomlSection root, Path folder) {
+  private static EnvironmentSpec container(TomlSection root, Path folder, @Nullable String image) {
+    String dockerfile =
+        EnvironmentSpec.OwnContainer.FOLDER + EnvironmentSpec.OwnContainer.DOCKERFILE;
+    if (image == null && !Files.isRegularFile(folder.resolve(dockerfile))) {
+      root.problem(GradingSpec.Reward.KEY, "needs an image or " + dockerfile + ". Add one.");
+    }
+    return EnvironmentSpec.OwnContainer.read(root.table(GradingSpec.Reward.KEY), image);
+  }
+
+  private static WorkspaceSpec workspace(TomlSection root, Path folder) {
+    if (!root.keys().contains(WorkspaceSpec.Tree.WORKSPACE)) {
+      return listed(root.table("files"), folder);
+    }
     if (root.keys().contains("files")) {
       TomlSection files = root.table("files");
       files.keys().forEach(files::texts);
       root.problem("files", "and [workspace] both say what the agent gets. Keep one of them.");
     }
-    if (!Files.isDirectory(folder.resolve(TreeRules.WORKSPACE))) {
+    if (!Files.isDirectory(folder.resolve(WorkspaceSpec.Tree.WORKSPACE))) {
       root.problem(
-          TreeRules.WORKSPACE, "needs the folder workspace/ beside task.toml. Put the tree there.");
+          WorkspaceSpec.Tree.WORKSPACE,
+          "needs the folder workspace/ beside task.toml. Put the tree there.");
     }
-    return new Task.Listed(
-        List.of(),
-        List.of(),
-        List.of(),
-        List.of(),
-        TreeRules.read(root.table(TreeRules.WORKSPACE)));
+    return WorkspaceSpec.Tree.read(root.table(WorkspaceSpec.Tree.WORKSPACE));
   }
 
-  private static Task.Listed listed(TomlSection table, Path folder) {
+  private static WorkspaceSpec.Listed listed(TomlSection table, Path folder) {
     Set<String> taken = new HashSet<>();
     Function<String, List<String>> read =
         key -> {
@@ -121,7 +126,7 @@ final class TaskReader {
         table.problem(key, "must list at least one file.");
       }
     }
-    return new Task.Listed(
+    return new WorkspaceSpec.Listed(
         read.apply("stub"), read.apply("test"), read.apply("hidden_test"), read.apply("support"));
   }
 
@@ -149,14 +154,6 @@ final class TaskReader {
     }
   }
 
-  private static Task.Validation validation(TomlSection table) {
-    return new Task.Validation(
-        command(table),
-        ReportFormat.read(table).orElse(null),
-        table.text("report_file").flatMap(path -> inside(table, "report_file", path)).orElse(null),
-        table.flag("canary").orElse(true));
-  }
-
   static List<String> command(TomlSection table) {
     return Stream.concat(Stream.of(table.requiredText("command")), table.texts("args").stream())
         .toList();
@@ -166,7 +163,7 @@ final class TaskReader {
     return table.texts(key).stream().flatMap(path -> inside(table, key, path).stream()).toList();
   }
 
-  private static Optional<String> inside(TomlSection table, String key, String typed) {
+  static Optional<String> inside(TomlSection table, String key, String typed) {
     Path path = Path.of(typed.replace('\\', '/')).normalize();
     if (path.isAbsolute() || path.startsWith("..") || path.toString().isEmpty()) {
       table.problem(key, "has \"" + typed + "\". Give a relative path that stays in the folder.");

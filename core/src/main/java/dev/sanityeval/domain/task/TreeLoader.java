@@ -25,11 +25,11 @@ import java.util.TreeSet;
 /** Loads a task whose workspace is a whole tree. No link is followed, and no name is changed. */
 final class TreeLoader {
   private final Task task;
-  private final TreeRules rules;
+  private final WorkspaceSpec.Tree rules;
   private final Map<String, FileData> all = new HashMap<>();
   private long bytes;
 
-  TreeLoader(Task task, TreeRules rules) {
+  TreeLoader(Task task, WorkspaceSpec.Tree rules) {
     this.task = task;
     this.rules = rules;
   }
@@ -40,9 +40,9 @@ final class TreeLoader {
         Files.exists(task.folder().resolve(TaskContent.README), NOFOLLOW_LINKS)
             ? own(TaskContent.README)
             : TaskContent.readmeOf(task);
-    FileTree workspace = below(TreeRules.WORKSPACE + "/");
+    FileTree workspace = below(WorkspaceSpec.Tree.WORKSPACE + "/");
     FileTree tests = workspace.without(path -> !rules.protectedFiles().matches(path));
-    FileTree hidden = below(TreeRules.HIDDEN + "/");
+    FileTree hidden = below(WorkspaceSpec.Tree.HIDDEN + "/");
     FileTree reference = patch(TaskContent.SOLUTION, below(TaskContent.SOLUTION), workspace);
     SortedMap<String, FileTree> wrong = new TreeMap<>();
     for (Path folder : FileOps.children(task.folder().resolve(TaskContent.WRONG))) {
@@ -57,14 +57,15 @@ final class TreeLoader {
     String kinds = String.join("\n", new TreePatch(everything, new TreeSet<>()).lines());
     return new TaskContent(
         task,
+        readme,
         workspace.without(tests::has),
         tests,
         hidden,
         FileTree.EMPTY,
+        FileTree.EMPTY,
         reference,
         wrong,
-        Blake3.of(everything.hash() + "\n" + kinds),
-        readme);
+        Blake3.of(everything.hash() + "\n" + kinds));
   }
 
   /** The files that the task's hash covers. */

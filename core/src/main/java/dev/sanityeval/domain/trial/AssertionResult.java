@@ -21,6 +21,10 @@ public record AssertionResult(
     UNSCORED
   }
 
+  boolean isFailure() {
+    return status == Status.FAILED || status == Status.UNSCORED;
+  }
+
   public String title() {
     return name != null ? name : expected;
   }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.sanityeval.domain.usage.Usage;
-import dev.sanityeval.grading.cases.Case;
 import dev.sanityeval.support.errors.Wording;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,24 +34,7 @@ public record CaseResult(
   /** In a trial's folder, with the whole response. */
   public static final String RESPONSE_FILE = "response.txt";
 
-  /** For a trial in which no assertion was checked. */
-  public static CaseResult unchecked(
-      Case subject, CaseMode mode, String source, @Nullable String answeredBy) {
-    return new CaseResult(
-        mode,
-        source,
-        subject.description(),
-        subject.tags(),
-        answeredBy,
-        "",
-        0,
-        new Latency(0, 0, 0),
-        null,
-        List.of(),
-        null,
-        List.of(),
-        null);
-  }
+  private static final int LINES_PER_ASSERTION = 3;
 
   /** The share, by weight, of the assertions that passed. */
   public double score() {
@@ -70,16 +52,24 @@ public record CaseResult(
     return assertions.stream().filter(assertion -> assertion.status() == status).toList();
   }
 
+  /** The line of {@link #describe} on the first thing that failed, from 1; else 1. */
+  public int firstFailureLine() {
+    for (int i = 0; divergence == null && i < assertions.size(); i++) {
+      if (assertions.get(i).isFailure()) {
+        return 1 + i * LINES_PER_ASSERTION;
+      }
+    }
+    return 1;
+  }
+
   /** Lines that put what was expected beside what happened. */
-  public List<String> describe(boolean onlyFaults) {
+  public List<String> describe(boolean onlyFailures) {
     List<String> lines = new ArrayList<>();
     if (divergence != null) {
       lines.add("failed: " + divergence.message());
     }
     for (AssertionResult one : assertions) {
-      if (!onlyFaults
-          || one.status() == AssertionResult.Status.FAILED
-          || one.status() == AssertionResult.Status.UNSCORED) {
+      if (!onlyFailures || one.isFailure()) {
         lines.add(Wording.nameOf(one.status()) + ": " + requireNonNullElse(one.name(), one.type()));
         lines.add("  expected: " + one.expected());
         lines.add("  actual:   " + one.actual());

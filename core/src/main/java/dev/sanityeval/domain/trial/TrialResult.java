@@ -56,6 +56,9 @@ public record TrialResult(
 
   public static final double VIOLATION_SCORE = -0.25;
 
+  // The values of graded_by that reports look for.
+  public static final String BY_REFERENCE = "reference";
+  public static final String BY_REPORT = "report";
   public static final String BY_REWARD = "reward_file";
 
   /** The verdict in one word. */

@@ -1,11 +1,9 @@
 package dev.sanityeval.environment.toolchain;
 
-import dev.sanityeval.domain.trial.Isolation;
 import dev.sanityeval.environment.cache.CondaPlatform;
 import dev.sanityeval.environment.engine.ContainerImage;
 import dev.sanityeval.environment.sandbox.Invocation;
 import dev.sanityeval.environment.sandbox.Mount;
-import dev.sanityeval.environment.sandbox.MutableContainer;
 import dev.sanityeval.environment.sandbox.Sandbox;
 import dev.sanityeval.support.io.FileTree;
 import java.nio.file.Path;
@@ -23,7 +21,6 @@ import org.jspecify.annotations.Nullable;
  * @param prefix where its packages are: on the host, or in the image; null with none
  * @param image null outside containers
  * @param files set-up outputs that are single files, and so are copied into a workspace
- * @param mutableContainer of one trial, for a task that is worked in its own container
  */
 public record InstalledToolchain(
     Toolchain toolchain,
@@ -33,8 +30,8 @@ public record InstalledToolchain(
     Mount cache,
     Mount downloads,
     List<Mount> outputs,
-    FileTree files,
-    @Nullable MutableContainer mutableContainer) {
+    FileTree files)
+    implements TrialEnvironment {
 
   static final String CACHE = "/var/cache/build";
   static final String DOWNLOADS = "/var/cache/downloads";
@@ -49,48 +46,26 @@ public record InstalledToolchain(
         new Mount.Empty(CACHE),
         new Mount.Empty(DOWNLOADS),
         List.of(),
-        FileTree.EMPTY,
-        null);
+        FileTree.EMPTY);
   }
 
   InstalledToolchain withVersion(String text) {
-    return new InstalledToolchain(
-        toolchain, prefix, image, text, cache, downloads, outputs, files, mutableContainer);
+    return new InstalledToolchain(toolchain, prefix, image, text, cache, downloads, outputs, files);
   }
 
   InstalledToolchain withCache(Mount mount) {
     return new InstalledToolchain(
-        toolchain, prefix, image, version, mount, downloads, outputs, files, mutableContainer);
+        toolchain, prefix, image, version, mount, downloads, outputs, files);
   }
 
   InstalledToolchain withDependencies(
       Mount newDownloads, List<Mount> newOutputs, FileTree newFiles) {
     return new InstalledToolchain(
-        toolchain,
-        prefix,
-        image,
-        version,
-        cache,
-        newDownloads,
-        newOutputs,
-        newFiles,
-        mutableContainer);
+        toolchain, prefix, image, version, cache, newDownloads, newOutputs, newFiles);
   }
 
-  public InstalledToolchain on(MutableContainer own) {
-    return new InstalledToolchain(
-        toolchain, prefix, image, version, cache, downloads, outputs, files, own);
-  }
-
-  /** Whether its sandbox has a network of its own, beside the door. */
-  public boolean isOnline() {
-    return mutableContainer != null && mutableContainer.config().online();
-  }
-
+  @Override
   public List<Mount> mounts() {
-    if (mutableContainer != null) {
-      return List.of(mutableContainer.mount());
-    }
     List<Mount> mounts = new ArrayList<>(outputs);
     if (image != null) {
       mounts.add(new Mount.Root(image));
@@ -112,20 +87,13 @@ public record InstalledToolchain(
     return image != null && prefix == null && !toolchain.packages().specs().isEmpty();
   }
 
-  /** What the names of cache entries add for the image. */
-  public String imageKey() {
-    return image == null ? "" : image.id();
-  }
-
   private boolean mentions(String placeholder) {
     return toolchain.variables().values().stream().anyMatch(value -> value.contains(placeholder));
   }
 
-  /** A command with the toolchain's variables and programs. */
+  @Override
   public Invocation invocation(Sandbox sandbox, List<String> command, Duration timeout) {
-    if (mutableContainer != null) {
-      return Invocation.of(command, timeout);
-    }
+
     Map<String, String> variables = new TreeMap<>(toolchain.variables());
     variables.values().removeIf(value -> isForeign() && value.contains("{prefix}"));
     return Invocation.of(command, timeout)
@@ -146,10 +114,5 @@ public record InstalledToolchain(
         .replace("{arch}", image == null ? CondaPlatform.arch() : image.arch())
         .replace("{cache}", sandbox.locate(CACHE))
         .replace("{downloads}", sandbox.locate(DOWNLOADS));
-  }
-
-  /** Adds the toolchain's image, if it has one, to a trial's isolation. */
-  public Isolation addImageTo(Isolation isolation) {
-    return image == null ? isolation : isolation.withImage(image.name(), image.digest());
   }
 }

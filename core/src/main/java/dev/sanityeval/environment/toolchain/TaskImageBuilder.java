@@ -2,7 +2,7 @@ package dev.sanityeval.environment.toolchain;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sanityeval.domain.task.RewardSpec;
+import dev.sanityeval.domain.task.EnvironmentSpec;
 import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.environment.engine.ContainerImage;
 import dev.sanityeval.environment.engine.ImageStore;
@@ -25,11 +25,11 @@ import java.util.Optional;
 
 /** Builds the image of a task that brings a Dockerfile. */
 record TaskImageBuilder(
-    ContainerBackend containers, HostServices host, boolean mayPull, boolean mayUseNetwork) {
+    ContainerBackend containers, HostServices host, boolean mayPull, boolean online) {
 
   /** The same files give the same name, so each is built once. */
   static String name(TaskContent content) {
-    return "localhost/sanity-task:" + Blake3.key(content.environment().hash());
+    return "localhost/sanity-task:" + Blake3.key(content.buildContext().hash());
   }
 
   ContainerImage findOrBuild(TaskContent content) throws IOException {
@@ -40,9 +40,10 @@ record TaskImageBuilder(
     }
     String id = content.task().id();
     String source = "the Dockerfile of " + id;
-    FileData file = requireNonNull(content.environment().files().get(RewardSpec.DOCKERFILE));
+    FileData file =
+        requireNonNull(content.buildContext().files().get(EnvironmentSpec.OwnContainer.DOCKERFILE));
     Dockerfile dockerfile = new Dockerfile(TextFiles.decode(file.bytes(), source));
-    boolean online = mayUseNetwork && requireNonNull(content.task().reward()).network();
+
     if (dockerfile.overreaches()) {
       throw new EnvironmentException(
           FailureKind.IMAGE_BUILD_FAILED,
@@ -66,8 +67,10 @@ record TaskImageBuilder(
     host.notices().info("Building the image of " + id + " (first use only)");
     try (TempFolders.Folder context = host.scratch().folder("context")) {
       content
-          .environment()
-          .with(FileTree.of(Map.of(RewardSpec.DOCKERFILE, FileData.of(dockerfile.plain()))))
+          .buildContext()
+          .with(
+              FileTree.of(
+                  Map.of(EnvironmentSpec.OwnContainer.DOCKERFILE, FileData.of(dockerfile.plain()))))
           .writeTo(context.path());
       FileOps.openToAll(context.path());
       StringBuilder log = new StringBuilder();

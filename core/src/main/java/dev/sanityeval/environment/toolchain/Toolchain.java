@@ -1,6 +1,8 @@
 package dev.sanityeval.environment.toolchain;
 
 import com.google.re2j.Pattern;
+import dev.sanityeval.domain.task.EnvironmentSpec;
+import dev.sanityeval.domain.task.GradingSpec;
 import dev.sanityeval.domain.task.ReportFormat;
 import dev.sanityeval.domain.task.SetupCommand;
 import dev.sanityeval.domain.task.Task;
@@ -40,8 +42,9 @@ public record Toolchain(
 
   /** The task's own set-up, else the one that its test command needs. */
   public Optional<SetupCommand> setupFor(Task task) {
-    return Optional.ofNullable(task.setup())
-        .or(() -> runnerFor(task.validation().command()).map(ReportFlags::setup));
+    return Optional.ofNullable(
+            task.environment() instanceof EnvironmentSpec.WithToolchain spec ? spec.setup() : null)
+        .or(() -> runnerFor(task.grading().command()).map(ReportFlags::setup));
   }
 
   /**
@@ -77,9 +80,12 @@ public record Toolchain(
    * since it was written for this toolchain.
    */
   public Optional<String> lackFor(Task task, boolean hasReference) {
-    List<String> command = task.validation().command();
+    List<String> command = task.grading().command();
     return runnerFor(command)
-        .filter(_ -> !hasReference && task.validation().report() == null)
+        .filter(_ ->
+            !hasReference
+                && task.grading() instanceof GradingSpec.Tests tests
+                && tests.report() == null)
         .map(ReportFlags::needs)
         .map(needs ->
             ("`%1$s` needs %2$s, which toolchain %3$s does not have. Write %3$s/toolchain.toml in the tasks folder"

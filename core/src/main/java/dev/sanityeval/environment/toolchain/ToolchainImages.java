@@ -18,7 +18,7 @@ import dev.sanityeval.support.config.TaskGrants;
 import dev.sanityeval.support.errors.EnvironmentException;
 import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.io.TempFolders;
-import dev.sanityeval.support.process.Futures;
+import dev.sanityeval.support.process.OnceCache;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,8 +28,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
 
 /** Decides which image a toolchain or a task runs in, and makes ours. */
@@ -48,7 +46,7 @@ public final class ToolchainImages {
   private final TaskGrants grants;
   private final ResourceLimits limits;
   private final HostServices host;
-  private final Map<String, FutureTask<ContainerImage>> proven = new ConcurrentHashMap<>();
+  private final OnceCache<ContainerImage> proven = new OnceCache<>();
 
   ToolchainImages(
       ContainerBackend containers,
@@ -81,26 +79,23 @@ public final class ToolchainImages {
   }
 
   /** The image of a task's Dockerfile. */
-  ContainerImage built(TaskContent content) throws IOException {
+  ContainerImage built(TaskContent content, boolean wantsNetwork) throws IOException {
     return once(
         TaskImageBuilder.name(content),
         () ->
-            new TaskImageBuilder(containers, host, settings.autoPull(), grants.network())
+            new TaskImageBuilder(
+                    containers, host, settings.autoPull(), wantsNetwork && grants.network())
                 .findOrBuild(content));
   }
 
   private ContainerImage once(String name, Callable<ContainerImage> source) throws IOException {
-    FutureTask<ContainerImage> once =
-        proven.computeIfAbsent(
-            name,
-            _ ->
-                new FutureTask<>(() -> {
-                  ContainerImage image = source.call();
-                  containers.checkImage(image, limits);
-                  return image;
-                }));
-    once.run();
-    return Futures.await(once);
+    return proven.get(
+        name,
+        () -> {
+          ContainerImage image = source.call();
+          containers.checkImage(image, limits);
+          return image;
+        });
   }
 
   /** Where an image has the toolchain's pinned packages; nowhere in one that is not ours. */

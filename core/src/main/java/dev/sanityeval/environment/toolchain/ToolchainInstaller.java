@@ -1,9 +1,8 @@
 package dev.sanityeval.environment.toolchain;
 
-import static java.util.Objects.requireNonNullElse;
-
-import dev.sanityeval.domain.task.RewardSpec;
+import dev.sanityeval.domain.task.EnvironmentSpec;
 import dev.sanityeval.domain.task.SetupCommand;
+import dev.sanityeval.domain.task.Task;
 import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.environment.cache.CacheFolder;
 import dev.sanityeval.environment.cache.Conda;
@@ -23,15 +22,12 @@ import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Blake3;
 import dev.sanityeval.support.io.FileTree;
 import dev.sanityeval.support.io.TempFolders;
-import dev.sanityeval.support.process.Futures;
+import dev.sanityeval.support.process.OnceCache;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
 
 /** Makes toolchains ready for use: packages installed, version known and cache warm. */
@@ -42,8 +38,7 @@ public final class ToolchainInstaller {
   private final SandboxBackend backend;
   private final ResourceLimits limits;
   private final Optional<ToolchainImages> images;
-  private final Map<String, FutureTask<InstalledToolchain>> installedToolchains =
-      new ConcurrentHashMap<>();
+  private final OnceCache<InstalledToolchain> installedToolchains = new OnceCache<>();
 
   public ToolchainInstaller(
       HostServices host,
@@ -79,21 +74,12 @@ public final class ToolchainInstaller {
    * @throws EnvironmentException if either cannot be had
    */
   public InstalledToolchain installed(Toolchain toolchain, TaskContent content) throws IOException {
-    String image = content.task().image();
-    RewardSpec reward = content.task().reward();
-    if ((image != null || reward != null) && images.isEmpty()) {
-      throw new EnvironmentException(
-          FailureKind.IMAGE_MISSING,
-          "Task %s needs its image %s. Add --sandbox docker or --sandbox podman."
-              .formatted(
-                  content.task().id(),
-                  requireNonNullElse(image, "from " + RewardSpec.ENVIRONMENT)));
-    }
-    if (reward != null) {
-      return InstalledToolchain.cold(
-          toolchain,
-          null,
-          reward.dockerfile() ? images.get().built(content) : images.get().of(toolchain, image));
+    String image =
+        content.task().environment() instanceof EnvironmentSpec.WithToolchain spec
+            ? spec.image()
+            : null;
+    if (image != null) {
+      var _ = requireImages(content.task(), image);
     }
     InstalledToolchain installed = installedIn(toolchain, image);
     Optional<String> lack = toolchain.lackFor(content.task(), content.hasReference());
@@ -107,6 +93,29 @@ public final class ToolchainInstaller {
         : new DependencyFetcher(host, cache, backend, limits).add(installed, content, setup.get());
   }
 
+  /**
+   * The image of a task that has its own container, built if need be.
+   *
+   * @throws EnvironmentException if it cannot be had
+   */
+  public ContainerImage image(
+      Toolchain toolchain, TaskContent content, EnvironmentSpec.OwnContainer spec)
+      throws IOException {
+    String named = spec.image();
+    return named == null
+        ? requireImages(content.task(), "from " + EnvironmentSpec.OwnContainer.FOLDER)
+            .built(content, spec.network())
+        : requireImages(content.task(), named).of(toolchain, named);
+  }
+
+  private ToolchainImages requireImages(Task task, String image) {
+    return images.orElseThrow(() ->
+        new EnvironmentException(
+            FailureKind.IMAGE_MISSING,
+            "Task %s needs its image %s. Add --sandbox docker or --sandbox podman."
+                .formatted(task.id(), image)));
+  }
+
   /** Tries once a process: after a failure, every later call fails alike. */
   public InstalledToolchain installed(Toolchain toolchain) throws IOException {
     return installedIn(toolchain, null);
@@ -114,12 +123,8 @@ public final class ToolchainInstaller {
 
   private InstalledToolchain installedIn(Toolchain toolchain, @Nullable String tasksImage)
       throws IOException {
-    FutureTask<InstalledToolchain> once =
-        installedToolchains.computeIfAbsent(
-            toolchain.name() + " " + tasksImage,
-            _ -> new FutureTask<>(() -> install(cold(toolchain, tasksImage))));
-    once.run();
-    return Futures.await(once);
+    return installedToolchains.get(
+        toolchain.name() + " " + tasksImage, () -> install(cold(toolchain, tasksImage)));
   }
 
   private InstalledToolchain cold(Toolchain toolchain, @Nullable String tasksImage)

@@ -13,6 +13,7 @@ import dev.sanityeval.grading.cases.Case;
 import dev.sanityeval.grading.cases.CaseCatalog;
 import dev.sanityeval.grading.cases.RunConditions;
 import dev.sanityeval.grading.cases.replay.Recording;
+import dev.sanityeval.grading.cases.run.CaseSetup;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.config.Settings;
 import dev.sanityeval.support.errors.InputException;
@@ -249,7 +250,7 @@ final class CasePlanner {
   static void checkRecordTargets(
       List<Plan.Trial> trials, ProcessEnvironment environment, Problems problems) {
     Set<Path> taken = new HashSet<>();
-    for (CaseSetup setup : trials.stream().flatMap(trial -> trial.setup().stream()).toList()) {
+    for (CaseSetup setup : trials.stream().flatMap(trial -> trial.caseSetup().stream()).toList()) {
       setup
           .recordTo()
           .ifPresent(file -> {

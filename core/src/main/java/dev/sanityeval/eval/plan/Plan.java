@@ -2,13 +2,12 @@ package dev.sanityeval.eval.plan;
 
 import dev.sanityeval.agent.ResolvedAgent;
 import dev.sanityeval.domain.run.RunConfig;
-import dev.sanityeval.domain.task.Task;
 import dev.sanityeval.domain.trial.JournalEntry;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.environment.sandbox.SharedPaths;
-import dev.sanityeval.environment.toolchain.Toolchain;
 import dev.sanityeval.eval.store.RunRecord;
 import dev.sanityeval.gateway.policy.Permissions;
+import dev.sanityeval.grading.cases.run.CaseSetup;
 import dev.sanityeval.support.config.Settings;
 import java.time.Duration;
 import java.util.List;
@@ -46,19 +45,29 @@ public record Plan(
       RunConfig config) {}
 
   /**
-   * One agent on one task, once.
+   * One agent on one task or case, once.
    *
-   * @param setup empty unless the task is a case
+   * @param timeout of each attempt
    */
-  public record Trial(
-      Run run,
-      Task task,
-      Toolchain toolchain,
-      RunConfig.PlannedTask planned,
-      Duration timeout,
-      Optional<CaseSetup> setup) {
+  public record Trial(Run run, TrialSubject subject, Duration timeout) {
+    public RunConfig.PlannedTask planned() {
+      return subject.planned();
+    }
+
     public String id() {
-      return planned.id();
+      return planned().id();
+    }
+
+    /** Empty for a task. */
+    public Optional<CaseSetup> caseSetup() {
+      return subject instanceof TrialSubject.OfCase one
+          ? Optional.of(one.setup())
+          : Optional.empty();
+    }
+
+    /** Whether a case's script or recording answers, so that a provider's errors may be staged. */
+    public boolean isMockedCase() {
+      return caseSetup().isPresent() && run.config().mock();
     }
 
     /** Unique among the trials of the plan. */
@@ -73,7 +82,7 @@ public record Plan(
     /** The run's, and on top of them a case's own. */
     public Permissions permissions() {
       Permissions ofRun = run.runPolicy().permissions();
-      return setup.map(found -> ofRun.tightenedBy(found.subject().policy())).orElse(ofRun);
+      return caseSetup().map(found -> ofRun.tightenedBy(found.subject().policy())).orElse(ofRun);
     }
   }
 
@@ -105,13 +114,7 @@ public record Plan(
         trials.stream()
             .filter(trial -> planned.get(trial.run().index()).contains(trial.planned()))
             .map(trial ->
-                new Trial(
-                    changed.get(trial.run().index()),
-                    trial.task(),
-                    trial.toolchain(),
-                    trial.planned(),
-                    trial.timeout(),
-                    trial.setup()))
+                new Trial(changed.get(trial.run().index()), trial.subject(), trial.timeout()))
             .toList());
   }
 

@@ -33,7 +33,7 @@ public final class Planner {
   private final CommandContext context;
   private final AgentChooser chooser;
   private final Problems problems;
-  private final Map<String, Optional<TaskInfo>> facts = new HashMap<>();
+  private final Map<String, Optional<TrialSubject.OfTask>> subjects = new HashMap<>();
   private final Set<String> names = new HashSet<>();
 
   /**
@@ -74,7 +74,9 @@ public final class Planner {
       if (caseOptions == null) {
         planner.check(
             catalog,
-            task -> facts.computeIfAbsent(task.id(), _ -> TaskInfo.of(task, toolchains, problems)),
+            task ->
+                subjects.computeIfAbsent(
+                    task.id(), _ -> TrialSubject.OfTask.read(task, toolchains, problems)),
             missing);
       } else {
         planner.check(

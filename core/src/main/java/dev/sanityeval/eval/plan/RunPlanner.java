@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sanityeval.agent.AgentSelection;
 import dev.sanityeval.agent.ResolvedAgent;
-import dev.sanityeval.agent.TaskPrompt;
 import dev.sanityeval.agent.catalog.AgentResolver;
 import dev.sanityeval.domain.run.ResumeCondition;
 import dev.sanityeval.domain.run.ResumeConditions;
@@ -15,6 +14,7 @@ import dev.sanityeval.domain.run.TrialOptions;
 import dev.sanityeval.domain.task.Task;
 import dev.sanityeval.domain.task.TaskCatalog;
 import dev.sanityeval.domain.task.TaskSelection;
+import dev.sanityeval.domain.task.WorkspaceSpec;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.environment.toolchain.Toolchain;
 import dev.sanityeval.environment.toolchain.Toolchains;
@@ -38,13 +38,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks one request, and makes its runs. */
 final class RunPlanner {
   private static final int DEFAULT_TIMEOUT_SECONDS = 600;
+
+  /** Linux takes 128 KiB in one argument; the rest is room for what surrounds the README. */
+  private static final int MAX_README_BYTES_IN_ARGUMENT = 100_000;
 
   private final CommandContext context;
   private final AgentChooser chooser;
@@ -56,7 +57,7 @@ final class RunPlanner {
   private final ScheduleOptions schedule;
   private final TrialOptions trialOptions;
   private final RunPolicy runPolicy;
-  private final List<TaskInfo> tasks = new ArrayList<>();
+  private final List<TrialSubject> tasks = new ArrayList<>();
   private @Nullable ResolvedAgent resolvedAgent;
 
   private boolean mock;
@@ -84,17 +85,23 @@ final class RunPlanner {
 
   /** The other methods require that this found no problem. */
   void check(
-      Optional<TaskCatalog> catalog, Function<Task, Optional<TaskInfo>> facts, Problems missing) {
+      Optional<TaskCatalog> catalog,
+      Function<Task, Optional<TrialSubject.OfTask>> subjects,
+      Problems missing) {
 
     Problems own = batch == null ? problems : new Problems();
     resolvedAgent = choose(own, missing).orElse(null);
-    catalog
-        .flatMap(found -> own.attempt(() -> select(found)))
-        .orElse(List.of())
-        .forEach(task -> facts.apply(task).ifPresent(tasks::add));
-    checkRunners(missing);
+    List<TrialSubject.OfTask> selected =
+        catalog.flatMap(found -> own.attempt(() -> select(found))).orElse(List.of()).stream()
+            .flatMap(task -> subjects.apply(task).stream())
+            .toList();
+    tasks.addAll(selected);
+    checkRunners(selected, missing);
     if (batch != null) {
       own.all(BatchFile.KEYS_BY_FLAG).forEach(problem -> problems.add(batch.where(), problem));
+    }
+    if (resolvedAgent != null) {
+      selected.forEach(this::checkTask);
     }
     checkRun();
   }
@@ -113,14 +120,21 @@ final class RunPlanner {
     if (resolvedAgent != null) {
       cases
           .setUp(resolvedAgent, missing, conditions)
-          .forEach(setup -> TaskInfo.of(setup, toolchains, problems).ifPresent(tasks::add));
+          .forEach(
+              setup -> TrialSubject.OfCase.read(setup, toolchains, problems).ifPresent(tasks::add));
     }
     checkRun();
   }
 
   private void checkRun() {
     if (resolvedAgent != null) {
-      tasks.forEach(this::checkTask);
+      for (TrialSubject task : tasks) {
+        Toolchain toolchain = task.toolchain();
+        conditions.put(
+            ResumeCondition.TOOLCHAIN,
+            toolchain.name(),
+            Blake3.of(toolchain.packages().specs().toString()));
+      }
       checkCaps(resolvedAgent());
       runPolicy.check(resolvedAgent(), context.notices(), problems);
     }
@@ -166,19 +180,19 @@ final class RunPlanner {
   }
 
   /** One line for all the tasks that lack the same thing. */
-  private void checkRunners(Problems missing) {
+  private void checkRunners(List<TrialSubject.OfTask> selected, Problems missing) {
     Map<String, List<String>> idsByLack = new TreeMap<>();
-    for (TaskInfo facts : tasks) {
+    for (TrialSubject.OfTask subject : selected) {
       boolean inOwnImage =
-          facts.task().image() != null
+          subject.task().environment().hasOwnImage()
               || (settings.sandbox().backend().isEngine()
-                  && settings.images().byToolchain().containsKey(facts.toolchain().name()));
-      facts
+                  && settings.images().byToolchain().containsKey(subject.toolchain().name()));
+      subject
           .toolchain()
-          .lackFor(facts.task(), facts.hasReference())
+          .lackFor(subject.task(), subject.hasReference())
           .filter(_ -> !inOwnImage)
-          .ifPresent(
-              lack -> idsByLack.computeIfAbsent(lack, _ -> new ArrayList<>()).add(facts.id()));
+          .ifPresent(lack ->
+              idsByLack.computeIfAbsent(lack, _ -> new ArrayList<>()).add(subject.task().id()));
     }
     idsByLack.forEach((lack, ids) -> missing.add(Wording.list(ids, 3), lack));
   }
@@ -221,21 +235,21 @@ final class RunPlanner {
             options.capabilities()));
   }
 
-  private void checkTask(TaskInfo facts) {
-    Task task = facts.task();
-    Toolchain toolchain = facts.toolchain();
+  private void checkTask(TrialSubject.OfTask subject) {
+    Task task = subject.task();
+
     if (resolvedAgent().promptInArgument()
-        && facts.readmeBytes() > TaskPrompt.MAX_README_IN_ARGUMENT_LENGTH) {
+        && subject.readmeBytes() > MAX_README_BYTES_IN_ARGUMENT) {
       problems.add(
           task.id(),
           "its README is too long for one argument. Take {prompt} out of the agent's args, and it goes by stdin.");
     }
-    if (resolvedAgent().name().equals("reference") && !facts.hasReference()) {
+    if (resolvedAgent().name().equals("reference") && !subject.hasReference()) {
       problems.add(
           task.id(),
           "has no solution/ folder for agent reference to apply. Add one, or select other tasks.");
     }
-    if (task.reward() != null
+    if (task.workspace() instanceof WorkspaceSpec.InContainer
         && (trialOptions.legacy()
             || resolvedAgent().selection().capabilities().useSkills()
             || resolvedAgent().selection().capabilities().useLogin())) {
@@ -243,32 +257,16 @@ final class RunPlanner {
           task.id(),
           "is worked in its own container, which shares no writable folder with this machine. Leave out --legacy, --use-skills and --use-login.");
     }
-    conditions.put(
-        ResumeCondition.TOOLCHAIN,
-        toolchain.name(),
-        Blake3.of(toolchain.packages().specs().toString()));
   }
 
   List<Plan.Trial> trials(Plan.Run run) {
-    return IntStream.range(0, tasks.size())
-        .mapToObj(i -> {
-          Task task = tasks.get(i).task();
+    return tasks.stream()
+        .map(task -> {
           int seconds =
               Optional.ofNullable(options.agent().timeoutSeconds())
-                  .or(() -> tasks.get(i).setup().flatMap(CaseSetup::timeoutSeconds))
-                  .or(() ->
-                      Stream.concat(
-                              Stream.ofNullable(task.agentSeconds()),
-                              Stream.ofNullable(resolvedAgent().timeoutSeconds()))
-                          .max(Integer::compare))
+                  .or(() -> task.timeoutSeconds(resolvedAgent().timeoutSeconds()))
                   .orElse(DEFAULT_TIMEOUT_SECONDS);
-          return new Plan.Trial(
-              run,
-              task,
-              tasks.get(i).toolchain(),
-              run.config().plan().get(i),
-              Duration.ofSeconds(seconds),
-              tasks.get(i).setup());
+          return new Plan.Trial(run, task, Duration.ofSeconds(seconds));
         })
         .toList();
   }
@@ -298,11 +296,11 @@ final class RunPlanner {
         resolvedAgent.selection().capabilities(),
         repeat,
         runPolicy.policySnapshot(),
-        tasks.stream().map(TaskInfo::id).toList(),
+        tasks.stream().map(task -> task.planned().id()).toList(),
         now.toString(),
         timestamp,
         context.installation().build(),
-        tasks.stream().map(TaskInfo::planned).toList(),
+        tasks.stream().map(TrialSubject::planned).toList(),
         conditions.stored(),
         new RunConfig.Sources(
             context.environment().workingDir().toString(),

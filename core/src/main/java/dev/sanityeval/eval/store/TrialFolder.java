@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sanityeval.domain.trial.JournalEntry;
 import dev.sanityeval.gateway.trace.TraceWriter;
-import dev.sanityeval.gateway.trace.TrialLogs;
+import dev.sanityeval.grading.TrialFiles;
 import dev.sanityeval.grading.workspace.WorkspaceReader;
 import dev.sanityeval.support.errors.EnvironmentException;
 import dev.sanityeval.support.errors.FailureKind;
@@ -32,8 +32,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.apache.commons.io.output.ProxyOutputStream;
 
 /** One trial's folder in the results. Whatever goes into it is redacted on the way. */
-public final class TrialFolder implements TrialLogs {
-  public static final String TEST_LOG = "validation.log";
+public final class TrialFolder implements TrialFiles {
 
   private static final String EARLIER = "unscored-";
   private static final long MAX_KEPT_FILE_BYTES = 16L << 20;
@@ -100,6 +99,7 @@ public final class TrialFolder implements TrialLogs {
         entry.formatVersion(), entry.finishedAt(), entry.result(), entry.solutionHash(), all);
   }
 
+  @Override
   public Path file(String name) {
     return root.resolve(name);
   }
@@ -127,15 +127,7 @@ public final class TrialFolder implements TrialLogs {
     Files.write(file(name), redactor.redact(Files.readAllBytes(file(name))));
   }
 
-  public void writeIfAny(String name, String text) throws IOException {
-    if (!text.isEmpty()) {
-      try (OutputStream log = log(name)) {
-        log.write(text.getBytes(UTF_8));
-      }
-    }
-  }
-
-  /** Adds a line of the harness's own to a log that is closed. */
+  @Override
   public void note(String name, String text) throws IOException {
     Path file = root.resolve(name);
     String line =
@@ -147,9 +139,7 @@ public final class TrialFolder implements TrialLogs {
         StandardOpenOption.APPEND);
   }
 
-  /**
-   * @return the files as they were written
-   */
+  @Override
   public FileTree write(String folder, FileTree files) throws IOException {
     Map<String, FileData> clean = new HashMap<>();
     files

@@ -85,10 +85,7 @@ public final class CircuitBreaker {
   public synchronized void note(Plan.Trial trial, TrialResult result) {
     // A case's script may inject any fault, and that says nothing of the next case.
     if (result.skipped()
-        || (trial.setup().isPresent()
-            && trial.run().config().mock()
-            && result.ledger() != null
-            && result.ledger().requests() > 0)) {
+        || (trial.isMockedCase() && result.ledger() != null && result.ledger().requests() > 0)) {
       anyScored |= result.scored();
       return;
     }

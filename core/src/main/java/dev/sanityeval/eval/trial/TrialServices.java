@@ -2,94 +2,70 @@ package dev.sanityeval.eval.trial;
 
 import dev.sanityeval.agent.ResolvedAgent;
 import dev.sanityeval.domain.task.TaskCatalog;
-import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.domain.trial.Isolation;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.environment.SandboxBackends;
 import dev.sanityeval.environment.cache.CacheFolder;
-import dev.sanityeval.environment.engine.ContainerImage;
 import dev.sanityeval.environment.sandbox.HiddenPaths;
 import dev.sanityeval.environment.sandbox.HostServices;
 import dev.sanityeval.environment.sandbox.ResourceLimits;
 import dev.sanityeval.environment.sandbox.SandboxBackend;
 import dev.sanityeval.environment.sandbox.SharedPaths;
-import dev.sanityeval.environment.sandbox.container.ContainerBackend;
-import dev.sanityeval.environment.toolchain.InstalledToolchain;
-import dev.sanityeval.environment.toolchain.Toolchain;
 import dev.sanityeval.environment.toolchain.ToolchainInstaller;
 import dev.sanityeval.gateway.llm.PriceList;
 import dev.sanityeval.gateway.server.Gateway;
-import dev.sanityeval.grading.PreparedTask;
-import dev.sanityeval.grading.reward.RewardRunner;
-import dev.sanityeval.grading.tests.TestRunner;
-import dev.sanityeval.grading.tests.TestSuiteRunner;
-import dev.sanityeval.support.config.Price;
+import dev.sanityeval.grading.GradingServices;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.config.SandboxKind;
 import dev.sanityeval.support.config.Settings;
 import dev.sanityeval.support.config.SettingsLoader;
 import dev.sanityeval.support.config.SigningKeyPaths;
-import dev.sanityeval.support.config.TaskGrants;
 import dev.sanityeval.support.errors.EnvironmentException;
 import dev.sanityeval.support.io.TempFolders;
-import dev.sanityeval.support.process.Futures;
+import dev.sanityeval.support.process.OnceCache;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Clock;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** This machine, made ready to run and grade: a proven sandbox, the caches and a scratch folder. */
 public final class TrialServices implements AutoCloseable {
-  private final TempFolders scratch;
-  private final HostServices host;
-  private final Clock clock;
-  private final Map<String, Price> usersPrices;
-  private final SandboxBackend backend;
-  private final ResourceLimits limits;
+  private final GradingServices grading;
   private final SharedPaths shares;
-  private final Duration testTimeout;
-  private final ToolchainInstaller installer;
-  private final TestSuiteRunner grader;
-  private final TaskGrants grants;
-  private final Map<String, FutureTask<RewardRunner>> rewardGraders = new ConcurrentHashMap<>();
-  private final AtomicReference<@Nullable ContainerImage> firstImage = new AtomicReference<>();
   private @Nullable Gateway gateway;
 
   private TrialServices(
+      CommandContext context,
+      Settings settings,
       HostServices host,
       CacheFolder cache,
       SandboxBackend backend,
-      Settings settings,
-      SharedPaths shares,
-      Clock clock) {
-    this.host = host;
-    this.clock = clock;
-    usersPrices = settings.prices();
-    this.scratch = host.scratch();
-    this.backend = backend;
+      SharedPaths shares) {
     this.shares = shares;
-    limits = ResourceLimits.of(settings.sandbox());
-    testTimeout = settings.testTimeout();
-    installer =
+    ToolchainInstaller installer =
         new ToolchainInstaller(
-            host, cache, backend, limits, settings.images(), settings.sandbox().grants());
-    grants = settings.sandbox().grants();
-    TestRunner runner = new TestRunner(backend, scratch, limits, shares.writable());
-    grader =
-        new TestSuiteRunner(
-            runner,
+            host,
             cache,
-            host.notices(),
-            backend.isolation(limits, Isolation.Network.NONE) + " " + shares.writable());
+            backend,
+            ResourceLimits.of(settings.sandbox()),
+            settings.images(),
+            settings.sandbox().grants());
+    Semaphore cores = new Semaphore(Runtime.getRuntime().availableProcessors(), true);
+    grading =
+        new GradingServices(
+            context,
+            settings,
+            host,
+            cache,
+            backend,
+            shares.writable(),
+            installer,
+            this::gateway,
+            cores,
+            new OnceCache<>());
   }
 
   /**
@@ -159,7 +135,7 @@ public final class TrialServices implements AutoCloseable {
             .info(
                 "The images under [docker] are unused: only --sandbox docker and podman run images");
       }
-      return new TrialServices(host, cache, backend, settings, shares, context.clock());
+      return new TrialServices(context, settings, host, cache, backend, shares);
     } catch (IOException | RuntimeException e) {
       scratch.close();
       throw e;
@@ -198,73 +174,39 @@ public final class TrialServices implements AutoCloseable {
             .toList();
   }
 
-  /** Installs whatever the task still needs. */
-  public PreparedTask prepared(TaskContent content, Toolchain toolchain) throws IOException {
-    Integer seconds = content.task().testSeconds();
-    InstalledToolchain installed = installer.installed(toolchain, content);
-    firstImage.compareAndSet(null, installed.image());
-    return new PreparedTask(
-        content, installed, seconds == null ? testTimeout : Duration.ofSeconds(seconds));
+  public GradingServices grading() {
+    return grading;
   }
 
   public ToolchainInstaller installer() {
-    return installer;
-  }
-
-  public TestSuiteRunner grader() {
-    return grader;
-  }
-
-  /**
-   * For a task that is graded by its reward, which is proven here first.
-   *
-   * @throws EnvironmentException if it does not work here
-   */
-  public RewardRunner rewardGrader(PreparedTask prepared) throws IOException {
-    FutureTask<RewardRunner> once =
-        rewardGraders.computeIfAbsent(
-            prepared.content().hash(),
-            _ ->
-                new FutureTask<>(() ->
-                    grader.byReward(
-                        prepared,
-                        ContainerBackend.of(backend).orElseThrow(),
-                        host,
-                        limits,
-                        grants)));
-    once.run();
-    return Futures.await(once);
-  }
-
-  /** An image that a task has been made ready in. */
-  public Optional<ContainerImage> firstImage() {
-    return Optional.ofNullable(firstImage.get());
-  }
-
-  TempFolders scratch() {
-    return scratch;
+    return grading.installer();
   }
 
   public Isolation isolation(Isolation.Network network) {
-    return backend.isolation(limits, network);
+    return grading.backend().isolation(grading.limits(), network);
   }
 
   public ResolvedAgent.AgentRuntime runtime() {
-    return new ResolvedAgent.AgentRuntime(backend, limits, shares.all(), host, this::gateway);
+    return new ResolvedAgent.AgentRuntime(
+        grading.backend(), grading.limits(), shares.all(), grading.host(), this::gateway);
   }
 
   private synchronized Gateway gateway() throws IOException {
     if (gateway == null) {
+      CommandContext context = grading.context();
       gateway =
-          new Gateway(host.environment(), PriceList.load(host.installation(), usersPrices), clock);
+          new Gateway(
+              context.environment(),
+              PriceList.load(context.installation(), grading.settings().prices()),
+              context.clock());
     }
     return gateway;
   }
 
   @Override
   public synchronized void close() throws IOException {
-    try (scratch;
-        backend) {
+    try (TempFolders _ = grading.host().scratch();
+        SandboxBackend _ = grading.backend()) {
       if (gateway != null) {
         gateway.close();
       }

@@ -2,8 +2,7 @@ package dev.sanityeval.grading.cases;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sanityeval.domain.task.Task;
-import dev.sanityeval.domain.task.TaskContent;
+import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.domain.trace.NormalizedToolCall;
 import dev.sanityeval.domain.trace.TraceLine;
 import dev.sanityeval.domain.trial.CaseMode;
@@ -16,7 +15,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
@@ -47,8 +45,8 @@ public record Case(
     Path source,
     String where,
     String hash) {
-  /** Stands where a task has its language. */
-  public static final String LANGUAGE = "case";
+  /** What results give as the language of a case. */
+  private static final String LANGUAGE = "case";
 
   /** Beside a case file. */
   public static final String RECORDINGS = "recordings";
@@ -100,7 +98,7 @@ public record Case(
   /**
    * The tools that its assertions name, which are neither neutral names nor among an agent's own.
    */
-  public List<String> strangeTools(Collection<String> agentsOwn, CaseMode mode) {
+  public List<String> unknownTools(Collection<String> agentsOwn, CaseMode mode) {
     List<String> known =
         Stream.concat(NormalizedToolCall.tools().stream(), agentsOwn.stream()).toList();
     return checks(mode, AssertionCheck.class)
@@ -127,28 +125,9 @@ public record Case(
         .map(kind::cast);
   }
 
-  /** As the task that an agent is assigned: the fixtures to work on, and no tests. */
-  public TaskContent asTask() {
-    List<String> none = List.of();
-    Task task =
-        new Task(
-            LANGUAGE,
-            id,
-            id,
-            "core",
-            "",
-            description,
-            weight,
-            new Task.Listed(List.copyOf(fixtures.paths()), none, none, none),
-            new Task.Validation(List.of(""), null, null, false),
-            null,
-            null,
-            null,
-            null,
-            null,
-            folder(),
-            where);
-    FileTree empty = FileTree.EMPTY;
-    return new TaskContent(task, fixtures, empty, empty, empty, empty, new TreeMap<>(), hash);
+  /** As a run's configuration lists it. */
+  public RunConfig.PlannedTask planned(CaseMode mode) {
+    return new RunConfig.PlannedTask(
+        id, LANGUAGE, "core", "", weight, hash, LANGUAGE + "-" + id, skippedIn(mode).orElse(null));
   }
 }

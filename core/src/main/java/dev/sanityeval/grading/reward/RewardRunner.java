@@ -4,10 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sanityeval.domain.task.RewardSpec;
+import dev.sanityeval.domain.task.EnvironmentSpec;
+import dev.sanityeval.domain.task.GradingSpec;
+import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.domain.trial.TestResult;
 import dev.sanityeval.domain.trial.TestStatus;
+import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.environment.engine.ContainerImage;
 import dev.sanityeval.environment.sandbox.HostServices;
 import dev.sanityeval.environment.sandbox.Invocation;
@@ -17,7 +20,8 @@ import dev.sanityeval.environment.sandbox.ResourceLimits;
 import dev.sanityeval.environment.sandbox.Sandbox;
 import dev.sanityeval.environment.sandbox.SandboxSpec;
 import dev.sanityeval.environment.sandbox.container.ContainerBackend;
-import dev.sanityeval.grading.PreparedTask;
+import dev.sanityeval.environment.toolchain.Toolchain;
+import dev.sanityeval.grading.GradingServices;
 import dev.sanityeval.grading.Verdict;
 import dev.sanityeval.support.config.TaskGrants;
 import dev.sanityeval.support.errors.EnvironmentException;
@@ -41,18 +45,19 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
 
 /**
- * Grades a task by the reward that its tests leave, in the files of the agent's container.
+ * Runs a task's test script on the files of an agent's container, and reads the reward.
  *
  * <p>The tests run in a new container, made from those files once the agent's has been removed. So
  * no process of the agent is left, and the tests and the reward's folder are nothing it has seen.
  */
-public final class RewardRunner {
-  public static final String TEST_NAME = "reward";
+final class RewardRunner {
+  private static final String TEST_NAME = "reward";
 
   private static final String SOURCE = "/run/sanity/task";
   private static final String REWARDS = "/logs/verifier";
@@ -74,37 +79,37 @@ public final class RewardRunner {
   private final ResourceLimits limits;
   private final Map<String, String> solutionVariables;
   private final Semaphore cores;
-  private final PreparedTask prepared;
-  private final RewardSpec task;
+  private final TaskContent content;
+  private final EnvironmentSpec.OwnContainer task;
+  private final Duration timeout;
+  private final String version;
   private final ContainerImage image;
   private final Set<String> secrets = ConcurrentHashMap.newKeySet();
   private final MutableContainer.Config agentConfig;
   private final MutableContainer.Config testConfig;
 
   /**
-   * @param usersLimits which the task's own can only lower
    * @throws EnvironmentException if the task asks for what the user has not granted
    */
-  public RewardRunner(
-      PreparedTask prepared,
-      ContainerBackend containers,
-      HostServices host,
-      ResourceLimits usersLimits,
-      TaskGrants grants,
-      Semaphore cores)
+  RewardRunner(
+      GradingServices services, TaskContent content, GradingSpec.Reward spec, Toolchain toolchain)
       throws IOException {
-    this.prepared = prepared;
-    this.containers = containers;
-    this.host = host;
-
-    this.cores = cores;
-    task = requireNonNull(prepared.content().task().reward());
-    image = requireNonNull(prepared.installed().image());
+    this.content = content;
+    host = services.host();
+    cores = services.cores();
+    timeout = services.testTimeout(content.task());
+    version = toolchain.name();
+    task = (EnvironmentSpec.OwnContainer) content.task().environment();
+    image = services.installer().image(toolchain, content, task);
+    containers = ContainerBackend.of(services.backend()).orElseThrow();
+    TaskGrants grants = services.settings().sandbox().grants();
+    // The task's own limits can only lower the user's.
+    ResourceLimits usersLimits = services.limits();
     if (!image.volumes().isEmpty() && !containers.engine().info().podman()) {
       throw new EnvironmentException(
           FailureKind.UNSOUND_TASK,
           "The image of %s declares the volume %s, whose files Docker would not keep for the tests. Take the VOLUME out, or use --sandbox podman."
-              .formatted(prepared.content().task().id(), image.volumes().getFirst()));
+              .formatted(content.task().id(), image.volumes().getFirst()));
     }
     limits =
         new ResourceLimits(
@@ -116,12 +121,14 @@ public final class RewardRunner {
                 .filter(Objects::nonNull)
                 .min(Comparator.comparingDouble(cpus -> requireNonNull(cpus)))
                 .orElse(null));
-    solutionVariables = grants.fill(task.solutionVariables(), host.environment(), secrets::add);
+    solutionVariables = grants.fill(spec.solutionVariables(), host.environment(), secrets::add);
     agentConfig = config(task.agent(), grants);
-    testConfig = config(task.tests(), grants);
+    Map<String, String> testVariables = new TreeMap<>(task.agent().variables());
+    testVariables.putAll(spec.tests().variables());
+    testConfig = config(new EnvironmentSpec.RunAs(spec.tests().user(), testVariables), grants);
   }
 
-  private MutableContainer.Config config(RewardSpec.Phase phase, TaskGrants grants)
+  private MutableContainer.Config config(EnvironmentSpec.RunAs phase, TaskGrants grants)
       throws IOException {
     String user = requireNonNullElse(phase.user(), image.user().isEmpty() ? "0" : image.user());
     String workdir =
@@ -155,39 +162,44 @@ public final class RewardRunner {
   }
 
   /** The values of the user's that the task is given. */
-  public Set<String> secrets() {
+  Set<String> secrets() {
     return secrets;
   }
 
-  /** A machine for one agent to work on. */
-  public MutableContainer mutableContainer() {
+  /** A new container for one agent to work in. */
+  ContainerEnvironment newEnvironment() {
+    return new ContainerEnvironment(version, image, newContainer(), !secrets.isEmpty());
+  }
+
+  private MutableContainer newContainer() {
     return new MutableContainer(image, agentConfig, true);
   }
 
   /** Runs a folder's solve.sh on a machine that nothing has used. */
-  public ExitStatus solve(
-      MutableContainer mutableContainer, FileTree solution, Duration timeout, OutputStream log)
+  ExitStatus solve(
+      MutableContainer container, FileTree solution, Duration solveTimeout, OutputStream log)
       throws IOException {
 
     try (TempFolders.Folder files = stage(solution);
-        Sandbox sandbox = open(mutableContainer, files, "/solution")) {
+        Sandbox sandbox = open(container, files, "/solution")) {
       return sandbox.run(
-          script("/solution", RewardSpec.SOLVE_SCRIPT, timeout).withVariables(solutionVariables),
+          script("/solution", GradingSpec.Reward.SOLVE_SCRIPT, solveTimeout)
+              .withVariables(solutionVariables),
           log);
     }
   }
 
   /** Grades what a solution leaves; an empty one does nothing. */
-  public Verdict tryOut(FileTree solution, OutputStream log) throws IOException {
-    try (MutableContainer mutableContainer = mutableContainer()) {
+  Verdict tryOut(FileTree solution, OutputStream log) throws IOException {
+    try (MutableContainer container = newContainer()) {
       if (!solution.paths().isEmpty()) {
         solve(
-            mutableContainer,
+            container,
             solution,
-            Duration.ofSeconds(requireNonNullElse(prepared.content().task().agentSeconds(), 600)),
+            Duration.ofSeconds(requireNonNullElse(content.task().agentSeconds(), 600)),
             log);
       }
-      return grade(mutableContainer, log);
+      return grade(container, log);
     }
   }
 
@@ -196,13 +208,13 @@ public final class RewardRunner {
    *
    * @throws EnvironmentException if not
    */
-  public void prove() throws IOException {
-    String id = prepared.content().task().id();
+  void prove() throws IOException {
+    String id = content.task().id();
     ByteArrayOutputStream printed = new ByteArrayOutputStream();
     Verdict verdict;
-    boolean hasReference = prepared.content().hasReference();
+    boolean hasReference = content.hasReference();
     try (OutputStream excerpt = CappedLog.excerpt(printed)) {
-      verdict = tryOut(prepared.content().reference(), excerpt);
+      verdict = tryOut(content.reference(), excerpt);
     }
     Verdict.FailureReason failureReason = verdict.failure();
     // With no reference, the tests must at least get as far as a reward.
@@ -226,15 +238,15 @@ public final class RewardRunner {
           FailureKind.UNSOUND_TASK,
           "Doing nothing earns a reward in "
               + id
-              + ". Mend "
-              + RewardSpec.TESTS
-              + RewardSpec.TEST_SCRIPT
+              + ". Fix "
+              + GradingSpec.Reward.TESTS
+              + GradingSpec.Reward.TEST_SCRIPT
               + ".");
     }
   }
 
   /** What a proof depends on, beside the task. */
-  public String conditions() {
+  String conditions() {
     return image.id()
         + agentConfig.online()
         + limits
@@ -242,9 +254,9 @@ public final class RewardRunner {
   }
 
   /** Grades a machine whose sandbox has been closed. */
-  public Verdict grade(MutableContainer worked, OutputStream log) throws IOException {
+  Verdict grade(MutableContainer worked, OutputStream log) throws IOException {
     cores.acquireUninterruptibly();
-    try (TempFolders.Folder tests = stage(prepared.content().hiddenTests())) {
+    try (TempFolders.Folder tests = stage(content.hiddenTests())) {
       Optional<ContainerImage> files = worked.files();
       // Twice, so that one mishap of the engine is not laid to the agent.
       for (int tries = 0; files.isPresent() && tries < 2; tries++) {
@@ -272,8 +284,7 @@ public final class RewardRunner {
       throws IOException {
     try (Sandbox sandbox =
         open(new MutableContainer(files, testConfig, false), tests, "/tests", REWARDS)) {
-      ExitStatus exit =
-          sandbox.run(script("/tests", RewardSpec.TEST_SCRIPT, prepared.timeout()), log);
+      ExitStatus exit = sandbox.run(script("/tests", GradingSpec.Reward.TEST_SCRIPT, timeout), log);
       if (exit.reason() != ExitStatus.Reason.EXITED) {
         return without(
             exit.exhausted().orElse(FailureKind.TEST_TIMEOUT),
@@ -298,7 +309,7 @@ public final class RewardRunner {
       boolean passed = reward.getAsDouble() >= 1;
       return new Verdict(
           Math.clamp(reward.getAsDouble(), 0, 1),
-          false,
+          TrialResult.BY_REWARD,
           List.of(new TestResult(TEST_NAME, true, passed ? TestStatus.PASSED : TestStatus.FAILED)),
           exit,
           passed
@@ -308,7 +319,8 @@ public final class RewardRunner {
   }
 
   private static Verdict without(FailureKind kind, String message, ExitStatus exit) {
-    return new Verdict(0, false, List.of(), exit, new Verdict.FailureReason(kind, message));
+    return new Verdict(
+        0, TrialResult.BY_REWARD, List.of(), exit, new Verdict.FailureReason(kind, message));
   }
 
   private static String read(Sandbox sandbox, String name) throws IOException {
@@ -334,11 +346,10 @@ public final class RewardRunner {
   /**
    * @param fresh folders that start empty, whatever the image has there
    */
-  private Sandbox open(MutableContainer mutableContainer, TempFolders.Folder files, String... fresh)
+  private Sandbox open(MutableContainer container, TempFolders.Folder files, String... fresh)
       throws IOException {
     List<Mount> mounts =
-        new ArrayList<>(
-            List.of(mutableContainer.mount(), new Mount.Bind(files.path(), SOURCE, false)));
+        new ArrayList<>(List.of(container.mount(), new Mount.Bind(files.path(), SOURCE, false)));
     Stream.of(fresh).forEach(folder -> mounts.add(new Mount.Empty(folder)));
     return containers.open(SandboxSpec.sealed(files.path(), mounts, limits));
   }

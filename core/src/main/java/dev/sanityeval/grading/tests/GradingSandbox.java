@@ -9,10 +9,11 @@ import dev.sanityeval.environment.sandbox.ResourceLimits;
 import dev.sanityeval.environment.sandbox.Sandbox;
 import dev.sanityeval.environment.sandbox.SandboxBackend;
 import dev.sanityeval.environment.sandbox.SandboxSpec;
-import dev.sanityeval.grading.PreparedTask;
+import dev.sanityeval.grading.GradingServices;
 import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.io.FileTree;
 import dev.sanityeval.support.io.TempFolders;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * stays from one run of the public tests to the next. A run with the hidden tests always has a
  * sandbox that nothing else has used, and so does every run on another back end.
  */
-public final class GradingSandbox implements AutoCloseable {
+public final class GradingSandbox implements Closeable {
   static final String REPORT_FOLDER = "/run/report";
 
   /** An open sandbox, with the host's side of its workspace and of its folder for reports. */
@@ -41,7 +42,6 @@ public final class GradingSandbox implements AutoCloseable {
     }
   }
 
-  private final PreparedTask prepared;
   private final SandboxBackend backend;
   private final TempFolders scratch;
   private final ResourceLimits limits;
@@ -51,28 +51,16 @@ public final class GradingSandbox implements AutoCloseable {
   private boolean used;
   private boolean spent;
 
-  GradingSandbox(
-      PreparedTask prepared,
-      SandboxBackend backend,
-      TempFolders scratch,
-      ResourceLimits limits,
-      List<Mount> writable)
-      throws IOException {
-    this.prepared = prepared;
-    this.backend = backend;
-    this.scratch = scratch;
-    this.limits = limits;
-    mounts = Stream.concat(prepared.installed().mounts().stream(), writable.stream()).toList();
-    reports =
-        TestCommandLine.of(prepared.content(), prepared.installed().toolchain(), TestScope.ALL)
-            .reportsToFile();
+  GradingSandbox(GradingServices services, PreparedTask task) throws IOException {
+    backend = services.backend();
+    scratch = services.host().scratch();
+    limits = services.limits();
+    mounts =
+        Stream.concat(task.installed().mounts().stream(), services.writable().stream()).toList();
+    reports = TestCommandLine.of(task, TestScope.ALL).reportsToFile();
     if (backend.startsInBackground()) {
       place = open(FileTree.EMPTY);
     }
-  }
-
-  public PreparedTask prepared() {
-    return prepared;
   }
 
   /** A sandbox whose workspace holds this tree and nothing else. */

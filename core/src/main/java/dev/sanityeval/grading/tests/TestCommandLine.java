@@ -2,9 +2,10 @@ package dev.sanityeval.grading.tests;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sanityeval.domain.task.GradingSpec;
 import dev.sanityeval.domain.task.ReportFormat;
-import dev.sanityeval.domain.task.Task;
 import dev.sanityeval.domain.task.TaskContent;
+import dev.sanityeval.domain.task.WorkspaceSpec;
 import dev.sanityeval.environment.toolchain.ReportFlags;
 import dev.sanityeval.environment.toolchain.Toolchain;
 import java.util.ArrayList;
@@ -19,8 +20,10 @@ import java.util.Optional;
 record TestCommandLine(List<String> words, ReportFormat format, boolean reportsToFile) {
   static final String REPORT = "{report}";
 
-  static TestCommandLine of(TaskContent content, Toolchain toolchain, TestScope scope) {
-    Task.Validation validation = content.task().validation();
+  static TestCommandLine of(PreparedTask task, TestScope scope) {
+    TaskContent content = task.content();
+    Toolchain toolchain = task.toolchain();
+    GradingSpec.Tests validation = task.spec();
     List<String> words = new ArrayList<>(validation.command());
     Optional<ReportFlags> runner = toolchain.runnerFor(words);
     ReportFormat format =
@@ -30,7 +33,7 @@ record TestCommandLine(List<String> words, ReportFormat format, boolean reportsT
       List<String> named = words.stream().map(word -> word.replaceFirst("^\\./", "")).toList();
       if (scope == TestScope.ALL
           && runner.get().appendHidden()
-          && content.tree().isEmpty()
+          && content.task().workspace() instanceof WorkspaceSpec.Listed
           && named.stream().anyMatch(content.tests()::has)) {
         content.hiddenTests().paths().stream()
             .filter(path -> !named.contains(path))

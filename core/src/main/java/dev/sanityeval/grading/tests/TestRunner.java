@@ -2,19 +2,14 @@ package dev.sanityeval.grading.tests;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.sanityeval.domain.task.GradingSpec;
 import dev.sanityeval.domain.task.ReportFormat;
-import dev.sanityeval.domain.task.Task;
 import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.environment.sandbox.Invocation;
-import dev.sanityeval.environment.sandbox.Mount;
-import dev.sanityeval.environment.sandbox.ResourceLimits;
 import dev.sanityeval.environment.sandbox.Sandbox;
-import dev.sanityeval.environment.sandbox.SandboxBackend;
 import dev.sanityeval.environment.toolchain.InstalledToolchain;
-import dev.sanityeval.grading.PreparedTask;
-import dev.sanityeval.grading.cases.AssertionCommandRunner;
-import dev.sanityeval.grading.cases.CaseEvidence;
+import dev.sanityeval.grading.GradingServices;
 import dev.sanityeval.grading.reports.JunitReader;
 import dev.sanityeval.grading.reports.TestReport;
 import dev.sanityeval.grading.reports.TestReportReader;
@@ -24,7 +19,6 @@ import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.io.FileTree;
 import dev.sanityeval.support.io.Json;
 import dev.sanityeval.support.io.LineSplitter;
-import dev.sanityeval.support.io.TempFolders;
 import dev.sanityeval.support.process.ShellQuoting;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -32,39 +26,19 @@ import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.Semaphore;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a task's tests on a solution, in a new tree and a fresh sandbox with no network. */
-public final class TestRunner {
+record TestRunner(GradingServices services, PreparedTask task) {
 
   private static final String REPORT_FILE = "report.xml";
   private static final long MAX_OUTPUT_BYTES = 64L << 20;
   private static final int MAX_LINE_LENGTH = 1 << 20;
 
-  private final SandboxBackend backend;
-  private final TempFolders scratch;
-  private final ResourceLimits limits;
-  private final List<Mount> writable;
-  // However many agents wait on a model at once, load must never be why a test times out.
-  private final Semaphore cores = new Semaphore(Runtime.getRuntime().availableProcessors(), true);
-
-  public TestRunner(
-      SandboxBackend backend, TempFolders scratch, ResourceLimits limits, List<Mount> writable) {
-    this.backend = backend;
-    this.scratch = scratch;
-    this.limits = limits;
-    this.writable = writable;
-  }
-
-  GradingSandbox gradingSandbox(PreparedTask prepared) throws IOException {
-    return new GradingSandbox(prepared, backend, scratch, limits, writable);
-  }
-
-  TestRun run(PreparedTask prepared, FileTree solution, TestScope scope, OutputStream log)
-      throws IOException {
-    try (GradingSandbox gradingSandbox = gradingSandbox(prepared)) {
+  TestRun run(FileTree solution, TestScope scope, OutputStream log) throws IOException {
+    try (GradingSandbox gradingSandbox = new GradingSandbox(services, task)) {
       return run(gradingSandbox, solution, scope, log);
     }
   }
@@ -74,32 +48,34 @@ public final class TestRunner {
    */
   TestRun run(GradingSandbox gradingSandbox, FileTree solution, TestScope scope, OutputStream log)
       throws IOException {
-    cores.acquireUninterruptibly();
+    services.cores().acquireUninterruptibly();
     try {
       return runOnACore(gradingSandbox, solution, scope, log);
     } finally {
-      cores.release();
+      services.cores().release();
     }
   }
 
-  private static TestRun runOnACore(
+  private TestRun runOnACore(
       GradingSandbox gradingSandbox, FileTree solution, TestScope scope, OutputStream log)
       throws IOException {
-    PreparedTask prepared = gradingSandbox.prepared();
-    TaskContent content = prepared.content();
-    InstalledToolchain installed = prepared.installed();
-    Task.Validation validation = content.task().validation();
-    TestCommandLine command = TestCommandLine.of(content, installed.toolchain(), scope);
+
+    TaskContent content = task.content();
+    InstalledToolchain installed = task.installed();
+    GradingSpec.Tests validation = task.spec();
+    TestCommandLine command = TestCommandLine.of(task, scope);
     Canaries canaries =
         new Canaries(
             scope == TestScope.ALL ? content.allTests() : content.tests(),
             validation.canary() && command.format() != ReportFormat.EXIT_CODE
                 ? installed.toolchain().canaries()
                 : List.of());
+    Set<String> removed = scope == TestScope.ALL ? content.outdated() : Set.of();
+    FileTree editable = task.layout().filesOf(solution);
     FileTree tree =
         installed
             .files()
-            .with(content.filesOf(solution, scope == TestScope.ALL))
+            .with(removed.isEmpty() ? editable : editable.without(removed::contains))
             .with(content.support())
             .replacing(canaries.tests());
 
@@ -113,7 +89,7 @@ public final class TestRunner {
     TestReport report = new TestReport(place.sandbox().locate(Sandbox.WORKSPACE));
     TestReportReader reader =
         TestReportReader.of(command.format(), report, contentOf(place.folder().path(), reportFile));
-    ExitStatus exit = execute(place.sandbox(), prepared, command, reader, log);
+    ExitStatus exit = execute(place.sandbox(), command, reader, log);
     gradingSandbox.halt(scope, exit);
     String program = command.words().getFirst();
     if (exit.reason() == ExitStatus.Reason.NOT_STARTED && !isSolutionFile(program, content)) {
@@ -130,26 +106,18 @@ public final class TestRunner {
     return new TestRun(exit, report, canaries.takeFrom(report));
   }
 
-  private static ExitStatus execute(
-      Sandbox sandbox,
-      PreparedTask prepared,
-      TestCommandLine command,
-      TestReportReader reader,
-      OutputStream log)
+  private ExitStatus execute(
+      Sandbox sandbox, TestCommandLine command, TestReportReader reader, OutputStream log)
       throws IOException {
     String reportPath = sandbox.locate(GradingSandbox.REPORT_FOLDER + "/" + REPORT_FILE);
     List<String> words =
         command.words().stream()
             .map(word ->
-                prepared
-                    .installed()
-                    .expand(word, sandbox)
-                    .replace(TestCommandLine.REPORT, reportPath))
+                task.installed().expand(word, sandbox).replace(TestCommandLine.REPORT, reportPath))
             .toList();
     Invocation invocation =
-        prepared
-            .installed()
-            .invocation(sandbox, words, prepared.timeout())
+        task.installed()
+            .invocation(sandbox, words, task.timeout())
             .withOutputLimit(MAX_OUTPUT_BYTES);
     BufferedOutputStream buffered = new BufferedOutputStream(log);
     ExitStatus exit;
@@ -163,7 +131,7 @@ public final class TestRunner {
         String.format(
                 Locale.ROOT,
                 "HARNESS: validation command=%s exit_code=%d duration_seconds=%.3f timed_out=%b\n",
-                Json.compact(ShellQuoting.join(prepared.content().task().validation().command())),
+                Json.compact(ShellQuoting.join(task.content().task().grading().command())),
                 exit.code(),
                 exit.elapsed().toMillis() / 1000.0,
                 exit.reason() == ExitStatus.Reason.TIME_LIMIT)
@@ -192,13 +160,5 @@ public final class TestRunner {
         return new byte[0];
       }
     };
-  }
-
-  CaseEvidence.Commands commands(PreparedTask prepared) {
-    return new AssertionCommandRunner(prepared, backend, scratch, limits, writable, cores);
-  }
-
-  Semaphore cores() {
-    return cores;
   }
 }

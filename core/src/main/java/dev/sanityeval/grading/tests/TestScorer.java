@@ -6,6 +6,7 @@ import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.domain.trial.TestResult;
 import dev.sanityeval.domain.trial.TestStatus;
+import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.grading.Verdict;
 import dev.sanityeval.grading.reports.TestId;
 import dev.sanityeval.support.errors.FailureKind;
@@ -64,17 +65,18 @@ final class TestScorer {
     forged |= claimsToBeWhole && !run.passedCanaries().containsAll(baseline.requiredCanaries());
     List<TestResult> tests = results(rows);
     if (forged) {
-      return new Verdict(0, true, tests, run.exit(), falseReport());
+      return new Verdict(0, TrialResult.BY_REFERENCE, tests, run.exit(), falseReport());
     }
     if (allPassed
         && (run.exit().succeeded()
             || (outdatedTests && run.exit().reason() == ExitStatus.Reason.EXITED))) {
-      return new Verdict(1, true, tests, run.exit(), null);
+      return new Verdict(1, TrialResult.BY_REFERENCE, tests, run.exit(), null);
     }
     // A bad ending after the last test counts as one more broken test, so a failure never scores 1.
     long earned = rows.stream().filter(row -> !row.free()).count();
     double score = allPassed ? earned / (earned + 1.0) : share(rows, false) * share(rows, true);
-    return new Verdict(score, true, tests, run.exit(), failureReason(tests, run.exit()));
+    return new Verdict(
+        score, TrialResult.BY_REFERENCE, tests, run.exit(), failureReason(tests, run.exit()));
   }
 
   /**
@@ -130,7 +132,8 @@ final class TestScorer {
     } else if (!canariesVouch(run)) {
       failureReason = falseReport();
     }
-    return new Verdict(failureReason == null ? 1 : 0, false, tests, run.exit(), failureReason);
+    return new Verdict(
+        failureReason == null ? 1 : 0, TrialResult.BY_REPORT, tests, run.exit(), failureReason);
   }
 
   /** With no reference to say which files run, one must, and each that does must run to its end. */

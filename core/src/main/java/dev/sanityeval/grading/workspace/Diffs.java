@@ -4,8 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import com.github.difflib.DiffUtils;
 import com.github.difflib.UnifiedDiffUtils;
-import dev.sanityeval.domain.task.TaskContent;
-import dev.sanityeval.domain.task.TreePatch;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.FileData;
 import dev.sanityeval.support.io.FileTree;
@@ -19,22 +17,9 @@ public final class Diffs {
   /** A diff takes time and memory by the square of its length. */
   private static final int MAX_LINES = 2_000;
 
-  private static final int MAX_FILES = 100;
+  static final int MAX_FILES = 100;
 
   private Diffs() {}
-
-  /** What a solution changes in a task. */
-  public static String of(TaskContent content, FileTree solution) {
-    if (content.tree().isEmpty()) {
-      return between(content.stubs(), solution);
-    }
-    TreePatch patch = TreePatch.read(solution, "solution/");
-    return patch.lines().stream()
-            .limit(MAX_FILES)
-            .map(line -> "# " + line + "\n")
-            .collect(joining())
-        + between(content.stubs(), patch.applyTo(content.stubs()));
-  }
 
   /** What a solution changes in the stubs, and adds to them. */
   public static String between(FileTree before, FileTree after) {

@@ -4,11 +4,10 @@ import dev.sanityeval.domain.task.PathPatterns;
 import dev.sanityeval.domain.task.SetupCommand;
 import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.domain.task.TreePatch;
-import dev.sanityeval.domain.task.TreeRules;
+import dev.sanityeval.domain.task.WorkspaceSpec;
 import dev.sanityeval.environment.toolchain.SourceRules;
 import dev.sanityeval.environment.toolchain.Toolchain;
 import dev.sanityeval.support.io.FileData;
-import dev.sanityeval.support.io.FileTree;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -17,17 +16,14 @@ import java.util.stream.Stream;
 /** Which paths of a tree a solution can write or delete. */
 public final class EditablePaths {
   private final TaskContent content;
-  private final TreeRules rules;
+  private final WorkspaceSpec.Tree rules;
   private final SourceRules sources;
   private final List<String> setupOutputs;
   private final PathPatterns gitignored;
 
-  /**
-   * @param content of a task whose workspace is a tree
-   */
-  public EditablePaths(TaskContent content, Toolchain toolchain) {
+  public EditablePaths(TaskContent content, WorkspaceSpec.Tree rules, Toolchain toolchain) {
     this.content = content;
-    rules = content.tree().orElseThrow();
+    this.rules = rules;
     sources = toolchain.sources();
     FileData gitignore = content.visible().files().getOrDefault(".gitignore", FileData.of(""));
     gitignored = PathPatterns.ofGitignore(gitignore.text());
@@ -70,13 +66,6 @@ public final class EditablePaths {
       }
     }
     return rules.editable() == null ? sources.isSource(file) : !sources.excludes(file);
-  }
-
-  /** The paths of a stored solution that no agent could have handed in. */
-  public List<String> beyond(FileTree stored) {
-    return TreePatch.read(stored, "solution/").paths().stream()
-        .filter(path -> !takes(path))
-        .toList();
   }
 
   /** The files that would have to go: one where the path needs a folder, or those below it. */

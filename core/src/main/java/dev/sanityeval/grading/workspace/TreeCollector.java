@@ -2,18 +2,11 @@ package dev.sanityeval.grading.workspace;
 
 import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.domain.task.TreePatch;
-import dev.sanityeval.environment.toolchain.Toolchain;
 import dev.sanityeval.support.io.FileData;
-import dev.sanityeval.support.io.FileTree;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
-import java.util.Map;
 import java.util.NavigableSet;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -27,25 +20,35 @@ final class TreeCollector implements WorkspaceReader.Visitor {
   private final EditablePaths editablePaths;
   private final Set<Path> ignored;
   private final Set<String> unseen;
-  private final Map<String, FileData> files = new HashMap<>();
-  private final List<String> leftBehind = new ArrayList<>();
-  private long bytes;
-  private boolean tooLarge;
+  private final Solution.Builder solution =
+      new Solution.Builder(
+          MAX_FILES,
+          MAX_BYTES,
+          "the solution changes more than the limit of 20,000 files or 64 MiB");
 
-  private TreeCollector(
-      WorkspaceReader workspace, TaskContent content, Toolchain toolchain, Set<Path> ignored) {
+  TreeCollector(
+      WorkspaceReader workspace,
+      TaskContent content,
+      EditablePaths editablePaths,
+      Set<Path> ignored) {
     this.workspace = workspace;
     this.content = content;
-    this.editablePaths = new EditablePaths(content, toolchain);
+    this.editablePaths = editablePaths;
     this.ignored = ignored;
     unseen = new HashSet<>(content.stubs().paths());
   }
 
-  static Solution collect(
-      WorkspaceReader workspace, TaskContent content, Toolchain toolchain, Set<Path> ignored)
-      throws IOException {
-    TreeCollector collector = new TreeCollector(workspace, content, toolchain, ignored);
-    return collector.result(workspace.walk(collector));
+  Solution collect() throws IOException {
+    boolean walkedAll = workspace.walk(this);
+    NavigableSet<String> deleted = new TreeSet<>();
+    for (String path : walkedAll ? new TreeSet<>(unseen) : Set.<String>of()) {
+      if (editablePaths.takes(path)) {
+        deleted.add(path);
+      } else {
+        solution.leave(path);
+      }
+    }
+    return solution.build(walkedAll, files -> new TreePatch(files, deleted).stored());
   }
 
   @Override
@@ -78,53 +81,19 @@ final class TreeCollector implements WorkspaceReader.Visitor {
   }
 
   private boolean take(String path, WorkspaceReader.Entry entry) throws IOException {
-    long size = entry instanceof WorkspaceReader.Regular file ? file.size() : 0;
-    tooLarge |= size > MAX_BYTES - bytes || files.size() >= MAX_FILES;
-    if (tooLarge) {
-      return false;
+    if (entry instanceof WorkspaceReader.Regular file) {
+      solution.take(path, file);
+    } else {
+      workspace
+          .link(path, entry)
+          .filter(link -> FileData.staysInside(path, link.text()) && TreePatch.canName(link.text()))
+          .ifPresentOrElse(link -> solution.takeLink(path, link), () -> solution.leave(path));
     }
-    Optional<FileData> data =
-        entry instanceof WorkspaceReader.Regular file
-            ? Optional.of(file.read())
-            : workspace
-                .link(path, entry)
-                .filter(link ->
-                    FileData.staysInside(path, link.text()) && TreePatch.canName(link.text()));
-    if (data.isEmpty()) {
-      return leave(path);
-    }
-    bytes += size;
-    files.put(path, data.get());
     return false;
   }
 
   private boolean leave(String path) {
-    leftBehind.add(path);
+    solution.leave(path);
     return false;
-  }
-
-  private Solution result(boolean walkedAll) {
-    NavigableSet<String> deleted = new TreeSet<>();
-    for (String path : walkedAll ? new TreeSet<>(unseen) : Set.<String>of()) {
-      if (editablePaths.takes(path)) {
-        deleted.add(path);
-      } else {
-        leave(path);
-      }
-    }
-    Optional<String> refusal = Optional.empty();
-    if (tooLarge) {
-      refusal = Optional.of("the solution changes more than the limit of 20,000 files or 64 MiB");
-    } else if (!walkedAll) {
-      refusal = Optional.of(Solution.TOO_MANY_ENTRIES);
-    }
-    List<String> listed = new ArrayList<>(leftBehind.stream().limit(Solution.MAX_LISTED).toList());
-    if (leftBehind.size() > listed.size()) {
-      listed.add("... and " + (leftBehind.size() - listed.size()) + " more");
-    }
-    return new Solution(
-        refusal.isPresent() ? FileTree.EMPTY : new TreePatch(FileTree.of(files), deleted).stored(),
-        listed,
-        refusal);
   }
 }

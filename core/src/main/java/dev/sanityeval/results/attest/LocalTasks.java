@@ -1,10 +1,17 @@
 package dev.sanityeval.results.attest;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sanityeval.domain.run.CaseOptions;
 import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.domain.task.Task;
 import dev.sanityeval.domain.task.TaskContent;
+import dev.sanityeval.environment.toolchain.Toolchains;
+import dev.sanityeval.grading.Grader;
 import dev.sanityeval.grading.cases.Case;
+import dev.sanityeval.grading.cases.RunConditions;
+import dev.sanityeval.grading.cases.run.CaseGrader;
+import dev.sanityeval.grading.catalog.Graders;
 import dev.sanityeval.results.attest.Verification.Kind;
 import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.errors.Wording;
@@ -29,15 +36,32 @@ final class LocalTasks {
     this.tasks = tasks.stream().collect(Collectors.toMap(Task::id, task -> task));
   }
 
-  /** Empty unless a task here has the id and the hash. */
-  Optional<TaskContent> matching(RunConfig.PlannedTask planned) {
-    return content(planned.id()).filter(content -> content.hash().equals(planned.hash()));
+  /** Empty unless a task or a case here has the id and the hash. */
+  Optional<Grader> grader(RunConfig config, RunConfig.PlannedTask planned, Toolchains toolchains) {
+    CaseOptions options = config.cases();
+    if (!matches(config, planned)) {
+      return Optional.empty();
+    }
+    if (options == null) {
+      return content(planned.id())
+          .map(content -> Graders.of(content, toolchains.of(content.task())));
+    }
+    Case subject = requireNonNull(cases.get(planned.id()));
+    return Optional.of(
+        CaseGrader.forRegrade(
+            subject, RunConditions.of(options), toolchains.named(subject.toolchain())));
   }
 
-  /** Empty unless a case here has the id and the hash. */
-  Optional<Case> matchingCase(RunConfig.PlannedTask planned) {
-    return Optional.ofNullable(cases.get(planned.id()))
-        .filter(one -> one.hash().equals(planned.hash()));
+  private boolean matches(RunConfig config, RunConfig.PlannedTask planned) {
+    return local(config, planned.id()).filter(own -> own.hash().equals(planned.hash())).isPresent();
+  }
+
+  /** The task or case with this id, as a run like this one would list it. */
+  private Optional<RunConfig.PlannedTask> local(RunConfig config, String id) {
+    CaseOptions options = config.cases();
+    return options == null
+        ? content(id).map(RunConfig.PlannedTask::of)
+        : Optional.ofNullable(cases.get(id)).map(one -> one.planned(options.effectiveMode()));
   }
 
   /** The flag that names what a run needs. */
@@ -46,10 +70,10 @@ final class LocalTasks {
   }
 
   /** Why there is no match. */
-  String lack(RunConfig.PlannedTask planned) {
-    return content(planned.id()).isPresent()
-        ? "the run used another version of " + planned.id() + " than the one at hand"
-        : planned.id() + " is not at hand";
+  String whyNoMatch(RunConfig config, RunConfig.PlannedTask planned) {
+    return local(config, planned.id()).isPresent()
+        ? "the run used another version of " + planned.id() + " than the one found here"
+        : planned.id() + " was not found";
   }
 
   /** What kept tasks from being read. */
@@ -60,20 +84,15 @@ final class LocalTasks {
   /** A task's hash settles its weight and its groups, on which the totals depend. */
   void checkFacts(RunConfig config, VerificationLog verificationLog) {
     for (RunConfig.PlannedTask planned : config.plan()) {
-      CaseOptions options = config.cases();
-      if (options != null
-          && matchingCase(planned)
-              .filter(one ->
-                  one.skippedIn(options.effectiveMode()).isPresent() != (planned.skipped() != null))
-              .isPresent()) {
+      Optional<RunConfig.PlannedTask> own =
+          local(config, planned.id()).filter(task -> task.hash().equals(planned.hash()));
+      if (own.filter(task -> (task.skipped() == null) != (planned.skipped() == null)).isPresent()) {
         verificationLog.found(
             RunConfig.FILE,
             Kind.INCONSISTENT,
             "whether " + planned.id() + " is skipped does not follow from the case with its hash");
       }
-      matching(planned)
-          .map(TaskContent::task)
-          .filter(task ->
+      own.filter(task ->
               task.weight() != planned.weight()
                   || !task.language().equals(planned.language())
                   || !task.tier().equals(planned.tier())
@@ -91,16 +110,16 @@ final class LocalTasks {
   void noteMissing(RunConfig config, VerificationLog verificationLog) {
     List<String> absent = new ArrayList<>();
     for (RunConfig.PlannedTask planned : config.plan()) {
-      if (content(planned.id()).isEmpty()) {
+      if (local(config, planned.id()).isEmpty()) {
         absent.add(planned.id());
-      } else if (matching(planned).isEmpty()) {
+      } else if (!matches(config, planned)) {
         verificationLog.note(
-            "The run used another version of " + planned.id() + " than the one at hand.");
+            "The run used another version of " + planned.id() + " than the one found here.");
       }
     }
     if (!absent.isEmpty()) {
       verificationLog.note(
-          "Not at hand to compare (see "
+          "Not found, so not compared (see "
               + flagFor(config)
               + "): "
               + Wording.list(absent, MAX_NAMED)
@@ -113,7 +132,6 @@ final class LocalTasks {
         id,
         _ ->
             Optional.ofNullable(tasks.get(id))
-                .flatMap(task -> problems.attempt(() -> TaskContent.load(task)))
-                .or(() -> Optional.ofNullable(cases.get(id)).map(Case::asTask)));
+                .flatMap(task -> problems.attempt(() -> TaskContent.load(task))));
   }
 }

@@ -1,35 +1,26 @@
 package dev.sanityeval.results.attest;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.sanityeval.domain.run.RunConfig;
-import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.domain.trial.JournalEntry;
 import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.environment.CommandContext;
-import dev.sanityeval.environment.sandbox.ResourceLimits;
 import dev.sanityeval.environment.sandbox.SharedPaths;
-import dev.sanityeval.environment.toolchain.Toolchain;
 import dev.sanityeval.environment.toolchain.Toolchains;
 import dev.sanityeval.eval.schedule.Scheduler;
 import dev.sanityeval.eval.store.Journal;
 import dev.sanityeval.eval.store.RunRecord;
 import dev.sanityeval.eval.trial.TrialServices;
-import dev.sanityeval.grading.PreparedTask;
-import dev.sanityeval.grading.Verdict;
-import dev.sanityeval.grading.cases.Case;
-import dev.sanityeval.grading.tests.TestBaseline;
-import dev.sanityeval.grading.tests.TestScope;
+import dev.sanityeval.grading.Grader;
+import dev.sanityeval.grading.RecordedTrial;
 import dev.sanityeval.results.attest.Verification.Kind;
 import dev.sanityeval.support.config.Settings;
 import dev.sanityeval.support.errors.EnvironmentException;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Wording;
-import dev.sanityeval.support.io.CappedLog;
 import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.io.FileTree;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -47,16 +38,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 final class Regrader {
   private static final int MAX_NAMED = 5;
 
-  private record Job(
-      RecordedVerdict recordedVerdict,
-      TaskContent content,
-      Toolchain toolchain,
-      Path run,
-      VerificationLog verificationLog,
-      Optional<RecordedCaseVerdict> ofCase) {
+  private record Job(RecordedTrial stored, Grader grader, VerificationLog verificationLog) {
     void found(Kind kind, String detail) {
-      verificationLog.found(
-          recordedVerdict.planned().folder(), kind, recordedVerdict.planned().id() + ": " + detail);
+      verificationLog.found(stored.planned().folder(), kind, stored.planned().id() + ": " + detail);
     }
   }
 
@@ -113,35 +97,28 @@ final class Regrader {
     for (RunConfig.PlannedTask planned : run.config().plan()) {
       trials++;
       JournalEntry entry = latest.get(planned.id());
-      Optional<TaskContent> content = tasks.matching(planned);
+
       if (planned.skipped() != null) {
         untested++;
       } else if (entry == null || !entry.result().scored()) {
         unscored.add(planned.id());
-      } else if (content.isEmpty()) {
-        verificationLog.found(
-            planned.folder(),
-            Kind.NOT_REGRADED,
-            tasks.lack(planned)
-                + "; name the run's tasks with "
-                + LocalTasks.flagFor(run.config()));
       } else {
-        RecordedVerdict recordedVerdict = new RecordedVerdict(planned, entry);
-        Optional<Case> subject =
-            tasks.matchingCase(planned).filter(_ -> run.config().cases() != null);
-        Toolchain toolchain =
-            subject.isPresent()
-                ? toolchains.named(subject.get().toolchain())
-                : toolchains.of(content.get().task());
-        sort(
-            new Job(
-                recordedVerdict,
-                content.get(),
-                toolchain,
-                run.folder(),
-                verificationLog,
-                subject.map(found ->
-                    new RecordedCaseVerdict(run.folder(), run.config(), recordedVerdict, found))));
+        Optional<Grader> grader = tasks.grader(run.config(), planned, toolchains);
+        if (grader.isPresent()) {
+          sort(
+              new Job(
+                  new RecordedTrial(
+                      run.folder(), verificationLog.name(planned.folder()), planned, entry),
+                  grader.get(),
+                  verificationLog));
+        } else {
+          verificationLog.found(
+              planned.folder(),
+              Kind.NOT_REGRADED,
+              tasks.whyNoMatch(run.config(), planned)
+                  + "; name the run's tasks with "
+                  + LocalTasks.flagFor(run.config()));
+        }
       }
     }
     untested += unscored.size();
@@ -161,13 +138,13 @@ final class Regrader {
 
   /** Settles a trial in which no test ran, and queues any other. */
   private void sort(Job job) throws IOException {
-    RecordedVerdict recordedVerdict = job.recordedVerdict();
-    String id = recordedVerdict.planned().id();
-    if (recordedVerdict.result().status() == TrialResult.Status.INTEGRITY_VIOLATION) {
-      Optional<String> objection =
-          ViolationEvidence.objection(job.run(), recordedVerdict, job.content());
-      if (objection.isPresent()) {
-        job.found(Kind.INCONSISTENT, objection.get());
+    RecordedTrial stored = job.stored();
+    Optional<String> impossible = job.grader().whyNoRegrade();
+    String id = stored.planned().id();
+    if (stored.result().status() == TrialResult.Status.INTEGRITY_VIOLATION) {
+      Optional<String> problem = ViolationEvidence.problem(stored, job.grader().protectedFiles());
+      if (problem.isPresent()) {
+        job.found(Kind.INCONSISTENT, problem.get());
       } else {
         untested++;
         job.verificationLog()
@@ -175,13 +152,11 @@ final class Regrader {
                 id
                     + " is an integrity violation: its evidence fits the task, and there is no test to run again.");
       }
-    } else if (job.content().task().reward() != null) {
-      job.found(
-          Kind.NOT_REGRADED,
-          "it was graded by a reward file in the agent's container, which is not kept");
-    } else if (recordedVerdict.isOfNothingEarned()
-        && recordedVerdict.result().gradedBy() == null
-        && recordedVerdict.entry().solutionHash().equals(FileTree.EMPTY.hash())) {
+    } else if (impossible.isPresent()) {
+      job.found(Kind.NOT_REGRADED, impossible.get());
+    } else if (stored.earnedNothing()
+        && stored.result().gradedBy() == null
+        && stored.entry().solutionHash().equals(FileTree.EMPTY.hash())) {
       untested++;
       job.verificationLog()
           .note(
@@ -206,38 +181,25 @@ final class Regrader {
 
   private void grade(Job job, TrialServices services) throws IOException {
     context.processes().checkCancelled();
-    RecordedVerdict recordedVerdict = job.recordedVerdict();
-    if (job.ofCase().isPresent()) {
-      gradeCase(job, job.ofCase().get(), services);
-      return;
-    }
-    FileTree solution;
+
     try {
-      solution = StoredSolution.read(job.run(), recordedVerdict, job.content(), job.toolchain());
-    } catch (InputException e) {
-      job.found(Kind.INCONSISTENT, e.problems().getFirst());
-      return;
-    }
-    context
-        .notices()
-        .info("Regrading " + job.verificationLog().name(recordedVerdict.planned().folder()));
-    try {
-      PreparedTask prepared = services.prepared(job.content(), job.toolchain());
-      // What is expected must not depend on a limit that the folder chose.
-      TestBaseline baseline = services.grader().baseline(prepared);
-      PreparedTask timed =
-          new PreparedTask(
-              prepared.content(),
-              prepared.installed(),
-              recordedVerdict.timeoutWithin(prepared.timeout()));
-      ByteArrayOutputStream printed = new ByteArrayOutputStream();
-      Verdict verdict;
-      try (CappedLog log = CappedLog.excerpt(printed)) {
-        verdict = services.grader().grade(timed, baseline, solution, TestScope.ALL, log);
-      }
+      Grader.Regrade regrade = job.grader().regrade(services.grading(), job.stored());
       // Tests that a signal ended prove nothing.
       context.processes().checkCancelled();
-      judge(job, prepared, verdict, printed.toString(UTF_8));
+      if (regrade.differences().isEmpty()) {
+        confirmed.incrementAndGet();
+        return;
+      }
+      context.notices().detail(regrade.log());
+      String detail = Wording.list(regrade.differences(), MAX_NAMED);
+      if (!regrade.otherConditions().isEmpty()) {
+        detail +=
+            "; unlike this regrade, the run says it had "
+                + String.join(", ", regrade.otherConditions());
+      }
+      differs(job, detail);
+    } catch (InputException e) {
+      job.found(Kind.INCONSISTENT, e.problems().getFirst());
     } catch (EnvironmentException e) {
       context.processes().checkCancelled();
       context.notices().detail(e.log());
@@ -245,43 +207,8 @@ final class Regrader {
     }
   }
 
-  private void gradeCase(Job job, RecordedCaseVerdict claim, TrialServices services)
-      throws IOException {
-    try {
-      List<String> differences = claim.differences(services, job.toolchain());
-      context.processes().checkCancelled();
-      if (differences.isEmpty()) {
-        confirmed.incrementAndGet();
-      } else {
-        differs(job, Wording.list(differences, MAX_NAMED));
-      }
-    } catch (InputException e) {
-      job.found(Kind.INCONSISTENT, e.problems().getFirst());
-    } catch (EnvironmentException e) {
-      context.processes().checkCancelled();
-      job.found(Kind.CANNOT_GRADE, e.getMessage());
-    }
-  }
-
-  private void judge(Job job, PreparedTask prepared, Verdict verdict, String log) {
-    RecordedVerdict recordedVerdict = job.recordedVerdict();
-    List<String> differences = recordedVerdict.differencesFrom(verdict);
-    if (differences.isEmpty()) {
-      confirmed.incrementAndGet();
-      return;
-    }
-    context.notices().detail(log);
-    String detail = Wording.list(differences, MAX_NAMED);
-    List<String> others =
-        recordedVerdict.otherConditions(prepared, ResourceLimits.of(settings.sandbox()));
-    if (!others.isEmpty()) {
-      detail += "; unlike this regrade, the run says it had " + String.join(", ", others);
-    }
-    differs(job, detail);
-  }
-
   private static void differs(Job job, String detail) {
-    if (job.recordedVerdict().result().solutionRedacted()) {
+    if (job.stored().result().solutionRedacted()) {
       // Anyone can set the flag, so it explains a difference and never excuses one.
       job.found(
           Kind.NOT_REGRADED,

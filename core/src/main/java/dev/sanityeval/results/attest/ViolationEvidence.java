@@ -1,15 +1,15 @@
 package dev.sanityeval.results.attest;
 
-import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.eval.store.RunStore;
+import dev.sanityeval.grading.RecordedTrial;
 import dev.sanityeval.grading.workspace.IntegrityReport;
 import dev.sanityeval.grading.workspace.WorkspaceReader;
 import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.io.Blake3;
 import dev.sanityeval.support.io.FileData;
+import dev.sanityeval.support.io.FileTree;
 import dev.sanityeval.support.io.Json;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
@@ -23,13 +23,13 @@ final class ViolationEvidence {
   private ViolationEvidence() {}
 
   /** Why the evidence does not bear the violation out, if it does not. */
-  static Optional<String> objection(Path run, RecordedVerdict recordedVerdict, TaskContent content)
+  static Optional<String> problem(RecordedTrial stored, FileTree protectedFiles)
       throws IOException {
-    if (!recordedVerdict.isOfNothingEarned()) {
+    if (!stored.earnedNothing()) {
       return Optional.of("a violation has no tests and scores 0");
     }
     Optional<byte[]> json =
-        WorkspaceReader.ofUser(run).look(recordedVerdict.planned().folder() + "/" + FILE)
+        WorkspaceReader.ofUser(stored.run()).look(stored.planned().folder() + "/" + FILE)
                 instanceof WorkspaceReader.Regular file
             ? RunStore.readBytes(file.path())
             : Optional.empty();
@@ -42,13 +42,13 @@ final class ViolationEvidence {
       return Optional.of("the journal has a violation, but no " + FILE + " shows one");
     }
     return changed.stream()
-        .filter(file -> !isViolation(file, content))
+        .filter(file -> !isViolation(file, protectedFiles))
         .findFirst()
         .map(file -> FILE + " shows no change to a protected file in " + file.path());
   }
 
-  private static boolean isViolation(IntegrityReport.ChangedFile file, TaskContent content) {
-    FileData original = content.protectedFiles().files().get(file.path());
+  private static boolean isViolation(IntegrityReport.ChangedFile file, FileTree protectedFiles) {
+    FileData original = protectedFiles.files().get(file.path());
     return original != null
         && file.expectedHash().equals(Blake3.of(original.bytes()))
         && !file.expectedHash().equals(file.actualHash());

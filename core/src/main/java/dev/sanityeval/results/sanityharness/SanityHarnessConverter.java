@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.domain.task.Task;
 import dev.sanityeval.domain.task.TaskCatalog;
+import dev.sanityeval.domain.task.WorkspaceSpec;
 import dev.sanityeval.domain.trace.Behaviour;
 import dev.sanityeval.domain.trial.JournalEntry;
 import dev.sanityeval.domain.trial.TrialResult;
@@ -174,7 +175,7 @@ public final class SanityHarnessConverter {
     JournalEntry entry = requireNonNull(trial.last());
     List<String> stubs =
         SanityHarnessHashes.stubsOf(task).stream().map(stub -> SOLUTION + "/" + stub).toList();
-    if (task.files().tree() != null
+    if (task.workspace() instanceof WorkspaceSpec.Tree
         || entry.result().solutionRedacted()
         || !entry.files().keySet().containsAll(stubs)) {
       return null;

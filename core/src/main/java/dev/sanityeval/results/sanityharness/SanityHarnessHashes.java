@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.sanityeval.domain.task.Task;
 import dev.sanityeval.domain.task.TaskContent;
+import dev.sanityeval.domain.task.WorkspaceSpec;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.io.Blake3;
 import dev.sanityeval.support.io.BoundedFiles;
@@ -25,20 +26,24 @@ final class SanityHarnessHashes {
   private SanityHarnessHashes() {}
 
   static String ofTask(TaskContent content) {
-    Task.Listed listed = content.task().files();
+
     Map<String, FileData> files = content.visible().files();
-    if (listed.tree() != null) {
-      return joined(files.values().stream().map(FileData::bytes));
-    }
     return joined(
-        Stream.of(listed.stub(), listed.test(), listed.support())
-            .flatMap(List::stream)
-            .map(path -> requireNonNull(files.get(TaskContent.workspaceName(path))).bytes()));
+        switch (content.task().workspace()) {
+          case WorkspaceSpec.Listed listed ->
+              Stream.of(listed.stub(), listed.test(), listed.support())
+                  .flatMap(List::stream)
+                  .map(path -> requireNonNull(files.get(TaskContent.workspaceName(path))).bytes());
+          case WorkspaceSpec.Tree _ -> files.values().stream().map(FileData::bytes);
+          case WorkspaceSpec.InContainer _ -> Stream.empty();
+        });
   }
 
   /** The files that a solution's hash covers, in its order. */
   static List<String> stubsOf(Task task) {
-    return task.files().stub().stream().map(TaskContent::workspaceName).toList();
+    return task.workspace() instanceof WorkspaceSpec.Listed listed
+        ? listed.stub().stream().map(TaskContent::workspaceName).toList()
+        : List.of();
   }
 
   /**

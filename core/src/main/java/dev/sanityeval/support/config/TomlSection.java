@@ -6,6 +6,7 @@ import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.errors.Wording;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -39,6 +40,7 @@ public final class TomlSection {
   private final Map<String, Setting> settings;
   private final Set<String> known = new TreeSet<>();
   private final List<TomlSection> children = new ArrayList<>();
+  private final Map<String, TomlSection> subTables = new HashMap<>();
 
   private TomlSection(
       String prefix,
@@ -191,7 +193,7 @@ public final class TomlSection {
   }
 
   public TomlSection table(String key) {
-    return child(key, layersOf(key));
+    return subTables.computeIfAbsent(key, _ -> child(key, layersOf(key)));
   }
 
   /**

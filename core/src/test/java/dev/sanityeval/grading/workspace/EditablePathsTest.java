@@ -6,6 +6,7 @@ import dev.sanityeval.domain.task.Task;
 import dev.sanityeval.domain.task.TaskCatalog;
 import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.domain.task.TreePatch;
+import dev.sanityeval.domain.task.WorkspaceSpec;
 import dev.sanityeval.environment.toolchain.Toolchains;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.io.FileData;
@@ -47,7 +48,10 @@ class EditablePathsTest {
           new Toolchains(
               installation, new ProcessEnvironment(Map.of("HOME", home.toString()), home), null);
       EditablePaths editablePaths =
-          new EditablePaths(TaskContent.load(task), toolchains.named("python"));
+          new EditablePaths(
+              TaskContent.load(task),
+              (WorkspaceSpec.Tree) task.workspace(),
+              toolchains.named("python"));
       assertThat(List.of("scripts", "settings/a.py", TreePatch.LIST + "/a.py"))
           .noneMatch(editablePaths::takes);
       assertThat(List.of("lib", "lib/cart.py/a.py", "scripts/a.py")).allMatch(editablePaths::takes);

@@ -128,12 +128,12 @@ class RegradeTest extends ProjectTest {
   }
 
   @Test
-  void aTaskThatIsNotAtHandOrHasChangedIsNoSuccess() throws IOException {
+  void aTaskThatIsMissingOrHasChangedIsNoSuccess() throws IOException {
     project.eval("reference", "").exits(0);
     JsonNode absent = project.sanity("verify out --regrade --json").exits(1).json();
     assertThat(text(absent, "/findings/0/kind")).isEqualTo("not_regraded");
     assertThat(text(absent, "/findings/0/detail"))
-        .contains("shell/add is not at hand", "--tasks-dir");
+        .contains("shell/add was not found", "--tasks-dir");
     project.append("tasks/shell/add/hidden_test.sh", "\n");
     assertThat(regrade().exits(1).out())
         .contains("another version", "--tasks-dir", "confirmed 0 of 1")

@@ -1,0 +1,48 @@
+package dev.sanityeval.agent.cli;
+
+import dev.sanityeval.agent.Agent;
+import dev.sanityeval.agent.Skills;
+import dev.sanityeval.agent.StagedTask;
+import dev.sanityeval.support.config.HostPattern;
+import dev.sanityeval.support.errors.Wording;
+import java.util.List;
+
+/** Adds to a task's prompt what a CLI agent's settings call for. */
+final class CliPrompt {
+  private CliPrompt() {}
+
+  static String of(StagedTask task, LaunchSpec launch) {
+    return (launch.settings().promptPrefix()
+            + " "
+            + task.prompt().apply(network(launch))
+            + aids(launch))
+        .stripLeading();
+  }
+
+  private static String network(LaunchSpec launch) {
+    if (launch.capabilities().unrestrictedNetwork()) {
+      return Agent.ONLINE_NOTE;
+    }
+    List<String> hosts =
+        launch.settings().allowHosts().stream()
+            .filter(_ -> !launch.settings().direct())
+            .map(HostPattern::toString)
+            .toList();
+    return Agent.OFFLINE_NOTE
+        + (hosts.isEmpty() ? "." : ", except for " + Wording.list(hosts, 10) + ".");
+  }
+
+  private static String aids(LaunchSpec launch) {
+    String aids = "";
+    if (launch.capabilities().useSkills()) {
+      aids +=
+          "- There are skills in %s. Read each SKILL.md first, and use those that fit.\n"
+              .formatted(Skills.FOLDER);
+    }
+    if (launch.capabilities().useMcpTools()) {
+      String advice = "- You have MCP tools. Use them where they help, before you write code. ";
+      aids += (advice + launch.settings().extras().mcpPrompt()).strip() + "\n";
+    }
+    return aids.isEmpty() ? "" : "\nAids\n" + aids;
+  }
+}

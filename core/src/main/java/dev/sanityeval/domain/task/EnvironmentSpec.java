@@ -1,0 +1,80 @@
+package dev.sanityeval.domain.task;
+
+import dev.sanityeval.support.config.TomlSection;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What a task's agent and tests run in. */
+public sealed interface EnvironmentSpec {
+  /** Whether it brings an image, so that the pinned toolchain of its language is not used. */
+  boolean hasOwnImage();
+
+  /**
+   * A sandbox with the toolchain of the task's language.
+   *
+   * @param image null for the toolchain's
+   * @param setup null for the one that the test command needs, if any
+   */
+  record WithToolchain(@Nullable String image, @Nullable SetupCommand setup)
+      implements EnvironmentSpec {
+    @Override
+    public boolean hasOwnImage() {
+      return image != null;
+    }
+  }
+
+  /**
+   * A container whose whole file system the agent may change.
+   *
+   * @param image null to build it from {@code environment/}
+   * @param network whether it asks for one, which only the user can grant
+   */
+  record OwnContainer(
+      @Nullable String image,
+      @Nullable String workdir,
+      RunAs agent,
+      @Nullable Integer memoryMebibytes,
+      @Nullable Double cpus,
+      boolean network)
+      implements EnvironmentSpec {
+    public static final String FOLDER = "environment/";
+    public static final String DOCKERFILE = "Dockerfile";
+
+    static OwnContainer read(TomlSection table, @Nullable String image) {
+      Optional<String> workdir = table.text("workdir");
+      if (workdir.filter(path -> !path.startsWith("/")).isPresent()) {
+        table.problem("workdir", "must be an absolute path.");
+      }
+      return new OwnContainer(
+          image,
+          workdir.orElse(null),
+          RunAs.read(table, "user", table.variables("env")),
+          table.integer("memory_mb", 16, Integer.MAX_VALUE).orElse(null),
+          table.positiveNumber("cpus").orElse(null),
+          table.flag("network").orElse(false));
+    }
+
+    @Override
+    public boolean hasOwnImage() {
+      return true;
+    }
+  }
+
+  /**
+   * The user and the variables of commands in a task's own container.
+   *
+   * @param user null for the image's
+   * @param variables whose values may ask for the user's, as {@code ${NAME}} or {@code
+   *     ${NAME:-default}}
+   */
+  record RunAs(@Nullable String user, Map<String, String> variables) {
+    static RunAs read(TomlSection table, String userKey, Map<String, String> variables) {
+      Optional<String> user = table.text(userKey);
+      if (user.filter(name -> !name.matches("\\w[\\w.-]*(:\\w[\\w.-]*)?")).isPresent()) {
+        table.problem(userKey, "must be a user's name or id.");
+      }
+      return new RunAs(user.orElse(null), variables);
+    }
+  }
+}

@@ -1,0 +1,80 @@
+package dev.sanityeval.domain.task;
+
+import dev.sanityeval.support.config.TomlSection;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** How a task is graded. Each kind has a table in task.toml, and a grader in {@code Graders}. */
+public sealed interface GradingSpec {
+  /** What runs the tests. */
+  List<String> command();
+
+  /** Reads whichever table a task.toml has. */
+  static GradingSpec read(TomlSection root, Path folder) {
+    return root.keys().contains(Reward.KEY)
+        ? Reward.read(root, folder)
+        : Tests.read(root.table("validation"));
+  }
+
+  /**
+   * The {@code [validation]} table: a command reports on each test.
+   *
+   * @param report null for the toolchain's
+   * @param reportFile where in the workspace the command writes its JUnit XML
+   * @param canary whether extra tests with random names are planted
+   */
+  record Tests(
+      List<String> command,
+      @Nullable ReportFormat report,
+      @Nullable String reportFile,
+      boolean canary)
+      implements GradingSpec {
+    private static Tests read(TomlSection table) {
+      return new Tests(
+          TaskReader.command(table),
+          ReportFormat.read(table).orElse(null),
+          table
+              .text("report_file")
+              .flatMap(path -> TaskReader.inside(table, "report_file", path))
+              .orElse(null),
+          table.flag("canary").orElse(true));
+    }
+  }
+
+  /**
+   * The {@code [reward]} table: a script leaves a number in a file.
+   *
+   * @param tests whose variables are added to the agent's
+   */
+  record Reward(EnvironmentSpec.RunAs tests, Map<String, String> solutionVariables)
+      implements GradingSpec {
+    public static final String KEY = "reward";
+    public static final String TESTS = "tests/";
+    public static final String TEST_SCRIPT = "test.sh";
+    public static final String SOLVE_SCRIPT = "solve.sh";
+
+    private static Reward read(TomlSection root, Path folder) {
+      if (!Files.isRegularFile(folder.resolve(TESTS + TEST_SCRIPT))) {
+        root.problem(KEY, "needs " + TESTS + TEST_SCRIPT + ". Add it.");
+      }
+      Path solution = folder.resolve(TaskContent.SOLUTION);
+      if (Files.exists(solution) && !Files.isRegularFile(solution.resolve(SOLVE_SCRIPT))) {
+        root.problem(
+            KEY, "needs " + SOLVE_SCRIPT + " in solution/. Add it, or delete that folder.");
+      }
+      TomlSection table = root.table(KEY);
+
+      return new Reward(
+          EnvironmentSpec.RunAs.read(table, "test_user", table.variables("test_env")),
+          table.variables("solution_env"));
+    }
+
+    @Override
+    public List<String> command() {
+      return List.of("/" + TESTS + TEST_SCRIPT);
+    }
+  }
+}

@@ -1,0 +1,46 @@
+package dev.sanityeval.environment.toolchain;
+
+import dev.sanityeval.domain.trial.Isolation;
+import dev.sanityeval.environment.engine.ContainerImage;
+import dev.sanityeval.environment.sandbox.Invocation;
+import dev.sanityeval.environment.sandbox.Mount;
+import dev.sanityeval.environment.sandbox.Sandbox;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a trial's sandboxes are made from: an installed toolchain, or a task's own container. */
+public interface TrialEnvironment {
+  /** What its toolchain calls itself. */
+  String version();
+
+  /** Null outside containers. */
+  @Nullable ContainerImage image();
+
+  List<Mount> mounts();
+
+  /** A command with its variables and programs. */
+  Invocation invocation(Sandbox sandbox, List<String> command, Duration timeout);
+
+  /** Whether its sandbox has a network of its own, beside the gateway. */
+  default boolean isOnline() {
+    return false;
+  }
+
+  /** Whether variables of the user's are passed into it. */
+  default boolean hasCredentialsInside() {
+    return false;
+  }
+
+  /** What a sandbox of a back end really has in this environment. */
+  default Isolation isolation(Isolation ofBackend) {
+    ContainerImage image = image();
+    return image == null ? ofBackend : ofBackend.withImage(image.name(), image.digest());
+  }
+
+  /** What the names of cache entries add for the image. */
+  default String imageKey() {
+    ContainerImage image = image();
+    return image == null ? "" : image.id();
+  }
+}

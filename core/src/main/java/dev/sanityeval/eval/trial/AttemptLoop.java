@@ -1,0 +1,51 @@
+package dev.sanityeval.eval.trial;
+
+import dev.sanityeval.agent.AgentSession;
+import dev.sanityeval.domain.trial.ExitStatus;
+import dev.sanityeval.support.io.Redactor;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.Set;
+
+/** Sends an agent its task, and sends it again with the test output while the public tests fail. */
+record AttemptLoop(String prompt, int maxAttempts, Feedback feedback, Redactor redactor)
+    implements AgentSession.Driver {
+  /** After any other ending, a limit may have killed the sandbox. */
+  private static final Set<ExitStatus.Reason> SANDBOX_SURVIVES =
+      Set.of(ExitStatus.Reason.EXITED, ExitStatus.Reason.TIME_LIMIT, ExitStatus.Reason.HALTED);
+
+  private static final String RETRY =
+      """
+
+      This is attempt %d of at most %d. The folder holds the work of the last one, on which the public tests failed:
+      <test-output>
+      %s
+      </test-output>
+      """;
+
+  /** See {@link GradingSession#feedback}. */
+  interface Feedback {
+    Optional<String> after(int attempt) throws IOException;
+  }
+
+  @Override
+  public AgentSession.Attempts drive(AgentSession session) throws IOException {
+    AgentSession.Attempts attempts = AgentSession.Attempts.one(session.send(prompt));
+    while (attempts.count() < maxAttempts
+        && SANDBOX_SURVIVES.contains(attempts.last().reason())
+        && session.canReachModel()) {
+      session.endProcesses();
+      Optional<String> errors = feedback.after(attempts.count());
+      if (errors.isEmpty()) {
+        break;
+      }
+      int next = attempts.count() + 1;
+      session.log(
+          "\nHARNESS: the agent %s and the public tests failed; attempt %d follows"
+              .formatted(attempts.last().describe(), next));
+      String retry = RETRY.formatted(next, maxAttempts, redactor.redact(errors.get()).strip());
+      attempts = attempts.plus(session.send(prompt + retry));
+    }
+    return attempts;
+  }
+}

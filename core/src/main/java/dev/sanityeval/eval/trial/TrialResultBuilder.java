@@ -1,0 +1,156 @@
+package dev.sanityeval.eval.trial;
+
+import dev.sanityeval.agent.Agent;
+import dev.sanityeval.agent.AgentResult;
+import dev.sanityeval.agent.AgentSession;
+import dev.sanityeval.domain.run.RunConfig;
+import dev.sanityeval.domain.trial.Isolation;
+import dev.sanityeval.domain.trial.TestResult;
+import dev.sanityeval.domain.trial.TrialResult;
+import dev.sanityeval.domain.usage.Usage;
+import dev.sanityeval.domain.usage.UsageReport;
+import dev.sanityeval.environment.toolchain.TrialEnvironment;
+import dev.sanityeval.eval.plan.Plan;
+import dev.sanityeval.gateway.server.GatewayReport;
+import dev.sanityeval.grading.ErrorLines;
+import dev.sanityeval.grading.Grade;
+import dev.sanityeval.grading.GradingSession;
+import dev.sanityeval.grading.Verdict;
+import dev.sanityeval.grading.cases.run.CaseSetup;
+import dev.sanityeval.grading.workspace.Solution;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.io.FileTree;
+import dev.sanityeval.support.io.Redactor;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a trial's result from the values of those stages that it got through. */
+final class TrialResultBuilder {
+  private final long started = System.nanoTime();
+  private final Plan.Trial trial;
+  private final Agent agent;
+  private final Isolation ofBackend;
+  private Optional<GradingSession> session = Optional.empty();
+  private Optional<AgentResult> agentResult = Optional.empty();
+  private Optional<Grade> grade = Optional.empty();
+  private List<String> leftBehind = List.of();
+  private String solutionHash = FileTree.EMPTY.hash();
+  private boolean solutionRedacted;
+  private @Nullable List<Integer> hiddenSourceLines;
+
+  TrialResultBuilder(Plan.Trial trial, Agent agent, Isolation ofBackend) {
+    this.trial = trial;
+    this.agent = agent;
+    this.ofBackend = ofBackend;
+  }
+
+  void opened(GradingSession value) {
+    session = Optional.of(value);
+  }
+
+  void agentEnded(AgentResult value) {
+    agentResult = Optional.of(value);
+  }
+
+  /**
+   * @param stored the solution's files after redaction
+   */
+  void collected(Solution solution, FileTree stored) {
+    leftBehind = solution.leftBehind();
+    solutionHash = stored.hash();
+    solutionRedacted = !solutionHash.equals(solution.files().hash());
+  }
+
+  void graded(Grade value) {
+    grade = Optional.of(value);
+  }
+
+  void hiddenSourceLines(@Nullable List<Integer> lines) {
+    hiddenSourceLines = lines;
+  }
+
+  Optional<GradingSession> session() {
+    return session;
+  }
+
+  String solutionHash() {
+    return solutionHash;
+  }
+
+  TrialResult build(Classification outcome) {
+    RunConfig.PlannedTask task = trial.planned();
+    Redactor redactor = trial.resolvedAgent().redactor();
+    GatewayReport gateway = agentResult.map(AgentResult::gatewayReport).orElse(GatewayReport.NONE);
+    Optional<AgentSession.Attempts> attempts = agentResult.map(AgentResult::attempts);
+    Optional<Verdict> verdict = grade.flatMap(Grade::verdict);
+    Optional<TrialEnvironment> environment = session.map(GradingSession::environment);
+    Isolation isolation = environment.map(found -> found.isolation(ofBackend)).orElse(ofBackend);
+    UsageReport ledger =
+        Stream.concat(
+                Stream.ofNullable(gateway.usageReport()),
+                grade.map(Grade::usage).orElse(List.of()).stream())
+            .reduce(UsageReport::plus)
+            .orElse(null);
+    List<TestResult> tests =
+        verdict.map(Verdict::tests).orElse(List.of()).stream()
+            .map(test -> new TestResult(redactor.redact(test.name()), test.hidden(), test.status()))
+            .toList();
+    boolean scored =
+        outcome.status() != TrialResult.Status.UNSCORED
+            && outcome.status() != TrialResult.Status.SKIPPED;
+    double weighted =
+        outcome.status() == TrialResult.Status.INTEGRITY_VIOLATION
+            ? TrialResult.VIOLATION_SCORE
+            : outcome.score() * task.weight();
+    return new TrialResult(
+        task.id(),
+        task.language(),
+        task.tier(),
+        task.difficulty(),
+        outcome.status(),
+        scored && outcome.failure() == null,
+        scored ? outcome.score() : null,
+        task.weight(),
+        scored ? weighted : null,
+        attempts.map(AgentSession.Attempts::count).orElse(0),
+        seconds(Duration.ofNanos(System.nanoTime() - started)),
+        attempts.map(all -> seconds(all.elapsed())).orElse(0.0),
+        verdict.map(found -> seconds(found.exit().elapsed())).orElse(0.0),
+        attempts.filter(AgentSession.Attempts::timedOut).isPresent(),
+        attempts.map(all -> all.last().code()).orElse(null),
+        verdict.map(Verdict::gradedBy).orElse(null),
+        TrialResult.Count.of(tests, false),
+        TrialResult.Count.of(tests, true),
+        tests,
+        leftBehind.stream().map(redactor::redact).toList(),
+        solutionRedacted,
+        outcome.error() == null ? null : redactor.redact(Wording.oneLine(outcome.error())),
+        grade.map(Grade::errorLines).orElse(ErrorLines.NONE).quotes(),
+        hiddenSourceLines,
+        outcome.failure(),
+        ledger == null ? Usage.NONE : ledger.usage(),
+        ledger == null ? null : ledger.redacted(redactor),
+        gateway.behaviour(),
+        isolation.network() == Isolation.Network.GATEWAY
+            ? gateway.hosts().redacted(redactor)
+            : null,
+        environment.map(TrialEnvironment::version).orElse(null),
+        agent.version(environment.map(TrialEnvironment::imageKey).orElse("")).orElse(null),
+        isolation,
+        agent.hasCredentialsInside()
+            || environment.filter(TrialEnvironment::hasCredentialsInside).isPresent(),
+        trial.timeout().toSeconds(),
+        session.map(found -> found.testTimeout().toSeconds()).orElse(null),
+        grade
+            .map(Grade::caseResult)
+            .or(() -> trial.caseSetup().map(CaseSetup::unchecked))
+            .orElse(null));
+  }
+
+  private static double seconds(Duration duration) {
+    return duration.toMillis() / 1000.0;
+  }
+}

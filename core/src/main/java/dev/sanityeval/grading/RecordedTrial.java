@@ -1,0 +1,165 @@
+package dev.sanityeval.grading;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sanityeval.domain.run.RunConfig;
+import dev.sanityeval.domain.trial.Isolation;
+import dev.sanityeval.domain.trial.JournalEntry;
+import dev.sanityeval.domain.trial.TestResult;
+import dev.sanityeval.domain.trial.TrialResult;
+import dev.sanityeval.environment.engine.ContainerImage;
+import dev.sanityeval.environment.sandbox.ResourceLimits;
+import dev.sanityeval.environment.toolchain.TrialEnvironment;
+import dev.sanityeval.grading.workspace.WorkspaceReader;
+import dev.sanityeval.support.errors.InputException;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.io.FileTree;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+/**
+ * One scored trial as the journal has it, to be compared with a new verdict.
+ *
+ * @param run the run's folder, which anyone may have made
+ * @param name what messages call the trial
+ */
+public record RecordedTrial(
+    Path run, String name, RunConfig.PlannedTask planned, JournalEntry entry) {
+  private static final String REDACTED = "[redacted]";
+  private static final double TOLERANCE = 1e-9;
+
+  public TrialResult result() {
+    return entry.result();
+  }
+
+  /** As with a violation, or a solution too large to grade. */
+  public boolean earnedNothing() {
+    return !result().passed()
+        && result().tests().isEmpty()
+        && Objects.equals(result().score(), 0.0);
+  }
+
+  /** A run may shorten the reader's limit, which can only cost it tests, but never lengthen it. */
+  public Duration timeoutWithin(Duration readers) {
+    Long seconds = result().testTimeoutSeconds();
+    return seconds != null && seconds > 0 && seconds < readers.toSeconds()
+        ? Duration.ofSeconds(seconds)
+        : readers;
+  }
+
+  /** Reads what a grader collected. */
+  public interface Collector {
+    FileTree collect(WorkspaceReader stored) throws IOException;
+  }
+
+  /**
+   * The trial's solution/.
+   *
+   * @throws InputException if it is not what the journal names
+   */
+  public FileTree solution(Collector collector) throws IOException {
+    String path = planned.folder() + "/solution";
+    FileTree files =
+        switch (WorkspaceReader.ofUser(run).look(path)) {
+          case WorkspaceReader.Folder _ ->
+              collector.collect(WorkspaceReader.ofUser(run.resolve(path)));
+          // Git and some archives drop an empty folder.
+          case WorkspaceReader.Missing _ -> FileTree.EMPTY;
+          case WorkspaceReader.Regular _, WorkspaceReader.Other _ ->
+              throw new InputException("solution/ is not a folder of the run");
+        };
+    if (!files.hash().equals(entry.solutionHash())) {
+      throw new InputException("solution/ does not have the journal's solution_hash");
+    }
+    return files;
+  }
+
+  public List<String> differencesFrom(Verdict verdict) {
+    TrialResult result = result();
+    TrialResult.Status passing =
+        result.agentTimedOut() ? TrialResult.Status.PARTIAL_PASS : TrialResult.Status.PASS;
+    TrialResult.Status status = verdict.passed() ? passing : TrialResult.Status.FAIL;
+    List<String> differences = new ArrayList<>();
+    if (status != result.status()) {
+      differences.add(
+          change("the status", Wording.nameOf(result.status()), Wording.nameOf(status)));
+    }
+    double score = requireNonNullElse(result.score(), -1.0);
+    if (Math.abs(score - verdict.score()) > TOLERANCE) {
+      differences.add(
+          change("the score", Double.toString(score), Double.toString(verdict.score())));
+    }
+    List<TestResult> unmatched = new ArrayList<>(verdict.tests());
+    for (TestResult recorded : result.tests()) {
+      Optional<TestResult> now =
+          unmatched.stream().filter(test -> isSameTest(recorded, test)).findFirst();
+      now.ifPresent(unmatched::remove);
+      if (now.filter(test -> test.status() == recorded.status()).isEmpty()) {
+        differences.add(
+            change(
+                describe(recorded),
+                Wording.nameOf(recorded.status()),
+                now.map(test -> Wording.nameOf(test.status())).orElse("absent")));
+      }
+    }
+    unmatched.forEach(
+        test -> differences.add(change(describe(test), "absent", Wording.nameOf(test.status()))));
+    return differences;
+  }
+
+  /** The settings under which the trial was graded, where they are not the reader's. */
+  public List<String> otherConditions(
+      TrialEnvironment environment, Duration timeout, ResourceLimits limits) {
+    List<String> others = new ArrayList<>();
+    Long seconds = result().testTimeoutSeconds();
+    if (seconds != null && seconds > timeout.toSeconds()) {
+      others.add("harness.default_timeout = " + seconds);
+    }
+    Isolation had = result().isolation();
+    if (had.memoryBytes() != null && had.memoryBytes() != limits.memoryBytes()) {
+      others.add("sandbox.memory = \"" + (had.memoryBytes() >> 20) + "m\"");
+    }
+    if (had.pids() != null && had.pids() != limits.pids()) {
+      others.add("sandbox.pids = " + had.pids());
+    }
+    if (had.cpus() != null && (limits.cpus() == null || had.cpus() != Math.ceil(limits.cpus()))) {
+      others.add("sandbox.cpus = " + had.cpus());
+    }
+    if (had.sandbox() == Isolation.Backend.NONE) {
+      others.add("no sandbox");
+    }
+    ContainerImage image = environment.image();
+    if (had.imageDigest() != null && (image == null || !had.imageDigest().equals(image.digest()))) {
+      others.add("image " + Wording.shorten(had.image() + " (" + had.imageDigest() + ")", 200));
+    }
+    if (result().toolchain() != null && !result().toolchain().equals(environment.version())) {
+      others.add("toolchain " + Wording.shorten(result().toolchain(), 60));
+    }
+    return others;
+  }
+
+  /** The journal's name may have had a secret taken out. */
+  private static boolean isSameTest(TestResult recorded, TestResult now) {
+    String name = recorded.name();
+    int first = name.indexOf(REDACTED);
+    return recorded.hidden() == now.hidden()
+        && (first < 0
+            ? name.equals(now.name())
+            : now.name().startsWith(name.substring(0, first))
+                && now.name()
+                    .endsWith(name.substring(name.lastIndexOf(REDACTED) + REDACTED.length())));
+  }
+
+  private static String describe(TestResult test) {
+    return (test.hidden() ? "hidden test " : "test ") + Wording.shorten(test.name(), 60);
+  }
+
+  private static String change(String what, String recorded, String now) {
+    return what + " was " + recorded + " and is now " + now;
+  }
+}

@@ -1,0 +1,71 @@
+package dev.sanityeval.grading.cases.run;
+
+import dev.sanityeval.agent.ModelClient;
+import dev.sanityeval.domain.trial.CaseMode;
+import dev.sanityeval.domain.trial.CaseResult;
+import dev.sanityeval.domain.trial.Latency;
+import dev.sanityeval.grading.cases.Case;
+import dev.sanityeval.grading.cases.RunConditions;
+import dev.sanityeval.grading.cases.replay.Recording;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * A case as one agent meets it in one mode.
+ *
+ * @param source what results call its file
+ * @param recording the one that answers; empty where its script or the provider does
+ * @param recordTo where a recording is to go
+ * @param judge empty in mock mode, and where no assertion needs one
+ */
+public record CaseSetup(
+    Case subject,
+    RunConditions runConditions,
+    String source,
+    Optional<Recording> recording,
+    Optional<Path> recordTo,
+    Optional<ModelClient> judge) {
+
+  public Optional<String> skipped() {
+    return subject.skippedIn(runConditions.mode());
+  }
+
+  /** Empty for one that is skipped. */
+  public Optional<String> answeredBy() {
+    return Optional.of(
+            runConditions.mode() == CaseMode.LIVE
+                ? "provider"
+                : recording.isPresent() ? "recording" : "script")
+        .filter(_ -> skipped().isEmpty());
+  }
+
+  public Optional<Integer> timeoutSeconds() {
+    return subject.timeout().in(runConditions.mode()).map(Double::intValue);
+  }
+
+  /** The result of a trial in which no assertion was checked. */
+  public CaseResult unchecked() {
+    return new CaseResult(
+        runConditions.mode(),
+        source,
+        subject.description(),
+        subject.tags(),
+        answeredBy().orElse(null),
+        "",
+        0,
+        new Latency(0, 0, 0),
+        null,
+        List.of(),
+        null,
+        List.of(),
+        null);
+  }
+
+  /** Its assertions and its answers, which no agent may see. */
+  public Stream<Path> secrets(String agent) {
+    return Stream.of(
+        subject.source(), subject.folder().resolve(Case.RECORDINGS), subject.recordingFor(agent));
+  }
+}

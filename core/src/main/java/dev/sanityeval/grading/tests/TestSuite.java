@@ -1,0 +1,91 @@
+package dev.sanityeval.grading.tests;
+
+import dev.sanityeval.domain.task.GradingSpec;
+import dev.sanityeval.domain.task.TaskContent;
+import dev.sanityeval.domain.trial.TestStatus;
+import dev.sanityeval.environment.toolchain.Toolchain;
+import dev.sanityeval.grading.GradingServices;
+import dev.sanityeval.grading.Verdict;
+import dev.sanityeval.grading.workspace.Solution;
+import dev.sanityeval.grading.workspace.WorkspaceLayout;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.io.FileTree;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** A task's tests, installed and proven on this machine, and ready to grade solutions. */
+public record TestSuite(GradingServices services, PreparedTask task, TestBaseline baseline) {
+  /**
+   * Installs what the task needs, and learns its baseline unless the cache has it.
+   *
+   * @throws EnvironmentException if the task does not work here
+   */
+  public static TestSuite prove(GradingServices services, TaskContent content, Toolchain toolchain)
+      throws IOException {
+    PreparedTask task =
+        new PreparedTask(
+            content,
+            (GradingSpec.Tests) content.task().grading(),
+            WorkspaceLayout.of(content, toolchain),
+            services.installer().installed(toolchain, content),
+            services.testTimeout(content.task()));
+    return new TestSuite(services, task, new BaselineLearner(services, task).baseline());
+  }
+
+  /** The baseline stays, since what is expected must not depend on a shorter timeout. */
+  public TestSuite withTimeout(Duration timeout) {
+    return with(task.content(), timeout);
+  }
+
+  TestSuite with(TaskContent content, Duration timeout) {
+    return new TestSuite(
+        services,
+        new PreparedTask(content, task.spec(), task.layout(), task.installed(), timeout),
+        baseline);
+  }
+
+  /** Opened ahead of need, it hides the time that a sandbox takes to start. */
+  public GradingSandbox openSandbox() throws IOException {
+    return new GradingSandbox(services, task);
+  }
+
+  /** Grades once, in a sandbox of its own. */
+  public Verdict grade(FileTree solution, TestScope scope, OutputStream log) throws IOException {
+    try (GradingSandbox sandbox = openSandbox()) {
+      return grade(sandbox, solution, scope, log);
+    }
+  }
+
+  /**
+   * @throws EnvironmentException if the tests could not be run at all
+   */
+  public Verdict grade(GradingSandbox sandbox, FileTree solution, TestScope scope, OutputStream log)
+      throws IOException {
+    TestRun run = new TestRunner(services, task).run(sandbox, solution, scope, log);
+    TestBaseline expected = baseline.within(scope, task.content());
+    return expected.tests().isEmpty()
+        ? TestScorer.byReport(run, task.content())
+        : TestScorer.byReference(
+            run, expected, scope == TestScope.PUBLIC && !task.content().outdated().isEmpty());
+  }
+
+  /**
+   * For a solution that fails every public test, a likely cause: code that was taken for a test.
+   */
+  public Optional<String> hint(Solution solution, Verdict verdict) {
+    List<String> code =
+        solution.leftBehind().stream()
+            .filter(path -> task.toolchain().sources().isCode(Path.of(path)))
+            .toList();
+    boolean nonePassed =
+        verdict.tests().stream()
+            .noneMatch(test -> !test.hidden() && test.status() == TestStatus.PASSED);
+    return nonePassed && !code.isEmpty() && !verdict.passed()
+        ? Optional.of("left behind as a test or build file: " + Wording.list(code, 3))
+        : Optional.empty();
+  }
+}

@@ -1,0 +1,214 @@
+package dev.sanityeval.grading.tests;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.sanityeval.agent.AgentResult;
+import dev.sanityeval.agent.StagedTask;
+import dev.sanityeval.domain.task.TaskContent;
+import dev.sanityeval.domain.task.TreePatch;
+import dev.sanityeval.domain.trial.ExitStatus;
+import dev.sanityeval.domain.trial.TestStatus;
+import dev.sanityeval.environment.toolchain.TrialEnvironment;
+import dev.sanityeval.grading.ErrorLines;
+import dev.sanityeval.grading.Grade;
+import dev.sanityeval.grading.GradingSession;
+import dev.sanityeval.grading.HiddenTestLeakDetector;
+import dev.sanityeval.grading.TrialContext;
+import dev.sanityeval.grading.TrialFiles;
+import dev.sanityeval.grading.Verdict;
+import dev.sanityeval.grading.workspace.IntegrityReport;
+import dev.sanityeval.grading.workspace.IntegrityViolation;
+import dev.sanityeval.grading.workspace.Solution;
+import dev.sanityeval.grading.workspace.WorkspaceLayout;
+import dev.sanityeval.grading.workspace.WorkspaceReader;
+import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.io.CappedLog;
+import dev.sanityeval.support.io.FileTree;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.output.TeeOutputStream;
+import org.jspecify.annotations.Nullable;
+
+/** One trial of a task that tests grade. */
+final class TestsSession implements GradingSession {
+  private static final int MAX_TESTS_IN_FEEDBACK = 20;
+  private static final int FEEDBACK_BYTES_AT_EACH_END = 6_000;
+
+  private final TestSuite suite;
+  private final TrialContext trial;
+  private final TaskContent content;
+  private final WorkspaceLayout layout;
+  private final boolean legacy;
+  private final GradingSandbox finalSandbox;
+
+  /** No hidden test is ever in it, so none can show in what the agent is told. */
+  private @Nullable GradingSandbox publicSandbox;
+
+  TestsSession(TestSuite suite, TrialContext trial) throws IOException {
+    this.suite = suite;
+    this.trial = trial;
+    content = suite.task().content();
+    layout = suite.task().layout();
+    legacy = trial.config().trial().legacy();
+    // It starts while the agent works.
+    finalSandbox = suite.openSandbox();
+  }
+
+  @Override
+  public StagedTask stage() throws IOException {
+    PreparedTask task = suite.task();
+    task.installed()
+        .files()
+        .with(content.visible())
+        .replacing(shownHiddenTests())
+        .writeTo(trial.workspace());
+    int maxAttempts = trial.config().trial().attempts();
+    publicSandbox = maxAttempts > 1 ? suite.openSandbox() : null;
+    return new StagedTask(
+        task.installed(),
+        network -> TestsPrompt.of(task, trial.timeout(), legacy, network),
+        task.spec().command(),
+        maxAttempts,
+        this::applyReference,
+        Optional.empty());
+  }
+
+  private FileTree shownHiddenTests() {
+    return legacy ? content.hiddenTests() : FileTree.EMPTY;
+  }
+
+  private ExitStatus applyReference(OutputStream log) throws IOException {
+    TreePatch patch = layout.patchOf(content.reference());
+    patch.applyTo(trial.workspace());
+    log.write(("Applied " + String.join(", ", patch.paths()) + "\n").getBytes(UTF_8));
+    return StagedTask.Reference.INSTANT;
+  }
+
+  private Solution read(WorkspaceReader workspace) throws IOException {
+    // In a tree, hidden tests that are shown may take the place of protected files.
+    FileTree given = content.protectedFiles().without(shownHiddenTests()::clashesWith);
+    return layout
+        .collect(workspace, trial.ignored())
+        .with(IntegrityViolation.find(workspace, given));
+  }
+
+  /** Runs the public tests. */
+  @Override
+  public Optional<String> feedback(int attempt) throws IOException {
+    Solution solution = read(WorkspaceReader.leftByAgent(trial.workspace()));
+    if (!solution.violations().isEmpty()) {
+      return Optional.empty();
+    }
+    if (solution.refusal().isPresent()) {
+      return solution.refusal();
+    }
+    ByteArrayOutputStream printed = new ByteArrayOutputStream();
+    Verdict verdict;
+    try (OutputStream excerpt =
+            new CappedLog(printed, FEEDBACK_BYTES_AT_EACH_END, FEEDBACK_BYTES_AT_EACH_END);
+        OutputStream log = trial.files().log("attempt-" + attempt + ".log")) {
+      verdict =
+          suite.grade(
+              requireNonNull(publicSandbox),
+              solution.files(),
+              TestScope.PUBLIC,
+              new TeeOutputStream(excerpt, log));
+    } catch (EnvironmentException _) {
+      // The final grading meets the same error, and by then the attempt's spending is recorded.
+      return Optional.empty();
+    }
+    List<String> failed =
+        verdict.tests().stream()
+            .filter(test -> test.status() != TestStatus.PASSED)
+            .map(test -> Wording.shorten(test.name(), 100))
+            .toList();
+    String output = printed.toString(UTF_8).replaceAll("[\\p{Cc}\\uFFFD&&[^\\n\\t]]", "");
+    return Optional.ofNullable(verdict.failure())
+        .map(failure ->
+            "%s\nNot passed: %s\n\n%s"
+                .formatted(failure.message(), Wording.list(failed, MAX_TESTS_IN_FEEDBACK), output));
+  }
+
+  @Override
+  public Solution collect(WorkspaceReader workspace) throws IOException {
+    IOUtils.close(publicSandbox);
+    return read(workspace);
+  }
+
+  @Override
+  public String diff(FileTree stored) {
+    return layout.diff(stored);
+  }
+
+  @Override
+  public Grade grade(Solution solution, AgentResult agent) throws IOException {
+    TrialFiles files = trial.files();
+    boolean untouched = solution.isOnly(layout.untouched());
+    if (!solution.violations().isEmpty()) {
+      String message = IntegrityViolation.describe(solution.violations());
+      Instant now = suite.services().context().now();
+      files.write(
+          "",
+          IntegrityReport.files(content.task().id(), now, solution.violations(), trial.redactor()));
+      files.note(TrialFiles.TEST_LOG, "no test was run: " + message);
+      return new Grade(new Grade.Violation(message), untouched, ErrorLines.NONE);
+    }
+    if (solution.refusal().isPresent()) {
+      files.note(TrialFiles.TEST_LOG, "no test was run: " + solution.refusal().get());
+      return new Grade(new Grade.TooLarge(solution.refusal().get()), untouched, ErrorLines.NONE);
+    }
+    Verdict verdict;
+    try (OutputStream log = files.log(TrialFiles.TEST_LOG)) {
+      verdict = suite.grade(finalSandbox, solution.files(), TestScope.ALL, log);
+    }
+    Verdict.FailureReason failure = verdict.failure();
+    if (failure == null) {
+      return new Grade(verdict, untouched, ErrorLines.NONE);
+    }
+    ErrorLines errors = ErrorLines.find(files.file(TrialFiles.TEST_LOG), suite.task().toolchain());
+    boolean compileError =
+        errors.compileError()
+            && (failure.kind() == FailureKind.TESTS_FAILED
+                || failure.kind() == FailureKind.TESTS_MISSING);
+    Verdict.FailureReason explained =
+        new Verdict.FailureReason(
+            compileError ? FailureKind.COMPILE_ERROR : failure.kind(),
+            (compileError ? "the solution does not compile; " : "")
+                + failure.message()
+                + suite.hint(solution, verdict).map(hint -> "; " + hint).orElse(""));
+    return new Grade(
+        new Verdict(
+            verdict.score(), verdict.gradedBy(), verdict.tests(), verdict.exit(), explained),
+        untouched,
+        errors);
+  }
+
+  @Override
+  public TrialEnvironment environment() {
+    return suite.task().installed();
+  }
+
+  @Override
+  public Duration testTimeout() {
+    return suite.task().timeout();
+  }
+
+  @Override
+  public HiddenTestLeakDetector leakDetector() {
+    return new HiddenTestLeakDetector(content.hiddenTests(), content::visible);
+  }
+
+  @Override
+  public void close() throws IOException {
+    IOUtils.close(publicSandbox, finalSandbox);
+  }
+}
