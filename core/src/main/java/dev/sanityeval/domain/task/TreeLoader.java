@@ -49,7 +49,8 @@ final class TreeLoader {
       if (Files.isDirectory(folder)) {
         String path = TaskContent.WRONG + FileOps.name(folder) + "/";
         wrong.put(FileOps.name(folder), patch(path, below(path), workspace));
-      } else if (WrongSolutionPatch.nameOf(folder).orElse(null) instanceof String name) {
+      } else if (WrongSolutionPatch.nameOf(folder).isPresent()) {
+        String name = WrongSolutionPatch.nameOf(folder).orElseThrow();
         wrong.put(name, patch(TaskContent.WRONG + name + "/", patched(name), workspace));
       }
     }

@@ -125,9 +125,8 @@ final class UnifiedDiff {
     String to = path(names.substring(middle).stripLeading(), "b/");
     Move move = Move.NONE;
     Boolean executable = null;
-    for (Matcher key;
-        next < lines.size() && (key = GIT_KEY.matcher(lines.get(next))).matches();
-        next++) {
+    Matcher key = GIT_KEY.matcher("");
+    for (; next < lines.size() && key.reset(lines.get(next)).matches(); next++) {
       String value = key.group(2);
       if (value.matches("(.* )?1[26]0000") && !key.group(1).matches("(rename|copy).*")) {
         throw error(next + 1, "changes a link. Keep this solution as a folder.");
