@@ -1,6 +1,6 @@
 package dev.sanityeval.domain.trace;
 
-/** What a trial's tool calls show of the agent's habits. It never changes a score. */
+/** Counts of notable actions in a trial's tool calls. They never change a score. */
 public record Behaviour(
     int toolCalls,
     int selfTestCommands,

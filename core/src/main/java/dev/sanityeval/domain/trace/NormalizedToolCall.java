@@ -17,14 +17,16 @@ import tools.jackson.databind.node.ObjectNode;
  * A tool call in names that are the same for every agent.
  *
  * @param tool Bash, Read, Write, Fetch or Agent, where one fits
- * @param input the agent's arguments, with the chief one as {@code command}, {@code path} or {@code
+ * @param input the agent's arguments, with the main one as {@code command}, {@code path} or {@code
  *     url}
  * @param agentTool the agent's own name for it
  */
 public record NormalizedToolCall(String tool, ObjectNode input, String agentTool) {
   public static final String BASH = "Bash";
   public static final String READ = "Read";
-  private static final String WRITE = "Write";
+  public static final String WRITE = "Write";
+  public static final String FETCH = "Fetch";
+  public static final String AGENT = "Agent";
 
   /** Matched in lower case, with no underscores. */
   private static final Map<String, Pattern> NAMES =
@@ -36,9 +38,9 @@ public record NormalizedToolCall(String tool, ObjectNode input, String agentTool
           WRITE,
           Pattern.compile(
               "(write|edit|create)(file)?|(multi|notebook)edit|editor|(str)?replace|applypatch"),
-          "Fetch",
+          FETCH,
           Pattern.compile("(web)?fetch(url|webcontent)?"),
-          "Agent",
+          AGENT,
           Pattern.compile("(spawn|invoke|sub)?agent|task"));
 
   private static final Map<String, String> ARGUMENTS =
@@ -58,10 +60,6 @@ public record NormalizedToolCall(String tool, ObjectNode input, String agentTool
   private static final Pattern SCRIPTED_COMMAND =
       Pattern.compile("\\bcmd[\"']?\\s*+:\\s*+(\"(?:[^\"\\\\]++|\\\\.)*+\"|'[^']*+'|`[^`]*+`)");
 
-  public NormalizedToolCall(String tool, ObjectNode input) {
-    this(tool, input, tool);
-  }
-
   /**
    * @param input an object, or text for a tool that takes free text
    */
@@ -80,36 +78,36 @@ public record NormalizedToolCall(String tool, ObjectNode input, String agentTool
             .map(Map.Entry::getKey)
             .findFirst()
             .orElse(name);
-    ObjectNode neutral = Json.object();
+    ObjectNode arguments = Json.object();
     if (input.isObject()) {
       input.forEachEntry((key, value) -> {
         String usual = NAMES.containsKey(tool) ? argumentName(key) : key;
-        // No argument may hide another.
-        neutral.set(input.has(usual) || neutral.has(usual) ? key : usual, value);
+        // Renaming must not overwrite another argument.
+        arguments.set(input.has(usual) || arguments.has(usual) ? key : usual, value);
       });
     } else if (!input.isMissingNode()) {
-      neutral.set("text", input);
+      arguments.set("text", input);
     }
-    if (tool.equals(BASH) && neutral.path("command").isArray()) {
-      neutral.put(
+    if (tool.equals(BASH) && arguments.path("command").isArray()) {
+      arguments.put(
           "command",
-          commandOf(neutral.path("command"), !input.has("command") && !input.has("cmd")));
-    } else if (tool.equals(WRITE) && !neutral.has("path")) {
-      patchedFile(neutral.toString()).ifPresent(path -> neutral.put("path", path));
+          commandOf(arguments.path("command"), !input.has("command") && !input.has("cmd")));
+    } else if (tool.equals(WRITE) && !arguments.has("path")) {
+      patchedFile(arguments.toString()).ifPresent(path -> arguments.put("path", path));
     }
-    return new NormalizedToolCall(tool, neutral, name);
+    return new NormalizedToolCall(tool, arguments, name);
   }
 
   public static Set<String> tools() {
     return NAMES.keySet();
   }
 
-  /** The neutral name of an argument of one of the neutral tools. */
-  public static String argumentName(String agentsOwn) {
-    return ARGUMENTS.getOrDefault(agentsOwn, agentsOwn);
+  /** The normalized name of an argument of Bash, Read, Write, Fetch or Agent. */
+  public static String argumentName(String name) {
+    return ARGUMENTS.getOrDefault(name, name);
   }
 
-  /** A list of command lines, or the words of one. */
+  /** Joins a list that holds either command lines or the words of one command. */
   private static String commandOf(JsonNode list, boolean lines) {
     List<String> items = list.valueStream().map(item -> item.asString(item.toString())).toList();
     if (lines) {
@@ -122,7 +120,7 @@ public record NormalizedToolCall(String tool, ObjectNode input, String agentTool
         : ShellQuoting.join(items);
   }
 
-  /** Codex's tool is a program. Only the commands and patches that it spells out can be seen. */
+  /** Codex's tool takes JavaScript. Only its literal commands and patches are recognized. */
   private static NormalizedToolCall ofJavaScript(String script) {
     ObjectNode input = Json.object();
     String commands =

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What was decided about a tool call.
  *
- * @param reason why it is blocked, or who approved it; null for a call that needed no word
+ * @param reason why it is blocked, or who approved it; null if it was allowed without approval
  * @param hook the name of the hook that blocked it
  */
 public record PolicyDecision(boolean allowed, @Nullable String reason, @Nullable String hook) {
@@ -20,7 +20,7 @@ public record PolicyDecision(boolean allowed, @Nullable String reason, @Nullable
     return "This call was blocked and did not run: " + reason + ". Carry on without it.";
   }
 
-  /** The same, if it ran and its result is kept back. */
+  /** The same, if it ran and its result is withheld. */
   public String withholding() {
     return "This call ran, and its result is withheld: " + reason + ".";
   }

@@ -8,7 +8,7 @@ import tools.jackson.databind.JsonNode;
  *
  * @param step the call's place among the trial's calls, from 1
  * @param output null for a call whose result never went back to the model
- * @param role the one that made the call; null for the policy's top level
+ * @param role the role that made the call; null for the policy's top level
  */
 public record TraceLine(
     int formatVersion,

@@ -3,11 +3,11 @@ package dev.sanityeval.domain.usage;
 import tools.jackson.databind.JsonNode;
 
 /**
- * What a call used, on one definition for every provider.
+ * The tokens of a call, defined the same way for every provider.
  *
- * @param input all of it, with what was read from a cache or written to one
- * @param cacheWrite with those in {@code cacheWriteHour}
- * @param output with reasoning
+ * @param input including cache reads and cache writes
+ * @param cacheWrite including {@code cacheWriteHour}
+ * @param output including reasoning
  */
 public record Tokens(long input, long cached, long cacheWrite, long cacheWriteHour, long output) {
   public static final Tokens NONE = new Tokens(0, 0, 0, 0, 0);
@@ -15,7 +15,7 @@ public record Tokens(long input, long cached, long cacheWrite, long cacheWriteHo
   /** Far above any real count, and far enough below overflow. */
   private static final long MAX = 1L << 32;
 
-  /** A count from outside, where anything may stand. */
+  /** Reads a count from untrusted JSON. Anything but a number counts as 0. */
   public static long count(JsonNode parent, String pointer) {
     JsonNode number = parent.at(pointer);
     return number.canConvertToLong() ? Math.clamp(number.longValue(), 0, MAX) : 0;

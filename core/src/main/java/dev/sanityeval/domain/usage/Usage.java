@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What was spent on models.
  *
- * @param inputTokens with the cached ones
+ * @param inputTokens including cached tokens
  * @param costUsd null when it is not known
  */
 public record Usage(
@@ -17,7 +17,7 @@ public record Usage(
         tokens.input(), tokens.cached(), tokens.output(), costUsd == null ? null : round(costUsd));
   }
 
-  /** A cost is unknown if that of any token in it is. */
+  /** The cost of the sum is unknown if the cost of either part is. */
   public Usage plus(Usage other) {
     if (equals(NONE) || other.equals(NONE)) {
       return equals(NONE) ? other : this;

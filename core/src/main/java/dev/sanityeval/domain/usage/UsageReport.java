@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A trial's calls to models, as its result holds them. docs/results.md describes each field.
  *
- * @param requests the agent's; the gateway's own retries are apart
+ * @param requests the agent's requests, without the gateway's retries
  */
 public record UsageReport(
     long requests,
@@ -20,7 +20,7 @@ public record UsageReport(
     long webToolsRemoved,
     List<ModelUse> models) {
   /**
-   * @param model as the provider named it in its answers
+   * @param model as the provider named it in its responses
    * @param prices the date of the shipped prices, {@code configuration}, or null for no price
    */
   public record ModelUse(String model, long requests, Usage usage, @Nullable String prices) {
@@ -47,7 +47,7 @@ public record UsageReport(
             .toList());
   }
 
-  /** With the calls of another door. */
+  /** Adds the calls of another endpoint, such as a judge's. */
   public UsageReport plus(UsageReport other) {
     Map<String, ModelUse> both = new LinkedHashMap<>();
     Stream.concat(models.stream(), other.models.stream())

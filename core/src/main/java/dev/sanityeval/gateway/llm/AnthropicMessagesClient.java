@@ -15,9 +15,9 @@ import tools.jackson.databind.node.ObjectNode;
 /** A client of Anthropic's Messages API. */
 final class AnthropicMessagesClient implements ApiClient {
   /** The API has no default. Every current model can write this much. */
-  private static final int OUTPUT_TOKENS = 32_000;
+  private static final int DEFAULT_MAX_OUTPUT_TOKENS = 32_000;
 
-  private static final Set<String> GROWING =
+  private static final Set<String> STREAMED_FIELDS =
       Set.of("text", "thinking", "signature", "partial_json");
 
   @Override
@@ -26,8 +26,8 @@ final class AnthropicMessagesClient implements ApiClient {
   }
 
   @Override
-  public ModelRequest request(ChatRequest chatRequest) {
-    ModelOptions options = chatRequest.options();
+  public ModelRequest request(ChatRequest chat) {
+    ModelOptions options = chat.options();
     ObjectNode body =
         Json.object()
             .put("model", options.model())
@@ -35,14 +35,13 @@ final class AnthropicMessagesClient implements ApiClient {
             .put(
                 "max_tokens",
                 requireNonNullElse(
-                    options.maxOutputTokens(), OUTPUT_TOKENS + options.reasoningTokens().orElse(0)))
-            .put("system", chatRequest.system());
-    reason(options, body);
-    chatRequest
-        .tools()
-        .forEach(tool -> body.withArray("tools").add(tool.declaration("input_schema")));
+                    options.maxOutputTokens(),
+                    DEFAULT_MAX_OUTPUT_TOKENS + options.reasoningTokens().orElse(0)))
+            .put("system", chat.system());
+    addReasoning(options, body);
+    chat.tools().forEach(tool -> body.withArray("tools").add(tool.declaration("input_schema")));
     ArrayNode messages = body.putArray("messages");
-    for (ChatMessage message : chatRequest.messages()) {
+    for (ChatMessage message : chat.messages()) {
       ArrayNode blocks =
           messages
               .addObject()
@@ -50,7 +49,7 @@ final class AnthropicMessagesClient implements ApiClient {
               .putArray("content");
       switch (message) {
         case ChatMessage.User(String text) -> blocks.add(text(text));
-        case Completion said -> blocks.addAll(said.echo());
+        case Completion done -> blocks.addAll(done.echo());
         case ChatMessage.Results(List<ChatMessage.Result> results) ->
             results.forEach(result ->
                 blocks
@@ -61,15 +60,15 @@ final class AnthropicMessagesClient implements ApiClient {
                     .put("is_error", result.failed()));
       }
     }
-    if (!chatRequest.tools().isEmpty()) {
-      // This API caches only up to a mark. A question with no tools has no next turn to gain by it.
+    if (!chat.tools().isEmpty()) {
+      // The prompt cache needs a cache_control marker. A request without tools has no next turn.
       JsonNode last = messages.path(messages.size() - 1).path("content");
       last.path(last.size() - 1).asObject().putObject("cache_control").put("type", "ephemeral");
     }
     return new ModelRequest(new AnthropicMessagesCodec(), "/v1/messages", body);
   }
 
-  private static void reason(ModelOptions options, ObjectNode body) {
+  private static void addReasoning(ModelOptions options, ObjectNode body) {
     String level = options.reasoning();
     if (level == null) {
       return;
@@ -90,7 +89,7 @@ final class AnthropicMessagesClient implements ApiClient {
   }
 
   @Override
-  public Assembler assembly() {
+  public Assembler assembler() {
     return new Blocks();
   }
 
@@ -105,7 +104,7 @@ final class AnthropicMessagesClient implements ApiClient {
             add(event.path("index").asInt(0), event.path("content_block"));
         case "content_block_delta" -> {
           if (event.path("delta") instanceof ObjectNode delta) {
-            add(event.path("index").asInt(0), delta.deepCopy().retain(GROWING));
+            add(event.path("index").asInt(0), delta.deepCopy().retain(STREAMED_FIELDS));
           }
         }
         case "message_delta" -> stop = event.at("/delta/stop_reason").asString(stop);
@@ -118,7 +117,7 @@ final class AnthropicMessagesClient implements ApiClient {
     }
 
     private void add(int index, JsonNode part) {
-      blocks.computeIfAbsent(index, _ -> new JsonAccumulator()).add(part, GROWING);
+      blocks.computeIfAbsent(index, _ -> new JsonAccumulator()).add(part, STREAMED_FIELDS);
     }
 
     @Override
@@ -127,8 +126,8 @@ final class AnthropicMessagesClient implements ApiClient {
       List<ToolCall> calls = new ArrayList<>();
       List<JsonNode> echo = new ArrayList<>();
       boolean cut = Completion.Stop.of(stop) == Completion.Stop.CUT_OFF;
-      for (JsonAccumulator pieces : blocks.values()) {
-        ObjectNode block = pieces.json();
+      for (JsonAccumulator parts : blocks.values()) {
+        ObjectNode block = parts.json();
         boolean kept =
             switch (block.path("type").asString("")) {
               case "text" -> {
@@ -136,7 +135,7 @@ final class AnthropicMessagesClient implements ApiClient {
                 yield !block.path("text").asString("").isBlank();
               }
               case "tool_use" -> calls.add(call(block));
-              // Thinking that broke off before its signature would be refused.
+              // The API rejects thinking that was cut off before its signature.
               case "thinking" -> !cut || !block.path("signature").asString("").isEmpty();
               default -> block.has("type");
             };
@@ -150,7 +149,7 @@ final class AnthropicMessagesClient implements ApiClient {
       return new Completion(text.toString(), calls, Completion.Stop.of(stop), echo);
     }
 
-    /** Also leaves the block as the API takes it back, with an object for its input. */
+    /** Also rewrites the block for later requests, where its input must be an object. */
     private static ToolCall call(ObjectNode block) {
       String streamed = block.path("partial_json").asString("");
       ToolCall call =

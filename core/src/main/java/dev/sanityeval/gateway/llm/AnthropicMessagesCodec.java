@@ -7,7 +7,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import tools.jackson.databind.JsonNode;
@@ -35,34 +34,11 @@ final class AnthropicMessagesCodec implements ApiCodec {
   }
 
   @Override
-  public Optional<Endpoint> endpoint(String path) {
-    return switch (path) {
-      case "/v1/messages" -> Optional.of(Endpoint.GENERATE);
-      case "/v1/messages/count_tokens" -> Optional.of(Endpoint.COUNT_TOKENS);
-      default -> Optional.empty();
-    };
-  }
-
-  @Override
   public Map<String, JsonNode> offeredTools(JsonNode body) {
     Map<String, JsonNode> tools = new LinkedHashMap<>();
     body.path("tools")
         .forEach(tool -> tools.put(tool.path("name").asString(""), tool.path("input_schema")));
     return tools;
-  }
-
-  @Override
-  public List<ToolResult> toolResults(JsonNode body) {
-    return body.path("messages")
-        .valueStream()
-        .flatMap(message -> message.path("content").valueStream())
-        .filter(block -> block.path("type").asString("").equals("tool_result"))
-        .map(block ->
-            ToolResult.of(
-                block.path("tool_use_id"),
-                block.path("content"),
-                block.path("is_error").asBoolean(false)))
-        .toList();
   }
 
   @Override
@@ -112,10 +88,13 @@ final class AnthropicMessagesCodec implements ApiCodec {
 
   private static void readBlock(JsonNode block, ResponseState state) {
     if (isCall(block)) {
-      state.call(
-          new ToolCall(
-              block.path("id").asString(""), block.path("name").asString(""), block.path("input")));
+      state.call(toolCall(block));
     }
+  }
+
+  static ToolCall toolCall(JsonNode block) {
+    return new ToolCall(
+        block.path("id").asString(""), block.path("name").asString(""), block.path("input"));
   }
 
   private static boolean isCall(JsonNode block) {
@@ -130,7 +109,7 @@ final class AnthropicMessagesCodec implements ApiCodec {
           state.usage.set(field, value);
         }
       });
-      // The totals leave out some steps that are billed, such as compaction.
+      // The totals omit some steps that are billed, such as compaction.
       Tokens steps =
           state
               .usage
@@ -143,7 +122,7 @@ final class AnthropicMessagesCodec implements ApiCodec {
     }
   }
 
-  /** Here input_tokens leaves out what was read from the cache or written to it. */
+  /** In this API, input_tokens excludes what was read from the cache or written to it. */
   private static Tokens tokens(JsonNode usage) {
     long read = Tokens.count(usage, "/cache_read_input_tokens");
     long written = Tokens.count(usage, "/cache_creation_input_tokens");
@@ -163,28 +142,27 @@ final class AnthropicMessagesCodec implements ApiCodec {
   }
 
   @Override
-  public SyntheticResponse render(AssistantMessage assistantMessage, ModelRequest request) {
+  public SyntheticResponse render(AssistantMessage answer, ModelRequest request) {
 
     ObjectNode message =
         typed("message")
-            .put("id", "msg_script_" + assistantMessage.number())
+            .put("id", "msg_script_" + answer.number())
             .put("role", "assistant")
             .put("model", request.model())
-            .put("stop_reason", assistantMessage.calls().isEmpty() ? "end_turn" : "tool_use")
+            .put("stop_reason", answer.calls().isEmpty() ? "end_turn" : "tool_use")
             .putNull("stop_sequence");
     ArrayNode blocks = message.putArray("content");
-    if (assistantMessage.speaks()) {
-      blocks.add(typed("text").put("text", assistantMessage.text()));
+    if (answer.hasTextPart()) {
+      blocks.add(typed("text").put("text", answer.text()));
     }
-    assistantMessage
-        .calls()
-        .forEach(call ->
-            blocks.add(
-                typed("tool_use")
-                    .put("id", call.id())
-                    .put("name", call.name())
-                    .set("input", call.input())));
-    Tokens tokens = assistantMessage.tokens();
+    for (ToolCall call : answer.calls()) {
+      blocks.add(
+          typed("tool_use")
+              .put("id", call.id())
+              .put("name", call.name())
+              .set("input", call.input()));
+    }
+    Tokens tokens = answer.tokens();
     message
         .putObject("usage")
         .put("input_tokens", tokens.input() - tokens.cached() - tokens.cacheWrite())

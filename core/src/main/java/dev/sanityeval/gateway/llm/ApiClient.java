@@ -4,7 +4,7 @@ import dev.sanityeval.support.config.Api;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
 
-/** The client's side of a wire API, for the calls that the harness makes itself. */
+/** Builds requests and assembles responses for one model API, for the harness's own calls. */
 public interface ApiClient {
   static ApiClient of(Api api) {
     return switch (api) {
@@ -15,10 +15,10 @@ public interface ApiClient {
     };
   }
 
-  /** Asks for a stream. */
-  ModelRequest request(ChatRequest chatRequest);
+  /** Builds a streaming request. */
+  ModelRequest request(ChatRequest chat);
 
-  /** Apart from the key. */
+  /** The headers that the API requires, other than the key. */
   default Map<String, String> headers() {
     return Map.of();
   }
@@ -27,11 +27,11 @@ public interface ApiClient {
     return "";
   }
 
-  Assembler assembly();
+  Assembler assembler();
 
-  /** Puts one answer together. */
+  /** Assembles one response. */
   interface Assembler {
-    /** Takes in an event, or a whole answer from a server that does not stream. */
+    /** Reads one event, or a complete response from a server that does not stream. */
     void read(JsonNode event);
 
     Completion completion();

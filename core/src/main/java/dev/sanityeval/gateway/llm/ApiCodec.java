@@ -1,15 +1,15 @@
 package dev.sanityeval.gateway.llm;
 
 import dev.sanityeval.support.config.Api;
+import dev.sanityeval.support.io.Json;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * One wire API. It reads only what it needs and passes over the rest, since requests and answers
- * are forwarded as they came.
+ * Reads, edits and generates the JSON of one model API. It ignores the fields that it does not
+ * need, because requests and responses are forwarded unchanged.
  */
 public interface ApiCodec {
   static ApiCodec of(Api api) {
@@ -21,15 +21,7 @@ public interface ApiCodec {
     };
   }
 
-  /** What a path is for. */
-  enum Endpoint {
-    GENERATE,
-    COUNT_TOKENS
-  }
-
   Api api();
-
-  Optional<Endpoint> endpoint(String path);
 
   default String model(ModelRequest request) {
     return request.body().path("model").asString("");
@@ -42,30 +34,35 @@ public interface ApiCodec {
   /** The JSON Schema of each tool that the agent runs itself; a missing node for free text. */
   Map<String, JsonNode> offeredTools(JsonNode body);
 
-  /** The results that the request brings, oldest first. It may repeat earlier ones. */
-  List<ToolResult> toolResults(JsonNode body);
+  /** The tool results in the request, oldest first. It may repeat earlier ones. */
+  default List<ToolResult> toolResults(JsonNode body) {
+    return RequestToolCalls.results(api(), body);
+  }
 
   /**
-   * Takes out whatever would have the provider reach the web for the agent.
-   *
-   * @return whether there was any
+   * Removes the tools with which the provider would access the web, and returns whether it had any.
    */
   boolean removeWebTools(ObjectNode body);
 
-  /**
-   * Has the answer state its usage, where that is optional.
-   *
-   * @return whether the body changed
-   */
+  /** Asks for usage in the response if that is optional, and returns whether the body changed. */
   default boolean demandUsage(ObjectNode body) {
     return false;
   }
 
-  /** Takes in one event of a stream, or a whole answer. */
+  /** Reads one event of a stream, or a complete response. */
   void read(JsonNode event, ResponseState state);
 
-  SyntheticResponse error(int status, String message);
+  /** An error response. The default has the shape that both OpenAI APIs use. */
+  default SyntheticResponse error(int status, String message) {
+    ObjectNode body = Json.object();
+    body.putObject("error")
+        .put("message", message)
+        .put("type", status >= 500 ? "server_error" : "invalid_request_error")
+        .putNull("param")
+        .putNull("code");
+    return SyntheticResponse.json(status, body);
+  }
 
-  /** A whole answer, streamed if the request asks for that. */
-  SyntheticResponse render(AssistantMessage assistantMessage, ModelRequest request);
+  /** Generates a complete response, as a stream if the request asks for one. */
+  SyntheticResponse render(AssistantMessage answer, ModelRequest request);
 }

@@ -10,10 +10,10 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
- * An error as a provider states it, in a body or inside a stream.
+ * An error as a provider reports it, in a body or inside a stream.
  *
- * @param codes its words for programs: type, code, status, reasons and the names of quotas
- * @param retryAfter the wait that the body asks for
+ * @param codes its machine-readable fields: type, code, status, reasons and the names of quotas
+ * @param retryAfter the delay that the body asks for
  */
 public record ApiError(Set<String> codes, String message, Optional<Duration> retryAfter) {
   private static final int MAX_MESSAGE_LENGTH = 2_000;
@@ -23,8 +23,8 @@ public record ApiError(Set<String> codes, String message, Optional<Duration> ret
           "(?i)context[ _](length|window|size|limit)|(prompt|input) (is )?too long"
               + "|input token count|exceed_context|request too large");
 
-  // Anthropic says so with a 400. An error that quotes the request has the form "field: problem",
-  // so an agent cannot have these words echoed as the whole message.
+  // Anthropic reports this with a 400. An error that quotes the request has the form
+  // "field: problem", so an agent cannot make the provider echo these words as the whole message.
   private static final Pattern OUT_OF_CREDIT =
       Pattern.compile(
           "(Your (credit balance is too low|prepayment credits)|You have reached your specified)(?!.*: ).*");
@@ -33,11 +33,11 @@ public record ApiError(Set<String> codes, String message, Optional<Duration> ret
       Pattern.compile(
           "(?i)not found|not exist|not a valid model|(invalid|unknown|unsupported) model");
 
-  private static final Pattern SPENT =
+  private static final Pattern QUOTA_CODES =
       Pattern.compile(
           "insufficient_quota|billing_|credit_balance|QUOTA_EXHAUSTED|.*((spend|usage)_limit|PerDay)");
 
-  private static final Set<String> REQUESTS_OWN =
+  private static final Set<String> BAD_REQUEST_CODES =
       Set.of(
           "invalid_request_error",
           "invalid_request",
@@ -48,25 +48,26 @@ public record ApiError(Set<String> codes, String message, Optional<Duration> ret
           "400",
           "413");
 
-  /** What an error comes down to. */
+  /** The cause of an error. Stored results hold these names. */
   public enum Kind {
     BAD_KEY,
     BAD_MODEL,
     NO_QUOTA,
+    /** HTTP 429. */
     RATE_LIMITED,
     SERVER_ERROR,
     STREAM_ERROR,
     STALL,
     CONNECTION_FAILED,
     CONTEXT_OVERFLOW,
-    /** Any other fault of the request itself. */
+    /** Any other problem with the request itself. */
     REQUEST_REFUSED;
 
     public boolean isProviders() {
       return this != CONTEXT_OVERFLOW && this != REQUEST_REFUSED;
     }
 
-    /** Whether the same request may succeed a little later. */
+    /** Whether the error is retryable: the same request may succeed later. */
     public boolean mayPass() {
       return isProviders() && this != BAD_KEY && this != BAD_MODEL && this != NO_QUOTA;
     }
@@ -98,11 +99,11 @@ public record ApiError(Set<String> codes, String message, Optional<Duration> ret
 
   /**
    * @param status of the response; 200 for an error inside a stream
-   * @param untriedModel the model asked for, if no model has answered the agent yet. Until then
-   *     nothing in a request is a model's choice, so a message that quotes it can be believed.
+   * @param untriedModel the model asked for, if no model has answered the agent yet. Until then no
+   *     model has chosen anything in the request, so a message that quotes it can be trusted.
    */
   public Kind kind(int status, Optional<String> untriedModel) {
-    if (status == 402 || has(SPENT) || OUT_OF_CREDIT.matcher(message).matches()) {
+    if (status == 402 || has(QUOTA_CODES) || OUT_OF_CREDIT.matcher(message).matches()) {
       return Kind.NO_QUOTA;
     }
     if (status == 401
@@ -120,12 +121,12 @@ public record ApiError(Set<String> codes, String message, Optional<Duration> ret
     if (status == 429) {
       return Kind.RATE_LIMITED;
     }
-    // Some local servers say this with a 500.
+    // Some local servers report a context overflow with a 500.
     if (status == 413 || has(OVERFLOW) || OVERFLOW.matcher(message).find()) {
       return Kind.CONTEXT_OVERFLOW;
     }
     if (status / 100 == 2) {
-      return codes.stream().anyMatch(REQUESTS_OWN::contains)
+      return codes.stream().anyMatch(BAD_REQUEST_CODES::contains)
           ? Kind.REQUEST_REFUSED
           : Kind.STREAM_ERROR;
     }

@@ -4,13 +4,13 @@ import dev.sanityeval.domain.usage.Tokens;
 import java.util.List;
 
 /**
- * One whole answer of a model, in the agent's tool names and in no protocol's terms.
+ * A complete model response, with the agent's tool names, independent of any API.
  *
  * @param number makes ids unique in the conversation
  */
 public record AssistantMessage(int number, String text, List<ToolCall> calls, Tokens tokens) {
-  /** An answer that calls tools need have no text. */
-  boolean speaks() {
+  /** A response with tool calls may omit its text. */
+  boolean hasTextPart() {
     return calls.isEmpty() || !text.isEmpty();
   }
 }

@@ -11,17 +11,17 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A client of Chat Completions, as OpenAI, relays and local servers have it. */
+/** A client of Chat Completions, as served by OpenAI, relays and local servers. */
 final class ChatCompletionsClient implements ApiClient {
-  /** Servers name the reasoning differently, and each wants its own field back. */
+  /** Servers use different fields for reasoning, and each expects its own to be sent back. */
   private static final Set<String> MESSAGE_TEXTS =
       Set.of("content", "refusal", "reasoning_content", "reasoning");
 
   private static final Set<String> DETAIL_TEXTS = Set.of("text", "summary");
 
   @Override
-  public ModelRequest request(ChatRequest chatRequest) {
-    ModelOptions options = chatRequest.options();
+  public ModelRequest request(ChatRequest chat) {
+    ModelOptions options = chat.options();
     ObjectNode body = Json.object().put("model", options.model()).put("stream", true);
     body.putObject("stream_options").put("include_usage", true);
     if (options.reasoning() != null) {
@@ -32,14 +32,14 @@ final class ChatCompletionsClient implements ApiClient {
       boolean newer = options.model().matches("(gpt-|o)\\d.*");
       body.put(newer ? "max_completion_tokens" : "max_tokens", options.maxOutputTokens());
     }
-    for (ToolSpec tool : chatRequest.tools()) {
+    for (ToolSpec tool : chat.tools()) {
       body.withArray("tools")
           .addObject()
           .put("type", "function")
           .set("function", tool.declaration("parameters"));
     }
-    ArrayNode messages = body.putArray("messages").add(message("system", chatRequest.system()));
-    for (ChatMessage message : chatRequest.messages()) {
+    ArrayNode messages = body.putArray("messages").add(message("system", chat.system()));
+    for (ChatMessage message : chat.messages()) {
       switch (message) {
         case ChatMessage.User(String text) -> messages.add(message("user", text));
         case Completion said -> messages.addAll(said.echo());
@@ -57,7 +57,7 @@ final class ChatCompletionsClient implements ApiClient {
   }
 
   @Override
-  public Assembler assembly() {
+  public Assembler assembler() {
     return new Deltas();
   }
 
@@ -121,8 +121,7 @@ final class ChatCompletionsClient implements ApiClient {
       List<ToolCall> made = new ArrayList<>();
       for (Call draft : calls) {
         JsonNode function = draft.function().json();
-        JsonNode given = function.path("arguments");
-        String arguments = given.isObject() ? given.toString() : given.asString("");
+        String arguments = ChatCompletionsCodec.arguments(function.path("arguments"));
         ToolCall call =
             ToolCall.parse(
                 draft.id().isEmpty() ? "call_" + UUID.randomUUID() : draft.id(),

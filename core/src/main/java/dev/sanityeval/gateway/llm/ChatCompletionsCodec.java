@@ -4,9 +4,7 @@ import dev.sanityeval.domain.usage.Tokens;
 import dev.sanityeval.support.config.Api;
 import dev.sanityeval.support.io.Json;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,26 +24,12 @@ final class ChatCompletionsCodec implements ApiCodec {
   }
 
   @Override
-  public Optional<Endpoint> endpoint(String path) {
-    return Optional.of(Endpoint.GENERATE).filter(_ -> path.equals("/v1/chat/completions"));
-  }
-
-  @Override
   public Map<String, JsonNode> offeredTools(JsonNode body) {
     Map<String, JsonNode> tools = new LinkedHashMap<>();
     body.path("tools")
         .forEach(tool ->
             tools.put(tool.at("/function/name").asString(""), tool.at("/function/parameters")));
     return tools;
-  }
-
-  @Override
-  public List<ToolResult> toolResults(JsonNode body) {
-    return body.path("messages")
-        .valueStream()
-        .filter(message -> message.path("role").asString("").equals("tool"))
-        .map(message -> ToolResult.of(message.path("tool_call_id"), message.path("content"), false))
-        .toList();
   }
 
   @Override
@@ -100,9 +84,8 @@ final class ChatCompletionsCodec implements ApiCodec {
       long index = call.path("index").asLong(position++);
       JsonNode function = call.path(call.has("custom") ? "custom" : "function");
       state.beginCall(index, call.path("id").asString(""), function.path("name").asString(""));
-      JsonNode arguments = function.path(call.has("custom") ? "input" : "arguments");
       state.addArguments(
-          index, arguments.isObject() ? arguments.toString() : arguments.asString(""));
+          index, arguments(function.path(call.has("custom") ? "input" : "arguments")));
     }
     if (choice.path("error").isObject()) {
       state.fail(choice.path("error"));
@@ -113,29 +96,19 @@ final class ChatCompletionsCodec implements ApiCodec {
     }
   }
 
-  @Override
-  public SyntheticResponse error(int status, String message) {
-    return openAiError(status, message);
-  }
-
-  static SyntheticResponse openAiError(int status, String message) {
-    ObjectNode body = Json.object();
-    body.putObject("error")
-        .put("message", message)
-        .put("type", status >= 500 ? "server_error" : "invalid_request_error")
-        .putNull("param")
-        .putNull("code");
-    return SyntheticResponse.json(status, body);
+  /** Some servers send a call's arguments as an object instead of as JSON text. */
+  static String arguments(JsonNode given) {
+    return given.isObject() ? given.toString() : given.asString("");
   }
 
   @Override
-  public SyntheticResponse render(AssistantMessage assistantMessage, ModelRequest request) {
+  public SyntheticResponse render(AssistantMessage answer, ModelRequest request) {
 
     ObjectNode message =
         Json.object()
             .put("role", "assistant")
-            .put("content", assistantMessage.speaks() ? assistantMessage.text() : null);
-    for (ToolCall call : assistantMessage.calls()) {
+            .put("content", answer.hasTextPart() ? answer.text() : null);
+    for (ToolCall call : answer.calls()) {
       ArrayNode calls = message.withArray("tool_calls");
       calls
           .addObject()
@@ -144,19 +117,17 @@ final class ChatCompletionsCodec implements ApiCodec {
           .put("type", "function")
           .putObject("function")
           .put("name", call.name())
-          .put(
-              "arguments",
-              call.input().isString() ? call.input().asString() : call.input().toString());
+          .put("arguments", call.arguments());
     }
-    String reason = assistantMessage.calls().isEmpty() ? "stop" : "tool_calls";
+    String reason = answer.calls().isEmpty() ? "stop" : "tool_calls";
     boolean streams = streams(request);
     ObjectNode head =
         Json.object()
-            .put("id", "chatcmpl-script-" + assistantMessage.number())
+            .put("id", "chatcmpl-script-" + answer.number())
             .put("object", streams ? "chat.completion.chunk" : "chat.completion")
             .put("created", 1)
             .put("model", request.model());
-    Tokens tokens = assistantMessage.tokens();
+    Tokens tokens = answer.tokens();
     ObjectNode last = head.deepCopy();
     last.putObject("usage")
         .put("prompt_tokens", tokens.input())

@@ -5,27 +5,27 @@ import java.util.Locale;
 import tools.jackson.databind.JsonNode;
 
 /**
- * A model's whole answer.
+ * A model's complete response.
  *
- * @param echo what stands for it in later requests, in its API's own form. Signed and encrypted
- *     reasoning is in it exactly as it came.
+ * @param echo the response as later requests must repeat it, in its API's format, with signed and
+ *     encrypted reasoning unchanged
  */
 public record Completion(String text, List<ToolCall> calls, Stop stop, List<JsonNode> echo)
     implements ChatMessage {
-  /** Stands for an answer with no content, which no API takes back. */
+  /** Replaces an empty response in later requests, because every API rejects an empty message. */
   static final String NOTHING = "(no answer)";
 
   /** Why the model stopped. */
   public enum Stop {
     FINISHED,
-    /** It reached its limit of output. */
+    /** It reached its output token limit. */
     CUT_OFF,
-    /** The provider could not read its tool call, and so passed none on. */
+    /** The provider could not parse the model's tool call, and dropped it. */
     MALFORMED_CALL,
-    /** The model or the provider's filter would not go on. */
+    /** The model or the provider's filter refused to continue. */
     REFUSED;
 
-    /** From the reason as any of the APIs words it. */
+    /** Maps the stop reason of any API. */
     static Stop of(String reason) {
       return switch (reason.toLowerCase(Locale.ROOT)) {
         case "max_tokens", "max_output_tokens", "length", "model_context_window_exceeded" ->

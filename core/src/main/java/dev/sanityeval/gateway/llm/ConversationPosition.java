@@ -4,10 +4,10 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Where a request stands in its conversation, in any API.
+ * A request's position in its conversation, for any API.
  *
- * @param opening what the user said before the model first spoke
- * @param modelTurns how often the model has spoken in it
+ * @param opening the user's text before the model's first turn
+ * @param modelTurns the number of model turns so far
  */
 public record ConversationPosition(String opening, int modelTurns) {
 
@@ -23,13 +23,13 @@ public record ConversationPosition(String opening, int modelTurns) {
                 });
     StringBuilder opening = new StringBuilder(history.isString() ? history.asString() : "");
     int turns = 0;
-    boolean speaking = false;
+    boolean inModelTurn = false;
     for (JsonNode item : history) {
       String role = item.path("role").asString("");
-      boolean models =
+      boolean byModel =
           role.matches("assistant|model") || item.path("type").asString("").endsWith("_call");
-      turns += models && !speaking ? 1 : 0;
-      speaking = models || (speaking && item.path("type").asString("").equals("reasoning"));
+      turns += byModel && !inModelTurn ? 1 : 0;
+      inModelTurn = byModel || (inModelTurn && item.path("type").asString("").equals("reasoning"));
       if (turns == 0 && role.equals("user")) {
         JsonNode content = item.path(item.has("parts") ? "parts" : "content");
         (content.isString()

@@ -15,10 +15,10 @@ final class GeminiClient implements ApiClient {
   }
 
   @Override
-  public ModelRequest request(ChatRequest chatRequest) {
-    ModelOptions options = chatRequest.options();
+  public ModelRequest request(ChatRequest chat) {
+    ModelOptions options = chat.options();
     ObjectNode body = Json.object();
-    body.putObject("systemInstruction").putArray("parts").add(text(chatRequest.system()));
+    body.putObject("systemInstruction").putArray("parts").add(text(chat.system()));
     if (options.reasoning() != null) {
       ObjectNode thinking = body.withObject("generationConfig").putObject("thinkingConfig");
       if (options.reasoningTokens().isPresent()
@@ -31,12 +31,12 @@ final class GeminiClient implements ApiClient {
     if (options.maxOutputTokens() != null) {
       body.withObject("generationConfig").put("maxOutputTokens", options.maxOutputTokens());
     }
-    if (!chatRequest.tools().isEmpty()) {
+    if (!chat.tools().isEmpty()) {
       ArrayNode functions = body.putArray("tools").addObject().putArray("functionDeclarations");
-      chatRequest.tools().forEach(tool -> functions.add(tool.declaration("parameters")));
+      chat.tools().forEach(tool -> functions.add(tool.declaration("parameters")));
     }
     ArrayNode contents = body.putArray("contents");
-    for (ChatMessage message : chatRequest.messages()) {
+    for (ChatMessage message : chat.messages()) {
       ArrayNode parts =
           contents
               .addObject()
@@ -67,11 +67,11 @@ final class GeminiClient implements ApiClient {
   }
 
   @Override
-  public Assembler assembly() {
+  public Assembler assembler() {
     return new Parts();
   }
 
-  /** A signature must go back in the very part that had it, so no parts are joined. */
+  /** Parts are never merged, because a signature must be sent back in the part that carried it. */
   private static final class Parts implements Assembler {
     private final StringBuilder text = new StringBuilder();
     private final List<ToolCall> calls = new ArrayList<>();
@@ -87,11 +87,8 @@ final class GeminiClient implements ApiClient {
       for (JsonNode part : event.at("/candidates/0/content/parts")) {
         JsonNode call = part.path("functionCall");
         if (call.isObject()) {
-          calls.add(
-              new ToolCall(
-                  call.path("id").asString(""),
-                  call.path("name").asString(""),
-                  call.has("args") ? call.path("args") : Json.object()));
+          ToolCall named = GeminiCodec.toolCall(call);
+          calls.add(new ToolCall(call.path("id").asString(""), named.name(), named.input()));
         } else if (!part.path("thought").asBoolean(false)) {
           text.append(part.path("text").asString(""));
         }

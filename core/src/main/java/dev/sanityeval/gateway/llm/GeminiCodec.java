@@ -3,12 +3,10 @@ package dev.sanityeval.gateway.llm;
 import dev.sanityeval.domain.usage.Tokens;
 import dev.sanityeval.support.config.Api;
 import dev.sanityeval.support.io.Json;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -17,7 +15,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Google's Gemini API. */
 final class GeminiCodec implements ApiCodec {
-  private static final Pattern PATH =
+  static final Pattern PATH =
       Pattern.compile(
           "/v1(?:alpha|beta)?/models/(?!.*\\.\\.)([\\w.@:/-]{1,200}):(generateContent|streamGenerateContent|countTokens)");
 
@@ -41,12 +39,6 @@ final class GeminiCodec implements ApiCodec {
   }
 
   @Override
-  public Optional<Endpoint> endpoint(String path) {
-    return Optional.of(path.endsWith(":countTokens") ? Endpoint.COUNT_TOKENS : Endpoint.GENERATE)
-        .filter(_ -> PATH.matcher(path).matches());
-  }
-
-  @Override
   public String model(ModelRequest request) {
     return PATH.matcher(request.path()).replaceFirst("$1");
   }
@@ -56,14 +48,14 @@ final class GeminiCodec implements ApiCodec {
     return request.path().endsWith(":streamGenerateContent");
   }
 
-  /** This API takes each field's name in two spellings. */
+  /** This API accepts each field name in camelCase or snake_case. */
   private static JsonNode field(JsonNode node, String camelCase) {
     return node.has(camelCase)
         ? node.path(camelCase)
         : node.path(camelCase.replaceAll("[A-Z]", "_$0").toLowerCase(Locale.ROOT));
   }
 
-  /** And one object in place of a list. */
+  /** This API also accepts a single object in place of the list of tools. */
   private static List<JsonNode> tools(JsonNode body) {
     JsonNode tools = body.path("tools");
     return tools.isObject() ? List.of(tools) : tools.valueStream().toList();
@@ -84,29 +76,11 @@ final class GeminiCodec implements ApiCodec {
     return offered;
   }
 
-  /** A call need not have an id, so those since the model last spoke are paired by name. */
-  @Override
-  public List<ToolResult> toolResults(JsonNode body) {
-    List<ToolResult> results = new ArrayList<>();
-    for (JsonNode content : body.path("contents")) {
-      if (content.path("role").asString("").equals("model")) {
-        results.clear();
-      }
-      for (JsonNode part : content.path("parts")) {
-        JsonNode result = field(part, "functionResponse");
-        JsonNode response = result.path("response");
-        if (result.isObject()) {
-          JsonNode text =
-              Stream.of("output", "error", "content")
-                  .filter(response::has)
-                  .map(response::path)
-                  .findFirst()
-                  .orElse(response);
-          results.add(ToolResult.of(result.path("name"), text, response.has("error")));
-        }
-      }
-    }
-    return results;
+  /** A call need not have an id, so its name serves as one. */
+  static ToolCall toolCall(JsonNode functionCall) {
+    String name = functionCall.path("name").asString("");
+    return new ToolCall(
+        name, name, functionCall.has("args") ? functionCall.path("args") : Json.object());
   }
 
   @Override
@@ -145,10 +119,9 @@ final class GeminiCodec implements ApiCodec {
                   + Tokens.count(usage, "/thoughtsTokenCount")));
     }
     for (JsonNode part : event.at("/candidates/0/content/parts")) {
-      JsonNode call = part.path("functionCall");
-      String name = call.path("name").asString("");
-      if (!name.isEmpty()) {
-        state.call(new ToolCall(name, name, call.has("args") ? call.path("args") : Json.object()));
+      ToolCall call = toolCall(part.path("functionCall"));
+      if (!call.name().isEmpty()) {
+        state.call(call);
       }
     }
     if (event.at("/candidates/0/finishReason").isString()
@@ -168,10 +141,10 @@ final class GeminiCodec implements ApiCodec {
   }
 
   @Override
-  public SyntheticResponse render(AssistantMessage assistantMessage, ModelRequest request) {
+  public SyntheticResponse render(AssistantMessage answer, ModelRequest request) {
     ObjectNode response =
         Json.object()
-            .put("responseId", "script-" + assistantMessage.number())
+            .put("responseId", "script-" + answer.number())
             .put("modelVersion", request.model());
     ArrayNode parts =
         response
@@ -182,18 +155,17 @@ final class GeminiCodec implements ApiCodec {
             .putObject("content")
             .put("role", "model")
             .putArray("parts");
-    if (assistantMessage.speaks()) {
-      parts.addObject().put("text", assistantMessage.text());
+    if (answer.hasTextPart()) {
+      parts.addObject().put("text", answer.text());
     }
-    assistantMessage
-        .calls()
-        .forEach(call ->
-            parts
-                .addObject()
-                .putObject("functionCall")
-                .put("name", call.name())
-                .set("args", call.input()));
-    Tokens tokens = assistantMessage.tokens();
+    for (ToolCall call : answer.calls()) {
+      parts
+          .addObject()
+          .putObject("functionCall")
+          .put("name", call.name())
+          .set("args", call.input());
+    }
+    Tokens tokens = answer.tokens();
     response
         .putObject("usageMetadata")
         .put("promptTokenCount", tokens.input())

@@ -7,23 +7,20 @@ import java.util.Set;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A JSON object whose texts arrive piece by piece. */
+/** A JSON object whose string fields arrive in fragments. */
 final class JsonAccumulator {
   private final ObjectNode whole = Json.object();
   private final Map<String, StringBuilder> texts = new LinkedHashMap<>();
 
-  /**
-   * Adds the fields that have a value: those named as more text, the others in place of the old.
-   */
-  JsonAccumulator add(JsonNode part, Set<String> growing) {
+  /** Merges a fragment. Streamed fields are appended to, and others are replaced unless empty. */
+  void add(JsonNode part, Set<String> streamed) {
     part.forEachEntry((field, value) -> {
-      if (value.isString() && growing.contains(field)) {
+      if (value.isString() && streamed.contains(field)) {
         texts.computeIfAbsent(field, _ -> new StringBuilder()).append(value.asString());
       } else if (!value.isNull() && !(whole.has(field) && value.asString("-").isEmpty())) {
         whole.set(field, value);
       }
     });
-    return this;
   }
 
   ObjectNode json() {

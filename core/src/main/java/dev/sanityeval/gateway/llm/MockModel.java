@@ -4,9 +4,7 @@ import java.time.Duration;
 
 /** Answers one trial's requests in place of a model. */
 public interface MockModel {
-  /**
-   * How long the answer to this request is to be held back. It is asked once, before the answer.
-   */
+  /** How long to delay the response. It is called once for each request, before {@link #answer}. */
   default Duration delayBefore(ModelRequest request) {
     return Duration.ZERO;
   }

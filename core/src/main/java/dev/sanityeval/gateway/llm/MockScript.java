@@ -13,22 +13,22 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * The turns that stand in for a model, read from YAML.
+ * The scripted responses of a mock model, read from YAML.
  *
- * @param tokens what each answer claims to have used
+ * @param tokens the usage that each response reports
  */
 public record MockScript(List<ScriptTurn> turns, Tokens tokens) {
-  /** For an agent that is to need no key, where its answers come from elsewhere. */
+  /** A placeholder that lets an agent run without a key when its responses come from elsewhere. */
   public static final MockScript SILENT =
       new MockScript(List.of(new ScriptTurn.Say("Done.")), Tokens.NONE);
 
   private static final List<String> TURN_KEYS =
       List.of("read", "write", "edit", "shell", "tool", "tool_error", "error", "delay", "say");
   private static final long MAX_TOKENS = 999_999_999;
-  private static final int MAX_DELAY_SECONDS_LENGTH = 3_600;
+  private static final int MAX_DELAY_SECONDS = 3_600;
 
   /**
-   * @throws InputException with the line of every fault
+   * @throws InputException with the line of every error
    */
   public static MockScript parse(String yaml, String fileName) {
     Problems problems = new Problems();
@@ -62,7 +62,7 @@ public record MockScript(List<ScriptTurn> turns, Tokens tokens) {
     return new MockScript(turns.items().stream().map(MockScript::turn).toList(), Tokens.NONE);
   }
 
-  /** The same for two scripts that answer alike. */
+  /** Identifies the script. Runs store it, so the names in {@link ScriptTurn} must not change. */
   public String fingerprint() {
     return "Script[turns=" + turns + "]" + (tokens.equals(Tokens.NONE) ? "" : tokens);
   }
@@ -118,7 +118,7 @@ public record MockScript(List<ScriptTurn> turns, Tokens tokens) {
       case "tool_error" -> brokenTool(value.requiredText("disk is full"));
       case "delay" -> {
         value.requiredText("1.5");
-        double seconds = value.number(0, MAX_DELAY_SECONDS_LENGTH).orElse(0.0);
+        double seconds = value.number(0, MAX_DELAY_SECONDS).orElse(0.0);
         yield new ScriptTurn.Delay(Duration.ofMillis(Math.round(1000 * seconds)));
       }
       default -> failure(value);
@@ -144,7 +144,9 @@ public record MockScript(List<ScriptTurn> turns, Tokens tokens) {
     return new ScriptTurn.CallTool(name, input.exists() ? input.json() : Json.object());
   }
 
-  /** A command really fails, so that every agent meets the failure in its own tool. */
+  /**
+   * Runs a command that really fails, so that every agent sees the failure through its own tool.
+   */
   private static ScriptTurn brokenTool(String message) {
     return new ScriptTurn.MayFail(
         new ScriptTurn.RunShell("echo " + ShellQuoting.quote(message) + " >&2; false"));

@@ -5,7 +5,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A model and how it is to answer. What is null is left to the provider.
+ * A model and its settings. Null means the provider's default.
  *
  * @param reasoning a level, or a number of tokens
  */

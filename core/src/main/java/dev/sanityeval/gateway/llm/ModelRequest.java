@@ -12,23 +12,29 @@ import tools.jackson.databind.node.ObjectNode;
 public record ModelRequest(ApiCodec codec, String path, ObjectNode body) {
   private static final int MAX_NAME_LENGTH = 200;
 
-  /** The API that has this path. */
+  /** The API that has this path. The gateway serves no other paths. */
   public static Optional<ApiCodec> codecOf(String path) {
-    return Stream.of(Api.values())
-        .map(ApiCodec::of)
-        .filter(codec -> codec.endpoint(path).isPresent())
-        .findFirst();
+    Api api =
+        switch (path) {
+          case "/v1/messages", "/v1/messages/count_tokens" -> Api.MESSAGES;
+          case "/v1/chat/completions" -> Api.CHAT;
+          case "/v1/responses", "/v1/responses/compact", "/v1/responses/input_tokens" ->
+              Api.RESPONSES;
+          default -> GeminiCodec.PATH.matcher(path).matches() ? Api.GEMINI : null;
+        };
+    return Optional.ofNullable(api).map(ApiCodec::of);
   }
 
+  /** False for a request that only counts tokens. */
   public boolean generates() {
-    return codec.endpoint(path).equals(Optional.of(ApiCodec.Endpoint.GENERATE));
+    return Stream.of("/count_tokens", "/input_tokens", ":countTokens").noneMatch(path::endsWith);
   }
 
   public String model() {
     return name(codec.model(this));
   }
 
-  /** A model's name from outside, fit to be kept and shown. */
+  /** Makes an untrusted model name safe to store and print. */
   static String name(String text) {
     return Wording.oneLine(Wording.shorten(text, MAX_NAME_LENGTH));
   }

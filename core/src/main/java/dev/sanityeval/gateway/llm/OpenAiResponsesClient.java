@@ -7,18 +7,18 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A client of OpenAI's Responses API. It has the provider store nothing. */
+/** A client of OpenAI's Responses API. It tells the provider not to store responses. */
 final class OpenAiResponsesClient implements ApiClient {
   @Override
-  public ModelRequest request(ChatRequest chatRequest) {
-    ModelOptions options = chatRequest.options();
+  public ModelRequest request(ChatRequest chat) {
+    ModelOptions options = chat.options();
     ObjectNode body =
         Json.object()
             .put("model", options.model())
             .put("stream", true)
             .put("store", false)
-            .put("instructions", chatRequest.system());
-    // The models from before reasoning refuse this.
+            .put("instructions", chat.system());
+    // Models that predate reasoning reject this field.
     if (!options.model().matches("(chat)?gpt-[34].*")) {
       body.putArray("include").add("reasoning.encrypted_content");
     }
@@ -28,13 +28,13 @@ final class OpenAiResponsesClient implements ApiClient {
     if (options.maxOutputTokens() != null) {
       body.put("max_output_tokens", options.maxOutputTokens());
     }
-    for (ToolSpec tool : chatRequest.tools()) {
-      // Left strict, a tool would need every one of its arguments.
+    for (ToolSpec tool : chat.tools()) {
+      // In strict mode every argument of a tool would be required.
       body.withArray("tools")
           .add(tool.declaration("parameters").put("type", "function").put("strict", false));
     }
     ArrayNode input = body.putArray("input");
-    for (ChatMessage message : chatRequest.messages()) {
+    for (ChatMessage message : chat.messages()) {
       switch (message) {
         case ChatMessage.User(String text) ->
             input.addObject().put("role", "user").put("content", text);
@@ -52,7 +52,7 @@ final class OpenAiResponsesClient implements ApiClient {
   }
 
   @Override
-  public Assembler assembly() {
+  public Assembler assembler() {
     return new Items();
   }
 
@@ -93,11 +93,11 @@ final class OpenAiResponsesClient implements ApiClient {
                   text.append(part.path("text").asString(part.path("refusal").asString(""))));
           echo.add(item);
         } else if (item.hasNonNull("encrypted_content") || !item.path("content").isEmpty()) {
-          // Reasoning that is only an id would be looked for in the store.
+          // Reasoning with only an id is dropped: the provider has no stored copy to look up.
           echo.add(item);
         }
       }
-      // Reasoning is refused without the item that it led to.
+      // The API rejects reasoning that is not followed by another item.
       while (!echo.isEmpty() && echo.getLast().path("type").asString("").equals("reasoning")) {
         echo.removeLast();
       }

@@ -7,12 +7,10 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** OpenAI's Responses API. */
@@ -24,26 +22,13 @@ final class OpenAiResponsesCodec implements ApiCodec {
     return Api.RESPONSES;
   }
 
-  @Override
-  public Optional<Endpoint> endpoint(String path) {
-    return switch (path) {
-      case "/v1/responses", "/v1/responses/compact" -> Optional.of(Endpoint.GENERATE);
-      case "/v1/responses/input_tokens" -> Optional.of(Endpoint.COUNT_TOKENS);
-      default -> Optional.empty();
-    };
-  }
-
-  /** Whatever has a list of tools: the request, items of its input, and namespaces in those. */
+  /** Every node with a list of tools: the request, items of its input, and namespaces in those. */
   private static List<JsonNode> toolHolders(JsonNode body) {
     List<JsonNode> holders = new ArrayList<>(List.of(body));
     body.path("input").valueStream().filter(item -> item.has("tools")).forEach(holders::add);
     for (int i = 0; i < holders.size(); i++) {
-      holders
-          .get(i)
-          .path("tools")
-          .valueStream()
-          .filter(tool -> tool.has("tools"))
-          .forEach(holders::add);
+      JsonNode tools = holders.get(i).path("tools");
+      tools.valueStream().filter(tool -> tool.has("tools")).forEach(holders::add);
     }
     return holders;
   }
@@ -60,15 +45,6 @@ final class OpenAiResponsesCodec implements ApiCodec {
               tool -> tools.putIfAbsent(tool.path("name").asString(""), tool.path("parameters")));
     }
     return tools;
-  }
-
-  @Override
-  public List<ToolResult> toolResults(JsonNode body) {
-    return body.path("input")
-        .valueStream()
-        .filter(item -> item.path("type").asString("").endsWith("_output"))
-        .map(item -> ToolResult.of(item.path("call_id"), item.path("output"), false))
-        .toList();
   }
 
   @Override
@@ -114,44 +90,44 @@ final class OpenAiResponsesCodec implements ApiCodec {
   }
 
   private static void readItem(JsonNode item, ResponseState state) {
-    String type = item.path("type").asString("");
+    if (item.path("arguments").isString() || item.path("type").asString("").endsWith("_call")) {
+      state.callOnce(toolCall(item));
+    }
+  }
+
+  static ToolCall toolCall(JsonNode item) {
     String id = item.path("call_id").asString(item.path("id").asString(""));
-    String name = item.path("name").asString(type.replaceFirst("_call$", ""));
+    String name =
+        item.path("name").asString(item.path("type").asString("").replaceFirst("_call$", ""));
     if (item.path("arguments").isString()) {
-      state.callOnce(ToolCall.parse(id, name, item.path("arguments").asString()));
-    } else if (type.endsWith("_call")) {
-      // A free-text tool, or one of the API's own.
-      JsonNode input =
-          Stream.of("input", "action", "operation", "arguments")
-              .filter(item::has)
-              .map(item::path)
-              .findFirst()
-              .orElseGet(Json::object);
-      state.callOnce(new ToolCall(id, name, input));
+      return ToolCall.parse(id, name, item.path("arguments").asString());
     }
+    // A free-text tool, or one that is built into the API.
+    JsonNode input =
+        Stream.of("input", "action", "operation", "arguments")
+            .filter(item::has)
+            .map(item::path)
+            .findFirst()
+            .orElseGet(Json::object);
+    return new ToolCall(id, name, input);
   }
 
   @Override
-  public SyntheticResponse error(int status, String message) {
-    return ChatCompletionsCodec.openAiError(status, message);
-  }
-
-  @Override
-  public SyntheticResponse render(AssistantMessage assistantMessage, ModelRequest request) {
+  public SyntheticResponse render(AssistantMessage answer, ModelRequest request) {
     List<ObjectNode> items = new ArrayList<>();
-    if (assistantMessage.speaks()) {
-      items.add(message(assistantMessage.text()));
+    if (answer.hasTextPart()) {
+      items.add(message(answer.text()));
     }
-    assistantMessage.calls().forEach(call -> items.add(item(call, request)));
+    answer.calls().forEach(call -> items.add(item(call, request)));
     for (int i = 0; i < items.size(); i++) {
       items
           .get(i)
-          .put("id", "item_script_" + assistantMessage.number() + (i == 0 ? "" : "_" + i))
+          .put("id", "item_script_" + answer.number() + (i == 0 ? "" : "_" + i))
           .put("status", "completed");
     }
     ObjectNode response =
         Json.object()
-            .put("id", "resp_script_" + assistantMessage.number())
+            .put("id", "resp_script_" + answer.number())
             .put("object", "response")
             .put("created_at", 1)
             .put("model", request.model())
@@ -159,7 +135,7 @@ final class OpenAiResponsesCodec implements ApiCodec {
     response.putArray("output");
     ObjectNode created = response.deepCopy();
     response.put("status", "completed").withArray("output").addAll(items);
-    Tokens tokens = assistantMessage.tokens();
+    Tokens tokens = answer.tokens();
     ObjectNode usage =
         response
             .putObject("usage")
@@ -203,16 +179,11 @@ final class OpenAiResponsesCodec implements ApiCodec {
                 .anyMatch(tool -> tool.path("name").equals(item.path("name"))))
         .findFirst()
         .ifPresent(namespace -> item.set("namespace", namespace.path("name")));
-    if (!call.input().isString()) {
-      return item.put("type", "function_call").put("arguments", call.input().toString());
-    }
-    // For a tool that has a schema, text is arguments that did not parse.
-    return request
-            .offeredTools()
-            .getOrDefault(call.name(), MissingNode.getInstance())
-            .isMissingNode()
+    // Text for a tool that has a schema is arguments that were not valid JSON.
+    JsonNode schema = request.offeredTools().get(call.name());
+    return call.input().isString() && (schema == null || schema.isMissingNode())
         ? item.put("type", "custom_tool_call").set("input", call.input())
-        : item.put("type", "function_call").set("arguments", call.input());
+        : item.put("type", "function_call").put("arguments", call.arguments());
   }
 
   private static List<ObjectNode> itemEvents(int index, ObjectNode item) {

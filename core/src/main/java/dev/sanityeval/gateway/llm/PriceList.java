@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The shipped prices, under the user's own. */
+/** The built-in prices, and the user's own, which take precedence. */
 public record PriceList(String date, Map<String, Price> shipped, Map<String, Price> users) {
   public static PriceList load(Installation installation, Map<String, Price> users) {
     Problems problems = new Problems();
@@ -44,8 +44,8 @@ public record PriceList(String date, Map<String, Price> shipped, Map<String, Pri
   }
 
   /**
-   * The price of the first of these names that has one. A relay's prefix and a snapshot's date do
-   * not change a model; any other difference in a name may.
+   * The price of the first of these names that has one. A relay's prefix and a snapshot's date are
+   * ignored. Any other difference in a name may mean another model.
    */
   public Optional<Entry> find(String... names) {
     return find(users, names)

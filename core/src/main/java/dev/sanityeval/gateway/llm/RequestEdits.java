@@ -7,7 +7,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Edits of a request's JSON. Each says whether it changed anything. */
+/** Edits of a request's JSON. Each returns whether it changed anything. */
 final class RequestEdits {
   private RequestEdits() {}
 
@@ -21,7 +21,7 @@ final class RequestEdits {
     return list instanceof ArrayNode array && array.removeIf(unwanted).size() < before;
   }
 
-  /** Removes tools by their type, and what a provider would then refuse the request for. */
+  /** Removes tools by type, and a tool_choice that would then make the request invalid. */
   static boolean removeTools(JsonNode holder, Pattern types) {
     Predicate<JsonNode> unwanted = tool -> types.matcher(tool.path("type").asString("")).matches();
     JsonNode choice = holder.path("tool_choice");

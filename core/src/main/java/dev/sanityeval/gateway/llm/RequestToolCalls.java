@@ -1,5 +1,6 @@
 package dev.sanityeval.gateway.llm;
 
+import dev.sanityeval.support.config.Api;
 import dev.sanityeval.support.io.Json;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -16,32 +17,39 @@ import tools.jackson.databind.node.ObjectNode;
 /** Pairs the calls in a request's conversation with their results, so that both can be edited. */
 public final class RequestToolCalls {
   /**
-   * @param restore puts another call in this one's place
-   * @param replace puts an error in place of the result
+   * @param restore replaces this call in the request
+   * @param replace replaces the result with an error message
    */
   public record Pair(
       ToolCall call, ToolResult result, Consumer<ToolCall> restore, Consumer<String> replace) {}
 
-  private record Asked(ToolCall call, Consumer<ToolCall> restore) {}
+  private record PendingCall(ToolCall call, Consumer<ToolCall> restore) {}
 
-  private final Map<String, Deque<Asked>> unanswered = new HashMap<>();
+  private final Map<String, Deque<PendingCall>> unanswered = new HashMap<>();
   private final List<Pair> pairs = new ArrayList<>();
+  private final List<ToolResult> results = new ArrayList<>();
 
   private RequestToolCalls() {}
 
-  /** Oldest first. A result whose call the request leaves out has a call with no name. */
+  /** Oldest first. If the request omits the call of a result, that call has an empty name. */
   public static List<Pair> in(ModelRequest request) {
+    return read(request.codec().api(), request.body()).pairs;
+  }
+
+  static List<ToolResult> results(Api api, JsonNode body) {
+    return read(api, body).results;
+  }
+
+  private static RequestToolCalls read(Api api, JsonNode body) {
     RequestToolCalls past = new RequestToolCalls();
-    JsonNode body = request.body();
-    switch (request.codec().api()) {
+    switch (api) {
       case MESSAGES ->
           body.path("messages").forEach(turn -> objects(turn.path("content")).forEach(past::block));
       case CHAT -> objects(body.path("messages")).forEach(past::message);
       case RESPONSES -> objects(body.path("input")).forEach(past::item);
-      case GEMINI ->
-          body.path("contents").forEach(turn -> objects(turn.path("parts")).forEach(past::part));
+      case GEMINI -> body.path("contents").forEach(past::content);
     }
-    return past.pairs;
+    return past;
   }
 
   private static List<ObjectNode> objects(JsonNode list) {
@@ -49,17 +57,21 @@ public final class RequestToolCalls {
   }
 
   private void asked(ToolCall call, Consumer<ToolCall> restore) {
-    unanswered.computeIfAbsent(call.id(), _ -> new ArrayDeque<>()).add(new Asked(call, restore));
+    unanswered
+        .computeIfAbsent(call.id(), _ -> new ArrayDeque<>())
+        .add(new PendingCall(call, restore));
   }
 
   /**
    * @param rename for an API whose results name their tool
    */
   private void answered(ToolResult result, Consumer<String> replace, Consumer<String> rename) {
-    Asked asked =
+    results.add(result);
+    PendingCall asked =
         Optional.ofNullable(unanswered.get(result.id()))
             .map(Deque::pollFirst)
-            .orElseGet(() -> new Asked(new ToolCall(result.id(), "", Json.object()), _ -> {}));
+            .orElseGet(
+                () -> new PendingCall(new ToolCall(result.id(), "", Json.object()), _ -> {}));
     pairs.add(
         new Pair(
             asked.call(),
@@ -76,10 +88,7 @@ public final class RequestToolCalls {
     switch (block.path("type").asString("")) {
       case "tool_use" ->
           asked(
-              new ToolCall(
-                  block.path("id").asString(""),
-                  block.path("name").asString(""),
-                  block.path("input")),
+              AnthropicMessagesCodec.toolCall(block),
               call -> block.put("name", call.name()).set("input", object(call)));
       case "tool_result" ->
           answered(
@@ -122,7 +131,7 @@ public final class RequestToolCalls {
     String type = item.path("type").asString("");
     if (type.endsWith("_call")) {
       asked(
-          ResponseToolCalls.ofItem(item),
+          OpenAiResponsesCodec.toolCall(item),
           call -> {
             item.put("name", call.name());
             if (item.has("arguments")) {
@@ -134,6 +143,8 @@ public final class RequestToolCalls {
           ToolResult.of(item.path("call_id"), item.path("output"), false),
           text -> item.put("output", text),
           name -> renameIfNamed(item, name));
+    } else if (type.endsWith("_output")) {
+      results.add(ToolResult.of(item.path("call_id"), item.path("output"), false));
     }
   }
 
@@ -143,12 +154,19 @@ public final class RequestToolCalls {
     }
   }
 
+  /** Gemini's results are matched by tool name, so only those after the model's last turn count. */
+  private void content(JsonNode turn) {
+    if (turn.path("role").asString("").equals("model")) {
+      results.clear();
+    }
+    objects(turn.path("parts")).forEach(this::part);
+  }
+
   private void part(ObjectNode part) {
     if (part.path(part.has("function_call") ? "function_call" : "functionCall")
         instanceof ObjectNode asked) {
-      String name = asked.path("name").asString("");
       asked(
-          new ToolCall(name, name, asked.path("args")),
+          GeminiCodec.toolCall(asked),
           call -> asked.put("name", call.name()).set("args", object(call)));
     } else if (part.path(part.has("function_response") ? "function_response" : "functionResponse")
         instanceof ObjectNode result) {

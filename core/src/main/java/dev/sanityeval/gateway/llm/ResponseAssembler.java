@@ -6,39 +6,49 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** Puts an answer together from a copy of its bytes. */
+/** Assembles a complete response from its bytes. Bytes beyond a size limit are ignored. */
 public final class ResponseAssembler extends ChunkStream {
-  /** Several times the longest answer of any model, with the framing of its events. */
+  /** Several times the longest response of any model, including the event framing. */
   private static final long MAX_BYTES = 128L << 20;
 
-  private final ApiClient.Assembler assembly;
+  private final ApiClient.Assembler assembler;
   private final ResponseDecoder decoder;
   private long bytes;
 
   public ResponseAssembler(ApiCodec codec) {
-    assembly = ApiClient.of(codec.api()).assembly();
-    decoder = new ResponseDecoder(codec, assembly::read);
+    assembler = ApiClient.of(codec.api()).assembler();
+    decoder = new ResponseDecoder(codec, assembler::read);
   }
 
   @Override
   public void write(byte[] chunk, int offset, int length) throws IOException {
     bytes += length;
-    if (bytes <= MAX_BYTES) {
+    if (!isTooLarge()) {
       decoder.accept(Arrays.copyOfRange(chunk, offset, offset + length), length);
     }
   }
 
-  /** Empty unless it was whole. */
-  public Optional<AssistantMessage> finish() throws IOException {
+  public boolean isTooLarge() {
+    return bytes > MAX_BYTES;
+  }
+
+  /** {@link Tokens#NONE} if the response reports no usage. */
+  public Tokens tokens() {
+    return decoder.state().tokens().orElse(Tokens.NONE);
+  }
+
+  /** Ends the input. Returns empty if the response is incomplete or is an error. */
+  public Optional<Completion> finishCompletion() throws IOException {
     decoder.finish();
     ResponseState state = decoder.state();
     return state.isComplete() && state.error().isEmpty()
-        ? Optional.of(
-            new AssistantMessage(
-                0,
-                assembly.completion().text(),
-                state.takeCalls(),
-                state.tokens().orElse(Tokens.NONE)))
+        ? Optional.of(assembler.completion())
         : Optional.empty();
+  }
+
+  /** Like {@link #finishCompletion}, in the form that a recording stores. */
+  public Optional<AssistantMessage> finish() throws IOException {
+    return finishCompletion()
+        .map(done -> new AssistantMessage(0, done.text(), decoder.state().takeCalls(), tokens()));
   }
 }

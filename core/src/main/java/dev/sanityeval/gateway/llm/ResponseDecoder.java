@@ -11,8 +11,8 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Watches the bytes of one answer go by. It tells events from a plain body by the bytes, because
- * relays mislabel them, and passes over whatever it cannot read.
+ * Parses one response as its bytes arrive. It detects server-sent events (SSE) from the content,
+ * because relays send wrong content types, and skips whatever it cannot parse.
  */
 public final class ResponseDecoder {
   private static final int MAX_EVENT_LENGTH = 16 << 20;
@@ -42,7 +42,7 @@ public final class ResponseDecoder {
     return state;
   }
 
-  /** How many events it has read, apart from those that only keep the connection open. */
+  /** How many events it has read, not counting keep-alives. */
   public long events() {
     return events;
   }
@@ -51,7 +51,7 @@ public final class ResponseDecoder {
     lines.write(bytes, 0, length);
   }
 
-  /** Reads what only the end of the answer makes whole. */
+  /** Ends the input, and parses a last event or a body that was not a stream. */
   public void finish() throws IOException {
     lines.close();
     line("");
@@ -61,7 +61,7 @@ public final class ResponseDecoder {
             json -> (json.isArray() ? json.valueStream() : Stream.of(json)).forEach(this::read));
   }
 
-  /** The start of a body that was no stream of events. */
+  /** The start of a body that was not a stream of events. */
   public String text() {
     return Wording.oneLine(body.substring(0, Math.min(body.length(), 200)));
   }
@@ -85,7 +85,8 @@ public final class ResponseDecoder {
     } else if (!event.isEmpty()) {
       append(event, text);
     } else {
-      // Read at once, since an agent may act on a line before the blank one that ends its event.
+      // Parse at once, because an agent may act on a line before the blank line that ends the
+      // event.
       Json.parseObject(text).ifPresentOrElse(this::read, () -> append(event, text));
     }
   }

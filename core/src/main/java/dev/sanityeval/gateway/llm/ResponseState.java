@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** What one answer has said so far. */
+/** What has been read from one response so far. */
 public final class ResponseState {
   private static final int MAX_CALLS = 256;
   private static final int MAX_ARGUMENT_CHARS = 16 << 20;
@@ -39,7 +39,7 @@ public final class ResponseState {
     }
   }
 
-  /** The model that answered; empty if the answer does not say. */
+  /** The model that answered; empty if the response does not name it. */
   public String model() {
     return model;
   }
@@ -52,7 +52,7 @@ public final class ResponseState {
     return Optional.ofNullable(tokens);
   }
 
-  /** Starts a call in this place, and ends any other that had it. */
+  /** Starts a call at this index, and ends a different call that had the index. */
   void beginCall(long index, String id, String name) {
     Draft current = drafts.get(index);
     if (current == null || !(id.isEmpty() || id.equals(current.id()))) {
@@ -82,14 +82,14 @@ public final class ResponseState {
     untaken.add(call);
   }
 
-  /** For a protocol that states a call again at the end. */
+  /** For an API that repeats each call at the end of the response. */
   void callOnce(ToolCall call) {
     if (seen.size() < MAX_CALLS && seen.add(call.id())) {
       untaken.add(call);
     }
   }
 
-  /** The tool calls that have become whole since this was last asked. */
+  /** Returns the tool calls that were completed since this method was last called. */
   public List<ToolCall> takeCalls() {
     List<ToolCall> calls = List.copyOf(untaken);
     untaken.clear();
@@ -101,7 +101,7 @@ public final class ResponseState {
     List.copyOf(drafts.keySet()).forEach(this::endCall);
   }
 
-  /** Whether the model has finished its answer. */
+  /** Whether the model has finished its response. */
   public boolean isComplete() {
     return complete;
   }

@@ -11,16 +11,14 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/**
- * Finds the tool calls in an answer's events, or in a whole answer, so that they can be renamed.
- */
+/** Finds the tool calls in a response's events or body, so that a policy can rename them. */
 public final class ResponseToolCalls {
-  /** The Responses API's own calls that the provider runs. The agent runs any other. */
+  /** The Responses API's built-in calls that the provider runs. The agent runs any other. */
   private static final Pattern HOSTED =
       Pattern.compile(
           "(web_search|file_search|code_interpreter|image_generation|mcp|tool_search)_call");
 
-  /** One call, and every place where the answer names it. */
+  /** One call, and every place where the response names it. */
   public static final class Found {
     private final List<ObjectNode> places = new ArrayList<>();
     private final StringBuilder arguments = new StringBuilder();
@@ -71,9 +69,11 @@ public final class ResponseToolCalls {
     return calls.found;
   }
 
-  private Found begin(String key, String id) {
+  private Found begin(String key, ToolCall start) {
     Found call = new Found();
-    call.id = id;
+    call.id = start.id();
+    call.name = start.name();
+    call.input = start.input();
     found.add(call);
     open.put(key, call);
     return call;
@@ -97,9 +97,7 @@ public final class ResponseToolCalls {
   private void block(String key, JsonNode block) {
     String type = block.path("type").asString("");
     if (type.endsWith("tool_use") && block instanceof ObjectNode place) {
-      Found call = begin(key, block.path("id").asString(""));
-      call.name = block.path("name").asString("");
-      call.input = block.path("input");
+      Found call = begin(key, AnthropicMessagesCodec.toolCall(block));
       call.hosted = type.matches("(server|mcp)_tool_use");
       call.places.add(place);
     }
@@ -127,16 +125,16 @@ public final class ResponseToolCalls {
     }
     Found call = open.get(key);
     if (call == null || !(id.isEmpty() || id.equals(call.id))) {
-      call = begin(key, id);
+      call = begin(key, new ToolCall(id, "", Json.object()));
     }
     String name = function.path("name").asString("");
     if (function instanceof ObjectNode place && !name.isEmpty()) {
-      // Some servers say the name again in each chunk, and some send it in pieces.
+      // Some servers repeat the name in each chunk, and some send it in pieces.
       call.name = name.equals(call.name) ? name : call.name + name;
       call.places.add(place);
     }
     JsonNode arguments = function.path(function.has("input") ? "input" : "arguments");
-    call.arguments.append(arguments.isObject() ? arguments.toString() : arguments.asString(""));
+    call.arguments.append(ChatCompletionsCodec.arguments(arguments));
   }
 
   private void responses(JsonNode event) {
@@ -148,11 +146,11 @@ public final class ResponseToolCalls {
   private void item(JsonNode item) {
     String type = item.path("type").asString("");
     if (type.endsWith("_call") && item instanceof ObjectNode place) {
-      ToolCall stated = ofItem(item);
+      ToolCall stated = OpenAiResponsesCodec.toolCall(item);
       Found call =
-          open.containsKey(stated.id()) ? open.get(stated.id()) : begin(stated.id(), stated.id());
+          open.containsKey(stated.id()) ? open.get(stated.id()) : begin(stated.id(), stated);
       call.name = stated.name();
-      // The last word counts, unless it is only a reminder.
+      // The last mention of a call wins, unless it has no arguments.
       call.input =
           stated.input().isObject() && stated.input().isEmpty() ? call.input : stated.input();
       call.hosted = HOSTED.matcher(type).matches();
@@ -160,32 +158,12 @@ public final class ResponseToolCalls {
     }
   }
 
-  static ToolCall ofItem(JsonNode item) {
-    String id = item.path("call_id").asString(item.path("id").asString(""));
-    String name =
-        item.path("name").asString(item.path("type").asString("").replaceFirst("_call$", ""));
-    return item.path("arguments").isString()
-        ? ToolCall.parse(id, name, item.path("arguments").asString())
-        : new ToolCall(
-            id,
-            name,
-            Stream.of("input", "action", "operation", "arguments")
-                .filter(item::has)
-                .map(item::path)
-                .findFirst()
-                .orElseGet(Json::object));
-  }
-
   private void gemini(JsonNode event) {
     for (JsonNode candidate : event.path("candidates")) {
       for (JsonNode part : candidate.at("/content/parts")) {
         if (part.path(part.has("function_call") ? "function_call" : "functionCall")
             instanceof ObjectNode place) {
-          String name = place.path("name").asString("");
-          Found call = begin("", name);
-          call.name = name;
-          call.input = place.has("args") ? place.path("args") : Json.object();
-          call.places.add(place);
+          begin("", GeminiCodec.toolCall(place)).places.add(place);
         }
       }
     }

@@ -7,8 +7,8 @@ import java.util.Map;
 import tools.jackson.databind.JsonNode;
 
 /**
- * One trial's way through a script. After its last turn a script says "Done.", unless that turn is
- * an error, which then stays.
+ * Plays a script for one trial. After the last turn it answers "Done.", or repeats that turn if it
+ * is an error.
  */
 public final class ScriptPlayer implements MockModel {
   private static final ScriptTurn DONE = new ScriptTurn.Say("Done.");
@@ -31,7 +31,7 @@ public final class ScriptPlayer implements MockModel {
 
   @Override
   public synchronized Duration delayBefore(ModelRequest request) {
-    return request.generates() && !isAside(!request.offeredTools().isEmpty())
+    return request.generates() && !isSideRequest(!request.offeredTools().isEmpty())
         ? takeDelays()
         : Duration.ZERO;
   }
@@ -59,7 +59,7 @@ public final class ScriptPlayer implements MockModel {
   }
 
   private ScriptTurn next(boolean offersTools) {
-    if (isAside(offersTools)) {
+    if (isSideRequest(offersTools)) {
       return DONE;
     }
     toolsOffered |= offersTools;
@@ -71,8 +71,8 @@ public final class ScriptPlayer implements MockModel {
     return turns.getLast() instanceof ScriptTurn.Fail ? turns.getLast() : DONE;
   }
 
-  /** A side request, such as for a title, is no step of the conversation. */
-  private boolean isAside(boolean offersTools) {
+  /** A side request, such as for a title, does not use up a turn. */
+  private boolean isSideRequest(boolean offersTools) {
     return toolsOffered && !offersTools;
   }
 

@@ -3,7 +3,7 @@ package dev.sanityeval.gateway.llm;
 import java.time.Duration;
 import tools.jackson.databind.JsonNode;
 
-/** One answer of a scripted model, in no protocol's terms. */
+/** One response of a mock script, independent of any API. */
 public sealed interface ScriptTurn {
   /** Ends the model's turn with a text. */
   record Say(String text) implements ScriptTurn {}
@@ -28,6 +28,6 @@ public sealed interface ScriptTurn {
   /** A call whose failure is part of the script. */
   record MayFail(Call call) implements Call {}
 
-  /** Holds back the answer that follows. */
+  /** Delays the next response. */
   record Delay(Duration length) implements ScriptTurn {}
 }

@@ -38,7 +38,7 @@ record ScriptedToolMapper(Map<String, JsonNode> offered, String workspace, Strin
       case ScriptTurn.CallTool(String name, JsonNode input) ->
           Optional.of(new ToolCall(id, name, input));
       case ScriptTurn.MayFail(ScriptTurn.Call call) -> callFor(call);
-      // Cline takes no text for an end.
+      // Cline does not end its turn on plain text.
       case ScriptTurn.Say(String text) when offered.containsKey("submit_and_exit") ->
           Optional.of(
               call("submit_and_exit", Map.of(List.of("summary"), "The script ends: " + text)));
@@ -104,7 +104,7 @@ record ScriptedToolMapper(Map<String, JsonNode> offered, String workspace, Strin
 
   private Optional<ToolCall> patch(String path, String content) {
     if (!content.endsWith("\n") || content.contains("\r")) {
-      // A patch is whole lines.
+      // A patch can only add complete lines.
       return Optional.empty();
     }
     String patch =
@@ -138,7 +138,7 @@ record ScriptedToolMapper(Map<String, JsonNode> offered, String workspace, Strin
   }
 
   /**
-   * @param arguments each value under the names that tools give it
+   * @param arguments each value, keyed by the names that different tools use for it
    */
   private ToolCall call(String tool, Map<List<String>, String> arguments) {
     JsonNode schema = offered.getOrDefault(tool, Json.object());
@@ -158,7 +158,7 @@ record ScriptedToolMapper(Map<String, JsonNode> offered, String workspace, Strin
     return new ToolCall(id, tool, Json.object().setAll(input));
   }
 
-  /** Some tools insist on a label, a risk level or the like. */
+  /** A placeholder for a required argument that scripts do not set, such as a label. */
   private static JsonNode filler(JsonNode schema) {
     // A strict schema requires every argument, and lets the optional ones be null.
     if (schema.findValues("type").stream().anyMatch(type -> type.toString().contains("\"null\""))
@@ -174,11 +174,10 @@ record ScriptedToolMapper(Map<String, JsonNode> offered, String workspace, Strin
       case "array" -> Json.tree(List.of());
       case "object" -> {
         ObjectNode object = Json.object();
-        schema
-            .path("required")
-            .forEach(key ->
-                object.set(
-                    key.asString(""), filler(schema.path("properties").path(key.asString("")))));
+        for (JsonNode key : schema.path("required")) {
+          String name = key.asString("");
+          object.set(name, filler(schema.path("properties").path(name)));
+        }
         yield object;
       }
       default -> Json.tree(FILLER);

@@ -5,13 +5,13 @@ import static java.util.stream.Collectors.joining;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** A whole HTTP response that the harness makes up itself. */
+/** A complete HTTP response that the harness generates. */
 public record SyntheticResponse(int status, String contentType, String body) {
   static SyntheticResponse json(int status, JsonNode body) {
     return new SyntheticResponse(status, "application/json", body.toString());
   }
 
-  /** Server-sent events. One that is an object with a type gets that as its name. */
+  /** Server-sent events. An event's type, if it has one, is also its name. */
   static SyntheticResponse events(Stream<? extends JsonNode> events, String ending) {
     String body =
         events

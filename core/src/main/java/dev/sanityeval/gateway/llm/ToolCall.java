@@ -4,13 +4,13 @@ import dev.sanityeval.support.io.Json;
 import tools.jackson.databind.JsonNode;
 
 /**
- * A model's call of a tool, in the agent's own names.
+ * A model's call of a tool, under the agent's name for the tool.
  *
- * @param id what its result will quote
+ * @param id the id that its result refers to
  * @param input an object, or text for a tool that takes free text
  */
 public record ToolCall(String id, String name, JsonNode input) {
-  /** Arguments that are no JSON object stay text. */
+  /** Arguments that are not a JSON object stay text. */
   static ToolCall parse(String id, String name, String arguments) {
     JsonNode input =
         arguments.isBlank()
@@ -19,9 +19,12 @@ public record ToolCall(String id, String name, JsonNode input) {
     return new ToolCall(id, name, input);
   }
 
-  /**
-   * Arguments as they go back to a server. Those that parse the history refuse any but an object.
-   */
+  /** The input as text, the inverse of {@link #parse}. */
+  String arguments() {
+    return input.isString() ? input.asString() : input.toString();
+  }
+
+  /** Arguments as they are sent back. Servers that parse the history accept only an object. */
   static String echoOf(String arguments) {
     return Json.parseObject(arguments).isPresent() ? arguments : "{}";
   }

@@ -5,7 +5,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * A tool as a model is told of it.
+ * A tool as it is declared to a model.
  *
  * @param schema the JSON Schema of its arguments
  */

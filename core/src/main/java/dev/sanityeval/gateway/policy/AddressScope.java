@@ -12,7 +12,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** A host, and perhaps a path on it. Its subjects are written {@code host/path}. */
+/** The scope of a Fetch rule: a host and a path. It is matched against {@code host/path}. */
 record AddressScope(String host, String path) implements RuleScope {
   private static final Pattern FORM =
       Pattern.compile("(?i)(?:https?://)?((?:\\*\\.)?[\\w.-]+|\\*)(/\\S*)?");
@@ -43,10 +43,10 @@ record AddressScope(String host, String path) implements RuleScope {
   }
 
   @Override
-  public boolean surelyCovers(String subject) {
+  public boolean alwaysMatches(String subject) {
     int slash = subject.indexOf('/');
-    return Wildcard.surely(host, subject.substring(0, slash))
+    return Wildcard.alwaysMatches(host, subject.substring(0, slash))
         && Stream.of("", "/")
-            .anyMatch(end -> Wildcard.surely(path, subject.substring(slash) + end));
+            .anyMatch(end -> Wildcard.alwaysMatches(path, subject.substring(slash) + end));
   }
 }

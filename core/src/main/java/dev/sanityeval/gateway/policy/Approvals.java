@@ -9,25 +9,25 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Puts a plan's questions to a person, one at a time, and remembers each "always". */
+/** Asks the user to approve tool calls, one at a time, and remembers each "always". */
 public final class Approvals {
   public enum Answer {
     ONCE,
     ALWAYS,
     NO,
-    /** The time ran out, or the input ended. */
+    /** The prompt timed out, or the input ended. */
     SILENCE,
     NO_TERMINAL
   }
 
   /**
    * @param asker the task and the agent
-   * @param rules those that "always" would answer for
+   * @param rules the ask rules that an "always" would approve
    */
   public record Request(
       String asker, @Nullable String role, NormalizedToolCall call, List<PolicyRule> rules) {}
 
-  /** Whoever answers. */
+  /** Asks the user. */
   public interface Approver {
     Approver NOBODY = (_, _) -> Answer.NO_TERMINAL;
 
@@ -37,12 +37,12 @@ public final class Approvals {
     Answer ask(Request question, BooleanSupplier obsolete);
   }
 
-  private final Approver person;
-  private final Lock turn = new ReentrantLock(true);
+  private final Approver approver;
+  private final Lock lock = new ReentrantLock(true);
   private final Set<String> always = ConcurrentHashMap.newKeySet();
 
-  public Approvals(Approver person) {
-    this.person = person;
+  public Approvals(Approver approver) {
+    this.approver = approver;
   }
 
   Answer ask(Request question, BooleanSupplier obsolete) {
@@ -51,18 +51,18 @@ public final class Approvals {
     if (always.containsAll(keys)) {
       return Answer.ALWAYS;
     }
-    turn.lock();
+    lock.lock();
     try {
       Answer answer =
           always.containsAll(keys)
               ? Answer.ALWAYS
-              : obsolete.getAsBoolean() ? Answer.SILENCE : person.ask(question, obsolete);
+              : obsolete.getAsBoolean() ? Answer.SILENCE : approver.ask(question, obsolete);
       if (answer == Answer.ALWAYS) {
         always.addAll(keys);
       }
       return answer;
     } finally {
-      turn.unlock();
+      lock.unlock();
     }
   }
 }

@@ -17,8 +17,8 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Reads the JavaScript that Codex takes in place of tool calls. It is understood only where every
- * call of a tool has its arguments written out, and nothing else in it could reach a tool.
+ * Parses the JavaScript that Codex's model sends in place of tool calls. A script is accepted only
+ * if every tool call has literal arguments, and nothing else in it could reach a tool.
  */
 final class CodexScriptParser {
   private static final String TEXT =
@@ -51,9 +51,9 @@ final class CodexScriptParser {
   }
 
   /**
-   * The calls that a script makes. Any other call stands for itself.
+   * Returns the calls that a script makes, or the call itself if it is not a script.
    *
-   * @throws UnanalyzableException if the script does not tell
+   * @throws UnanalyzableException if the script's calls cannot be determined
    */
   static List<NormalizedToolCall> unfold(NormalizedToolCall call) {
     String script = call.text("script");
@@ -78,7 +78,7 @@ final class CodexScriptParser {
         }
         case "const", "let" -> declare();
         case "." -> require(PROPERTIES.contains(next()));
-        // After a value it would pick a property by a name that is worked out.
+        // After a value, a bracket would access a property by a computed name.
         case "[" -> require(before.matches("[(,=]"));
         case "=", "{", "}", ":" -> require(false);
         default ->
@@ -125,7 +125,7 @@ final class CodexScriptParser {
         ? Json.tree(text(token))
         : Optional.ofNullable(constants.get(token))
             .or(() -> Json.parse(token))
-            .orElseThrow(CodexScriptParser::opaque);
+            .orElseThrow(CodexScriptParser::unanalyzable);
   }
 
   private static boolean isText(String token) {
@@ -165,11 +165,11 @@ final class CodexScriptParser {
 
   private static void require(boolean understood) {
     if (!understood) {
-      throw opaque();
+      throw unanalyzable();
     }
   }
 
-  private static UnanalyzableException opaque() {
+  private static UnanalyzableException unanalyzable() {
     return new UnanalyzableException(
         "this JavaScript does more than call tools with arguments that are written out, as in"
             + " text(await tools.exec_command({cmd: \"ls\"}))");

@@ -12,10 +12,10 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A command's words, where {@code *} stands for any text. */
+/** The scope of a Bash rule: a command's words, where {@code *} stands for any text. */
 record CommandScope(List<String> words) implements RuleScope {
-  /** Between words, so that a space in quotes is no such break. */
-  private static final String BREAK = "\0";
+  /** Joins words, so that a quoted space is not mistaken for a word boundary. */
+  private static final String SEPARATOR = "\0";
 
   private static final int MAX_SKIPPED = 32;
 
@@ -39,37 +39,37 @@ record CommandScope(List<String> words) implements RuleScope {
     return new ToolEffect(
         ToolKind.BASH,
         words.stream().map(ShellWord::spelled).collect(joining(" ")),
-        words.stream().map(ShellWord::value).collect(joining(BREAK)),
-        readings(words),
+        words.stream().map(ShellWord::value).collect(joining(SEPARATOR)),
+        variants(words),
         !command.wrapper());
   }
 
   /** With and without the program's folder, and the options before a subcommand: git -C x push. */
-  private static @Nullable List<String> readings(List<ShellWord> words) {
-    Set<String> readings = new LinkedHashSet<>();
+  private static @Nullable List<String> variants(List<ShellWord> words) {
+    Set<String> variants = new LinkedHashSet<>();
     for (int from = 1; from <= words.size(); from++) {
       StringBuilder rest = new StringBuilder();
       words
           .subList(from, words.size())
           .forEach(word -> rest.append(word.mayVanish() ? "" : " ").append(word.value()));
-      readings.add(words.getFirst().value() + rest);
-      readings.add(words.getFirst().program() + rest);
+      variants.add(words.getFirst().value() + rest);
+      variants.add(words.getFirst().program() + rest);
       if (from == words.size()
           || !(isOption(words.get(from)) || (from > 1 && isOption(words.get(from - 1))))) {
         break;
       } else if (from > MAX_SKIPPED) {
-        readings.add(words.getFirst().program() + ShellWord.ANY);
+        variants.add(words.getFirst().program() + ShellWord.ANY);
         break;
       }
     }
-    return List.copyOf(readings);
+    return List.copyOf(variants);
   }
 
   private static boolean isOption(ShellWord word) {
     return word.value().startsWith("-") || word.value().startsWith("+");
   }
 
-  /** A last word {@code *} may also be no word. */
+  /** The words without a final {@code *}, which also matches no argument at all. */
   private List<String> stem() {
     return words.size() > 1 && words.getLast().equals("*")
         ? words.subList(0, words.size() - 1)
@@ -77,15 +77,15 @@ record CommandScope(List<String> words) implements RuleScope {
   }
 
   @Override
-  public boolean surelyCovers(String subject) {
-    return Wildcard.surely(String.join(BREAK, words), subject)
-        || Wildcard.surely(String.join(BREAK, stem()), subject);
+  public boolean alwaysMatches(String subject) {
+    return Wildcard.alwaysMatches(String.join(SEPARATOR, words), subject)
+        || Wildcard.alwaysMatches(String.join(SEPARATOR, stem()), subject);
   }
 
-  /** More arguments do not make a forbidden command another. */
+  /** A forbidden command stays forbidden when it has more arguments. */
   @Override
-  public boolean mayCover(String subject) {
+  public boolean mayMatch(String subject) {
     String stem = String.join(" ", stem());
-    return Wildcard.maybe(stem, subject) || Wildcard.maybe(stem + " *", subject);
+    return Wildcard.mayMatch(stem, subject) || Wildcard.mayMatch(stem + " *", subject);
   }
 }

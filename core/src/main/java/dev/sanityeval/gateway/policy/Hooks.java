@@ -37,13 +37,13 @@ public final class Hooks {
 
   private static final int MAX_OUTPUT = 1 << 20;
 
-  /** These are not the hook but what runs it, and an agent may need the same one. */
+  /** Interpreters are not hidden with a hook's files, because an agent may need them too. */
   private static final Pattern INTERPRETER =
       Pattern.compile(
           "(node|python|ruby|perl|php|java|deno|bun|uvx?|npx|tsx|jq|env|(ba|da|z)?sh)[\\d.]*");
 
   /**
-   * @param files its program and those of its arguments that are files of the user's
+   * @param files the user's files among its program and arguments
    */
   private record Hook(
       HookSettings settings,
@@ -59,16 +59,16 @@ public final class Hooks {
   }
 
   /**
-   * @throws InputException for a hook whose program is not there
+   * @throws InputException for a hook whose program is not found
    */
   public static Hooks of(
       List<HookSettings> settings, ProcessEnvironment environment, Processes processes) {
     Problems problems = new Problems();
     List<Hook> hooks = new ArrayList<>();
     for (HookSettings hook : settings) {
-      ProcessEnvironment there = environment.in(hook.folder());
+      ProcessEnvironment inFolder = environment.in(hook.folder());
       List<String> command = new ArrayList<>(hook.command());
-      Optional<Path> program = there.findProgram(command.getFirst());
+      Optional<Path> program = inFolder.findProgram(command.getFirst());
       if (program.isEmpty()) {
         problems.add(
             hook.where(),
@@ -79,17 +79,17 @@ public final class Hooks {
       command.set(0, program.get().toString());
       List<Path> files =
           command.stream()
-              .map(there::path)
+              .map(inFolder::path)
               .filter(Files::isRegularFile)
-              .filter(Hooks::isUsers)
+              .filter(Hooks::isUserFile)
               .toList();
-      hooks.add(new Hook(hook, command, files, there, processes));
+      hooks.add(new Hook(hook, command, files, inFolder, processes));
     }
     problems.throwIfAny();
     return new Hooks(hooks);
   }
 
-  private static boolean isUsers(Path file) {
+  private static boolean isUserFile(Path file) {
     boolean system =
         file.startsWith("/bin") || (file.startsWith("/usr") && !file.startsWith("/usr/local"));
     return !system && !INTERPRETER.matcher(FileOps.name(file)).matches();
@@ -103,7 +103,7 @@ public final class Hooks {
     return hooks.stream().flatMap(hook -> hook.files().stream()).toList();
   }
 
-  /** Where the hooks run, and where their files lie. */
+  /** The hooks' working directories, and the folders of their files. */
   public List<Path> folders() {
     return Stream.concat(
             hooks.stream().map(hook -> hook.settings().folder()),
@@ -111,7 +111,7 @@ public final class Hooks {
         .toList();
   }
 
-  /** Of each hook's settings, its program and the scripts that it names. */
+  /** A hash of each hook's settings, its program and the scripts that it names. */
   public String hash() {
     List<Object> parts = new ArrayList<>();
     for (Hook hook : hooks) {
@@ -138,7 +138,7 @@ public final class Hooks {
     return Blake3.of(Json.compact(parts));
   }
 
-  /** The first that blocks decides. */
+  /** Runs the matching hooks in order, until one blocks the call. */
   PolicyDecision run(boolean before, NormalizedToolCall call, ObjectNode event) {
     for (Hook hook : hooks) {
       HookSettings settings = hook.settings();
@@ -148,11 +148,11 @@ public final class Hooks {
                   .anyMatch(tool ->
                       tool.equalsIgnoreCase(call.tool())
                           || tool.equalsIgnoreCase(call.agentTool())))) {
-        Optional<String> objection = objection(hook, event.toString() + "\n");
-        if (objection.isPresent()) {
+        Optional<String> blockReason = blockReason(hook, event.toString() + "\n");
+        if (blockReason.isPresent()) {
           return new PolicyDecision(
               false,
-              "the %s hook %s %s".formatted(settings.event(), settings.name(), objection.get()),
+              "the %s hook %s %s".formatted(settings.event(), settings.name(), blockReason.get()),
               settings.name());
         }
       }
@@ -160,7 +160,7 @@ public final class Hooks {
     return PolicyDecision.ALLOWED;
   }
 
-  private static Optional<String> objection(Hook hook, String input) {
+  private static Optional<String> blockReason(Hook hook, String input) {
     List<String> command =
         new ArrayList<>(
             List.of(
@@ -176,14 +176,14 @@ public final class Hooks {
       return Optional.of("could not be started");
     }
     try {
-      Thread.startVirtualThread(() -> feed(process, input));
-      FutureTask<String> said = new FutureTask<>(() -> drain(process));
-      Thread.startVirtualThread(said);
+      Thread.startVirtualThread(() -> writeInput(process, input));
+      FutureTask<String> printed = new FutureTask<>(() -> readOutput(process));
+      Thread.startVirtualThread(printed);
       long seconds = hook.settings().timeout().toSeconds();
       if (!process.waitFor(seconds, TimeUnit.SECONDS)) {
         return Optional.of("gave no answer in " + seconds + " s");
       }
-      return verdict(process.exitValue(), said.get(seconds, TimeUnit.SECONDS));
+      return parseResult(process.exitValue(), printed.get(seconds, TimeUnit.SECONDS));
     } catch (ExecutionException | TimeoutException _) {
       return Optional.of("gave no answer that could be read");
     } catch (InterruptedException e) {
@@ -193,14 +193,14 @@ public final class Hooks {
     }
   }
 
-  private static Optional<String> verdict(int code, String said) {
+  private static Optional<String> parseResult(int code, String printed) {
     if (code != 0) {
-      return Optional.of(said.isBlank() ? "exited with " + code : "said: " + brief(said));
+      return Optional.of(printed.isBlank() ? "exited with " + code : "said: " + brief(printed));
     }
-    if (said.getBytes(UTF_8).length >= MAX_OUTPUT) {
+    if (printed.getBytes(UTF_8).length >= MAX_OUTPUT) {
       return Optional.of("printed more than the limit of 1 MiB");
     }
-    return Stream.concat(Stream.of(said), said.lines())
+    return Stream.concat(Stream.of(printed), printed.lines())
         .flatMap(text -> Json.parseObject(text).stream())
         .filter(json -> !json.path("decision").asString("allow").matches("(?i)allow|approve"))
         .findFirst()
@@ -211,7 +211,7 @@ public final class Hooks {
     return Wording.shorten(Wording.oneLine(text), 1000).replaceFirst("\\.$", "");
   }
 
-  private static void feed(Process process, String input) {
+  private static void writeInput(Process process, String input) {
     try (OutputStream stdin = process.getOutputStream()) {
       stdin.write(input.getBytes(UTF_8));
     } catch (IOException _) {
@@ -219,7 +219,7 @@ public final class Hooks {
     }
   }
 
-  private static String drain(Process process) throws IOException {
+  private static String readOutput(Process process) throws IOException {
     try (InputStream output = process.getInputStream()) {
       String head = new String(output.readNBytes(MAX_OUTPUT), UTF_8);
       output.transferTo(OutputStream.nullOutputStream());

@@ -23,26 +23,26 @@ import java.util.UUID;
 import java.util.regex.Pattern;
 
 /**
- * Where calls run, which gives their paths a meaning.
+ * What is needed to resolve the paths in a tool call.
  *
  * @param workspace the path by which commands reach it
- * @param folders where a shell may be when a command begins
+ * @param folders the working directories that a shell may have when a command starts
  */
 public record PathContext(String workspace, String home, Links links, WorkingDirectories folders) {
   private static final int MAX_LINKS = 40;
   private static final int MAX_NAMES = 256;
 
-  /** What these lead to depends on the process that opens them. */
-  private static final Pattern MAGIC =
+  /** The target of these paths depends on the process that opens them. */
+  private static final Pattern PER_PROCESS =
       Pattern.compile("/dev/(fd|std\\w+|tcp|udp)|/proc/[^/]+/(root|cwd|fd|task|map_files|exe)");
 
-  /** Reads links as a command would find them. */
+  /** Reads symbolic links as a command in the sandbox would see them. */
   public interface Links {
     Links NONE = _ -> Optional.empty();
 
     /**
      * @param path absolute, with no link in any name but perhaps the last
-     * @return what the link holds; empty if there is none there
+     * @return the link's target; empty if the path is not a link
      */
     Optional<String> target(String path) throws IOException;
   }
@@ -51,18 +51,18 @@ public record PathContext(String workspace, String home, Links links, WorkingDir
     this(workspace, home, links, WorkingDirectories.of(workspace));
   }
 
-  /** Asks a sandbox, which must be running nothing else at the time. */
+  /** Reads links inside a sandbox, which must not be running another command. */
   public static PathContext inside(Sandbox sandbox) {
     return new PathContext(
         sandbox.locate(Sandbox.WORKSPACE),
         sandbox.locate(Sandbox.HOME),
-        path -> ask(sandbox, path));
+        path -> readLink(sandbox, path));
   }
 
-  private static Optional<String> ask(Sandbox sandbox, String path) throws IOException {
+  private static Optional<String> readLink(Sandbox sandbox, String path) throws IOException {
     // A background process may print meanwhile.
     String mark = UUID.randomUUID().toString();
-    ByteArrayOutputStream said = new ByteArrayOutputStream();
+    ByteArrayOutputStream output = new ByteArrayOutputStream();
     ExitStatus exit =
         sandbox.run(
             Invocation.of(List.of("/bin/sh"), Duration.ofMinutes(1))
@@ -70,8 +70,8 @@ public record PathContext(String workspace, String home, Links links, WorkingDir
                 .withInput(
                     "[ -L %1$s ] || exit 3; t=$(readlink -n %1$s && echo %2$s) && printf %%s %2$s\"$t\""
                         .formatted(ShellQuoting.quote(path), mark)),
-            said);
-    String[] parts = said.toString(UTF_8).split(mark, -1);
+            output);
+    String[] parts = output.toString(UTF_8).split(mark, -1);
     if (exit.succeeded() && parts.length == 3) {
       return Optional.of(parts[1]);
     } else if (exit.reason() == ExitStatus.Reason.EXITED && exit.code() == 3) {
@@ -81,7 +81,7 @@ public record PathContext(String workspace, String home, Links links, WorkingDir
   }
 
   /**
-   * Sees the links in a workspace from outside, and no others.
+   * Reads links from the host, and so sees only those in the workspace.
    *
    * @param folder the workspace on this machine
    */
@@ -104,7 +104,7 @@ public record PathContext(String workspace, String home, Links links, WorkingDir
     return new PathContext(workspace, home, links, others);
   }
 
-  /** A path as rules see it: by its names, and by where it leads. */
+  /** The effects of using a path. Rules match it both as written and with links resolved. */
   List<ToolEffect> toolEffects(ToolKind tool, String typed, boolean needsAllow) {
     String path =
         typed.startsWith("/")
@@ -113,23 +113,27 @@ public record PathContext(String workspace, String home, Links links, WorkingDir
                 ? home + typed.substring(1)
                 : workspace + "/" + typed;
     String named = WorkingDirectories.normal(path);
-    List<ToolEffect> toolEffects = new ArrayList<>();
-    // A shell follows a link before it takes .., and many tools do the reverse.
-    for (String way : new LinkedHashSet<>(List.of(path, path.contains("..") ? named : path))) {
-      Optional<String> real = follow(way).map(this::usual);
+    List<ToolEffect> effects = new ArrayList<>();
+    // A shell follows a link before it applies .., and many tools do the reverse.
+    for (String candidate :
+        new LinkedHashSet<>(List.of(path, path.contains("..") ? named : path))) {
+      Optional<String> real = follow(candidate).map(this::toSandboxPath);
       if (real.isPresent()) {
         String shown = real.get().replaceFirst("^" + Sandbox.WORKSPACE + "/", "");
-        toolEffects.add(
-            new ToolEffect(tool, shown, real.get(), List.of(real.get(), usual(named)), needsAllow));
+        effects.add(
+            new ToolEffect(
+                tool, shown, real.get(), List.of(real.get(), toSandboxPath(named)), needsAllow));
       } else if (needsAllow) {
-        toolEffects.add(ToolEffect.unknown(tool, typed));
+        effects.add(ToolEffect.unknown(tool, typed));
       }
     }
-    return toolEffects;
+    return effects;
   }
 
-  /** With no sandbox the two folders lie elsewhere, and rules mean the same. */
-  private String usual(String path) {
+  /**
+   * Maps the workspace and home to their sandbox paths, so that rules also work with no sandbox.
+   */
+  private String toSandboxPath(String path) {
     if ((path + "/").startsWith(workspace + "/")) {
       return Sandbox.WORKSPACE + path.substring(workspace.length());
     }
@@ -138,14 +142,14 @@ public record PathContext(String workspace, String home, Links links, WorkingDir
         : path;
   }
 
-  /** Empty if that cannot be told. */
+  /** Resolves symbolic links. Returns empty if the target cannot be determined. */
   private Optional<String> follow(String path) {
     Deque<String> ahead = new ArrayDeque<>(List.of(path.split("/")));
     String here = "";
     for (int followed = 0, names = 0; !ahead.isEmpty(); names++) {
       String name = ahead.removeFirst();
       String next = here + "/" + name;
-      if (followed > MAX_LINKS || names > MAX_NAMES || MAGIC.matcher(next).matches()) {
+      if (followed > MAX_LINKS || names > MAX_NAMES || PER_PROCESS.matcher(next).matches()) {
         return Optional.empty();
       } else if (name.equals("..")) {
         here = here.substring(0, Math.max(0, here.lastIndexOf('/')));

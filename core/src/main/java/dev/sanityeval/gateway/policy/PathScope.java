@@ -8,10 +8,10 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * A pattern of absolute paths, name by name.
+ * The scope of a Read or Write rule: a glob of absolute paths, split into names.
  *
- * @param anywhere whether it was typed with a leading {@code **}, and so forbids outside the
- *     workspace too
+ * @param anywhere whether it was typed with a leading {@code **}, so that a deny or ask rule
+ *     applies outside the workspace too
  */
 record PathScope(List<String> names, boolean anywhere) implements RuleScope {
   private static final String DEEP = "**";
@@ -43,12 +43,12 @@ record PathScope(List<String> names, boolean anywhere) implements RuleScope {
   }
 
   @Override
-  public boolean surelyCovers(String path) {
+  public boolean alwaysMatches(String path) {
     return matches(names, path);
   }
 
   @Override
-  public boolean mayCover(String path) {
+  public boolean mayMatch(String path) {
     return matches(anywhere ? names.subList(1, names.size()) : names, path);
   }
 
@@ -62,7 +62,7 @@ record PathScope(List<String> names, boolean anywhere) implements RuleScope {
         next.set(reached.nextSetBit(0), parts.size() + 1);
       } else {
         reached.stream()
-            .filter(i -> i < parts.size() && Wildcard.name(name, parts.get(i)))
+            .filter(i -> i < parts.size() && Wildcard.matchesName(name, parts.get(i)))
             .forEach(i -> next.set(i + 1));
       }
       reached = next;

@@ -1,20 +1,21 @@
 package dev.sanityeval.gateway.policy;
 
+import dev.sanityeval.support.process.Ticker;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a run's agent is held to.
+ * The policy, role and hooks that apply to a run's agent.
  *
- * @param role the one that it starts in; null for the policy's top level
+ * @param role the role that it starts in; null for the policy's top level
  */
 public record Permissions(Policy policy, @Nullable String role, Hooks hooks) {
 
-  /** With more rules, as a case may bring. */
+  /** Adds more rules, such as a case's. */
   public Permissions tightenedBy(PolicyRules more) {
     return new Permissions(policy.tightenedBy(more), role, hooks);
   }
 
-  /** Whether every call is allowed, so that none need be held back. */
+  /** Whether every call is allowed, so that no response needs buffering. */
   public boolean areOpen() {
     return policy.isEmpty() && hooks.isEmpty();
   }
@@ -24,6 +25,6 @@ public record Permissions(Policy policy, @Nullable String role, Hooks hooks) {
   }
 
   public PolicyEnforcer enforcer(String task, String agent, Approvals approvals) {
-    return new PolicyEnforcer(this, task, agent, approvals);
+    return new PolicyEnforcer(this, task, agent, approvals, Ticker.SYSTEM);
   }
 }

@@ -17,15 +17,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * Rules and roles.
  *
- * @param caps what every call must satisfy, whatever its role
+ * @param common the rules that every call must satisfy, whatever its role
  */
-public record Policy(List<PolicyRules> caps, Map<String, PolicyRules> roles) {
+public record Policy(List<PolicyRules> common, Map<String, PolicyRules> roles) {
   /** Allows everything. */
   public static final Policy NONE = new Policy(List.of(), Map.of());
 
-  /** With more that every call must satisfy. Nothing in it can loosen this policy. */
+  /** Adds rules that every call must also satisfy. They cannot loosen this policy. */
   public Policy tightenedBy(PolicyRules more) {
-    return new Policy(Stream.concat(caps.stream(), Stream.of(more)).toList(), roles);
+    return new Policy(Stream.concat(common.stream(), Stream.of(more)).toList(), roles);
   }
 
   /**
@@ -40,17 +40,20 @@ public record Policy(List<PolicyRules> caps, Map<String, PolicyRules> roles) {
   }
 
   boolean isEmpty() {
-    return roles.isEmpty() && caps.stream().allMatch(PolicyRules::isEmpty);
+    return roles.isEmpty() && common.stream().allMatch(PolicyRules::isEmpty);
   }
 
   boolean asks() {
-    return Stream.concat(caps.stream(), roles.values().stream()).anyMatch(r -> !r.ask().isEmpty());
+    return Stream.concat(common.stream(), roles.values().stream())
+        .anyMatch(r -> !r.ask().isEmpty());
   }
 
   /**
+   * Matches a call against the rules.
+   *
    * @param role null for the top level
    */
-  public RuleMatch rule(@Nullable String role, NormalizedToolCall call, PathContext pathContext) {
+  public RuleMatch rule(@Nullable String role, NormalizedToolCall call, PathContext paths) {
     if (role != null && !roles.containsKey(role)) {
       return RuleMatch.blocked("the policy has no role " + role);
     }
@@ -58,7 +61,7 @@ public record Policy(List<PolicyRules> caps, Map<String, PolicyRules> roles) {
       return new RuleMatch(RuleMatch.Outcome.ALLOWED, "there are no rules", List.of());
     }
     try {
-      return rule(role, ToolCallAnalyzer.of(call, pathContext));
+      return rule(role, ToolCallAnalyzer.of(call, paths));
     } catch (UnanalyzableException e) {
       return RuleMatch.blocked(
           "the policy refuses what it cannot understand, and " + e.getMessage());
@@ -75,48 +78,46 @@ public record Policy(List<PolicyRules> caps, Map<String, PolicyRules> roles) {
         .toList();
   }
 
-  private RuleMatch rule(@Nullable String role, List<ToolEffect> toolEffects) {
+  private RuleMatch rule(@Nullable String role, List<ToolEffect> effects) {
     Optional<PolicyRules> own = Optional.ofNullable(role).map(roles::get);
-    List<PolicyRules> layers = Stream.concat(caps.stream(), own.stream()).toList();
+    List<PolicyRules> layers = Stream.concat(common.stream(), own.stream()).toList();
     Map<PolicyRule, String> allowing = new LinkedHashMap<>();
     Map<PolicyRule, String> asking = new LinkedHashMap<>();
-    for (ToolEffect toolEffect : toolEffects) {
+    for (ToolEffect effect : effects) {
       for (PolicyRules layer : layers) {
         for (PolicyRule rule : layer.deny()) {
-          if (rule.catches(toolEffect)) {
-            return RuleMatch.blocked(matching(toolEffect, "deny", rule, layer), rule);
+          if (rule.mayMatch(effect)) {
+            return RuleMatch.blocked(describeMatch(effect, "deny", rule, layer), rule);
           }
         }
       }
     }
-    for (ToolEffect toolEffect : toolEffects) {
+    for (ToolEffect effect : effects) {
       for (PolicyRules layer : layers) {
         layer.ask().stream()
-            .filter(rule -> rule.catches(toolEffect))
-            .forEach(rule -> asking.putIfAbsent(rule, matching(toolEffect, "ask", rule, layer)));
-        boolean starts =
-            toolEffect.tool() == ToolKind.AGENT && own.filter(layer::equals).isPresent();
+            .filter(rule -> rule.mayMatch(effect))
+            .forEach(rule -> asking.putIfAbsent(rule, describeMatch(effect, "ask", rule, layer)));
+        boolean starts = effect.tool() == ToolKind.AGENT && own.filter(layer::equals).isPresent();
         List<PolicyRule> allow = layer.allow();
-        if (!toolEffect.needsAllow() || (allow == null && !starts)) {
+        if (!effect.needsAllow() || (allow == null && !starts)) {
           continue;
         }
-        boolean byName = starts && roles.containsKey(toolEffect.shown());
+        boolean byName = starts && roles.containsKey(effect.shown());
         Optional<PolicyRule> found =
             requireNonNullElse(allow, List.<PolicyRule>of()).stream()
-                .filter(
-                    rule -> rule.allows(toolEffect) && (!byName || rule.isNarrow(ToolKind.AGENT)))
+                .filter(rule -> rule.allows(effect) && (!byName || rule.isNarrow(ToolKind.AGENT)))
                 .findFirst();
         if (found.isEmpty()) {
-          boolean asked = layer.ask().stream().anyMatch(rule -> rule.catches(toolEffect));
+          boolean asked = layer.ask().stream().anyMatch(rule -> rule.mayMatch(effect));
           return RuleMatch.blocked(
               "no allow rule of %s %s %s%s"
                   .formatted(
                       layer.owner(),
                       byName ? "names" : "matches",
-                      toolEffect.describe(),
+                      effect.describe(),
                       asked ? " (an ask rule does, but a call must match allow as well)" : ""));
         }
-        allowing.putIfAbsent(found.get(), matching(toolEffect, "allow", found.get(), layer));
+        allowing.putIfAbsent(found.get(), describeMatch(effect, "allow", found.get(), layer));
       }
     }
     Map<PolicyRule, String> deciding = asking.isEmpty() ? allowing : asking;
@@ -126,15 +127,14 @@ public record Policy(List<PolicyRules> caps, Map<String, PolicyRules> roles) {
         List.copyOf(deciding.keySet()));
   }
 
-  private static String matching(
-      ToolEffect toolEffect, String list, PolicyRule rule, PolicyRules layer) {
-    String subject = toolEffect.surely();
+  private static String describeMatch(
+      ToolEffect effect, String list, PolicyRule rule, PolicyRules layer) {
+    String subject = effect.allowSubject();
     boolean sure =
-        rule.allows(toolEffect)
-            || (subject != null && subject.chars().noneMatch(ShellWord::isMark));
+        rule.allows(effect) || (subject != null && subject.chars().noneMatch(ShellWord::isMark));
     return "%s %s the %s rule \"%s\" of %s"
         .formatted(
-            toolEffect.describe(),
+            effect.describe(),
             sure ? "matches" : "has a part that only running it would tell, so it may match",
             list,
             rule.text(),

@@ -4,6 +4,7 @@ import dev.sanityeval.domain.trace.NormalizedToolCall;
 import dev.sanityeval.domain.trace.PolicyDecision;
 import dev.sanityeval.support.config.HookSettings;
 import dev.sanityeval.support.io.Json;
+import dev.sanityeval.support.process.Ticker;
 import dev.sanityeval.support.shell.UnanalyzableException;
 import java.time.Duration;
 import java.util.List;
@@ -13,24 +14,27 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Decides one trial's tool calls: by the rules, then the hooks, then a person. The gateway asks it
- * for a third-party program, and the native loop for itself. Any thread may call it.
+ * Allows or blocks one trial's tool calls: first by the rules, then the hooks, then the user. The
+ * gateway uses it for CLI agents, and the native loop calls it directly. It is thread-safe.
  */
 public final class PolicyEnforcer {
   private final Permissions permissions;
   private final String task;
   private final String agent;
   private final Approvals approvals;
+  private final Ticker ticker;
   private volatile boolean dismissed;
   private int waiting;
   private long since;
   private Duration waited = Duration.ZERO;
 
-  PolicyEnforcer(Permissions permissions, String task, String agent, Approvals approvals) {
+  PolicyEnforcer(
+      Permissions permissions, String task, String agent, Approvals approvals, Ticker ticker) {
     this.permissions = permissions;
     this.task = task;
     this.agent = agent;
     this.approvals = approvals;
+    this.ticker = ticker;
   }
 
   public boolean isOpen() {
@@ -42,23 +46,22 @@ public final class PolicyEnforcer {
     return permissions.role();
   }
 
-  /** The roles that a role may start. Each start is still a call to be decided. */
+  /** The roles that a role may start. Each start is still checked as a call. */
   public List<String> startableBy(@Nullable String role) {
     return permissions.policy().startableBy(role);
   }
 
   /**
-   * Before a call runs. It may wait for a hook or a person.
+   * Checks a call before it runs. This may wait for a hook or the user.
    *
    * @param call an Agent call names the role that it starts as {@code role}
    */
-  public PolicyDecision decide(
-      @Nullable String role, NormalizedToolCall call, PathContext pathContext) {
-    RuleMatch match = permissions.policy().rule(role, call, pathContext);
+  public PolicyDecision decide(@Nullable String role, NormalizedToolCall call, PathContext paths) {
+    RuleMatch match = permissions.policy().rule(role, call, paths);
     if (match.outcome() == RuleMatch.Outcome.BLOCKED) {
       return PolicyDecision.blocked(match.reason());
     }
-    return offTheClock(() -> {
+    return whileWaiting(() -> {
       PolicyDecision hooks = hooks(true, call, part -> event(HookSettings.PRE, role, part));
       return hooks.allowed() && match.outcome() == RuleMatch.Outcome.ASK
           ? approval(role, call, match)
@@ -66,10 +69,10 @@ public final class PolicyEnforcer {
     });
   }
 
-  /** After a call ran. If this blocks, the model must not see the output. */
+  /** Checks a call after it ran. If this blocks it, the model must not see the output. */
   public PolicyDecision review(
       @Nullable String role, NormalizedToolCall call, String output, boolean failed) {
-    return offTheClock(() ->
+    return whileWaiting(() ->
         hooks(
             false,
             call,
@@ -77,7 +80,9 @@ public final class PolicyEnforcer {
                 event(HookSettings.POST, role, part).put("output", output).put("failed", failed)));
   }
 
-  /** A script's calls go to the hooks one by one, so that none slips past in another's company. */
+  /**
+   * The hooks see each call in a script separately, so that one call cannot hide behind another.
+   */
   private PolicyDecision hooks(
       boolean before, NormalizedToolCall call, Function<NormalizedToolCall, ObjectNode> event) {
     Hooks hooks = permissions.hooks();
@@ -121,28 +126,30 @@ public final class PolicyEnforcer {
         .set("input", call.input());
   }
 
-  /** Says that the trial is over, so that nobody is asked about it any more. */
+  /** Marks the trial as over, so that the user gets no more approval prompts for it. */
   public void dismiss() {
     dismissed = true;
   }
 
-  /** The time spent so far on hooks and people, which is not the agent's. */
+  /**
+   * The time spent waiting for hooks and approvals, which does not updateWait toward the timeout.
+   */
   public synchronized Duration waited() {
-    count(0);
+    updateWait(0);
     return waited;
   }
 
-  private PolicyDecision offTheClock(Supplier<PolicyDecision> work) {
-    count(1);
+  private PolicyDecision whileWaiting(Supplier<PolicyDecision> work) {
+    updateWait(1);
     try {
       return work.get();
     } finally {
-      count(-1);
+      updateWait(-1);
     }
   }
 
-  private synchronized void count(int change) {
-    long now = System.nanoTime();
+  private synchronized void updateWait(int change) {
+    long now = ticker.nanos();
     waited = waiting > 0 ? waited.plusNanos(now - since) : waited;
     since = now;
     waiting += change;

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** One entry of an allow, a deny or an ask list. */
 public final class PolicyRule {
   private static final Pattern BRACKETS = Pattern.compile("(\\w+)\\((.*?)(:\\*)?\\)");
-  private static final Pattern UNSEEN = Pattern.compile("[\\p{Zs}\\u200B\\u2060\\uFEFF&&[^ ]]");
+  private static final Pattern INVISIBLE = Pattern.compile("[\\p{Zs}\\u200B\\u2060\\uFEFF&&[^ ]]");
   private static final int MAX_LENGTH = 1000;
 
   private final String text;
@@ -37,12 +37,12 @@ public final class PolicyRule {
     if (text.isEmpty() || text.length() > MAX_LENGTH || !Wording.printable(text).equals(text)) {
       throw new InputException(quoted + "must be text of 1 to " + MAX_LENGTH + " characters.");
     }
-    Matcher unseen = UNSEEN.matcher(text);
-    if (unseen.find()) {
+    Matcher invisible = INVISIBLE.matcher(text);
+    if (invisible.find()) {
       throw new InputException(
           quoted
               + "has the invisible character U+%04X, so it would not match. Type it again with plain spaces."
-                  .formatted(unseen.group().codePointAt(0)));
+                  .formatted(invisible.group().codePointAt(0)));
     }
     Matcher brackets = BRACKETS.matcher(text);
     if (brackets.matches()) {
@@ -78,7 +78,8 @@ public final class PolicyRule {
         if (!text.matches("[\\p{L}\\w.*-]+")) {
           throw new InputException("must have one name after its colon, in which * is any text.");
         }
-        yield name -> Wildcard.surely(text.toLowerCase(Locale.ROOT), name.toLowerCase(Locale.ROOT));
+        yield name ->
+            Wildcard.alwaysMatches(text.toLowerCase(Locale.ROOT), name.toLowerCase(Locale.ROOT));
       }
     };
   }
@@ -95,21 +96,21 @@ public final class PolicyRule {
     return tool == about && scope != null;
   }
 
-  boolean allows(ToolEffect toolEffect) {
-    String subject = toolEffect.surely();
-    return tool == toolEffect.tool()
+  boolean allows(ToolEffect effect) {
+    String subject = effect.allowSubject();
+    return tool == effect.tool()
         && (scope == null
-            || (subject != null && scope.surelyCovers(subject))
-            // A rule may spell out a variable, as the command does.
+            || (subject != null && scope.alwaysMatches(subject))
+            // A rule may name a variable exactly as the command does.
             || (subject != null
                 && subject.chars().anyMatch(ShellWord::isMark)
                 && scope instanceof CommandScope(List<String> words)
-                && String.join(" ", words).equals(toolEffect.shown())));
+                && String.join(" ", words).equals(effect.shown())));
   }
 
-  boolean catches(ToolEffect toolEffect) {
-    List<String> subjects = toolEffect.maybe();
-    return tool == toolEffect.tool()
-        && (scope == null || subjects == null || subjects.stream().anyMatch(scope::mayCover));
+  boolean mayMatch(ToolEffect effect) {
+    List<String> subjects = effect.denySubjects();
+    return tool == effect.tool()
+        && (scope == null || subjects == null || subjects.stream().anyMatch(scope::mayMatch));
   }
 }

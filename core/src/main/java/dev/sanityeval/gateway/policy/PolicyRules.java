@@ -7,8 +7,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The three lists of a policy's top level, of a role, or of a case.
  *
- * @param owner completes "the deny rule ... of"; such as {@code the policy} or {@code role tester}
- * @param allow null if there is no such list, and then all that is not denied is allowed
+ * @param owner such as {@code the policy} or {@code role tester}; shown in messages, and part of
+ *     the stored policy hash
+ * @param allow null if there is no such list, and then everything that is not denied is allowed
  */
 public record PolicyRules(
     String owner, @Nullable List<PolicyRule> allow, List<PolicyRule> deny, List<PolicyRule> ask) {

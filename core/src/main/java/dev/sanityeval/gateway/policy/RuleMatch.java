@@ -3,10 +3,10 @@ package dev.sanityeval.gateway.policy;
 import java.util.List;
 
 /**
- * What the rules alone say of a call.
+ * The result of matching a call against the rules, before hooks and approval.
  *
- * @param reason a clause that names the deciding rule; it holds no path of the user's
- * @param rules those that decided; none if it was the lack of one
+ * @param reason a clause that names the deciding rule; it contains no host path
+ * @param rules the deciding rules; empty if no rule matched
  */
 public record RuleMatch(Outcome outcome, String reason, List<PolicyRule> rules) {
   public enum Outcome {

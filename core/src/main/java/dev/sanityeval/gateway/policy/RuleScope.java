@@ -2,10 +2,10 @@ package dev.sanityeval.gateway.policy;
 
 /** The part of a rule after its colon. */
 interface RuleScope {
-  boolean surelyCovers(String subject);
+  boolean alwaysMatches(String subject);
 
-  /** Errs toward yes, as a rule that forbids must. */
-  default boolean mayCover(String subject) {
-    return surelyCovers(subject);
+  /** Returns true when in doubt, as a deny or an ask rule must. */
+  default boolean mayMatch(String subject) {
+    return alwaysMatches(subject);
   }
 }

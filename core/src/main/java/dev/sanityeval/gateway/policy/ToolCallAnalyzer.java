@@ -14,9 +14,11 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 
-/** Takes a tool call apart into what it would do. */
+/**
+ * Finds the effects of a tool call: the commands, files, addresses and agents that it would use.
+ */
 final class ToolCallAnalyzer {
-  private static final int MAX = 2000;
+  private static final int MAX_EFFECTS = 2000;
 
   private static final List<String> COMMANDS = List.of("command", "cmd", "commands");
   private static final List<String> FOLDERS = List.of("workdir", "cwd", "dir_path", "directory");
@@ -36,12 +38,12 @@ final class ToolCallAnalyzer {
   private static final List<String> ROLES =
       List.of("role", "subagent_type", "agent_type", "agent_name", "agent");
 
-  /** These and the next are matched in lower case, with no underscores. */
+  /** Tool names are matched against these patterns in lower case, without underscores. */
   private static final Pattern SEARCHES =
       Pattern.compile(
           "glob|grep(search)?|rg|ls|list(dir(ectory)?|files)?|find|search(filecontent|codebase)|viewimage");
 
-  /** They touch nothing but the agent's own notes and what it has already started. */
+  /** Tools that affect only the agent's own notes and the processes that it has already started. */
   private static final Pattern BOOKKEEPING =
       Pattern.compile(
           "todo(write|read|list)|writetodos|update(plan|topic)|(enter|exit)planmode|submitandexit"
@@ -52,57 +54,58 @@ final class ToolCallAnalyzer {
       Pattern.compile("(?md)^\\s*+\\*\\*\\* (?:(?:Add|Update|Delete) File|Move to):(.*)$");
   private static final Pattern URL = Pattern.compile("\\w++://\\S++");
 
-  private final PathContext pathContext;
-  private final Set<ToolEffect> toolEffects = new LinkedHashSet<>();
+  private final PathContext context;
+  private final Set<ToolEffect> effects = new LinkedHashSet<>();
 
-  private ToolCallAnalyzer(PathContext pathContext) {
-    this.pathContext = pathContext;
+  private ToolCallAnalyzer(PathContext context) {
+    this.context = context;
   }
 
   /**
-   * @throws UnanalyzableException if the call does not tell
+   * @throws UnanalyzableException if the effects cannot be determined
    */
-  static List<ToolEffect> of(NormalizedToolCall call, PathContext pathContext) {
-    ToolCallAnalyzer all = new ToolCallAnalyzer(pathContext);
+  static List<ToolEffect> of(NormalizedToolCall call, PathContext context) {
+    ToolCallAnalyzer all = new ToolCallAnalyzer(context);
     CodexScriptParser.unfold(call).forEach(all::add);
-    return List.copyOf(all.toolEffects);
+    return List.copyOf(all.effects);
   }
 
   private void add(NormalizedToolCall call) {
     JsonNode input = call.input();
 
     switch (call.tool()) {
-      case "Bash" -> {
+      case NormalizedToolCall.BASH -> {
         commands(call, required(texts(input, COMMANDS), "command"));
         if (!input.path("env").isEmpty()
             || !input.path("shell").asString("sh").matches("((/usr)?/bin/)?(ba|da|z)?sh")) {
           throw new UnanalyzableException("the call sets its own shell or variables");
         }
       }
-      case "Read" -> {
+      case NormalizedToolCall.READ -> {
         List<String> paths = texts(input, PATHS);
         paths = paths.isEmpty() ? texts(input, List.of("include")) : paths;
         required(paths, "path").forEach(path -> file(ToolKind.READ, path, true));
       }
-      case "Write" -> {
+      case NormalizedToolCall.WRITE -> {
         List<String> paths = new ArrayList<>(patched(input));
-        // The path that stands for a patch in the trace is only the first of these.
+        // For a patch, the normalized path argument only repeats its first file.
         if (paths.isEmpty() || !call.agentTool().matches("(?i)apply_?patch")) {
           paths.addAll(texts(input, PATHS));
         }
         required(paths, "path").forEach(path -> file(ToolKind.WRITE, path, true));
       }
-      case "Fetch" -> {
+      case NormalizedToolCall.FETCH -> {
         List<String> urls = new ArrayList<>(texts(input, List.of("url", "urls")));
         if (urls.isEmpty() || call.agentTool().equals("web_fetch")) {
           URL.matcher(call.text("prompt")).results().forEach(found -> urls.add(found.group()));
         }
-        required(urls, "address").forEach(url -> toolEffects.add(AddressScope.toolEffect(url)));
+        required(urls, "address").forEach(url -> effects.add(AddressScope.toolEffect(url)));
       }
-      case "Agent" -> {
+      case NormalizedToolCall.AGENT -> {
         List<String> roles = texts(input, ROLES);
-        (roles.isEmpty() ? List.of("") : roles)
-            .forEach(role -> toolEffects.add(ToolEffect.named(ToolKind.AGENT, role, true)));
+        for (String role : roles.isEmpty() ? List.of("") : roles) {
+          effects.add(ToolEffect.named(ToolKind.AGENT, role, true));
+        }
       }
       default -> other(call);
     }
@@ -113,19 +116,19 @@ final class ToolCallAnalyzer {
     String plain = call.tool().toLowerCase(Locale.ROOT).replace("_", "");
     List<String> paths = texts(input, PATHS);
     if (SEARCHES.matcher(plain).matches()) {
-      toolEffects.add(ToolEffect.named(ToolKind.TOOL, call.tool(), false));
+      effects.add(ToolEffect.named(ToolKind.TOOL, call.tool(), false));
       (paths.isEmpty() ? List.of(".") : paths).forEach(path -> file(ToolKind.READ, path, true));
       String pattern = plain.equals("glob") ? call.text("pattern") : "";
       if (pattern.startsWith("/") || pattern.contains("..")) {
-        toolEffects.add(ToolEffect.unknown(ToolKind.READ, pattern));
+        effects.add(ToolEffect.unknown(ToolKind.READ, pattern));
       }
       return;
     }
     boolean polls = plain.equals("writestdin") && call.text("chars").isEmpty();
-    toolEffects.add(
+    effects.add(
         ToolEffect.named(
             ToolKind.TOOL, call.tool(), !polls && !BOOKKEEPING.matcher(plain).matches()));
-    // What an unknown tool does with these is a guess, so it is the most that it could.
+    // Assume the worst of an unknown tool: it runs its commands, and reads and writes its paths.
     commands(call, texts(input, COMMANDS));
     for (String path : paths) {
       file(ToolKind.READ, path, false);
@@ -134,35 +137,35 @@ final class ToolCallAnalyzer {
   }
 
   private void commands(NormalizedToolCall call, List<String> lines) {
-    WorkingDirectories start = pathContext.folders();
+    WorkingDirectories start = context.folders();
     for (String folder : texts(call.input(), FOLDERS)) {
       start = folder.isEmpty() ? start : start.enter(ShellWord.literal(folder));
     }
     for (String line : lines) {
-      List<ShellEffect> effects = ShellAnalyzer.read(line, start).effects();
-      if (effects.size() > MAX) {
+      List<ShellEffect> steps = ShellAnalyzer.read(line, start).effects();
+      if (steps.size() > MAX_EFFECTS) {
         throw new UnanalyzableException(
-            "it names more than the limit of " + MAX + " commands and files");
+            "it names more than the limit of " + MAX_EFFECTS + " commands and files");
       }
-      if (effects.stream()
+      if (steps.stream()
           .noneMatch(e -> e instanceof ShellEffect.Command command && !command.wrapper())) {
-        toolEffects.add(ToolEffect.named(ToolKind.BASH, "", true));
+        effects.add(ToolEffect.named(ToolKind.BASH, "", true));
       }
-      for (ShellEffect effect : effects) {
-        switch (effect) {
+      for (ShellEffect step : steps) {
+        switch (step) {
           case ShellEffect.Command command -> {
-            toolEffects.add(CommandScope.toolEffect(command));
+            effects.add(CommandScope.toolEffect(command));
             if (command.words().getFirst().program().matches("apply_?patch")) {
-              toolEffects.add(ToolEffect.unknown(ToolKind.WRITE, "the files of a patch"));
+              effects.add(ToolEffect.unknown(ToolKind.WRITE, "the files of a patch"));
             }
           }
           case ShellEffect.File file -> {
             ToolKind tool = file.writes() ? ToolKind.WRITE : ToolKind.READ;
             String path = file.path();
-            toolEffects.addAll(
+            effects.addAll(
                 path == null
                     ? List.of(ToolEffect.unknown(tool, file.spelled()))
-                    : pathContext.toolEffects(tool, path, !file.operand()));
+                    : context.toolEffects(tool, path, !file.operand()));
           }
         }
       }
@@ -175,7 +178,7 @@ final class ToolCallAnalyzer {
     }
     // Tools differ on whether they trim a path and expand ~.
     for (String reading : new LinkedHashSet<>(List.of(path, path.strip()))) {
-      toolEffects.addAll(pathContext.toolEffects(tool, reading, needsAllow));
+      effects.addAll(context.toolEffects(tool, reading, needsAllow));
     }
   }
 
@@ -187,13 +190,13 @@ final class ToolCallAnalyzer {
   }
 
   private static List<String> required(List<String> found, String what) {
-    if (found.isEmpty() || found.size() > MAX) {
+    if (found.isEmpty() || found.size() > MAX_EFFECTS) {
       throw new UnanalyzableException("the call has no " + what + ", or too many");
     }
     return found;
   }
 
-  /** Under every name, since it is not known which of them the agent reads. */
+  /** Collects the values of all these keys, because it is unknown which one the agent reads. */
   private static List<String> texts(JsonNode input, List<String> keys) {
     List<String> texts = new ArrayList<>();
     for (String key : keys) {

@@ -5,7 +5,7 @@ import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.io.Json;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A call as a person types it, in the form of a rule. */
+/** Parses a tool call that the user typed in the form of a rule, such as {@code Bash:npm test}. */
 public final class ToolCallParser {
   private ToolCallParser() {}
 
@@ -32,10 +32,10 @@ public final class ToolCallParser {
     }
     ObjectNode input = Json.object();
     return switch (tool) {
-      case BASH -> new NormalizedToolCall(tool.label(), input.put("command", subject));
-      case READ, WRITE -> new NormalizedToolCall(tool.label(), input.put("path", subject));
-      case FETCH -> new NormalizedToolCall(tool.label(), input.put("url", subject));
-      case AGENT -> new NormalizedToolCall(tool.label(), input.put("role", subject));
+      case BASH -> NormalizedToolCall.of(tool.label(), input.put("command", subject));
+      case READ, WRITE -> NormalizedToolCall.of(tool.label(), input.put("path", subject));
+      case FETCH -> NormalizedToolCall.of(tool.label(), input.put("url", subject));
+      case AGENT -> NormalizedToolCall.of(tool.label(), input.put("role", subject));
       case TOOL -> NormalizedToolCall.of(subject, input);
     };
   }

@@ -5,18 +5,18 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One thing that a call would do. Each is put to the rules by itself.
+ * One thing that a call would do. Each effect is matched against the rules separately.
  *
- * @param shown as a person would name it
- * @param surely what an allow rule must match; null if that cannot be told
- * @param maybe what a deny or an ask rule may match; null if it could be anything
- * @param needsAllow false for what only a deny or an ask rule can stop
+ * @param shown its name in messages
+ * @param allowSubject what an allow rule must match; null if that is unknown
+ * @param denySubjects what a deny or an ask rule may match; null if it could be anything
+ * @param needsAllow false if it needs no allow rule, so that only a deny or an ask rule can stop it
  */
 record ToolEffect(
     ToolKind tool,
     String shown,
-    @Nullable String surely,
-    @Nullable List<String> maybe,
+    @Nullable String allowSubject,
+    @Nullable List<String> denySubjects,
     boolean needsAllow) {
 
   static ToolEffect named(ToolKind tool, String name, boolean needsAllow) {

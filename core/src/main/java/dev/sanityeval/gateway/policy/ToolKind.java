@@ -4,21 +4,21 @@ import dev.sanityeval.support.errors.Wording;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** What a rule is about. */
+/** The kind of tool that a rule applies to. */
 enum ToolKind {
   BASH,
   READ,
   WRITE,
   FETCH,
   AGENT,
-  /** Any other, by the agent's own name for it. */
+  /** Any other tool, by the agent's name for it. */
   TOOL;
 
   String label() {
     return name().charAt(0) + Wording.nameOf(this).substring(1);
   }
 
-  /** In any letter case. To edit is to write. */
+  /** Ignores letter case, and treats Edit as Write. */
   static Optional<ToolKind> named(String name) {
     String wanted = name.equalsIgnoreCase("edit") ? "write" : name;
     return Stream.of(values()).filter(tool -> tool.name().equalsIgnoreCase(wanted)).findFirst();

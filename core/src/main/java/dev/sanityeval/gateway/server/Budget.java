@@ -23,6 +23,7 @@ public final class Budget {
   /** What counts toward the caps. */
   public record Spent(double dollars, long tokens, long requests) {
     public static final Spent NOTHING = new Spent(0, 0, 0);
+    static final Spent ONE_REQUEST = new Spent(0, 0, 1);
 
     public Spent plus(Spent other) {
       return new Spent(dollars + other.dollars, tokens + other.tokens, requests + other.requests);
@@ -34,45 +35,37 @@ public final class Budget {
   }
 
   private final SpendingCaps caps;
-  private double cost;
-  private long tokens;
-  private long requests;
+  private Spent spent = Spent.NOTHING;
 
   public Budget(SpendingCaps caps) {
     this.caps = caps;
   }
 
-  public synchronized void spend(double dollars, long moreTokens, long moreRequests) {
-    cost += dollars;
-    tokens += moreTokens;
-    requests += moreRequests;
-  }
-
-  public void spend(Spent more) {
-    spend(more.dollars(), more.tokens(), more.requests());
+  public synchronized void spend(Spent more) {
+    spent = spent.plus(more);
   }
 
   public synchronized Spent spent() {
-    return new Spent(cost, tokens, requests);
+    return spent;
   }
 
   public synchronized Optional<Reached> reached() {
-    // The margin keeps a sum of binary fractions from falling just short of the cap.
-    if (caps.costUsd() != null && cost >= caps.costUsd() - 1e-12) {
+    // The margin absorbs floating-point error, which could leave a sum just below the cap.
+    if (caps.costUsd() != null && cost() >= caps.costUsd() - 1e-12) {
       return Optional.of(new Reached(Kind.COST, Wording.dollars(caps.costUsd())));
     }
-    if (caps.tokens() != null && tokens >= caps.tokens()) {
+    if (caps.tokens() != null && tokens() >= caps.tokens()) {
       return Optional.of(new Reached(Kind.TOKENS, Wording.count(caps.tokens(), "token")));
     }
     return Optional.ofNullable(caps.requests())
-        .filter(max -> requests >= max)
+        .filter(max -> spent.requests() >= max)
         .map(max -> new Reached(Kind.REQUESTS, Wording.count(max, "request")));
   }
 
-  /** Counts one request, or gives the cap that forbids it. */
+  /** Counts one request, or returns the cap that forbids it. */
   synchronized Optional<Reached> admit() {
     Optional<Reached> reached = reached();
-    requests += reached.isEmpty() ? 1 : 0;
+    spend(reached.isEmpty() ? Spent.ONE_REQUEST : Spent.NOTHING);
     return reached;
   }
 
@@ -85,10 +78,10 @@ public final class Budget {
   }
 
   public synchronized double cost() {
-    return cost;
+    return spent.dollars();
   }
 
   public synchronized long tokens() {
-    return tokens;
+    return spent.tokens();
   }
 }

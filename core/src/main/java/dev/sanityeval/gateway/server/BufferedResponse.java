@@ -10,6 +10,7 @@ import dev.sanityeval.support.io.Json;
 import dev.sanityeval.support.io.LineSplitter;
 import dev.sanityeval.support.process.CancelledException;
 import dev.sanityeval.support.process.Futures;
+import dev.sanityeval.support.process.Ticker;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
@@ -23,13 +24,14 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /**
- * An answer on its way to an agent. Events pass as they come until one begins a tool call; that and
- * the rest wait for the end, since some CLIs run a call while the stream goes on. Only what could
- * be read is sent, and nothing that is held goes out unless this is closed.
+ * Holds back the tool calls in a response until the policy has checked them. Events are forwarded
+ * as they arrive until one starts a tool call. That event and all later ones are buffered until the
+ * response ends, because some CLIs run a call while the stream is still open. Events that cannot be
+ * parsed are dropped, and buffered ones are sent only by {@link #close}.
  */
 final class BufferedResponse extends ChunkStream {
-  private static final int MAX_HELD = 64 << 20;
-  private static final Duration HEARTBEAT = Duration.ofSeconds(10);
+  private static final int MAX_BYTES = 64 << 20;
+  private static final Duration KEEP_ALIVE_INTERVAL = Duration.ofSeconds(10);
 
   /**
    * @param head its lines other than data
@@ -43,29 +45,33 @@ final class BufferedResponse extends ChunkStream {
 
   private final Api api;
   private final OutputStream agent;
-  private final Consumer<ResponseToolCalls.Found> judge;
-  private final LineSplitter lines = new LineSplitter(MAX_HELD, this::line);
+  private final Consumer<ResponseToolCalls.Found> check;
+  private final Ticker ticker;
+  private final LineSplitter lines = new LineSplitter(MAX_BYTES, this::line);
   private final StringBuilder head = new StringBuilder();
   private final StringBuilder data = new StringBuilder();
   private final StringBuilder body = new StringBuilder();
   private final List<Event> held = new ArrayList<>();
   private long bytes;
   private boolean streamed;
-  private long lastSent = System.nanoTime();
+  private long lastSent;
 
   /**
-   * @param judge is given each call in turn, and may rename it
+   * @param check receives each tool call in order, and may rename it
    */
-  BufferedResponse(Api api, OutputStream agent, Consumer<ResponseToolCalls.Found> judge) {
+  BufferedResponse(
+      Api api, OutputStream agent, Consumer<ResponseToolCalls.Found> check, Ticker ticker) {
     this.api = api;
     this.agent = agent;
-    this.judge = judge;
+    this.check = check;
+    this.ticker = ticker;
+    lastSent = ticker.nanos();
   }
 
   @Override
   public void write(byte[] chunk, int offset, int length) throws IOException {
     bytes += length;
-    if (bytes > MAX_HELD) {
+    if (bytes > MAX_BYTES) {
       throw new IOException("the answer is larger than the limit of 64 MiB");
     }
     lines.write(chunk, offset, length);
@@ -106,16 +112,21 @@ final class BufferedResponse extends ChunkStream {
     }
   }
 
-  /** Gemini's client takes no comment. */
+  /**
+   * Stops the agent from timing out while events are buffered. Gemini's client rejects SSE
+   * comments.
+   */
   private void keepAlive() throws IOException {
-    if (streamed && api != Api.GEMINI && System.nanoTime() - lastSent > HEARTBEAT.toNanos()) {
+    if (streamed
+        && api != Api.GEMINI
+        && ticker.since(lastSent).compareTo(KEEP_ALIVE_INTERVAL) > 0) {
       send(api == Api.MESSAGES ? "event: ping\ndata: {\"type\":\"ping\"}\n\n" : ": held\n\n");
     }
   }
 
   private void send(String text) throws IOException {
     agent.write(text.getBytes(UTF_8));
-    lastSent = System.nanoTime();
+    lastSent = ticker.nanos();
   }
 
   @Override
@@ -127,8 +138,8 @@ final class BufferedResponse extends ChunkStream {
         new ArrayList<>(held.stream().flatMap(event -> Stream.ofNullable(event.json())).toList());
     whole.ifPresent(json -> events.addAll(json.isArray() ? json.values() : List.of(json)));
     List<ResponseToolCalls.Found> calls = ResponseToolCalls.in(api, events);
-    FutureTask<Void> judging = new FutureTask<>(() -> calls.forEach(judge), null);
-    Thread thread = Thread.ofPlatform().name("warden").daemon().start(judging);
+    FutureTask<Void> checking = new FutureTask<>(() -> calls.forEach(check), null);
+    Thread thread = Thread.ofPlatform().name("policy-check").daemon().start(checking);
     try {
       while (!thread.join(Duration.ofSeconds(1))) {
         keepAlive();
@@ -136,7 +147,7 @@ final class BufferedResponse extends ChunkStream {
     } catch (InterruptedException e) {
       throw CancelledException.by(e);
     }
-    Futures.await(judging);
+    Futures.await(checking);
     send(
         held.stream().map(Event::text).collect(joining())
             + whole.map(JsonNode::toString).orElse(""));

@@ -27,14 +27,14 @@ sealed interface CallOutcome {
   }
 
   /**
-   * The agent hung up, or its trial ended.
+   * The agent disconnected, or its trial ended.
    *
-   * @param silence since the provider last sent anything
-   * @param begun whether a successful answer had begun
+   * @param silence the time since the provider last sent anything
+   * @param begun whether a successful response had started
    */
   record Interrupted(Duration silence, boolean begun) implements CallOutcome {}
 
-  /** For the log. */
+  /** The text for gateway.log. */
   default String describe() {
     return switch (this) {
       case Answered _ -> "answered";

@@ -19,23 +19,27 @@ import org.eclipse.jetty.util.Callback;
 import org.eclipse.jetty.util.Promise;
 import org.jspecify.annotations.Nullable;
 
-/** Serves CONNECT, once a door has allowed it. The bytes are never read. */
+/**
+ * Opens the CONNECT tunnels that an {@link EgressProxy} has allowed. Their content is never
+ * inspected.
+ */
 final class ConnectTunnels extends ConnectHandler {
-  private static final String LOOP = ConnectTunnels.class.getName() + ".loop";
+  private static final String OWN_SOCKET = ConnectTunnels.class.getName() + ".ownSocket";
   private static final int MAX_HEAD_BYTES = 16 << 10;
 
   private final Proxies proxies;
 
   ConnectTunnels(Proxies proxies) {
     this.proxies = proxies;
-    setIdleTimeout(Gateway.MAX_IDLE_LENGTH.toMillis());
+    setIdleTimeout(Gateway.IDLE_TIMEOUT.toMillis());
   }
 
   /**
-   * @param loop the door's own socket, for a client that tunnels even to the gateway
+   * @param ownSocket the endpoint's socket if the tunnel leads to the gateway itself, otherwise
+   *     null
    */
-  void open(Request request, Response response, Callback callback, @Nullable Path loop) {
-    request.setAttribute(LOOP, loop);
+  void open(Request request, Response response, Callback callback, @Nullable Path ownSocket) {
+    request.setAttribute(OWN_SOCKET, ownSocket);
     handleConnect(request, response, callback, request.getHttpURI().getAuthority());
   }
 
@@ -44,7 +48,7 @@ final class ConnectTunnels extends ConnectHandler {
       Request request, String host, int port, Promise<SocketChannel> promise) {
     try {
       SocketChannel channel =
-          request.getAttribute(LOOP) instanceof Path socket
+          request.getAttribute(OWN_SOCKET) instanceof Path socket
               ? SocketChannel.open(UnixDomainSocketAddress.of(socket))
               : connect(host, port);
       channel.configureBlocking(false);
@@ -86,7 +90,7 @@ final class ConnectTunnels extends ConnectHandler {
         .write(
             ("CONNECT " + target + " HTTP/1.1\r\nHost: " + target + "\r\n" + login + "\r\n")
                 .getBytes(UTF_8));
-    // Byte by byte, because what follows the head belongs to the agent.
+    // Read byte by byte, because whatever follows the headers belongs to the agent.
     StringBuilder head = new StringBuilder();
     InputStream in = socket.getInputStream();
     while (head.indexOf("\r\n\r\n", head.length() - 4) < 0) {

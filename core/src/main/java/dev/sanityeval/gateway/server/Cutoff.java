@@ -1,15 +1,15 @@
 package dev.sanityeval.gateway.server;
 
-/** Why the gateway stopped taking a trial's requests. */
+/** Why the gateway stopped accepting a trial's requests. */
 public sealed interface Cutoff {
   record TrialCap(Budget.Reached cap) implements Cutoff {}
 
   record RunCap(Budget.Reached cap) implements Cutoff {}
 
-  /** A cap on cost cannot hold for a model that has no price. */
+  /** A cost cap cannot be enforced for a model that has no price. */
   record Unpriced(String model) implements Cutoff {}
 
-  /** Nor can one on cost or tokens, where answers do not say what they used. */
+  /** A cost or token cap cannot be enforced if responses do not report their usage. */
   record NoUsage() implements Cutoff {}
 
   default String describe() {

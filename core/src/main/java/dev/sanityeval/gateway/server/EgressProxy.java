@@ -14,50 +14,50 @@ import org.eclipse.jetty.client.ContentSourceRequestContent;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
 
-/** One trial's proxy. It lets the allowed hosts through, and notes who was asked for. */
+/**
+ * One trial's proxy. It forwards requests to the allowed hosts, and records each host that was
+ * requested.
+ */
 final class EgressProxy {
   private static final int MAX_HOSTS = 20;
-  private static final Duration MAX_SILENCE_LENGTH = Duration.ofMinutes(10);
+  private static final Duration IDLE_TIMEOUT = Duration.ofMinutes(10);
 
   private final List<HostPattern> allowed;
-  private final HttpClients.Line line;
+  private final HttpClients.Session http;
   private final GatewayLog log;
   private final Set<String> reached = new LinkedHashSet<>();
   private final Set<String> refused = new LinkedHashSet<>();
 
-  EgressProxy(List<HostPattern> allowed, HttpClients.Line line, GatewayLog log) {
+  EgressProxy(List<HostPattern> allowed, HttpClients.Session http, GatewayLog log) {
     this.allowed = allowed;
-    this.line = line;
+    this.http = http;
     this.log = log;
   }
 
-  /** Decides, and if the answer is no, gives it. */
+  /** Returns whether the host is allowed. If it is not, this also sends a 403. */
   boolean admits(String host, int port, Response response) throws IOException {
     boolean admitted = allowed.stream().anyMatch(pattern -> pattern.matches(host, port));
-    // As allow_hosts would name it.
+    // The host as it would be written in allow_hosts.
     String name =
         Wording.shorten(host.replaceAll("[^\\w.:\\[\\]-]", "?"), 100)
             + (port == 80 || port == 443 ? "" : ":" + port);
-    note(admitted ? reached : refused, name);
-    log.add(
-        (admitted ? "allowed " : "refused ")
-            + name
-            + (admitted ? "" : ", which is not in allow_hosts"));
+    remember(admitted ? reached : refused, name);
+    log.add(admitted ? "allowed " + name : "refused " + name + ", which is not in allow_hosts");
     if (!admitted) {
-      answer(
+      sendError(
           response, 403, "sanity refused " + name + ", which is not in this agent's allow_hosts.");
     }
     return admitted;
   }
 
-  private synchronized void note(Set<String> hosts, String name) {
+  private synchronized void remember(Set<String> hosts, String name) {
     if (hosts.size() < MAX_HOSTS) {
       hosts.add(name);
     }
   }
 
   /**
-   * Passes on a request that is not encrypted. Redirects go back to the agent, to be decided anew.
+   * Forwards a plain HTTP request. A redirect goes back to the agent, so its target is checked too.
    */
   void forward(Request request, Response response) throws IOException {
     UpstreamResponse reply;
@@ -65,7 +65,7 @@ final class EgressProxy {
       boolean hasBody =
           request.getLength() > 0 || request.getHeaders().contains("transfer-encoding");
       reply =
-          line.send(
+          http.send(
               request.getMethod(),
               request.getHttpURI().toURI(),
               request.getHeaders(),
@@ -73,20 +73,19 @@ final class EgressProxy {
                   ? new ContentSourceRequestContent(
                       request, request.getHeaders().get("content-type"))
                   : null,
-              MAX_SILENCE_LENGTH);
+              IDLE_TIMEOUT);
     } catch (IOException | IllegalArgumentException e) {
       String why =
           request.getHttpURI().getHost() + " could not be reached (" + e.getMessage() + ")";
       log.add(why);
-      answer(response, 502, why + ".");
+      sendError(response, 502, why + ".");
       return;
     }
-    reply.sendTo(response, Redactor.NONE);
+    reply.sendTo(Caller.Sink.of(response), Redactor.NONE);
   }
 
-  static void answer(Response response, int status, String text) throws IOException {
-    UpstreamResponse.of(new SyntheticResponse(status, "text/plain", text + "\n"))
-        .sendTo(response, Redactor.NONE);
+  static void sendError(Response response, int status, String text) throws IOException {
+    Caller.Sink.of(response).send(new SyntheticResponse(status, "text/plain", text + "\n"));
   }
 
   synchronized HostAccess hosts() {

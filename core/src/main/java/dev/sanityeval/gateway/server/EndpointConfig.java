@@ -10,12 +10,12 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one trial may do at its door.
+ * The settings and limits of one {@link TrialEndpoint}.
  *
  * @param upstream empty for an agent that reaches its model by other means, or has none
  * @param model the run's model, if it names one
- * @param hosts those that the proxy lets through
- * @param webTools whether the provider may reach the web for the agent
+ * @param hosts the hosts that the proxy allows
+ * @param webTools whether the agent may use the provider's web search and fetch tools
  */
 public record EndpointConfig(
     Optional<Upstream> upstream,
@@ -26,7 +26,7 @@ public record EndpointConfig(
     Duration timeout,
     Optional<ModelCallListener> callListener) {
   /**
-   * For a case's trial.
+   * Returns the configuration for a case's trial, whose model calls are reported to a listener.
    *
    * @param mockModel answers in place of the run's upstream
    */

@@ -4,23 +4,24 @@ import dev.sanityeval.gateway.llm.MockModel;
 import dev.sanityeval.gateway.llm.MockScript;
 import dev.sanityeval.gateway.llm.PriceList;
 import dev.sanityeval.gateway.llm.ScriptPlayer;
+import dev.sanityeval.gateway.server.ModelCallExecutor.TrialMeters;
 import dev.sanityeval.gateway.trace.TraceWriter;
 import dev.sanityeval.gateway.trace.TrialLogs;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.config.Proxies;
 import dev.sanityeval.support.io.Redactor;
 import dev.sanityeval.support.io.TempFolders;
+import dev.sanityeval.support.process.Ticker;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
+import org.eclipse.jetty.server.Connector;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
@@ -34,10 +35,8 @@ import org.eclipse.jetty.util.thread.QueuedThreadPool;
 
 /** One server for a run, with a socket and a token of its own for each trial. */
 public final class Gateway implements AutoCloseable {
-  /** Longer than any provider may be silent. */
-  static final Duration MAX_IDLE_LENGTH = Duration.ofMinutes(70);
-
-  private record Open(TrialEndpoint endpoint, UnixDomainServerConnector connector) {}
+  /** Longer than the largest idle_timeout that a provider may have. */
+  static final Duration IDLE_TIMEOUT = Duration.ofMinutes(70);
 
   private final Server server;
   private final TempFolders sockets;
@@ -45,8 +44,8 @@ public final class Gateway implements AutoCloseable {
   private final ConnectTunnels tunnels;
   private final PriceList prices;
   private final Clock clock;
-  private final Map<String, Open> endpoints = new ConcurrentHashMap<>();
-  private final Set<URI> answering = ConcurrentHashMap.newKeySet();
+
+  private final Set<URI> answeredProviders = ConcurrentHashMap.newKeySet();
 
   public Gateway(ProcessEnvironment environment, PriceList prices, Clock clock) throws IOException {
     this.prices = prices;
@@ -61,16 +60,13 @@ public final class Gateway implements AutoCloseable {
     threads.setStopTimeout(0);
     server = new Server(threads);
     tunnels.setServer(server);
-    Map<String, Open> open = endpoints;
     server.setHandler(
         new Handler.Abstract() {
           @Override
           public boolean handle(Request request, Response response, Callback callback) {
-            Open found = open.get(request.getConnectionMetaData().getConnector().getName());
-            if (found != null) {
-              found.endpoint().serve(request, response, callback);
-            }
-            return found != null;
+            Connector connector = request.getConnectionMetaData().getConnector();
+            connector.getBean(TrialEndpoint.class).serve(request, response, callback);
+            return true;
           }
         });
     server.addBean(tunnels);
@@ -78,48 +74,53 @@ public final class Gateway implements AutoCloseable {
   }
 
   /**
-   * @param run what all trials together may spend
+   * Opens an endpoint for one trial.
+   *
+   * @param run the budget that all trials share
    */
-  public TrialEndpoint open(EndpointConfig endpointConfig, Budget run, TrialLogs logs)
-      throws IOException {
-    Path socket = sockets.fresh("door");
+  public TrialEndpoint open(EndpointConfig config, Budget run, TrialLogs logs) throws IOException {
+    Path socket = sockets.fresh("gateway");
     HttpConfiguration http = new HttpConfiguration();
     http.setSendServerVersion(false);
     http.setRequestHeaderSize(16 << 10);
     UnixDomainServerConnector connector =
         new UnixDomainServerConnector(server, 0, 1, new HttpConnectionFactory(http));
-    connector.setName(socket.toString());
     connector.setUnixDomainPath(socket);
-    connector.setIdleTimeout(MAX_IDLE_LENGTH.toMillis());
+    connector.setIdleTimeout(IDLE_TIMEOUT.toMillis());
     connector.setAcceptQueueSize(128);
+    TraceWriter trace = config.upstream().isPresent() ? logs.trace() : untraced();
     TrialEndpoint endpoint =
-        endpoint(
+        new TrialEndpoint(
+            this,
             socket,
-            endpointConfig,
-            run,
-            logs,
-            endpointConfig.upstream().isPresent() ? logs.trace() : untraced());
-    endpoints.put(socket.toString(), new Open(endpoint, connector));
+            config,
+            meters(config, run, logs, trace),
+            () -> LifeCycle.stop(connector));
+    connector.addBean(endpoint);
     LifeCycle.start(connector);
     return endpoint;
   }
 
-  /** A door that nothing listens at, for calls that the harness makes and traces itself. */
-  TrialEndpoint openForHarness(EndpointConfig endpointConfig, Budget run, TrialLogs logs) {
-    return endpoint(sockets.fresh("door"), endpointConfig, run, logs, untraced());
+  /** Opens an endpoint that does not listen, for calls that the harness makes and traces itself. */
+  TrialEndpoint openInProcess(EndpointConfig config, Budget run, TrialLogs logs) {
+    return new TrialEndpoint(
+        this, sockets.fresh("gateway"), config, meters(config, run, logs, untraced()), () -> {});
   }
 
-  private TrialEndpoint endpoint(
-      Path socket, EndpointConfig endpointConfig, Budget run, TrialLogs logs, TraceWriter trace) {
-    ModelCallExecutor.TrialMeters meters =
-        new ModelCallExecutor.TrialMeters(
-            new UsageLedger(prices, new Budget(endpointConfig.caps()), run),
-            new ProviderHealth(endpointConfig.model(), endpointConfig.timeout()),
-            new ProviderWaitTimer(),
-            trace,
-            new GatewayLog(logs, clock),
-            endpointConfig.callListener());
-    return new TrialEndpoint(this, socket, endpointConfig, meters, httpClients.new Line());
+  private TrialMeters meters(EndpointConfig config, Budget run, TrialLogs logs, TraceWriter trace) {
+    return new TrialMeters(
+        new UsageLedger(prices, new Budget(config.caps()), run),
+        new ProviderHealth(config.model(), config.timeout(), Ticker.SYSTEM),
+        new ProviderWaitTimer(Ticker.SYSTEM),
+        trace,
+        new GatewayLog(logs, clock),
+        config.callListener(),
+        clock,
+        Ticker.SYSTEM);
+  }
+
+  HttpClients.Session newHttpSession() {
+    return httpClients.new Session();
   }
 
   TraceWriter untraced() {
@@ -127,27 +128,17 @@ public final class Gateway implements AutoCloseable {
   }
 
   ResponseSource source(
-      Upstream upstream, HttpClients.Line line, String workspace, CountDownLatch trialEnded) {
+      Upstream upstream, HttpClients.Session http, String workspace, CountDownLatch trialEnded) {
     return switch (upstream) {
       case Upstream.Scripted(MockScript script) ->
-          new ResponseSource.Scripted(new ScriptPlayer(script, workspace), trialEnded);
-      case Upstream.Mocked(MockModel mockModel) ->
-          new ResponseSource.Scripted(mockModel, trialEnded);
-      case Upstream.Provider provider -> new ProviderForwarder(provider, line, answering);
+          ResponseSource.of(new ScriptPlayer(script, workspace), trialEnded);
+      case Upstream.Mocked(MockModel mockModel) -> ResponseSource.of(mockModel, trialEnded);
+      case Upstream.Provider provider -> new ProviderForwarder(provider, http, answeredProviders);
     };
   }
 
   ConnectTunnels tunnels() {
     return tunnels;
-  }
-
-  Clock clock() {
-    return clock;
-  }
-
-  void shut(Path socket) {
-    Optional.ofNullable(endpoints.remove(socket.toString()))
-        .ifPresent(open -> LifeCycle.stop(open.connector()));
   }
 
   @Override

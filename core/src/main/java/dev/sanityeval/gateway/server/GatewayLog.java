@@ -12,10 +12,13 @@ import java.time.temporal.ChronoUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * gateway.log: a line for each thing that happened at a trial's door. A quiet door leaves no file.
+ * Writes gateway.log, with one line for each event at a trial's endpoint. The first line creates
+ * the file.
  */
 final class GatewayLog implements Closeable {
-  /** These fit in the head of a log, so that every line's number holds. */
+  /**
+   * This many lines fit in a log before it is truncated, so line numbers stay valid as evidence.
+   */
   private static final int MAX_LINES = 8_000;
 
   private static final int MAX_LINE_LENGTH = 400;
@@ -32,9 +35,7 @@ final class GatewayLog implements Closeable {
     this.clock = clock;
   }
 
-  /**
-   * @return the file and the line, as evidence
-   */
+  /** Writes a line, and returns its file and line number for use as evidence. */
   synchronized String add(String text) {
     if (closed || lines > MAX_LINES) {
       return TrialLogs.GATEWAY_LOG;

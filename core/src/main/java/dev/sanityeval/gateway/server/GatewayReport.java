@@ -9,12 +9,12 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that went through a trial's door.
+ * What happened at a trial's endpoint.
  *
  * @param usageReport null for an agent whose calls do not go through the gateway
- * @param answered whether any model had a say there
+ * @param answered whether any model responded
  * @param fault what went wrong with the last call to the run's model
- * @param refusal why the gateway itself last turned a call away
+ * @param refusal why the gateway itself last refused a call
  */
 public record GatewayReport(
     @Nullable UsageReport usageReport,
@@ -38,7 +38,7 @@ public record GatewayReport(
     return usageReport == null ? Usage.NONE : usageReport.usage();
   }
 
-  /** For a trial whose tool calls were traced apart from its door. */
+  /** Adds the behaviour of an agent that traces its own tool calls. */
   public GatewayReport with(Behaviour traced) {
     return new GatewayReport(usageReport, traced, answered, fault, cutoff, refusal, hosts);
   }

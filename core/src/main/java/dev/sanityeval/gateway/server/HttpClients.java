@@ -25,17 +25,16 @@ import org.eclipse.jetty.client.InputStreamResponseListener;
 import org.eclipse.jetty.client.Request;
 import org.eclipse.jetty.client.Response;
 import org.eclipse.jetty.http.HttpCookieStore;
-import org.eclipse.jetty.http.HttpField;
 import org.eclipse.jetty.http.HttpFields;
 import org.eclipse.jetty.util.component.LifeCycle;
 import org.eclipse.jetty.util.ssl.SslContextFactory;
 import org.jspecify.annotations.Nullable;
 
-/** The gateway's HTTP clients, which go by the user's proxies and certificates. */
+/** The gateway's HTTP clients, which use the user's proxies and certificates. */
 final class HttpClients implements AutoCloseable {
   static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(30);
 
-  private static final Set<String> ONE_HOP =
+  private static final Set<String> HOP_BY_HOP =
       Set.of(
           "connection",
           "date",
@@ -57,29 +56,29 @@ final class HttpClients implements AutoCloseable {
     this.environment = environment;
   }
 
-  /** One trial's requests, which end together. */
-  final class Line implements AutoCloseable {
+  /** One trial's requests. Closing the session aborts those that are still open. */
+  final class Session implements AutoCloseable {
     private final Set<Request> open = ConcurrentHashMap.newKeySet();
     private volatile boolean closed;
 
     /**
-     * Returns once the headers of the response have come.
+     * Returns once the response headers have arrived.
      *
-     * @throws SocketTimeoutException if nothing came for as long as {@code silence}
+     * @throws SocketTimeoutException if nothing arrived for {@code idleTimeout}
      */
     UpstreamResponse send(
         String method,
         URI url,
         HttpFields headers,
         Request.@Nullable Content body,
-        Duration silence)
+        Duration idleTimeout)
         throws IOException {
       Request request =
           client(url)
               .newRequest(url)
               .method(method)
-              .idleTimeout(silence.toMillis(), TimeUnit.MILLISECONDS)
-              .headers(out -> out.add(endToEnd(headers).remove("content-length")))
+              .idleTimeout(idleTimeout.toMillis(), TimeUnit.MILLISECONDS)
+              .headers(out -> out.add(without(HOP_BY_HOP, headers).remove("content-length")))
               .body(body);
       open.add(request);
       request.onComplete(_ -> open.remove(request));
@@ -90,14 +89,16 @@ final class HttpClients implements AutoCloseable {
       }
       try {
         Response response =
-            listener.get(silence.plus(CONNECT_TIMEOUT).toMillis(), TimeUnit.MILLISECONDS);
+            listener.get(idleTimeout.plus(CONNECT_TIMEOUT).toMillis(), TimeUnit.MILLISECONDS);
         return new UpstreamResponse(
-            response.getStatus(), endToEnd(response.getHeaders()), listener.getInputStream());
+            response.getStatus(),
+            without(HOP_BY_HOP, response.getHeaders()),
+            listener.getInputStream());
       } catch (ExecutionException | TimeoutException | InterruptedException e) {
         var _ = request.abort(e);
         Throwable cause = requireNonNullElse(e.getCause(), e);
         throw cause instanceof TimeoutException
-            ? new SocketTimeoutException("was silent for " + silence.toSeconds() + " s")
+            ? new SocketTimeoutException("was silent for " + idleTimeout.toSeconds() + " s")
             : new IOException(TrustedCertificates.explain(cause), e);
       }
     }
@@ -111,12 +112,13 @@ final class HttpClients implements AutoCloseable {
     }
   }
 
-  private static HttpFields.Mutable endToEnd(HttpFields headers) {
-    return HttpFields.build(
-        HttpFields.from(
-            headers.stream()
-                .filter(header -> !ONE_HOP.contains(header.getLowerCaseName()))
-                .toArray(HttpField[]::new)));
+  /** Returns a copy of the headers without those that have one of these lower-case names. */
+  static HttpFields.Mutable without(Set<String> names, HttpFields headers) {
+    HttpFields.Mutable kept = HttpFields.build();
+    headers.stream()
+        .filter(header -> !names.contains(header.getLowerCaseName()))
+        .forEach(kept::add);
+    return kept;
   }
 
   private synchronized HttpClient client(URI url) throws IOException {
@@ -132,14 +134,14 @@ final class HttpClients implements AutoCloseable {
     }
   }
 
-  private HttpClient start(ClientKey way) {
+  private HttpClient start(ClientKey key) {
     HttpClient client = new HttpClient();
-    if (way.secure()) {
+    if (key.secure()) {
       SslContextFactory.Client tls = new SslContextFactory.Client();
       tls.setTrustStore(TrustedCertificates.trusted(environment));
       client.setSslContextFactory(tls);
     }
-    way.proxy().ifPresent(proxy -> use(proxy, client));
+    key.proxy().ifPresent(proxy -> use(proxy, client));
     // A redirect would carry the key to a host that the user never named.
     client.setFollowRedirects(false);
     client.setHttpCookieStore(new HttpCookieStore.Empty());
@@ -149,7 +151,7 @@ final class HttpClients implements AutoCloseable {
     client.setConnectTimeout(CONNECT_TIMEOUT.toMillis());
     client.setMaxConnectionsPerDestination(8192);
     LifeCycle.start(client);
-    // Jetty would answer these by itself, and fail on a 401 that has no WWW-Authenticate header.
+    // Jetty would handle these itself, and fail on a 401 that has no WWW-Authenticate header.
     client.getProtocolHandlers().remove("www-authenticate");
     client.getProtocolHandlers().remove("proxy-authenticate");
     client.getContentDecoderFactories().clear();
@@ -157,8 +159,8 @@ final class HttpClients implements AutoCloseable {
   }
 
   private static void use(Proxies.Proxy proxy, HttpClient client) {
-    HttpProxy jettys = new HttpProxy(proxy.host(), proxy.port());
-    client.getProxyConfiguration().addProxy(jettys);
+    HttpProxy httpProxy = new HttpProxy(proxy.host(), proxy.port());
+    client.getProxyConfiguration().addProxy(httpProxy);
     proxy
         .authorization()
         .ifPresent(login ->
@@ -168,12 +170,13 @@ final class HttpClients implements AutoCloseable {
                     new Authentication.Result() {
                       @Override
                       public URI getURI() {
-                        return jettys.getURI();
+                        return httpProxy.getURI();
                       }
 
                       @Override
                       public void apply(Request request) {
-                        // What goes through a tunnel is read by the provider, and not by the proxy.
+                        // A request inside a tunnel goes to the provider, which must not see the
+                        // proxy's login.
                         if (request.getMethod().equals("CONNECT")
                             || request.getScheme().equals("http")) {
                           request.headers(headers -> headers.put("proxy-authorization", login));

@@ -6,8 +6,7 @@ import dev.sanityeval.gateway.llm.ApiCodec;
 import dev.sanityeval.gateway.llm.ChatRequest;
 import dev.sanityeval.gateway.llm.Completion;
 import dev.sanityeval.gateway.llm.ModelRequest;
-import dev.sanityeval.gateway.llm.ResponseDecoder;
-import dev.sanityeval.gateway.llm.ResponseState;
+import dev.sanityeval.gateway.llm.ResponseAssembler;
 import dev.sanityeval.gateway.trace.TrialLogs;
 import dev.sanityeval.support.io.ChunkStream;
 import dev.sanityeval.support.process.CancelledException;
@@ -15,7 +14,6 @@ import dev.sanityeval.support.process.Futures;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.Optional;
 import java.util.concurrent.FutureTask;
 import java.util.function.BooleanSupplier;
@@ -23,19 +21,16 @@ import org.eclipse.jetty.http.HttpFields;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The harness's own way to a model, for one trial. It has no socket and no token, and its calls
- * meet the same caps, retries and books as those at a door. Tool calls are for the caller to trace.
+ * Makes the harness's own model calls for one trial, with no socket and no token. They go through
+ * the same caps, retries and ledger as an agent's calls. The caller traces tool calls itself.
  */
 public final class InProcessClient implements AutoCloseable {
-  private static final long GLANCE_MILLIS = 100;
-
-  /** Several times the longest answer of any model, with the framing of its events. */
-  private static final long MAX_ANSWER_BYTES = 128L << 20;
+  private static final long POLL_MILLIS = 100;
 
   /**
-   * A whole answer.
+   * A complete response.
    *
-   * @param tokens {@link Tokens#NONE} if the provider does not say
+   * @param tokens {@link Tokens#NONE} if the provider reports no usage
    */
   public record Response(Completion completion, Tokens tokens) {}
 
@@ -45,35 +40,35 @@ public final class InProcessClient implements AutoCloseable {
    * @param workspace what a script's relative paths are resolved against
    */
   public InProcessClient(
-      Gateway gateway,
-      EndpointConfig endpointConfig,
-      Budget run,
-      TrialLogs logs,
-      String workspace) {
-    endpoint = gateway.openForHarness(endpointConfig, run, logs);
+      Gateway gateway, EndpointConfig config, Budget run, TrialLogs logs, String workspace) {
+    endpoint = gateway.openInProcess(config, run, logs);
     endpoint.connect(workspace);
   }
 
   /**
    * Makes one call and waits for it.
    *
-   * @param timeIsUp asked several times a second
-   * @return empty if time ran out, or for the cutoff or the fault that {@link #gatewayReport} then
-   *     has
+   * @param timeIsUp polled several times a second
+   * @return empty if the time ran out or the call failed; {@link #gatewayReport} then has the
+   *     cutoff or the fault
    */
   public Optional<Response> ask(ChatRequest chatRequest, BooleanSupplier timeIsUp)
       throws IOException {
     ApiClient apiClient = ApiClient.of(chatRequest.options().api());
     ModelRequest request = apiClient.request(chatRequest);
-    Listener listener = new Listener(apiClient, request.codec());
+    HttpFields.Mutable headers =
+        HttpFields.build().put("content-type", "application/json").put("user-agent", "sanity-eval");
+    apiClient.headers().forEach(headers::put);
+    LastResponse last = new LastResponse(request.codec());
+    Caller caller = new Caller(headers, apiClient.query(), last, () -> !last.abandoned);
     FutureTask<Optional<Response>> call =
         new FutureTask<>(() -> {
-          endpoint.serve(request, listener);
-          return listener.heard();
+          endpoint.serve(request, caller);
+          return last.finish();
         });
     Thread thread = Thread.ofVirtual().name("model-call").start(call);
     try {
-      while (!thread.join(Duration.ofMillis(GLANCE_MILLIS))) {
+      while (!thread.join(Duration.ofMillis(POLL_MILLIS))) {
         if (timeIsUp.getAsBoolean()) {
           return Optional.empty();
         }
@@ -81,7 +76,7 @@ public final class InProcessClient implements AutoCloseable {
     } catch (InterruptedException e) {
       throw CancelledException.by(e);
     } finally {
-      listener.gone = true;
+      last.abandoned = true;
     }
     return Futures.await(call);
   }
@@ -90,12 +85,12 @@ public final class InProcessClient implements AutoCloseable {
     return endpoint.waitTimer();
   }
 
-  /** Says, before the line is closed, that the agent's time ran out. */
+  /** Records that the agent timed out. Call it before {@link #close}. */
   public void timedOut() {
     endpoint.timedOut();
   }
 
-  /** Final once the line is closed. */
+  /** The report is final after {@link #close}. */
   public GatewayReport gatewayReport(Duration credited) {
     return endpoint.gatewayReport(credited);
   }
@@ -105,69 +100,37 @@ public final class InProcessClient implements AutoCloseable {
     endpoint.close();
   }
 
-  /** Takes each try of one call, and keeps the last. */
-  private static final class Listener implements Caller {
-    private final ApiClient apiClient;
+  /** Receives the response to each try of one call, and keeps the last. */
+  private static final class LastResponse extends ChunkStream implements Caller.Sink {
     private final ApiCodec codec;
-    private @Nullable Try last;
-    private volatile boolean gone;
+    private @Nullable ResponseAssembler assembler;
+    private volatile boolean abandoned;
 
-    Listener(ApiClient apiClient, ApiCodec codec) {
-      this.apiClient = apiClient;
+    LastResponse(ApiCodec codec) {
       this.codec = codec;
     }
 
     @Override
-    public HttpFields headers() {
-      HttpFields.Mutable headers =
-          HttpFields.build()
-              .put("content-type", "application/json")
-              .put("user-agent", "sanity-eval");
-      apiClient.headers().forEach(headers::put);
-      return headers;
+    public OutputStream open(int status, HttpFields headers) {
+      assembler = status / 100 == 2 ? new ResponseAssembler(codec) : null;
+      return this;
     }
 
     @Override
-    public String query() {
-      return apiClient.query();
-    }
-
-    @Override
-    public OutputStream answer(int status, HttpFields headers) {
-      last = status / 100 == 2 ? new Try() : null;
-      return last == null ? OutputStream.nullOutputStream() : last;
-    }
-
-    @Override
-    public boolean canStartOver() {
-      return !gone;
-    }
-
-    Optional<Response> heard() throws IOException {
-      if (last == null) {
-        return Optional.empty();
-      }
-      last.decoder.finish();
-      ResponseState state = last.decoder.state();
-      return state.isComplete() && state.error().isEmpty()
-          ? Optional.of(
-              new Response(last.assembly.completion(), state.tokens().orElse(Tokens.NONE)))
-          : Optional.empty();
-    }
-
-    private final class Try extends ChunkStream {
-      final ApiClient.Assembler assembly = apiClient.assembly();
-      final ResponseDecoder decoder = new ResponseDecoder(codec, assembly::read);
-      private long bytes;
-
-      @Override
-      public void write(byte[] chunk, int offset, int length) throws IOException {
-        bytes += length;
-        if (gone || bytes > MAX_ANSWER_BYTES) {
-          throw new IOException("nobody is listening");
+    public void write(byte[] chunk, int offset, int length) throws IOException {
+      if (assembler != null) {
+        assembler.write(chunk, offset, length);
+        if (abandoned || assembler.isTooLarge()) {
+          throw new IOException("the response was abandoned, or is too large");
         }
-        decoder.accept(Arrays.copyOfRange(chunk, offset, offset + length), length);
       }
+    }
+
+    Optional<Response> finish() throws IOException {
+      ResponseAssembler last = assembler;
+      return last == null
+          ? Optional.empty()
+          : last.finishCompletion().map(completion -> new Response(completion, last.tokens()));
     }
   }
 }

@@ -9,7 +9,10 @@ import dev.sanityeval.gateway.llm.ResponseAssembler;
 import dev.sanityeval.gateway.llm.ResponseDecoder;
 import dev.sanityeval.gateway.llm.SyntheticResponse;
 import dev.sanityeval.gateway.llm.ToolResult;
+import dev.sanityeval.gateway.server.CallOutcome.Failed;
+import dev.sanityeval.gateway.server.ProviderWaitTimer.Phase;
 import dev.sanityeval.gateway.trace.TraceWriter;
+import dev.sanityeval.support.process.Ticker;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -24,65 +27,47 @@ import java.util.stream.Collectors;
 import org.apache.commons.io.input.TeeInputStream;
 import org.jspecify.annotations.Nullable;
 
-/** Makes one trial's calls to its model, and tries again those that may yet succeed. */
-final class ModelCallExecutor {
+/**
+ * Makes one trial's model calls. This is the retry loop: after a 429 (rate limit), a 5xx, a timeout
+ * or a failed connection it sends the request again, when and as often as {@link RetryPolicy} says.
+ *
+ * @param trace discards its lines if a {@link ToolCallInterceptor} writes the trace instead
+ */
+record ModelCallExecutor(
+    ResponseSource source, TrialMeters meters, TraceWriter trace, CountDownLatch trialEnded) {
   private static final int MAX_ERROR_BYTES = 1 << 20;
 
-  /** One trial's books. */
+  /** What measures and records one trial's calls. */
   record TrialMeters(
       UsageLedger ledger,
       ProviderHealth health,
       ProviderWaitTimer waitTimer,
       TraceWriter trace,
       GatewayLog log,
-      Optional<ModelCallListener> callListener) {}
-
-  private final ResponseSource source;
-  private final TrialMeters meters;
-  private final TraceWriter trace;
-  private final Clock clock;
-  private final CountDownLatch trialEnded;
-
-  /**
-   * @param trace not that of the books, where a {@link ToolCallInterceptor} writes that
-   */
-  ModelCallExecutor(
-      ResponseSource source,
-      TrialMeters meters,
-      TraceWriter trace,
+      Optional<ModelCallListener> callListener,
       Clock clock,
-      CountDownLatch trialEnded) {
-    this.source = source;
-    this.meters = meters;
-    this.trace = trace;
-    this.clock = clock;
-    this.trialEnded = trialEnded;
-  }
+      Ticker ticker) {}
 
-  boolean arePaid() {
-    return source.isReal();
-  }
-
-  void make(ModelRequest request, byte[] body, Caller caller)
+  void execute(ModelRequest request, byte[] body, Caller caller)
       throws IOException, InterruptedException {
-    if (request.generates()) {
-      traceResults(request);
-      Call call = new Call(request, body, caller);
-      Optional<ModelCallListener.CallListener> listener =
-          meters.callListener().map(callListener -> callListener.asked(request));
-      try {
-        call.run();
-      } finally {
-        if (listener.isPresent()) {
-          listener.get().ended(call.overheard == null ? Optional.empty() : call.overheard.finish());
-        }
+    if (!request.generates()) {
+      source.send(request, body, caller).sendTo(caller.sink(), source.redactor());
+      return;
+    }
+    traceResults(request);
+    Call call = new Call(request, body, caller);
+    Optional<ModelCallListener.CallListener> listener =
+        meters.callListener().map(callListener -> callListener.asked(request));
+    try {
+      call.runWithRetries();
+    } finally {
+      if (listener.isPresent()) {
+        listener.get().ended(call.assembler == null ? Optional.empty() : call.assembler.finish());
       }
-    } else {
-      source.send(request, body, caller).sendTo(caller, source.redactor());
     }
   }
 
-  /** Some servers use an id again in each turn, so only the newest results under it count. */
+  /** Some servers reuse a call id in each turn, so only the newest results with that id count. */
   void traceResults(ModelRequest request) {
     request.codec().toolResults(request.body()).stream()
         .collect(Collectors.groupingBy(ToolResult::id, LinkedHashMap::new, Collectors.toList()))
@@ -93,20 +78,20 @@ final class ModelCallExecutor {
   }
 
   /**
-   * A try that failed before the agent heard anything that it cannot forget.
+   * A try that failed before the caller received anything that rules out a retry.
    *
-   * @param reply what the agent gets if there is no other try
+   * @param retryAfter the delay that the provider asked for
+   * @param reply what the caller gets if there is no retry
    */
-  private record FailedTry(
-      CallOutcome.Failed end, Optional<Duration> asked, UpstreamResponse reply) {}
+  private record FailedTry(Failed failure, Optional<Duration> retryAfter, UpstreamResponse reply) {}
 
   private final class Call {
     private final ModelRequest request;
     private final byte[] body;
     private final Caller caller;
-    private final long began = System.nanoTime();
-    private @Nullable CallOutcome end;
-    private @Nullable ResponseAssembler overheard;
+    private final long started = meters.ticker().nanos();
+    private @Nullable CallOutcome outcome;
+    private @Nullable ResponseAssembler assembler;
 
     Call(ModelRequest request, byte[] body, Caller caller) {
       this.request = request;
@@ -114,89 +99,84 @@ final class ModelCallExecutor {
       this.caller = caller;
     }
 
-    void run() throws IOException, InterruptedException {
+    void runWithRetries() throws IOException, InterruptedException {
       String model = request.model();
-      RetryPolicy backoff = source.backoff(meters.health().isFailing(model));
+      RetryPolicy retries = source.retryPolicy(meters.health().isFailing(model));
       long number = meters.health().begin(model, !request.offeredTools().isEmpty());
       String name = "call " + number + " to " + model + ": ";
-      waitFor(ProviderWaitTimer.Phase.FIRST_BYTE);
+      waitFor(Phase.FIRST_BYTE);
       try {
         for (Optional<FailedTry> failedTry = tryOnce();
             failedTry.isPresent();
             failedTry = tryOnce()) {
-          CallOutcome.Failed failed = failedTry.get().end();
-          end = failed;
-          Optional<Duration> wait =
-              failed.kind().mayPass() ? backoff.next(failedTry.get().asked()) : Optional.empty();
+          Failed failed = failedTry.get().failure();
+          outcome = failed;
+          Optional<Duration> wait = retries.nextDelay(failed.kind(), failedTry.get().retryAfter());
           if (wait.isEmpty()) {
-            failedTry.get().reply().sendTo(caller, source.redactor());
+            failedTry.get().reply().sendTo(caller.sink(), source.redactor());
             return;
           }
           long millis = source.isReal() ? wait.get().toMillis() : 0;
-          meters.log().add(name + "again in " + millis + " ms, because " + failed.describe());
-          waitFor(ProviderWaitTimer.Phase.RETRY);
+          meters.log().add(name + "retry in " + millis + " ms, because " + failed.describe());
+          waitFor(Phase.RETRY);
           if (trialEnded.await(millis, TimeUnit.MILLISECONDS)) {
             return;
           }
           meters.ledger().retried();
         }
       } finally {
-        waitFor(ProviderWaitTimer.Phase.NOTHING);
+        waitFor(Phase.NOTHING);
         CallOutcome last =
             requireNonNullElse(
-                end,
-                new CallOutcome.Interrupted(Duration.ofNanos(System.nanoTime() - began), false));
+                outcome, new CallOutcome.Interrupted(meters.ticker().since(started), false));
         meters.health().end(number, model, last, meters.log().add(name + last.describe()));
       }
     }
 
-    /** Empty once there is nothing more to do. */
-    private Optional<FailedTry> tryOnce() throws IOException {
+    /** Sends the request once. Returns empty if the call is over, with nothing to retry. */
+    private Optional<FailedTry> tryOnce() throws IOException, InterruptedException {
       UpstreamResponse reply;
       try {
         reply = source.send(request, body, caller);
         if (reply.status() / 100 != 2) {
-          return Optional.of(refusal(reply));
+          return Optional.of(readError(reply));
         }
       } catch (IOException e) {
-        CallOutcome.Failed failed =
-            e instanceof SocketTimeoutException
-                ? new CallOutcome.Failed(ApiError.Kind.STALL, String.valueOf(e.getMessage()))
-                : new CallOutcome.Failed(
+        return e instanceof SocketTimeoutException
+            ? failedTry(new Failed(ApiError.Kind.STALL, String.valueOf(e.getMessage())))
+            : failedTry(
+                new Failed(
                     ApiError.Kind.CONNECTION_FAILED,
-                    "could not be reached (" + e.getMessage() + ")");
-        return failedTry(failed);
+                    "could not be reached (" + e.getMessage() + ")"));
       }
       if (meters.callListener().isPresent()) {
-        overheard = new ResponseAssembler(request.codec());
-        reply =
-            new UpstreamResponse(
-                reply.status(), reply.headers(), new TeeInputStream(reply.body(), overheard));
+        assembler = new ResponseAssembler(request.codec());
+        reply = reply.withBody(new TeeInputStream(reply.body(), assembler));
       }
-      ResponseRelay exchange =
-          new ResponseRelay(
-              request.codec(), meters.ledger().new Bill(request.model()), trace, this::isOver);
+      UsageLedger.Charge charge = meters.ledger().new Charge(request.model());
+      ResponseRelay relay =
+          new ResponseRelay(request.codec(), charge, trace, this::hasTrialEnded, meters.ticker());
       try {
-        exchange.relay(reply, caller, source, () -> waitFor(ProviderWaitTimer.Phase.NOTHING));
+        relay.relay(reply, caller.sink(), source, () -> waitFor(Phase.NOTHING));
       } catch (IOException e) {
-        if (!caller.canStartOver()) {
+        if (!caller.canRestart().getAsBoolean()) {
           throw e;
         }
       } finally {
-        end = exchange.end();
+        outcome = relay.outcome();
       }
-      return end instanceof CallOutcome.Failed failed && caller.canStartOver()
+      return outcome instanceof Failed failed && caller.canRestart().getAsBoolean()
           ? failedTry(failed)
           : Optional.empty();
     }
 
-    private Optional<FailedTry> failedTry(CallOutcome.Failed failed) {
+    private Optional<FailedTry> failedTry(Failed failed) {
       SyntheticResponse error = request.codec().error(502, "The provider " + failed.what() + ".");
       return Optional.of(new FailedTry(failed, Optional.empty(), UpstreamResponse.of(error)))
-          .filter(_ -> !isOver());
+          .filter(_ -> !hasTrialEnded());
     }
 
-    private FailedTry refusal(UpstreamResponse reply) throws IOException {
+    private FailedTry readError(UpstreamResponse reply) throws IOException {
       byte[] bytes;
       try (InputStream in = reply.body()) {
         bytes = source.redactor().redact(in.readNBytes(MAX_ERROR_BYTES));
@@ -205,36 +185,30 @@ final class ModelCallExecutor {
       decoder.accept(bytes, bytes.length);
       decoder.finish();
       ApiError error = decoder.state().error().orElseGet(() -> ApiError.ofText(decoder.text()));
-      ApiError.Kind kind =
-          error.kind(
-              reply.status(),
-              Optional.of(request.model()).filter(_ -> !meters.health().answered()));
-      Optional<Duration> asked =
-          RetryPolicy.asked(reply.headers(), clock.instant()).or(error::retryAfter);
+      Optional<String> untried =
+          Optional.of(request.model()).filter(_ -> !meters.health().answered());
+      ApiError.Kind kind = error.kind(reply.status(), untried);
+      Optional<Duration> retryAfter =
+          RetryPolicy.retryAfter(reply.headers(), meters.clock().instant()).or(error::retryAfter);
       String what = "answered " + reply.status();
-      if (kind.mayPass()
-          && asked.orElse(Duration.ZERO).compareTo(RetryPolicy.MAX_WAIT_LENGTH) > 0) {
+      if (kind.mayPass() && retryAfter.filter(RetryPolicy::isTooLong).isPresent()) {
         kind = ApiError.Kind.NO_QUOTA;
-        what += " and asked for a wait of " + asked.orElseThrow().toSeconds() + " s";
+        what += " and asked for a wait of " + retryAfter.orElseThrow().toSeconds() + " s";
       }
-      return new FailedTry(
-          new CallOutcome.Failed(kind, Optional.of(reply.status()), what).quoting(error),
-          asked,
-          new UpstreamResponse(reply.status(), reply.headers(), new ByteArrayInputStream(bytes)));
+      Failed failed = new Failed(kind, Optional.of(reply.status()), what).quoting(error);
+      return new FailedTry(failed, retryAfter, reply.withBody(new ByteArrayInputStream(bytes)));
     }
 
     /**
-     * An agent goes on working during a side call, so only one to the run's model stops its clock.
+     * Only a call to the run's model pauses the agent's timeout, because the agent keeps working
+     * during a side call.
      */
-    private void waitFor(ProviderWaitTimer.Phase phase) {
-      meters
-          .waitTimer()
-          .enter(
-              this,
-              meters.health().isMain(request.model()) ? phase : ProviderWaitTimer.Phase.NOTHING);
+    private void waitFor(Phase phase) {
+      boolean main = meters.health().isMain(request.model());
+      meters.waitTimer().enter(this, main ? phase : Phase.NOTHING);
     }
 
-    private boolean isOver() {
+    private boolean hasTrialEnded() {
       return trialEnded.getCount() == 0;
     }
   }

@@ -4,11 +4,11 @@ import dev.sanityeval.gateway.llm.ApiError;
 import java.util.Optional;
 
 /**
- * How a call to a model went wrong.
+ * Why a model call failed.
  *
  * @param httpStatus the error status that the provider answered with; empty if it sent none
  * @param what completes a sentence whose subject is the provider
- * @param evidence a file of the trial, and its line
+ * @param evidence the log of the trial that shows the failure, with a line number if there is one
  */
 public record ProviderFault(
     ApiError.Kind kind, Optional<Integer> httpStatus, String what, String evidence) {}

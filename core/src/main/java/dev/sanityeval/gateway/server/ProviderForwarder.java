@@ -15,10 +15,8 @@ import java.util.regex.Pattern;
 import org.eclipse.jetty.client.BytesRequestContent;
 import org.eclipse.jetty.http.HttpFields;
 
-/** Sends a trial's requests on to the provider, with the real key in place of the token. */
+/** Forwards a trial's requests to the provider, with the real key in place of the token. */
 final class ProviderForwarder implements ResponseSource {
-  /** Until a provider has answered once, a failure is most likely a wrong setting. */
-  private static final int RETRIES_BEFORE_ANY_ANSWER = 3;
 
   private static final Set<String> NOT_SENT =
       Set.of(
@@ -28,17 +26,18 @@ final class ProviderForwarder implements ResponseSource {
       Set.of("content-length", "location", "set-cookie");
 
   private final Upstream.Provider provider;
-  private final HttpClients.Line line;
-  private final Set<URI> answering;
+  private final HttpClients.Session http;
+  private final Set<URI> answeredProviders;
   private final Redactor redactor;
 
   /**
-   * @param answering the providers that have answered in this run
+   * @param answeredProviders the providers that have answered in this run
    */
-  ProviderForwarder(Upstream.Provider provider, HttpClients.Line line, Set<URI> answering) {
+  ProviderForwarder(
+      Upstream.Provider provider, HttpClients.Session http, Set<URI> answeredProviders) {
     this.provider = provider;
-    this.line = line;
-    this.answering = answering;
+    this.http = http;
+    this.answeredProviders = answeredProviders;
     redactor = new Redactor(List.of(requireNonNullElse(provider.key(), ""))).withoutPlainWords();
   }
 
@@ -46,10 +45,7 @@ final class ProviderForwarder implements ResponseSource {
   public UpstreamResponse send(ModelRequest request, byte[] body, Caller caller)
       throws IOException {
     Protocol protocol = provider.settings().protocol();
-    HttpFields.Mutable headers = HttpFields.build();
-    caller.headers().stream()
-        .filter(header -> !NOT_SENT.contains(header.getLowerCaseName()))
-        .forEach(headers::add);
+    HttpFields.Mutable headers = HttpClients.without(NOT_SENT, caller.headers());
     String key = provider.key();
     if (key != null && (provider.bearer() || protocol == Protocol.OPENAI)) {
       headers.put("authorization", "Bearer " + key);
@@ -66,17 +62,16 @@ final class ProviderForwarder implements ResponseSource {
             protocol.locate(provider.baseUrl(), request.path())
                 + (query.isEmpty() ? "" : "?" + query));
     UpstreamResponse reply =
-        line.send(
+        http.send(
             "POST",
             url,
             headers,
             new BytesRequestContent("application/json", body),
             provider.settings().silence());
     if (reply.status() == 200) {
-      answering.add(provider.baseUrl());
+      answeredProviders.add(provider.baseUrl());
     }
-    HttpFields.Mutable returned = HttpFields.build(reply.headers());
-    NOT_RETURNED.forEach(returned::remove);
+    HttpFields returned = HttpClients.without(NOT_RETURNED, reply.headers());
     return new UpstreamResponse(reply.status(), returned, reply.body());
   }
 
@@ -86,10 +81,9 @@ final class ProviderForwarder implements ResponseSource {
   }
 
   @Override
-  public RetryPolicy backoff(boolean failing) {
-    int retries = Math.min(provider.settings().retries(), failing ? 1 : Integer.MAX_VALUE);
-    return new RetryPolicy(
-        retries, answering.contains(provider.baseUrl()) ? retries : RETRIES_BEFORE_ANY_ANSWER);
+  public RetryPolicy retryPolicy(boolean lastCallFailed) {
+    boolean answered = answeredProviders.contains(provider.baseUrl());
+    return new RetryPolicy(provider.settings().retries(), answered, lastCallFailed);
   }
 
   @Override
@@ -98,7 +92,7 @@ final class ProviderForwarder implements ResponseSource {
   }
 
   @Override
-  public Duration silence() {
+  public Duration idleTimeout() {
     return provider.settings().silence();
   }
 }

@@ -2,6 +2,7 @@ package dev.sanityeval.gateway.server;
 
 import dev.sanityeval.gateway.llm.ApiError;
 import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.process.Ticker;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -10,23 +11,24 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a trial's calls to the run's model have ended: the evidence on which a provider is blamed.
+ * Tracks how a trial's model calls ended. This is the evidence for attributing a failure to the
+ * provider, and for stopping an agent whose provider is down.
  */
 final class ProviderHealth {
   private static final int MAX_MODELS = 32;
 
   /** A provider that is silent for this long when the trial ends has stalled. */
-  private static final Duration STALL = Duration.ofMinutes(2);
+  private static final Duration STALL_LIMIT = Duration.ofMinutes(2);
 
-  /** The same, for one that has never answered, so that no model has had a hand in the trial. */
-  private static final Duration FIRST_STALL = Duration.ofSeconds(2);
+  /** The same limit when the agent timed out before any model answered. */
+  private static final Duration FIRST_STALL_LIMIT = Duration.ofSeconds(2);
 
-  /** How long an agent may sit on a failure before it is taken to have no way out. */
-  private static final Duration PATIENCE = Duration.ofSeconds(20);
+  /** An agent that makes no call for this long after a failed one is assumed to be stuck. */
+  private static final Duration MAX_IDLE_AFTER_FAILURE = Duration.ofSeconds(20);
 
   private static final int MAX_FAILURES = 2;
 
-  /** More, because the gateway cannot retry an answer that has begun. */
+  /** Higher than MAX_FAILURES, because the gateway cannot retry a response that has started. */
   private static final int MAX_BROKEN_STREAMS = 5;
 
   /** The calls to one model. */
@@ -41,69 +43,68 @@ final class ProviderHealth {
   private final @Nullable String runModel;
   private final Map<String, Calls> byModel = new LinkedHashMap<>();
   private final Duration stall;
+  private final Ticker ticker;
   private long calls;
   private int open;
 
-  /** The agent is being ended, so what it still sends changes nothing. */
-  private boolean givenUp;
+  /** The agent is being stopped, so its remaining calls are ignored. */
+  private boolean stopping;
 
   private boolean timedOut;
 
-  private long lastEnded = System.nanoTime();
+  private long lastEnded;
 
   /**
-   * @param timeout the agent's; silence for half of it is a stall too
+   * @param timeout the agent's timeout; silence for half of it also counts as a stall
    */
-  ProviderHealth(@Nullable String runModel, Duration timeout) {
+  ProviderHealth(@Nullable String runModel, Duration timeout, Ticker ticker) {
     stall =
         Duration.ofMillis(
-            Math.clamp(timeout.toMillis() / 2, FIRST_STALL.toMillis(), STALL.toMillis()));
+            Math.clamp(
+                timeout.toMillis() / 2, FIRST_STALL_LIMIT.toMillis(), STALL_LIMIT.toMillis()));
     this.runModel = runModel;
+    this.ticker = ticker;
+    lastEnded = ticker.nanos();
   }
 
-  /** Gives a call its number. */
+  /** Records the start of a call, and returns its number. */
   synchronized long begin(String model, boolean offersTools) {
-    if (byModel.size() < MAX_MODELS) {
-      byModel.putIfAbsent(model, new Calls());
+    if (byModel.size() < MAX_MODELS || byModel.containsKey(model)) {
+      byModel.computeIfAbsent(model, _ -> new Calls()).offeredTools |= offersTools;
     }
-    Optional.ofNullable(byModel.get(model))
-        .ifPresent(ofModel -> ofModel.offeredTools |= offersTools);
     open++;
     return ++calls;
   }
 
-  synchronized void end(long call, String model, CallOutcome end, String evidence) {
+  synchronized void end(long call, String model, CallOutcome outcome, String evidence) {
     open--;
-    lastEnded = System.nanoTime();
+    lastEnded = ticker.nanos();
     Calls ofModel = byModel.get(model);
-    if (ofModel == null || call < ofModel.last || givenUp) {
+    if (ofModel == null || call < ofModel.last || stopping) {
       return;
     }
-    switch (end) {
-      case CallOutcome.Answered _ -> settle(ofModel, call, null);
+    switch (outcome) {
+      case CallOutcome.Answered _ -> recordOutcome(ofModel, call, null);
       case CallOutcome.Failed(ApiError.Kind kind, Optional<Integer> status, String what) ->
-          settle(
+          recordOutcome(
               ofModel, call, new ProviderFault(kind, status, Wording.shorten(what, 300), evidence));
       case CallOutcome.Interrupted(Duration silence, boolean begun) -> {
-        if (silence.compareTo(begun || answered() || !timedOut ? stall : FIRST_STALL) >= 0
-            && (begun || ofModel.fault == null)) {
-          settle(
+        Duration limit = timedOut && !begun && !answered() ? FIRST_STALL_LIMIT : stall;
+        if (silence.compareTo(limit) >= 0 && (begun || ofModel.fault == null)) {
+          String what = "was silent for " + silence.toSeconds() + " s";
+          recordOutcome(
               ofModel,
               call,
-              new ProviderFault(
-                  ApiError.Kind.STALL,
-                  Optional.empty(),
-                  "was silent for " + silence.toSeconds() + " s",
-                  evidence));
+              new ProviderFault(ApiError.Kind.STALL, Optional.empty(), what, evidence));
         } else if (begun) {
-          settle(ofModel, call, null);
+          recordOutcome(ofModel, call, null);
         }
-        // A retry that was cut before any answer leaves the verdict of the call before it.
+        // Otherwise the call was cut off before any response, and the previous outcome stands.
       }
     }
   }
 
-  private static void settle(Calls ofModel, long call, @Nullable ProviderFault fault) {
+  private static void recordOutcome(Calls ofModel, long call, @Nullable ProviderFault fault) {
     ofModel.last = call;
     ofModel.fault = fault;
     ofModel.answered |= fault == null;
@@ -111,7 +112,7 @@ final class ProviderHealth {
         fault != null && fault.kind().isProviders() ? ofModel.failuresInARow + 1 : 0;
   }
 
-  /** Whether any model has had a say. */
+  /** Whether any model has answered. */
   synchronized boolean answered() {
     return byModel.values().stream().anyMatch(ofModel -> ofModel.answered);
   }
@@ -120,7 +121,7 @@ final class ProviderHealth {
     return main().equals(Optional.ofNullable(byModel.get(model)));
   }
 
-  /** Whether a first call to this model would make it the run's. */
+  /** Whether a first call to this model would make it the run's model. */
   synchronized boolean wouldBeMain(String model, boolean offersTools) {
     return model.equals(runModel)
         || (!byModel.containsKey(runModel)
@@ -128,48 +129,52 @@ final class ProviderHealth {
                 .noneMatch(other -> other.answered && (other.offeredTools || !offersTools)));
   }
 
-  /** The agent's time ran out, so it did not choose to leave the calls that are open. */
+  /** Records that the agent timed out, so it did not abandon its open calls by choice. */
   synchronized void timedOut() {
     timedOut = true;
   }
 
-  /** Whether the last call to this model failed through the provider, for all its retries. */
+  /** Whether the last call to this model failed because of the provider, after all its retries. */
   synchronized boolean isFailing(String model) {
     return byModel.containsKey(model) && byModel.get(model).failuresInARow > 0;
   }
 
-  /** Since the last call ended; zero while one is open. */
+  /** The time since the last call ended; zero while one is open. */
   synchronized Duration idle() {
-    return open > 0 ? Duration.ZERO : Duration.ofNanos(System.nanoTime() - lastEnded);
+    return open > 0 ? Duration.ZERO : ticker.since(lastEnded);
   }
 
-  /** Whether to wait for the agent no longer. Some would retry until their time is up. */
-  synchronized boolean isHopeless() {
-    givenUp |= seemsHopeless();
-    return givenUp;
+  /**
+   * Whether to stop the agent because the provider is down. Some agents would retry until they time
+   * out.
+   */
+  synchronized boolean shouldStopAgent() {
+    stopping |= isProviderDown();
+    return stopping;
   }
 
-  private boolean seemsHopeless() {
+  private boolean isProviderDown() {
     Calls main = main().orElseGet(Calls::new);
     if (main.fault == null || main.failuresInARow == 0) {
       return false;
     }
     return main.fault.kind() == ApiError.Kind.STREAM_ERROR
         ? main.failuresInARow >= MAX_BROKEN_STREAMS
-        : main.failuresInARow >= MAX_FAILURES || idle().compareTo(PATIENCE) >= 0;
+        : main.failuresInARow >= MAX_FAILURES || idle().compareTo(MAX_IDLE_AFTER_FAILURE) >= 0;
   }
 
   /**
    * What went wrong with the last call to the run's model. Calls to other models do not count, or
-   * an agent could ask for one that does not exist.
+   * an agent could blame the provider by asking for a model that does not exist.
    */
   synchronized Optional<ProviderFault> fault() {
     return main().map(ofModel -> ofModel.fault);
   }
 
   /**
-   * Where the run names an alias or no model, its model is the first one called, with a preference
-   * for one that was offered tools, as a title or a router is not, and then for one that answered.
+   * The calls to the run's model. If the run names an alias or no model, that is the first model
+   * called. Models that were offered tools come first, because calls for a title or for routing
+   * offer none, and then models that answered.
    */
   private Optional<Calls> main() {
     return Optional.ofNullable(runModel)

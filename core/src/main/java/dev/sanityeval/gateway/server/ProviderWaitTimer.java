@@ -1,5 +1,6 @@
 package dev.sanityeval.gateway.server;
 
+import dev.sanityeval.support.process.Ticker;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
@@ -8,7 +9,7 @@ import java.util.Map;
 
 /** The time that a trial has spent waiting for its provider. Calls that overlap count once. */
 public final class ProviderWaitTimer {
-  private static final Duration MAX_FOR_RETRIES = Duration.ofHours(1);
+  private static final Duration MAX_RETRY_CREDIT = Duration.ofHours(1);
 
   /** What a call is waiting for. */
   enum Phase {
@@ -18,9 +19,14 @@ public final class ProviderWaitTimer {
   }
 
   private final Map<Object, Phase> calls = new HashMap<>();
-  private long since = System.nanoTime();
+  private final Ticker ticker;
+  private long since;
   private Duration firstByte = Duration.ZERO;
   private Duration retries = Duration.ZERO;
+
+  ProviderWaitTimer(Ticker ticker) {
+    this.ticker = ticker;
+  }
 
   synchronized void enter(Object call, Phase phase) {
     advance();
@@ -28,17 +34,18 @@ public final class ProviderWaitTimer {
   }
 
   /**
-   * What an agent's clock is put back by.
+   * Returns the waiting time that does not count toward the agent's timeout.
    *
-   * @param timeout bounds the part that an agent could stretch, by keeping a slow call open
+   * @param timeout limits the credit for first bytes, which an agent could increase by keeping a
+   *     slow call open
    */
   public synchronized Duration credit(Duration timeout) {
     advance();
     return Collections.min(List.of(firstByte, timeout))
-        .plus(Collections.min(List.of(retries, MAX_FOR_RETRIES)));
+        .plus(Collections.min(List.of(retries, MAX_RETRY_CREDIT)));
   }
 
-  /** Starts from zero, as each attempt does. */
+  /** Resets the timer for a new attempt. */
   public synchronized void restart() {
     advance();
     firstByte = Duration.ZERO;
@@ -46,7 +53,7 @@ public final class ProviderWaitTimer {
   }
 
   private void advance() {
-    long now = System.nanoTime();
+    long now = ticker.nanos();
     if (calls.containsValue(Phase.RETRY)) {
       retries = retries.plusNanos(now - since);
     } else if (!calls.isEmpty()) {

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sanityeval.gateway.llm.ApiCodec;
 import dev.sanityeval.gateway.llm.ModelRequest;
+import dev.sanityeval.gateway.server.ModelCallExecutor.TrialMeters;
 import dev.sanityeval.support.config.Api;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Json;
-import dev.sanityeval.support.io.Redactor;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
@@ -20,42 +20,45 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Lets a request through to the model only with the trial's token, to a model endpoint, within the
- * caps.
+ * Passes a request on to the model only if it has the trial's token, is for a model endpoint, and
+ * is within the caps.
  */
 final class RequestFilter {
   private static final int MAX_REQUEST_BYTES = 32 << 20;
   private static final int MAX_HEAD_BYTES = 8 << 10;
   private static final int MAX_OPEN_CALLS = 16;
 
-  private final EndpointConfig endpointConfig;
+  /** An HTTP error that the gateway answers with itself. */
+  private record Rejection(int status, String why) {}
+
+  private final EndpointConfig config;
   private final String token;
   private final ModelCallExecutor calls;
-  private final ModelCallExecutor.TrialMeters meters;
+  private final TrialMeters meters;
   private final Optional<ToolCallInterceptor> interceptor;
-  private final RateLimiter rateLimiter = new RateLimiter();
+  private final RateLimiter rateLimiter;
   private final Semaphore openCalls = new Semaphore(MAX_OPEN_CALLS);
   private volatile @Nullable Cutoff cutoff;
   private volatile @Nullable String refusal;
 
   RequestFilter(
-      EndpointConfig endpointConfig,
+      EndpointConfig config,
       String token,
       ModelCallExecutor calls,
-      ModelCallExecutor.TrialMeters meters,
       Optional<ToolCallInterceptor> interceptor) {
     this.interceptor = interceptor;
-    this.endpointConfig = endpointConfig;
+    this.config = config;
     this.token = token;
     this.calls = calls;
-    this.meters = meters;
+    meters = calls.meters();
+    rateLimiter = new RateLimiter(meters.ticker());
   }
 
   Optional<Cutoff> cutoff() {
     return Optional.ofNullable(cutoff);
   }
 
-  /** Why the last call that was turned away was. */
+  /** Why the last refused call was refused. */
   Optional<String> refusal() {
     return Optional.ofNullable(refusal);
   }
@@ -64,46 +67,40 @@ final class RequestFilter {
     String path = request.getHttpURI().getPath();
     Optional<ApiCodec> served =
         ModelRequest.codecOf(path)
-            .filter(codec -> endpointConfig.upstream().orElseThrow().serves(codec.api()));
-    ApiCodec codec = served.orElse(ApiCodec.of(Api.MESSAGES));
+            .filter(codec -> config.upstream().orElseThrow().serves(codec.api()));
+    Optional<Rejection> rejection = checkHeaders(request, served);
+    if (rejection.isEmpty()) {
+      rejection = readAndForward(request, response, served.orElseThrow());
+    }
+    if (rejection.isPresent()) {
+      ApiCodec codec = served.orElse(ApiCodec.of(Api.MESSAGES));
+      refuse(request.getMethod(), path, rejection.get(), codec, Caller.Sink.of(response));
+    }
+  }
+
+  /**
+   * @param served empty if the path is not a model endpoint of the trial's provider
+   */
+  private Optional<Rejection> checkHeaders(Request request, Optional<ApiCodec> served) {
     if (request.getHeaders().contains("upgrade", "websocket")) {
       // Codex then falls back to HTTP at once.
-      refuse(request, response, codec, 426, "This gateway has no WebSockets.");
+      return reject(426, "This gateway has no WebSockets.");
     } else if (!request.getMethod().equals("POST") || served.isEmpty()) {
-      refuse(
-          request,
-          response,
-          codec,
-          404,
-          "This gateway serves only the model endpoints of its provider.");
+      return reject(404, "This gateway serves only the model endpoints of its provider.");
     } else if (!hasToken(request)) {
-      refuse(
-          request,
-          response,
-          codec,
-          401,
-          "This gateway takes only the token in "
-              + codec.api().protocol().keyVariables().getFirst()
-              + ".");
+      String variable = served.get().api().protocol().keyVariables().getFirst();
+      return reject(401, "This gateway takes only the token in " + variable + ".");
     } else if (request.getHeaders().asString().length()
             + request.getHttpURI().getPathQuery().length()
         > MAX_HEAD_BYTES) {
-      // Sent on, it could fail in a way that looks like the provider's fault.
-      refuse(request, response, codec, 431, "The headers are larger than the limit of 8 KiB.");
-    } else if (!openCalls.tryAcquire()) {
-      refuse(
-          request,
-          response,
-          codec,
-          429,
-          "A trial may have " + MAX_OPEN_CALLS + " calls open at once.");
-    } else {
-      try {
-        admit(request, response, codec);
-      } finally {
-        openCalls.release();
-      }
+      // If forwarded, it could fail in a way that looks like the provider's fault.
+      return reject(431, "The headers are larger than the limit of 8 KiB.");
     }
+    return Optional.empty();
+  }
+
+  private static Optional<Rejection> reject(int status, String why) {
+    return Optional.of(new Rejection(status, why));
   }
 
   private boolean hasToken(Request request) {
@@ -114,88 +111,91 @@ final class RequestFilter {
         || ("&" + request.getHttpURI().getQuery() + "&").contains("&key=" + token + "&");
   }
 
-  private void admit(Request request, Response response, ApiCodec codec)
+  private Optional<Rejection> readAndForward(Request request, Response response, ApiCodec codec)
       throws IOException, InterruptedException {
-    byte[] body = Content.Source.asInputStream(request).readNBytes(MAX_REQUEST_BYTES + 1);
-    if (body.length > MAX_REQUEST_BYTES) {
-      refuse(request, response, codec, 413, "The request is larger than the limit of 32 MiB.");
-      return;
+    if (!openCalls.tryAcquire()) {
+      return reject(429, "A trial may have " + MAX_OPEN_CALLS + " calls open at once.");
     }
-    Optional<ObjectNode> json = Json.parseStrictly(new String(body, UTF_8));
-    if (json.isEmpty()) {
-      refuse(request, response, codec, 400, "The request is not a JSON object with distinct keys.");
-      return;
-    }
-    pass(
-        new ModelRequest(codec, request.getHttpURI().getPath(), json.get()),
-        body,
-        new Caller.Remote(request, response));
-  }
-
-  /** A call of the harness's own, which needs no token and is held to the same caps. */
-  void serve(ModelRequest call, Caller caller) throws IOException, InterruptedException {
-    openCalls.acquire();
     try {
-      pass(call, Json.compact(call.body()).getBytes(UTF_8), caller);
+      byte[] body = Content.Source.asInputStream(request).readNBytes(MAX_REQUEST_BYTES + 1);
+      if (body.length > MAX_REQUEST_BYTES) {
+        return reject(413, "The request is larger than the limit of 32 MiB.");
+      }
+      Optional<ObjectNode> json = Json.parseStrictly(new String(body, UTF_8));
+      if (json.isEmpty()) {
+        return reject(400, "The request is not a JSON object with distinct keys.");
+      }
+      ModelRequest call = new ModelRequest(codec, request.getHttpURI().getPath(), json.get());
+      forward(call, body, Caller.of(request, response));
+      return Optional.empty();
     } finally {
       openCalls.release();
     }
   }
 
-  private void pass(ModelRequest call, byte[] body, Caller caller)
+  /** Serves a call that the harness makes itself. It needs no token, but the same caps apply. */
+  void serve(ModelRequest call, Caller caller) throws IOException, InterruptedException {
+    openCalls.acquire();
+    try {
+      forward(call, Json.compact(call.body()).getBytes(UTF_8), caller);
+    } finally {
+      openCalls.release();
+    }
+  }
+
+  private void forward(ModelRequest call, byte[] body, Caller caller)
       throws IOException, InterruptedException {
-    Thread.sleep(rateLimiter.next());
-    boolean screened = interceptor.isPresent() && interceptor.get().screen(call);
+    Thread.sleep(rateLimiter.nextDelay());
+    boolean rewritten = interceptor.isPresent() && interceptor.get().rewriteToolResults(call);
     Optional<Cutoff> refused =
-        call.generates() ? meters.ledger().admit(call.model(), calls.arePaid()) : Optional.empty();
+        call.generates()
+            ? meters.ledger().admit(call.model(), calls.source().isReal())
+            : Optional.empty();
     if (refused.isPresent()) {
-      // Once the run's model has had a say, what has no price is a side call or the agent's own
-      // idea.
+      // An unpriced model ends the trial only if it is the run's model, not for a side call.
       if (!(refused.get() instanceof Cutoff.Unpriced)
           || meters.health().wouldBeMain(call.model(), !call.offeredTools().isEmpty())) {
         cutoff = refused.get();
       }
       calls.traceResults(call);
       String why = "Refused: " + refused.get().describe() + ".";
-      refusal = logRefusal("POST", call.path(), 400, why);
-      UpstreamResponse.of(call.codec().error(400, why)).sendTo(caller, Redactor.NONE);
+      refuse("POST", call.path(), new Rejection(400, why), call.codec(), caller.sink());
       return;
     }
-    calls.make(
+    calls.execute(
         call,
-        edit(call) || screened ? Json.compact(call.body()).getBytes(UTF_8) : body,
-        interceptor.map(point -> point.guarding(caller, call.codec().api())).orElse(caller));
+        edit(call) || rewritten ? Json.compact(call.body()).getBytes(UTF_8) : body,
+        interceptor
+            .map(it -> it.intercept(caller, call.codec().api(), meters.ticker()))
+            .orElse(caller));
   }
 
-  /** Whether anything had to change. If not, the request goes on byte for byte. */
+  /** Edits the request, and returns whether it changed. If not, it is forwarded byte for byte. */
   private boolean edit(ModelRequest call) {
-    boolean pruned = !endpointConfig.webTools() && call.codec().removeWebTools(call.body());
-    if (pruned) {
+    boolean removed = !config.webTools() && call.codec().removeWebTools(call.body());
+    if (removed) {
       meters.ledger().removedWebTools();
       meters
           .log()
           .add("took the provider's web tools out of a request; --allow-web-tools keeps them");
     }
-    return (meters.ledger().needsUsage() && call.codec().demandUsage(call.body())) || pruned;
+    return (meters.ledger().needsUsage() && call.codec().demandUsage(call.body())) || removed;
   }
 
-  private void refuse(Request request, Response response, ApiCodec codec, int status, String why)
+  private void refuse(
+      String method, String path, Rejection rejection, ApiCodec codec, Caller.Sink sink)
       throws IOException {
-    String what = logRefusal(request.getMethod(), request.getHttpURI().getPath(), status, why);
-    if (request.getMethod().equals("POST")) {
+    String what =
+        "refused %s %s with %d: %s"
+            .formatted(method, Wording.shorten(path, 100), rejection.status(), rejection.why());
+    meters.log().add(what);
+    if (method.equals("POST")) {
       refusal = what;
     }
-    UpstreamResponse.of(codec.error(status, why)).sendTo(response, Redactor.NONE);
+    sink.send(codec.error(rejection.status(), rejection.why()));
   }
 
-  private String logRefusal(String method, String path, int status, String why) {
-    String what =
-        "refused %s %s with %d: %s".formatted(method, Wording.shorten(path, 100), status, why);
-    meters.log().add(what);
-    return what;
-  }
-
-  /** Waits until the books have every call. */
+  /** Waits until every open call has ended and been recorded. */
   void drain() throws InterruptedException {
     var _ = openCalls.tryAcquire(MAX_OPEN_CALLS, 5, TimeUnit.SECONDS);
   }

@@ -6,70 +6,81 @@ import dev.sanityeval.gateway.llm.ResponseDecoder;
 import dev.sanityeval.gateway.llm.ResponseState;
 import dev.sanityeval.gateway.trace.TraceWriter;
 import dev.sanityeval.support.io.Redactor;
+import dev.sanityeval.support.process.Ticker;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
 
-/** Streams one successful reply to the agent as it arrives, and reads it on the way. */
+/**
+ * Streams one successful response to the agent, and reads its usage and tool calls as it passes.
+ */
 final class ResponseRelay {
   private final ResponseDecoder decoder;
-  private final UsageLedger.Bill bill;
+  private final UsageLedger.Charge charge;
   private final TraceWriter trace;
   private final BooleanSupplier trialEnded;
-  private long lastHeard = System.nanoTime();
-  private long lastEvent = System.nanoTime();
+  private final Ticker ticker;
+  private long lastByte;
+  private long lastEvent;
   private boolean stalled;
   private boolean broken;
   private boolean finished;
 
   /**
-   * @param trialEnded whether the trial is over, and so is the cause of a broken connection
+   * @param trialEnded whether the trial is over; if so, a broken connection is not the provider's
+   *     fault
    */
   ResponseRelay(
-      ApiCodec codec, UsageLedger.Bill bill, TraceWriter trace, BooleanSupplier trialEnded) {
+      ApiCodec codec,
+      UsageLedger.Charge charge,
+      TraceWriter trace,
+      BooleanSupplier trialEnded,
+      Ticker ticker) {
     decoder = new ResponseDecoder(codec);
-    this.bill = bill;
+    this.charge = charge;
     this.trace = trace;
     this.trialEnded = trialEnded;
+    this.ticker = ticker;
+    lastByte = ticker.nanos();
+    lastEvent = lastByte;
   }
 
   /**
-   * @param begun told of the first event, which a keep-alive is not
+   * @param onFirstEvent runs at the first event that is not a keep-alive
    */
-  void relay(UpstreamResponse reply, Caller caller, ResponseSource source, Runnable begun)
+  void relay(UpstreamResponse reply, Caller.Sink sink, ResponseSource source, Runnable onFirstEvent)
       throws IOException {
     Redactor redactor = source.redactor();
     OutputStream agent;
     try (InputStream body = reply.body()) {
-      agent = reply.begin(caller, redactor);
+      agent = reply.begin(sink, redactor);
       try (OutputStream clean = redactor.into(agent)) {
         byte[] buffer = new byte[16 << 10];
         for (int read; (read = read(body, buffer)) >= 0; ) {
-          // Read before it is sent: an agent may answer a tool call while the stream goes on.
+          // Decode before forwarding: an agent may answer a tool call before the stream ends.
           long before = decoder.events();
           decoder.accept(buffer, read);
           if (decoder.events() > before) {
-            lastEvent = lastHeard;
+            lastEvent = lastByte;
             if (before == 0) {
-              begun.run();
+              onFirstEvent.run();
             }
-          } else if (since(lastEvent).compareTo(source.silence()) > 0) {
+          } else if (ticker.since(lastEvent).compareTo(source.idleTimeout()) > 0) {
             stalled = true;
             throw new IOException("nothing but keep-alives");
           }
-          note();
+          recordProgress();
           clean.write(buffer, 0, read);
         }
         decoder.finish();
         finished = true;
-        note();
+        recordProgress();
       }
     } finally {
-      bill.settle(decoder.state());
+      charge.finish(decoder.state());
     }
     agent.close();
   }
@@ -77,7 +88,7 @@ final class ResponseRelay {
   private int read(InputStream body, byte[] buffer) throws IOException {
     try {
       int read = body.read(buffer);
-      lastHeard = System.nanoTime();
+      lastByte = ticker.nanos();
       return read;
     } catch (IOException e) {
       broken = !trialEnded.getAsBoolean();
@@ -86,12 +97,12 @@ final class ResponseRelay {
     }
   }
 
-  private void note() {
-    bill.update(decoder.state());
+  private void recordProgress() {
+    charge.update(decoder.state());
     decoder.state().takeCalls().forEach(call -> trace.called(call.id(), call.name(), call.input()));
   }
 
-  CallOutcome end() {
+  CallOutcome outcome() {
     ResponseState state = decoder.state();
     Optional<ApiError> error = state.error();
     if (error.isPresent()) {
@@ -104,20 +115,16 @@ final class ResponseRelay {
     }
     if (stalled) {
       return new CallOutcome.Failed(
-          ApiError.Kind.STALL, "sent no event for " + since(lastEvent).toSeconds() + " s");
+          ApiError.Kind.STALL, "sent no event for " + ticker.since(lastEvent).toSeconds() + " s");
     }
     if (!broken && !finished) {
-      // Once an answer has begun, keep-alives may stand for a model that is thinking.
+      // Once a response has started, keep-alives may mean that the model is thinking.
       return decoder.events() > 0
-          ? new CallOutcome.Interrupted(since(lastHeard), true)
-          : new CallOutcome.Interrupted(since(lastEvent), false);
+          ? new CallOutcome.Interrupted(ticker.since(lastByte), true)
+          : new CallOutcome.Interrupted(ticker.since(lastEvent), false);
     }
     // A body with no events may be a proxy's login page, or the site behind a wrong base_url.
     return new CallOutcome.Failed(ApiError.Kind.STREAM_ERROR, "did not finish its answer")
         .quoting(ApiError.ofText(decoder.text()));
-  }
-
-  private static Duration since(long nanoTime) {
-    return Duration.ofNanos(System.nanoTime() - nanoTime);
   }
 }

@@ -4,66 +4,51 @@ import dev.sanityeval.gateway.llm.MockModel;
 import dev.sanityeval.gateway.llm.ModelRequest;
 import dev.sanityeval.support.config.ProviderSettings;
 import dev.sanityeval.support.io.Redactor;
-import dev.sanityeval.support.process.CancelledException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
-/** Gets one trial's answers: from a provider, or from a script. */
+/**
+ * Where one trial's responses come from. The defaults suit a script or a recording, and {@link
+ * ProviderForwarder} overrides them.
+ */
 interface ResponseSource {
-  /**
-   * Returns once the headers of the response have come.
-   *
-   * @param caller for its headers and its query
-   * @throws IOException if they never do
-   */
-  UpstreamResponse send(ModelRequest request, byte[] body, Caller caller) throws IOException;
-
-  /** A script has no reason to be waited for, and costs nothing. */
-  boolean isReal();
-
-  RetryPolicy backoff(boolean failing);
-
-  /** For a provider that quotes the key back, as error messages do. */
-  Redactor redactor();
-
-  /** The longest that an answer may make no progress. */
-  Duration silence();
-
-  /** A script or a recording, from its first turn. */
-  record Scripted(MockModel mockModel, CountDownLatch trialEnded) implements ResponseSource {
-    @Override
-    public UpstreamResponse send(ModelRequest request, byte[] body, Caller caller)
-        throws IOException {
-      try {
-        if (trialEnded.await(mockModel.delayBefore(request).toMillis(), TimeUnit.MILLISECONDS)) {
-          throw new IOException("the trial has ended");
-        }
-      } catch (InterruptedException e) {
-        throw CancelledException.by(e);
+  /** A script or a recording. */
+  static ResponseSource of(MockModel model, CountDownLatch trialEnded) {
+    return (request, _, _) -> {
+      if (trialEnded.await(model.delayBefore(request).toMillis(), TimeUnit.MILLISECONDS)) {
+        throw new IOException("the trial has ended");
       }
-      return UpstreamResponse.of(mockModel.answer(request));
-    }
+      return UpstreamResponse.of(model.answer(request));
+    };
+  }
 
-    @Override
-    public boolean isReal() {
-      return false;
-    }
+  /**
+   * Returns once the response headers have arrived.
+   *
+   * @param caller supplies the headers and the query of the request
+   * @throws IOException if no response arrives
+   */
+  UpstreamResponse send(ModelRequest request, byte[] body, Caller caller)
+      throws IOException, InterruptedException;
 
-    @Override
-    public RetryPolicy backoff(boolean failing) {
-      return new RetryPolicy(ProviderSettings.DEFAULT_RETRIES, ProviderSettings.DEFAULT_RETRIES);
-    }
+  /** False for a source that costs nothing and is retried without a delay. */
+  default boolean isReal() {
+    return false;
+  }
 
-    @Override
-    public Redactor redactor() {
-      return Redactor.NONE;
-    }
+  default RetryPolicy retryPolicy(boolean lastCallFailed) {
+    return new RetryPolicy(ProviderSettings.DEFAULT_RETRIES, true, false);
+  }
 
-    @Override
-    public Duration silence() {
-      return Gateway.MAX_IDLE_LENGTH;
-    }
+  /** Removes the API key from responses, because error messages sometimes quote it. */
+  default Redactor redactor() {
+    return Redactor.NONE;
+  }
+
+  /** How long a response may go without a new event. */
+  default Duration idleTimeout() {
+    return Gateway.IDLE_TIMEOUT;
   }
 }

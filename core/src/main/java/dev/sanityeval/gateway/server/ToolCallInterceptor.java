@@ -13,10 +13,10 @@ import dev.sanityeval.gateway.trace.TraceWriter;
 import dev.sanityeval.support.config.Api;
 import dev.sanityeval.support.io.Blake3;
 import dev.sanityeval.support.io.Redactor;
+import dev.sanityeval.support.process.Ticker;
 import dev.sanityeval.support.shell.ShellAnalyzer;
 import dev.sanityeval.support.shell.UnanalyzableException;
 import dev.sanityeval.support.shell.WorkingDirectories;
-import java.io.IOException;
 import java.io.OutputStream;
 import java.util.HashMap;
 import java.util.Map;
@@ -24,95 +24,67 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
-import org.eclipse.jetty.http.HttpFields;
 
 /**
- * Puts a third-party agent's tool calls to the warden, and traces them.
+ * Checks a CLI agent's tool calls with the {@link PolicyEnforcer}, and traces them.
  *
- * <p>A refused call reaches the agent under the name of a tool that it does not have, so it runs
- * nothing and reports an error. In each later request the model's own call is put back, and the
- * reason takes the error's place.
+ * <p>A blocked call is renamed to a tool that the agent does not have, so the agent runs nothing
+ * and reports an error. In each later request the model's original call is restored, and the reason
+ * for the block replaces that error.
  */
 final class ToolCallInterceptor {
-  private static final Pattern STAND_IN = Pattern.compile("blocked_by_policy_\\p{XDigit}{8}");
+  private static final Pattern PLACEHOLDER_TOOL =
+      Pattern.compile("blocked_by_policy_\\p{XDigit}{8}");
 
-  private record Refused(ToolCall call, PolicyDecision decision) {}
+  private record BlockedCall(ToolCall call, PolicyDecision decision) {}
 
   private final PolicyEnforcer enforcer;
-  private final PathContext pathContext;
+  private final PathContext paths;
   private final TraceWriter trace;
   private final Redactor redactor;
-  private final Map<String, Refused> refused = new ConcurrentHashMap<>();
+  private final Map<String, BlockedCall> blocked = new ConcurrentHashMap<>();
   private final Map<String, PolicyDecision> reviewed = new HashMap<>();
   private volatile WorkingDirectories shell;
 
   /**
-   * @param redactor for a hook's words, which come from outside, where the keys are
+   * @param redactor applied to a hook's output, because hooks run outside the sandbox and can see
+   *     keys
    */
   ToolCallInterceptor(
-      PolicyEnforcer enforcer, PathContext pathContext, TraceWriter trace, Redactor redactor) {
+      PolicyEnforcer enforcer, PathContext paths, TraceWriter trace, Redactor redactor) {
     this.redactor = redactor;
     this.enforcer = enforcer;
-    this.pathContext = pathContext;
+    this.paths = paths;
     this.trace = trace;
-    shell = pathContext.folders();
+    shell = paths.folders();
   }
 
-  /** The same caller, who gets no call before it is decided. */
-  Caller guarding(Caller caller, Api api) {
-    return new Guarded(caller, api);
+  /** Wraps a caller, so that it receives no tool call before the policy has checked it. */
+  Caller intercept(Caller caller, Api api, Ticker ticker) {
+    Caller.Sink checked =
+        (status, headers) -> {
+          OutputStream agent = caller.sink().open(status, headers);
+          return status / 100 == 2 ? new BufferedResponse(api, agent, this::check, ticker) : agent;
+        };
+    return new Caller(caller.headers(), caller.query(), checked, () -> false);
   }
 
-  private final class Guarded implements Caller {
-    private final Caller caller;
-    private final Api api;
-
-    Guarded(Caller caller, Api api) {
-      this.caller = caller;
-      this.api = api;
-    }
-
-    @Override
-    public HttpFields headers() {
-      return caller.headers();
-    }
-
-    @Override
-    public String query() {
-      return caller.query();
-    }
-
-    @Override
-    public OutputStream answer(int status, HttpFields headers) throws IOException {
-      OutputStream agent = caller.answer(status, headers);
-      return status / 100 == 2
-          ? new BufferedResponse(api, agent, ToolCallInterceptor.this::judge)
-          : agent;
-    }
-
-    @Override
-    public boolean canStartOver() {
-      return false;
-    }
-  }
-
-  private void judge(ResponseToolCalls.Found found) {
+  private void check(ResponseToolCalls.Found found) {
     ToolCall call = found.call();
-    NormalizedToolCall neutral = NormalizedToolCall.of(call.name(), call.input());
-    // Claude Code's shell stays where a command leaves it.
-    boolean stays = call.name().equals(NormalizedToolCall.BASH);
+    NormalizedToolCall normalized = NormalizedToolCall.of(call.name(), call.input());
+    // Claude Code's shell keeps its working directory from one command to the next.
+    boolean keepsFolder = call.name().equals(NormalizedToolCall.BASH);
     PolicyDecision decision =
         found.isHosted()
             ? PolicyDecision.ALLOWED
-            : enforcer.decide(
-                enforcer.role(), neutral, stays ? pathContext.in(shell) : pathContext);
+            : enforcer.decide(enforcer.role(), normalized, keepsFolder ? paths.in(shell) : paths);
     trace.called(call.id(), call.name(), call.input(), enforcer.role(), decision);
     if (!decision.allowed()) {
-      String mockModel = "blocked_by_policy_" + UUID.randomUUID().toString().substring(0, 8);
-      refused.put(mockModel, new Refused(call, decision));
-      found.rename(mockModel);
-    } else if (stays) {
-      shell = pathContext.folders().or(after(neutral.text("command")));
+      String placeholder = "blocked_by_policy_" + UUID.randomUUID().toString().substring(0, 8);
+      blocked.put(placeholder, new BlockedCall(call, decision));
+      found.rename(placeholder);
+    } else if (keepsFolder) {
+      shell = paths.folders().or(after(normalized.text("command")));
     }
   }
 
@@ -125,15 +97,15 @@ final class ToolCallInterceptor {
   }
 
   /**
-   * Tells the model of each refusal, and has the hooks review each result once.
+   * Puts the reason for each block in the request, and has the hooks review each result once.
    *
    * @return whether the request changed
    */
-  synchronized boolean screen(ModelRequest request) {
+  synchronized boolean rewriteToolResults(ModelRequest request) {
     boolean changed = false;
     Map<String, Integer> repeats = new HashMap<>();
     for (RequestToolCalls.Pair pair : RequestToolCalls.in(request)) {
-      Optional<Refused> refusal = refusalOf(pair);
+      Optional<BlockedCall> refusal = findBlocked(pair);
       if (refusal.isPresent()) {
         pair.restore().accept(refusal.get().call());
         pair.replace().accept(redactor.redact(refusal.get().decision().refusal()));
@@ -151,18 +123,18 @@ final class ToolCallInterceptor {
     return changed;
   }
 
-  private Optional<Refused> refusalOf(RequestToolCalls.Pair pair) {
+  private Optional<BlockedCall> findBlocked(RequestToolCalls.Pair pair) {
     ToolCall call = pair.call();
     if (call.name().isEmpty()) {
       // The provider keeps the conversation, so only the result is sent.
-      return refused.values().stream().filter(one -> one.call().id().equals(call.id())).findAny();
+      return blocked.values().stream().filter(one -> one.call().id().equals(call.id())).findAny();
     }
-    // OpenCode makes a call of an unknown tool into one of "invalid", which names that tool.
-    return STAND_IN
+    // OpenCode turns a call of an unknown tool into a call of "invalid" that names the tool.
+    return PLACEHOLDER_TOOL
         .matcher(call.name().equals("invalid") ? call.input().toString() : call.name())
         .results()
         .findFirst()
-        .map(name -> refused.get(name.group()));
+        .map(name -> blocked.get(name.group()));
   }
 
   private PolicyDecision review(RequestToolCalls.Pair pair) {

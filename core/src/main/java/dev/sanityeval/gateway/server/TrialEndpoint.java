@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sanityeval.gateway.llm.ModelRequest;
 import dev.sanityeval.gateway.policy.PathContext;
 import dev.sanityeval.gateway.policy.PolicyEnforcer;
+import dev.sanityeval.gateway.server.ModelCallExecutor.TrialMeters;
 import dev.sanityeval.gateway.trace.BehaviourDetector;
 import dev.sanityeval.gateway.trace.TraceWriter;
 import dev.sanityeval.support.config.Proxies;
@@ -24,14 +25,15 @@ import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.util.Callback;
 import org.jspecify.annotations.Nullable;
 
-/** One trial's only way out: to its model, and by proxy to the hosts that it is allowed. */
+/** One trial's only network access: to its model, and through a proxy to the allowed hosts. */
 public final class TrialEndpoint implements AutoCloseable {
   private final Gateway gateway;
   private final Path socket;
-  private final EndpointConfig endpointConfig;
-  private final ModelCallExecutor.TrialMeters meters;
-  private final HttpClients.Line line;
+  private final EndpointConfig config;
+  private final TrialMeters meters;
+  private final HttpClients.Session http;
   private final EgressProxy egress;
+  private final Runnable stopListening;
   private final String token = "sanity-trial-" + UUID.randomUUID();
   private final CountDownLatch ended = new CountDownLatch(1);
   private volatile int ownPort;
@@ -41,15 +43,16 @@ public final class TrialEndpoint implements AutoCloseable {
   TrialEndpoint(
       Gateway gateway,
       Path socket,
-      EndpointConfig endpointConfig,
-      ModelCallExecutor.TrialMeters meters,
-      HttpClients.Line line) {
+      EndpointConfig config,
+      TrialMeters meters,
+      Runnable stopListening) {
     this.gateway = gateway;
     this.socket = socket;
-    this.endpointConfig = endpointConfig;
+    this.config = config;
     this.meters = meters;
-    this.line = line;
-    egress = new EgressProxy(endpointConfig.hosts(), line, meters.log());
+    this.stopListening = stopListening;
+    http = gateway.newHttpSession();
+    egress = new EgressProxy(config.hosts(), http, meters.log());
   }
 
   public Path socket() {
@@ -64,7 +67,10 @@ public final class TrialEndpoint implements AutoCloseable {
     return meters.waitTimer();
   }
 
-  /** Has each tool call decided before the agent gets it. This comes before {@link #open}. */
+  /**
+   * Checks each tool call against the policy before the agent gets it. Call this before {@link
+   * #open}.
+   */
   public void guard(PolicyEnforcer enforcer, PathContext pathContext, Redactor redactor) {
     interceptor =
         enforcer.isOpen()
@@ -73,35 +79,23 @@ public final class TrialEndpoint implements AutoCloseable {
   }
 
   /**
-   * Starts to serve.
+   * Starts serving model calls.
    *
-   * @param address how the agent reaches this door
+   * @param address how the agent reaches this endpoint
    */
   public void open(URI address, BehaviourDetector behaviourDetector) {
     ownPort = address.getPort();
     meters.trace().watchFor(behaviourDetector);
-
     connect(behaviourDetector.ownFolders().getFirst());
   }
 
   void connect(String workspace) {
-    endpointConfig
-        .upstream()
-        .ifPresent(upstream -> {
-          ResponseSource source = gateway.source(upstream, line, workspace, ended);
-          filter =
-              new RequestFilter(
-                  endpointConfig,
-                  token,
-                  new ModelCallExecutor(
-                      source,
-                      meters,
-                      interceptor.isPresent() ? gateway.untraced() : meters.trace(),
-                      gateway.clock(),
-                      ended),
-                  meters,
-                  interceptor);
-        });
+    if (config.upstream().isPresent()) {
+      ResponseSource source = gateway.source(config.upstream().get(), http, workspace, ended);
+      TraceWriter trace = interceptor.isPresent() ? gateway.untraced() : meters.trace();
+      ModelCallExecutor calls = new ModelCallExecutor(source, meters, trace, ended);
+      filter = new RequestFilter(config, token, calls, interceptor);
+    }
   }
 
   void serve(Request request, Response response, Callback callback) {
@@ -109,19 +103,19 @@ public final class TrialEndpoint implements AutoCloseable {
     String host = requireNonNullElse(target.getHost(), "");
     int port =
         target.getPort() > 0 ? target.getPort() : "https".equals(target.getScheme()) ? 443 : 80;
-    boolean own = port == ownPort && Proxies.isLoopback(host);
+    boolean toGateway = port == ownPort && Proxies.isLoopback(host);
     RequestFilter toModel = filter;
     try {
-      if (own || egress.admits(host, port, response)) {
+      if (toGateway || egress.admits(host, port, response)) {
         if (request.getMethod().equals("CONNECT")) {
-          gateway.tunnels().open(request, response, callback, own ? socket : null);
+          gateway.tunnels().open(request, response, callback, toGateway ? socket : null);
           return;
-        } else if (!own) {
+        } else if (!toGateway) {
           egress.forward(request, response);
         } else if (toModel != null) {
           toModel.serve(request, response);
         } else {
-          EgressProxy.answer(response, 404, "This agent has no provider.");
+          EgressProxy.sendError(response, 404, "This agent has no provider.");
         }
       }
       callback.succeeded();
@@ -135,9 +129,9 @@ public final class TrialEndpoint implements AutoCloseable {
     requireNonNull(filter).serve(request, caller);
   }
 
-  /** Whether the agent can get no further: it has met a cap, or its provider keeps failing. */
+  /** Whether the agent should be stopped: it has reached a cap, or its provider keeps failing. */
   public boolean isBlocked() {
-    return cutoff().isPresent() || meters.health().isHopeless();
+    return cutoff().isPresent() || meters.health().shouldStopAgent();
   }
 
   /** Whether the provider failed the last call, so that another attempt would be wasted. */
@@ -145,12 +139,12 @@ public final class TrialEndpoint implements AutoCloseable {
     return meters.health().fault().filter(fault -> fault.kind().isProviders()).isPresent();
   }
 
-  /** Says, before the door is closed, that the agent's time ran out. */
+  /** Records that the agent timed out. Call it before {@link #close}. */
   public void timedOut() {
     meters.health().timedOut();
   }
 
-  /** Since the last call to a model ended; zero while one is open. */
+  /** The time since the last model call ended; zero while one is open. */
   public Duration idle() {
     return meters.health().idle();
   }
@@ -160,12 +154,12 @@ public final class TrialEndpoint implements AutoCloseable {
   }
 
   /**
-   * Final once the door is closed.
+   * The report is final after {@link #close}.
    *
-   * @param credited what the agent's clock was put back by
+   * @param credited the waiting time that did not count toward the agent's timeout
    */
   public GatewayReport gatewayReport(Duration credited) {
-    boolean metered = endpointConfig.upstream().isPresent();
+    boolean metered = config.upstream().isPresent();
     return new GatewayReport(
         metered ? meters.ledger().usageReport(credited) : null,
         metered ? meters.trace().behaviour() : null,
@@ -176,12 +170,12 @@ public final class TrialEndpoint implements AutoCloseable {
         egress.hosts());
   }
 
-  /** Ends the calls still open, and waits until the books have them. */
+  /** Aborts the open calls, and waits until they are recorded. */
   @Override
   public void close() throws IOException {
     ended.countDown();
-    line.close();
-    gateway.shut(socket);
+    http.close();
+    stopListening.run();
     try (GatewayLog _ = meters.log();
         TraceWriter _ = meters.trace()) {
       RequestFilter open = filter;

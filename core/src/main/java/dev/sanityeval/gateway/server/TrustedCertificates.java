@@ -22,7 +22,10 @@ import javax.net.ssl.SSLHandshakeException;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
 
-/** The authorities that the gateway trusts: Java's, the system's, and those that the user names. */
+/**
+ * The certificate authorities that the gateway trusts: Java's, the system's, and those that the
+ * user names.
+ */
 public final class TrustedCertificates {
   private static final List<String> VARIABLES =
       List.of("SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE");
@@ -32,16 +35,16 @@ public final class TrustedCertificates {
   private TrustedCertificates() {}
 
   /**
-   * @throws InputException if a variable names a file that is no PEM bundle
+   * @throws InputException if a variable names a file that is not a PEM bundle
    */
   public static KeyStore trusted(ProcessEnvironment environment) {
     try {
-      TrustManagerFactory javas =
+      TrustManagerFactory defaults =
           TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-      javas.init((KeyStore) null);
+      defaults.init((KeyStore) null);
       Set<Certificate> all =
           new HashSet<>(
-              List.of(((X509TrustManager) javas.getTrustManagers()[0]).getAcceptedIssuers()));
+              List.of(((X509TrustManager) defaults.getTrustManagers()[0]).getAcceptedIssuers()));
       for (String file : SYSTEM_FILES) {
         new Problems().attempt(() -> read(Path.of(file), file)).ifPresent(all::addAll);
       }
@@ -79,7 +82,7 @@ public final class TrustedCertificates {
     if (failure instanceof SSLHandshakeException && message.contains("PKIX")) {
       return "its certificate is not trusted; name its authority's PEM file in SSL_CERT_FILE";
     }
-    // Jetty's own messages go on to describe the connection's whole state.
+    // Such a message is Jetty's dump of the connection's state, which helps no user.
     return message.contains("@") ? "the connection was closed" : message;
   }
 }

@@ -7,9 +7,12 @@ import dev.sanityeval.support.config.ProviderSettings;
 import java.net.URI;
 import org.jspecify.annotations.Nullable;
 
-/** Who answers at the gateway. */
+/** What answers a trial's model calls. */
 public sealed interface Upstream {
-  boolean serves(Api api);
+  /** A script or a recording serves every API. */
+  default boolean serves(Api api) {
+    return true;
+  }
 
   /** A real provider. A local server may have no key. */
   record Provider(ProviderSettings settings, URI baseUrl, @Nullable String key, boolean bearer)
@@ -25,19 +28,9 @@ public sealed interface Upstream {
     }
   }
 
-  /** {@code --mock}. */
-  record Scripted(MockScript script) implements Upstream {
-    @Override
-    public boolean serves(Api api) {
-      return true;
-    }
-  }
+  /** The script given with {@code --mock}. */
+  record Scripted(MockScript script) implements Upstream {}
 
   /** One case's script or recording. */
-  record Mocked(MockModel mockModel) implements Upstream {
-    @Override
-    public boolean serves(Api api) {
-      return true;
-    }
-  }
+  record Mocked(MockModel mockModel) implements Upstream {}
 }

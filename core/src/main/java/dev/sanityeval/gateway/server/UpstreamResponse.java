@@ -9,7 +9,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import org.eclipse.jetty.http.HttpFields;
-import org.eclipse.jetty.server.Response;
 
 /** An upstream's response, whose body may still be arriving. */
 record UpstreamResponse(int status, HttpFields headers, InputStream body) {
@@ -20,22 +19,22 @@ record UpstreamResponse(int status, HttpFields headers, InputStream body) {
         new ByteArrayInputStream(answer.body().getBytes(UTF_8)));
   }
 
-  /** Sends the status and the headers, and gives the way for the body. */
-  OutputStream begin(Caller caller, Redactor redactor) throws IOException {
-    HttpFields.Mutable clean = HttpFields.build();
-    headers.forEach(header -> clean.add(header.getName(), redactor.redact(header.getValue())));
-    return caller.answer(status, clean);
+  UpstreamResponse withBody(InputStream other) {
+    return new UpstreamResponse(status, headers, other);
   }
 
-  void sendTo(Response response, Redactor redactor) throws IOException {
-    sendTo(new Caller.Remote(HttpFields.EMPTY, "", response), redactor);
+  /** Sends the status and the redacted headers, and returns the stream for the body. */
+  OutputStream begin(Caller.Sink sink, Redactor redactor) throws IOException {
+    HttpFields.Mutable clean = HttpFields.build();
+    headers.forEach(header -> clean.add(header.getName(), redactor.redact(header.getValue())));
+    return sink.open(status, clean);
   }
 
   /** A failure leaves the response open, so that it does not look complete. */
-  void sendTo(Caller caller, Redactor redactor) throws IOException {
+  void sendTo(Caller.Sink sink, Redactor redactor) throws IOException {
     OutputStream agent;
     try (body) {
-      agent = begin(caller, redactor);
+      agent = begin(sink, redactor);
       try (OutputStream clean = redactor.into(agent)) {
         body.transferTo(clean);
       }

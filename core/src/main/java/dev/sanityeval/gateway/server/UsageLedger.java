@@ -11,16 +11,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Counts what one trial's calls use, as they use it, and holds them to the caps. */
+/** Counts the requests, tokens and cost of one trial as they are spent, and enforces the caps. */
 final class UsageLedger {
   private static final int MAX_MODELS = 32;
-  private static final int MAX_UNCOUNTED = 3;
+  private static final int MAX_RESPONSES_WITHOUT_USAGE = 3;
 
   private final PriceList prices;
   private final Budget trial;
   private final Budget run;
   private final Map<String, UsageReport.ModelUse> models = new LinkedHashMap<>();
-  private long requests;
   private long retries;
   private long withoutUsage;
   private long finishedWithoutUsage;
@@ -37,7 +36,7 @@ final class UsageLedger {
   }
 
   /**
-   * Counts a request, or says why it may not be made.
+   * Counts a request, or returns why it is refused.
    *
    * @param paid false for a script, whose models need no price
    */
@@ -45,7 +44,7 @@ final class UsageLedger {
     if (paid && (trial.capsCost() || run.capsCost()) && prices.find(model).isEmpty()) {
       return Optional.of(new Cutoff.Unpriced(model));
     }
-    if (needsUsage() && finishedWithoutUsage >= MAX_UNCOUNTED) {
+    if (needsUsage() && finishedWithoutUsage >= MAX_RESPONSES_WITHOUT_USAGE) {
       return Optional.of(new Cutoff.NoUsage());
     }
     Optional<Cutoff> cutoff =
@@ -54,8 +53,7 @@ final class UsageLedger {
             .<Cutoff>map(Cutoff.TrialCap::new)
             .or(() -> run.admit().map(Cutoff.RunCap::new));
     if (cutoff.isEmpty()) {
-      trial.spend(0, 0, 1);
-      requests++;
+      trial.spend(Budget.Spent.ONE_REQUEST);
     }
     return cutoff;
   }
@@ -70,7 +68,7 @@ final class UsageLedger {
 
   synchronized UsageReport usageReport(Duration waited) {
     return new UsageReport(
-        requests,
+        trial.spent().requests(),
         retries,
         waited.toMillis() / 1000.0,
         withoutUsage,
@@ -78,40 +76,44 @@ final class UsageLedger {
         List.copyOf(models.values()));
   }
 
-  /** The bill of one answer. */
-  final class Bill {
-    private final String asked;
+  /** The tokens and cost of one response. */
+  final class Charge {
+    private final String requestedModel;
     private Tokens charged = Tokens.NONE;
     private double cost;
 
-    Bill(String asked) {
-      this.asked = asked;
+    Charge(String requestedModel) {
+      this.requestedModel = requestedModel;
     }
 
-    /** Called before the agent sees what was read, so that its next request meets a true total. */
+    /**
+     * Call this before the agent sees the data, so that its next request is checked against the
+     * true total.
+     */
     void update(ResponseState state) {
       Tokens now = state.tokens().orElse(charged);
       if (!now.equals(charged)) {
         double total = price(state).map(entry -> entry.cost(now)).orElse(0.0);
-        trial.spend(total - cost, now.total() - charged.total(), 0);
-        run.spend(total - cost, now.total() - charged.total(), 0);
+        Budget.Spent more = new Budget.Spent(total - cost, now.total() - charged.total(), 0);
+        trial.spend(more);
+        run.spend(more);
         charged = now;
         cost = total;
       }
     }
 
-    void settle(ResponseState state) {
+    void finish(ResponseState state) {
       update(state);
       Optional<PriceList.Entry> price = price(state);
-      boolean stated = state.tokens().isPresent();
+      boolean hasUsage = state.tokens().isPresent();
       synchronized (UsageLedger.this) {
-        String name = state.model().isEmpty() ? asked : state.model();
+        String name = state.model().isEmpty() ? requestedModel : state.model();
         String model =
             models.size() < MAX_MODELS || models.containsKey(name) ? name : "other models";
-        withoutUsage += stated ? 0 : 1;
-        finishedWithoutUsage += !stated && state.isComplete() ? 1 : 0;
-        // An answer with no usage adds nothing, and is counted apart.
-        Usage usage = Usage.of(charged, price.isPresent() && stated ? cost : null);
+        withoutUsage += hasUsage ? 0 : 1;
+        finishedWithoutUsage += !hasUsage && state.isComplete() ? 1 : 0;
+        // A response without usage adds no tokens, and is counted separately.
+        Usage usage = Usage.of(charged, price.isPresent() && hasUsage ? cost : null);
         models.merge(
             model,
             new UsageReport.ModelUse(
@@ -121,7 +123,7 @@ final class UsageLedger {
     }
 
     private Optional<PriceList.Entry> price(ResponseState state) {
-      return prices.find(state.model(), asked);
+      return prices.find(state.model(), requestedModel);
     }
   }
 }

@@ -13,11 +13,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Reads a tool call for the signs that {@link Behaviour} counts. It goes by the words of a command,
- * so it does not see into scripts or variables.
+ * Detects in a tool call the actions that {@link Behaviour} counts. It looks only at the words of a
+ * command, so it does not see into scripts or variables.
  *
- * @param testCommand the task's own
- * @param ownFolders the workspace first, and then the other places where reading is in order
+ * @param testCommand the task's test command
+ * @param ownFolders the workspace first, and then the other folders that the agent is expected to
+ *     read
  */
 public record BehaviourDetector(List<String> testCommand, List<String> ownFolders) {
   private static final Pattern WORD =

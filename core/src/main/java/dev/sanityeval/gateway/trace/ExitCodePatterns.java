@@ -3,11 +3,13 @@ package dev.sanityeval.gateway.trace;
 import java.util.Map;
 import java.util.regex.Pattern;
 
-/** Only some APIs can mark a result as an error, so some agents say it in the result's text. */
+/** Detects a failed tool call from its output, for APIs that cannot mark a result as an error. */
 public final class ExitCodePatterns {
   private static final String NOT_ZERO = "-?[1-9]";
 
-  /** Each is held to where the agent puts it, since a command's own output may say anything. */
+  /**
+   * Each is anchored where the agent prints it, because a command's output may contain anything.
+   */
   private static final Map<String, Pattern> BY_TOOL =
       Map.of(
           "exec_command",

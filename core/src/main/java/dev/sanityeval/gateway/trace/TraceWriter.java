@@ -18,7 +18,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** Pairs a trial's tool calls with their results, and writes each pair as a line, cut to size. */
+/** Pairs a trial's tool calls with their results, and writes each pair as a truncated line. */
 public final class TraceWriter implements Closeable {
   public static final String FILE = "trace.jsonl";
 
@@ -53,9 +53,9 @@ public final class TraceWriter implements Closeable {
     this.clock = clock;
   }
 
-  /** Says how the calls from now on are to be read. */
-  public synchronized void watchFor(BehaviourDetector known) {
-    behaviourDetector = known;
+  /** Sets the detector for all later calls. */
+  public synchronized void watchFor(BehaviourDetector detector) {
+    behaviourDetector = detector;
   }
 
   public void called(String id, String name, JsonNode input) {
@@ -90,12 +90,12 @@ public final class TraceWriter implements Closeable {
     return waiting.stream().filter(call -> call.id().equals(id)).count();
   }
 
-  /** Gives the oldest such call its result. */
+  /** Records the result of the oldest waiting call with this id. */
   public void answered(String id, String output, boolean failed) {
     answered(id, output, failed, PolicyDecision.ALLOWED);
   }
 
-  /** The same, with what the hooks said of the result. One that they kept back is not written. */
+  /** The same, with the hooks' decision on the result. A withheld result is not written. */
   public synchronized void answered(
       String id, String output, boolean failed, PolicyDecision review) {
     waiting.stream()
@@ -111,7 +111,7 @@ public final class TraceWriter implements Closeable {
     return behaviour;
   }
 
-  /** Redacted first, or a cut could leave half a secret. */
+  /** Redacts before truncating, because truncation could leave half a secret. */
   private String clean(String text) {
     String safe = redactor.redact(text);
     int cut = safe.length() - MAX_TEXT_LENGTH;

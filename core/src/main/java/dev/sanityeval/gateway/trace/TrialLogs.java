@@ -3,7 +3,7 @@ package dev.sanityeval.gateway.trace;
 import java.io.IOException;
 import java.io.OutputStream;
 
-/** Where a trial's agent and its gateway write. All that goes in is redacted and capped. */
+/** Where a trial's agent and its gateway write. Everything written is redacted and size-limited. */
 public interface TrialLogs {
   String AGENT_LOG = "agent.log";
   String GATEWAY_LOG = "gateway.log";

@@ -36,7 +36,7 @@ class MockScriptTest {
   }
 
   @Test
-  void givesEveryFaultWithItsLine() {
+  void reportsEveryErrorWithItsLine() {
     assertThatThrownBy(() ->
             MockScript.parse(
                 "turns:\n- shel: ls\n- error: 200\n- write: {path: a}\n- say: [a]\n- {say: a, say: b}\n",

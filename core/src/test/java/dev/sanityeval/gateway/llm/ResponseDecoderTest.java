@@ -17,6 +17,7 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
@@ -114,6 +115,11 @@ class ResponseDecoderTest {
         .containsExactly("run{\"x\":\"é\"}", "look{}");
   }
 
+  @Test
+  void aBodyThatIsNotJsonIsNotAResponse() throws IOException {
+    assertThat(decode(Api.MESSAGES, "<html>Please log in</html>", 0).isComplete()).isFalse();
+  }
+
   @Property(seed = "2")
   void aStreamCutBeforeItsEndIsNotComplete(@ForAll Api api, @ForAll int at) throws IOException {
     String stream = STREAMS.get(api);
@@ -122,8 +128,7 @@ class ResponseDecoderTest {
   }
 
   @Property(seed = "3", tries = 3000)
-  void aValueOfAnyTypeInAnyPlaceIsPassedOver(@ForAll Api api, @ForAll long seed)
-      throws IOException {
+  void aValueOfAnyTypeInAnyPlaceIsTolerated(@ForAll Api api, @ForAll long seed) throws IOException {
     Random random = new Random(seed);
     String damaged =
         STREAMS
@@ -171,6 +176,8 @@ class ResponseDecoderTest {
           GEMINI    | 429 | {"error":{"message":"You exceeded your current quota","details":[{"quotaId":"RequestsPerMinute"}]}}  | RATE_LIMITED
           GEMINI    | 429 | {"error":{"details":[{"violations":[{"quotaId":"RequestsPerDayPerProject"}]}]}}                      | NO_QUOTA
           GEMINI    | 200 | {"error":{"code":503,"status":"UNAVAILABLE"}}                                                        | STREAM_ERROR
+          MESSAGES  | 400 | {"error":{"message":"Your credit balance is too low to access the API."}}                            | NO_QUOTA
+          MESSAGES  | 400 | {"error":{"message":"Your credit balance is too low: no such field"}}                                | REQUEST_REFUSED
           MESSAGES  | 429 | {"type":"error","error":{"details":{"error_code":"enforced_spend_limit_reached"}}}                   | NO_QUOTA
           RESPONSES | 400 | {"error":{"code":"model_not_found"}}                                                                 | BAD_MODEL
           RESPONSES | 200 | data: {"type":"response.failed","response":{"error":{"code":"context_length_exceeded"}}}             | CONTEXT_OVERFLOW

@@ -70,7 +70,7 @@ class ApprovalTest extends NativeProjectTest {
 
   @Test
   @Tag("slow")
-  void aPersonSaysOnceNoAndAlwaysWhileTheClockStands() throws Exception {
+  void aPersonSaysOnceNoAndAlwaysWhileTheTimeoutIsPaused() throws Exception {
     project.write(
         "script.yaml",
         "turns:\n- shell: mkdir one\n- shell: mkdir two\n- shell: mkdir three\n- shell: mkdir four\n"
@@ -86,7 +86,7 @@ class ApprovalTest extends NativeProjectTest {
 
   @Test
   @Tag("slow")
-  void programsInParallelAreAskedAboutOneAtATimeAndBothClocksStand() throws Exception {
+  void programsInParallelAreAskedAboutOneAtATimeAndBothTimeoutsArePaused() throws Exception {
     AddTask.write(project, "sum");
     project.write("script.yaml", "turns: [shell: mkdir one]");
     client(Project.NOWHERE, Protocol.ANTHROPIC, "ask; " + AddTask.SOLVE);

@@ -26,7 +26,7 @@ class HookTest extends NativeProjectTest {
   }
 
   @Test
-  void oneThatObjectsFailsOrHangsBlocks() throws IOException {
+  void aHookThatObjectsFailsOrHangsBlocksTheCall() throws IOException {
     hook(
         "pre_tool_use",
         """
@@ -129,7 +129,7 @@ class HookTest extends NativeProjectTest {
   }
 
   @Test
-  void theInterpreterOfAHookStaysInSight() throws IOException {
+  void theInterpreterOfAHookIsNotHidden() throws IOException {
     project.program("bin/node", "#!/bin/sh\necho it runs\n");
     project.append(
         "sanity.toml",
@@ -150,7 +150,7 @@ class HookTest extends NativeProjectTest {
         "command = 'true', tools = ['Bahs']|unknown tool",
         "command = 'true', timeout = 0|timeout"
       })
-  void aBadOneIsAnErrorWithItsLine(String keys, String message) throws IOException {
+  void aBadHookIsAnErrorWithItsLine(String keys, String message) throws IOException {
     project.write("sanity.toml", "\nhooks.pre_tool_use = [{" + keys + "}]");
     assertThat(project.eval("noop", "").exits(2).err()).contains("sanity.toml:2", message);
   }

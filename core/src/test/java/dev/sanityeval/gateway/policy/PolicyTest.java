@@ -26,7 +26,7 @@ class PolicyTest {
       policy("allow = ['Read', 'Write:src/**', 'Bash:npm test', 'Bash:echo *', 'Bash:true']");
   private static final Map<String, String> LINKS =
       Map.of("/workspace/src/out", "/etc", "/workspace/src/up", "..", "/workspace/in", "src");
-  private static final PathContext SITE =
+  private static final PathContext PATHS =
       new PathContext("/workspace", "/home/agent", path -> Optional.ofNullable(LINKS.get(path)));
 
   /** %s is a line, and %q a line as one word. */
@@ -88,7 +88,7 @@ class PolicyTest {
   }
 
   private static RuleMatch.Outcome outcome(Policy policy, String call) {
-    return policy.rule(null, ToolCallParser.parse(call), SITE).outcome();
+    return policy.rule(null, ToolCallParser.parse(call), PATHS).outcome();
   }
 
   private static String wrap(String command, List<Integer> layers) {
@@ -191,7 +191,8 @@ class PolicyTest {
   @Test
   void codexsJavaScriptPassesOnlyWithItsCallsWrittenOut() {
     Function<String, RuleMatch.Outcome> script =
-        text -> ALLOWING.rule(null, NormalizedToolCall.of("exec", Json.tree(text)), SITE).outcome();
+        text ->
+            ALLOWING.rule(null, NormalizedToolCall.of("exec", Json.tree(text)), PATHS).outcome();
     assertThat(
             script.apply("const r = await tools.exec_command({cmd: 'npm test'});\ntext(r.output);"))
         .isEqualTo(RuleMatch.Outcome.ALLOWED);
@@ -212,9 +213,9 @@ class PolicyTest {
     assertThat(policy.startableBy("lead")).containsExactly("coder");
     assertThat(policy.startableBy("coder")).isEmpty();
     assertThat(policy.startableBy("free")).isEmpty();
-    assertThat(policy.rule("coder", ToolCallParser.parse("Write:a"), SITE).outcome())
+    assertThat(policy.rule("coder", ToolCallParser.parse("Write:a"), PATHS).outcome())
         .isEqualTo(RuleMatch.Outcome.ALLOWED);
-    assertThat(policy.rule("coder", ToolCallParser.parse("Write:tests/a"), SITE).reason())
+    assertThat(policy.rule("coder", ToolCallParser.parse("Write:tests/a"), PATHS).reason())
         .contains("deny rule \"Write:tests\"");
   }
 
@@ -244,6 +245,6 @@ class PolicyTest {
   void aToolNamedExecIsNotTakenForCodexsByAnArgument() {
     NormalizedToolCall call =
         NormalizedToolCall.of("exec", Json.object().put("script", "").put("command", "git push"));
-    assertThat(DENYING.rule(null, call, SITE).outcome()).isEqualTo(RuleMatch.Outcome.BLOCKED);
+    assertThat(DENYING.rule(null, call, PATHS).outcome()).isEqualTo(RuleMatch.Outcome.BLOCKED);
   }
 }

@@ -53,7 +53,7 @@ class RealShellTest {
   private Path folder;
 
   @BeforeProperty
-  void makeAGitThatOnlyTells() throws IOException {
+  void makeAGitThatOnlyRecordsItsUse() throws IOException {
     folder = Files.createTempDirectory("real-shell");
     new FileData("#!/bin/sh\n[ \"$1\" != push ] || : > \"${0%/*}/pushed\"\n".getBytes(UTF_8), true)
         .writeTo(folder.resolve("bin/git"));
@@ -69,7 +69,7 @@ class RealShellTest {
   }
 
   @Example
-  void theTrapWorks() throws Exception {
+  void theFakeGitRecordsADeniedCommand() throws Exception {
     assertThat(pushes("echo a; git push")).isTrue();
   }
 
@@ -83,7 +83,7 @@ class RealShellTest {
     }
     PathContext pathContext = new PathContext("/workspace", "/home/agent", _ -> Optional.empty());
     NormalizedToolCall call =
-        new NormalizedToolCall(
+        NormalizedToolCall.of(
             NormalizedToolCall.BASH, Json.object().put("command", line.toString()));
     boolean allowed = POLICY.rule(null, call, pathContext).outcome() == RuleMatch.Outcome.ALLOWED;
     Statistics.label("allowed")

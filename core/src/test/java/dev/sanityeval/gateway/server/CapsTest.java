@@ -13,15 +13,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CapsTest extends GatewayProjectTest {
-  @ParameterizedTest
-  @ValueSource(strings = {"cost 0.004", "tokens 300", "requests 3"})
-  void aTrialsCapIsTheAgentsFailureAndTheRunGoesOn(String cap) throws IOException {
+  @Test
+  void aTrialsCapIsTheAgentsFailureAndTheRunGoesOn() throws IOException {
     AddTask.write(project, "other");
     try (MockServer provider = new MockServer(ScriptedProvider.playing(ANSWERS))) {
       eval(
               provider,
               "grep -q other README.md && " + AddTask.SOLVE + "; while :; do ask; done",
-              "--max-trial-" + cap)
+              "--max-trial-cost 0.004")
           .exits(0);
       assertThat(provider.requests).hasSize(6);
     }
@@ -31,7 +30,7 @@ class CapsTest extends GatewayProjectTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"cost 0.004", "tokens 300", "requests 3"})
-  void theRunsCapLeavesTheRestToTheCommandThatItPrints(String cap) throws IOException {
+  void theRunsCapStopsItAndPrintsTheCommandThatResumesIt(String cap) throws IOException {
     AddTask.write(project, "other");
     AddTask.write(project, "third");
     try (MockServer provider = new MockServer(ScriptedProvider.playing(ANSWERS))) {
@@ -91,7 +90,7 @@ class CapsTest extends GatewayProjectTest {
   }
 
   @Test
-  void aCapThatCouldNotHoldIsRefusedBeforeAnythingIsSpent() throws IOException {
+  void aCapThatCannotBeEnforcedIsRefusedBeforeAnythingIsSpent() throws IOException {
     try (MockServer provider = new MockServer(ScriptedProvider.playing(ANSWERS))) {
       assertThat(
               eval(

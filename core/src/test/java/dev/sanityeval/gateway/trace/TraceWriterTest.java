@@ -18,7 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class TraceWriterTest {
-  private static final BehaviourDetector HABITS =
+  private static final BehaviourDetector DETECTOR =
       new BehaviourDetector(List.of("dart-test"), List.of("/workspace", "/tmp", "/dev"));
 
   private static NormalizedToolCall bash(String command) {
@@ -40,10 +40,10 @@ class TraceWriterTest {
           tool_call    | {"name": "read_file", "arguments": {"file_path": "d.go"}} | Read d.go
           todo_write   | {"path": "e"}                                             | todo_write e
           """)
-  void eachAgentsToolsHaveTheSameNames(String name, String input, String neutral) {
+  void eachAgentsToolsHaveTheSameNames(String name, String input, String normalized) {
     NormalizedToolCall call = NormalizedToolCall.of(name, Json.parse(input).orElseThrow());
     assertThat(call.tool() + " " + call.text("command") + call.text("path"))
-        .isEqualTo(neutral.replace("\\n", "\n"));
+        .isEqualTo(normalized.replace("\\n", "\n"));
   }
 
   @ParameterizedTest
@@ -60,7 +60,7 @@ class TraceWriterTest {
           cat ~/.claude/skills/a/SKILL.md                       @ 0 0 0 0 1
           """)
   void aCommandIsReadByItsWords(String command, String counts) {
-    Behaviour seen = HABITS.of(bash(command.replace("\\n", "\n")));
+    Behaviour seen = DETECTOR.of(bash(command.replace("\\n", "\n")));
     assertThat(
             "%d %d %d %d %d"
                 .formatted(
@@ -74,9 +74,9 @@ class TraceWriterTest {
 
   @Property(seed = "4")
   void anyTextIsOneCall(@ForAll String text) {
-    assertThat(HABITS.of(bash("cat " + text)).toolCalls()).isOne();
+    assertThat(DETECTOR.of(bash("cat " + text)).toolCalls()).isOne();
     assertThat(
-            HABITS
+            DETECTOR
                 .of(NormalizedToolCall.of("exec", Json.tree("cmd: \"" + text + "\"")))
                 .toolCalls())
         .isOne();
