@@ -56,7 +56,7 @@ public enum ResumeCondition {
   static Optional<ResumeCondition> ofKey(String stored) {
     return Stream.of(values())
         .filter(one ->
-            one == TOOLCHAIN || one == RECORDING
+            (one == TOOLCHAIN || one == RECORDING)
                 ? stored.startsWith(one.key)
                 : stored.equals(one.key))
         .findFirst();

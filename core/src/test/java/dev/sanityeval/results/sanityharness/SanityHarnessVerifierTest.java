@@ -108,7 +108,8 @@ class SanityHarnessVerifierTest extends ProjectTest {
     "summary.json, /results/0/infra_retries, null",
     "attestation.json, /eval/a_later_field, 1"
   })
-  void whatSanityHarnessIgnoresIsIgnored(String file, String pointer, String value) throws IOException {
+  void whatSanityHarnessIgnoresIsIgnored(String file, String pointer, String value)
+      throws IOException {
     edit(file, pointer, value);
     assertThat(findings()).isEmpty();
   }
