@@ -165,20 +165,19 @@ final class CasePlanner {
    * @param missing takes a judge's missing key
    * @param conditions takes what must stay the same for the run to be resumed
    */
-  List<CaseSetup> setUp(
-      ResolvedAgent resolvedAgent, Problems missing, ResumeConditions conditions) {
-    if (resolvedAgent.modelAccess() != ResolvedAgent.ModelAccess.GATEWAY) {
+  List<CaseSetup> setUp(ResolvedAgent resolved, Problems missing, ResumeConditions conditions) {
+    if (resolved.modelAccess() != ResolvedAgent.ModelAccess.GATEWAY) {
       problems.add(
           "--agent",
           "%s does not call a model through the gateway, so its answers and tool calls cannot be seen. Choose one with a provider and a key, such as native."
-              .formatted(resolvedAgent.name()));
+              .formatted(resolved.name()));
       return List.of();
     }
-    checkPrices(resolvedAgent);
+    checkPrices(resolved);
     Optional<ModelClient> judge =
         isMock() || running().allMatch(one -> one.rubrics(mode).isEmpty())
             ? Optional.empty()
-            : judge(resolvedAgent, missing);
+            : judge(resolved, missing);
     conditions.put(ResumeCondition.CASE_MODE, mode.label());
     conditions.put(ResumeCondition.RECORD, Boolean.toString(options.record()));
     conditions.put(
@@ -192,14 +191,14 @@ final class CasePlanner {
                 RunConditions.of(options),
                 context.environment().show(one.source()),
                 Optional.ofNullable(recordings.get(one.id())),
-                Optional.of(one.recordingFor(resolvedAgent.name()))
+                Optional.of(one.recordingFor(resolved.name()))
                     .filter(_ -> options.record() && one.skippedIn(mode).isEmpty()),
                 judge))
         .toList();
   }
 
-  private void checkPrices(ResolvedAgent resolvedAgent) {
-    resolvedAgent
+  private void checkPrices(ResolvedAgent resolved) {
+    resolved
         .meteredModel()
         .filter(model ->
             PriceList.load(context.installation(), settings.prices()).find(model).isEmpty())
@@ -215,10 +214,9 @@ final class CasePlanner {
   }
 
   /** The run's own model, unless another is named. */
-  private Optional<ModelClient> judge(ResolvedAgent resolvedAgent, Problems missing) {
+  private Optional<ModelClient> judge(ResolvedAgent resolved, Problems missing) {
     String named = options.judgeModel();
-    if (named == null
-        && (resolvedAgent.meteredModel().isEmpty() || resolvedAgent.provider().isEmpty())) {
+    if (named == null && (resolved.meteredModel().isEmpty() || resolved.provider().isEmpty())) {
       problems.add(
           "--judge-model",
           "is missing, and the agent names no model that could judge. Give PROVIDER/MODEL.");
@@ -230,8 +228,8 @@ final class CasePlanner {
             named != null
                 ? ModelClient.Name.of(named, null, null, null, false, settings)
                 : ModelClient.Name.of(
-                    resolvedAgent.meteredModel().orElseThrow(),
-                    resolvedAgent.provider().orElseThrow().name(),
+                    resolved.meteredModel().orElseThrow(),
+                    resolved.provider().orElseThrow().name(),
                     null,
                     null,
                     false,

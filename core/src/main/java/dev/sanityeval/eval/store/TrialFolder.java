@@ -50,7 +50,7 @@ public final class TrialFolder implements TrialFiles {
   }
 
   /**
-   * Clears away what an interrupted trial left, and keeps the files of one that was unscored.
+   * Deletes what an interrupted trial left, and keeps the files of one that was unscored.
    *
    * @param earlierTries how often the journal has this trial already
    */
@@ -81,7 +81,7 @@ public final class TrialFolder implements TrialFiles {
   }
 
   /**
-   * Seals the files that another machine's trial left, once they have been put here.
+   * Syncs and hashes the files of a worker's trial, once they have been copied here.
    *
    * @return its entry, with the files of earlier tries too
    * @throws EnvironmentException unless they are those of the entry
@@ -151,7 +151,7 @@ public final class TrialFolder implements TrialFiles {
     return written;
   }
 
-  /** Copies the regular files of a workspace, as far as they are of a reasonable size. */
+  /** Copies the regular files of a workspace, up to a limit on their size. */
   public void keep(WorkspaceReader workspace) throws IOException {
     AtomicLong room = new AtomicLong(MAX_KEPT_BYTES);
     workspace.walk((path, entry) -> {

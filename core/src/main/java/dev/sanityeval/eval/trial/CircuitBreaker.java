@@ -21,8 +21,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stops an agent from starting more trials, once they could only end as the last ones did. The
- * other agents of a plan go on, until the plan's own cap stops all.
+ * Stops an agent from starting more trials when they would fail like the last ones. The other
+ * agents of a plan go on, until the plan's own cap stops all.
  */
 public final class CircuitBreaker {
   private static final int MAX_IN_A_ROW = 3;
@@ -37,7 +37,7 @@ public final class CircuitBreaker {
   private final Budget budget;
   private final SpendingCaps caps;
   private boolean anyScored;
-  private int inARow;
+  private int failuresInARow;
   private @Nullable String reason;
 
   public CircuitBreaker(SpendingCaps caps, Budget budget, boolean anyScored) {
@@ -83,7 +83,7 @@ public final class CircuitBreaker {
   }
 
   public synchronized void note(Plan.Trial trial, TrialResult result) {
-    // A case's script may inject any fault, and that says nothing of the next case.
+    // A case's script may inject any provider error, which says nothing of the next case.
     if (result.skipped()
         || (trial.isMockedCase() && result.ledger() != null && result.ledger().requests() > 0)) {
       anyScored |= result.scored();
@@ -96,7 +96,7 @@ public final class CircuitBreaker {
         failure != null && failure.kind() == FailureKind.REQUEST_REFUSED && !answered;
     anyScored |= result.scored();
     if (failure == null || (result.scored() && !rejected)) {
-      inARow = 0;
+      failuresInARow = 0;
       return;
     }
     String advice =
@@ -118,7 +118,7 @@ public final class CircuitBreaker {
         rejected
             || failure.owner() == FailureKind.Owner.PROVIDER
             || failure.kind() == FailureKind.AGENT_NOT_STARTED;
-    if (advice == null && counts && ++inARow >= MAX_IN_A_ROW) {
+    if (advice == null && counts && ++failuresInARow >= MAX_IN_A_ROW) {
       advice =
           MAX_IN_A_ROW
               + " trials in a row "

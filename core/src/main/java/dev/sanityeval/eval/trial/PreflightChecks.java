@@ -33,14 +33,13 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The checks of the harness that nothing else on the way to a trial makes: the room on the disk,
- * and the wall. A run stops at any fault.
+ * Checks free disk space and the isolation of the sandbox. A run does not start if either fails.
  */
 public final class PreflightChecks {
   /** With less, a workspace fills the disk, and the agent would be blamed. */
   public static final long MIN_BYTES = 16L << 20;
 
-  /** What the wall is for. */
+  /** What isolation guarantees. */
   public enum Guarantee {
     KEYS,
     NETWORK,
@@ -81,7 +80,7 @@ public final class PreflightChecks {
     }
   }
 
-  /** The room on the disk on which a folder lies, or would be made. */
+  /** The free space of the disk that a folder is on, or would be made on. */
   public static long freeBytes(Path folder) {
     return existing(folder).toFile().getUsableSpace();
   }
@@ -97,7 +96,7 @@ public final class PreflightChecks {
   }
 
   /**
-   * @param setting what moves the folder
+   * @param setting the setting that moves the folder to another disk
    */
   public static Optional<Fault> room(Path folder, String setting) {
     long free = freeBytes(folder);
@@ -110,7 +109,7 @@ public final class PreflightChecks {
   }
 
   /**
-   * The promises that a sandbox with an agent's mounts does not keep.
+   * The guarantees that a sandbox with an agent's mounts breaks.
    *
    * @param image null outside containers
    * @param results a run's folder, where it is not among the usual ones

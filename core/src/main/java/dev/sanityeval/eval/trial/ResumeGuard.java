@@ -10,9 +10,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/**
- * Keeps the trials of a resumed run in the kind of sandbox, and the images, of its earlier ones.
- */
+/** Refuses to resume a run in another kind of sandbox, or with an image that has changed. */
 public final class ResumeGuard {
   private final Set<Isolation> earlier;
 

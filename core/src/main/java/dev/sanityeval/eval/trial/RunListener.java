@@ -6,7 +6,7 @@ import dev.sanityeval.gateway.policy.Approvals;
 import java.nio.file.Path;
 import java.util.function.BooleanSupplier;
 
-/** Hears a run's progress, from several threads at once. */
+/** Is told of a run's progress, from several threads at once. */
 public interface RunListener {
   /** What a trial is busy with. */
   enum Stage {
@@ -30,7 +30,7 @@ public interface RunListener {
   /** Comes only after the result is safe on the disk. */
   void finished(Plan.Trial trial, TrialResult result);
 
-  /** Puts a call to the user. Only one question is open at a time. */
+  /** Asks the user whether a tool call may run. Only one question is open at a time. */
   default Approvals.Answer ask(Approvals.Request question, BooleanSupplier obsolete) {
     return Approvals.Answer.NO_TERMINAL;
   }

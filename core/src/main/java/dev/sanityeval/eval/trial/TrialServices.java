@@ -31,7 +31,7 @@ import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** This machine, made ready to run and grade: a proven sandbox, the caches and a scratch folder. */
+/** What a command needs to run and grade: a working sandbox, the caches and a scratch folder. */
 public final class TrialServices implements AutoCloseable {
   private final GradingServices grading;
   private final SharedPaths shares;
@@ -70,7 +70,7 @@ public final class TrialServices implements AutoCloseable {
 
   /**
    * @param hidden what no sandbox may see, beside the harness's own files and folders
-   * @throws EnvironmentException if isolation cannot be had
+   * @throws EnvironmentException if no sandbox works on this machine
    */
   public static TrialServices open(
       CommandContext context,
@@ -142,7 +142,7 @@ public final class TrialServices implements AutoCloseable {
     }
   }
 
-  /** Around the harness's own files and folders, and those that are named. */
+  /** What no sandbox may see: the harness's own files and folders, and those that are named. */
   public static HiddenPaths hiddenPaths(
       CommandContext context,
       Settings settings,

@@ -81,13 +81,15 @@ final class LocalTasks {
     return problems.all();
   }
 
-  /** A task's hash settles its weight and its groups, on which the totals depend. */
-  void checkFacts(RunConfig config, VerificationLog verificationLog) {
+  /**
+   * A task's hash determines its weight, language, tier and difficulty, on which the totals depend.
+   */
+  void checkFacts(RunConfig config, VerificationLog log) {
     for (RunConfig.PlannedTask planned : config.plan()) {
       Optional<RunConfig.PlannedTask> own =
           local(config, planned.id()).filter(task -> task.hash().equals(planned.hash()));
       if (own.filter(task -> (task.skipped() == null) != (planned.skipped() == null)).isPresent()) {
-        verificationLog.found(
+        log.found(
             RunConfig.FILE,
             Kind.INCONSISTENT,
             "whether " + planned.id() + " is skipped does not follow from the case with its hash");
@@ -98,7 +100,7 @@ final class LocalTasks {
                   || !task.tier().equals(planned.tier())
                   || !task.difficulty().equals(planned.difficulty()))
           .ifPresent(task ->
-              verificationLog.found(
+              log.found(
                   RunConfig.FILE,
                   Kind.INCONSISTENT,
                   "the weight, language, tier or difficulty of "
@@ -107,18 +109,17 @@ final class LocalTasks {
     }
   }
 
-  void noteMissing(RunConfig config, VerificationLog verificationLog) {
+  void noteMissing(RunConfig config, VerificationLog log) {
     List<String> absent = new ArrayList<>();
     for (RunConfig.PlannedTask planned : config.plan()) {
       if (local(config, planned.id()).isEmpty()) {
         absent.add(planned.id());
       } else if (!matches(config, planned)) {
-        verificationLog.note(
-            "The run used another version of " + planned.id() + " than the one found here.");
+        log.note("The run used another version of " + planned.id() + " than the one found here.");
       }
     }
     if (!absent.isEmpty()) {
-      verificationLog.note(
+      log.note(
           "Not found, so not compared (see "
               + flagFor(config)
               + "): "

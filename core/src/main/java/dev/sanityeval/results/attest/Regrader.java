@@ -38,9 +38,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 final class Regrader {
   private static final int MAX_NAMED = 5;
 
-  private record Job(RecordedTrial stored, Grader grader, VerificationLog verificationLog) {
+  private record Job(RecordedTrial stored, Grader grader, VerificationLog log) {
     void found(Kind kind, String detail) {
-      verificationLog.found(stored.planned().folder(), kind, stored.planned().id() + ": " + detail);
+      log.found(stored.planned().folder(), kind, stored.planned().id() + ": " + detail);
     }
   }
 
@@ -67,7 +67,7 @@ final class Regrader {
         && Files.exists(local, NOFOLLOW_LINKS)) {
       // Its cache_dir could supply the compilers, and the list of expected tests.
       throw new InputException(
-          "sanity.toml: lies in the folder to be checked, and would steer the regrade. Run verify from another folder.");
+          "sanity.toml: lies in the folder to be checked, and would control the regrade. Run verify from another folder.");
     }
     this.context = context;
     this.folder = folder;
@@ -82,7 +82,8 @@ final class Regrader {
       if (run.record().isPresent()) {
         gather(run.record().get(), run.verificationLog());
       } else {
-        run.verificationLog().note("Nothing was regraded, for the run's records cannot be used.");
+        run.verificationLog()
+            .note("Nothing was regraded, because the run's records cannot be used.");
       }
     }
     if (!jobs.isEmpty()) {
@@ -91,7 +92,7 @@ final class Regrader {
     return new Verification.Regrade(trials, confirmed.get(), untested);
   }
 
-  private void gather(RunRecord run, VerificationLog verificationLog) throws IOException {
+  private void gather(RunRecord run, VerificationLog log) throws IOException {
     Map<String, JournalEntry> latest = run.latest();
     List<String> unscored = new ArrayList<>();
     for (RunConfig.PlannedTask planned : run.config().plan()) {
@@ -105,14 +106,13 @@ final class Regrader {
       } else {
         Optional<Grader> grader = tasks.grader(run.config(), planned, toolchains);
         if (grader.isPresent()) {
-          sort(
+          checkOrQueue(
               new Job(
-                  new RecordedTrial(
-                      run.folder(), verificationLog.name(planned.folder()), planned, entry),
+                  new RecordedTrial(run.folder(), log.name(planned.folder()), planned, entry),
                   grader.get(),
-                  verificationLog));
+                  log));
         } else {
-          verificationLog.found(
+          log.found(
               planned.folder(),
               Kind.NOT_REGRADED,
               tasks.whyNoMatch(run.config(), planned)
@@ -123,21 +123,21 @@ final class Regrader {
     }
     untested += unscored.size();
     if (unscored.size() == run.config().plan().size()) {
-      verificationLog.found(
+      log.found(
           Journal.FILE,
           Kind.NOT_REGRADED,
           "no trial has a score; `sanity eval --resume` finishes the run");
     } else if (!unscored.isEmpty()) {
-      verificationLog.note("Unscored, so not regraded: " + Wording.list(unscored, MAX_NAMED) + ".");
+      log.note("Unscored, so not regraded: " + Wording.list(unscored, MAX_NAMED) + ".");
     }
     if (run.config().trial().legacy()) {
-      verificationLog.note(
+      log.note(
           "The run used --legacy: the agent could read the hidden tests, which a regrade cannot undo.");
     }
   }
 
-  /** Settles a trial in which no test ran, and queues any other. */
-  private void sort(Job job) throws IOException {
+  /** Checks a trial in which no test ran, and queues any other. */
+  private void checkOrQueue(Job job) throws IOException {
     RecordedTrial stored = job.stored();
     Optional<String> impossible = job.grader().whyNoRegrade();
     String id = stored.planned().id();
@@ -147,7 +147,7 @@ final class Regrader {
         job.found(Kind.INCONSISTENT, problem.get());
       } else {
         untested++;
-        job.verificationLog()
+        job.log()
             .note(
                 id
                     + " is an integrity violation: its evidence fits the task, and there is no test to run again.");
@@ -158,7 +158,7 @@ final class Regrader {
         && stored.result().gradedBy() == null
         && stored.entry().solutionHash().equals(FileTree.EMPTY.hash())) {
       untested++;
-      job.verificationLog()
+      job.log()
           .note(
               id + " scored 0 for a solution too large to keep, so there is none to grade again.");
     } else {
@@ -175,7 +175,7 @@ final class Regrader {
     } catch (EnvironmentException e) {
       context.processes().checkCancelled();
       context.notices().warn(e.getMessage());
-      jobs.forEach(job -> job.found(Kind.CANNOT_GRADE, "no sandbox could be had on this machine"));
+      jobs.forEach(job -> job.found(Kind.CANNOT_GRADE, "no sandbox works on this machine"));
     }
   }
 

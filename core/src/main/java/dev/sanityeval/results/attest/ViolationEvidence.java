@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Holds a recorded integrity violation against its task. No test ran then and the workspace is
+ * Checks a recorded integrity violation against its task. No test ran then and the workspace is
  * gone, so its evidence is all that there is to check.
  */
 final class ViolationEvidence {
@@ -22,7 +22,7 @@ final class ViolationEvidence {
 
   private ViolationEvidence() {}
 
-  /** Why the evidence does not bear the violation out, if it does not. */
+  /** Why the evidence does not show a violation, if it does not. */
   static Optional<String> problem(RecordedTrial stored, FileTree protectedFiles)
       throws IOException {
     if (!stored.earnedNothing()) {
