@@ -49,10 +49,7 @@ state() {
   echo "$answer $alone ${20:-0}" >&2
 }
 
-# mark COMMAND...: what it prints follows all that commands have written so far.
-mark() {
-  "$@" >&4
-}
+
 
 serve() {
   cat <&4 &

@@ -22,11 +22,14 @@ public interface Sandbox extends AutoCloseable {
    * <p>After a halt, or the time or the output limit, every process has been ended and the sandbox
    * is still usable. The memory and the process limit end the sandbox itself.
    *
-   * @param output takes stdout and stderr, in the order written, along with whatever background
-   *     processes print meanwhile; it is not closed
    * @throws EnvironmentException if the sandbox failed in a way that no command can cause
    */
-  ExitStatus run(Invocation invocation, OutputStream output) throws IOException;
+  ExitStatus run(Invocation invocation, Streams streams) throws IOException;
+
+  /** Runs a command with stdout and stderr merged, in the order written. */
+  default ExitStatus run(Invocation invocation, OutputStream output) throws IOException {
+    return run(invocation, new Streams(null, output, output));
+  }
 
   /** Ends every process and keeps the files, so that the workspace can be read between commands. */
   void endProcesses() throws IOException;

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.concurrent.Callable;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 
@@ -47,5 +48,10 @@ public final class Pipes {
     } catch (IOException _) {
       // One side has disconnected. Closing the target tells the other side.
     }
+  }
+
+  /** As {@link #pour}, on a thread of its own. */
+  public static Future<?> copyInBackground(InputStream from, Closeable target, OutputStream to) {
+    return inBackground("pipe-copy", Executors.callable(() -> pour(from, target, to)));
   }
 }

@@ -1,5 +1,6 @@
 package dev.sanityeval.environment.sandbox;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sanityeval.domain.trial.ExitStatus;
@@ -147,6 +148,20 @@ public abstract class ConfinedContract extends SandboxContract {
     try (Sandbox sandbox =
         open(SandboxSpec.sealed(workspace, List.of(), new ResourceLimits(256L << 20, 64, 0.5)))) {
       assertThat(output(sandbox, "nproc")).isEqualTo("1\n");
+    }
+  }
+
+  @Test
+  void separateStreamsCannotBeReplacedAndKeepTheLimits() throws IOException {
+    MemoryPipe stdout = new MemoryPipe();
+    Streams streams = new Streams(new MemoryPipe().source(), stdout, new MemoryPipe());
+    try (Sandbox sandbox = open()) {
+      String replace =
+          "for f in 0 2; do p=$(readlink /proc/$$/fd/$f); test -p $p && ! rm -f $p && ! touch $p.x && echo kept; done; echo 0 >&2; exit 9";
+      assertThat(sandbox.run(sh(replace), streams).code()).isEqualTo(9);
+      assertThat(stdout.toString(UTF_8)).isEqualTo("kept\nkept\n");
+      assertThat(sandbox.run(sh("for i in $(seq 200); do sleep 30 & done; wait"), streams).reason())
+          .isEqualTo(ExitStatus.Reason.PROCESS_LIMIT);
     }
   }
 }

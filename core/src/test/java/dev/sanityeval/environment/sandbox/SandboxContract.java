@@ -13,9 +13,11 @@ import dev.sanityeval.support.io.Installation;
 import dev.sanityeval.support.io.LineSplitter;
 import dev.sanityeval.support.io.TempFolders;
 import dev.sanityeval.support.process.CancelledException;
+import dev.sanityeval.support.process.Pipes;
 import dev.sanityeval.support.process.Processes;
 import dev.sanityeval.testing.Project;
 import dev.sanityeval.testing.Silence;
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -34,6 +36,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -331,5 +334,115 @@ public abstract class SandboxContract {
       assertThat(isRunning(sleep)).isFalse();
       assertThat(output(sandbox, "cat $HOME/file")).isEqualTo("kept\n");
     }
+  }
+
+  @Test
+  void separateStreamsCarryMuchBinaryDataWithoutDeadlock() throws IOException {
+    byte[] noise = new byte[3 << 20];
+    new Random(1).nextBytes(noise);
+    ByteArrayOutputStream stdout = new ByteArrayOutputStream();
+    ByteArrayOutputStream stderr = new ByteArrayOutputStream();
+    try (Sandbox sandbox = open()) {
+      ExitStatus exit =
+          sandbox.run(
+              sh("tee copy; cat copy >&2 & cat copy; wait; printf '\\001' >&2; exit 7"),
+              new Streams(new ByteArrayInputStream(noise), stdout, stderr));
+
+      assertThat(exit.code()).isEqualTo(7);
+    }
+    assertThat(stdout.toByteArray())
+        .isEqualTo(ByteBuffer.allocate(2 * noise.length).put(noise).put(noise).array());
+    assertThat(stderr.toByteArray())
+        .isEqualTo(ByteBuffer.allocate(noise.length + 1).put(noise).put((byte) 1).array());
+  }
+
+  @Test
+  void separateAndMergedCommandsCanAlternate() throws IOException {
+    Invocation invocation =
+        sh("printf warning >&2; cat; printf again >&2; kill -9 $$").withInput("ok 1\n");
+    try (Sandbox sandbox = open()) {
+      for (int round = 0; round < 2; round++) {
+        ByteArrayOutputStream stdout = new ByteArrayOutputStream();
+        ByteArrayOutputStream stderr = new ByteArrayOutputStream();
+        sandbox.run(invocation, new Streams(null, stdout, stderr));
+
+        assertThat(stdout.toString(UTF_8)).isEqualTo("ok 1\n");
+        assertThat(stderr.toString(UTF_8)).isEqualTo("warningagain");
+        assertThat(run(sandbox, invocation).output()).startsWith("warningok 1\nagain");
+      }
+    }
+  }
+
+  @Test
+  void aCommandAnswersEachRequestBeforeTheNextAndSeesTheEndOfItsInput() throws Exception {
+    MemoryPipe requests = new MemoryPipe();
+    MemoryPipe answers = new MemoryPipe();
+    try (Sandbox sandbox = open()) {
+      Future<ExitStatus> exit =
+          Pipes.inBackground(
+              "command",
+              () -> {
+                try (answers) {
+                  return sandbox.run(
+                      sh("while read -r n; do printf \"$n\\\\001\"; done; printf end"),
+                      new Streams(requests.source(), answers, OutputStream.nullOutputStream()));
+                }
+              });
+      for (int n = 0; n < 10; n++) {
+        requests.write((n + "\n").getBytes(UTF_8));
+        assertThat(answers.source().readNBytes(2)).containsExactly('0' + n, 1);
+      }
+      requests.close();
+
+      assertThat(answers.source()).hasContent("end");
+      assertThat(exit.get().succeeded()).isTrue();
+    }
+  }
+
+  @Test
+  void separateStreamsKeepTheTimeoutWhenNobodyWritesOrReads() throws IOException {
+    String sleep = uniqueSleep();
+    try (Sandbox sandbox = open()) {
+      ExitStatus exit =
+          sandbox.run(
+              sh(sleep + " & head -c 5000000 /dev/zero; cat", Duration.ofSeconds(1)),
+              new Streams(new MemoryPipe().source(), new MemoryPipe(), new MemoryPipe()));
+
+      assertThat(exit.reason()).isEqualTo(ExitStatus.Reason.TIME_LIMIT);
+      assertThat(isRunning(sleep)).isFalse();
+      assertThat(output(sandbox, "cat; echo next")).isEqualTo("next\n");
+    }
+  }
+
+  @Test
+  void separateStreamsShareOneOutputLimit() throws IOException {
+    ByteArrayOutputStream stdout = new ByteArrayOutputStream();
+    ByteArrayOutputStream stderr = new ByteArrayOutputStream();
+    try (Sandbox sandbox = open()) {
+      for (String script : List.of("yes >&2", "head -c 600 /dev/zero; head -c 600 /dev/zero >&2")) {
+        stdout.reset();
+        stderr.reset();
+        ExitStatus exit =
+            sandbox.run(sh(script).withOutputLimit(1000), new Streams(null, stdout, stderr));
+
+        assertThat(exit.reason()).isEqualTo(ExitStatus.Reason.OUTPUT_LIMIT);
+        assertThat(stdout.size() + stderr.size()).isEqualTo(1000);
+      }
+      assertThat(output(sandbox, "echo next")).isEqualTo("next\n");
+    }
+  }
+
+  @Test
+  void separateStreamsNeedNotBeReadAndLeaveNoProcess() throws IOException {
+    String sleep = uniqueSleep();
+    Streams streams =
+        new Streams(
+            new ByteArrayInputStream(new byte[1 << 20]), new MemoryPipe(), new MemoryPipe());
+    try (Sandbox sandbox = open()) {
+      assertThat(sandbox.run(sh(sleep + " &"), streams).succeeded()).isTrue();
+      assertThat(sandbox.run(Invocation.of(List.of("no-such-program"), PLENTY), streams).reason())
+          .isEqualTo(ExitStatus.Reason.NOT_STARTED);
+    }
+    assertThat(isRunning(sleep)).isFalse();
   }
 }

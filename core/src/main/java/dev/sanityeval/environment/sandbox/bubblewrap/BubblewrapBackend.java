@@ -12,6 +12,7 @@ import dev.sanityeval.environment.sandbox.shared.LoopbackRelay;
 import dev.sanityeval.environment.sandbox.shared.SocatRelay;
 import dev.sanityeval.support.io.FileOps;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,10 +34,12 @@ final class BubblewrapBackend implements SandboxBackend {
   private final HiddenPaths hiddenPaths;
   private final SystemMounts system;
   private final CpuSets cpuSets;
+  private final HostMemory memory = HostMemory.below(Path.of("/"));
   private @Nullable SocatRelay relay;
 
   BubblewrapBackend(
-      Program program, HostServices host, HiddenPaths hiddenPaths, SystemMounts system) {
+      Program program, HostServices host, HiddenPaths hiddenPaths, SystemMounts system)
+      throws IOException {
     this.program = program;
     this.host = host;
     this.hiddenPaths = hiddenPaths;
@@ -47,10 +50,12 @@ final class BubblewrapBackend implements SandboxBackend {
   @Override
   public Sandbox open(SandboxSpec spec) throws IOException {
     Path copies = host.scratch().fresh("copies");
+    Path fifos = Files.createDirectory(host.scratch().fresh("fifos"));
     List<Mount> mounts = system.mounts(spec.online());
     mounts.add(new Mount.Bind(spec.workspace(), Sandbox.WORKSPACE, true));
     mounts.add(new Mount.Empty(Sandbox.TMP));
     mounts.add(new Mount.Empty(Sandbox.HOME));
+    mounts.add(new Mount.Bind(fifos, BubblewrapSandbox.FIFOS, false));
     for (Mount mount : spec.mounts()) {
       if (mount instanceof Mount.Throwaway(Path source, String target) && !program.overlays()) {
         Path copy = copies.resolve(Integer.toString(mounts.size()));
@@ -79,7 +84,7 @@ final class BubblewrapBackend implements SandboxBackend {
     Process process = host.processes().start(command, Map.of());
     ResourceWatchdog watchdog = new ResourceWatchdog(process, spec.limits(), mounts);
     return new BubblewrapSandbox(
-        process, host.processes(), watchdog, gatewayRelay, hostRelay, copies);
+        process, host.processes(), watchdog, memory, gatewayRelay, hostRelay, copies, fifos);
   }
 
   @Override

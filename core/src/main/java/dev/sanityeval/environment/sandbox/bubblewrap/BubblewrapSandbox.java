@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.environment.sandbox.Invocation;
 import dev.sanityeval.environment.sandbox.Sandbox;
+import dev.sanityeval.environment.sandbox.Streams;
+import dev.sanityeval.environment.sandbox.shared.HostFifos;
 import dev.sanityeval.environment.sandbox.shared.LoopbackRelay;
 import dev.sanityeval.environment.sandbox.shared.SocatRelay;
 import dev.sanityeval.environment.sandbox.shared.SupervisorShell;
@@ -14,35 +16,42 @@ import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.process.Processes;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** A running bubblewrap, whose process 1 is the supervisor. */
 final class BubblewrapSandbox implements Sandbox {
 
+  static final String FIFOS = "/run/sanity/streams";
+
   private final SupervisorShell supervisor;
   private final ResourceWatchdog watchdog;
   private final @Nullable SocatRelay relay;
   private final @Nullable LoopbackRelay hostRelay;
+  private final HostMemory memory;
   private final Path copies;
+  private final Path fifos;
   private boolean ready;
   private boolean relayRunning;
 
   /**
-   * @param copies a folder, which may not exist, to delete on close
+   * @param copies a folder that may not exist; it and {@code fifos} are deleted on close
    */
   BubblewrapSandbox(
       Process process,
       Processes processes,
       ResourceWatchdog watchdog,
+      HostMemory memory,
       @Nullable SocatRelay relay,
       @Nullable LoopbackRelay hostRelay,
-      Path copies) {
+      Path copies,
+      Path fifos) {
     this.hostRelay = hostRelay;
     this.watchdog = watchdog;
     this.relay = relay;
+    this.memory = memory;
     this.copies = copies;
+    this.fifos = fifos;
     supervisor =
         new SupervisorShell(
             process,
@@ -59,7 +68,8 @@ final class BubblewrapSandbox implements Sandbox {
                 // subshell reaps the dead, until there is nobody left to signal.
                 return "while kill -9 -1 2>/dev/null; do (:); done";
               }
-            });
+            },
+            new HostFifos(fifos, FIFOS, processes));
   }
 
   private void awaitReady() throws IOException {
@@ -71,7 +81,7 @@ final class BubblewrapSandbox implements Sandbox {
   }
 
   @Override
-  public ExitStatus run(Invocation invocation, OutputStream output) throws IOException {
+  public ExitStatus run(Invocation invocation, Streams streams) throws IOException {
     awaitReady();
     if (relay != null && (!relayRunning || supervisor.swept())) {
       ByteArrayOutputStream said = new ByteArrayOutputStream();
@@ -83,14 +93,14 @@ final class BubblewrapSandbox implements Sandbox {
       }
       relayRunning = true;
     }
-    HostMemory memory = HostMemory.below(Path.of("/"));
+
     long killsBefore = memory.kills();
     ExitStatus exit =
         supervisor.run(
             invocation,
             WORKSPACE,
             SupervisorShell.baseVariables(this, SupervisorShell.SYSTEM_PATH),
-            output);
+            streams);
     boolean starved =
         exit.reason() == ExitStatus.Reason.EXITED
             && exit.code() != 0
@@ -122,6 +132,7 @@ final class BubblewrapSandbox implements Sandbox {
       supervisor.close();
       watchdog.stop();
       FileOps.delete(copies);
+      FileOps.delete(fifos);
     }
   }
 }

@@ -89,7 +89,7 @@ final class Container {
     }
   }
 
-  private Process exec(String who, String script) throws IOException {
+  Process exec(String who, String script) throws IOException {
     List<String> args = new ArrayList<>(execAs(who, name));
     args.addAll(List.of("/bin/sh", "-c", script));
     return engine.client().start(args);

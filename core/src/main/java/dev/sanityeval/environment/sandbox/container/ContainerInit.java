@@ -2,12 +2,10 @@ package dev.sanityeval.environment.sandbox.container;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sanityeval.environment.sandbox.shared.OutputPump;
 import dev.sanityeval.support.process.Processes;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.io.Writer;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -28,7 +26,7 @@ final class ContainerInit {
   static final String OUTPUT = FOLDER + "/output";
 
   private static final Duration TIME_TO_START = Duration.ofMinutes(5);
-  private static final Duration PATIENCE = Duration.ofSeconds(30);
+  static final Duration PATIENCE = Duration.ofSeconds(30);
   private static final Pattern STATE =
       Pattern.compile("state (\\d{1,18}) (\\d{1,18}) (\\d{1,18}) ([01]) (\\d{1,18})");
   private static final int MAX_SAID = 4 << 10;
@@ -44,7 +42,7 @@ final class ContainerInit {
 
   private final Process client;
   private final Writer requests;
-  private final OutputPump pump;
+
   private final CompletableFuture<Boolean> ready = new CompletableFuture<>();
   private final Deque<CompletableFuture<Optional<State>>> asked = new ArrayDeque<>();
   private final StringBuilder said = new StringBuilder();
@@ -53,11 +51,10 @@ final class ContainerInit {
   /**
    * @param relayLines takes each line that the door's relay prints, and says whether it was one
    */
-  ContainerInit(Process client, Runnable onOverflow, Predicate<String> relayLines) {
+  ContainerInit(Process client, Predicate<String> relayLines) {
     this.client = client;
     requests = client.outputWriter(UTF_8);
-    pump = new OutputPump(client.getInputStream(), OutputStream.nullOutputStream(), onOverflow);
-    Thread.ofPlatform().name("container-output").daemon().start(pump);
+
     Thread.ofPlatform().name("container-replies").daemon().start(() -> listen(relayLines));
   }
 
@@ -127,19 +124,9 @@ final class ContainerInit {
     return answer.completeOnTimeout(Optional.empty(), PATIENCE.toSeconds(), TimeUnit.SECONDS);
   }
 
-  void beginOutput(OutputStream output, long maxBytes) {
-    pump.begin(output, maxBytes);
-  }
-
-  /**
-   * Waits for all that commands have written so far, and detaches the stream.
-   *
-   * @param sound false if the part of the keeper that passes the output on may be dead
-   * @return whether that stayed within the limit
-   */
-  boolean endOutput(boolean sound) throws IOException, InterruptedException {
-    send("mark " + pump.printMark());
-    return pump.end(sound ? PATIENCE : Duration.ofSeconds(1));
+  /** The pipe that all commands write to. */
+  InputStream output() {
+    return client.getInputStream();
   }
 
   /** Has the keeper run one line of ours. */

@@ -10,12 +10,13 @@ import dev.sanityeval.environment.sandbox.Invocation;
 import dev.sanityeval.environment.sandbox.MutableContainer;
 import dev.sanityeval.environment.sandbox.Sandbox;
 import dev.sanityeval.environment.sandbox.SandboxSpec;
+import dev.sanityeval.environment.sandbox.Streams;
+import dev.sanityeval.environment.sandbox.shared.CommandStreams;
 import dev.sanityeval.environment.sandbox.shared.SupervisorShell;
 import dev.sanityeval.support.process.CancelledException;
 import dev.sanityeval.support.process.Futures;
 import dev.sanityeval.support.process.Pipes;
 import dev.sanityeval.support.process.Processes;
-import dev.sanityeval.support.process.ShellQuoting;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -26,40 +27,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A waiting container, into which each command goes by an exec of its own. */
 final class ContainerSandbox implements Sandbox {
   private static final Duration GLANCE = Duration.ofMillis(100);
   private static final int KILLED = 128 + 9;
-
-  // The command comes as the first line of stdin, so its token and prompt show in no process list.
-  private static final String BOOT = "_nl='\n'; IFS= read -r _line && eval \"$_line\"";
-
-  private static final String PRELUDE =
-      "unset %s; export SHELL=/bin/bash; [ -x $SHELL ] || SHELL=/bin/sh; "
-          .formatted(String.join(" ", EngineClient.PROXIES));
-
-  // The shell becomes the program, so that the engine reports the program's own exit code.
-  // Descriptor 3 is closed for it, but comes back if it cannot be started. The input goes through a
-  // file, since Podman's client fails if a program leaves some of it unread.
-  private static final String START =
-      """
-      ; exec 3>&1 >%s 2>&1; read -r _line </proc/$$/stat; echo "started $$ ${_line##*) }" >&3; \
-      [ -w /proc/self/oom_score_adj ] && echo 1000 2>/dev/null >/proc/self/oom_score_adj; \
-      [ -n "$BASH_VERSION" ] && shopt -s execfail; \
-      [ -z "$_input" ] || { cat >$_input && exec <$_input && rm $_input; }; \
-      cd "$_folder" || exit; trap 'echo unstarted >&3' EXIT; { exec "$@"; } 3>&-\
-      """
-          .formatted(ContainerInit.OUTPUT);
-
-  /** With the process's id and the time of its start, which no later process can have too. */
-  private static final Pattern STARTED = Pattern.compile("started (\\d+) (?:\\S+ ){19}(\\d+) ");
 
   private final ContainerBackend backend;
   private final ContainerMounts layout;
@@ -68,6 +44,8 @@ final class ContainerSandbox implements Sandbox {
   private final Container container;
   private final @Nullable MutableContainer mutableContainer;
   private final AtomicBoolean overflowed = new AtomicBoolean();
+  private final ContainerFifos fifos;
+  private @Nullable CommandStreams streams;
   private boolean begun;
   private boolean hasRun;
   private boolean swept = true;
@@ -93,7 +71,7 @@ final class ContainerSandbox implements Sandbox {
                 client,
                 Container.execAs(ContainerUser.INIT, name));
     endpoint = itsEndpoint;
-    AtomicBoolean overflow = overflowed;
+
     container =
         new Container(
             name,
@@ -105,12 +83,12 @@ final class ContainerSandbox implements Sandbox {
             () ->
                 new ContainerInit(
                     client.start(backend.arguments(name, spec, layout.prepare(), image)),
-                    () -> overflow.set(true),
                     line -> itsEndpoint != null && itsEndpoint.hear(line)));
+    fifos = new ContainerFifos(container);
   }
 
   @Override
-  public ExitStatus run(Invocation invocation, OutputStream output) throws IOException {
+  public ExitStatus run(Invocation invocation, Streams io) throws IOException {
     if (endedBy != null) {
       return new ExitStatus(endedBy, KILLED, Duration.ZERO);
     }
@@ -130,18 +108,29 @@ final class ContainerSandbox implements Sandbox {
     begun = true;
     swept = false;
     overflowed.set(false);
-    init.beginOutput(output, invocation.maxOutputBytes());
+    if (streams == null) {
+      streams =
+          new CommandStreams(
+              init.output(), OutputStream.nullOutputStream(), fifos, () -> overflowed.set(true));
+    }
+    String redirections = streams.begin(io, invocation.maxOutputBytes());
     long started = System.nanoTime();
-    Process exec = container.exec(BOOT);
+    Process exec = container.exec(ExecScript.BOOT);
     try {
       Future<String> report = Pipes.text(exec.getInputStream());
       Future<String> complaint = Pipes.text(exec.getErrorStream());
-      feed(exec, script(invocation) + "\n" + invocation.input());
+      String input = io.stdin() == null ? invocation.input() : "";
+      String script =
+          ExecScript.of(invocation, variables(), locate(WORKSPACE), !input.isEmpty(), redirections);
+      OutputStream stdin = exec.getOutputStream();
+      var _ =
+          Pipes.copyInBackground(
+              new ByteArrayInputStream((script + "\n" + input).getBytes(UTF_8)), stdin, stdin);
       ExitStatus.Reason reason = await(exec, init, invocation, started);
       Duration elapsed = Duration.ofNanos(System.nanoTime() - started);
       Processes.kill(exec);
       int code = reason == ExitStatus.Reason.EXITED ? exec.waitFor() : KILLED;
-      reason = settle(init, reason);
+      reason = settle(init, streams, reason);
       if (reason == ExitStatus.Reason.EXITED && code != 0) {
         reason = failed(init, Futures.await(report), Futures.await(complaint));
       }
@@ -162,7 +151,7 @@ final class ContainerSandbox implements Sandbox {
       backend.engine().checkAlive();
       return ExitStatus.Reason.EXITED;
     }
-    Matcher started = STARTED.matcher(report);
+    Matcher started = ExecScript.STARTED.matcher(report);
     if (!started.find()) {
       throw container.failure("could not run a command in its container", complaint);
     }
@@ -176,7 +165,7 @@ final class ContainerSandbox implements Sandbox {
     return report.contains("unstarted") ? ExitStatus.Reason.NOT_STARTED : ExitStatus.Reason.EXITED;
   }
 
-  private String script(Invocation invocation) {
+  private Map<String, String> variables() {
     Map<String, String> base = new HashMap<>(SupervisorShell.baseVariables(this, path));
     base.remove("SHELL");
     if (mutableContainer != null) {
@@ -184,23 +173,7 @@ final class ContainerSandbox implements Sandbox {
       base.keySet().retainAll(Set.of("PATH", "TERM", "NO_COLOR"));
       base.putAll(mutableContainer.config().variables());
     }
-    String values =
-        "_folder=%s; export %s; set -- %s"
-            .formatted(
-                ShellQuoting.quote(locate(WORKSPACE)),
-                ShellQuoting.join(SupervisorShell.assignments(invocation, base)),
-                ShellQuoting.join(invocation.command()));
-    String input = invocation.input().isEmpty() ? "_input=; " : "_input=/tmp/.input-$$; ";
-    return PRELUDE + input + values.replace("\n", "'\"$_nl\"'") + START;
-  }
-
-  private static void feed(Process exec, String text) {
-    OutputStream stdin = exec.getOutputStream();
-    var _ =
-        Pipes.inBackground(
-            "container-input",
-            Executors.callable(
-                () -> Pipes.pour(new ByteArrayInputStream(text.getBytes(UTF_8)), stdin, stdin)));
+    return base;
   }
 
   /** Waits until the command has ended, or should. */
@@ -237,7 +210,8 @@ final class ContainerSandbox implements Sandbox {
   }
 
   /** Takes the last look and the last output, and ends what has to be ended. */
-  private ExitStatus.Reason settle(ContainerInit init, ExitStatus.Reason seen)
+  private ExitStatus.Reason settle(
+      ContainerInit init, CommandStreams streams, ExitStatus.Reason seen)
       throws IOException, InterruptedException {
     Optional<ContainerInit.State> state = init.state().join();
     ExitStatus.Reason reason = seen;
@@ -245,7 +219,11 @@ final class ContainerSandbox implements Sandbox {
     if (state.isPresent() && breach.isEmpty() && seen != ExitStatus.Reason.EXITED) {
       endProcesses();
     }
-    boolean withinLimit = init.endOutput(state.isPresent() && breach.isEmpty() && endedBy == null);
+    // Otherwise the process that passes the output on may be dead.
+    boolean healthy = state.isPresent() && breach.isEmpty() && endedBy == null;
+    streams.expectSplitMarkers();
+    init.send("{ " + streams.printMarkers() + "; } >&4");
+    boolean withinLimit = streams.end(healthy ? ContainerInit.PATIENCE : Duration.ofSeconds(1));
     backend.host().processes().checkCancelled();
     if (state.isEmpty()) {
       container.explainSilence(mutableContainer != null);
@@ -256,6 +234,8 @@ final class ContainerSandbox implements Sandbox {
     if (breach.isPresent()) {
       reason = breach.get();
       stop(reason);
+    } else if (healthy && mutableContainer == null && fifos.failed()) {
+      throw container.failure("lost a stream of a command", "");
     } else if (!withinLimit && seen == ExitStatus.Reason.EXITED) {
       reason = ExitStatus.Reason.OUTPUT_LIMIT;
       endProcesses();
@@ -306,7 +286,7 @@ final class ContainerSandbox implements Sandbox {
       if (endpoint != null) {
         endpoint.close();
       }
-      try {
+      try (CommandStreams _ = streams) {
         if (mutableContainer != null && begun && !backend.host().processes().isCancelled()) {
           mutableContainer.finished(
               mutableContainer.keepsFiles() ? container.commit() : null,

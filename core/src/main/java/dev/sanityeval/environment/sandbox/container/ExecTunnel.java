@@ -19,7 +19,6 @@ import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -141,13 +140,10 @@ final class ExecTunnel {
       calls.add(process);
       try {
         var _ =
-            Pipes.inBackground(
-                "door",
-                Executors.callable(() ->
-                    Pipes.pour(
-                        process.getInputStream(),
-                        endpoint::shutdownOutput,
-                        Channels.newOutputStream(endpoint))));
+            Pipes.copyInBackground(
+                process.getInputStream(),
+                endpoint::shutdownOutput,
+                Channels.newOutputStream(endpoint));
         Pipes.pour(
             Channels.newInputStream(endpoint),
             process.getOutputStream(),

@@ -8,6 +8,7 @@ import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.environment.sandbox.CommandMonitor;
 import dev.sanityeval.environment.sandbox.Invocation;
 import dev.sanityeval.environment.sandbox.Sandbox;
+import dev.sanityeval.environment.sandbox.Streams;
 import dev.sanityeval.support.errors.EnvironmentException;
 import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.process.CancelledException;
@@ -81,26 +82,26 @@ public final class SupervisorShell {
   private final Processes processes;
   private final Scope scope;
   private final Writer commands;
-  private final OutputPump pump;
+  private final CommandStreams streams;
   private final BlockingQueue<Event> events = new LinkedBlockingQueue<>();
   private final ByteArrayOutputStream startupOutput = new ByteArrayOutputStream();
   private volatile ExitStatus.@Nullable Reason breach;
   private boolean swept;
 
   /** Takes over a process that runs {@code sh -s}. */
-  public SupervisorShell(Process process, Processes processes, Scope scope) {
+  public SupervisorShell(Process process, Processes processes, Scope scope, HostFifos fifos) {
     this.process = process;
     this.processes = processes;
     this.scope = scope;
     commands = process.outputWriter(UTF_8);
     BlockingQueue<Event> queue = events;
-    pump =
-        new OutputPump(
+    streams =
+        new CommandStreams(
             process.getErrorStream(),
             startupOutput,
+            fifos,
             () -> queue.add(new Stop(ExitStatus.Reason.OUTPUT_LIMIT)));
-    // Both block in read(2), which would pin a virtual thread's carrier.
-    Thread.ofPlatform().name("sandbox-output").daemon().start(pump);
+    // It blocks in read(2), which would pin a virtual thread's carrier.
     Thread.ofPlatform().name("sandbox-replies").daemon().start(() -> listen(process, queue));
   }
 
@@ -128,10 +129,10 @@ public final class SupervisorShell {
             + "\nstart="
             + ShellQuoting.quote(START)
             + "\necho ready >&3; "
-            + pump.printMark());
+            + streams.printMarkers());
     try {
       Event first = events.poll(1, TimeUnit.MINUTES);
-      pump.end(PATIENCE);
+      streams.end(PATIENCE);
       if (!(first instanceof Reply)) {
         Processes.kill(process);
         processes.checkCancelled();
@@ -148,16 +149,16 @@ public final class SupervisorShell {
    * @param base the variables of every command, PATH among them
    */
   public ExitStatus run(
-      Invocation invocation, String workspace, Map<String, String> base, OutputStream output)
+      Invocation invocation, String workspace, Map<String, String> base, Streams io)
       throws IOException {
-    long started = System.nanoTime();
     events.removeIf(Stop.class::isInstance);
-    pump.begin(output, invocation.maxOutputBytes());
+    String redirections = streams.begin(io, invocation.maxOutputBytes());
+    long started = System.nanoTime();
     swept = false;
-    send(script(invocation, workspace, base));
+    send(script(invocation, workspace, base, redirections, io.merged()));
     try {
       ExitStatus exit = await(started, invocation.timeout(), invocation.monitor());
-      boolean withinLimit = pump.end(PATIENCE);
+      boolean withinLimit = streams.end(PATIENCE);
       if (!withinLimit && exit.reason() == ExitStatus.Reason.EXITED) {
         exit = new ExitStatus(ExitStatus.Reason.OUTPUT_LIMIT, exit.code(), exit.elapsed());
       }
@@ -175,10 +176,15 @@ public final class SupervisorShell {
     }
   }
 
-  private String script(Invocation invocation, String workspace, Map<String, String> base) {
-    // Opening /dev/fd/2 anew keeps a command's O_NONBLOCK from reaching the commands after it.
+  private String script(
+      Invocation invocation,
+      String workspace,
+      Map<String, String> base,
+      String redirections,
+      boolean merged) {
+    // Opening /dev/fd/1 anew keeps a command's O_NONBLOCK from reaching the commands after it.
     return """
-    printf %%s %s | (set -- "$start"; cd %s && export %s && exec /bin/sh -c "$1" sh %s) >/dev/fd/2 2>&1
+    { printf %%s %s | (set -- "$start"; cd %s && export %s && exec /bin/sh -c "$1" sh %s) >/dev/fd/1 2>&1%s; }%s
     echo $? >&3; %s\
     """
         .formatted(
@@ -186,7 +192,10 @@ public final class SupervisorShell {
             ShellQuoting.quote(workspace),
             ShellQuoting.join(assignments(invocation, base)),
             ShellQuoting.join(invocation.command()),
-            pump.printMark());
+            redirections,
+            // The shell's own "Killed" must not end up in a separate stdout.
+            merged ? "" : " 2>/dev/null",
+            streams.printMarkers());
   }
 
   private ExitStatus await(long started, Duration timeout, CommandMonitor monitor)
@@ -266,11 +275,11 @@ public final class SupervisorShell {
 
   /** Runs a script of ours in the shell itself, and says whether it succeeded. */
   public boolean runOwn(String script, OutputStream output) throws IOException {
-    pump.begin(output, Long.MAX_VALUE);
-    send(script + "; echo $? >&3; " + pump.printMark());
+    streams.begin(new Streams(null, output, output), Long.MAX_VALUE);
+    send(script + "; echo $? >&3; " + streams.printMarkers());
     try {
       ExitStatus exit = await(System.nanoTime(), PATIENCE, CommandMonitor.NONE);
-      pump.end(PATIENCE);
+      streams.end(PATIENCE);
       processes.checkCancelled();
       return exit.succeeded();
     } catch (InterruptedException e) {
@@ -298,9 +307,9 @@ public final class SupervisorShell {
   }
 
   /** Ends the shell and waits until it is gone. */
-  public void close() {
+  public void close() throws IOException {
     send("exit");
-    try {
+    try (streams) {
       if (!process.waitFor(Duration.ofSeconds(2))) {
         process.descendants().forEach(Processes::kill);
         if (!process.waitFor(PATIENCE)) {

@@ -11,11 +11,12 @@ import dev.sanityeval.environment.sandbox.ResourceLimits;
 import dev.sanityeval.environment.sandbox.Sandbox;
 import dev.sanityeval.environment.sandbox.SandboxBackend;
 import dev.sanityeval.environment.sandbox.SandboxSpec;
+import dev.sanityeval.environment.sandbox.Streams;
+import dev.sanityeval.environment.sandbox.shared.HostFifos;
 import dev.sanityeval.environment.sandbox.shared.LoopbackRelay;
 import dev.sanityeval.environment.sandbox.shared.SupervisorShell;
 import dev.sanityeval.support.io.FileOps;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -66,7 +67,12 @@ public final class UnconfinedBackend implements SandboxBackend {
       Path endpoint = spec.gatewaySocket();
       relay = endpoint == null ? null : new LoopbackRelay(endpoint);
       orphans = OrphanProcesses.startSupervisor(host);
-      supervisor = new SupervisorShell(orphans.supervisor(), host.processes(), orphans);
+      supervisor =
+          new SupervisorShell(
+              orphans.supervisor(),
+              host.processes(),
+              orphans,
+              new HostFifos(root, root.toString(), host.processes()));
     }
 
     void furnish() throws IOException {
@@ -96,9 +102,9 @@ public final class UnconfinedBackend implements SandboxBackend {
     }
 
     @Override
-    public ExitStatus run(Invocation invocation, OutputStream output) throws IOException {
+    public ExitStatus run(Invocation invocation, Streams streams) throws IOException {
       return supervisor.run(
-          invocation, locate(WORKSPACE), SupervisorShell.baseVariables(this, path), output);
+          invocation, locate(WORKSPACE), SupervisorShell.baseVariables(this, path), streams);
     }
 
     @Override
