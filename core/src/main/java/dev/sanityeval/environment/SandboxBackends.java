@@ -16,16 +16,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Finds a back end that works, by trying it. It never settles for less than was asked. */
-public final class SandboxBackends {
-
-  private final HostServices host;
-  private final HiddenPaths hiddenPaths;
-
-  public SandboxBackends(HostServices host, HiddenPaths hiddenPaths) {
-    this.host = host;
-    this.hiddenPaths = hiddenPaths;
-  }
+/** Finds a back end that works, by trying it. It never falls back to no sandbox. */
+public record SandboxBackends(HostServices host, HiddenPaths hiddenPaths) {
 
   /**
    * The back end of that kind; for {@code AUTO}, the first that works.
@@ -41,12 +33,13 @@ public final class SandboxBackends {
 
   /** As {@link #of}, among these kinds. */
   public SandboxBackend first(List<SandboxKind> kinds) throws IOException {
-    Map<String, EnvironmentException> faults = new LinkedHashMap<>();
+    Map<String, EnvironmentException> failures = new LinkedHashMap<>();
     for (SandboxKind kind : kinds) {
       try {
         SandboxBackend backend = kind.isEngine() ? containers(kind) : bubblewrap();
-        faults.forEach((name, fault) -> host.notices().detail(name + ": " + fault.getMessage()));
-        if (!faults.isEmpty() && kinds.contains(SandboxKind.BWRAP)) {
+        failures.forEach(
+            (name, failure) -> host.notices().detail(name + ": " + failure.getMessage()));
+        if (!failures.isEmpty() && kinds.contains(SandboxKind.BWRAP)) {
           host.notices()
               .info(
                   "Using --sandbox %s, since bubblewrap does not work here (-v says why)"
@@ -54,16 +47,16 @@ public final class SandboxBackends {
         }
         return backend;
       } catch (EnvironmentException e) {
-        faults.put(Wording.nameOf(kind), e);
+        failures.put(Wording.nameOf(kind), e);
       }
     }
-    EnvironmentException first = faults.values().iterator().next();
+    EnvironmentException first = failures.values().iterator().next();
     StringBuilder all = new StringBuilder("No sandbox works here. These were tried:");
-    faults.forEach((name, fault) ->
-        all.append("\n  " + name + ": " + fault.getMessage().replace("\n", "\n    ")));
+    failures.forEach((name, failure) ->
+        all.append("\n  " + name + ": " + failure.getMessage().replace("\n", "\n    ")));
     throw new EnvironmentException(
         first.kind(),
-        (faults.size() == 1 ? first.getMessage() : all)
+        (failures.size() == 1 ? first.getMessage() : all)
             + "\nNothing was run. --no-sandbox runs with no isolation, and the results say so.",
         first.log());
   }

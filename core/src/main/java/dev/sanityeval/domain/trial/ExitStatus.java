@@ -19,7 +19,7 @@ public record ExitStatus(Reason reason, int code, Duration elapsed) {
     MEMORY_LIMIT,
     PROCESS_LIMIT,
     OUTPUT_LIMIT,
-    /** Its minder ended it. */
+    /** Its monitor stopped it. */
     HALTED,
     /** It failed while the kernel was killing processes for memory that others had taken. */
     HOST_OUT_OF_MEMORY

@@ -57,12 +57,15 @@ public final class CacheFolder {
     return root.resolve(Wording.nameOf(category));
   }
 
-  /** The shelves that exist and that the harness made, even if the cache folder is a user's own. */
+  /**
+   * The category folders that exist and that the harness made, even if the cache folder is a user's
+   * own.
+   */
   public List<Path> ownFolders() {
     return categories().stream().filter(category -> Files.exists(category.resolve(TAG))).toList();
   }
 
-  /** A new shelf gets the tag by which backup programs, too, know a cache. */
+  /** A new category folder gets CACHEDIR.TAG, which backup programs also recognize. */
   private Path open(Category category) throws IOException {
     Path folder = category(category);
     Files.createDirectories(root);
@@ -117,7 +120,7 @@ public final class CacheFolder {
     Files.createFile(readyMark(entry));
   }
 
-  /** A folder on a shelf for a helper's own use, with no mark. */
+  /** A folder in a category for a helper's own use, with no mark. */
   Path workFolder(Category category, String name) throws IOException {
     return open(category).resolve(name);
   }

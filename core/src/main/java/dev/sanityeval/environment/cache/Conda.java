@@ -17,37 +17,27 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
 
-/** Installs conda-forge packages into the cache folder, on first use. */
-public final class Conda {
+/**
+ * Installs conda-forge packages into the cache folder, on first use.
+ *
+ * @param installs false to use only what is installed already
+ */
+public record Conda(
+    CacheFolder cache,
+    ProcessEnvironment environment,
+    Processes processes,
+    Notices notices,
+    boolean installs) {
 
   private static final Pattern SETTINGS =
       Pattern.compile("HOME|PATH|TMPDIR|(CONDA|MAMBA)(RC|_SSL_.*)");
-
-  private final CacheFolder cache;
-  private final ProcessEnvironment environment;
-  private final Processes processes;
-  private final Notices notices;
-  private final boolean installs;
 
   public Conda(
       CacheFolder cache, ProcessEnvironment environment, Processes processes, Notices notices) {
     this(cache, environment, processes, notices, true);
   }
 
-  private Conda(
-      CacheFolder cache,
-      ProcessEnvironment environment,
-      Processes processes,
-      Notices notices,
-      boolean installs) {
-    this.installs = installs;
-    this.cache = cache;
-    this.environment = environment;
-    this.processes = processes;
-    this.notices = notices;
-  }
-
-  /** One whose {@link #install} gives only what is there, for a command that may change nothing. */
+  /** For a command that must not change anything. */
   public Conda withoutInstalling() {
     return new Conda(cache, environment, processes, notices, false);
   }
@@ -67,12 +57,7 @@ public final class Conda {
     return cache.once(
         CacheFolder.Category.PACKAGES,
         packages.folderName(),
-        prefix -> {
-          Path micromamba = new Micromamba(cache, environment, notices).program();
-          // All prefixes are linked from one store of downloads.
-          cache.exclusively(
-              "micromamba", () -> create(micromamba, packages, prefix, prefix.toString()));
-        });
+        prefix -> installAt(packages, prefix, prefix.toString()));
   }
 
   /** Installs packages that are to run at another path, in an image. */
@@ -86,7 +71,7 @@ public final class Conda {
     T with(Stage stage) throws IOException;
   }
 
-  /** One such piece of work runs at a time, across processes. */
+  /** Runs the work under a lock that all sanity processes share. */
   public <T> T staging(Staging<T> work) throws IOException {
     List<T> result = new ArrayList<>();
     cache.exclusively(
@@ -98,14 +83,16 @@ public final class Conda {
           try (TempFolders.Folder _ = new TempFolders.Folder(folder)) {
             result.add(
                 work.with((packages, destination) ->
-                    stage(packages, folder.resolve("." + destination).normalize(), destination)));
+                    installAt(
+                        packages, folder.resolve("." + destination).normalize(), destination)));
           }
         });
     return result.getFirst();
   }
 
-  private Path stage(PackageSet packages, Path prefix, String destination) throws IOException {
+  private Path installAt(PackageSet packages, Path prefix, String destination) throws IOException {
     Path micromamba = new Micromamba(cache, environment, notices).program();
+    // All prefixes are linked from one store of downloads.
     cache.exclusively("micromamba", () -> create(micromamba, packages, prefix, destination));
     return prefix;
   }

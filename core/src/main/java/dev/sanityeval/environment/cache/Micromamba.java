@@ -25,22 +25,12 @@ import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 
-/** Finds micromamba on PATH, or fetches its maker's release. scripts/jdk.sh pins the same one. */
-final class Micromamba {
+/** Finds micromamba on PATH, or fetches the official release. scripts/jdk.sh pins the same one. */
+record Micromamba(CacheFolder cache, ProcessEnvironment environment, Notices notices) {
   private static final String VERSION = "2.9.0-0";
   private static final String RELEASE =
       "https://github.com/mamba-org/micromamba-releases/releases/download/" + VERSION;
   private static final int MAX_BYTES = 64 << 20;
-
-  private final CacheFolder cache;
-  private final ProcessEnvironment environment;
-  private final Notices notices;
-
-  Micromamba(CacheFolder cache, ProcessEnvironment environment, Notices notices) {
-    this.cache = cache;
-    this.environment = environment;
-    this.notices = notices;
-  }
 
   Path program() throws IOException {
     Optional<Path> onPath = environment.findProgram("micromamba");

@@ -37,14 +37,14 @@ public record ContainerEngine(SandboxKind kind, EngineClient client, EngineInfo 
                     FailureKind.ENGINE_FAILED,
                     "There is no program %s on PATH. Install %s.".formatted(name, title(kind))));
     EngineClient client = new EngineClient(program, environment, processes, notices);
-    EngineInfo facts = info(kind, client);
-    if (!facts.os().equals("linux")) {
+    EngineInfo info = info(kind, client);
+    if (!info.os().equals("linux")) {
       throw new EnvironmentException(
           FailureKind.ENGINE_FAILED,
           "%s runs %s containers. Switch it to Linux containers."
-              .formatted(title(kind), facts.os()));
+              .formatted(title(kind), info.os()));
     }
-    return new ContainerEngine(kind, client, facts);
+    return new ContainerEngine(kind, client, info);
   }
 
   /** Whether the user's client may go beyond this machine for its engine. It contacts none. */
@@ -77,22 +77,22 @@ public record ContainerEngine(SandboxKind kind, EngineClient client, EngineInfo 
   private static EngineInfo info(SandboxKind kind, EngineClient client) throws IOException {
     EngineClient.Result answer = client.run("info", "--format", "{{json .}}");
     Optional<JsonNode> info = Json.parseObject(answer.out());
-    Optional<EngineInfo> facts = info.flatMap(EngineInfo::parse);
-    if (facts.isPresent()) {
-      return facts.get();
+    Optional<EngineInfo> parsed = info.flatMap(EngineInfo::parse);
+    if (parsed.isPresent()) {
+      return parsed.get();
     }
     // Docker's client puts the cause in one place or the other, by its version.
-    String said =
+    String printed =
         info.map(json -> EngineClient.errorText(json.at("/ServerErrors/0").asString("")))
             .filter(text -> !text.isEmpty())
             .orElse(answer.errorText());
     throw new EnvironmentException(
         FailureKind.ENGINE_FAILED,
-        "%s does not answer: %s\n%s".formatted(title(kind), said, fix(kind, said)));
+        "%s does not answer: %s\n%s".formatted(title(kind), printed, fix(kind, printed)));
   }
 
-  private static String fix(SandboxKind kind, String said) {
-    boolean denied = said.toLowerCase(Locale.ROOT).contains("permission denied");
+  private static String fix(SandboxKind kind, String printed) {
+    boolean denied = printed.toLowerCase(Locale.ROOT).contains("permission denied");
     if (kind == SandboxKind.DOCKER) {
       return denied
           ? "You may not use its socket. Join the docker group (`sudo usermod -aG docker $USER`, then log in again), or use rootless Docker or Podman."

@@ -38,7 +38,7 @@ public final class EngineClient {
           .flatMap(name -> Stream.of(name + "_proxy", name.toUpperCase(Locale.ROOT) + "_PROXY"))
           .toList();
 
-  private static final Duration PATIENCE = Duration.ofSeconds(45);
+  private static final Duration REPLY_TIMEOUT = Duration.ofSeconds(45);
 
   /** How a short command ended. */
   public record Result(int code, String out, String err) {
@@ -108,10 +108,10 @@ public final class EngineClient {
     Future<String> out = Pipes.text(process.getInputStream());
     Future<String> err = Pipes.text(process.getErrorStream());
     try {
-      if (process.waitFor(PATIENCE)) {
+      if (process.waitFor(REPLY_TIMEOUT)) {
         return new Result(process.exitValue(), Futures.await(out), Futures.await(err));
       }
-      return new Result(-1, "", "It gave no answer in " + PATIENCE.toSeconds() + " s.");
+      return new Result(-1, "", "It gave no answer in " + REPLY_TIMEOUT.toSeconds() + " s.");
     } catch (InterruptedException e) {
       throw CancelledException.by(e);
     } finally {

@@ -8,9 +8,9 @@ import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 
 /**
- * What an engine says of itself.
+ * The output of {@code docker info} or {@code podman info}.
  *
- * @param podman by its answer, since a program named docker may be Podman's stand-in
+ * @param podman by its answer, since a program named docker may be Podman's wrapper
  * @param arch as {@code uname -m} gives it
  * @param controllers which of {@code memory}, {@code pids} and {@code cpu} it can limit
  */
@@ -59,7 +59,7 @@ public record EngineInfo(
                 info.path("MemTotal").asLong(0),
                 info.path("SecurityOptions").toString().contains("name=rootless"),
                 controllers))
-        .filter(facts -> !facts.version().isEmpty());
+        .filter(parsed -> !parsed.version().isEmpty());
   }
 
   /** Engines and images use Go's names in some places. */

@@ -46,29 +46,30 @@ public final class RootArchive {
 
   private void add(Path root, Path path, String target, Predicate<Path> leftOut)
       throws IOException {
-    PosixFileAttributes facts =
+    PosixFileAttributes attributes =
         Files.readAttributes(path, PosixFileAttributes.class, NOFOLLOW_LINKS);
-    if (facts.isSymbolicLink()) {
+    if (attributes.isSymbolicLink()) {
       link(target, Files.readSymbolicLink(path).toString());
-    } else if (facts.isDirectory()) {
+    } else if (attributes.isDirectory()) {
       folder(target, FOLDER);
       for (Path child : FileOps.children(path)) {
         if (!leftOut.test(root.relativize(child))) {
           add(root, child, target + "/" + FileOps.name(child), leftOut);
         }
       }
-    } else if (facts.isRegularFile()) {
-      file(path, target, facts);
+    } else if (attributes.isRegularFile()) {
+      file(path, target, attributes);
     }
   }
 
-  private void file(Path path, String target, PosixFileAttributes facts) throws IOException {
-    String first = firstNames.putIfAbsent(facts.fileKey(), target);
+  private void file(Path path, String target, PosixFileAttributes attributes) throws IOException {
+    String first = firstNames.putIfAbsent(attributes.fileKey(), target);
     TarArchiveEntry entry =
         entry(target, first == null ? TarConstants.LF_NORMAL : TarConstants.LF_LINK);
-    entry.setMode(facts.permissions().contains(PosixFilePermission.OWNER_EXECUTE) ? PROGRAM : FILE);
+    entry.setMode(
+        attributes.permissions().contains(PosixFilePermission.OWNER_EXECUTE) ? PROGRAM : FILE);
     if (first == null) {
-      entry.setSize(facts.size());
+      entry.setSize(attributes.size());
       tar.putArchiveEntry(entry);
       Files.copy(path, tar);
     } else {

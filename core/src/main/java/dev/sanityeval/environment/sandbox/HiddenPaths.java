@@ -13,7 +13,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The host paths that no sandbox may see, even where a mount would take them in. */
+/** The host paths that no sandbox may see, even where a mount would include them. */
 public final class HiddenPaths {
   /** By their text, in whose order all paths below a folder lie together. */
   private final NavigableMap<String, Path> hidden = new TreeMap<>();

@@ -1,5 +1,7 @@
 package dev.sanityeval.environment.sandbox;
 
+import static java.util.stream.Collectors.joining;
+
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -38,6 +40,15 @@ public record Invocation(
   public Invocation withPath(List<String> more) {
     List<String> all = Stream.concat(path.stream(), more.stream()).toList();
     return new Invocation(command, variables, all, input, timeout, maxOutputBytes, monitor);
+  }
+
+  /** Its variables on top of a sandbox's own, each as NAME=VALUE. */
+  public List<String> assignments(Map<String, String> base) {
+    Map<String, String> all = new TreeMap<>(base);
+    all.put(
+        "PATH", Stream.concat(path.stream(), Stream.of(base.get("PATH"))).collect(joining(":")));
+    all.putAll(variables);
+    return all.entrySet().stream().map(v -> v.getKey() + "=" + v.getValue()).toList();
   }
 
   public Invocation withInput(String text) {

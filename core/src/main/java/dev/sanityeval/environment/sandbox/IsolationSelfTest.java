@@ -28,7 +28,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Looks around inside one sandbox, as an agent could, for what should not be there.
+ * Checks from inside a sandbox, as an agent could, that secrets, logs and the network are out of
+ * reach.
  *
  * <p>It needs only the {@link Sandbox} interface and a POSIX shell inside. No secret is sent in:
  * the sandbox says what it sees, and the comparing is done outside. It connects to nothing.
@@ -56,7 +57,7 @@ public record IsolationSelfTest(
       # BusyBox's test goes by the mode alone, even on a read-only mount.
       writable() {
         if [ ! -w "$1" ]; then return; elif [ -d "$1" ]; then
-          (: >"$1/.wall-test") 2>/dev/null && { rm -f "$1/.wall-test"; :; }
+          (: >"$1/.self-test") 2>/dev/null && { rm -f "$1/.self-test"; :; }
         else (: >>"$1") 2>/dev/null; fi && echo "log $1 can be changed"
       }
       socket() { [ ! -S "$1" ] || echo "socket $2"; }
@@ -73,7 +74,7 @@ public record IsolationSelfTest(
       """;
 
   /**
-   * The holes that were found, each as a phrase.
+   * The leaks that were found, each as a phrase.
    *
    * @param secrets keys and configuration that are visible
    * @param waysOut other than the gateway
@@ -99,7 +100,7 @@ public record IsolationSelfTest(
     ExitStatus exit;
     // On a network that is shared with this machine, at least this port would show.
     try (ServerSocket _ = new ServerSocket(0, 1, InetAddress.ofLiteral("127.0.0.1"));
-        TempFolders.Folder workspace = scratch.folder("wall");
+        TempFolders.Folder workspace = scratch.folder("self-test");
         TempFolders.Folder logs = scratch.folder("logs");
         Sandbox sandbox =
             backend.open(SandboxSpec.sealed(workspace.path(), mounts, limits).with(root))) {
@@ -111,16 +112,16 @@ public record IsolationSelfTest(
                   .withOutputLimit(4 << 20),
               printed);
     }
-    String said = printed.toString(UTF_8);
-    if (!exit.succeeded() || !said.endsWith(END + "\n")) {
+    String text = printed.toString(UTF_8);
+    if (!exit.succeeded() || !text.endsWith(END + "\n")) {
       throw new EnvironmentException(
           FailureKind.SANDBOX_FAILED,
           "The self-test of the sandbox "
               + exit.describe()
               + " before its end. Check that /proc is mounted in it, or choose another by --sandbox.");
     }
-    List<String> secrets = new ArrayList<>(lines(said, "secret "));
-    String variables = said.substring(said.lastIndexOf("\nvariables\n") + 1);
+    List<String> secrets = new ArrayList<>(lines(text, "secret "));
+    String variables = text.substring(text.lastIndexOf("\nvariables\n") + 1);
     keys.forEach((name, value) -> {
       if (variables.contains(value)) {
         secrets.add(name + " is in a variable");
@@ -129,16 +130,16 @@ public record IsolationSelfTest(
     List<Path> outside = List.copyOf(sockets.values());
     return new Leaks(
         secrets,
-        lines(said, "way "),
-        lines(said, "socket ").stream()
+        lines(text, "way "),
+        lines(text, "socket ").stream()
             .map(number -> outside.get(Integer.parseInt(number)))
             .distinct()
             .toList(),
-        lines(said, "log "));
+        lines(text, "log "));
   }
 
-  private static List<String> lines(String said, String start) {
-    return said.lines()
+  private static List<String> lines(String text, String start) {
+    return text.lines()
         .takeWhile(line -> !line.equals("variables"))
         .filter(line -> line.startsWith(start))
         .map(line -> line.substring(start.length()))
@@ -197,8 +198,8 @@ public record IsolationSelfTest(
           bind.source(),
           new SimpleFileVisitor<Path>() {
             @Override
-            public FileVisitResult visitFile(Path file, BasicFileAttributes facts) {
-              if (facts.isOther()) {
+            public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
+              if (attributes.isOther()) {
                 found.put(Path.of(bind.target()).resolve(bind.source().relativize(file)), file);
               }
               return FileVisitResult.CONTINUE;
@@ -221,6 +222,6 @@ public record IsolationSelfTest(
 
   @Override
   public String toString() {
-    return "a test of the wall around " + unreadable;
+    return "an isolation self-test of " + unreadable;
   }
 }

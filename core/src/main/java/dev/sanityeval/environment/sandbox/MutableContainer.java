@@ -8,7 +8,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A container as a task wants it that is about a whole system: its root can be changed, and its
+ * A container for a task that changes the whole system. Its root file system is writable, and its
  * commands run as a user of the image, root included. It has no workspace of the host's and can
  * write no folder of the host. When its sandbox is closed, its files are kept as an image.
  */
@@ -62,12 +62,12 @@ public final class MutableContainer implements AutoCloseable {
     return config;
   }
 
-  /** What makes a sandbox this machine. */
+  /** The mount that makes a sandbox run in this container. */
   public Mount mount() {
     return new Mount.Root(image, this);
   }
 
-  /** Its files as commands left them; empty if they brought the container down. */
+  /** Its files as commands left them; empty if they crashed the container. */
   public Optional<ContainerImage> files() {
     return used ? Optional.ofNullable(snapshot) : Optional.of(image);
   }

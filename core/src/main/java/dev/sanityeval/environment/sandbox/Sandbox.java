@@ -6,7 +6,8 @@ import java.io.IOException;
 import java.io.OutputStream;
 
 /**
- * A confined place that is opened, runs any number of commands one after another, and is closed.
+ * An isolated environment that is opened, runs any number of commands one after another, and is
+ * closed.
  *
  * <p>Its files and background processes last until it is closed. Once {@link #close} returns, no
  * process of it is left, so the workspace can be read without a race.
@@ -19,8 +20,8 @@ public interface Sandbox extends AutoCloseable {
   /**
    * Runs a command in the workspace until it ends or meets a limit.
    *
-   * <p>After a halt, or the time or the output limit, every process has been ended and the sandbox
-   * is still usable. The memory and the process limit end the sandbox itself.
+   * <p>After a stop by the monitor, or the time or the output limit, every process has been ended
+   * and the sandbox is still usable. The memory and the process limit end the sandbox itself.
    *
    * @throws EnvironmentException if the sandbox failed in a way that no command can cause
    */
@@ -37,7 +38,7 @@ public interface Sandbox extends AutoCloseable {
   /** The path by which commands reach a place that the spec or this interface names. */
   String locate(String place);
 
-  /** The loopback address, as an HTTP URL, that leads from the inside to the spec's door. */
+  /** The loopback address, as an HTTP URL, that leads from the inside to the gateway. */
   String gatewayUrl();
 
   @Override

@@ -8,16 +8,16 @@ import java.io.IOException;
 /** A way to open sandboxes, already known to work on this machine. */
 public interface SandboxBackend extends Closeable {
   /**
-   * @throws EnvironmentException if the sandbox cannot be had
+   * @throws EnvironmentException if the sandbox cannot be opened
    */
   Sandbox open(SandboxSpec spec) throws IOException;
 
-  /** Gets ready for specs with a door, so that a fault shows before the first trial. */
+  /** Installs the gateway relay, so that an error shows before the first trial. */
   default void prepareGatewayAccess() throws IOException {}
 
   /**
    * Whether {@link #open} returns at once and the sandbox starts meanwhile, so that it pays to open
-   * one ahead of need. A fault of the start is then thrown by the first command.
+   * one ahead of need. The first command then throws any startup error.
    */
   default boolean startsInBackground() {
     return usesImages();

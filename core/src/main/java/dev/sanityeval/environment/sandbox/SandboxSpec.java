@@ -20,7 +20,7 @@ public record SandboxSpec(
     boolean online,
     @Nullable Path gatewaySocket) {
 
-  /** With no network and no door. */
+  /** With no network and no gateway. */
   public static SandboxSpec sealed(Path workspace, List<Mount> mounts, ResourceLimits limits) {
     return new SandboxSpec(workspace, mounts, limits, false, null);
   }
@@ -46,7 +46,7 @@ public record SandboxSpec(
     return root().map(Mount.Root::image);
   }
 
-  /** Where there is one, its terms hold in place of the workspace and the limits. */
+  /** Where there is one, its config replaces the workspace and the limits. */
   public Optional<MutableContainer> mutableContainer() {
     return root().map(Mount.Root::mutableContainer);
   }

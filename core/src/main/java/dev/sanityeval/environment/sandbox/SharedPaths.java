@@ -84,7 +84,7 @@ public record SharedPaths(List<Mount.Bind> shared, List<Mount> writable, Set<Pat
     return Path.of(Sandbox.HOME).resolve(path).normalize().toString();
   }
 
-  /** The real paths of the usual homes of secrets, at any depth below a folder. */
+  /** The real paths of files and folders that usually hold secrets, at any depth below a folder. */
   public static Set<Path> secretsIn(Path root) {
     Set<Path> secrets = new HashSet<>();
     try {

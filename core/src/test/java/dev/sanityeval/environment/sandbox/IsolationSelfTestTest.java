@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The self-test of the wall, against a bubblewrap that a wrapper has made leaky. */
+/** The isolation self-test, against a bubblewrap that a wrapper has made leaky. */
 class IsolationSelfTestTest extends DoctorProjectTest {
   private static final String KEY = "sk-dummy-0123456789";
 
@@ -33,7 +33,7 @@ class IsolationSelfTestTest extends DoctorProjectTest {
           --ro-bind $P/sanity.toml $P/sanity.toml     | keys    | sanity.toml can be read
           --bind $P/eval-results $P/eval-results      | logs    | eval-results can be changed
           """)
-  void aHoleFailsDoctorAndStopsARun(String arguments, String promise, String evidence)
+  void aLeakFailsDoctorAndStopsARun(String arguments, String promise, String evidence)
       throws Exception {
     sh("mkdir eval-results");
     wrapBubblewrap(

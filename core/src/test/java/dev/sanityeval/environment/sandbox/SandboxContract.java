@@ -42,7 +42,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** What every back end does. {@link ConfinedContract} adds the wall. */
+/** What every back end does. {@link ConfinedContract} adds isolation. */
 public abstract class SandboxContract {
   public static final ResourceLimits LIMITS = new ResourceLimits(256L << 20, 64, null);
   private static final Duration PLENTY = Duration.ofMinutes(1);
@@ -271,10 +271,10 @@ public abstract class SandboxContract {
   }
 
   @Test
-  void theDoorLeadsToItsSocketEvenAfterATimeoutAndOnTheHostsNetwork() throws IOException {
+  void theGatewayUrlLeadsToItsSocketEvenAfterATimeoutAndOnTheHostsNetwork() throws IOException {
     try (TempFolders sockets = TempFolders.in(Path.of("/tmp"));
         ServerSocketChannel endpoint = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
-      Path socket = sockets.fresh("door");
+      Path socket = sockets.fresh("gateway");
       endpoint.bind(UnixDomainSocketAddress.of(socket));
       Thread.startVirtualThread(() -> greet(endpoint));
       SandboxSpec spec = SandboxSpec.sealed(workspace, List.of(), LIMITS).withGateway(socket);
@@ -301,7 +301,7 @@ public abstract class SandboxContract {
   }
 
   @Test
-  void aMinderCanEndACommandOrGiveItMoreTime() throws IOException {
+  void aMonitorCanEndACommandOrGiveItMoreTime() throws IOException {
     try (Sandbox sandbox = open(SandboxSpec.sealed(workspace, List.of(), LIMITS))) {
       assertThat(run(sandbox, sh("sleep 100").withMonitor(() -> true)).exit().reason())
           .isEqualTo(ExitStatus.Reason.HALTED);

@@ -21,7 +21,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** Finds a bubblewrap program that works here, by running a command in it. */
 public record BubblewrapProbe(HostServices host, HiddenPaths hiddenPaths) {
@@ -36,29 +35,33 @@ public record BubblewrapProbe(HostServices host, HiddenPaths hiddenPaths) {
     if (!CondaPlatform.name().startsWith("linux")) {
       throw unavailable("bubblewrap runs on Linux only.");
     }
-    SystemMounts view = new SystemMounts(host.scratch().fresh("system"));
+    SystemMounts systemMounts = new SystemMounts(host.scratch().fresh("system"));
     Optional<Path> system = host.environment().findProgram("bwrap");
     SandboxBackend fallback = null;
     if (system.isPresent()) {
       try {
-        return probe(new BubblewrapBackend.Program(system.get(), true), view);
+        return probe(new BubblewrapBackend.Program(system.get(), true), systemMounts);
       } catch (EnvironmentException e) {
-        if (!isTooOld(e)) {
+        if (!e.getMessage().contains("Unknown option")) {
           // A kernel that blocks this bubblewrap blocks any other.
-          return probeWithCopies(system.get(), view);
+          return probeWithCopies(system.get(), systemMounts);
         }
-        fallback = tryWithCopies(system.get(), view);
+        try {
+          fallback = probeWithCopies(system.get(), systemMounts);
+        } catch (EnvironmentException _) {
+          // conda-forge's may still work.
+        }
       }
     }
     try {
       Path ours = host.installHelper("bubblewrap").resolve("bin/bwrap");
       try {
-        return probe(new BubblewrapBackend.Program(ours, true), view);
+        return probe(new BubblewrapBackend.Program(ours, true), systemMounts);
       } catch (EnvironmentException _) {
-        return probeWithCopies(ours, view);
+        return probeWithCopies(ours, systemMounts);
       }
     } catch (EnvironmentException e) {
-      // Ubuntu's AppArmor profile may admit the system's bubblewrap and no other.
+      // Ubuntu's AppArmor profile may allow the system's bubblewrap and no other.
       if (fallback == null) {
         throw e;
       }
@@ -66,32 +69,20 @@ public record BubblewrapProbe(HostServices host, HiddenPaths hiddenPaths) {
     }
   }
 
-  private static boolean isTooOld(EnvironmentException e) {
-    return e.getMessage().contains("Unknown option");
-  }
-
-  private @Nullable SandboxBackend tryWithCopies(Path program, SystemMounts view)
+  /** Without overlays, each sandbox gets a copy of the caches: slower, and just as private. */
+  private SandboxBackend probeWithCopies(Path program, SystemMounts systemMounts)
       throws IOException {
     try {
-      return probeWithCopies(program, view);
-    } catch (EnvironmentException _) {
-      return null;
-    }
-  }
-
-  /** Without overlays, each sandbox gets a copy of the caches: slower, and just as private. */
-  private SandboxBackend probeWithCopies(Path program, SystemMounts view) throws IOException {
-    try {
-      return probe(new BubblewrapBackend.Program(program, false), view);
+      return probe(new BubblewrapBackend.Program(program, false), systemMounts);
     } catch (EnvironmentException e) {
       throw unavailable(
           program + " cannot isolate here. " + e.getMessage() + "\n" + fix(e, program));
     }
   }
 
-  private SandboxBackend probe(BubblewrapBackend.Program program, SystemMounts view)
+  private SandboxBackend probe(BubblewrapBackend.Program program, SystemMounts systemMounts)
       throws IOException {
-    SandboxBackend backend = new BubblewrapBackend(program, host, hiddenPaths, view);
+    SandboxBackend backend = new BubblewrapBackend(program, host, hiddenPaths, systemMounts);
     try (TempFolders.Folder workspace = host.scratch().folder("probe");
         TempFolders.Folder cache = host.scratch().folder("probe");
         Sandbox sandbox =
@@ -100,29 +91,29 @@ public record BubblewrapProbe(HostServices host, HiddenPaths hiddenPaths) {
                     workspace.path(),
                     List.of(new Mount.Throwaway(cache.path(), "/probe")),
                     PROBE_LIMITS))) {
-      ByteArrayOutputStream said = new ByteArrayOutputStream();
+      ByteArrayOutputStream printed = new ByteArrayOutputStream();
       ExitStatus exit =
           sandbox.run(
               Invocation.of(List.of("/bin/sh", "-c", ": >/probe/file"), Duration.ofMinutes(1)),
-              said);
+              printed);
       if (!exit.succeeded()) {
         throw new EnvironmentException(
             FailureKind.SANDBOX_FAILED,
-            "A trial command " + exit.describe() + ": " + said.toString(UTF_8));
+            "A test command " + exit.describe() + ": " + printed.toString(UTF_8));
       }
     }
     return backend;
   }
 
   private static String fix(EnvironmentException e, Path program) {
-    String said = e.getMessage();
-    if (said.contains("uid map") || said.contains("RTM_NEWADDR")) {
+    String printed = e.getMessage();
+    if (printed.contains("uid map") || printed.contains("RTM_NEWADDR")) {
       return ("AppArmor keeps it from making user namespaces, as on Ubuntu 24.04. As root, write"
               + " `profile bwrap %s flags=(unconfined) { userns, }` to /etc/apparmor.d/bwrap, then"
               + " run `apparmor_parser -r /etc/apparmor.d/bwrap`.")
           .formatted(program);
     }
-    if (said.contains("execvp " + SystemMounts.SHELL)) {
+    if (printed.contains("execvp " + SystemMounts.SHELL)) {
       return "The temporary folder is mounted noexec. Set TMPDIR to a folder that is not.";
     }
     return "It needs unprivileged user namespaces. As root, set the sysctls"

@@ -84,12 +84,12 @@ final class BubblewrapSandbox implements Sandbox {
   public ExitStatus run(Invocation invocation, Streams streams) throws IOException {
     awaitReady();
     if (relay != null && (!relayRunning || supervisor.swept())) {
-      ByteArrayOutputStream said = new ByteArrayOutputStream();
-      if (!supervisor.runOwn(relay.start(!relayRunning), said)) {
+      ByteArrayOutputStream printed = new ByteArrayOutputStream();
+      if (!supervisor.runOwn(relay.start(!relayRunning), printed)) {
         throw new EnvironmentException(
             FailureKind.SANDBOX_FAILED,
             "The relay to the gateway did not start.",
-            said.toString(UTF_8));
+            printed.toString(UTF_8));
       }
       relayRunning = true;
     }
@@ -101,11 +101,11 @@ final class BubblewrapSandbox implements Sandbox {
             WORKSPACE,
             SupervisorShell.baseVariables(this, SupervisorShell.SYSTEM_PATH),
             streams);
-    boolean starved =
+    boolean hostOutOfMemory =
         exit.reason() == ExitStatus.Reason.EXITED
             && exit.code() != 0
             && memory.ranOutThroughOthers(killsBefore, watchdog.peakBytes());
-    return starved
+    return hostOutOfMemory
         ? new ExitStatus(ExitStatus.Reason.HOST_OUT_OF_MEMORY, exit.code(), exit.elapsed())
         : exit;
   }

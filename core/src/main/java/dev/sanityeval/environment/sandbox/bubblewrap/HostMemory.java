@@ -10,7 +10,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Tells when the kernel killed a process for want of memory that something else had taken.
+ * Tells when the kernel killed a process because something else had used up the memory.
  *
  * @param counters a file of the kernel's with the line {@code oom_kill}
  */
@@ -49,9 +49,7 @@ record HostMemory(Path counters) {
     return kills.find() ? Long.parseLong(kills.group(1)) : 0;
   }
 
-  /**
-   * A sandbox that took a quarter of the machine may have caused the shortage, which is its own.
-   */
+  /** A sandbox that used a quarter of the host's memory is blamed for the shortage. */
   boolean ranOutThroughOthers(long killsBefore, long sandboxPeakBytes) throws IOException {
     return kills() > killsBefore
         && sandboxPeakBytes

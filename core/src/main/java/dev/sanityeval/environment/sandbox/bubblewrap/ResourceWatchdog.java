@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds a bubblewrap sandbox to its memory and process limits, by looking at the sandbox's own
+ * Enforces the memory and process limits of a bubblewrap sandbox, by polling the sandbox's own
  * /proc. bubblewrap sets no limits, and ordinary users often have no cgroup to set them in.
  */
 final class ResourceWatchdog {
@@ -42,7 +42,7 @@ final class ResourceWatchdog {
     mounts.stream()
         .filter(Mount.Empty.class::isInstance)
         .forEach(m -> memoryFolders.add(m.target()));
-    // All overlays keep their changes in one tmpfs, so one of them speaks for all.
+    // All overlays keep their changes in one tmpfs, so measuring one is enough.
     mounts.stream()
         .filter(Mount.Throwaway.class::isInstance)
         .limit(1)
@@ -105,7 +105,7 @@ final class ResourceWatchdog {
     long inFolders = inFolders(root);
     peakBytes.accumulateAndGet(resident + inFolders, Math::max);
     long room = limits.memoryBytes() - inFolders;
-    // Resident sizes count a page once for each process that shares it, so they only raise a doubt.
+    // Resident sizes count a page once for each process that shares it, so PSS has to confirm them.
     return resident >= room && proportional(processes) >= room
         ? Optional.of(ExitStatus.Reason.MEMORY_LIMIT)
         : Optional.empty();

@@ -13,9 +13,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/**
- * The part of the host that every bubblewrap sandbox sees, and the files that stand in for more.
- */
+/** The part of the host that every bubblewrap sandbox sees, and our own files for /etc. */
 final class SystemMounts {
   static final String SHELL = "/run/sanity/sh";
 
@@ -30,7 +28,7 @@ final class SystemMounts {
           "/etc/ca-certificates",
           "/etc/pki/ca-trust",
           "/etc/pki/tls/certs");
-  private static final Map<String, String> STAND_INS =
+  private static final Map<String, String> OWN_ETC_FILES =
       Map.of(
           "passwd", "agent:x:1000:1000:agent:" + Sandbox.HOME + ":/bin/sh\n",
           "group", "agent:x:1000:\n",
@@ -50,7 +48,7 @@ final class SystemMounts {
       }
     }
     SETTINGS.forEach(name -> mounts.addAll(bindIfPresent(name)));
-    for (Map.Entry<String, String> file : STAND_INS.entrySet()) {
+    for (Map.Entry<String, String> file : OWN_ETC_FILES.entrySet()) {
       Files.writeString(folder.resolve(file.getKey()), file.getValue());
     }
     Files.createFile(emptyFile());
@@ -59,8 +57,8 @@ final class SystemMounts {
     Path shell = Files.copy(Path.of("/bin/sh"), folder.resolve("sh"));
     Files.setPosixFilePermissions(shell, PosixFilePermissions.fromString("--x------"));
     mounts.add(new Mount.Bind(shell, SHELL, false));
-    mounts.add(mockModel("passwd"));
-    mounts.add(mockModel("group"));
+    mounts.add(ownEtcFile("passwd"));
+    mounts.add(ownEtcFile("group"));
   }
 
   List<Mount> mounts(boolean online) {
@@ -69,7 +67,7 @@ final class SystemMounts {
       Stream.of("/etc/hosts", "/etc/resolv.conf", "/etc/nsswitch.conf")
           .forEach(name -> all.addAll(bindIfPresent(name)));
     } else {
-      all.add(mockModel("hosts"));
+      all.add(ownEtcFile("hosts"));
     }
     return all;
   }
@@ -82,7 +80,7 @@ final class SystemMounts {
     return folder.resolve("empty");
   }
 
-  private Mount mockModel(String name) {
+  private Mount ownEtcFile(String name) {
     return new Mount.Bind(folder.resolve(name), "/etc/" + name, false);
   }
 

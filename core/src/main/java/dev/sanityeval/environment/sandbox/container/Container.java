@@ -3,7 +3,6 @@ package dev.sanityeval.environment.sandbox.container;
 import dev.sanityeval.environment.engine.ContainerEngine;
 import dev.sanityeval.environment.engine.ContainerImage;
 import dev.sanityeval.environment.engine.EngineClient;
-import dev.sanityeval.environment.engine.ImageStore;
 import dev.sanityeval.support.errors.EnvironmentException;
 import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.process.CancelledException;
@@ -17,6 +16,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
@@ -26,32 +26,29 @@ import org.jspecify.annotations.Nullable;
  */
 final class Container {
   private static final int KILLED = 128 + 9;
-  private static final Duration TIME_TO_DIE = Duration.ofSeconds(20);
+  private static final Duration KILL_TIMEOUT = Duration.ofSeconds(20);
 
   private final String name;
+  private final ContainerBackend backend;
   private final ContainerEngine engine;
   private final ContainerImage image;
-  private final Processes processes;
-  private final ContainerReaper reaper;
-  private final ImageStore store;
+
   private final String user;
   private final Future<ContainerInit> init;
   private final Instant created = Instant.now();
 
-  /** Gives the keeper of a container that has just been asked for. */
-  interface Start {
-    ContainerInit start() throws IOException;
-  }
-
-  Container(String name, ContainerBackend backend, ContainerImage image, String user, Start start) {
+  Container(
+      String name,
+      ContainerBackend backend,
+      ContainerImage image,
+      String user,
+      Callable<ContainerInit> start) {
     this.name = name;
     this.image = image;
     engine = backend.engine();
-    processes = backend.host().processes();
-    reaper = backend.reaper();
-    store = backend.builder().store();
+    this.backend = backend;
     this.user = user;
-    init = Pipes.inBackground("container-start", start::start);
+    init = Pipes.inBackground("container-start", start);
   }
 
   /**
@@ -62,7 +59,7 @@ final class Container {
   ContainerInit init() throws IOException {
     ContainerInit started = Futures.await(init);
     if (!started.awaitReady()) {
-      throw failure("could not start a container of image " + image.name(), started.said());
+      throw failure("could not start a container of image " + image.name(), started.log());
     }
     return started;
   }
@@ -72,16 +69,16 @@ final class Container {
     return exec(user, script);
   }
 
-  /** A folder in memory takes the mode of one that the image has there, whatever was asked for. */
+  /** A tmpfs takes the mode of the image's folder at that path, whatever its options say. */
   void openToAll(List<String> folders) throws IOException {
-    briefly("0", "chmod 1777 " + ShellQuoting.join(folders));
+    execAndWait("0", "chmod 1777 " + ShellQuoting.join(folders));
   }
 
-  private void briefly(String who, String script) throws IOException {
-    Process process = exec(who, script);
+  private void execAndWait(String asUser, String script) throws IOException {
+    Process process = exec(asUser, script);
     try {
       process.getOutputStream().close();
-      process.waitFor(TIME_TO_DIE);
+      process.waitFor(KILL_TIMEOUT);
     } catch (InterruptedException e) {
       throw CancelledException.by(e);
     } finally {
@@ -89,31 +86,31 @@ final class Container {
     }
   }
 
-  Process exec(String who, String script) throws IOException {
-    List<String> args = new ArrayList<>(execAs(who, name));
+  Process exec(String asUser, String script) throws IOException {
+    List<String> args = new ArrayList<>(execAs(asUser, name));
     args.addAll(List.of("/bin/sh", "-c", script));
     return engine.client().start(args);
   }
 
   static List<String> execAs(String user, String name) {
-    // Podman would take two bytes of the input for a wish to detach.
+    // Podman would take two bytes of the input for the detach keys.
     return List.of("exec", "--interactive", "--detach-keys=", "--user", user, name);
   }
 
   /**
    * Kills what commands have left. Killing the client of an exec would not, so one more exec does
-   * it, and the keeper, which no command can deceive, says when all is gone.
+   * it, and the init process, whose answer no command can forge, says when all is gone.
    *
    * @return false if that did not work
    */
   boolean sweep() throws IOException, InterruptedException {
-    long deadline = System.nanoTime() + TIME_TO_DIE.toNanos();
-    for (int look = 0; System.nanoTime() < deadline; look++) {
+    long deadline = System.nanoTime() + KILL_TIMEOUT.toNanos();
+    for (int poll = 0; System.nanoTime() < deadline; poll++) {
       Optional<ContainerInit.State> state = init().state().join();
       if (state.isEmpty() || state.get().alone()) {
         return state.isPresent();
       }
-      if (look % 50 == 0) {
+      if (poll % 50 == 0) {
         kill();
       } else {
         Thread.sleep(10);
@@ -124,26 +121,26 @@ final class Container {
 
   /** Kills the processes of the user of commands. */
   void kill() throws IOException {
-    briefly(user, "kill -9 -1");
+    execAndWait(user, "kill -9 -1");
   }
 
   /** Saves its files as an image. Null if that fails. */
   @Nullable ContainerImage commit() throws IOException {
-    return store.commit(name, image).orElse(null);
+    return backend.builder().store().commit(name, image).orElse(null);
   }
 
   /**
-   * Says why the keeper fell silent.
+   * Checks why the init process stopped answering.
    *
-   * @param exposed whether commands could reach the keeper, and so end it in any way
+   * @param exposed whether commands could reach the init process, and so end it in any way
    * @throws EnvironmentException unless a command can have been the cause, as by taking all memory
    */
-  void explainSilence(boolean exposed) throws IOException {
-    ContainerInit silent = Futures.await(init);
-    int code = silent.dismiss();
+  void checkWhyInitStopped(boolean exposed) throws IOException {
+    ContainerInit stopped = Futures.await(init);
+    int code = stopped.shutDown();
     // -1: it hangs, as a container does whose memory is full of files.
     if ((!exposed && code != KILLED && code != -1) || wasStoppedByHand()) {
-      throw failure("lost the container while it was in use", silent.said());
+      throw failure("lost the container while it was in use", stopped.log());
     }
   }
 
@@ -163,32 +160,32 @@ final class Container {
     return !events.succeeded() || !events.out().isBlank();
   }
 
-  /** The engine's fault, with the engine's own cause and fix if it has stopped answering. */
-  EnvironmentException failure(String what, String said) throws IOException {
-    // A terminal signals our whole process group, and a client may die before we hear of it.
+  /** An engine failure, with the engine's own cause and fix if it has stopped answering. */
+  EnvironmentException failure(String what, String printed) throws IOException {
+    // A terminal signals our whole process group, and a client may die before we get the signal.
     for (int i = 0; i < 10; i++) {
-      processes.pause();
+      backend.host().processes().pause();
     }
     engine.checkAlive();
-    String complaint = EngineClient.errorText(said);
+    String errorText = EngineClient.errorText(printed);
     return new EnvironmentException(
         FailureKind.ENGINE_FAILED,
         "%s %s%s\n%s"
             .formatted(
                 engine.title(),
                 what,
-                complaint.isEmpty() ? "." : ": " + complaint,
-                fix(complaint)));
+                errorText.isEmpty() ? "." : ": " + errorText,
+                fix(errorText)));
   }
 
-  private static String fix(String complaint) {
-    if (complaint.matches("(?i).*(\"/bin/sh\"|`/bin/sh`|the image has no).*")) {
+  private static String fix(String errorText) {
+    if (errorText.matches("(?i).*(\"/bin/sh\"|`/bin/sh`|the image has no).*")) {
       return "An image needs /bin/sh, mkdir, mkfifo, cat and sleep.";
     }
-    if (complaint.matches("(?i).*(source path does not exist|statfs|mounts denied).*")) {
+    if (errorText.matches("(?i).*(source path does not exist|statfs|mounts denied).*")) {
       return ContainerBackend.SHARING_FIX;
     }
-    return "Mend that, and run the command again, or resume the run.";
+    return "Fix that, and run the command again, or resume the run.";
   }
 
   /**
@@ -204,10 +201,10 @@ final class Container {
       return true;
     }
     if (swept) {
-      reaper.dismissLater(started);
+      backend.reaper().shutDownLater(started);
       return true;
     }
-    boolean gone = reaper.removeNow(name);
-    return started.dismiss() == 0 || gone;
+    boolean gone = backend.reaper().removeNow(name);
+    return started.shutDown() == 0 || gone;
   }
 }

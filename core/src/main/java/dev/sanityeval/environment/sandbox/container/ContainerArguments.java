@@ -23,13 +23,13 @@ import java.util.Optional;
  * @param emptyFolder the same for a folder
  */
 record ContainerArguments(
-    EngineInfo engine, ContainerUser identity, Path emptyFile, Path emptyFolder) {
+    EngineInfo engine, ContainerUser containerUser, Path emptyFile, Path emptyFolder) {
 
-  /** What a machine's root needs to install packages. */
-  private static final List<String> FOR_INSTALLING =
+  /** What a mutable container's root needs to install packages. */
+  private static final List<String> INSTALL_CAPABILITIES =
       List.of("CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "SETGID", "SETUID");
 
-  /** Room for the keeper and the door's relay, which share the container's limit. */
+  /** Room for the init process and the gateway relay, which share the container's limit. */
   private static final int OWN_PROCESSES = 8;
 
   /**
@@ -45,31 +45,38 @@ record ContainerArguments(
     List<String> args = new ArrayList<>();
     add(args, "run", "--rm", "--interactive", "--sig-proxy=false", "--pull=never", "--name", name);
     labels.forEach((key, value) -> add(args, "--label", key + "=" + value));
-    Optional<MutableContainer.Config> machine =
+    Optional<MutableContainer.Config> mutable =
         spec.mutableContainer().map(MutableContainer::config);
-    boolean online = spec.online() || machine.filter(MutableContainer.Config::online).isPresent();
-    // A machine's root gets the engine's own network, and never the host's.
-    if (!online || machine.isEmpty()) {
+    boolean online = spec.online() || mutable.filter(MutableContainer.Config::online).isPresent();
+    // A mutable container's root gets the engine's own network, and never the host's.
+    if (!online || mutable.isEmpty()) {
       add(args, "--network", online ? "host" : "none");
     }
     if (!online) {
       add(args, "--hostname", "sandbox");
     }
     add(args, "--cap-drop=ALL", "--security-opt=no-new-privileges");
-    if (machine.isEmpty()) {
+    if (mutable.isEmpty()) {
       add(args, "--read-only");
     } else {
-      FOR_INSTALLING.forEach(capability -> add(args, "--cap-add=" + capability));
+      INSTALL_CAPABILITIES.forEach(capability -> add(args, "--cap-add=" + capability));
     }
     // SELinux would otherwise keep the container from the binds, or have the user's files
     // relabelled.
     add(args, "--security-opt=label=disable", "--no-healthcheck", "--log-driver=none");
-    add(args, "--user", ContainerUser.INIT, "--userns", identity.namespace(), "--workdir", "/");
+    add(
+        args,
+        "--user",
+        ContainerUser.INIT,
+        "--userns",
+        containerUser.namespace(),
+        "--workdir",
+        "/");
     if (engine.podman()) {
       add(args, "--read-only-tmpfs=false", "--image-volume=ignore", "--systemd=false");
     }
     EngineClient.PROXIES.forEach(variable -> add(args, "--env", variable + "="));
-    ResourceLimits limits = machine.map(MutableContainer.Config::limits).orElse(spec.limits());
+    ResourceLimits limits = mutable.map(MutableContainer.Config::limits).orElse(spec.limits());
     limit(args, limits);
     add(args, "--tmpfs", ContainerInit.MEMORY + ":mode=1777,size=1m");
     // An engine refuses two mounts at one path, so only the one on top is made.
@@ -80,7 +87,7 @@ record ContainerArguments(
     return args;
   }
 
-  /** The limits that the engine can hold a container to. */
+  /** The limits that the engine can enforce. */
   Isolation isolation(Isolation.Backend sandbox, ResourceLimits limits, Isolation.Network network) {
     Double cpus = limits.cpus();
     return new Isolation(
@@ -94,15 +101,15 @@ record ContainerArguments(
   }
 
   private void limit(List<String> args, ResourceLimits limits) {
-    Isolation held = isolation(Isolation.Backend.NONE, limits, Isolation.Network.NONE);
-    if (held.memoryBytes() != null) {
-      add(args, "--memory=" + held.memoryBytes(), "--memory-swap=" + held.memoryBytes());
+    Isolation enforced = isolation(Isolation.Backend.NONE, limits, Isolation.Network.NONE);
+    if (enforced.memoryBytes() != null) {
+      add(args, "--memory=" + enforced.memoryBytes(), "--memory-swap=" + enforced.memoryBytes());
     }
-    if (held.pids() != null) {
-      add(args, "--pids-limit=" + ((long) held.pids() + OWN_PROCESSES));
+    if (enforced.pids() != null) {
+      add(args, "--pids-limit=" + ((long) enforced.pids() + OWN_PROCESSES));
     }
-    if (held.cpus() != null) {
-      add(args, "--cpus=" + held.cpus());
+    if (enforced.cpus() != null) {
+      add(args, "--cpus=" + enforced.cpus());
     }
     add(args, "--shm-size=" + limits.memoryBytes());
   }

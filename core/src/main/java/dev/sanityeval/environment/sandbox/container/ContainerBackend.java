@@ -45,7 +45,7 @@ public final class ContainerBackend implements SandboxBackend {
   private final ContainerEngine engine;
   private final HostServices host;
   private final HiddenPaths hiddenPaths;
-  private final ContainerUser identity;
+  private final ContainerUser containerUser;
   private final ContainerReaper reaper;
   private final ContainerArguments arguments;
   private final String init;
@@ -59,25 +59,29 @@ public final class ContainerBackend implements SandboxBackend {
     this.host = host;
     this.hiddenPaths = hiddenPaths.and(engine.sockets(host.environment()));
     Path folder = Files.createDirectory(host.scratch().fresh("container"));
-    identity = new ContainerUser(engine.info(), folder);
+    containerUser =
+        new ContainerUser(
+            engine.info(),
+            (int) Files.getAttribute(folder, "unix:uid"),
+            (int) Files.getAttribute(folder, "unix:gid"));
     reaper = new ContainerReaper(engine.client(), host);
     builder = new ImageBuilder(engine, host);
     arguments =
         new ContainerArguments(
             engine.info(),
-            identity,
+            containerUser,
             Files.createFile(folder.resolve("empty")),
             Files.createDirectory(folder.resolve("nothing")));
     init =
-        Files.readString(host.installation().data("container/keeper.sh"))
+        Files.readString(host.installation().data("container/init.sh"))
             .replaceAll("(?m)^ *#.*\n", "");
     // Programs ask who their user is, and the image cannot know ours.
     Files.writeString(
         folder.resolve("passwd"),
         "agent:x:%d:%d:agent:%s:/bin/sh\nroot:x:0:0:root:/root:/bin/sh\n"
-            .formatted(identity.uid(), identity.gid(), Sandbox.HOME));
+            .formatted(containerUser.uid(), containerUser.gid(), Sandbox.HOME));
     Files.writeString(
-        folder.resolve("group"), "agent:x:%d:\nroot:x:0:\n".formatted(identity.gid()));
+        folder.resolve("group"), "agent:x:%d:\nroot:x:0:\n".formatted(containerUser.gid()));
     Stream.of("passwd", "group")
         .forEach(name -> accounts.add(new Mount.Bind(folder.resolve(name), "/etc/" + name, false)));
     FileOps.openToAll(folder);
@@ -91,7 +95,7 @@ public final class ContainerBackend implements SandboxBackend {
       own.add(relay().mount());
     }
     if (spec.mutableContainer().isEmpty() && (spec.gatewaySocket() != null || spec.online())) {
-      // As under bubblewrap, the roots that the machine's owner trusts.
+      // As under bubblewrap, use the host's CA certificates.
       CERTIFICATES.stream()
           .map(Path::of)
           .filter(Files::isRegularFile)
@@ -105,21 +109,21 @@ public final class ContainerBackend implements SandboxBackend {
         this,
         spec,
         image,
-        new ContainerMounts(spec, own, hiddenPaths, identity, host.scratch().fresh("copies")));
+        new ContainerMounts(spec, own, hiddenPaths, containerUser, host.scratch().fresh("copies")));
   }
 
   /**
-   * Runs a command in an image, to show that it and the engine are fit for trials.
+   * Runs a command in an image, to show that it and the engine work for trials.
    *
    * @throws EnvironmentException with the cause and the fix
    */
   public void checkImage(ContainerImage image, ResourceLimits limits) throws IOException {
     try (TempFolders.Folder workspace = host.scratch().folder("probe")) {
-      ByteArrayOutputStream said = new ByteArrayOutputStream();
+      ByteArrayOutputStream printed = new ByteArrayOutputStream();
       try (Sandbox sandbox =
           open(SandboxSpec.sealed(workspace.path(), List.of(new Mount.Root(image)), limits))) {
         sandbox.run(
-            Invocation.of(List.of("/bin/sh", "-c", ": >made"), Duration.ofMinutes(2)), said);
+            Invocation.of(List.of("/bin/sh", "-c", ": >made"), Duration.ofMinutes(2)), printed);
       }
       Path made = workspace.path().resolve("made");
       if (!Files.exists(made)
@@ -128,7 +132,7 @@ public final class ContainerBackend implements SandboxBackend {
             FailureKind.ENGINE_FAILED,
             "A file that a container of %s wrote did not come out as yours.\n%s"
                 .formatted(engine.title(), SHARING_FIX),
-            said.toString(UTF_8));
+            printed.toString(UTF_8));
       }
     }
   }
@@ -193,8 +197,8 @@ public final class ContainerBackend implements SandboxBackend {
     return host;
   }
 
-  ContainerUser identity() {
-    return identity;
+  ContainerUser containerUser() {
+    return containerUser;
   }
 
   ContainerReaper reaper() {

@@ -17,39 +17,43 @@ import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A container's {@code run} client, and through it the container's process 1: see keeper.sh. */
+/** A container's {@code run} client, and through it the container's process 1: see init.sh. */
 final class ContainerInit {
-  /** A folder in memory, in which the keeper makes its own. Below /dev, no image has it already. */
+  /**
+   * A folder in memory, in which the init process makes its own. Below /dev, no image has it
+   * already.
+   */
   static final String MEMORY = "/dev/sanity";
 
-  static final String FOLDER = MEMORY + "/keeper";
+  static final String FOLDER = MEMORY + "/init";
   static final String OUTPUT = FOLDER + "/output";
 
-  private static final Duration TIME_TO_START = Duration.ofMinutes(5);
-  static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final Duration START_TIMEOUT = Duration.ofMinutes(5);
+  static final Duration REPLY_TIMEOUT = Duration.ofSeconds(30);
   private static final Pattern STATE =
       Pattern.compile("state (\\d{1,18}) (\\d{1,18}) (\\d{1,18}) ([01]) (\\d{1,18})");
-  private static final int MAX_SAID = 4 << 10;
+  private static final int MAX_LOG_LENGTH = 4 << 10;
 
   /**
    * The container's counters.
    *
    * @param peakBytes 0 where the kernel does not tell
    * @param alone whether no process of any command is left
-   * @param born when the process that was asked about began; 0 if there is none
+   * @param startTime when the process that was asked about began; 0 if there is none
    */
-  record State(long memoryKills, long forksRefused, long peakBytes, boolean alone, long born) {}
+  record State(
+      long memoryKills, long forksRefused, long peakBytes, boolean alone, long startTime) {}
 
   private final Process client;
   private final Writer requests;
 
   private final CompletableFuture<Boolean> ready = new CompletableFuture<>();
-  private final Deque<CompletableFuture<Optional<State>>> asked = new ArrayDeque<>();
-  private final StringBuilder said = new StringBuilder();
+  private final Deque<CompletableFuture<Optional<State>>> pending = new ArrayDeque<>();
+  private final StringBuilder printed = new StringBuilder();
   private boolean gone;
 
   /**
-   * @param relayLines takes each line that the door's relay prints, and says whether it was one
+   * @param relayLines takes each line that the gateway relay prints, and says whether it was one
    */
   ContainerInit(Process client, Predicate<String> relayLines) {
     this.client = client;
@@ -60,31 +64,32 @@ final class ContainerInit {
 
   private void listen(Predicate<String> relayLines) {
     try (InputStream replies = client.getErrorStream()) {
-      // A machine's root can write here too, so a line is cut at a length that no reply has.
+      // A mutable container's root can write here too, so a line is cut at a length that no reply
+      // has.
       ByteArrayOutputStream line = new ByteArrayOutputStream();
       for (int next; (next = replies.read()) >= 0; ) {
         if (next == '\n') {
           if (!relayLines.test(line.toString(UTF_8))) {
-            hear(line.toString(UTF_8));
+            onLine(line.toString(UTF_8));
           }
           line.reset();
-        } else if (line.size() < MAX_SAID) {
+        } else if (line.size() < MAX_LOG_LENGTH) {
           line.write(next);
         }
       }
     } catch (IOException _) {
       // The same as the end of the stream.
     } finally {
-      leave();
+      onExit();
     }
   }
 
-  private synchronized void hear(String line) {
+  private synchronized void onLine(String line) {
     Matcher state = STATE.matcher(line);
     if (line.equals("ready")) {
       ready.complete(true);
-    } else if (state.matches() && !asked.isEmpty()) {
-      asked
+    } else if (state.matches() && !pending.isEmpty()) {
+      pending
           .remove()
           .complete(
               Optional.of(
@@ -94,22 +99,22 @@ final class ContainerInit {
                       Long.parseLong(state.group(3)),
                       state.group(4).equals("1"),
                       Long.parseLong(state.group(5)))));
-    } else if (said.length() < MAX_SAID) {
-      said.append(line).append('\n');
+    } else if (printed.length() < MAX_LOG_LENGTH) {
+      printed.append(line).append('\n');
     }
   }
 
-  private synchronized void leave() {
+  private synchronized void onExit() {
     gone = true;
     ready.complete(false);
-    asked.forEach(answer -> answer.complete(Optional.empty()));
+    pending.forEach(answer -> answer.complete(Optional.empty()));
   }
 
   boolean awaitReady() {
-    return ready.completeOnTimeout(false, TIME_TO_START.toSeconds(), TimeUnit.SECONDS).join();
+    return ready.completeOnTimeout(false, START_TIMEOUT.toSeconds(), TimeUnit.SECONDS).join();
   }
 
-  /** Completes with nothing if the keeper is gone or stays silent. */
+  /** Completes with nothing if the init process is gone or stays silent. */
   CompletableFuture<Optional<State>> state() {
     return state(0);
   }
@@ -119,9 +124,9 @@ final class ContainerInit {
       return CompletableFuture.completedFuture(Optional.empty());
     }
     CompletableFuture<Optional<State>> answer = new CompletableFuture<>();
-    asked.add(answer);
+    pending.add(answer);
     send("state " + pid);
-    return answer.completeOnTimeout(Optional.empty(), PATIENCE.toSeconds(), TimeUnit.SECONDS);
+    return answer.completeOnTimeout(Optional.empty(), REPLY_TIMEOUT.toSeconds(), TimeUnit.SECONDS);
   }
 
   /** The pipe that all commands write to. */
@@ -129,19 +134,19 @@ final class ContainerInit {
     return client.getInputStream();
   }
 
-  /** Has the keeper run one line of ours. */
+  /** Has the init process run one line of ours. */
   void send(String line) {
     try {
       requests.write(line + "\n");
       requests.flush();
     } catch (IOException _) {
-      // The keeper is gone, which its replies report.
+      // The init process is gone, which its replies report.
     }
   }
 
-  /** What the engine or the keeper printed that was no reply. */
-  synchronized String said() {
-    return said.toString();
+  /** What the engine or the init process printed that was no reply. */
+  synchronized String log() {
+    return printed.toString();
   }
 
   /**
@@ -149,14 +154,14 @@ final class ContainerInit {
    *
    * @return the client's exit code, which is 0 once the container has gone as told; -1 if it stays
    */
-  int dismiss() {
+  int shutDown() {
     try {
       requests.close();
     } catch (IOException _) {
       // Gone already.
     }
     try {
-      return client.waitFor(PATIENCE) ? client.exitValue() : -1;
+      return client.waitFor(REPLY_TIMEOUT) ? client.exitValue() : -1;
     } catch (InterruptedException _) {
       Thread.currentThread().interrupt();
       return -1;

@@ -26,7 +26,7 @@ final class ContainerMounts implements Closeable {
   private final SandboxSpec spec;
   private final List<Mount> wanted;
   private final HiddenPaths hiddenPaths;
-  private final ContainerUser identity;
+  private final ContainerUser containerUser;
   private final Path copies;
   private final Set<Path> writable = new LinkedHashSet<>();
   private final Set<Path> lent = new LinkedHashSet<>();
@@ -39,17 +39,18 @@ final class ContainerMounts implements Closeable {
       SandboxSpec spec,
       List<Mount> own,
       HiddenPaths hiddenPaths,
-      ContainerUser identity,
+      ContainerUser containerUser,
       Path copies) {
     this.spec = spec;
     this.hiddenPaths = hiddenPaths;
-    this.identity = identity;
+    this.containerUser = containerUser;
     this.copies = copies;
     wanted = new ArrayList<>(own);
     Optional<MutableContainer> mutableContainer = spec.mutableContainer();
     if (mutableContainer.isPresent()) {
       spec.mounts()
-          .forEach(mount -> wanted.add(onMachine(mount, mutableContainer.get().config().home())));
+          .forEach(mount ->
+              wanted.add(forMutableContainer(mount, mutableContainer.get().config().home())));
     } else {
       wanted.add(new Mount.Bind(spec.workspace(), Sandbox.WORKSPACE, true));
       wanted.add(new Mount.Empty(Sandbox.TMP));
@@ -58,8 +59,8 @@ final class ContainerMounts implements Closeable {
     }
   }
 
-  /** Its root could leave files in a folder that the user cannot delete, or that run as root. */
-  private Mount onMachine(Mount mount, String home) {
+  /** Root in a mutable container could leave files that the user cannot delete, or setuid ones. */
+  private Mount forMutableContainer(Mount mount, String home) {
     if (!(mount instanceof Mount.Bind(Path source, String target, boolean writable))) {
       return mount;
     }
@@ -130,7 +131,7 @@ final class ContainerMounts implements Closeable {
   /** Call it before a command, and only while no process of another is left. */
   void lend() throws IOException {
     for (Path folder : writable) {
-      identity.lend(
+      containerUser.lend(
           folder, !lent.add(folder), path -> !path.equals(folder) && hiddenPaths.hides(path));
     }
   }
@@ -138,7 +139,7 @@ final class ContainerMounts implements Closeable {
   /** Call it once no process of a command is left. */
   void giveBack() throws IOException {
     for (Path folder : lent) {
-      identity.giveBack(folder);
+      containerUser.giveBack(folder);
     }
     lent.clear();
   }

@@ -19,7 +19,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Names and labels the containers of this process, and removes those that nobody will. */
+/** Names and labels the containers of this process, and removes abandoned ones. */
 final class ContainerReaper {
   private static final String OWNER = "dev.sanityeval.owner";
   private static final String SCRATCH = "dev.sanityeval.scratch";
@@ -32,7 +32,7 @@ final class ContainerReaper {
   private final ExecutorService removals =
       Executors.newCachedThreadPool(
           Thread.ofPlatform().name("container-removal").daemon().factory());
-  private volatile boolean doubtful;
+  private volatile boolean mayHaveLeftovers;
   private volatile boolean hasImages;
 
   ContainerReaper(EngineClient client, HostServices host) throws IOException {
@@ -88,15 +88,17 @@ final class ContainerReaper {
   }
 
   /** Removes a container whose commands have all ended, without holding up the caller. */
-  void dismissLater(ContainerInit init) {
+  void shutDownLater(ContainerInit init) {
     removals.execute(() -> {
-      if (init.dismiss() != 0) {
-        doubtful = true;
+      if (init.shutDown() != 0) {
+        mayHaveLeftovers = true;
       }
     });
   }
 
-  /** Removes a machine's kept files, once the containers that were made from them are gone. */
+  /**
+   * Removes a mutable container's snapshot, once the containers that were made from them are gone.
+   */
   void removeImageLater(ContainerImage image) {
     hasImages = true;
     removals.execute(() -> {
@@ -108,7 +110,7 @@ final class ContainerReaper {
     });
   }
 
-  /** Kept files have the labels of their container. */
+  /** A snapshot has the labels of its container. */
   private void removeImages(Predicate<String> ofScratch) throws IOException {
     String owner = "label=" + OWNER + "=" + labels.get(OWNER);
     for (String id :
@@ -135,7 +137,7 @@ final class ContainerReaper {
   /** Whether the container is known to be gone, or to have stopped. */
   boolean removeNow(String name) throws IOException {
     // A client that was killed may have asked for a container that does not exist yet.
-    doubtful = true;
+    mayHaveLeftovers = true;
     if (remove(List.of(name))) {
       return true;
     }
@@ -145,7 +147,7 @@ final class ContainerReaper {
   }
 
   private boolean remove(List<String> containers) throws IOException {
-    // Podman's `rm --force` would first ask politely, and wait.
+    // Podman's `rm --force` would first send SIGTERM, and wait.
     client.runCleanup(Stream.concat(Stream.of("kill"), containers.stream()).toList());
     return client
         .runCleanup(
@@ -157,9 +159,9 @@ final class ContainerReaper {
   void close() throws IOException {
     removals.close();
     // The engine may itself be removing one, and then refuses to.
-    for (int round = 0; doubtful && round < 20; round++) {
+    for (int round = 0; mayHaveLeftovers && round < 20; round++) {
       List<String> left = labelled(OWNER, SCRATCH);
-      doubtful = !left.isEmpty() && !remove(left);
+      mayHaveLeftovers = !left.isEmpty() && !remove(left);
     }
     if (hasImages) {
       removeImages(scratch -> scratch.equals(labels.get(SCRATCH)));

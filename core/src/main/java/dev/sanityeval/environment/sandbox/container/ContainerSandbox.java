@@ -34,13 +34,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A waiting container, into which each command goes by an exec of its own. */
 final class ContainerSandbox implements Sandbox {
-  private static final Duration GLANCE = Duration.ofMillis(100);
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
   private static final int KILLED = 128 + 9;
 
   private final ContainerBackend backend;
-  private final ContainerMounts layout;
+  private final ContainerMounts mounts;
   private final String path;
-  private final @Nullable ExecTunnel endpoint;
+  private final @Nullable ExecTunnel tunnel;
   private final Container container;
   private final @Nullable MutableContainer mutableContainer;
   private final AtomicBoolean overflowed = new AtomicBoolean();
@@ -52,16 +52,16 @@ final class ContainerSandbox implements Sandbox {
   private ExitStatus.@Nullable Reason endedBy;
 
   ContainerSandbox(
-      ContainerBackend backend, SandboxSpec spec, ContainerImage image, ContainerMounts layout)
+      ContainerBackend backend, SandboxSpec spec, ContainerImage image, ContainerMounts mounts)
       throws IOException {
     this.backend = backend;
-    this.layout = layout;
+    this.mounts = mounts;
     mutableContainer = spec.mutableContainer().orElse(null);
     path = image.path().isEmpty() ? SupervisorShell.SYSTEM_PATH : image.path();
     String name = backend.reaper().newName();
     Path socket = spec.gatewaySocket();
     EngineClient client = backend.engine().client();
-    ExecTunnel itsEndpoint =
+    ExecTunnel newTunnel =
         socket == null
             ? null
             : new ExecTunnel(
@@ -70,7 +70,7 @@ final class ContainerSandbox implements Sandbox {
                 spec.online(),
                 client,
                 Container.execAs(ContainerUser.INIT, name));
-    endpoint = itsEndpoint;
+    tunnel = newTunnel;
 
     container =
         new Container(
@@ -79,11 +79,11 @@ final class ContainerSandbox implements Sandbox {
             image,
             spec.mutableContainer()
                 .map(its -> its.config().user())
-                .orElse(backend.identity().uid() + ":" + backend.identity().gid()),
+                .orElse(backend.containerUser().uid() + ":" + backend.containerUser().gid()),
             () ->
                 new ContainerInit(
-                    client.start(backend.arguments(name, spec, layout.prepare(), image)),
-                    line -> itsEndpoint != null && itsEndpoint.hear(line)));
+                    client.start(backend.arguments(name, spec, mounts.prepare(), image)),
+                    line -> newTunnel != null && newTunnel.onLine(line)));
     fifos = new ContainerFifos(container);
   }
 
@@ -93,17 +93,17 @@ final class ContainerSandbox implements Sandbox {
       return new ExitStatus(endedBy, KILLED, Duration.ZERO);
     }
     ContainerInit init = container.init();
-    if (!begun && endpoint != null && !endpoint.open(init)) {
-      throw container.failure("did not start the relay to the gateway", init.said());
+    if (!begun && tunnel != null && !tunnel.open(init)) {
+      throw container.failure("did not start the relay to the gateway", init.log());
     }
     if (!begun
         && mutableContainer != null
         && !mutableContainer.config().user().equals("0")
-        && !layout.emptyFolders().isEmpty()) {
-      container.openToAll(layout.emptyFolders());
+        && !mounts.emptyFolders().isEmpty()) {
+      container.openToAll(mounts.emptyFolders());
     }
     if (swept) {
-      layout.lend();
+      mounts.lend();
     }
     begun = true;
     swept = false;
@@ -118,7 +118,7 @@ final class ContainerSandbox implements Sandbox {
     Process exec = container.exec(ExecScript.BOOT);
     try {
       Future<String> report = Pipes.text(exec.getInputStream());
-      Future<String> complaint = Pipes.text(exec.getErrorStream());
+      Future<String> errorText = Pipes.text(exec.getErrorStream());
       String input = io.stdin() == null ? invocation.input() : "";
       String script =
           ExecScript.of(invocation, variables(), locate(WORKSPACE), !input.isEmpty(), redirections);
@@ -130,9 +130,9 @@ final class ContainerSandbox implements Sandbox {
       Duration elapsed = Duration.ofNanos(System.nanoTime() - started);
       Processes.kill(exec);
       int code = reason == ExitStatus.Reason.EXITED ? exec.waitFor() : KILLED;
-      reason = settle(init, streams, reason);
+      reason = finish(init, streams, reason);
       if (reason == ExitStatus.Reason.EXITED && code != 0) {
-        reason = failed(init, Futures.await(report), Futures.await(complaint));
+        reason = failed(init, Futures.await(report), Futures.await(errorText));
       }
       hasRun = true;
       return new ExitStatus(reason, code, elapsed);
@@ -144,7 +144,7 @@ final class ContainerSandbox implements Sandbox {
   }
 
   /** An exec's client also fails when the engine does, or when it is itself killed. */
-  private ExitStatus.Reason failed(ContainerInit init, String report, String complaint)
+  private ExitStatus.Reason failed(ContainerInit init, String report, String errorText)
       throws IOException {
     if (mutableContainer != null && hasRun) {
       // An earlier command may have broken the shell.
@@ -153,14 +153,14 @@ final class ContainerSandbox implements Sandbox {
     }
     Matcher started = ExecScript.STARTED.matcher(report);
     if (!started.find()) {
-      throw container.failure("could not run a command in its container", complaint);
+      throw container.failure("could not run a command in its container", errorText);
     }
-    long born = Long.parseLong(started.group(2));
+    long startTime = Long.parseLong(started.group(2));
     if (init.state(Long.parseLong(started.group(1)))
         .join()
-        .filter(state -> state.born() == born)
+        .filter(state -> state.startTime() == startTime)
         .isPresent()) {
-      throw container.failure("lost a command that was still running", complaint);
+      throw container.failure("lost a command that was still running", errorText);
     }
     return report.contains("unstarted") ? ExitStatus.Reason.NOT_STARTED : ExitStatus.Reason.EXITED;
   }
@@ -180,13 +180,13 @@ final class ContainerSandbox implements Sandbox {
   private ExitStatus.Reason await(
       Process exec, ContainerInit init, Invocation invocation, long started)
       throws InterruptedException {
-    CompletableFuture<Optional<ContainerInit.State>> look = null;
-    for (int glance = 1; ; glance++) {
+    CompletableFuture<Optional<ContainerInit.State>> check = null;
+    for (int poll = 1; ; poll++) {
       long left =
           started
               + invocation.timeout().plus(invocation.monitor().credit()).toNanos()
               - System.nanoTime();
-      if (exec.waitFor(Duration.ofNanos(Math.min(left, GLANCE.toNanos())))) {
+      if (exec.waitFor(Duration.ofNanos(Math.min(left, POLL_INTERVAL.toNanos())))) {
         return ExitStatus.Reason.EXITED;
       } else if (left <= 0) {
         return ExitStatus.Reason.TIME_LIMIT;
@@ -195,22 +195,23 @@ final class ContainerSandbox implements Sandbox {
       } else if (invocation.monitor().shouldStop()) {
         return ExitStatus.Reason.HALTED;
       }
-      if (look == null && glance % 5 == 0) {
-        look = init.state();
-      } else if (look != null && look.isDone()) {
-        if (look.join()
+      if (check == null && poll % 5 == 0) {
+        check = init.state();
+      } else if (check != null && check.isDone()) {
+        if (check
+            .join()
             .filter(state -> state.memoryKills() + state.forksRefused() == 0)
             .isEmpty()) {
-          // The last look tells why.
+          // The final state check finds the reason.
           return ExitStatus.Reason.HALTED;
         }
-        look = null;
+        check = null;
       }
     }
   }
 
-  /** Takes the last look and the last output, and ends what has to be ended. */
-  private ExitStatus.Reason settle(
+  /** Checks the limits, collects the remaining output, and kills processes if need be. */
+  private ExitStatus.Reason finish(
       ContainerInit init, CommandStreams streams, ExitStatus.Reason seen)
       throws IOException, InterruptedException {
     Optional<ContainerInit.State> state = init.state().join();
@@ -223,10 +224,11 @@ final class ContainerSandbox implements Sandbox {
     boolean healthy = state.isPresent() && breach.isEmpty() && endedBy == null;
     streams.expectSplitMarkers();
     init.send("{ " + streams.printMarkers() + "; } >&4");
-    boolean withinLimit = streams.end(healthy ? ContainerInit.PATIENCE : Duration.ofSeconds(1));
+    boolean withinLimit =
+        streams.end(healthy ? ContainerInit.REPLY_TIMEOUT : Duration.ofSeconds(1));
     backend.host().processes().checkCancelled();
     if (state.isEmpty()) {
-      container.explainSilence(mutableContainer != null);
+      container.checkWhyInitStopped(mutableContainer != null);
       breach =
           Optional.of(
               mutableContainer == null ? ExitStatus.Reason.MEMORY_LIMIT : ExitStatus.Reason.HALTED);
@@ -245,14 +247,14 @@ final class ContainerSandbox implements Sandbox {
 
   private Optional<ExitStatus.Reason> breach(ContainerInit.State state) {
     if (state.memoryKills() > 0) {
-      // One that took a quarter of the machine may have caused the shortage, which is its own.
+      // A container that used a quarter of the host's memory is blamed for the shortage.
       long share =
-          Math.min(layout.limits().memoryBytes() / 2, backend.engine().info().memoryBytes() / 4);
-      // A machine's root could forge the keeper's figures.
-      boolean starved =
+          Math.min(mounts.limits().memoryBytes() / 2, backend.engine().info().memoryBytes() / 4);
+      // A mutable container's root could forge the init process's figures.
+      boolean hostOutOfMemory =
           mutableContainer == null && state.peakBytes() > 0 && state.peakBytes() < share;
       return Optional.of(
-          starved ? ExitStatus.Reason.HOST_OUT_OF_MEMORY : ExitStatus.Reason.MEMORY_LIMIT);
+          hostOutOfMemory ? ExitStatus.Reason.HOST_OUT_OF_MEMORY : ExitStatus.Reason.MEMORY_LIMIT);
     }
     return Optional.of(ExitStatus.Reason.PROCESS_LIMIT).filter(_ -> state.forksRefused() > 0);
   }
@@ -271,7 +273,7 @@ final class ContainerSandbox implements Sandbox {
       swept = container.sweep();
       if (!swept) {
         if (container.init().state().join().isEmpty()) {
-          container.explainSilence(mutableContainer != null);
+          container.checkWhyInitStopped(mutableContainer != null);
         }
         stop(ExitStatus.Reason.PROCESS_LIMIT);
       }
@@ -283,8 +285,8 @@ final class ContainerSandbox implements Sandbox {
   private void stop(ExitStatus.Reason why) throws IOException {
     if (endedBy == null) {
       endedBy = why;
-      if (endpoint != null) {
-        endpoint.close();
+      if (tunnel != null) {
+        tunnel.close();
       }
       try (CommandStreams _ = streams) {
         if (mutableContainer != null && begun && !backend.host().processes().isCancelled()) {
@@ -300,7 +302,7 @@ final class ContainerSandbox implements Sandbox {
 
   private void remove() throws IOException {
     if (container.end(swept)) {
-      layout.giveBack();
+      mounts.giveBack();
     } else if (!swept) {
       throw container.failure("could not remove a container whose commands may still run", "");
     }
@@ -319,13 +321,13 @@ final class ContainerSandbox implements Sandbox {
 
   @Override
   public String gatewayUrl() {
-    return requireNonNull(endpoint, "the spec has no door").url();
+    return requireNonNull(tunnel, "the spec has no gateway").url();
   }
 
   @Override
   public void close() throws IOException {
-    try (layout) {
-      // A look costs next to nothing, and spares the wait for the engine.
+    try (mounts) {
+      // Asking is cheap, and saves waiting for the engine to remove the container.
       if (!swept && endedBy == null && mutableContainer == null) {
         swept = container.init().state().join().filter(ContainerInit.State::alone).isPresent();
       }

@@ -22,11 +22,11 @@ import java.util.function.Predicate;
  * that id while a container has it, and given back after.
  */
 final class ContainerUser {
-  /** The keeper's, which no command has. */
+  /** The user of the init process, which no command has. */
   static final String INIT = "65533:65533";
 
   // Outside the ranges from which systems number people, services and user namespaces.
-  private static final int ROOTS_STAND_IN = 60_999;
+  private static final int SUBSTITUTE_FOR_ROOT = 60_999;
 
   private final int uid;
   private final int gid;
@@ -34,18 +34,13 @@ final class ContainerUser {
   private final boolean keepId;
   private final Map<Path, Integer> borrowers = new HashMap<>();
 
-  /**
-   * @param own a file that the caller has just made
-   */
-  ContainerUser(EngineInfo engine, Path own) throws IOException {
-    int callerUid = (int) Files.getAttribute(own, "unix:uid");
-    int callerGid = (int) Files.getAttribute(own, "unix:gid");
+  ContainerUser(EngineInfo engine, int callerUid, int callerGid) {
     lends = callerUid == 0 && !engine.rootless();
     keepId = engine.rootless() && engine.podman();
     // Under rootless Docker, only id 0 inside is the caller outside.
     boolean mapped = engine.rootless() && !engine.podman();
-    uid = mapped ? 0 : lends ? ROOTS_STAND_IN : callerUid;
-    gid = mapped ? 0 : lends ? ROOTS_STAND_IN : callerGid;
+    uid = mapped ? 0 : lends ? SUBSTITUTE_FOR_ROOT : callerUid;
+    gid = mapped ? 0 : lends ? SUBSTITUTE_FOR_ROOT : callerGid;
   }
 
   int uid() {
@@ -63,14 +58,14 @@ final class ContainerUser {
 
   /**
    * Call it only while no command of the container runs. A folder that another container has is
-   * left alone: its commands could swap a folder for a link under root's hands.
+   * left alone: its commands could swap a folder for a link while root changes its owner.
    *
    * @param again whether this container has the folder already, and the harness has written there
    * @param masked what stays root's
    */
   synchronized void lend(Path folder, boolean again, Predicate<Path> masked) throws IOException {
     if (lends && borrowers.merge(folder, again ? 0 : 1, Integer::sum) == 1) {
-      change(folder, 0, uid, path -> masked.test(path) || isAnothers(path, folder));
+      change(folder, 0, uid, path -> masked.test(path) || isLentSeparately(path, folder));
     }
   }
 
@@ -78,11 +73,11 @@ final class ContainerUser {
   synchronized void giveBack(Path folder) throws IOException {
     if (lends && borrowers.merge(folder, -1, Integer::sum) == 0) {
       borrowers.remove(folder);
-      change(folder, uid, 0, path -> isAnothers(path, folder));
+      change(folder, uid, 0, path -> isLentSeparately(path, folder));
     }
   }
 
-  private boolean isAnothers(Path path, Path folder) {
+  private boolean isLentSeparately(Path path, Path folder) {
     return !path.equals(folder) && borrowers.containsKey(path);
   }
 

@@ -2,7 +2,6 @@ package dev.sanityeval.environment.sandbox.container;
 
 import dev.sanityeval.environment.engine.EngineClient;
 import dev.sanityeval.environment.sandbox.Invocation;
-import dev.sanityeval.environment.sandbox.shared.SupervisorShell;
 import dev.sanityeval.support.process.ShellQuoting;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -45,7 +44,7 @@ final class ExecScript {
             .formatted(
                 hasInput ? "/tmp/.input-$$" : "",
                 ShellQuoting.quote(folder),
-                ShellQuoting.join(SupervisorShell.assignments(invocation, base)),
+                ShellQuoting.join(invocation.assignments(base)),
                 ShellQuoting.join(invocation.command()));
     return PRELUDE
         + values.replace("\n", "'\"$_nl\"'")

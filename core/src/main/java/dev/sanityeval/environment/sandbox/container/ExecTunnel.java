@@ -27,18 +27,18 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A container's way to the gateway, over the streams of exec. It binds no socket of the host, which
- * an engine in a virtual machine cannot do, and needs nothing of the image.
+ * A container's connection to the gateway, over the streams of exec. It binds no socket of the
+ * host, which an engine in a virtual machine cannot do, and needs nothing of the image.
  *
  * <p>Inside, socat listens on a loopback port. For each connection it prints a number and waits on
- * a socket of that name, to which an exec from here then joins the door.
+ * a socket of that name, to which an exec from here then connects the gateway.
  */
 final class ExecTunnel {
   private static final String MOUNT = "/run/sanity/relay";
   private static final Pattern CALL = Pattern.compile("call (\\d{1,10})");
 
   /** Each connection takes a client process on the host. Further ones wait. */
-  private static final int MAX_AT_ONCE = 48;
+  private static final int MAX_CONNECTIONS = 48;
 
   /**
    * socat with a C library of its own, so that it runs in any image.
@@ -71,15 +71,15 @@ final class ExecTunnel {
   private final Set<Process> calls = ConcurrentHashMap.newKeySet();
   private final ExecutorService threads =
       new ThreadPoolExecutor(
-          MAX_AT_ONCE,
-          MAX_AT_ONCE,
+          MAX_CONNECTIONS,
+          MAX_CONNECTIONS,
           0,
           TimeUnit.SECONDS,
           new ArrayBlockingQueue<>(1 << 12),
-          Thread.ofPlatform().name("door").daemon().factory());
+          Thread.ofPlatform().name("gateway-tunnel").daemon().factory());
 
   /**
-   * @param exec the client's arguments that run a command as the keeper's user
+   * @param exec the client's arguments that run a command as the init process's user
    */
   ExecTunnel(Program program, Path socket, boolean online, EngineClient client, List<String> exec) {
     this.program = program;
@@ -95,7 +95,7 @@ final class ExecTunnel {
     return "http://127.0.0.1:" + port;
   }
 
-  /** Has the keeper start the relay, and says whether that listens. */
+  /** Has the init process start the relay, and says whether that listens. */
   boolean open(ContainerInit init) {
     String socat = ShellQuoting.join(program.command());
     String each =
@@ -105,14 +105,14 @@ final class ExecTunnel {
         """
         EACH=%s %s TCP4-LISTEN:%d,bind=127.0.0.1,fork,reuseaddr,nodelay,backlog=128 \
         'SYSTEM:eval $EACH,nofork' </dev/null >/dev/null 3<&- 4>&- & %s; \
-        if kill -0 $!; then echo listening; else echo deaf; fi >&2\
+        if kill -0 $!; then echo listening; else echo not_listening; fi >&2\
         """
             .formatted(ShellQuoting.quote(each), socat, port, SocatRelay.awaitListening(port)));
     return listening.completeOnTimeout(false, 1, TimeUnit.MINUTES).join();
   }
 
-  /** Whether a line from the keeper was meant for the door. */
-  boolean hear(String line) {
+  /** Whether a line from the init process was meant for the tunnel. */
+  boolean onLine(String line) {
     Matcher call = CALL.matcher(line);
     if (call.matches()) {
       try {
@@ -122,7 +122,7 @@ final class ExecTunnel {
       }
       return true;
     }
-    return (line.equals("listening") || line.equals("deaf"))
+    return (line.equals("listening") || line.equals("not_listening"))
         && listening.complete(line.equals("listening"));
   }
 

@@ -93,7 +93,7 @@ public final class ImageBuilder {
   }
 
   /**
-   * @param replace false to settle for an image that another process has built meanwhile
+   * @param replace false to accept an image that another process has built meanwhile
    */
   public ContainerImage build(String name, Recipe recipe, boolean replace) throws IOException {
     return host.conda()

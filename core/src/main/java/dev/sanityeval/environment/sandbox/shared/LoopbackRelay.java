@@ -1,5 +1,6 @@
 package dev.sanityeval.environment.sandbox.shared;
 
+import dev.sanityeval.support.process.Pipes;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -11,24 +12,22 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 
-/** Joins a free loopback port of the host to a unix socket. */
+/** Forwards a free loopback port of the host to a unix socket. */
 public final class LoopbackRelay implements Closeable {
   private final ServerSocketChannel server;
-  private final int port;
 
   public LoopbackRelay(Path socket) throws IOException {
     server = ServerSocketChannel.open(StandardProtocolFamily.INET);
     server.bind(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0));
-    port = server.socket().getLocalPort();
-    ServerSocketChannel listener = server;
-    Thread.startVirtualThread(() -> accept(listener, socket));
+
+    Thread.startVirtualThread(() -> accept(socket));
   }
 
   public String url() {
-    return "http://127.0.0.1:" + port;
+    return "http://127.0.0.1:" + server.socket().getLocalPort();
   }
 
-  private static void accept(ServerSocketChannel server, Path socket) {
+  private void accept(Path socket) {
     try {
       while (true) {
         SocketChannel client = server.accept();
@@ -50,12 +49,7 @@ public final class LoopbackRelay implements Closeable {
   }
 
   private static void copy(SocketChannel from, SocketChannel to) {
-    try {
-      Channels.newInputStream(from).transferTo(Channels.newOutputStream(to));
-      to.shutdownOutput();
-    } catch (IOException _) {
-      // One side has gone, and the other learns of it when both are closed.
-    }
+    Pipes.pour(Channels.newInputStream(from), to::shutdownOutput, Channels.newOutputStream(to));
   }
 
   @Override

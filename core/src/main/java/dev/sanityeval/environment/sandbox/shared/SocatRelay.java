@@ -9,7 +9,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
-/** socat, which runs inside a sandbox and joins a loopback port there to the door's socket. */
+/** socat, which runs inside a sandbox and forwards a loopback port to the gateway's socket. */
 public record SocatRelay(Path socat, List<Mount> mounts) {
   // Below the range from which the kernel picks ports, and no well-known server's.
   public static final int PORT = 28417;

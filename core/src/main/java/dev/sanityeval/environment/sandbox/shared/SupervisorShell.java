@@ -2,7 +2,6 @@ package dev.sanityeval.environment.sandbox.shared;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.environment.sandbox.CommandMonitor;
@@ -23,13 +22,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.EnumSet;
-import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * nothing that they print can pass for a reply.
  */
 public final class SupervisorShell {
-  /** The processes that a supervisor looks after. */
+  /** The processes that a supervisor manages. */
   public interface Scope {
     /** A shell command to begin with. */
     default String prelude() {
@@ -64,8 +60,8 @@ public final class SupervisorShell {
 
   public static final String SYSTEM_PATH =
       "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin";
-  private static final Duration PATIENCE = Duration.ofSeconds(10);
-  private static final Duration GLANCE = Duration.ofMillis(100);
+  private static final Duration REPLY_TIMEOUT = Duration.ofSeconds(10);
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
   private static final int KILLED = 128 + 9;
 
   // Descriptor 3, the reply channel, is closed for the program but comes back if exec fails. That
@@ -132,13 +128,13 @@ public final class SupervisorShell {
             + streams.printMarkers());
     try {
       Event first = events.poll(1, TimeUnit.MINUTES);
-      streams.end(PATIENCE);
+      streams.end(REPLY_TIMEOUT);
       if (!(first instanceof Reply)) {
         Processes.kill(process);
         processes.checkCancelled();
-        String said = startupOutput.toString(UTF_8).strip();
+        String printed = startupOutput.toString(UTF_8).strip();
         throw new EnvironmentException(
-            FailureKind.SANDBOX_FAILED, "The sandbox did not start: " + said);
+            FailureKind.SANDBOX_FAILED, "The sandbox did not start: " + printed);
       }
     } catch (InterruptedException e) {
       throw CancelledException.by(e);
@@ -158,7 +154,7 @@ public final class SupervisorShell {
     send(script(invocation, workspace, base, redirections, io.merged()));
     try {
       ExitStatus exit = await(started, invocation.timeout(), invocation.monitor());
-      boolean withinLimit = streams.end(PATIENCE);
+      boolean withinLimit = streams.end(REPLY_TIMEOUT);
       if (!withinLimit && exit.reason() == ExitStatus.Reason.EXITED) {
         exit = new ExitStatus(ExitStatus.Reason.OUTPUT_LIMIT, exit.code(), exit.elapsed());
       }
@@ -190,7 +186,7 @@ public final class SupervisorShell {
         .formatted(
             ShellQuoting.quote(invocation.input()),
             ShellQuoting.quote(workspace),
-            ShellQuoting.join(assignments(invocation, base)),
+            ShellQuoting.join(invocation.assignments(base)),
             ShellQuoting.join(invocation.command()),
             redirections,
             // The shell's own "Killed" must not end up in a separate stdout.
@@ -220,7 +216,7 @@ public final class SupervisorShell {
           } else if (event == null) {
             Processes.kill(process);
           }
-          deadline = System.nanoTime() + PATIENCE.toNanos();
+          deadline = System.nanoTime() + REPLY_TIMEOUT.toNanos();
         }
         case Gone gone -> {
           events.add(gone);
@@ -235,7 +231,7 @@ public final class SupervisorShell {
   private @Nullable Event next(long deadline, CommandMonitor monitor) throws InterruptedException {
     while (true) {
       long left = deadline + monitor.credit().toNanos() - System.nanoTime();
-      Event event = events.poll(Math.min(left, GLANCE.toNanos()), TimeUnit.NANOSECONDS);
+      Event event = events.poll(Math.min(left, POLL_INTERVAL.toNanos()), TimeUnit.NANOSECONDS);
       if (event != null || left <= 0) {
         return event;
       }
@@ -248,10 +244,11 @@ public final class SupervisorShell {
   /** Any other end counts as the command's crash, since a command might have brought it about. */
   private void failIfStoppedFromOutside() throws InterruptedException {
     processes.checkCancelled();
-    int signal = process.waitFor(PATIENCE) ? process.exitValue() - 128 : 0;
+    int signal = process.waitFor(REPLY_TIMEOUT) ? process.exitValue() - 128 : 0;
     // SIGHUP, SIGINT and SIGTERM.
     if (signal == 1 || signal == 2 || signal == 15) {
-      // A terminal signals our whole process group, and the sandbox may die before we hear of it.
+      // A terminal signals our whole process group, and the sandbox may die before we get the
+      // signal.
       for (int i = 0; i < 40; i++) {
         processes.pause();
       }
@@ -278,8 +275,8 @@ public final class SupervisorShell {
     streams.begin(new Streams(null, output, output), Long.MAX_VALUE);
     send(script + "; echo $? >&3; " + streams.printMarkers());
     try {
-      ExitStatus exit = await(System.nanoTime(), PATIENCE, CommandMonitor.NONE);
-      streams.end(PATIENCE);
+      ExitStatus exit = await(System.nanoTime(), REPLY_TIMEOUT, CommandMonitor.NONE);
+      streams.end(REPLY_TIMEOUT);
       processes.checkCancelled();
       return exit.succeeded();
     } catch (InterruptedException e) {
@@ -312,7 +309,7 @@ public final class SupervisorShell {
     try (streams) {
       if (!process.waitFor(Duration.ofSeconds(2))) {
         process.descendants().forEach(Processes::kill);
-        if (!process.waitFor(PATIENCE)) {
+        if (!process.waitFor(REPLY_TIMEOUT)) {
           Processes.kill(process);
           process.waitFor();
         }
@@ -342,16 +339,5 @@ public final class SupervisorShell {
         "dumb",
         "NO_COLOR",
         "1");
-  }
-
-  /** A command's variables over the base ones, each as NAME=VALUE. */
-  public static List<String> assignments(Invocation invocation, Map<String, String> base) {
-    Map<String, String> variables = new TreeMap<>(base);
-    variables.put(
-        "PATH",
-        Stream.concat(invocation.path().stream(), Stream.of(base.get("PATH")))
-            .collect(joining(":")));
-    variables.putAll(invocation.variables());
-    return variables.entrySet().stream().map(v -> v.getKey() + "=" + v.getValue()).toList();
   }
 }

@@ -26,23 +26,18 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * {@code --no-sandbox}: the same folders, cleared environment, time limit and output limit as a
- * sandbox, and no wall.
+ * sandbox, but no isolation.
  */
-public final class UnconfinedBackend implements SandboxBackend {
-  private final HostServices host;
-
-  public UnconfinedBackend(HostServices host) {
-    this.host = host;
-  }
+public record UnconfinedBackend(HostServices host) implements SandboxBackend {
 
   @Override
   public Sandbox open(SandboxSpec spec) throws IOException {
-    UnconfinedSandbox place = new UnconfinedSandbox(host, spec);
+    UnconfinedSandbox sandbox = new UnconfinedSandbox(host, spec);
     try {
-      place.furnish();
-      return place;
+      sandbox.setUp();
+      return sandbox;
     } catch (IOException | RuntimeException e) {
-      place.close();
+      sandbox.close();
       throw e;
     }
   }
@@ -75,7 +70,7 @@ public final class UnconfinedBackend implements SandboxBackend {
               new HostFifos(root, root.toString(), host.processes()));
     }
 
-    void furnish() throws IOException {
+    void setUp() throws IOException {
       Files.createDirectories(Path.of(locate(TMP)));
       List<Mount> mounts = new ArrayList<>(spec.mounts());
       mounts.sort(Comparator.comparing(Mount::target));
@@ -121,7 +116,7 @@ public final class UnconfinedBackend implements SandboxBackend {
 
     @Override
     public String gatewayUrl() {
-      return requireNonNull(relay, "the spec has no door").url();
+      return requireNonNull(relay, "the spec has no gateway").url();
     }
 
     @Override

@@ -179,13 +179,13 @@ abstract class ContainerContract extends ConfinedContract {
   }
 
   @Test
-  void anImageWithOnlyBusyboxHasADoorThatCarriesMuchAtOnce() throws Exception {
+  void anImageWithOnlyBusyboxHasAGatewayTunnelThatCarriesMuchAtOnce() throws Exception {
     byte[] noise = new byte[3 << 20];
     new Random(1).nextBytes(noise);
     Files.write(workspace.resolve("sent"), noise);
     try (TempFolders sockets = TempFolders.in(Path.of("/tmp"));
         ServerSocketChannel endpoint = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
-      Path socket = sockets.fresh("door");
+      Path socket = sockets.fresh("gateway");
       endpoint.bind(UnixDomainSocketAddress.of(socket));
       Thread.startVirtualThread(() -> echo(endpoint, noise.length));
       try (Sandbox sandbox =

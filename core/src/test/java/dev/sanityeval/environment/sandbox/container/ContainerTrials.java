@@ -187,7 +187,7 @@ abstract class ContainerTrials extends ProjectTest {
   }
 
   @Test
-  void theWallHoldsAroundASharedProjectForDoctorAndForARun() throws Exception {
+  void isolationHoldsAroundASharedProjectForDoctorAndForARun() throws Exception {
     engine.importBusybox("localhost/wall:1", "", "");
     project.write("eval-results/old/agent.log", "log");
     configure(
@@ -373,7 +373,7 @@ abstract class ContainerTrials extends ProjectTest {
   }
 
   @Test
-  void anOrdinaryUserOwnsWhatComesOutOrIsToldWhyTheSocketIsShut() throws Exception {
+  void anOrdinaryUserOwnsWhatComesOutOrIsToldWhyTheSocketIsDenied() throws Exception {
     project.sanity("toolchain image shell").exits(0);
     project.env.put("SANITY_CACHE_DIR", project.dir + "/cache");
     project.write("shared/old", "");

@@ -8,7 +8,7 @@ trap 'exit 143' TERM
 for program in mkdir mkfifo cat sleep; do
   command -v $program >/dev/null || { echo "the image has no $program" >&2 && exit 127; }
 done
-own=/dev/sanity/keeper
+own=/dev/sanity/init
 mkdir -m 711 $own && mkfifo -m 622 $own/output || exit
 exec 3<&0 4<>$own/output
 
@@ -32,7 +32,7 @@ state() {
   count oom_kill memory.events memory/memory.oom_control
   count max pids.events pids/pids.events
   count '' memory.peak memory/memory.max_usage_in_bytes
-  # The last process id given out: if that stood still, no process has slipped past the look.
+  # The last process id given out: if that stood still, no process has been missed.
   read -r _ _ _ _ before </proc/loadavg
   alone=1
   for process in /proc/[0-9]*; do
@@ -60,6 +60,6 @@ serve() {
 sleep infinity &
 idle=$!
 { if (serve); then kill $idle; else kill -9 $idle; fi; } <&3 &
-# Waiting also reaps the orphans of commands. 137 says that the kernel killed a part of the keeper.
+# Waiting also reaps the orphans of commands. 137 says that the kernel killed a part of the init process.
 wait $idle 2>/dev/null
 [ $? = 143 ] || exit 137
