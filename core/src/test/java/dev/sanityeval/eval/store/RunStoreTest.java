@@ -63,9 +63,9 @@ class RunStoreTest {
   @Test
   void aFieldOfFormat1IsRequiredEvenIfItMayBeNull() throws IOException {
     Path journal = run.resolve(Journal.FILE);
-    Files.writeString(journal, Files.readString(journal).replace("\"hosts\":null,", ""));
+    Files.writeString(journal, Files.readString(journal).replace("\"ledger\":null,", ""));
 
     assertThatThrownBy(() -> RunStore.read(run))
-        .hasMessageContainingAll("journal.jsonl:1: is damaged", "hosts");
+        .hasMessageContainingAll("journal.jsonl:1: is damaged", "ledger");
   }
 }
