@@ -15,7 +15,7 @@ public final class MemoryPipe extends ByteArrayOutputStream {
   private boolean closed;
 
   @Override
-  public void write(int value) {
+  public synchronized void write(int value) {
     write(new byte[] {(byte) value}, 0, 1);
   }
 
