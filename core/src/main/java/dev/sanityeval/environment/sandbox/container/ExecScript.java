@@ -15,18 +15,6 @@ final class ExecScript {
       "unset %s; export SHELL=/bin/bash; [ -x $SHELL ] || SHELL=/bin/sh; "
           .formatted(String.join(" ", EngineClient.PROXIES));
 
-  // The shell becomes the program, so that the engine reports the program's own exit code.
-  // Descriptor 3 is closed for it, but comes back if it cannot be started. The input goes through a
-  // file, since Podman's client fails if a program leaves some of it unread.
-  private static final String START =
-      """
-      ; exec 3>&1 >%s 2>&1%s; read -r _line </proc/$$/stat; echo "started $$ ${_line##*) }" >&3; \
-      [ -w /proc/self/oom_score_adj ] && echo 1000 2>/dev/null >/proc/self/oom_score_adj; \
-      [ -n "$BASH_VERSION" ] && shopt -s execfail; \
-      [ -z "$_input" ] || { cat >$_input && exec <$_input && rm $_input; }; \
-      cd "$_folder" || exit; trap 'echo unstarted >&3' EXIT; { exec "$@"; } 3>&-\
-      """;
-
   /** With the process's id and the time of its start, which no later process can have too. */
   static final Pattern STARTED = Pattern.compile("started (\\d+) (?:\\S+ ){19}(\\d+) ");
 
@@ -46,8 +34,18 @@ final class ExecScript {
                 ShellQuoting.quote(folder),
                 ShellQuoting.join(invocation.assignments(base)),
                 ShellQuoting.join(invocation.command()));
-    return PRELUDE
-        + values.replace("\n", "'\"$_nl\"'")
-        + START.formatted(ContainerInit.OUTPUT, redirections);
+    // The shell becomes the program, so that the engine reports the program's own exit code.
+    // Descriptor 3 is closed for it, but comes back if it cannot be started. The input goes through
+    // a file, since Podman's client fails if a program leaves some of it unread.
+    String start =
+        """
+        ; exec 3>&1 >%s 2>&1%s; read -r _line </proc/$$/stat; echo "started $$ ${_line##*) }" >&3; \
+        [ -w /proc/self/oom_score_adj ] && echo 1000 2>/dev/null >/proc/self/oom_score_adj; \
+        [ -n "$BASH_VERSION" ] && shopt -s execfail; \
+        [ -z "$_input" ] || { cat >$_input && exec <$_input && rm $_input; }; \
+        cd "$_folder" || exit; trap 'echo unstarted >&3' EXIT; { exec "$@"; } 3>&-\
+        """
+            .formatted(ContainerInit.OUTPUT, redirections);
+    return PRELUDE + values.replace("\n", "'\"$_nl\"'") + start;
   }
 }
