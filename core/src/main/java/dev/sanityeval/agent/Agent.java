@@ -15,8 +15,8 @@ public interface Agent {
   String OFFLINE_NOTE = "Nobody can answer questions, and the internet is not available";
 
   /**
-   * Opens a session in the request's workspace, and hands it to the driver. When this returns,
-   * nothing of the agent is running.
+   * Opens a session in the request's workspace, and hands it to the driver. When this returns, no
+   * process of the agent is running.
    *
    * @throws EnvironmentException if the agent could not start
    */
@@ -29,7 +29,7 @@ public interface Agent {
   }
 
   /**
-   * What the agent's program calls itself, if it can be asked.
+   * The version that the agent's program reports, if any.
    *
    * @param imageKey of a trial, whose image may have a program of its own
    */
@@ -37,12 +37,12 @@ public interface Agent {
     return Optional.empty();
   }
 
-  /** How far a sandbox of this agent reaches. */
+  /** The network access of this agent's sandboxes. */
   default Isolation.Network network() {
     return Isolation.Network.NONE;
   }
 
-  /** Whether a secret of the user's is handed into the sandbox. */
+  /** Whether a secret of the user's is passed into the sandbox. */
   default boolean hasCredentialsInside() {
     return false;
   }

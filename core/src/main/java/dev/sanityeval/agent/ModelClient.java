@@ -23,7 +23,6 @@ import dev.sanityeval.support.config.ProviderSettings;
 import dev.sanityeval.support.config.Settings;
 import dev.sanityeval.support.config.SpendingCaps;
 import dev.sanityeval.support.errors.InputException;
-import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Redactor;
 import java.io.IOException;
@@ -32,8 +31,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,18 +41,21 @@ import org.jspecify.annotations.Nullable;
  * @param redactor knows the key of every provider
  */
 public record ModelClient(Upstream upstream, ModelOptions options, Redactor redactor) {
-  /** What a script is called where no model was named. */
-  private static final String SCRIPTED = "scripted";
+  /** The model's name under a mock script, if the user named none. */
+  public static final String SCRIPTED = "scripted";
+
+  private static final List<String> LEVELS =
+      List.of("none", "minimal", "low", "medium", "high", "xhigh", "max");
 
   /**
-   * How a single question went.
+   * The result of a single question.
    *
-   * @param text empty if there was no whole answer
+   * @param text empty if there was no complete answer
    * @param gatewayReport its usage, and the fault or the cutoff where there was no answer
    */
   public record Reply(Optional<String> text, GatewayReport gatewayReport) {}
 
-  /** Asks one question, with no tools. Only gateway.log is written to the records. */
+  /** Asks one question, with no tools. Only gateway.log is written. */
   public Reply ask(
       Gateway gateway,
       String system,
@@ -63,22 +65,20 @@ public record ModelClient(Upstream upstream, ModelOptions options, Redactor reda
       TrialLogs logs)
       throws IOException {
     long deadline = System.nanoTime() + timeout.toNanos();
-    InProcessClient client =
-        new InProcessClient(
-            gateway, endpointConfig(SpendingCaps.NONE, timeout), budget, logs, Sandbox.WORKSPACE);
-    Optional<InProcessClient.Response> heard;
+    EndpointConfig config = endpointConfig(SpendingCaps.NONE, timeout);
+    InProcessClient client = new InProcessClient(gateway, config, budget, logs, Sandbox.WORKSPACE);
+    var request =
+        new ChatRequest(options, system, List.of(), List.of(new ChatMessage.User(prompt)));
+    Optional<InProcessClient.Response> response;
     try (client) {
-      BooleanSupplier late = () -> System.nanoTime() - deadline > 0;
-      heard =
-          client.ask(
-              new ChatRequest(options, system, List.of(), List.of(new ChatMessage.User(prompt))),
-              late);
-      if (heard.isEmpty() && late.getAsBoolean()) {
+      BooleanSupplier timedOut = () -> System.nanoTime() - deadline > 0;
+      response = client.ask(request, timedOut);
+      if (response.isEmpty() && timedOut.getAsBoolean()) {
         client.timedOut();
       }
     }
     return new Reply(
-        heard.map(answer -> redactor.redact(answer.completion().text())),
+        response.map(answer -> redactor.redact(answer.completion().text())),
         client.gatewayReport(Duration.ZERO));
   }
 
@@ -112,19 +112,18 @@ public record ModelClient(Upstream upstream, ModelOptions options, Redactor reda
         name = name.substring(owner.length() + 1);
       }
       if (name.isEmpty() || (owner == null && !scripted)) {
+        String problem =
+            model == null ? "is missing" : "\"" + model + "\" is not of the form PROVIDER/MODEL";
         throw new InputException(
             "--model",
-            "%s. Give PROVIDER/MODEL, where the provider is %s; or try a script, by `eval --mock SCRIPT` or `test --mode mock`."
-                .formatted(
-                    model == null
-                        ? "is missing"
-                        : "\"" + model + "\" is not of the form PROVIDER/MODEL",
-                    "one of " + String.join(", ", settings.providers().keySet())));
+            "%s. Give PROVIDER/MODEL, where the provider is one of %s; or try a script, by `eval --mock SCRIPT` or `test --mode mock`."
+                .formatted(problem, String.join(", ", settings.providers().keySet())));
       }
+      String flag = provider == null ? "--model" : "--provider";
       Optional<ProviderSettings> found =
-          Optional.ofNullable(owner)
-              .map(typed -> find(typed, provider == null ? "--model" : "--provider", settings));
-      Api api = found.map(Name::api).orElse(Api.MESSAGES);
+          Optional.ofNullable(owner).map(id -> find(id, flag, settings));
+      Api api =
+          found.flatMap(known -> UpstreamResolver.apis(known).findFirst()).orElse(Api.MESSAGES);
       ModelOptions options =
           new ModelOptions(
               api,
@@ -137,20 +136,15 @@ public record ModelClient(Upstream upstream, ModelOptions options, Redactor reda
 
     private static ProviderSettings find(String typed, String flag, Settings settings) {
       Map<String, ProviderSettings> providers = settings.providers();
-      return Optional.ofNullable(providers.get(typed))
-          .or(() -> Optional.ofNullable(providers.get(typed.toLowerCase(Locale.ROOT))))
-          .orElseThrow(() ->
-              new InputException(
-                  flag,
-                  "\"%s\" names no provider. %s Your own, such as a local server, go under [providers.NAME] in sanity.toml."
-                      .formatted(typed, Wording.suggest(typed, providers.keySet()))));
-    }
-
-    private static Api api(ProviderSettings provider) {
-      return Stream.concat(provider.api().stream(), Stream.of(Api.values()))
-          .filter(api -> api.protocol() == provider.protocol())
-          .findFirst()
-          .orElseThrow();
+      ProviderSettings found =
+          providers.getOrDefault(typed, providers.get(typed.toLowerCase(Locale.ROOT)));
+      if (found == null) {
+        throw new InputException(
+            flag,
+            "\"%s\" names no provider. %s Your own, such as a local server, go under [providers.NAME] in sanity.toml."
+                .formatted(typed, Wording.suggest(typed, providers.keySet())));
+      }
+      return found;
     }
 
     private static void check(ModelOptions options) {
@@ -167,18 +161,11 @@ public record ModelClient(Upstream upstream, ModelOptions options, Redactor reda
       if (level != null
           && !LEVELS.contains(level)
           && !(takesTokens && options.reasoningTokens().isPresent())) {
+        String choices = String.join(", ", LEVELS) + (takesTokens ? ", or a number of tokens" : "");
         throw new InputException(
-            "--reasoning",
-            "\"%s\" is no level. Use one of %s%s."
-                .formatted(
-                    level,
-                    String.join(", ", LEVELS),
-                    takesTokens ? ", or a number of tokens" : ""));
+            "--reasoning", "\"%s\" is no level. Use one of %s.".formatted(level, choices));
       }
     }
-
-    private static final List<String> LEVELS =
-        List.of("none", "minimal", "low", "medium", "high", "xhigh", "max");
 
     /**
      * @param mock answers in place of the provider
@@ -186,18 +173,12 @@ public record ModelClient(Upstream upstream, ModelOptions options, Redactor reda
      */
     public ModelClient reach(
         @Nullable MockScript mock, Settings settings, ProcessEnvironment environment) {
-      List<String> keys =
-          settings.providers().values().stream()
-              .flatMap(other -> Stream.ofNullable(other.apiKey()))
-              .flatMap(
-                  key -> new Problems().attempt(() -> key.expand(environment).strip()).stream())
-              .toList();
-      return new ModelClient(
+      Upstream upstream =
           mock != null
               ? new Upstream.Scripted(mock)
-              : UpstreamResolver.of(provider.orElseThrow(), environment),
-          options,
-          new Redactor(keys));
+              : UpstreamResolver.of(provider.orElseThrow(), environment);
+      Set<String> keys = UpstreamResolver.keys(settings, environment).keySet();
+      return new ModelClient(upstream, options, new Redactor(keys));
     }
   }
 }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * An agent as the user chose it, checked and not yet started.
  *
  * @param selection with the configuration's values where no flag was given
- * @param provider the one whose limits it shares, even if it gets there by a login
+ * @param provider the provider whose rate limits apply, even with a subscription login
  * @param meteredModel the model's name at its provider, if its calls go through the gateway to one
  * @param conditions what must stay the same for a run to be resumed
  * @param redactor knows every secret that the agent or its provider has
@@ -36,10 +36,10 @@ public record ResolvedAgent(
     Starter starter) {
   /** How an agent gets to a model. */
   public enum ModelAccess {
-    /** It is one of the harness's own, and uses none. */
+    /** It uses no model: noop and reference. */
     NONE,
     GATEWAY,
-    /** By its own means, if at all, so its calls are not seen. */
+    /** It bypasses the gateway, so its calls are not metered. */
     DIRECT
   }
 
@@ -49,9 +49,7 @@ public record ResolvedAgent(
 
   /** Gets the agent ready for trials. */
   public interface Starter {
-    /**
-     * @throws EnvironmentException if its program does not run here
-     */
+    /** Throws an {@link EnvironmentException} if its program does not run here. */
     Agent start(AgentRuntime runtime) throws IOException;
   }
 

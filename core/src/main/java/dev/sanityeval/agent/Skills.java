@@ -43,9 +43,9 @@ public final class Skills {
       for (Path skill : FileOps.children(root)) {
         Path real = Files.isRegularFile(skill.resolve("SKILL.md")) ? skill.toRealPath() : skill;
         secrets.addAll(SharedPaths.secretsIn(real));
+        String name = FileOps.name(skill);
         FileOps.leaves(real)
-            .forEach(
-                (path, file) -> leaves.put(Path.of(FileOps.name(skill), path).toString(), file));
+            .forEach((path, file) -> leaves.put(Path.of(name, path).toString(), file));
       }
       for (Map.Entry<String, Path> leaf : leaves.entrySet()) {
         Path file = leaf.getValue();
@@ -65,9 +65,8 @@ public final class Skills {
     }
     if (files.isEmpty()) {
       throw new InputException(
-          "--use-skills: there is no skill in "
-              + root
-              + ". Add one as NAME/SKILL.md, or leave the flag out.");
+          "--use-skills: there is no skill in %s. Add one as NAME/SKILL.md, or leave the flag out."
+              .formatted(root));
     }
     return FileTree.of(files);
   }

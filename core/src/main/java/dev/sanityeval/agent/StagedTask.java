@@ -12,7 +12,7 @@ import java.util.function.UnaryOperator;
 /**
  * A task or a case whose workspace is ready for an agent.
  *
- * @param prompt takes the sentence on how far the agent's network reaches
+ * @param prompt takes the sentence about the agent's network access
  * @param testCommand what the agent can run to test its work; empty if there is nothing
  * @param overrides empty unless it is a case
  */
@@ -23,7 +23,6 @@ public record StagedTask(
     int maxAttempts,
     Reference reference,
     Optional<CaseOverrides> overrides) {
-
   /** Applies the task's own solution, as an agent would. */
   public interface Reference {
     ExitStatus INSTANT = new ExitStatus(ExitStatus.Reason.EXITED, 0, Duration.ZERO);

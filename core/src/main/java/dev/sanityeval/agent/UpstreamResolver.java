@@ -3,76 +3,92 @@ package dev.sanityeval.agent;
 import dev.sanityeval.agent.cli.Placeholders;
 import dev.sanityeval.gateway.server.TrustedCertificates;
 import dev.sanityeval.gateway.server.Upstream;
-import dev.sanityeval.support.config.AgentSettings;
+import dev.sanityeval.support.config.Api;
 import dev.sanityeval.support.config.EnvTemplate;
 import dev.sanityeval.support.config.HostPattern;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.config.Protocol;
 import dev.sanityeval.support.config.ProviderSettings;
 import dev.sanityeval.support.config.Proxies;
+import dev.sanityeval.support.config.Settings;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Problems;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Finds a provider's address and key. Those in an agent's own {@code env} win. */
-public final class UpstreamResolver {
-  private UpstreamResolver() {}
+/**
+ * Finds a provider's address and key.
+ *
+ * @param env an agent's own variables, which win over the provider's settings
+ */
+public record UpstreamResolver(
+    ProviderSettings provider, Map<String, EnvTemplate> env, ProcessEnvironment environment) {
+  /** The providers whose keys are set, by key. */
+  public static Map<String, ProviderSettings> keys(
+      Settings settings, ProcessEnvironment environment) {
+    Map<String, ProviderSettings> keys = new HashMap<>();
+    for (ProviderSettings provider : settings.providers().values()) {
+      keys.put(expandKey(provider.apiKey(), environment), provider);
+    }
+    keys.remove("");
+    return keys;
+  }
 
-  /**
-   * @throws InputException for each that is missing or wrong
-   */
-  public static Upstream of(
-      ProviderSettings provider, AgentSettings agent, ProcessEnvironment environment) {
-    return of(provider, agent.main().env(), loginAdvice(agent), environment);
+  /** Empty if there is no key, or a variable in it is not set. */
+  private static String expandKey(@Nullable EnvTemplate key, ProcessEnvironment environment) {
+    return key == null
+        ? ""
+        : new Problems().attempt(() -> key.expand(environment).strip()).orElse("");
+  }
+
+  /** The APIs of a provider's protocol, with the configured one first. */
+  public static Stream<Api> apis(ProviderSettings provider) {
+    return Stream.concat(provider.api().stream(), Stream.of(Api.values()))
+        .filter(api -> api.protocol() == provider.protocol());
   }
 
   /** For the harness's own calls. */
   public static Upstream.Provider of(ProviderSettings provider, ProcessEnvironment environment) {
-    return of(provider, Map.of(), "", environment);
+    return new UpstreamResolver(provider, Map.of(), environment).resolve("");
   }
 
-  private static Upstream.Provider of(
-      ProviderSettings provider,
-      Map<String, EnvTemplate> env,
-      String advice,
-      ProcessEnvironment environment) {
+  /**
+   * @param advice follows "Set VARIABLE" in the error about a missing key
+   * @throws InputException if the address or the key is missing or invalid
+   */
+  public Upstream.Provider resolve(String advice) {
     Problems problems = new Problems();
-    Optional<URI> url = problems.attempt(() -> address(provider, env, environment));
+    Optional<URI> url = problems.attempt(this::address);
     url.ifPresent(address -> {
       boolean secure = address.getScheme().equals("https");
-      problems.attempt(() ->
-          new Proxies(environment)
-              .toward(secure, address.getHost(), HostPattern.of(address).port()));
+      int port = HostPattern.of(address).port();
+      problems.attempt(() -> new Proxies(environment).toward(secure, address.getHost(), port));
       if (secure) {
         problems.attempt(() -> TrustedCertificates.trusted(environment));
       }
     });
     Optional<String> source =
         provider.protocol().keyVariables().stream()
-            .filter(name ->
-                env.containsKey(name)
-                    && !env.get(name).text().isEmpty()
-                    && !env.get(name).text().contains(Placeholders.TOKEN))
+            .filter(name -> env.containsKey(name) && isOwnKey(env.get(name).text()))
             .findFirst();
+    EnvTemplate template = source.map(env::get).orElse(provider.apiKey());
     Optional<String> key =
-        source
-            .map(env::get)
-            .or(() -> Optional.ofNullable(provider.apiKey()))
-            .flatMap(
-                template -> problems.attempt(() -> key(provider, template, advice, environment)));
+        template == null ? Optional.empty() : problems.attempt(() -> key(template, advice));
     problems.throwIfAny();
-    return new Upstream.Provider(
-        provider,
-        url.orElseThrow(),
-        key.orElse(null),
-        source.map(Protocol.BEARER_VARIABLE::equals).orElse(provider.bearer()));
+    boolean bearer = source.map(Protocol.BEARER_VARIABLE::equals).orElse(provider.bearer());
+    return new Upstream.Provider(provider, url.orElseThrow(), key.orElse(null), bearer);
   }
 
-  public static URI address(
-      ProviderSettings provider, Map<String, EnvTemplate> env, ProcessEnvironment environment) {
+  private static boolean isOwnKey(String text) {
+    return !text.isEmpty() && !text.contains(Placeholders.TOKEN);
+  }
+
+  public URI address() {
     EnvTemplate template =
         Optional.ofNullable(env.get(provider.protocol().urlVariable()))
             .filter(own -> !own.text().contains(Placeholders.GATEWAY))
@@ -87,18 +103,14 @@ public final class UpstreamResolver {
         return url;
       }
     } catch (URISyntaxException _) {
-      // Reported below, like any other address that will not do.
+      // Reported below, like any other invalid address.
     }
     throw new InputException(
         template.where() + ": the provider's address must look like https://example.com/api.");
   }
 
-  private static String key(
-      ProviderSettings provider,
-      EnvTemplate template,
-      String advice,
-      ProcessEnvironment environment) {
-    String key = new Problems().attempt(() -> template.expand(environment).strip()).orElse("");
+  private String key(EnvTemplate template, String advice) {
+    String key = expandKey(template, environment);
     if (key.isEmpty()) {
       String source =
           template.variables().isEmpty() ? "its api_key" : String.join(", ", template.variables());
@@ -108,16 +120,9 @@ public final class UpstreamResolver {
     }
     if (!key.matches("\\p{Graph}+")) {
       throw new InputException(
-          "the key of provider "
-              + provider.name()
-              + " has a space or a non-ASCII character in it. Copy it again.");
+          "the key of provider %s has a space or a non-ASCII character in it. Copy it again."
+              .formatted(provider.name()));
     }
     return key;
-  }
-
-  public static String loginAdvice(AgentSettings agent) {
-    return agent.login().isPresent()
-        ? ", or share your " + agent.name() + " login by --use-login"
-        : "";
   }
 }

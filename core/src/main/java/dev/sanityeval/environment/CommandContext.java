@@ -52,7 +52,7 @@ public record CommandContext(
     return new SettingsLoader(environment, installation).load(configFile, sandbox, problems);
   }
 
-  /** For a command that needs no setting, and still reports the faults of the user's files. */
+  /** For a command that needs no setting, and still reports errors in the user's files. */
   public void checkSettings(Problems problems) {
     new SettingsLoader(environment, installation).check(configFile, problems);
   }
@@ -118,7 +118,7 @@ public record CommandContext(
     return new Conda(cache, environment, processes, notices);
   }
 
-  /** Local time, as it stands in the names of folders. */
+  /** Local time, formatted for folder names. */
   public String timestamp() {
     return DateTimeFormatter.ofPattern("yyyy-MM-dd'T'HHmmss", Locale.ROOT)
         .format(LocalDateTime.now(clock));

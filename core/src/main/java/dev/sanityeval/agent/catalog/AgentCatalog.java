@@ -9,6 +9,7 @@ import dev.sanityeval.support.config.NativeSettings;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.config.Settings;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -38,33 +39,21 @@ public final class AgentCatalog {
       @Nullable String install) {}
 
   public static List<Row> of(Settings settings, ProcessEnvironment environment) {
-    Stream<Row> own =
-        AgentSettings.OWN.stream()
-            .map(name ->
-                new Row(
-                    name, true, null, null, null, null, List.of(), false, false, false, List.of(),
-                    null));
-    // A program that the user has given this name is theirs.
-    Stream<Row> loop =
-        Stream.of(
-                new Row(
-                    NativeSettings.NAME,
-                    true,
-                    null,
-                    null,
-                    null,
-                    settings.nativeAgent().provider(),
-                    List.of(Api.values()),
-                    true,
-                    true,
-                    false,
-                    List.of(),
-                    null))
-            .filter(row -> !settings.agents().containsKey(row.name()));
-    return Stream.of(
-            own, loop, settings.agents().values().stream().map(agent -> row(agent, environment)))
-        .flatMap(rows -> rows)
-        .toList();
+    List<Row> rows = new ArrayList<>();
+    AgentSettings.OWN.forEach(name -> rows.add(builtIn(name, null, List.of())));
+    // A user's agent with this name replaces the built-in one.
+    if (!settings.agents().containsKey(NativeSettings.NAME)) {
+      String provider = settings.nativeAgent().provider();
+      rows.add(builtIn(NativeSettings.NAME, provider, List.of(Api.values())));
+    }
+    settings.agents().values().forEach(agent -> rows.add(row(agent, environment)));
+    return rows;
+  }
+
+  private static Row builtIn(String name, @Nullable String provider, List<Api> apis) {
+    boolean model = !apis.isEmpty();
+    return new Row(
+        name, true, null, null, null, provider, apis, model, model, false, List.of(), null);
   }
 
   private static Row row(AgentSettings agent, ProcessEnvironment environment) {

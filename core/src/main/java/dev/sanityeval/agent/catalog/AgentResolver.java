@@ -23,20 +23,10 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Checks the user's choice of agent against the configuration and the machine. */
-public final class AgentResolver {
-  private final Settings settings;
-  private final ProcessEnvironment environment;
-  private final Notices notices;
-
-  public AgentResolver(Settings settings, ProcessEnvironment environment, Notices notices) {
-    this.settings = settings;
-    this.environment = environment;
-    this.notices = notices;
-  }
-
+public record AgentResolver(Settings settings, ProcessEnvironment environment, Notices notices) {
   /**
-   * @param problems takes faults of the choice itself
-   * @param missing takes what this machine lacks to run it: a program, a key or a variable
+   * @param problems collects errors in the selection itself
+   * @param missing collects what this machine lacks to run it: a program, a key or a variable
    */
   public Optional<ResolvedAgent> choose(
       AgentSelection typed, @Nullable MockScript mock, Problems problems, Problems missing) {
@@ -48,7 +38,7 @@ public final class AgentResolver {
       problems.add("--use-mcp-tools and --disable-mcp contradict each other. Leave one out.");
     }
     if (AgentSettings.OWN.contains(name)) {
-      return Optional.of(own(name, typed, problems));
+      return Optional.of(withoutModel(name, typed, problems));
     }
     AgentSettings agent = settings.agents().get(name);
     if (agent == null && name.equals(NativeSettings.NAME)) {
@@ -70,11 +60,11 @@ public final class AgentResolver {
     return problems
         .attempt(() -> ModelRoute.choose(agent, selection, settings.providers(), mock != null))
         .map(route ->
-            new CliAgentResolver(agent, selection, route, mock, missing)
-                .check(settings, environment, notices, problems));
+            new CliAgentResolver(agent, selection, route, mock, problems, missing)
+                .check(settings, environment, notices));
   }
 
-  private static ResolvedAgent own(String name, AgentSelection typed, Problems problems) {
+  private static ResolvedAgent withoutModel(String name, AgentSelection typed, Problems problems) {
     if (typed.model() != null || typed.reasoning() != null || typed.provider() != null) {
       problems.add(
           "agent " + name + " uses no model. Leave out --model, --reasoning and --provider.");
@@ -93,7 +83,6 @@ public final class AgentResolver {
   }
 
   private String unknown(String typed) {
-
     List<String> known =
         AgentCatalog.of(settings, environment).stream().map(AgentCatalog.Row::name).toList();
     return "unknown agent \"%s\". %s `sanity agents` lists them; your own go under [agents.NAME] in sanity.toml."

@@ -17,6 +17,7 @@ import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.io.Json;
 import dev.sanityeval.support.io.Redactor;
+import java.net.URI;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -25,8 +26,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -45,12 +46,10 @@ record AgentCredentials(
     Set<String> secrets,
     boolean credentialsInside,
     List<HostPattern> hosts) {
-  /** Settings have short values and plain words under such names too, such as a kind of login. */
-  private static final int MIN_SECRET_IN_A_FILE_LENGTH = 16;
+  /** Settings files also have short non-secrets under secret names, such as the kind of login. */
+  private static final int MIN_FILE_SECRET_LENGTH = 16;
 
-  /**
-   * @throws InputException naming each variable or provider setting that is missing or wrong
-   */
+  /** Throws an {@link InputException} that names each missing or invalid variable or setting. */
   static AgentCredentials resolve(
       AgentSettings agent,
       ModelRoute route,
@@ -59,49 +58,33 @@ record AgentCredentials(
       @Nullable MockScript mock,
       ProcessEnvironment environment) {
     Problems problems = new Problems();
+    Optional<ProviderSettings> provider = route.provider();
+    Function<ProviderSettings, UpstreamResolver> resolver =
+        of -> new UpstreamResolver(of, agent.main().env(), environment);
     Optional<Upstream> upstream =
         mock != null
             ? Optional.of(new Upstream.Scripted(mock))
-            : route
-                .provider()
-                .flatMap(provider ->
-                    problems.attempt(() -> UpstreamResolver.of(provider, agent, environment)));
-    boolean gateway = mock != null || route.provider().isPresent();
-    Map<String, ProviderSettings> keys = new HashMap<>();
+            : provider.map(resolver).flatMap(r -> problems.attempt(() -> r.resolve(advice(agent))));
+    boolean gateway = mock != null || provider.isPresent();
+
+    Map<String, ProviderSettings> keys = UpstreamResolver.keys(settings, environment);
+    if (upstream.orElse(null) instanceof Upstream.Provider own && own.key() != null) {
+      keys.put(own.key(), own.settings());
+    }
+
     Map<String, String> readable = new HashMap<>(environment.variables());
-    for (ProviderSettings provider : settings.providers().values()) {
-      EnvTemplate key = provider.apiKey();
-      if (key != null) {
-        new Problems()
-            .attempt(() -> key.expand(environment).strip())
-            .ifPresent(value -> keys.put(value, provider));
-        if (gateway) {
-          // The token stands in for the variable, whether or not it is set.
-          key.variables().forEach(name -> readable.put(name, Placeholders.TOKEN));
-        }
-      }
-    }
-    if (upstream.orElse(null) instanceof Upstream.Provider provider && provider.key() != null) {
-      keys.put(provider.key(), provider.settings());
-    }
-    keys.remove("");
 
     Map<String, EnvTemplate> templates = new TreeMap<>(overlay.env());
     if (gateway) {
-      route
-          .provider()
-          .map(provider -> List.of(provider.protocol()))
+      // The token replaces each key variable, whether or not it is set.
+      settings.providers().values().stream()
+          .flatMap(other -> Stream.ofNullable(other.apiKey()))
+          .flatMap(key -> key.variables().stream())
+          .forEach(name -> readable.put(name, Placeholders.TOKEN));
+      provider
+          .map(p -> List.of(p.protocol()))
           .orElse(List.of(Protocol.values()))
-          .forEach(protocol -> {
-            protocol
-                .keyVariables()
-                .forEach(name ->
-                    templates.computeIfPresent(
-                        name, (_, old) -> new EnvTemplate(Placeholders.TOKEN, old.where())));
-            protocol
-                .clientVariables(Placeholders.GATEWAY, Placeholders.TOKEN)
-                .forEach((name, value) -> templates.put(name, new EnvTemplate(value, "")));
-          });
+          .forEach(protocol -> pointAtGateway(protocol, templates));
     }
     ProcessEnvironment inside = new ProcessEnvironment(readable, environment.workingDir());
     Map<String, String> variables = new TreeMap<>();
@@ -110,20 +93,18 @@ record AgentCredentials(
     UnaryOperator<String> withoutKeys =
         text -> {
           String value = text;
-          for (Map.Entry<String, ProviderSettings> key : keys.entrySet()) {
+          for (var entry : keys.entrySet()) {
+            String key = entry.getKey();
             boolean holdsKey =
-                key.getKey().length() >= Redactor.MIN_SECRET_LENGTH
-                    ? value.contains(key.getKey())
-                    : value.equals(key.getKey());
+                key.length() >= Redactor.MIN_SECRET_LENGTH
+                    ? value.contains(key)
+                    : value.equals(key);
             if (holdsKey && gateway) {
-              value = value.replace(key.getKey(), Placeholders.TOKEN);
+              value = value.replace(key, Placeholders.TOKEN);
             } else if (holdsKey) {
-              problems
-                  .attempt(() ->
-                      UpstreamResolver.address(key.getValue(), agent.main().env(), environment))
-                  .map(HostPattern::of)
-                  .ifPresent(hosts::add);
-              given.add(key.getKey());
+              Optional<URI> address = problems.attempt(resolver.apply(entry.getValue())::address);
+              address.map(HostPattern::of).ifPresent(hosts::add);
+              given.add(key);
             }
           }
           return value;
@@ -133,8 +114,7 @@ record AgentCredentials(
     files.values().stream()
         .flatMap(text -> Json.parseSettings(text).stream())
         .flatMap(json -> Secrets.within("", json))
-        .filter(value ->
-            value.length() >= MIN_SECRET_IN_A_FILE_LENGTH && !value.matches(".*\\{.*|[a-z-]+"))
+        .filter(text -> text.length() >= MIN_FILE_SECRET_LENGTH && !text.matches(".*\\{.*|[a-z-]+"))
         .forEach(given::add);
     templates.forEach((name, template) -> {
       String value =
@@ -148,16 +128,21 @@ record AgentCredentials(
       }
     });
     problems.throwIfAny();
-    return new AgentCredentials(
-        upstream,
-        variables,
-        files,
-        Stream.concat(keys.keySet().stream(), given.stream()).collect(Collectors.toSet()),
-        !given.isEmpty(),
-        hosts);
+    Set<String> secrets = new HashSet<>(keys.keySet());
+    secrets.addAll(given);
+    return new AgentCredentials(upstream, variables, files, secrets, !given.isEmpty(), hosts);
   }
 
-  /** A preset's own variables are its keys. */
+  private static void pointAtGateway(Protocol protocol, Map<String, EnvTemplate> env) {
+    for (String name : protocol.keyVariables()) {
+      env.computeIfPresent(name, (_, old) -> new EnvTemplate(Placeholders.TOKEN, old.where()));
+    }
+    protocol
+        .clientVariables(Placeholders.GATEWAY, Placeholders.TOKEN)
+        .forEach((name, value) -> env.put(name, new EnvTemplate(value, "")));
+  }
+
+  /** Every variable that a preset reads is a key, so an unset one is reported as a missing key. */
   private static String expand(
       EnvTemplate template, ProcessEnvironment environment, AgentSettings agent) {
     List<String> unset =
@@ -165,10 +150,16 @@ record AgentCredentials(
     if (template.where().equals(SettingsLoader.PRESET) && !unset.isEmpty()) {
       throw new InputException(
           "agent %s has no key. Set %s%s."
-              .formatted(
-                  agent.name(), String.join(", ", unset), UpstreamResolver.loginAdvice(agent)));
+              .formatted(agent.name(), String.join(", ", unset), advice(agent)));
     }
     return template.expand(environment);
+  }
+
+  private static String advice(AgentSettings agent) {
+    return agent
+        .login()
+        .map(_ -> ", or share your " + agent.name() + " login by --use-login")
+        .orElse("");
   }
 
   /** Whatever comes from the user's environment is treated as a secret, under any name. */
@@ -176,8 +167,9 @@ record AgentCredentials(
     return Secrets.isSecretName(name) || !template.variables().isEmpty();
   }
 
+  /** Leaves out the secrets. */
   @Override
   public String toString() {
-    return "access with " + variables.keySet();
+    return "credentials with " + variables.keySet();
   }
 }

@@ -4,7 +4,7 @@ import dev.sanityeval.agent.Agent;
 import dev.sanityeval.agent.AgentRequest;
 import dev.sanityeval.agent.AgentResult;
 import dev.sanityeval.agent.AgentSession;
-import dev.sanityeval.agent.ResolvedAgent;
+import dev.sanityeval.agent.ResolvedAgent.AgentRuntime;
 import dev.sanityeval.agent.StagedTask;
 import dev.sanityeval.domain.trial.Isolation;
 import dev.sanityeval.environment.engine.ContainerImage;
@@ -22,7 +22,6 @@ import dev.sanityeval.support.process.OnceCache;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -34,16 +33,17 @@ import org.jspecify.annotations.Nullable;
 /** A third-party program, run inside a sandbox whose only way out is the gateway. */
 final class CliAgent implements Agent {
   private final LaunchSpec launch;
-  private final ResolvedAgent.AgentRuntime runtime;
+  private final AgentRuntime runtime;
   private final List<Mount> mounts;
   private final Isolation.Network network;
-  private final OnceCache<ResolvedInstall> installs = new OnceCache<>();
+  private final OnceCache<CliInstall> installs = new OnceCache<>();
   private final Map<String, String> versions = new ConcurrentHashMap<>();
 
-  private CliAgent(LaunchSpec launch, ResolvedAgent.AgentRuntime runtime) {
+  /** Outside containers, this also checks that the program runs. */
+  CliAgent(LaunchSpec launch, AgentRuntime runtime) throws IOException {
     this.launch = launch;
     this.runtime = runtime;
-    mounts = mounts(launch, runtime);
+    mounts = runtime.mounts().stream().filter(this::mayShare).toList();
     boolean unconfined =
         runtime.backend().isolation(runtime.limits(), Isolation.Network.GATEWAY).network()
             == Isolation.Network.HOST;
@@ -51,64 +51,49 @@ final class CliAgent implements Agent {
         unconfined || launch.capabilities().unrestrictedNetwork()
             ? Isolation.Network.HOST
             : Isolation.Network.GATEWAY;
-  }
-
-  static Agent start(LaunchSpec launch, ResolvedAgent.AgentRuntime runtime) throws IOException {
-    CliAgent agent = new CliAgent(launch, runtime);
-    if (agent.network == Isolation.Network.GATEWAY) {
+    if (network == Isolation.Network.GATEWAY) {
       runtime.backend().prepareGatewayAccess();
     }
     if (!runtime.backend().usesImages()) {
-      var _ = agent.resolvedInstall(null);
+      var _ = install(null);
     }
-    return agent;
   }
 
   /** In a shared folder, the trial's settings would overwrite the user's own. */
-  private static List<Mount> mounts(LaunchSpec launch, ResolvedAgent.AgentRuntime runtime) {
-    List<Mount> mounts = new ArrayList<>();
-    for (Mount mount : runtime.mounts()) {
-      Optional<Path> clash =
-          launch.ownPaths().stream()
-              .filter(path -> mount instanceof Mount.Bind && path.startsWith(mount.target()))
-              .findFirst();
-      if (clash.isEmpty()) {
-        mounts.add(mount);
-      } else {
-        runtime
-            .host()
-            .notices()
-            .warn(
-                "%s is not shared with agent %s, which needs a %s of its own. Share what you need in it by name"
-                    .formatted(mount.target(), launch.settings().name(), clash.get())
-                    .replace(Sandbox.HOME, "~"));
+  private boolean mayShare(Mount mount) {
+    for (Path path : launch.ownPaths()) {
+      if (mount instanceof Mount.Bind && path.startsWith(mount.target())) {
+        String warning =
+            "%s is not shared with agent %s, which needs a %s of its own. Share what you need in it by name"
+                .formatted(mount.target(), launch.settings().name(), path);
+        runtime.host().notices().warn(warning.replace(Sandbox.HOME, "~"));
+        return false;
       }
     }
-
-    return mounts;
+    return true;
   }
 
-  /** Found once for each image. */
-  private ResolvedInstall resolvedInstall(@Nullable ContainerImage image) throws IOException {
+  /** Finds the program and its version, once for each image. */
+  private CliInstall install(@Nullable ContainerImage image) throws IOException {
     String key = image == null ? "" : image.id();
-    ResolvedInstall resolvedInstall =
-        installs.get(key, () -> ResolvedInstall.find(launch, image, mounts, runtime));
-    resolvedInstall.version().ifPresent(version -> versions.put(key, version));
-    return resolvedInstall;
+    return installs.get(
+        key,
+        () -> {
+          InstallProbe probe = new InstallProbe(launch, runtime, image);
+          CliInstall install = probe.find();
+          probe.version(install, mounts).ifPresent(version -> versions.put(key, version));
+          return install;
+        });
   }
 
   @Override
   public AgentResult run(AgentRequest request, TrialLogs logs, AgentSession.Driver driver)
       throws IOException {
-    CliInstall install = resolvedInstall(request.environment().image()).install();
+    CliInstall install = install(request.environment().image());
     launch.skills().writeTo(request.workspace());
-    SandboxSpec spec =
-        SandboxSpec.sealed(request.workspace(), mounts, runtime.limits())
-            .with(install.mounts())
-            .with(request.environment().mounts());
-    EndpointConfig endpointConfig =
+    EndpointConfig config =
         new EndpointConfig(
-            launch.access().upstream(),
+            launch.credentials().upstream(),
             launch.values().get(Placeholders.MODEL),
             launch.hosts(),
             launch.capabilities().allowWebTools(),
@@ -116,29 +101,25 @@ final class CliAgent implements Agent {
             request.timeout(),
             Optional.empty());
     TrialEndpoint endpoint =
-        runtime.gateway().get().open(request.adapt(endpointConfig), request.budget(), logs);
+        runtime.gateway().get().open(request.adapt(config), request.budget(), logs);
     CliAgentSession session;
     AgentSession.Attempts attempts;
     try (endpoint;
         OutputStream log = logs.log(TrialLogs.AGENT_LOG);
-        TempFolders.Folder copies =
-            launch.login().isPresent() ? runtime.host().scratch().folder("login") : null) {
-      Optional<SubscriptionLogin.Copy> login =
-          copies == null
-              ? Optional.empty()
-              : Optional.of(
-                  launch.login().orElseThrow().new Copy(copies.path(), launch.redactor()));
-      spec =
-          spec.withGateway(endpoint.socket())
-              .with(login.map(SubscriptionLogin.Copy::mounts).orElse(List.of()));
+        TempFolders.Folder copies = runtime.host().scratch().folder("login");
+        SubscriptionLogin.Copy login = launch.login().new Copy(copies.path(), launch.redactor())) {
+      SandboxSpec spec =
+          SandboxSpec.sealed(request.workspace(), mounts, runtime.limits())
+              .with(install.mounts())
+              .with(request.environment().mounts())
+              .withGateway(endpoint.socket())
+              .with(login.mounts());
       try (Sandbox sandbox =
           runtime.backend().open(network == Isolation.Network.HOST ? spec.withNetwork() : spec)) {
         session = new CliAgentSession(launch, install, request, sandbox, endpoint, login, log);
         attempts =
             session.run(
                 driver, request.environment().isOnline() ? Map.of() : proxyVariables(sandbox));
-      } finally {
-        login.ifPresent(copy -> copy.sync(true));
       }
     }
     return session.result(attempts);
@@ -157,12 +138,8 @@ final class CliAgent implements Agent {
       environment
           .matching(name -> name.matches("(?i)(https?|all)_proxy"))
           .forEach((name, value) -> variables.put(name, Secrets.withoutLogins(value)));
-      direct +=
-          environment
-              .get("no_proxy")
-              .or(() -> environment.get("NO_PROXY"))
-              .map(more -> "," + more)
-              .orElse("");
+      Optional<String> more = environment.get("no_proxy").or(() -> environment.get("NO_PROXY"));
+      direct += more.map(hosts -> "," + hosts).orElse("");
     } else {
       Stream.of("http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY")
           .forEach(name -> variables.put(name, sandbox.gatewayUrl()));
@@ -170,8 +147,8 @@ final class CliAgent implements Agent {
         // Such a name then means the user's machine, which only the proxy can reach.
         direct = "";
       }
-      if (launch.access().upstream().isEmpty() || !launch.hosts().isEmpty()) {
-        // Node's fetch takes no proxy otherwise.
+      if (launch.credentials().upstream().isEmpty() || !launch.hosts().isEmpty()) {
+        // Without this, Node's fetch ignores the proxy variables.
         variables.put("NODE_USE_ENV_PROXY", "1");
       }
     }

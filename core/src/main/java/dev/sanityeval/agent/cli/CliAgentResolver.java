@@ -1,6 +1,7 @@
 package dev.sanityeval.agent.cli;
 
 import dev.sanityeval.agent.AgentSelection;
+import dev.sanityeval.agent.ModelClient;
 import dev.sanityeval.agent.ResolvedAgent;
 import dev.sanityeval.agent.Skills;
 import dev.sanityeval.domain.run.ResumeCondition;
@@ -30,32 +31,33 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts together the parts of a program that was chosen, and checks each.
+ * Builds the launch settings of the selected CLI, and checks each part.
  *
- * @param missing takes what this machine lacks to run it
+ * @param problems collects errors in the selection itself
+ * @param missing collects what this machine lacks to run it
  */
 public record CliAgentResolver(
     AgentSettings agent,
     AgentSelection selection,
     ModelRoute route,
     @Nullable MockScript mock,
+    Problems problems,
     Problems missing) {
-  /** What a CLI that insists on a model is told under {@code --mock}. */
-  private static final String SCRIPTED_MODEL = "scripted";
-
-  public ResolvedAgent check(
-      Settings settings, ProcessEnvironment environment, Notices notices, Problems problems) {
+  public ResolvedAgent check(Settings settings, ProcessEnvironment environment, Notices notices) {
     AgentCapabilities allowed = selection.capabilities();
-    Optional<SubscriptionLogin> login =
+    Supplier<SubscriptionLogin> findLogin =
+        () ->
+            SubscriptionLogin.find(agent.name(), route.login().orElseThrow(), environment, notices);
+    SubscriptionLogin login =
         route
             .login()
-            .flatMap(table ->
-                missing.attempt(
-                    () -> SubscriptionLogin.find(agent.name(), table, environment, notices)));
+            .flatMap(_ -> missing.attempt(findLogin))
+            .orElse(SubscriptionLogin.none(notices));
     McpServers servers =
         allowed.useMcpTools()
             ? problems
@@ -71,87 +73,74 @@ public record CliAgentResolver(
             .under(route.overlay())
             .under(allowed.useMcpTools() ? servers.overlay() : agent.extras().withoutMcp())
             .under(allowed.allowWebTools() ? LaunchOverrides.EMPTY : agent.extras().withoutWeb())
-            .under(login.map(SubscriptionLogin::overlay).orElse(LaunchOverrides.EMPTY));
+            .under(login.overlay());
     String model = model(overlay);
-    checkValue("model", agent.modelFlag(), overlay.mentions(Placeholders.MODEL), model, problems);
-    checkValue(
-        "reasoning",
-        agent.reasoningFlag(),
-        overlay.mentions(Placeholders.REASONING),
-        selection.reasoning(),
-        problems);
+    String reasoning = selection.reasoning();
+    checkValue("model", agent.modelFlag(), overlay, model);
+    checkValue("reasoning", agent.reasoningFlag(), overlay, reasoning);
     List<String> levels = agent.reasoningLevels();
-    Optional.ofNullable(selection.reasoning())
-        .filter(level -> !levels.isEmpty() && !levels.contains(level))
-        .ifPresent(level ->
-            problems.add(
-                "--reasoning",
-                "agent %s has no level \"%s\". It has %s; add a newer one to its reasoning_levels."
-                    .formatted(agent.name(), level, String.join(", ", levels))));
+    if (reasoning != null && !levels.isEmpty() && !levels.contains(reasoning)) {
+      problems.add(
+          "--reasoning",
+          "agent %s has no level \"%s\". It has %s; add a newer one to its reasoning_levels."
+              .formatted(agent.name(), reasoning, String.join(", ", levels)));
+    }
     Map<String, String> values = new HashMap<>();
     Optional.ofNullable(model).ifPresent(name -> values.put(Placeholders.MODEL, name));
-    Optional.ofNullable(selection.reasoning())
-        .ifPresent(level -> values.put(Placeholders.REASONING, level));
+    Optional.ofNullable(reasoning).ifPresent(level -> values.put(Placeholders.REASONING, level));
 
     Optional<CliInstall> install =
         agent.command().isEmpty()
             ? Optional.empty()
-            : missing.attempt(() ->
-                settings.sandbox().needsEngine()
-                    ? CliInstall.findIfPresent(agent, environment)
-                    : CliInstall.find(agent, environment));
-    Optional<AgentCredentials> access =
+            : missing.attempt(
+                () -> CliInstall.find(agent, environment, settings.sandbox().needsEngine()));
+    Optional<AgentCredentials> credentials =
         missing.attempt(
             () -> AgentCredentials.resolve(agent, route, overlay, settings, mock, environment));
-    warnOfWhatIsOutOfReach(settings, environment, notices);
-    Redactor redactor = new Redactor(access.map(AgentCredentials::secrets).orElse(Set.of()));
+    warnOfUnsharedFiles(settings, environment, notices);
+    Redactor redactor = new Redactor(credentials.map(AgentCredentials::secrets).orElse(Set.of()));
     redactor.learn(servers.secrets());
     List<String> arguments = arguments(overlay, model);
+    var configured = Optional.ofNullable(agent.provider()).map(settings.providers()::get);
+    boolean otherSecrets = route.login().isPresent() || !servers.equals(McpServers.NONE);
     boolean gateway = mock != null || route.provider().isPresent();
     return new ResolvedAgent(
         selection,
         gateway ? ResolvedAgent.ModelAccess.GATEWAY : ResolvedAgent.ModelAccess.DIRECT,
-        route
-            .provider()
-            .or(() -> Optional.ofNullable(agent.provider()).map(settings.providers()::get)),
+        route.provider().or(() -> configured),
         Optional.ofNullable(model).filter(_ -> gateway && mock == null),
         agent.timeoutSeconds(),
         arguments.contains(Placeholders.PROMPT),
         conditions(environment, skills),
         redactor,
         runtime ->
-            CliAgent.start(
+            new CliAgent(
                 new LaunchSpec(
                     agent,
                     allowed,
                     install.orElseThrow(),
                     arguments,
                     values,
-                    access.orElseThrow(),
-                    hosts(access.orElseThrow()),
+                    credentials.orElseThrow(),
+                    hosts(credentials.orElseThrow()),
                     login,
                     skills,
                     redactor,
-                    access.orElseThrow().credentialsInside()
-                        || login.isPresent()
-                        || !servers.equals(McpServers.NONE)),
+                    credentials.orElseThrow().credentialsInside() || otherSecrets),
                 runtime));
   }
 
-  /** Left to choose, some presets would first ask a router, which a script cannot answer. */
+  /** With no model, some presets would first ask a router, which a script cannot answer. */
   private @Nullable String model(LaunchOverrides overlay) {
     boolean wanted =
         overlay.mentions(Placeholders.MODEL)
             || (!agent.speaks().isEmpty() && !agent.modelFlag().flag().isEmpty());
-    return route.model() == null && mock != null && wanted ? SCRIPTED_MODEL : route.model();
+    return route.model() == null && mock != null && wanted ? ModelClient.SCRIPTED : route.model();
   }
 
   private void checkValue(
-      String what,
-      AgentSettings.Flag flag,
-      boolean placeholder,
-      @Nullable String value,
-      Problems problems) {
+      String what, AgentSettings.Flag flag, LaunchOverrides overlay, @Nullable String value) {
+    boolean placeholder = overlay.mentions("{" + what + "}");
     if (value == null) {
       if (placeholder) {
         problems.add(
@@ -180,11 +169,9 @@ public record CliAgentResolver(
     return Stream.of(before, overlay.args(), after).flatMap(List::stream).toList();
   }
 
-  private List<HostPattern> hosts(AgentCredentials access) {
-    return Stream.of(
-            agent.allowHosts(),
-            access.hosts(),
-            route.login().map(LoginSettings::hosts).orElse(List.of()))
+  private List<HostPattern> hosts(AgentCredentials credentials) {
+    List<HostPattern> loginHosts = route.login().map(LoginSettings::hosts).orElse(List.of());
+    return Stream.of(agent.allowHosts(), credentials.hosts(), loginHosts)
         .flatMap(List::stream)
         .distinct()
         .toList();
@@ -192,13 +179,12 @@ public record CliAgentResolver(
 
   /**
    * Secrets count by name only, and hosts not at all, so that a run which a bad key or a refused
-   * host stopped can be resumed once that is mended.
+   * host stopped can be resumed once that is fixed.
    */
   private Map<ResumeCondition, String> conditions(ProcessEnvironment environment, FileTree skills) {
     Map<String, String> env = new TreeMap<>();
-    agent
-        .main()
-        .env()
+    LaunchOverrides main = agent.main();
+    main.env()
         .forEach((name, value) -> {
           boolean secret =
               Secrets.isSecretName(name)
@@ -207,31 +193,21 @@ public record CliAgentResolver(
               name,
               secret ? "" : new Problems().attempt(() -> value.expand(environment)).orElse(""));
         });
+    String program = FileOps.name(Path.of(agent.command()));
+    List<?> command =
+        List.of(
+            program, main.args(), agent.modelFlag(), agent.reasoningFlag(), agent.promptPrefix());
+    List<?> files = List.of(main.files(), route.overlay().files(), route.overlay().args());
     return Map.of(
-        ResumeCondition.AGENT_COMMAND,
-        Blake3.of(
-            Json.compact(
-                List.of(
-                    FileOps.name(Path.of(agent.command())),
-                    agent.main().args(),
-                    agent.modelFlag(),
-                    agent.reasoningFlag(),
-                    agent.promptPrefix()))),
-        ResumeCondition.AGENT_ENV,
-        Blake3.of(Json.compact(env)),
-        ResumeCondition.AGENT_FILES,
-        Blake3.of(
-            Json.compact(
-                List.of(agent.main().files(), route.overlay().files(), route.overlay().args()))),
-        ResumeCondition.AGENT_PROVIDER,
-        route.provider().map(ProviderSettings::name).orElse("none"),
-        ResumeCondition.AGENT_TIMEOUT,
-        String.valueOf(agent.timeoutSeconds()),
-        ResumeCondition.SKILLS,
-        skills.hash());
+        ResumeCondition.AGENT_COMMAND, Blake3.of(Json.compact(command)),
+        ResumeCondition.AGENT_ENV, Blake3.of(Json.compact(env)),
+        ResumeCondition.AGENT_FILES, Blake3.of(Json.compact(files)),
+        ResumeCondition.AGENT_PROVIDER, route.provider().map(ProviderSettings::name).orElse("none"),
+        ResumeCondition.AGENT_TIMEOUT, String.valueOf(agent.timeoutSeconds()),
+        ResumeCondition.SKILLS, skills.hash());
   }
 
-  private void warnOfWhatIsOutOfReach(
+  private void warnOfUnsharedFiles(
       Settings settings, ProcessEnvironment environment, Notices notices) {
     List<Path> shared =
         Stream.of(settings.sandbox().sharedReadonlyDirs(), settings.sandbox().sharedReadwriteDirs())

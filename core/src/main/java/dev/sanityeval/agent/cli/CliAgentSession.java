@@ -1,10 +1,12 @@
 package dev.sanityeval.agent.cli;
 
+import static dev.sanityeval.support.process.ShellQuoting.quote;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sanityeval.agent.AgentRequest;
 import dev.sanityeval.agent.AgentResult;
 import dev.sanityeval.agent.AgentSession;
+import dev.sanityeval.agent.AttemptTimer;
 import dev.sanityeval.agent.Skills;
 import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.environment.sandbox.CommandMonitor;
@@ -15,7 +17,6 @@ import dev.sanityeval.gateway.server.GatewayReport;
 import dev.sanityeval.gateway.server.TrialEndpoint;
 import dev.sanityeval.support.errors.EnvironmentException;
 import dev.sanityeval.support.errors.FailureKind;
-import dev.sanityeval.support.process.ShellQuoting;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -25,25 +26,26 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
-/** Starts a CLI once for each prompt, and stops one that lingers or can no longer succeed. */
+/**
+ * Starts a CLI once for each prompt, and stops one that hangs at its end or can no longer succeed.
+ */
 final class CliAgentSession implements AgentSession, CommandMonitor {
-  /** How long a CLI may stay, silent, after its closing event. */
-  private static final Duration LINGER = Duration.ofSeconds(10);
+  /** How long a CLI may keep running with no output after its final event. */
+  private static final Duration EXIT_GRACE = Duration.ofSeconds(10);
 
   private final LaunchSpec launch;
   private final CliInstall install;
   private final AgentRequest request;
   private final Sandbox sandbox;
   private final TrialEndpoint endpoint;
-  private final Optional<SubscriptionLogin.Copy> login;
+  private final SubscriptionLogin.Copy login;
   private final OutputStream log;
   private final CliEventReader events;
   private final Placeholders placeholders;
-  private final Map<String, String> proxies = new HashMap<>();
+  private final AttemptTimer timer;
+  private Map<String, String> proxies = Map.of();
   private Duration credited = Duration.ZERO;
-  private Duration decidedEarlier = Duration.ZERO;
 
   CliAgentSession(
       LaunchSpec launch,
@@ -51,7 +53,7 @@ final class CliAgentSession implements AgentSession, CommandMonitor {
       AgentRequest request,
       Sandbox sandbox,
       TrialEndpoint endpoint,
-      Optional<SubscriptionLogin.Copy> login,
+      SubscriptionLogin.Copy login,
       OutputStream log) {
     this.launch = launch;
     this.install = install;
@@ -61,6 +63,7 @@ final class CliAgentSession implements AgentSession, CommandMonitor {
     this.login = login;
     this.log = log;
     events = new CliEventReader(launch.settings().events(), log);
+    timer = new AttemptTimer(request, endpoint.waitTimer());
     Map<String, String> values = new HashMap<>(launch.values());
     values.put(Placeholders.GATEWAY, sandbox.gatewayUrl());
     values.put(Placeholders.TOKEN, endpoint.token());
@@ -68,7 +71,7 @@ final class CliAgentSession implements AgentSession, CommandMonitor {
   }
 
   Attempts run(Driver driver, Map<String, String> proxyVariables) throws IOException {
-    proxies.putAll(proxyVariables);
+    proxies = proxyVariables;
     endpoint.guard(
         request.enforcer(),
         PathContext.outside(
@@ -86,58 +89,44 @@ final class CliAgentSession implements AgentSession, CommandMonitor {
   private void writeHomeFiles() throws IOException {
     StringBuilder script = new StringBuilder();
     String inFolder = "mkdir -p \"$(dirname %1$s)\" && ";
-    placeholders
-        .fill(launch.access().files())
-        .forEach((path, text) ->
-            script.append(
-                (inFolder + "printf %%s %2$s > %1$s\n")
-                    .formatted(ShellQuoting.quote("./" + path), ShellQuoting.quote(text))));
-    launch
-        .skillsLink()
-        .ifPresent(path ->
-            script.append(
-                (inFolder + "ln -s %2$s %1$s\n")
-                    .formatted(
-                        ShellQuoting.quote("./" + path),
-                        ShellQuoting.quote(
-                            sandbox.locate(Sandbox.WORKSPACE) + "/" + Skills.FOLDER))));
-    ByteArrayOutputStream said = new ByteArrayOutputStream();
+    for (var file : placeholders.fill(launch.credentials().files()).entrySet()) {
+      String path = quote("./" + file.getKey());
+      script.append(
+          (inFolder + "printf %%s %2$s > %1$s\n").formatted(path, quote(file.getValue())));
+    }
+    if (launch.skillsLink().isPresent()) {
+      String link = quote("./" + launch.skillsLink().get());
+      String skills = quote(sandbox.locate(Sandbox.WORKSPACE) + "/" + Skills.FOLDER);
+      script.append((inFolder + "ln -s %2$s %1$s\n").formatted(link, skills));
+    }
+    Invocation shell = Invocation.of(List.of("/bin/sh", "-e"), Duration.ofMinutes(1));
+    ByteArrayOutputStream output = new ByteArrayOutputStream();
     if (!script.isEmpty()
-        && !sandbox
-            .run(
-                Invocation.of(List.of("/bin/sh", "-e"), Duration.ofMinutes(1))
-                    .withInput("cd; umask 077\n" + script),
-                said)
-            .succeeded()) {
+        && !sandbox.run(shell.withInput("cd; umask 077\n" + script), output).succeeded()) {
       throw new EnvironmentException(
           FailureKind.AGENT_NOT_STARTED,
           "The agent's files could not be written to its HOME.",
-          said.toString(UTF_8));
+          output.toString(UTF_8));
     }
   }
 
   @Override
   public ExitStatus send(String prompt) throws IOException {
     List<String> command = new ArrayList<>(install.command());
-    launch
-        .arguments()
-        .forEach(argument ->
-            command.add(
-                argument.equals(Placeholders.PROMPT)
-                    ? asArgument(prompt)
-                    : placeholders.fill(argument)));
+    for (String word : launch.arguments()) {
+      command.add(word.equals(Placeholders.PROMPT) ? asArgument(prompt) : placeholders.fill(word));
+    }
     Invocation invocation =
         request
             .environment()
             .invocation(sandbox, command, request.timeout())
             .withPath(install.path())
-            .withVariables(placeholders.fill(launch.access().variables()))
+            .withVariables(placeholders.fill(launch.credentials().variables()))
             .withVariables(proxies)
             .withInput(launch.arguments().contains(Placeholders.PROMPT) ? "" : prompt)
             .withMonitor(this);
     events.restart();
-    endpoint.waitTimer().restart();
-    decidedEarlier = request.enforcer().waited();
+    timer.restart();
     ExitStatus exit = sandbox.run(invocation, events);
     if (exit.reason() == ExitStatus.Reason.NOT_STARTED) {
       throw new EnvironmentException(
@@ -174,23 +163,21 @@ final class CliAgentSession implements AgentSession, CommandMonitor {
   }
 
   private boolean isMetered() {
-    return launch.access().upstream().isPresent();
+    return launch.credentials().upstream().isPresent();
   }
 
   @Override
   public boolean shouldStop() {
-    login.ifPresent(copy -> copy.sync(false));
-    boolean lingers =
-        events.lingering().compareTo(LINGER) >= 0 && endpoint.idle().compareTo(LINGER) >= 0;
-    return lingers || (isMetered() ? endpoint.isBlocked() : events.isHopeless());
+    login.sync(false);
+    boolean hangs =
+        events.idleAfterEnd().compareTo(EXIT_GRACE) >= 0
+            && endpoint.idle().compareTo(EXIT_GRACE) >= 0;
+    return hangs || (isMetered() ? endpoint.isBlocked() : events.keepsFailing());
   }
 
   @Override
   public Duration credit() {
-    return endpoint
-        .waitTimer()
-        .credit(request.timeout())
-        .plus(request.enforcer().waited().minus(decidedEarlier));
+    return timer.credit();
   }
 
   /** Final once the endpoint is closed. */

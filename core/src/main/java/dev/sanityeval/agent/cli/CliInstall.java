@@ -15,7 +15,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 
@@ -25,23 +24,26 @@ import java.util.regex.Pattern;
  * @param command the words that start it
  * @param path the folder of its interpreter, for programs that start that again by name
  */
-record CliInstall(List<String> command, List<Mount> mounts, List<String> path) {
+record CliInstall(List<String> command, List<Mount.Bind> mounts, List<String> path) {
   private static final Pattern INTERPRETER = Pattern.compile("(node|python|ruby|perl)[0-9.]*");
 
   /**
+   * @param optional whether it may be absent from the host, because an image may have it
    * @throws InputException if the program or its interpreter is missing
    */
-  static CliInstall find(AgentSettings agent, ProcessEnvironment environment) {
+  static CliInstall find(AgentSettings agent, ProcessEnvironment environment, boolean optional) {
     String command = agent.command();
     String where = agent.place();
-    if (agent.install() != null
-        && !command.contains("/")
-        && environment.findProgram(command).isEmpty()) {
+    boolean absent = environment.findProgram(command).isEmpty();
+    if (absent && optional && (command.startsWith("/") || !command.contains("/"))) {
+      return new CliInstall(List.of(), List.of(), List.of());
+    }
+    if (absent && agent.install() != null && !command.contains("/")) {
       throw new InputException(
           "%s: the program \"%s\" is not on PATH. Install it (%s), or set the agent's `command` to its path."
               .formatted(where, command, agent.install()));
     }
-    Finder finder = new Finder(where, environment);
+    Finder finder = new Finder(where, environment, new LinkedHashSet<>(), new LinkedHashSet<>());
     try {
       for (String other : agent.alsoRuns()) {
         finder.putOnPath(other);
@@ -53,14 +55,6 @@ record CliInstall(List<String> command, List<Mount> mounts, List<String> path) {
     }
   }
 
-  /** For a program that only an image may have. */
-  static CliInstall findIfPresent(AgentSettings agent, ProcessEnvironment environment) {
-    boolean absent =
-        environment.findProgram(agent.command()).isEmpty()
-            && (agent.command().startsWith("/") || !agent.command().contains("/"));
-    return absent ? new CliInstall(List.of(), List.of(), List.of()) : find(agent, environment);
-  }
-
   boolean isAbsent() {
     return command.isEmpty();
   }
@@ -69,17 +63,9 @@ record CliInstall(List<String> command, List<Mount> mounts, List<String> path) {
     return program.startsWith("/usr/bin") || program.startsWith("/bin");
   }
 
-  private static final class Finder {
-    private final String where;
-    private final ProcessEnvironment environment;
-    private final Set<Mount> mounts = new LinkedHashSet<>();
-    private final Set<String> path = new LinkedHashSet<>();
-
-    Finder(String where, ProcessEnvironment environment) {
-      this.where = where;
-      this.environment = environment;
-    }
-
+  /** Collects the mounts and PATH folders that programs need. */
+  private record Finder(
+      String where, ProcessEnvironment environment, Set<Mount.Bind> mounts, Set<String> path) {
     List<String> command(String name) throws IOException {
       Path program = mount(locate(name, "the program"));
       List<String> shebang = shebang(program);
@@ -108,10 +94,10 @@ record CliInstall(List<String> command, List<Mount> mounts, List<String> path) {
     private Path locate(String name, String what) {
       List<Path> found = environment.findPrograms(name).toList();
       // A version manager's shim needs the manager and its settings, which stay outside.
-      Optional<Path> program =
-          found.stream().filter(p -> !p.toString().contains("/shims/")).findFirst();
-      if (program.isPresent()) {
-        return program.get();
+      for (Path program : found) {
+        if (!program.toString().contains("/shims/")) {
+          return program;
+        }
       }
       String problem;
       if (!found.isEmpty()) {
@@ -158,7 +144,7 @@ record CliInstall(List<String> command, List<Mount> mounts, List<String> path) {
       }
     }
 
-    /** The interpreter and its arguments; nothing for a program that is no script. */
+    /** The interpreter and its arguments; empty if the program is not a script. */
     private List<String> shebang(Path program) throws IOException {
       String head;
       try (InputStream in = Files.newInputStream(program)) {

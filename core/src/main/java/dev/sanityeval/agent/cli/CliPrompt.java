@@ -12,11 +12,8 @@ final class CliPrompt {
   private CliPrompt() {}
 
   static String of(StagedTask task, LaunchSpec launch) {
-    return (launch.settings().promptPrefix()
-            + " "
-            + task.prompt().apply(network(launch))
-            + aids(launch))
-        .stripLeading();
+    String prompt = task.prompt().apply(network(launch)) + extras(launch);
+    return (launch.settings().promptPrefix() + " " + prompt).stripLeading();
   }
 
   private static String network(LaunchSpec launch) {
@@ -24,25 +21,23 @@ final class CliPrompt {
       return Agent.ONLINE_NOTE;
     }
     List<String> hosts =
-        launch.settings().allowHosts().stream()
-            .filter(_ -> !launch.settings().direct())
-            .map(HostPattern::toString)
-            .toList();
-    return Agent.OFFLINE_NOTE
-        + (hosts.isEmpty() ? "." : ", except for " + Wording.list(hosts, 10) + ".");
+        launch.settings().allowHosts().stream().map(HostPattern::toString).toList();
+    return launch.settings().direct() || hosts.isEmpty()
+        ? Agent.OFFLINE_NOTE + "."
+        : Agent.OFFLINE_NOTE + ", except for " + Wording.list(hosts, 10) + ".";
   }
 
-  private static String aids(LaunchSpec launch) {
-    String aids = "";
+  private static String extras(LaunchSpec launch) {
+    String lines = "";
     if (launch.capabilities().useSkills()) {
-      aids +=
+      lines +=
           "- There are skills in %s. Read each SKILL.md first, and use those that fit.\n"
               .formatted(Skills.FOLDER);
     }
     if (launch.capabilities().useMcpTools()) {
       String advice = "- You have MCP tools. Use them where they help, before you write code. ";
-      aids += (advice + launch.settings().extras().mcpPrompt()).strip() + "\n";
+      lines += (advice + launch.settings().extras().mcpPrompt()).strip() + "\n";
     }
-    return aids.isEmpty() ? "" : "\nAids\n" + aids;
+    return lines.isEmpty() ? "" : "\nAids\n" + lines;
   }
 }

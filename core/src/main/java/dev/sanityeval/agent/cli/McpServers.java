@@ -26,21 +26,18 @@ import tools.jackson.databind.JsonNode;
  * The MCP servers in the user's own settings for an agent, and nothing else of those settings.
  *
  * @param overlay gives them to the agent's fresh HOME
- * @param secrets what the servers are handed
+ * @param secrets the secrets in the servers' settings
  */
 record McpServers(LaunchOverrides overlay, Set<String> secrets) {
   static final McpServers NONE = new McpServers(LaunchOverrides.EMPTY, Set.of());
 
-  /**
-   * @throws InputException if the settings cannot be read
-   */
+  /** Throws an {@link InputException} if the settings cannot be read. */
   static McpServers read(AgentSettings agent, ProcessEnvironment environment, Notices notices) {
     AgentSettings.Extras extras = agent.extras();
     if (extras.mcpFile().isEmpty()) {
       notices.warn(
-          "--use-mcp-tools: agent "
-              + agent.name()
-              + " has no mcp_config, so only its prompt changes");
+          "--use-mcp-tools: agent %s has no mcp_config, so only its prompt changes"
+              .formatted(agent.name()));
       return NONE;
     }
     String name = extras.mcpFile().get();
@@ -53,11 +50,8 @@ record McpServers(LaunchOverrides overlay, Set<String> secrets) {
             .findFirst();
     if (servers.isEmpty()) {
       notices.warn(
-          "--use-mcp-tools: ~/"
-              + name
-              + " has no "
-              + extras.mcpKey()
-              + ", so the agent gets no server from it");
+          "--use-mcp-tools: ~/%s has no %s, so the agent gets no server from it"
+              .formatted(name, extras.mcpKey()));
       return NONE;
     }
     String text =

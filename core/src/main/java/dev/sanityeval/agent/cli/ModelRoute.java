@@ -1,8 +1,7 @@
 package dev.sanityeval.agent.cli;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.sanityeval.agent.AgentSelection;
+import dev.sanityeval.agent.UpstreamResolver;
 import dev.sanityeval.support.config.AgentSettings;
 import dev.sanityeval.support.config.Api;
 import dev.sanityeval.support.config.LaunchOverrides;
@@ -10,16 +9,16 @@ import dev.sanityeval.support.config.LoginSettings;
 import dev.sanityeval.support.config.ProviderSettings;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Wording;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The way that an agent takes to its model.
+ * How an agent reaches its model: through the gateway, with a login, or by itself.
  *
  * @param provider the one behind the gateway, if it has one
- * @param overlay what sets the agent up for this way
+ * @param overlay the arguments, variables and files that this route needs
  * @param model the name that the agent and the provider get
  */
 public record ModelRoute(
@@ -27,9 +26,7 @@ public record ModelRoute(
     Optional<LoginSettings> login,
     LaunchOverrides overlay,
     @Nullable String model) {
-  /**
-   * @throws InputException if the agent cannot go the way that was asked for
-   */
+  /** Throws an {@link InputException} if the agent does not support the requested route. */
   public static ModelRoute choose(
       AgentSettings agent,
       AgentSelection selection,
@@ -42,17 +39,15 @@ public record ModelRoute(
               .formatted(agent.name(), mock ? "--mock" : "--provider"));
     }
     if (selection.capabilities().useLogin()) {
-      LoginSettings login =
-          agent
-              .login()
-              .orElseThrow(() ->
-                  new InputException(
-                      "--use-login: agent " + agent.name() + " has no [login] table. Use a key."));
+      if (agent.login().isEmpty()) {
+        throw new InputException(
+            "--use-login: agent " + agent.name() + " has no [login] table. Use a key.");
+      }
       if (selection.provider() != null) {
         throw new InputException(
             "--provider", "a login goes to the agent's own maker. Leave out one of the two.");
       }
-      return new ModelRoute(Optional.empty(), Optional.of(login), login.overlay(), model);
+      return new ModelRoute(Optional.empty(), agent.login(), agent.login().get().overlay(), model);
     }
     String name = selection.provider() != null ? selection.provider() : agent.provider();
     // Some CLIs name a model by its provider. A relay's own names may have a slash too.
@@ -60,7 +55,7 @@ public record ModelRoute(
         && model.contains("/")
         && selection.provider() == null
         && agent.providerIsPresets()
-        && hasSeveralProtocols(agent)) {
+        && protocols(agent).size() > 1) {
       name = model.substring(0, model.indexOf('/'));
       model = model.substring(name.length() + 1);
     }
@@ -70,39 +65,39 @@ public record ModelRoute(
     }
     ProviderSettings provider = providers.get(name);
     if (provider == null) {
+      String hint = Wording.suggest(name, providers.keySet());
+      if (selection.provider() != null) {
+        throw new InputException(
+            "--provider", "\"%s\" names no provider. %s".formatted(name, hint));
+      }
       throw new InputException(
-          selection.provider() != null ? "--provider" : "--model",
-          selection.provider() != null
-              ? "\"%s\" names no provider. %s"
-                  .formatted(name, Wording.suggest(name, providers.keySet()))
-              : "\"%s\" is read as a provider, and there is none. %s Define it under [providers], or name one by --provider."
-                  .formatted(name, Wording.suggest(name, providers.keySet())));
+          "--model",
+          "\"%s\" is read as a provider, and there is none. %s Define it under [providers], or name one by --provider."
+              .formatted(name, hint));
     }
     return new ModelRoute(Optional.of(provider), Optional.empty(), overlay(agent, provider), model);
   }
 
-  private static boolean hasSeveralProtocols(AgentSettings agent) {
-    return agent.speaks().keySet().stream().map(Api::protocol).distinct().count() > 1;
+  private static List<String> protocols(AgentSettings agent) {
+    return agent.speaks().keySet().stream()
+        .map(api -> Wording.nameOf(api.protocol()))
+        .distinct()
+        .toList();
   }
 
   private static LaunchOverrides overlay(AgentSettings agent, ProviderSettings provider) {
     if (agent.speaks().isEmpty()) {
       return LaunchOverrides.EMPTY;
     }
-    return Stream.concat(provider.api().stream(), Stream.of(Api.values()))
-        .filter(api -> api.protocol() == provider.protocol())
-        .flatMap(api -> Stream.ofNullable(agent.speaks().get(api)))
-        .findFirst()
-        .orElseThrow(() ->
-            new InputException(
-                "agent %s cannot speak %s, the protocol of provider %s. It speaks %s."
-                    .formatted(
-                        agent.name(),
-                        Wording.nameOf(provider.protocol()),
-                        provider.name(),
-                        agent.speaks().keySet().stream()
-                            .map(api -> Wording.nameOf(api.protocol()))
-                            .distinct()
-                            .collect(joining(", ")))));
+    for (Api api : UpstreamResolver.apis(provider).toList()) {
+      if (agent.speaks().containsKey(api)) {
+        return agent.speaks().get(api);
+      }
+    }
+    String protocol = Wording.nameOf(provider.protocol());
+    throw new InputException(
+        "agent %s cannot speak %s, the protocol of provider %s. It speaks %s."
+            .formatted(
+                agent.name(), protocol, provider.name(), String.join(", ", protocols(agent))));
   }
 }

@@ -2,6 +2,8 @@ package dev.sanityeval.agent.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -25,7 +27,6 @@ import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -40,8 +41,8 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * The user's subscription login for one CLI. Each trial gets a copy. A refresh may void the tokens
- * before it, so new tokens go back to the user at once, and from there to the other trials.
+ * The user's subscription login for one CLI. Each trial gets a copy. A refresh may revoke the
+ * earlier tokens, so new tokens go back to the user at once, and from there to the other trials.
  */
 final class SubscriptionLogin {
   private static final int MAX_BYTES = 1 << 20;
@@ -51,7 +52,7 @@ final class SubscriptionLogin {
   private static final Pattern TOKEN_FIELD = Pattern.compile("(?i)token|refresh|access|expir");
   private static final Pattern TOKEN = Pattern.compile("(?!.*://)\\w[\\w.~+/=:;|,-]*");
 
-  /** Runs with different models have a Login each, and the same files. */
+  /** A global lock, because each model in a run has its own instance for the same files. */
   private static final Object FILES = new Object();
 
   private final Map<String, Path> files;
@@ -66,15 +67,18 @@ final class SubscriptionLogin {
     this.notices = notices;
   }
 
-  /**
-   * @throws InputException if the user is not logged in
-   */
+  /** For an agent that uses no login. */
+  static SubscriptionLogin none(Notices notices) {
+    return new SubscriptionLogin(Map.of(), Map.of(), notices);
+  }
+
+  /** Throws an {@link InputException} if the user is not logged in. */
   static SubscriptionLogin find(
       String agent, LoginSettings settings, ProcessEnvironment environment, Notices notices) {
     Map<String, Path> files = new TreeMap<>();
-    settings
-        .shares()
-        .forEach(name -> files.put(name, FileOps.real(environment.home().resolve(name))));
+    for (String name : settings.shares()) {
+      files.put(name, FileOps.real(environment.home().resolve(name)));
+    }
     files.values().removeIf(file -> !Files.isRegularFile(file));
     files.values().forEach(file -> TextFiles.read(file, file.toString()));
     Map<String, EnvTemplate> variables = new TreeMap<>();
@@ -82,15 +86,11 @@ final class SubscriptionLogin {
         .filter(name -> environment.get(name).isPresent())
         .forEach(name -> variables.put(name, new EnvTemplate("${" + name + "}", "$" + name)));
     if (files.isEmpty() && variables.isEmpty()) {
+      Stream<String> paths = settings.shares().stream().map(name -> "~/" + name);
+      String places = Stream.concat(paths, settings.variables().stream()).collect(joining(" or "));
       throw new InputException(
           "--use-login: agent %s has no login in %s. Log in with `%s`, or use a key."
-              .formatted(
-                  agent,
-                  Stream.concat(
-                          settings.shares().stream().map(name -> "~/" + name),
-                          settings.variables().stream())
-                      .collect(joining(" or ")),
-                  settings.command()));
+              .formatted(agent, places, settings.command()));
     }
     return new SubscriptionLogin(files, variables, notices);
   }
@@ -103,8 +103,8 @@ final class SubscriptionLogin {
     return files.keySet();
   }
 
-  /** One trial's copy. */
-  final class Copy {
+  /** One trial's copy. Close it after the sandbox, to save the last refresh. */
+  final class Copy implements AutoCloseable {
     private final Redactor redactor;
     private final Map<String, Path> folders = new TreeMap<>();
     private final Map<String, String> lastInside = new HashMap<>();
@@ -129,13 +129,16 @@ final class SubscriptionLogin {
           .toList();
     }
 
-    /**
-     * @param atRest whether the agent has ended, so that a file cannot be half written
-     */
-    void sync(boolean atRest) {
+    @Override
+    public void close() {
+      sync(true);
+    }
+
+    /** Exchanges new tokens. Once the agent has {@code ended}, no file can be half written. */
+    void sync(boolean ended) {
       for (String name : files.keySet()) {
         try {
-          exchange(name, atRest);
+          exchange(name, ended);
         } catch (IOException e) {
           if (!warned) {
             notices.warn(
@@ -147,7 +150,7 @@ final class SubscriptionLogin {
       }
     }
 
-    private void exchange(String name, boolean atRest) throws IOException {
+    private void exchange(String name, boolean ended) throws IOException {
       Path users = requireNonNull(files.get(name));
       Path copy = requireNonNull(folders.get(folderOf(name))).resolve(FileOps.name(Path.of(name)));
       synchronized (FILES) {
@@ -157,7 +160,7 @@ final class SubscriptionLogin {
         String inside = readUntrusted(copy);
         if (!inside.equals(before)) {
           redactor.learn(tokensIn(inside));
-          Optional<String> renewed = renew(outside, before, inside, atRest);
+          Optional<String> renewed = renew(outside, before, inside, ended);
           if (renewed.isPresent()) {
             backUp(users, outside);
             outside = renewed.get();
@@ -175,16 +178,14 @@ final class SubscriptionLogin {
     }
   }
 
-  /** What comes back is the sandbox's word, and might not be a token at all. */
+  /** The new text comes from the sandbox, so it might not be a valid token. */
   private void backUp(Path file, String text) throws IOException {
     if (backedUp.add(file)) {
       Path backup = file.resolveSibling(FileOps.name(file) + ".before-sanity");
       DurableFiles.writePrivate(backup, text);
       notices.info(
-          "The agent refreshed your login in "
-              + file
-              + ". The earlier one is in "
-              + FileOps.name(backup));
+          "The agent refreshed your login in %s. The earlier one is in %s"
+              .formatted(file, FileOps.name(backup)));
     }
   }
 
@@ -194,8 +195,7 @@ final class SubscriptionLogin {
 
   /** Empty for anything but a small regular file. Opened for writing too, a FIFO does not block. */
   private static String readUntrusted(Path file) {
-    try (FileChannel channel =
-        FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE, NOFOLLOW_LINKS)) {
+    try (FileChannel channel = FileChannel.open(file, READ, WRITE, NOFOLLOW_LINKS)) {
       return channel.size() > MAX_BYTES
           ? ""
           : new String(Channels.newInputStream(channel).readNBytes((int) channel.size()), UTF_8);
@@ -204,45 +204,32 @@ final class SubscriptionLogin {
     }
   }
 
-  /**
-   * The user's file with the tokens that changed inside; empty if none did. A logout stays inside.
-   */
+  /** The user's file with the tokens that changed inside, if any. A logout is not copied back. */
   private static Optional<String> renew(
-      String outside, String before, String inside, boolean atRest) {
+      String outside, String before, String inside, boolean ended) {
     Optional<ObjectNode> users = Json.parseSettings(outside);
     if (users.isEmpty()) {
       // An encrypted login is one long word.
-      return Optional.of(inside)
-          .filter(_ ->
-              atRest
-                  && inside.length() >= MIN_TOKEN_LENGTH
-                  && TOKEN.matcher(inside.strip()).matches()
-                  && TOKEN.matcher(outside.strip()).matches());
+      boolean complete = ended && inside.length() >= MIN_TOKEN_LENGTH;
+      boolean words =
+          TOKEN.matcher(inside.strip()).matches() && TOKEN.matcher(outside.strip()).matches();
+      return complete && words ? Optional.of(inside) : Optional.empty();
     }
-    JsonNode renewed =
-        withTokens(
-            users.get(),
-            Json.parseSettings(before).orElseGet(Json::object),
-            Json.parseSettings(inside).orElseGet(Json::object),
-            false);
+    JsonNode old = Json.parseSettings(before).orElseGet(Json::object);
+    JsonNode now = Json.parseSettings(inside).orElseGet(Json::object);
+    JsonNode renewed = withTokens(users.get(), old, now, false);
     return Optional.of(renewed).filter(json -> !json.equals(users.get())).map(Json::pretty);
   }
 
-  /**
-   * @param ofTokens whether this field, or one around it, is named for tokens
-   */
+  /** {@code ofTokens} says whether this field, or one around it, is named for tokens. */
   private static JsonNode withTokens(
       JsonNode users, JsonNode before, JsonNode now, boolean ofTokens) {
     if (users.isObject()) {
       ObjectNode copy = Json.object();
-      users.forEachEntry((name, value) ->
-          copy.set(
-              name,
-              withTokens(
-                  value,
-                  before.path(name),
-                  now.path(name),
-                  ofTokens || TOKEN_FIELD.matcher(name).find())));
+      users.forEachEntry((name, value) -> {
+        boolean token = ofTokens || TOKEN_FIELD.matcher(name).find();
+        copy.set(name, withTokens(value, before.path(name), now.path(name), token));
+      });
       return copy;
     }
     if (users.isArray()) {
@@ -270,15 +257,14 @@ final class SubscriptionLogin {
         .toList();
   }
 
+  private static boolean isSecretField(String name) {
+    return Secrets.isSecretName(name) || TOKEN_FIELD.matcher(name).find();
+  }
+
   private static Stream<String> tokensIn(JsonNode json, boolean secret) {
     if (json.isObject()) {
       return json.propertyStream()
-          .flatMap(field ->
-              tokensIn(
-                  field.getValue(),
-                  secret
-                      || Secrets.isSecretName(field.getKey())
-                      || TOKEN_FIELD.matcher(field.getKey()).find()));
+          .flatMap(field -> tokensIn(field.getValue(), secret || isSecretField(field.getKey())));
     }
     return json.isArray()
         ? json.valueStream().flatMap(item -> tokensIn(item, secret))

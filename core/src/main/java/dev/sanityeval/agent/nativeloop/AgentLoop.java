@@ -1,11 +1,13 @@
 package dev.sanityeval.agent.nativeloop;
 
+import dev.sanityeval.agent.nativeloop.ToolDispatcher.Actor;
 import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.environment.sandbox.Sandbox;
 import dev.sanityeval.gateway.llm.ApiError;
 import dev.sanityeval.gateway.llm.ChatMessage;
 import dev.sanityeval.gateway.llm.Completion;
 import dev.sanityeval.gateway.llm.ToolCall;
+import dev.sanityeval.gateway.llm.ToolSpec;
 import dev.sanityeval.gateway.server.GatewayReport;
 import dev.sanityeval.gateway.server.InProcessClient;
 import dev.sanityeval.gateway.server.ProviderFault;
@@ -15,8 +17,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** One attempt of the native agent: asks the model, has its calls carried out, and asks again. */
-final class AgentLoop {
+/** One attempt of the native agent: asks the model, runs its tool calls, and asks again. */
+record AgentLoop(NativeSession session, ToolDispatcher dispatcher) {
   private static final String SYSTEM =
       """
       You are a software engineer who works through the tools given, in a Linux sandbox with no network. \
@@ -27,50 +29,27 @@ final class AgentLoop {
   private static final String SHORTENED =
       "HARNESS: the conversation was shortened to fit the context window";
 
-  /** How often in a row a model is asked to go on after an answer that broke off. */
+  /** How many times in a row the model is asked to continue a cut-off or malformed answer. */
   private static final int MAX_NUDGES = 3;
 
-  private final LoopContext context;
-
-  private final AttemptDeadline time;
-  private final ToolDispatcher dispatcher;
-
-  AgentLoop(LoopContext context, AttemptDeadline time) {
-    this.context = context;
-
-    this.time = time;
-    dispatcher = new ToolDispatcher(context, time, this::converse);
-  }
-
-  /** Returns once the model has ended a turn with no call. */
-  void run(String prompt) throws IOException, AttemptAbortedException {
-    converse(new ToolDispatcher.Actor(context.enforcer().role(), 0), prompt);
-  }
-
-  private String converse(ToolDispatcher.Actor actor, String prompt)
-      throws IOException, AttemptAbortedException {
-    ConversationHistory conversation =
-        new ConversationHistory(
-            context.setup().model().options(),
-            context.setup().contextWindow(),
-            instructions(actor),
-            dispatcher.toolsFor(actor).stream().map(NativeTool::spec).toList(),
-            prompt);
+  /** Runs an agent's or sub-agent's conversation, and returns its final answer. */
+  String converse(Actor actor, String prompt) throws IOException, AttemptAbortedException {
+    List<ToolSpec> tools = dispatcher.toolsFor(actor).stream().map(NativeTool::spec).toList();
+    var conversation = new ConversationHistory(session.agent, instructions(actor), tools, prompt);
     int nudges = 0;
     while (true) {
       Completion completion = ask(conversation);
-
       if (!completion.text().isBlank()) {
-        context.log(actor.tag() + completion.text().strip());
+        session.log(actor.tag() + completion.text().strip());
       }
       if (completion.stop() == Completion.Stop.REFUSED) {
-        context.log("HARNESS: the answer ended in a refusal");
+        session.log("HARNESS: the answer ended in a refusal");
         return completion.text();
       } else if (!completion.calls().isEmpty()) {
         List<ChatMessage.Result> results = new ArrayList<>();
         for (ToolCall call : completion.calls()) {
-          time.check();
-          results.add(dispatcher.carryOut(call, actor, conversation.room()));
+          session.checkTimeout();
+          results.add(dispatcher.execute(call, actor, conversation.maxResultBytes()));
         }
         conversation.add(results);
         nudges = 0;
@@ -81,26 +60,26 @@ final class AgentLoop {
             completion.stop() == Completion.Stop.CUT_OFF
                 ? "Your answer reached the output limit and was cut off. Go on, in smaller steps."
                 : "Your tool call was malformed and did not run. Call the tool again, with valid JSON arguments.";
-        context.log("HARNESS: " + nudge);
+        session.log("HARNESS: " + nudge);
         conversation.add(nudge);
       }
     }
   }
 
-  private String instructions(ToolDispatcher.Actor actor) {
+  private String instructions(Actor actor) {
     List<String> lines = new ArrayList<>(List.of(SYSTEM));
-    lines.add("The workspace is " + context.sandbox().locate(Sandbox.WORKSPACE) + ".");
-    if (!context.enforcer().isOpen()) {
+    lines.add("The workspace is " + session.sandbox.locate(Sandbox.WORKSPACE) + ".");
+    if (!session.request.enforcer().isOpen()) {
       lines.add("A policy may block a call. You are then told why; do not try to get around it.");
     }
     if (actor.role() != null) {
       lines.add("Your role is " + actor.role() + ".");
     }
     if (actor.depth() > 0) {
+      String version = session.request.environment().version();
       lines.add(
-          "Another agent gave you this job, and sees only your answer. The toolchain is "
-              + context.environment().version()
-              + ".");
+          "Another agent gave you this job, and sees only your answer. The toolchain is %s."
+              .formatted(version));
     }
     List<String> roles = dispatcher.rolesFor(actor);
     if (!roles.isEmpty()) {
@@ -114,37 +93,31 @@ final class AgentLoop {
 
   private Completion ask(ConversationHistory conversation)
       throws IOException, AttemptAbortedException {
-    if (conversation.fit()) {
-      context.log(SHORTENED);
+    if (conversation.shortenIfFull()) {
+      session.log(SHORTENED);
     }
     while (true) {
-      time.check();
-
+      session.checkTimeout();
       Optional<InProcessClient.Response> response =
-          context.client().ask(conversation.chatRequest(), time::isUsedUp);
-
+          session.client.ask(conversation.chatRequest(), session::isTimedOut);
       if (response.isPresent()) {
-
         conversation.add(response.get().completion(), response.get().tokens());
         return response.get().completion();
       }
-      time.check();
-      GatewayReport gatewayReport = context.client().gatewayReport(Duration.ZERO);
-      if (gatewayReport.cutoff().isPresent()) {
-        context.log("HARNESS: " + gatewayReport.cutoff().get().describe());
+      session.checkTimeout();
+      GatewayReport report = session.client.gatewayReport(Duration.ZERO);
+      if (report.cutoff().isPresent()) {
+        session.log("HARNESS: " + report.cutoff().get().describe());
         throw new AttemptAbortedException(ExitStatus.Reason.HALTED);
       }
-      context.log(
-          "HARNESS: the provider "
-              + gatewayReport.fault().map(ProviderFault::what).orElse("gave no whole answer"));
-      if (gatewayReport
-              .fault()
-              .filter(fault -> fault.kind() == ApiError.Kind.CONTEXT_OVERFLOW)
-              .isEmpty()
-          || !conversation.overflowed()) {
+      Optional<ProviderFault> fault = report.fault();
+      String what = fault.map(ProviderFault::what).orElse("gave no whole answer");
+      session.log("HARNESS: the provider " + what);
+      boolean overflow = fault.isPresent() && fault.get().kind() == ApiError.Kind.CONTEXT_OVERFLOW;
+      if (!overflow || !conversation.shortenAfterOverflow()) {
         throw new AttemptAbortedException(ExitStatus.Reason.EXITED);
       }
-      context.log(SHORTENED);
+      session.log(SHORTENED);
     }
   }
 }

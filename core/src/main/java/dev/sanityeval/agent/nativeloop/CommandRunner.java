@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.environment.sandbox.Invocation;
 import dev.sanityeval.environment.sandbox.Sandbox;
-import dev.sanityeval.environment.toolchain.TrialEnvironment;
 import dev.sanityeval.support.io.CappedLog;
 import dev.sanityeval.support.io.Redactor;
 import java.io.ByteArrayOutputStream;
@@ -17,12 +16,12 @@ import java.util.List;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** Runs the native agent's commands in its sandbox, within the time of one attempt. */
-final class CommandRunner {
+/** Runs the native agent's commands in its sandbox, within the attempt's timeout. */
+record CommandRunner(NativeSession session, Redactor redactor) {
   static final int COMMAND_SECONDS = 120;
 
   /** Linux takes 128 KiB in one argument. */
-  private static final int MAX_COMMAND_BYTES_LENGTH = 120_000;
+  private static final int MAX_COMMAND_BYTES = 120_000;
 
   private static final long MAX_OUTPUT_BYTES = 64L << 20;
 
@@ -32,40 +31,23 @@ final class CommandRunner {
   /** What a tool tells the model. */
   record Outcome(String output, boolean failed) {}
 
-  private final Sandbox sandbox;
-  private final TrialEnvironment environment;
-  private final AttemptDeadline time;
-  private final Redactor redactor;
-
-  CommandRunner(
-      Sandbox sandbox, TrialEnvironment environment, AttemptDeadline time, Redactor redactor) {
-    this.sandbox = sandbox;
-    this.environment = environment;
-    this.time = time;
-    this.redactor = redactor;
-  }
-
-  /**
-   * @param room how many bytes of the output to keep, from its head and its tail
-   */
+  /** Runs the Bash tool, and keeps {@code room} bytes from the head and the tail of its output. */
   Outcome bash(JsonNode arguments, int room)
       throws IOException, AttemptAbortedException, InvalidToolCallException {
     String command = arguments.path("command").asString();
-    if (command.getBytes(UTF_8).length > MAX_COMMAND_BYTES_LENGTH) {
+    if (command.getBytes(UTF_8).length > MAX_COMMAND_BYTES) {
       throw new InvalidToolCallException(
           "The command is longer than %d bytes. Write it to a file, and run that."
-              .formatted(MAX_COMMAND_BYTES_LENGTH));
+              .formatted(MAX_COMMAND_BYTES));
     }
     int asked = arguments.path("timeout_seconds").asInt(0);
     ByteArrayOutputStream kept = new ByteArrayOutputStream();
     ExitStatus exit;
     try (CappedLog capped = new CappedLog(kept, room / 2, room / 2);
         OutputStream clean = redactor.into(capped)) {
-      Duration patience = within(Duration.ofSeconds(asked > 0 ? asked : COMMAND_SECONDS));
-      exit =
-          run(
-              environment.invocation(sandbox, shell(BEST_SHELL, List.of(command)), patience),
-              clean);
+      Duration timeout = timeout(asked > 0 ? asked : COMMAND_SECONDS);
+      List<String> words = shell(BEST_SHELL, List.of(command));
+      exit = run(session.request.environment().invocation(session.sandbox, words, timeout), clean);
     }
     String output = kept.toString(UTF_8).stripTrailing();
     if (exit.succeeded()) {
@@ -81,21 +63,17 @@ final class CommandRunner {
     return new Outcome(output.isEmpty() ? ending : output + "\n" + ending, true);
   }
 
-  /**
-   * Runs a script of ours. The toolchain's PATH is left out, for it may lead into the workspace.
-   */
+  /** Runs a harness script without the toolchain's PATH, which may lead into the workspace. */
   ExitStatus run(String script, List<String> arguments, String input, OutputStream output)
       throws IOException, AttemptAbortedException {
-    return run(
-        Invocation.of(shell(script, arguments), within(Duration.ofSeconds(COMMAND_SECONDS)))
-            .withInput(input),
-        output);
+    Invocation invocation = Invocation.of(shell(script, arguments), timeout(COMMAND_SECONDS));
+    return run(invocation.withInput(input), output);
   }
 
-  /** A model's path, with the meaning that a policy gives it, and so that it is no option. */
+  /** Expands {@code ~} as a policy does, and keeps a relative path from being read as an option. */
   String locate(String path) {
     if (path.equals("~") || path.startsWith("~/")) {
-      return sandbox.locate(Sandbox.HOME) + path.substring(1);
+      return session.sandbox.locate(Sandbox.HOME) + path.substring(1);
     }
     return path.startsWith("/") ? path : "./" + path;
   }
@@ -104,24 +82,21 @@ final class CommandRunner {
     return Stream.concat(Stream.of("/bin/sh", "-c", script, "sh"), arguments.stream()).toList();
   }
 
-  private Duration within(Duration patience) throws AttemptAbortedException {
-    time.check();
-    return Collections.min(List.of(patience, time.left()));
+  private Duration timeout(int seconds) throws AttemptAbortedException {
+    session.checkTimeout();
+    return Collections.min(List.of(Duration.ofSeconds(seconds), session.timer.left()));
   }
 
-  /**
-   * @throws AttemptAbortedException if the attempt's time ran out, or a limit ended the sandbox
-   */
+  /** Aborts the attempt if it has timed out, or a limit killed the sandbox. */
   private ExitStatus run(Invocation invocation, OutputStream output)
       throws IOException, AttemptAbortedException {
-    ExitStatus exit = sandbox.run(invocation.withOutputLimit(MAX_OUTPUT_BYTES), output);
-
+    ExitStatus exit = session.sandbox.run(invocation.withOutputLimit(MAX_OUTPUT_BYTES), output);
     if (exit.reason() == ExitStatus.Reason.MEMORY_LIMIT
         || exit.reason() == ExitStatus.Reason.PROCESS_LIMIT) {
       throw new AttemptAbortedException(exit.reason());
     }
     if (exit.reason() == ExitStatus.Reason.TIME_LIMIT) {
-      time.check();
+      session.checkTimeout();
     }
     return exit;
   }

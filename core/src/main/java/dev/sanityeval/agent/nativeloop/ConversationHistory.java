@@ -15,34 +15,36 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.function.Function;
+import java.util.function.IntFunction;
 
 /**
- * What one agent or sub-agent has said and been told, kept within the model's context window.
+ * The messages of one agent or sub-agent, kept within the model's context window.
  *
  * <p>Messages are only ever added, since a provider may refuse signed reasoning that follows an
  * edited message. When the window fills, the conversation starts again, from the prompt and a plain
  * record of the work so far.
  */
 final class ConversationHistory {
-  private static final int BYTES_A_TOKEN = 3;
+  private static final int BYTES_PER_TOKEN = 3;
   private static final int MAX_RESULT_BYTES = 30_000;
-  private static final int BRIEF = 200;
+  private static final int BRIEF_LENGTH = 200;
 
   private final ModelOptions options;
   private final String system;
   private final List<ToolSpec> tools;
   private final String prompt;
-  private final List<ChatMessage> history = new ArrayList<>();
   private final List<ChatMessage> messages = new ArrayList<>();
+
+  /** All the work so far. Each step gives its text, with every part cut to a maximum length. */
+  private final List<IntFunction<String>> steps = new ArrayList<>();
+
   private long window;
   private long tokens;
-  private boolean bare;
+  private boolean onlyPrompt;
 
-  ConversationHistory(
-      ModelOptions options, long window, String system, List<ToolSpec> tools, String prompt) {
-    this.options = options;
-    this.window = window;
+  ConversationHistory(NativeAgent agent, String system, List<ToolSpec> tools, String prompt) {
+    options = agent.model().options();
+    window = agent.contextWindow();
     this.system = system;
     this.tools = tools;
     this.prompt = prompt;
@@ -53,16 +55,16 @@ final class ConversationHistory {
     messages.clear();
     messages.add(new ChatMessage.User(prompt + record));
     tokens = fixedTokens() + tokensIn(record);
-    bare = record.isEmpty();
+    onlyPrompt = record.isEmpty();
   }
 
   private long fixedTokens() {
     return tokensIn(system) + tokensIn(prompt) + tokensIn(Json.compact(tools));
   }
 
-  /** On the high side, for code as for prose. */
+  /** An estimate that errs on the high side, for both code and prose. */
   private static long tokensIn(String text) {
-    return text.getBytes(UTF_8).length / BYTES_A_TOKEN + 1L;
+    return text.getBytes(UTF_8).length / BYTES_PER_TOKEN + 1L;
   }
 
   ChatRequest chatRequest() {
@@ -70,24 +72,24 @@ final class ConversationHistory {
   }
 
   /** How many bytes one tool result may have: an eighth of the window at most. */
-  int room() {
-    return Math.clamp(window * BYTES_A_TOKEN / 8, 1_000, MAX_RESULT_BYTES);
+  int maxResultBytes() {
+    return Math.clamp(window * BYTES_PER_TOKEN / 8, 1_000, MAX_RESULT_BYTES);
   }
 
   void add(Completion completion, Tokens used) {
     append(completion);
-    long guess =
-        tokens
-            + tokensIn(completion.text())
-            + completion.calls().stream()
-                .mapToLong(call -> tokensIn(call.input().toString()))
-                .sum();
+    if (!completion.text().isBlank()) {
+      steps.add(max -> "You said: " + Wording.shorten(completion.text().strip(), max));
+    }
+    long calls = completion.calls().stream().mapToLong(c -> tokensIn(c.input().toString())).sum();
+    long guess = tokens + tokensIn(completion.text()) + calls;
     // A count far below the guess is from a server that counts only what it had not cached.
     tokens = used.total() > guess / 2 ? used.total() : guess;
   }
 
   void add(List<ChatMessage.Result> results) {
     append(new ChatMessage.Results(results));
+    results.forEach(result -> steps.add(max -> describe(result, max)));
     tokens += results.stream().mapToLong(result -> tokensIn(result.output())).sum();
   }
 
@@ -97,13 +99,12 @@ final class ConversationHistory {
   }
 
   private void append(ChatMessage message) {
-    history.add(message);
     messages.add(message);
-    bare = false;
+    onlyPrompt = false;
   }
 
-  /** Leaves room for the next answer, and says whether that took a new start. */
-  boolean fit() {
+  /** Makes room for the next answer. Returns whether the conversation had to be shortened. */
+  boolean shortenIfFull() {
     if (tokens <= usable() || messages.size() == 1) {
       return false;
     }
@@ -111,9 +112,9 @@ final class ConversationHistory {
     return true;
   }
 
-  /** Follows the provider's word that the window is smaller. False if nothing is left to drop. */
-  boolean overflowed() {
-    if (bare) {
+  /** Shrinks the window after a context overflow error. False if nothing is left to drop. */
+  boolean shortenAfterOverflow() {
+    if (onlyPrompt) {
       return false;
     }
     window = Math.min(window, tokens) * 9 / 10;
@@ -125,16 +126,15 @@ final class ConversationHistory {
     return window - Math.min(window / 4, requireNonNullElse(options.maxOutputTokens(), 32_000));
   }
 
-  /** The newest steps in full and the older ones in brief, in half of the room that there is. */
+  /** Keeps the newest steps in full and older ones in brief, in half of the free window. */
   private void condense() {
     long room = (usable() - fixedTokens()) / 2;
     long left = room;
     Deque<String> kept = new ArrayDeque<>();
-    List<Function<Integer, String>> steps = steps();
-    for (Function<Integer, String> step : steps.reversed()) {
+    for (IntFunction<String> step : steps.reversed()) {
       String text = step.apply(MAX_RESULT_BYTES);
       if (left - tokensIn(text) < room / 3) {
-        text = step.apply(BRIEF);
+        text = step.apply(BRIEF_LENGTH);
       }
       left -= tokensIn(text);
       if (left < 0) {
@@ -156,23 +156,12 @@ final class ConversationHistory {
                 .formatted(steps.size() - kept.size(), String.join("\n", kept)));
   }
 
-  /** Each gives its text, with every part cut to a length. */
-  private List<Function<Integer, String>> steps() {
-    List<Function<Integer, String>> steps = new ArrayList<>();
-    for (ChatMessage message : history) {
-      if (message instanceof Completion said && !said.text().isBlank()) {
-        steps.add(max -> "You said: " + Wording.shorten(said.text().strip(), max));
-      } else if (message instanceof ChatMessage.Results(List<ChatMessage.Result> results)) {
-        results.forEach(result ->
-            steps.add(max ->
-                "You called %s %s\n%s: %s"
-                    .formatted(
-                        Wording.shorten(result.call().name(), BRIEF),
-                        Wording.shorten(result.call().input().toString(), max),
-                        result.failed() ? "It failed" : "It gave",
-                        Wording.shorten(result.output(), max))));
-      }
-    }
-    return steps;
+  private static String describe(ChatMessage.Result result, int max) {
+    return "You called %s %s\n%s: %s"
+        .formatted(
+            Wording.shorten(result.call().name(), BRIEF_LENGTH),
+            Wording.shorten(result.call().input().toString(), max),
+            result.failed() ? "It failed" : "It gave",
+            Wording.shorten(result.output(), max));
   }
 }

@@ -14,22 +14,23 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
  * Read, Write and Edit. They are commands in the sandbox like any other, so a path or a link can
- * lead only to what the sandbox has. They need a POSIX shell and what busybox has.
+ * lead only to what the sandbox has. They need only a POSIX shell and busybox's commands.
  */
-final class FileTools {
+record FileTools(CommandRunner runner, Redactor redactor) {
   private static final int MAX_PATH_LENGTH = 4_096;
   private static final int MAX_LINES = 2_000;
   private static final int MAX_LINE_LENGTH = 2_000;
   private static final int MAX_READ_BYTES = 256 << 10;
   private static final int MAX_EDITED_BYTES = 2 << 20;
 
-  private static final Map<Integer, String> FAULTS =
+  private static final Map<Integer, String> ERRORS =
       Map.of(
           71, "No such file or directory",
           72, "Is a directory",
@@ -39,8 +40,8 @@ final class FileTools {
   private static final String NOT_SPECIAL =
       "[ -d \"$1\" ] && exit 72; [ -e \"$1\" ] && [ ! -f \"$1\" ] && exit 73\n";
 
-  // Background processes print into the same stream. So the file comes in marked lines, each from a
-  // write of its own, which nothing can get into the middle of.
+  // Background processes print into the same stream. So the file is sent as marked lines, each in
+  // one write, which other output cannot interrupt.
   private static final String READ =
       NOT_SPECIAL
           + """
@@ -53,17 +54,7 @@ final class FileTools {
   private static final String WRITE =
       NOT_SPECIAL + "[ -d \"${1%/*}/\" ] || mkdir -p \"${1%/*}\" && cat >\"$1\"";
 
-  private final CommandRunner runner;
-  private final Redactor redactor;
-
-  FileTools(CommandRunner runner, Redactor redactor) {
-    this.runner = runner;
-    this.redactor = redactor;
-  }
-
-  /**
-   * @param room how many characters to give at most
-   */
+  /** Returns numbered lines, until {@code room} characters are used. */
   String read(JsonNode arguments, int room)
       throws IOException, AttemptAbortedException, InvalidToolCallException {
     String path = arguments.path("file_path").asString();
@@ -79,10 +70,9 @@ final class FileTools {
     }
     List<String> lines = List.of(text.replaceFirst("\r?\n\\z", "").split("\r?\n", -1));
     boolean whole = bytes.length < MAX_READ_BYTES;
-    // Of a file that was cut, the last line is only a part.
-    int max =
-        Math.min(
-            limit > 0 ? limit : MAX_LINES, whole ? lines.size() : Math.max(1, lines.size() - 1));
+    // If the file was truncated, its last line is incomplete.
+    int complete = whole ? lines.size() : Math.max(1, lines.size() - 1);
+    int max = Math.min(limit > 0 ? limit : MAX_LINES, complete);
     StringBuilder shown = new StringBuilder();
     int count = 0;
     while (count < max && shown.length() < room) {
@@ -103,7 +93,7 @@ final class FileTools {
       throws IOException, AttemptAbortedException, InvalidToolCallException {
     String path = arguments.path("file_path").asString();
     String content = arguments.path("content").asString();
-    run(WRITE, path, List.of(), content);
+    run(WRITE, content, path);
     return "Wrote " + Wording.count(content.lines().count(), "line") + " to " + path + ".";
   }
 
@@ -142,21 +132,16 @@ final class FileTools {
       throw new InvalidToolCallException(
           "The edit would make " + path + " larger than 4 MiB. Change it with Bash.");
     }
-    run(WRITE, path, List.of(), text.replace(old, replacement));
+    run(WRITE, text.replace(old, replacement), path);
     return "Made " + Wording.count(found, "replacement") + " in " + path + ".";
   }
 
   private byte[] fetch(String path, int firstLine, int maxBytes)
       throws IOException, AttemptAbortedException, InvalidToolCallException {
     String mark = Long.toHexString(ThreadLocalRandom.current().nextLong() | Long.MIN_VALUE);
-    String printed =
-        run(READ, path, List.of(Integer.toString(firstLine), Integer.toString(maxBytes), mark), "");
-    String encoded =
-        Pattern.compile(mark + "([\\w+/=]++)\n")
-            .matcher(printed)
-            .results()
-            .map(line -> line.group(1))
-            .collect(joining());
+    String printed = run(READ, "", path, "" + firstLine, "" + maxBytes, mark);
+    Matcher lines = Pattern.compile(mark + "([\\w+/=]++)\n").matcher(printed);
+    String encoded = lines.results().map(line -> line.group(1)).collect(joining());
     try {
       return Base64.getDecoder().decode(encoded);
     } catch (IllegalArgumentException _) {
@@ -164,13 +149,14 @@ final class FileTools {
     }
   }
 
-  private String run(String script, String path, List<String> more, String input)
+  private String run(String script, String input, String path, String... more)
       throws IOException, AttemptAbortedException, InvalidToolCallException {
     if (path.isEmpty() || path.length() > MAX_PATH_LENGTH) {
       throw new InvalidToolCallException(
           "file_path must have from 1 to " + MAX_PATH_LENGTH + " characters.");
     }
-    List<String> arguments = Stream.concat(Stream.of(runner.locate(path)), more.stream()).toList();
+    List<String> arguments =
+        Stream.concat(Stream.of(runner.locate(path)), Stream.of(more)).toList();
     ByteArrayOutputStream printed = new ByteArrayOutputStream();
     ExitStatus exit;
     try (CappedLog capped = new CappedLog(printed, 4 * MAX_EDITED_BYTES, 1)) {
@@ -178,11 +164,8 @@ final class FileTools {
     }
     if (!exit.succeeded()) {
       String said = Wording.shorten(redactor.redact(printed.toString(UTF_8)).strip(), 500);
-      throw new InvalidToolCallException(
-          path
-              + ": "
-              + FAULTS.getOrDefault(
-                  exit.code(), said.isEmpty() ? "the command " + exit.describe() : said));
+      String other = said.isEmpty() ? "the command " + exit.describe() : said;
+      throw new InvalidToolCallException(path + ": " + ERRORS.getOrDefault(exit.code(), other));
     }
     return printed.toString(UTF_8);
   }

@@ -1,6 +1,6 @@
 package dev.sanityeval.agent.nativeloop;
 
-/** A tool call that cannot be carried out. Its message goes back to the model. */
+/** A tool call that cannot be run. Its message goes back to the model. */
 final class InvalidToolCallException extends Exception {
   private static final long serialVersionUID = 1;
 

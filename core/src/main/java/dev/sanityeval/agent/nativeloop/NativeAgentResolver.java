@@ -5,6 +5,7 @@ import dev.sanityeval.agent.ModelClient;
 import dev.sanityeval.agent.ResolvedAgent;
 import dev.sanityeval.domain.run.ResumeCondition;
 import dev.sanityeval.gateway.llm.MockScript;
+import dev.sanityeval.gateway.llm.ModelOptions;
 import dev.sanityeval.support.config.NativeSettings;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.config.ProviderSettings;
@@ -23,8 +24,8 @@ public final class NativeAgentResolver {
   private NativeAgentResolver() {}
 
   /**
-   * @param missing takes a key or an address that is missing
-   * @throws InputException if the choice itself is at fault
+   * @param missing collects a missing key or address
+   * @throws InputException if the selection itself is invalid
    */
   public static ResolvedAgent check(
       AgentSelection typed,
@@ -32,56 +33,49 @@ public final class NativeAgentResolver {
       Settings settings,
       ProcessEnvironment environment,
       Problems missing) {
-    NativeSettings own = settings.nativeAgent();
-    List<String> aids =
+    NativeSettings config = settings.nativeAgent();
+    List<String> unsupported =
         typed.capabilities().flags().stream()
             .filter(flag -> !flag.equals("--disable-mcp"))
             .toList();
-    if (!aids.isEmpty()) {
+    if (!unsupported.isEmpty()) {
       throw new InputException(
           "agent native is a bare model, with no network, login, MCP server or skill. Leave out %s."
-              .formatted(String.join(", ", aids)));
+              .formatted(String.join(", ", unsupported)));
     }
-    String model = typed.model() != null ? typed.model() : own.model();
-    String provider = typed.provider() != null ? typed.provider() : own.provider();
-    if (typed.provider() == null
-        && typed.model() != null
-        && settings.providers().keySet().stream()
-            .anyMatch(name -> String.valueOf(model).startsWith(name + "/"))) {
-      // A flag that names a provider wins over the configuration's.
-      provider = null;
-    }
+    String model = typed.model() != null ? typed.model() : config.model();
+    // A provider named in --model wins over the configuration's.
+    boolean inModel =
+        typed.model() != null
+            && settings.providers().keySet().stream()
+                .anyMatch(name -> String.valueOf(model).startsWith(name + "/"));
+    String provider = typed.provider() != null || inModel ? typed.provider() : config.provider();
+    String reasoning = typed.reasoning() != null ? typed.reasoning() : config.reasoning();
     ModelClient.Name name =
         ModelClient.Name.of(
-            model,
-            provider,
-            typed.reasoning() != null ? typed.reasoning() : own.reasoning(),
-            own.maxOutputTokens(),
-            mock != null,
-            settings);
-    Optional<ModelClient> reached = missing.attempt(() -> name.reach(mock, settings, environment));
+            model, provider, reasoning, config.maxOutputTokens(), mock != null, settings);
+    Optional<ModelClient> client = missing.attempt(() -> name.reach(mock, settings, environment));
+    ModelOptions options = name.options();
+    String owner = name.provider().map(ProviderSettings::name).orElse("none");
     return new ResolvedAgent(
         new AgentSelection(
             NativeSettings.NAME,
             model,
-            name.options().reasoning(),
+            options.reasoning(),
             typed.provider(),
             typed.capabilities()),
         ResolvedAgent.ModelAccess.GATEWAY,
         name.provider(),
-        Optional.of(name.options().model()).filter(_ -> mock == null),
-        own.timeoutSeconds(),
+        Optional.of(options.model()).filter(_ -> mock == null),
+        config.timeoutSeconds(),
         false,
         Map.of(
-            ResumeCondition.AGENT_PROVIDER,
-                name.provider().map(ProviderSettings::name).orElse("none"),
-            ResumeCondition.PROVIDER_API, Wording.nameOf(name.options().api()),
-            ResumeCondition.AGENT_TIMEOUT, String.valueOf(own.timeoutSeconds()),
-            ResumeCondition.CONTEXT_WINDOW, Integer.toString(own.contextWindow()),
-            ResumeCondition.MAX_OUTPUT_TOKENS, String.valueOf(own.maxOutputTokens())),
-        reached.map(ModelClient::redactor).orElseGet(() -> new Redactor(List.of())),
-        runtime ->
-            new NativeAgent(
-                new NativeAgent.Setup(reached.orElseThrow(), own.contextWindow()), runtime));
+            ResumeCondition.AGENT_PROVIDER, owner,
+            ResumeCondition.PROVIDER_API, Wording.nameOf(options.api()),
+            ResumeCondition.AGENT_TIMEOUT, String.valueOf(config.timeoutSeconds()),
+            ResumeCondition.CONTEXT_WINDOW, Integer.toString(config.contextWindow()),
+            ResumeCondition.MAX_OUTPUT_TOKENS, String.valueOf(config.maxOutputTokens())),
+        client.map(ModelClient::redactor).orElseGet(() -> new Redactor(List.of())),
+        runtime -> new NativeAgent(client.orElseThrow(), config.contextWindow(), runtime));
   }
 }

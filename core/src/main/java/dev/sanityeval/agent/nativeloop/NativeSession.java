@@ -1,67 +1,93 @@
 package dev.sanityeval.agent.nativeloop;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sanityeval.agent.AgentRequest;
 import dev.sanityeval.agent.AgentResult;
 import dev.sanityeval.agent.AgentSession;
+import dev.sanityeval.agent.AttemptTimer;
+import dev.sanityeval.agent.nativeloop.ToolDispatcher.Actor;
 import dev.sanityeval.domain.trial.ExitStatus;
+import dev.sanityeval.environment.sandbox.Sandbox;
 import dev.sanityeval.gateway.server.GatewayReport;
-import dev.sanityeval.gateway.server.ProviderWaitTimer;
-import dev.sanityeval.support.process.Processes;
+import dev.sanityeval.gateway.server.InProcessClient;
+import dev.sanityeval.gateway.trace.TraceWriter;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.time.Duration;
 
 /** The native agent in one trial's sandbox. Each prompt starts a new conversation. */
 final class NativeSession implements AgentSession {
-  private final LoopContext context;
-  private final Duration timeout;
-  private final Processes processes;
+  final NativeAgent agent;
+  final AgentRequest request;
+  final Sandbox sandbox;
+  final InProcessClient client;
+  final TraceWriter trace;
+  final AttemptTimer timer;
+  private final OutputStream log;
   private Duration credited = Duration.ZERO;
 
-  NativeSession(LoopContext context, Duration timeout, Processes processes) {
-    this.context = context;
-    this.timeout = timeout;
-    this.processes = processes;
+  NativeSession(
+      NativeAgent agent,
+      AgentRequest request,
+      Sandbox sandbox,
+      InProcessClient client,
+      TraceWriter trace,
+      OutputStream log) {
+    this.agent = agent;
+    this.request = request;
+    this.sandbox = sandbox;
+    this.client = client;
+    this.trace = trace;
+    this.log = log;
+    timer = new AttemptTimer(request, client.waitTimer());
   }
 
   @Override
   public ExitStatus send(String prompt) throws IOException {
-    ProviderWaitTimer waitTimer = context.client().waitTimer();
-    waitTimer.restart();
-    Duration decidedEarlier = context.enforcer().waited();
-    AttemptDeadline deadline =
-        new AttemptDeadline(
-            timeout,
-            () -> waitTimer.credit(timeout).plus(context.enforcer().waited().minus(decidedEarlier)),
-            processes);
+    timer.restart();
     try {
-      new AgentLoop(context, deadline).run(prompt);
-      return new ExitStatus(ExitStatus.Reason.EXITED, 0, deadline.elapsed());
+      Actor actor = new Actor(request.enforcer().role(), 0);
+      new AgentLoop(this, new ToolDispatcher(this)).converse(actor, prompt);
+      return new ExitStatus(ExitStatus.Reason.EXITED, 0, timer.elapsed());
     } catch (AttemptAbortedException e) {
-      return new ExitStatus(e.reason, 1, deadline.elapsed());
+      return new ExitStatus(e.reason, 1, timer.elapsed());
     } finally {
-      credited = credited.plus(waitTimer.credit(timeout));
+      credited = credited.plus(client.waitTimer().credit(request.timeout()));
+    }
+  }
+
+  /** Throws a {@code CancelledException} if the run was interrupted. */
+  boolean isTimedOut() {
+    agent.runtime().host().processes().checkCancelled();
+    return !timer.left().isPositive();
+  }
+
+  void checkTimeout() throws AttemptAbortedException {
+    if (isTimedOut()) {
+      throw new AttemptAbortedException(ExitStatus.Reason.TIME_LIMIT);
     }
   }
 
   @Override
   public boolean canReachModel() {
-    GatewayReport report = context.client().gatewayReport(credited);
+    GatewayReport report = client.gatewayReport(credited);
     return report.cutoff().isEmpty()
         && report.fault().filter(fault -> fault.kind().isProviders()).isEmpty();
   }
 
   @Override
   public void endProcesses() throws IOException {
-    context.sandbox().endProcesses();
+    sandbox.endProcesses();
   }
 
   @Override
   public void log(String line) throws IOException {
-    context.log(line);
+    log.write((line + "\n").getBytes(UTF_8));
   }
 
   /** Final once the client is closed. */
   AgentResult result(Attempts attempts) {
-    return AgentResult.of(
-        attempts, context.client().gatewayReport(credited).with(context.trace().behaviour()));
+    return AgentResult.of(attempts, client.gatewayReport(credited).with(trace.behaviour()));
   }
 }

@@ -6,7 +6,6 @@ import dev.sanityeval.gateway.llm.ToolSpec;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Json;
 import java.util.List;
-import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -17,40 +16,36 @@ enum NativeTool {
       "Bash",
       "Runs a shell command and gives its output. Each command starts afresh in the workspace, with no"
           + " stdin. Files and background processes stay.",
-      new Parameter("command", Type.STRING, true, "The command line."),
+      Parameter.text("command", "The command line."),
       new Parameter(
           "timeout_seconds",
           Type.INTEGER,
-          false,
           "How long it may run. Default: " + CommandRunner.COMMAND_SECONDS + ".")),
   READ(
       "Read",
       "Gives the lines of a text file, each after its number and a tab.",
       Parameter.PATH,
-      new Parameter("offset", Type.INTEGER, false, "The first line to give, from 1."),
-      new Parameter("limit", Type.INTEGER, false, "How many lines to give at most.")),
+      new Parameter("offset", Type.INTEGER, "The first line to give, from 1."),
+      new Parameter("limit", Type.INTEGER, "How many lines to give at most.")),
   WRITE(
       "Write",
       "Creates a text file, with its folders, or replaces all that is in one.",
       Parameter.PATH,
-      new Parameter("content", Type.STRING, true, "The whole text of the file.")),
+      Parameter.text("content", "The whole text of the file.")),
   EDIT(
       "Edit",
       "Replaces an exact piece of text in a file.",
       Parameter.PATH,
-      new Parameter(
-          "old_string",
-          Type.STRING,
-          true,
-          "The text to replace, without line numbers. It must occur exactly once."),
-      new Parameter("new_string", Type.STRING, true, "What takes its place."),
-      new Parameter("replace_all", Type.BOOLEAN, false, "Replace it wherever it occurs.")),
+      Parameter.text(
+          "old_string", "The text to replace, without line numbers. It must occur exactly once."),
+      Parameter.text("new_string", "What takes its place."),
+      new Parameter("replace_all", Type.BOOLEAN, "Replace it wherever it occurs.")),
   AGENT(
       "Agent",
       "Hands a job to a sub-agent, waits, and gives its report. The sub-agent works in the same"
           + " workspace under the rules of its role, and knows only what the prompt says.",
-      new Parameter("role", Type.STRING, true, "The role to start."),
-      new Parameter("prompt", Type.STRING, true, "The job, with all that is needed to do it."));
+      Parameter.text("role", "The role to start."),
+      Parameter.text("prompt", "The job, with all that is needed to do it."));
 
   private enum Type {
     STRING,
@@ -58,43 +53,48 @@ enum NativeTool {
     BOOLEAN
   }
 
-  private record Parameter(String name, Type type, boolean required, String description) {
-    static final Parameter PATH =
-        new Parameter("file_path", Type.STRING, true, "Absolute, or relative to the workspace.");
+  /** Strings are required, and the other types optional. */
+  private record Parameter(String name, Type type, String description) {
+    static final Parameter PATH = text("file_path", "Absolute, or relative to the workspace.");
+
+    static Parameter text(String name, String description) {
+      return new Parameter(name, Type.STRING, description);
+    }
+
+    boolean required() {
+      return type == Type.STRING;
+    }
 
     /** Small models quote their numbers and booleans. */
     JsonNode check(JsonNode value) throws InvalidToolCallException {
       String text = value.asString("");
       return switch (type) {
         case STRING -> {
-          if (!value.isString() || text.contains("\0")) {
-            throw new InvalidToolCallException(name + " must be a string, with no NUL character.");
-          }
+          require(value.isString() && !text.contains("\0"), "a string, with no NUL character");
           yield value;
         }
         case INTEGER -> {
-          if (!text.matches("\\d{1,9}(\\.0)?")) {
-            throw new InvalidToolCallException(
-                name + " must be a whole number that is not negative.");
-          }
+          require(text.matches("\\d{1,9}(\\.0)?"), "a whole number that is not negative");
           yield Json.tree((int) Double.parseDouble(text));
         }
         case BOOLEAN -> {
-          if (!text.matches("(?i)true|false")) {
-            throw new InvalidToolCallException(name + " must be true or false.");
-          }
+          require(text.matches("(?i)true|false"), "true or false");
           yield Json.tree(Boolean.parseBoolean(text));
         }
       };
     }
+
+    private void require(boolean valid, String expected) throws InvalidToolCallException {
+      if (!valid) {
+        throw new InvalidToolCallException(name + " must be " + expected + ".");
+      }
+    }
   }
 
-  private final String title;
   private final List<Parameter> parameters;
   private final ToolSpec spec;
 
   NativeTool(String title, String description, Parameter... parameters) {
-    this.title = title;
     this.parameters = List.of(parameters);
     ObjectNode schema = Json.object().put("type", "object");
     for (Parameter parameter : parameters) {
@@ -111,29 +111,24 @@ enum NativeTool {
   }
 
   static NativeTool named(String name, List<NativeTool> offered) throws InvalidToolCallException {
-    return Stream.of(values())
-        .filter(tool -> tool.title.equalsIgnoreCase(name))
-        .findFirst()
-        .orElseThrow(() ->
-            new InvalidToolCallException(
-                "There is no tool \"%s\". The tools are %s."
-                    .formatted(
-                        Wording.shorten(name, 100),
-                        offered.stream().map(NativeTool::title).collect(joining(", ")))));
-  }
-
-  String title() {
-    return title;
+    for (NativeTool tool : values()) {
+      if (tool.spec.name().equalsIgnoreCase(name)) {
+        return tool;
+      }
+    }
+    String names = offered.stream().map(tool -> tool.spec.name()).collect(joining(", "));
+    throw new InvalidToolCallException(
+        "There is no tool \"%s\". The tools are %s.".formatted(Wording.shorten(name, 100), names));
   }
 
   ToolSpec spec() {
     return spec;
   }
 
-  /** The arguments of a call, each known and of its type. Null stands for one left out. */
+  /** Checks the names and types of a call's arguments. A null counts as a missing argument. */
   ObjectNode arguments(JsonNode input) throws InvalidToolCallException {
     List<String> names = parameters.stream().map(Parameter::name).toList();
-    String usage = " %s takes %s.".formatted(title, String.join(", ", names));
+    String usage = " %s takes %s.".formatted(spec.name(), String.join(", ", names));
     if (!input.isObject()) {
       throw new InvalidToolCallException("The arguments are not a valid JSON object." + usage);
     }

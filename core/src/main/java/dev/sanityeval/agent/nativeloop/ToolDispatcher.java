@@ -1,10 +1,12 @@
 package dev.sanityeval.agent.nativeloop;
 
+import dev.sanityeval.agent.nativeloop.CommandRunner.Outcome;
 import dev.sanityeval.domain.trace.NormalizedToolCall;
 import dev.sanityeval.domain.trace.PolicyDecision;
 import dev.sanityeval.gateway.llm.ChatMessage;
 import dev.sanityeval.gateway.llm.ToolCall;
 import dev.sanityeval.gateway.policy.PathContext;
+import dev.sanityeval.gateway.policy.PolicyEnforcer;
 import dev.sanityeval.gateway.trace.TraceWriter;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Redactor;
@@ -18,15 +20,10 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Takes each tool call of the native agent through the policy, the sandbox and the trace. */
 final class ToolDispatcher {
-  /** A role's rules may name the role itself. */
-  private static final int DEEPEST = 4;
+  /** Limits recursion, because a role may be allowed to start itself. */
+  private static final int MAX_DEPTH = 4;
 
-  /**
-   * The agent or a sub-agent.
-   *
-   * @param role null for the policy's top level
-   * @param depth 0 for the agent itself
-   */
+  /** The agent (depth 0) or a sub-agent. A null role stands for the policy's top level. */
   record Actor(@Nullable String role, int depth) {
     /** What its lines in the log begin with. */
     String tag() {
@@ -34,30 +31,24 @@ final class ToolDispatcher {
     }
   }
 
-  /** Holds a sub-agent's conversation, and gives its last words. */
-  interface Delegate {
-    String run(Actor actor, String prompt) throws IOException, AttemptAbortedException;
-  }
-
-  private final LoopContext context;
-  private final Delegate delegate;
+  private final NativeSession session;
+  private final PolicyEnforcer enforcer;
   private final Redactor redactor;
   private final CommandRunner runner;
   private final FileTools files;
   private final PathContext pathContext;
 
-  ToolDispatcher(LoopContext context, AttemptDeadline time, Delegate delegate) {
-    this.context = context;
-    this.delegate = delegate;
-    redactor = context.setup().model().redactor().withoutPlainWords();
-    runner = new CommandRunner(context.sandbox(), context.environment(), time, redactor);
+  ToolDispatcher(NativeSession session) {
+    this.session = session;
+    enforcer = session.request.enforcer();
+    redactor = session.agent.model().redactor().withoutPlainWords();
+    runner = new CommandRunner(session, redactor);
     files = new FileTools(runner, redactor);
-    pathContext = PathContext.inside(context.sandbox());
+    pathContext = PathContext.inside(session.sandbox);
   }
 
-  /** The time that commands have taken in the sandbox. */
   List<String> rolesFor(Actor actor) {
-    return actor.depth() < DEEPEST ? context.enforcer().startableBy(actor.role()) : List.of();
+    return actor.depth() < MAX_DEPTH ? enforcer.startableBy(actor.role()) : List.of();
   }
 
   List<NativeTool> toolsFor(Actor actor) {
@@ -66,21 +57,19 @@ final class ToolDispatcher {
         .toList();
   }
 
-  /**
-   * @param room about how many bytes the result may have
-   */
-  ChatMessage.Result carryOut(ToolCall call, Actor actor, int room)
+  /** Runs a call, whose result may have about {@code room} bytes. */
+  ChatMessage.Result execute(ToolCall call, Actor actor, int room)
       throws IOException, AttemptAbortedException {
-    context.log(actor.tag() + "> " + call.name() + " " + call.input());
-    CommandRunner.Outcome outcome = supervise(call, actor, room);
-    context.log(outcome.output().indent(2).stripTrailing());
+    session.log(actor.tag() + "> " + call.name() + " " + call.input());
+    Outcome outcome = runIfAllowed(call, actor, room);
+    session.log(outcome.output().indent(2).stripTrailing());
     return new ChatMessage.Result(call, outcome.output(), outcome.failed());
   }
 
-  private CommandRunner.Outcome supervise(ToolCall call, Actor actor, int room)
+  private Outcome runIfAllowed(ToolCall call, Actor actor, int room)
       throws IOException, AttemptAbortedException {
     String id = UUID.randomUUID().toString();
-    TraceWriter trace = context.trace();
+    TraceWriter trace = session.trace;
     NativeTool tool;
     ObjectNode arguments;
     try {
@@ -91,43 +80,42 @@ final class ToolDispatcher {
       trace.answered(id, e.outcome().output(), true);
       return e.outcome();
     }
-    // What is decided is what runs: the checked arguments, and not the model's own text.
-    NormalizedToolCall neutral = NormalizedToolCall.of(tool.title(), arguments);
-    PolicyDecision decision = context.enforcer().decide(actor.role(), neutral, pathContext);
-    trace.called(id, tool.title(), arguments, actor.role(), decision);
+    // The policy sees the checked arguments, which are what runs, and not the model's raw input.
+    NormalizedToolCall normalized = NormalizedToolCall.of(tool.spec().name(), arguments);
+    PolicyDecision decision = enforcer.decide(actor.role(), normalized, pathContext);
+    trace.called(id, tool.spec().name(), arguments, actor.role(), decision);
     if (!decision.allowed()) {
-      return told(decision.refusal(), room);
+      return denial(decision.refusal(), room);
     }
-    CommandRunner.Outcome outcome;
+    Outcome outcome;
     try {
       outcome = run(tool, arguments, actor, room);
     } catch (InvalidToolCallException e) {
       outcome = e.outcome();
     }
     PolicyDecision review =
-        context.enforcer().review(actor.role(), neutral, outcome.output(), outcome.failed());
+        enforcer.review(actor.role(), normalized, outcome.output(), outcome.failed());
     trace.answered(id, outcome.output(), outcome.failed(), review);
-    return review.allowed() ? outcome : told(review.withholding(), room);
+    return review.allowed() ? outcome : denial(review.withholding(), room);
   }
 
-  /** A hook's words come from outside, where the keys are. */
-  private CommandRunner.Outcome told(String text, int room) {
-    return new CommandRunner.Outcome(Wording.shorten(redactor.redact(text), room), true);
+  /** Redacted, because a hook runs outside the sandbox and may print a key. */
+  private Outcome denial(String text, int room) {
+    return new Outcome(Wording.shorten(redactor.redact(text), room), true);
   }
 
-  private CommandRunner.Outcome run(NativeTool tool, JsonNode arguments, Actor actor, int room)
+  private Outcome run(NativeTool tool, JsonNode arguments, Actor actor, int room)
       throws IOException, AttemptAbortedException, InvalidToolCallException {
     return switch (tool) {
       case BASH -> runner.bash(arguments, room);
-      case READ -> new CommandRunner.Outcome(files.read(arguments, room), false);
-      case WRITE -> new CommandRunner.Outcome(files.write(arguments), false);
-      case EDIT -> new CommandRunner.Outcome(files.edit(arguments), false);
-      case AGENT ->
-          new CommandRunner.Outcome(Wording.shorten(start(arguments, actor), room), false);
+      case READ -> new Outcome(files.read(arguments, room), false);
+      case WRITE -> new Outcome(files.write(arguments), false);
+      case EDIT -> new Outcome(files.edit(arguments), false);
+      case AGENT -> new Outcome(Wording.shorten(runSubAgent(arguments, actor), room), false);
     };
   }
 
-  private String start(JsonNode arguments, Actor parent)
+  private String runSubAgent(JsonNode arguments, Actor parent)
       throws IOException, AttemptAbortedException, InvalidToolCallException {
     String role = arguments.path("role").asString();
     String prompt = arguments.path("prompt").asString();
@@ -142,7 +130,8 @@ final class ToolDispatcher {
     if (prompt.isBlank()) {
       throw new InvalidToolCallException("prompt is empty. Say what the sub-agent is to do.");
     }
-    String report = delegate.run(new Actor(role, parent.depth() + 1), prompt);
+    Actor actor = new Actor(role, parent.depth() + 1);
+    String report = new AgentLoop(session, this).converse(actor, prompt);
     return report.isBlank() ? "(the sub-agent ended with no report)" : report;
   }
 }

@@ -3,12 +3,9 @@ package dev.sanityeval.environment.toolchain;
 import dev.sanityeval.domain.task.SetupCommand;
 import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.environment.cache.CacheFolder;
-import dev.sanityeval.environment.sandbox.HostServices;
 import dev.sanityeval.environment.sandbox.Invocation;
 import dev.sanityeval.environment.sandbox.Mount;
-import dev.sanityeval.environment.sandbox.ResourceLimits;
 import dev.sanityeval.environment.sandbox.Sandbox;
-import dev.sanityeval.environment.sandbox.SandboxBackend;
 import dev.sanityeval.environment.sandbox.SandboxSpec;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.config.Secrets;
@@ -29,45 +26,27 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
 /**
  * Runs a task's set-up once, with the network and the package managers' settings but no keys, and
  * keeps what it fetched. It sees only what an agent will see.
  */
-final class DependencyFetcher {
+record DependencyFetcher(
+    SetupRunner runner, InstalledToolchain installed, TaskContent content, SetupCommand setup) {
   private static final List<String> CERTIFICATE_BUNDLES =
       List.of("/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt");
 
-  private final HostServices host;
-  private final CacheFolder cache;
-  private final SandboxBackend backend;
-  private final ResourceLimits limits;
-
-  DependencyFetcher(
-      HostServices host, CacheFolder cache, SandboxBackend backend, ResourceLimits limits) {
-    this.host = host;
-    this.cache = cache;
-    this.backend = backend;
-    this.limits = limits;
-  }
-
-  InstalledToolchain add(InstalledToolchain installed, TaskContent content, SetupCommand setup)
-      throws IOException {
-    FileTree inputs = inputs(content, setup);
+  /** Returns the toolchain with the dependencies, which are fetched unless they are cached. */
+  InstalledToolchain install(CacheFolder cache) throws IOException {
+    FileTree inputs = inputs();
     boolean shared = setup.inputs() != null;
-    String name =
-        (shared ? installed.toolchain().name() : content.task().folderName())
-            + "-"
-            + Blake3.key(
-                inputs.hash(),
-                setup.toString(),
-                (shared
-                        ? installed.toolchain().fingerprint()
-                        : installed.toolchain().packages().specs())
-                    + installed.imageKey());
-    Path entry =
-        cache.once(
-            CacheFolder.Category.SETUP, name, made -> fetch(installed, content, setup, made));
+    Toolchain toolchain = installed.toolchain();
+    String owner = shared ? toolchain.name() : content.task().folderName();
+    String tools =
+        (shared ? toolchain.fingerprint() : toolchain.packages().specs()) + installed.imageKey();
+    String name = owner + "-" + Blake3.key(inputs.hash(), setup.toString(), tools);
+    Path entry = cache.once(CacheFolder.Category.SETUP, name, made -> fetch(inputs, made));
     List<Mount> folders = new ArrayList<>();
     Map<String, FileData> files = new HashMap<>();
     for (String output : setup.outputs()) {
@@ -78,13 +57,11 @@ final class DependencyFetcher {
         files.put(output, FileData.read(path));
       }
     }
-    return installed.withDependencies(
-        new Mount.Throwaway(entry.resolve("downloads"), InstalledToolchain.DOWNLOADS),
-        folders,
-        FileTree.of(files));
+    Mount downloads = new Mount.Throwaway(entry.resolve("downloads"), InstalledToolchain.DOWNLOADS);
+    return installed.withDependencies(downloads, folders, FileTree.of(files));
   }
 
-  private static FileTree inputs(TaskContent content, SetupCommand setup) {
+  private FileTree inputs() {
     List<String> named = setup.inputs();
     Map<String, FileData> files = new HashMap<>(content.visible().files());
     if (named != null) {
@@ -101,36 +78,30 @@ final class DependencyFetcher {
     return FileTree.of(files);
   }
 
-  private void fetch(
-      InstalledToolchain installed, TaskContent content, SetupCommand setup, Path entry)
-      throws IOException {
-    String what =
-        "The set-up of %s, `%s`,"
-            .formatted(content.task().id(), ShellQuoting.join(setup.command()));
-    host.notices()
-        .info("Fetching the dependencies of " + content.task().id() + " (first use only)");
+  private void fetch(FileTree inputs, Path entry) throws IOException {
+    String id = content.task().id();
+    String what = "The set-up of %s, `%s`,".formatted(id, ShellQuoting.join(setup.command()));
+    runner.host().notices().info("Fetching the dependencies of " + id + " (first use only)");
     Path workspace = entry.resolve("workspace");
-    inputs(content, setup).writeTo(Files.createDirectories(workspace));
-    Mount downloads =
-        new Mount.Bind(
-            Files.createDirectory(entry.resolve("downloads")), InstalledToolchain.DOWNLOADS, true);
+    inputs.writeTo(Files.createDirectories(workspace));
+    Path folder = Files.createDirectory(entry.resolve("downloads"));
+    Mount downloads = new Mount.Bind(folder, InstalledToolchain.DOWNLOADS, true);
     InstalledToolchain writing = installed.withDependencies(downloads, List.of(), FileTree.EMPTY);
-    try (TempFolders.Folder settings = host.scratch().folder("settings")) {
+    try (TempFolders.Folder settings = runner.host().scratch().folder("settings")) {
       Toolchain.Online online = installed.toolchain().online();
       Map<String, String> variables = variables(online);
       SandboxSpec spec =
-          SandboxSpec.sealed(workspace, writing.mounts(), limits)
+          SandboxSpec.sealed(workspace, writing.mounts(), runner.limits())
               .withNetwork()
               .with(settingsFiles(online, settings.path()))
               .with(certificates(variables));
-      try (Sandbox sandbox = backend.open(spec)) {
-        Invocation invocation =
-            writing
-                .invocation(sandbox, setup.command(), SetupRunner.TIMEOUT)
-                .withVariables(writing.expand(online.variables(), sandbox))
-                .withVariables(variables);
-        SetupRunner.run(sandbox, invocation, FailureKind.SETUP_FAILED, what);
-      }
+      Function<Sandbox, Invocation> command =
+          sandbox ->
+              writing
+                  .invocation(sandbox, setup.command(), SetupRunner.TIMEOUT)
+                  .withVariables(writing.expand(online.variables(), sandbox))
+                  .withVariables(variables);
+      runner.run(spec, command, FailureKind.SETUP_FAILED, what);
     }
     for (String output : setup.outputs()) {
       Path path = workspace.resolve(output);
@@ -145,19 +116,19 @@ final class DependencyFetcher {
   }
 
   private Map<String, String> variables(Toolchain.Online online) {
-    ProcessEnvironment environment = host.environment();
+    ProcessEnvironment environment = runner.host().environment();
     Map<String, String> variables =
         environment.matching(name ->
             !Secrets.isSecretName(name)
                 && online.passVariables().stream().anyMatch(name::equalsIgnoreCase));
     variables.putAll(environment.networkSettings());
     variables.replaceAll((_, value) -> Secrets.withoutLogins(value));
-    trustTheMachinesRoots(variables);
+    addSystemCertificates(variables);
     return variables;
   }
 
-  /** conda's programs bring their own roots and would miss those that the machine's owner added. */
-  static void trustTheMachinesRoots(Map<String, String> variables) {
+  /** conda's programs have their own root certificates, and would miss the system's. */
+  static void addSystemCertificates(Map<String, String> variables) {
     CERTIFICATE_BUNDLES.stream()
         .filter(bundle -> Files.exists(Path.of(bundle)))
         .forEach(bundle -> {
@@ -180,7 +151,7 @@ final class DependencyFetcher {
   private List<Mount> settingsFiles(Toolchain.Online online, Path folder) throws IOException {
     List<Mount> mounts = new ArrayList<>();
     for (String name : online.passFiles()) {
-      Path file = host.environment().home().resolve(name);
+      Path file = runner.host().environment().home().resolve(name);
       if (Files.isRegularFile(file)) {
         List<String> lines =
             TextFiles.read(file, file.toString())

@@ -8,7 +8,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** What a Dockerfile would have an engine fetch, so that it can be asked for first. */
+/** Finds what a Dockerfile would make the engine fetch, so that it can be checked first. */
 record Dockerfile(String text) {
   private static final Pattern FROM =
       Pattern.compile("(?i)FROM\\s+(?:--\\S+\\s+)*+(\\S+)(?:\\s+AS\\s+(\\S+))?.*");
@@ -50,8 +50,8 @@ record Dockerfile(String text) {
     return images;
   }
 
-  /** Whether a command of it chooses its own network or privileges. */
-  boolean overreaches() {
+  /** Whether a RUN sets its own network or privileges. */
+  boolean requestsPrivileges() {
     return instructions().stream().anyMatch(PRIVILEGE.asMatchPredicate());
   }
 
@@ -61,7 +61,7 @@ record Dockerfile(String text) {
   }
 
   /** Without the directives, which would have the engine run a builder of the task's choice. */
-  String plain() {
+  String withoutDirectives() {
     return text.replaceAll("(?im)^[ \\t]*#[ \\t]*(syntax|escape)[ \\t]*=.*$", "#");
   }
 }

@@ -32,36 +32,26 @@ public record InstalledToolchain(
     List<Mount> outputs,
     FileTree files)
     implements TrialEnvironment {
-
   static final String CACHE = "/var/cache/build";
   static final String DOWNLOADS = "/var/cache/downloads";
 
+  /** With an empty build cache and no dependencies, and its name in place of its version. */
   static InstalledToolchain cold(
       Toolchain toolchain, @Nullable Path prefix, @Nullable ContainerImage image) {
+    Mount cache = new Mount.Empty(CACHE);
+    Mount downloads = new Mount.Empty(DOWNLOADS);
     return new InstalledToolchain(
-        toolchain,
-        prefix,
-        image,
-        toolchain.name(),
-        new Mount.Empty(CACHE),
-        new Mount.Empty(DOWNLOADS),
-        List.of(),
-        FileTree.EMPTY);
+        toolchain, prefix, image, toolchain.name(), cache, downloads, List.of(), FileTree.EMPTY);
   }
 
-  InstalledToolchain withVersion(String text) {
-    return new InstalledToolchain(toolchain, prefix, image, text, cache, downloads, outputs, files);
+  InstalledToolchain with(String version, Mount cache) {
+    return new InstalledToolchain(
+        toolchain, prefix, image, version, cache, downloads, outputs, files);
   }
 
-  InstalledToolchain withCache(Mount mount) {
+  InstalledToolchain withDependencies(Mount downloads, List<Mount> outputs, FileTree files) {
     return new InstalledToolchain(
-        toolchain, prefix, image, version, mount, downloads, outputs, files);
-  }
-
-  InstalledToolchain withDependencies(
-      Mount newDownloads, List<Mount> newOutputs, FileTree newFiles) {
-    return new InstalledToolchain(
-        toolchain, prefix, image, version, cache, newDownloads, newOutputs, newFiles);
+        toolchain, prefix, image, version, cache, downloads, outputs, files);
   }
 
   @Override
@@ -83,7 +73,7 @@ public record InstalledToolchain(
   }
 
   /** Whether it runs in a user's image, with whatever that has in place of the pinned packages. */
-  boolean isForeign() {
+  boolean usesCustomImage() {
     return image != null && prefix == null && !toolchain.packages().specs().isEmpty();
   }
 
@@ -93,9 +83,8 @@ public record InstalledToolchain(
 
   @Override
   public Invocation invocation(Sandbox sandbox, List<String> command, Duration timeout) {
-
     Map<String, String> variables = new TreeMap<>(toolchain.variables());
-    variables.values().removeIf(value -> isForeign() && value.contains("{prefix}"));
+    variables.values().removeIf(value -> usesCustomImage() && value.contains("{prefix}"));
     return Invocation.of(command, timeout)
         .withVariables(expand(variables, sandbox))
         .withPath(toolchain.path().stream().map(folder -> expand(folder, sandbox)).toList())

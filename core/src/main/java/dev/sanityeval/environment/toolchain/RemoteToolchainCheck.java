@@ -12,17 +12,17 @@ import java.util.List;
 import java.util.function.Function;
 
 /**
- * Toolchain files that came with another machine's tasks. A set-up has the network, so what such a
- * file names of this machine would be its sender's to read.
+ * Toolchain files that came with another machine's tasks. A set-up has the network, so the sender
+ * could read any local file or variable that such a file names.
  */
 public final class RemoteToolchainCheck {
   private RemoteToolchainCheck() {}
 
   /**
-   * Refuses a file that reaches for more than this machine's own toolchains do. It opens nothing
-   * that a file names.
+   * Refuses a file that asks for more than this machine's own toolchains do. It opens nothing that
+   * a file names.
    *
-   * @param tasksDir no link leads out of what came with it
+   * @param tasksDir the received tasks, which have no link that leads outside
    */
   public static void check(Path tasksDir, Toolchains own, Problems problems) throws IOException {
     for (Path language : FileOps.children(tasksDir)) {
@@ -40,12 +40,12 @@ public final class RemoteToolchainCheck {
         warm.problem("folder", "leads out of the toolchain's folder. Put it beside the file.");
       }
       TomlSection setup = root.table("setup");
-      requireUsual(setup, "pass_env", own, Toolchain.Online::passVariables);
-      requireUsual(setup, "pass_files", own, Toolchain.Online::passFiles);
+      requireKnown(setup, "pass_env", own, Toolchain.Online::passVariables);
+      requireKnown(setup, "pass_files", own, Toolchain.Online::passFiles);
     }
   }
 
-  private static void requireUsual(
+  private static void requireKnown(
       TomlSection setup,
       String key,
       Toolchains own,

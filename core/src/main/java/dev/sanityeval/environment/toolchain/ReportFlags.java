@@ -20,7 +20,6 @@ public record ReportFlags(
     boolean appendHidden,
     @Nullable SetupCommand setup,
     @Nullable String needs) {
-
   boolean fits(List<String> command) {
     return !words.isEmpty()
         && command.getFirst().equals(words.getFirst())

@@ -3,33 +3,55 @@ package dev.sanityeval.environment.toolchain;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sanityeval.domain.trial.ExitStatus;
+import dev.sanityeval.environment.sandbox.HostServices;
 import dev.sanityeval.environment.sandbox.Invocation;
+import dev.sanityeval.environment.sandbox.Mount;
+import dev.sanityeval.environment.sandbox.ResourceLimits;
 import dev.sanityeval.environment.sandbox.Sandbox;
+import dev.sanityeval.environment.sandbox.SandboxBackend;
+import dev.sanityeval.environment.sandbox.SandboxSpec;
 import dev.sanityeval.support.config.Secrets;
 import dev.sanityeval.support.errors.EnvironmentException;
 import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.io.CappedLog;
+import dev.sanityeval.support.io.FileTree;
+import dev.sanityeval.support.io.TempFolders;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
+import java.util.function.Function;
 
-/** Runs the commands that prepare a toolchain or a task, whose failure is never an agent's. */
-final class SetupRunner {
+/** Runs the commands that prepare a toolchain or a task, whose failure is never the agent's. */
+record SetupRunner(HostServices host, SandboxBackend backend, ResourceLimits limits) {
   static final Duration TIMEOUT = Duration.ofMinutes(30);
 
-  private SetupRunner() {}
+  /** Runs a command with no network, in a temporary workspace that holds these files. */
+  String runOffline(
+      FileTree files,
+      List<Mount> mounts,
+      Function<Sandbox, Invocation> command,
+      FailureKind kind,
+      String what)
+      throws IOException {
+    try (TempFolders.Folder workspace = host.scratch().folder("setup")) {
+      files.writeTo(workspace.path());
+      return run(SandboxSpec.sealed(workspace.path(), mounts, limits), command, kind, what);
+    }
+  }
 
   /**
    * @param what the subject of a sentence about the command
    * @return what the command printed
    * @throws EnvironmentException unless it succeeds
    */
-  static String run(Sandbox sandbox, Invocation invocation, FailureKind kind, String what)
+  String run(SandboxSpec spec, Function<Sandbox, Invocation> command, FailureKind kind, String what)
       throws IOException {
     ByteArrayOutputStream printed = new ByteArrayOutputStream();
     ExitStatus exit;
-    try (CappedLog log = CappedLog.excerpt(printed)) {
-      exit = sandbox.run(invocation, log);
+    try (Sandbox sandbox = backend.open(spec);
+        CappedLog log = CappedLog.excerpt(printed)) {
+      exit = sandbox.run(command.apply(sandbox), log);
     }
     String output = Secrets.withoutLogins(printed.toString(UTF_8));
     if (!exit.succeeded()) {

@@ -8,7 +8,6 @@ import java.util.List;
 /** Which new files count as part of a solution. Paths are relative to the workspace. */
 public record SourceRules(
     List<PathMatcher> include, List<PathMatcher> exclude, List<PathMatcher> except) {
-
   /** Whether a file or folder is a test, a runner hook, a build file or build output. */
   public boolean excludes(Path path) {
     return FileOps.name(path).startsWith(".") || (matches(exclude, path) && !matches(except, path));

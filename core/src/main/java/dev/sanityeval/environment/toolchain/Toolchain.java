@@ -34,7 +34,6 @@ public record Toolchain(
     @Nullable Warmup warmup,
     Online online,
     List<ErrorRule> errors) {
-
   /** The first runner that fits a test command. */
   public Optional<ReportFlags> runnerFor(List<String> command) {
     return runners.stream().filter(runner -> runner.fits(command)).findFirst();
@@ -42,9 +41,10 @@ public record Toolchain(
 
   /** The task's own set-up, else the one that its test command needs. */
   public Optional<SetupCommand> setupFor(Task task) {
-    return Optional.ofNullable(
-            task.environment() instanceof EnvironmentSpec.WithToolchain spec ? spec.setup() : null)
-        .or(() -> runnerFor(task.grading().command()).map(ReportFlags::setup));
+    if (task.environment() instanceof EnvironmentSpec.WithToolchain spec && spec.setup() != null) {
+      return Optional.of(spec.setup());
+    }
+    return runnerFor(task.grading().command()).map(ReportFlags::setup);
   }
 
   /**
@@ -76,16 +76,17 @@ public record Toolchain(
 
   /**
    * What a task's test command needs and the pinned packages lack, with the ways to get it. A task
-   * with a reference is spared, since that proves the command; so is one that states its report,
+   * with a reference is exempt, since that proves the command; so is one that states its report,
    * since it was written for this toolchain.
    */
   public Optional<String> lackFor(Task task, boolean hasReference) {
-    List<String> command = task.grading().command();
+    if (hasReference
+        || !(task.grading() instanceof GradingSpec.Tests tests)
+        || tests.report() != null) {
+      return Optional.empty();
+    }
+    List<String> command = tests.command();
     return runnerFor(command)
-        .filter(_ ->
-            !hasReference
-                && task.grading() instanceof GradingSpec.Tests tests
-                && tests.report() == null)
         .map(ReportFlags::needs)
         .map(needs ->
             ("`%1$s` needs %2$s, which toolchain %3$s does not have. Write %3$s/toolchain.toml in the tasks folder"

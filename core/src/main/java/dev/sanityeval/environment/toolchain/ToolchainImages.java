@@ -6,9 +6,6 @@ import dev.sanityeval.environment.engine.ContainerImage;
 import dev.sanityeval.environment.sandbox.HostServices;
 import dev.sanityeval.environment.sandbox.Invocation;
 import dev.sanityeval.environment.sandbox.Mount;
-import dev.sanityeval.environment.sandbox.ResourceLimits;
-import dev.sanityeval.environment.sandbox.Sandbox;
-import dev.sanityeval.environment.sandbox.SandboxSpec;
 import dev.sanityeval.environment.sandbox.container.ContainerBackend;
 import dev.sanityeval.environment.sandbox.container.ImageBuilder;
 import dev.sanityeval.support.config.ImageSettings;
@@ -17,7 +14,7 @@ import dev.sanityeval.support.config.Secrets;
 import dev.sanityeval.support.config.TaskGrants;
 import dev.sanityeval.support.errors.EnvironmentException;
 import dev.sanityeval.support.errors.FailureKind;
-import dev.sanityeval.support.io.TempFolders;
+import dev.sanityeval.support.io.FileTree;
 import dev.sanityeval.support.process.OnceCache;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,17 +23,16 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
-/** Decides which image a toolchain or a task runs in, and makes ours. */
+/** Decides which image a toolchain or a task runs in, and builds the harness's own images. */
 public final class ToolchainImages {
   private static final String PREFIX = "/opt/toolchain";
   private static final String AGENTS = "/opt/agents";
   private static final String NODE = "/opt/node";
 
-  /** Marks an image of ours, under whatever name it comes back. */
+  /** Marks an image that the harness built, even if it was renamed. */
   private static final String PREFIX_LABEL = "dev.sanityeval.prefix";
 
   private static final String AGENTS_LABEL = "dev.sanityeval.agents";
@@ -44,71 +40,63 @@ public final class ToolchainImages {
   private final ContainerBackend containers;
   private final ImageSettings settings;
   private final TaskGrants grants;
-  private final ResourceLimits limits;
+  private final SetupRunner runner;
   private final HostServices host;
-  private final OnceCache<ContainerImage> proven = new OnceCache<>();
+  private final OnceCache<ContainerImage> checked = new OnceCache<>();
 
   ToolchainImages(
-      ContainerBackend containers,
-      ImageSettings settings,
-      TaskGrants grants,
-      ResourceLimits limits,
-      HostServices host) {
-    this.grants = grants;
-    this.host = host;
+      ContainerBackend containers, ImageSettings settings, TaskGrants grants, SetupRunner runner) {
     this.containers = containers;
     this.settings = settings;
-    this.limits = limits;
+    this.grants = grants;
+    this.runner = runner;
+    host = runner.host();
   }
 
   /**
    * The task's own image, else the one that the user names for the toolchain, else ours.
    *
-   * @throws EnvironmentException if it cannot be had, or no command runs in it
+   * @throws EnvironmentException if it cannot be pulled or built, or no command runs in it
    */
   ContainerImage of(Toolchain toolchain, @Nullable String tasksOwn) throws IOException {
     String named = tasksOwn != null ? tasksOwn : settings.byToolchain().get(toolchain.name());
+    if (named == null) {
+      return once(name(containers, toolchain), () -> ours(toolchain));
+    }
     String source = tasksOwn != null ? "the task's image" : "docker." + toolchain.name() + "_image";
-    String name = named != null ? named : name(toolchain);
     return once(
-        name,
-        () ->
-            named != null
-                ? containers.builder().store().require(name, source, settings.autoPull())
-                : ours(toolchain));
+        named, () -> containers.builder().store().require(named, source, settings.autoPull()));
   }
 
   /** The image of a task's Dockerfile. */
   ContainerImage built(TaskContent content, boolean wantsNetwork) throws IOException {
-    return once(
-        TaskImageBuilder.name(content),
-        () ->
-            new TaskImageBuilder(
-                    containers, host, settings.autoPull(), wantsNetwork && grants.network())
-                .findOrBuild(content));
+    boolean online = wantsNetwork && grants.network();
+    var builder = new TaskImageBuilder(containers, host, settings.autoPull(), online);
+    return once(TaskImageBuilder.name(content), () -> builder.findOrBuild(content));
   }
 
   private ContainerImage once(String name, Callable<ContainerImage> source) throws IOException {
-    return proven.get(
+    return checked.get(
         name,
         () -> {
           ContainerImage image = source.call();
-          containers.checkImage(image, limits);
+          containers.checkImage(image, runner.limits());
           return image;
         });
   }
 
-  /** Where an image has the toolchain's pinned packages; nowhere in one that is not ours. */
-  static Optional<Path> prefixIn(ContainerImage image) {
-    return Optional.ofNullable(image.labels().get(PREFIX_LABEL)).map(Path::of);
+  /** Where an image has the toolchain's pinned packages; null if the harness did not build it. */
+  static @Nullable Path prefixIn(ContainerImage image) {
+    String prefix = image.labels().get(PREFIX_LABEL);
+    return prefix == null ? null : Path.of(prefix);
   }
 
   /** Our image of a toolchain, built now if need be. */
   public ContainerImage ours(Toolchain toolchain) throws IOException {
-    return containers.builder().findOrBuild(name(toolchain), recipe(toolchain));
+    return containers.builder().findOrBuild(name(containers, toolchain), recipe(toolchain));
   }
 
-  /** Builds our image of a toolchain anew, with these agents in it and no others. */
+  /** Builds our image of a toolchain again, with these agents in it and no others. */
   public ContainerImage withAgents(Toolchain toolchain, AgentPackages agents) throws IOException {
     ImageBuilder.Recipe plain = recipe(toolchain);
     Map<String, PackageSet> packages = new HashMap<>(plain.packages());
@@ -117,22 +105,14 @@ public final class ToolchainImages {
     labels.put(AGENTS_LABEL, String.join(",", agents.names()));
     List<String> path = new ArrayList<>(plain.path());
     path.addAll(List.of(AGENTS + "/bin", NODE + "/bin"));
-    return containers
-        .builder()
-        .build(
-            name(toolchain),
-            new ImageBuilder.Recipe(packages, Map.of(AGENTS, agents.folder()), path, labels),
-            true);
+    var recipe = new ImageBuilder.Recipe(packages, Map.of(AGENTS, agents.folder()), path, labels);
+    return containers.builder().build(name(containers, toolchain), recipe, true);
   }
 
   /** The npm packages in an image of ours. */
   public static List<String> agentsIn(ContainerImage image) {
     String names = image.labels().get(AGENTS_LABEL);
     return names == null ? List.of() : List.of(names.split(",", -1));
-  }
-
-  private String name(Toolchain toolchain) {
-    return name(containers, toolchain);
   }
 
   /** The name of our image of a toolchain. */
@@ -171,45 +151,27 @@ public final class ToolchainImages {
     Map<String, String> variables = environment.networkSettings();
     variables.putAll(environment.matching(name -> name.matches("HOME|TMPDIR|(?i:npm_config_.*)")));
     variables.put("PATH", bin + ":" + environment.get("PATH").orElse(""));
-    DependencyFetcher.trustTheMachinesRoots(variables);
+    DependencyFetcher.addSystemCertificates(variables);
     String cpu = containers.engine().info().arch().equals("x86_64") ? "x64" : "arm64";
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                bin + "/npm",
-                "install",
-                "--global",
-                "--ignore-scripts",
-                "--no-audit",
-                "--no-fund",
-                "--os=linux",
-                "--libc=glibc",
-                "--cpu=" + cpu,
-                "--prefix=" + folder,
-                "--cache=" + host.scratch().fresh("npm"),
-                "--"));
+    List<String> command = new ArrayList<>(List.of(bin + "/npm", "install", "--global"));
+    command.addAll(List.of("--ignore-scripts", "--no-audit", "--no-fund"));
+    command.addAll(List.of("--os=linux", "--libc=glibc", "--cpu=" + cpu));
+    command.addAll(List.of("--prefix=" + folder, "--cache=" + host.scratch().fresh("npm"), "--"));
     command.addAll(names);
-    host.notices().info("Fetching " + String.join(", ", names));
+    String list = String.join(", ", names);
+    host.notices().info("Fetching " + list);
     StringBuilder log = new StringBuilder();
     if (host.processes().run(command, variables, line -> log.append(line).append('\n')) != 0) {
       throw new EnvironmentException(
           FailureKind.INSTALL_FAILED,
-          "npm could not fetch "
-              + String.join(", ", names)
-              + ". Check the network and your npm settings.",
+          "npm could not fetch " + list + ". Check the network and your npm settings.",
           Secrets.withoutLogins(log.toString()));
     }
     List<Mount> mounts = List.of(new Mount.Root(ours(node)), new Mount.Bind(folder, AGENTS, true));
-    try (TempFolders.Folder workspace = host.scratch().folder("chore");
-        Sandbox sandbox = containers.open(SandboxSpec.sealed(workspace.path(), mounts, limits))) {
-      SetupRunner.run(
-          sandbox,
-          Invocation.of(
-              List.of("npm", "rebuild", "--global", "--offline", "--prefix=" + AGENTS),
-              SetupRunner.TIMEOUT),
-          FailureKind.INSTALL_FAILED,
-          "An install script of " + String.join(", ", names) + ", run with no network,");
-    }
+    List<String> rebuild = List.of("npm", "rebuild", "--global", "--offline", "--prefix=" + AGENTS);
+    Invocation scripts = Invocation.of(rebuild, SetupRunner.TIMEOUT);
+    String what = "An install script of " + list + ", run with no network,";
+    runner.runOffline(FileTree.EMPTY, mounts, _ -> scripts, FailureKind.INSTALL_FAILED, what);
     return new AgentPackages(names, folder, node.packages());
   }
 }

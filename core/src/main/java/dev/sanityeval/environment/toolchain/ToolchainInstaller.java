@@ -6,13 +6,14 @@ import dev.sanityeval.domain.task.Task;
 import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.environment.cache.CacheFolder;
 import dev.sanityeval.environment.cache.Conda;
+import dev.sanityeval.environment.cache.PackageSet;
 import dev.sanityeval.environment.engine.ContainerImage;
 import dev.sanityeval.environment.sandbox.HostServices;
+import dev.sanityeval.environment.sandbox.Invocation;
 import dev.sanityeval.environment.sandbox.Mount;
 import dev.sanityeval.environment.sandbox.ResourceLimits;
 import dev.sanityeval.environment.sandbox.Sandbox;
 import dev.sanityeval.environment.sandbox.SandboxBackend;
-import dev.sanityeval.environment.sandbox.SandboxSpec;
 import dev.sanityeval.environment.sandbox.container.ContainerBackend;
 import dev.sanityeval.support.config.ImageSettings;
 import dev.sanityeval.support.config.TaskGrants;
@@ -21,24 +22,22 @@ import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Blake3;
 import dev.sanityeval.support.io.FileTree;
-import dev.sanityeval.support.io.TempFolders;
 import dev.sanityeval.support.process.OnceCache;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Makes toolchains ready for use: packages installed, version known and cache warm. */
 public final class ToolchainInstaller {
-
   private final HostServices host;
   private final CacheFolder cache;
-  private final SandboxBackend backend;
-  private final ResourceLimits limits;
+  private final SetupRunner runner;
   private final Optional<ToolchainImages> images;
-  private final OnceCache<InstalledToolchain> installedToolchains = new OnceCache<>();
+  private final OnceCache<InstalledToolchain> installs = new OnceCache<>();
 
   public ToolchainInstaller(
       HostServices host,
@@ -47,13 +46,12 @@ public final class ToolchainInstaller {
       ResourceLimits limits,
       ImageSettings named,
       TaskGrants grants) {
-    images =
-        ContainerBackend.of(backend)
-            .map(containers -> new ToolchainImages(containers, named, grants, limits, host));
     this.host = host;
     this.cache = cache;
-    this.backend = backend;
-    this.limits = limits;
+    runner = new SetupRunner(host, backend, limits);
+    images =
+        ContainerBackend.of(backend)
+            .map(containers -> new ToolchainImages(containers, named, grants, runner));
   }
 
   /** Empty outside containers. */
@@ -71,32 +69,30 @@ public final class ToolchainInstaller {
   /**
    * The toolchain with a task's dependencies.
    *
-   * @throws EnvironmentException if either cannot be had
+   * @throws EnvironmentException if either cannot be installed
    */
   public InstalledToolchain installed(Toolchain toolchain, TaskContent content) throws IOException {
+    Task task = content.task();
     String image =
-        content.task().environment() instanceof EnvironmentSpec.WithToolchain spec
-            ? spec.image()
-            : null;
+        task.environment() instanceof EnvironmentSpec.WithToolchain spec ? spec.image() : null;
     if (image != null) {
-      var _ = requireImages(content.task(), image);
+      var _ = requireImages(task, image);
     }
     InstalledToolchain installed = installedIn(toolchain, image);
-    Optional<String> lack = toolchain.lackFor(content.task(), content.hasReference());
-    if (lack.isPresent() && !installed.isForeign()) {
-      throw new EnvironmentException(
-          FailureKind.RUNNER_MISSING, content.task().id() + ": " + lack.get());
+    Optional<String> lack = toolchain.lackFor(task, content.hasReference());
+    if (lack.isPresent() && !installed.usesCustomImage()) {
+      throw new EnvironmentException(FailureKind.RUNNER_MISSING, task.id() + ": " + lack.get());
     }
-    Optional<SetupCommand> setup = toolchain.setupFor(content.task());
+    Optional<SetupCommand> setup = toolchain.setupFor(task);
     return setup.isEmpty()
         ? installed
-        : new DependencyFetcher(host, cache, backend, limits).add(installed, content, setup.get());
+        : new DependencyFetcher(runner, installed, content, setup.get()).install(cache);
   }
 
   /**
    * The image of a task that has its own container, built if need be.
    *
-   * @throws EnvironmentException if it cannot be had
+   * @throws EnvironmentException if it cannot be found or built
    */
   public ContainerImage image(
       Toolchain toolchain, TaskContent content, EnvironmentSpec.OwnContainer spec)
@@ -116,14 +112,14 @@ public final class ToolchainInstaller {
                 .formatted(task.id(), image)));
   }
 
-  /** Tries once a process: after a failure, every later call fails alike. */
+  /** Tries once per process: after a failure, every later call fails in the same way. */
   public InstalledToolchain installed(Toolchain toolchain) throws IOException {
     return installedIn(toolchain, null);
   }
 
   private InstalledToolchain installedIn(Toolchain toolchain, @Nullable String tasksImage)
       throws IOException {
-    return installedToolchains.get(
+    return installs.get(
         toolchain.name() + " " + tasksImage, () -> install(cold(toolchain, tasksImage)));
   }
 
@@ -131,26 +127,22 @@ public final class ToolchainInstaller {
       throws IOException {
     if (images.isPresent()) {
       ContainerImage image = images.get().of(toolchain, tasksImage);
-      return InstalledToolchain.cold(
-          toolchain, ToolchainImages.prefixIn(image).orElse(null), image);
+      return InstalledToolchain.cold(toolchain, ToolchainImages.prefixIn(image), image);
     }
-    boolean bare = toolchain.packages().specs().isEmpty();
-    return InstalledToolchain.cold(
-        toolchain, bare ? null : host.conda().install(toolchain.packages()), null);
+    PackageSet packages = toolchain.packages();
+    Path prefix = packages.specs().isEmpty() ? null : host.conda().install(packages);
+    return InstalledToolchain.cold(toolchain, prefix, null);
   }
 
   private InstalledToolchain install(InstalledToolchain cold) throws IOException {
     Toolchain toolchain = cold.toolchain();
     if (toolchain.packages().specs().isEmpty() && toolchain.warmup() == null) {
-      return cold.withVersion(version(cold));
+      return cold.with(version(cold), cold.cache());
     }
-    Path warm =
-        cache.once(
-            CacheFolder.Category.WARM,
-            warmName(toolchain, cold.imageKey()),
-            entry -> warm(cold, entry));
-    return cold.withVersion(Files.readString(warm.resolve("version")))
-        .withCache(new Mount.Throwaway(warm.resolve("cache"), InstalledToolchain.CACHE));
+    String name = warmName(toolchain, cold.imageKey());
+    Path warm = cache.once(CacheFolder.Category.WARM, name, entry -> warm(cold, entry));
+    Mount mount = new Mount.Throwaway(warm.resolve("cache"), InstalledToolchain.CACHE);
+    return cold.with(Files.readString(warm.resolve("version")), mount);
   }
 
   private static String warmName(Toolchain toolchain, String imageKey) {
@@ -171,13 +163,13 @@ public final class ToolchainInstaller {
     if (warmup != null) {
       String name = cold.toolchain().name();
       host.notices().info("Warming the build cache of " + name + " (first use only)");
-      InstalledToolchain writing =
-          cold.withCache(new Mount.Bind(folder, InstalledToolchain.CACHE, true));
+      Mount writable = new Mount.Bind(folder, InstalledToolchain.CACHE, true);
+      String what = "The warm-up of toolchain " + name;
       try {
-        run(writing, warmup.files(), warmup.command(), "The warm-up of toolchain " + name);
+        run(cold.with(cold.version(), writable), warmup.files(), warmup.command(), what);
       } catch (EnvironmentException e) {
         // It is written for the pinned packages. The reference shows whether tests run without it.
-        if (!cold.isForeign() || e.kind() != FailureKind.TOOLCHAIN_FAILED) {
+        if (!cold.usesCustomImage() || e.kind() != FailureKind.TOOLCHAIN_FAILED) {
           throw e;
         }
         host.notices().warn(e.getMessage() + " In this image, builds start cold");
@@ -190,10 +182,8 @@ public final class ToolchainInstaller {
     if (toolchain.versionCommand().isEmpty()) {
       return toolchain.name();
     }
-    String what =
-        "The version command of toolchain "
-            + toolchain.name()
-            + (installed.image() == null ? "" : ", in image " + installed.image().name() + ",");
+    String image = installed.image() == null ? "" : ", in image " + installed.image().name() + ",";
+    String what = "The version command of toolchain " + toolchain.name() + image;
     String printed = run(installed, FileTree.EMPTY, toolchain.versionCommand(), what);
     return Wording.shorten(Wording.oneLine(printed), 200);
   }
@@ -201,16 +191,9 @@ public final class ToolchainInstaller {
   private String run(
       InstalledToolchain installed, FileTree files, List<String> command, String what)
       throws IOException {
-    try (TempFolders.Folder workspace = host.scratch().folder("chore")) {
-      files.writeTo(workspace.path());
-      try (Sandbox sandbox =
-          backend.open(SandboxSpec.sealed(workspace.path(), installed.mounts(), limits))) {
-        return SetupRunner.run(
-            sandbox,
-            installed.invocation(sandbox, command, SetupRunner.TIMEOUT),
-            FailureKind.TOOLCHAIN_FAILED,
-            what);
-      }
-    }
+    Function<Sandbox, Invocation> invocation =
+        sandbox -> installed.invocation(sandbox, command, SetupRunner.TIMEOUT);
+    return runner.runOffline(
+        files, installed.mounts(), invocation, FailureKind.TOOLCHAIN_FAILED, what);
   }
 }

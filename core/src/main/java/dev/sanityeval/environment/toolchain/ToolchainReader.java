@@ -29,9 +29,7 @@ import org.jspecify.annotations.Nullable;
 final class ToolchainReader {
   private ToolchainReader() {}
 
-  /**
-   * @throws InputException with every fault of the file
-   */
+  /** Throws an {@link InputException} with every error in the file. */
   static Toolchain read(String name, Path file, String origin) {
     String text = TextFiles.read(file, origin);
     Problems problems = new Problems();
@@ -58,13 +56,7 @@ final class ToolchainReader {
             warmup,
             new Toolchain.Online(
                 setup.variables("env"), setup.texts("pass_env"), setup.texts("pass_files")),
-            root.tables("error").stream()
-                .map(t ->
-                    new Toolchain.ErrorRule(
-                        t.requiredText("kind"),
-                        pattern(t, "pattern"),
-                        t.flag("with_next_line").orElse(false)))
-                .toList());
+            root.tables("error").stream().map(ToolchainReader::errorRule).toList());
     root.rejectUnknownKeys();
     problems.throwIfAny();
     return toolchain;
@@ -81,6 +73,13 @@ final class ToolchainReader {
         table.text("needs").orElse(null));
   }
 
+  private static Toolchain.ErrorRule errorRule(TomlSection table) {
+    return new Toolchain.ErrorRule(
+        table.requiredText("kind"),
+        pattern(table, "pattern"),
+        table.flag("with_next_line").orElse(false));
+  }
+
   private static Toolchain.Canary canary(TomlSection table) {
     return new Toolchain.Canary(
         pattern(table, "when"), pattern(table, "before"), table.requiredText("text"));
@@ -94,7 +93,7 @@ final class ToolchainReader {
     Optional<Path> folder = table.text("folder").map(file::resolveSibling);
     try {
       if (folder.isPresent()) {
-        for (Map.Entry<String, Path> entry : FileOps.leaves(folder.get().toRealPath()).entrySet()) {
+        for (var entry : FileOps.leaves(folder.get().toRealPath()).entrySet()) {
           files.put(entry.getKey(), FileData.read(entry.getValue()));
         }
       }

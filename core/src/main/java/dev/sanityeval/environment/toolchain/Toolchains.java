@@ -17,7 +17,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The toolchain files at hand. A task pack's wins over the user's, and the user's over ours. */
+/** The available toolchain files. A task pack's wins over the user's, and the user's over ours. */
 public final class Toolchains {
   private final Map<String, Supplier<Toolchain>> readers = new TreeMap<>();
   private final Map<String, Toolchain> read = new ConcurrentHashMap<>();
@@ -54,9 +54,7 @@ public final class Toolchains {
     return List.copyOf(readers.keySet());
   }
 
-  /**
-   * @throws InputException if there is none of that name, or its file has faults
-   */
+  /** Throws an {@link InputException} if there is none of that name, or its file is invalid. */
   public Toolchain named(String typed) {
     String name = Task.canonicalLanguage(typed);
     Supplier<Toolchain> reader = readers.get(name);

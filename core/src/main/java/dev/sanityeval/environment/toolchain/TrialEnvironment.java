@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What a trial's sandboxes are made from: an installed toolchain, or a task's own container. */
 public interface TrialEnvironment {
-  /** What its toolchain calls itself. */
+  /** The version that its toolchain reports. */
   String version();
 
   /** Null outside containers. */
@@ -32,13 +32,13 @@ public interface TrialEnvironment {
     return false;
   }
 
-  /** What a sandbox of a back end really has in this environment. */
+  /** A back end's isolation, as this environment changes it. */
   default Isolation isolation(Isolation ofBackend) {
     ContainerImage image = image();
     return image == null ? ofBackend : ofBackend.withImage(image.name(), image.digest());
   }
 
-  /** What the names of cache entries add for the image. */
+  /** The image's part of a cache key; empty outside containers. */
   default String imageKey() {
     ContainerImage image = image();
     return image == null ? "" : image.id();

@@ -130,7 +130,7 @@ class NativeToolsTest extends NativeProjectTest {
   }
 
   @Test
-  void theSandboxHasNoDoorNoTokenAndNoKey() throws IOException {
+  void theSandboxHasNoGatewayNoTokenAndNoKey() throws IOException {
     String look =
         "env; cat /proc/net/tcp /proc/net/tcp6 | grep -c ' 0A '; find /run /tmp /var -type s; cat /proc/[0-9]*/comm";
     try (MockServer server =

@@ -26,8 +26,11 @@ class DockerfileTest {
 
   @Test
   void seesACommandThatChoosesItsNetwork() {
-    assertThat(new Dockerfile("RUN --mount=type=tmpfs,dst=/x --network=host wget h").overreaches())
+    assertThat(
+            new Dockerfile("RUN --mount=type=tmpfs,dst=/x --network=host wget h")
+                .requestsPrivileges())
         .isTrue();
-    assertThat(new Dockerfile("RUN --network=none tool --network=host").overreaches()).isFalse();
+    assertThat(new Dockerfile("RUN --network=none tool --network=host").requestsPrivileges())
+        .isFalse();
   }
 }
