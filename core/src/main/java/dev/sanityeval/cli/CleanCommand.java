@@ -41,7 +41,7 @@ final class CleanCommand implements CliCommand {
 
   @Override
   public int run(CommandContext context, Terminal terminal) throws IOException {
-    CleanupFinder finder = new CleanupFinder(context);
+    CleanupFinder finder = new CleanupFinder(context, context.settings());
     List<Path> folders = new ArrayList<>();
     if (workspaces || all || !(sessions || runs || cache)) {
       folders.addAll(finder.workspaces());

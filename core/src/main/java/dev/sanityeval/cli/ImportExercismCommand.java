@@ -62,11 +62,10 @@ final class ImportExercismCommand implements CliCommand {
       problems.add("--repeat", "must be 1 or more.");
     }
 
-    ExercismImporter.Options options =
-        new ExercismImporter.Options(
-            from, flags.to(context), languages, names, noCheck ? 0 : repeat);
-    List<ImportResult> all =
-        new ExercismImporter(context, options).run(problems, flags.listener(terminal));
+    var importer =
+        new ExercismImporter(
+            context, from, flags.to(context), languages, names, noCheck ? 0 : repeat);
+    List<ImportResult> all = importer.run(problems, flags.listener(terminal));
     return flags.conclude(
         all,
         "exercise",

@@ -38,15 +38,15 @@ final class InitCommand implements CliCommand {
     PracticeWorkspaces.init(TaskContent.load(found), folder);
     String shown = context.environment().show(folder);
     terminal.print(shown);
-    terminal.info(
-        "Read its "
-            + (found.workspace() instanceof WorkspaceSpec.Tree
-                ? PracticeWorkspaces.STATEMENT
-                : "README.md")
-            + ", then test with: sanity run "
-            + found.id()
-            + " -w "
-            + ShellQuoting.quote(shown));
+    String statement =
+        found.workspace() instanceof WorkspaceSpec.Tree
+            ? PracticeWorkspaces.STATEMENT
+            : "README.md";
+    String next = "sanity run " + found.id() + " -w " + ShellQuoting.quote(shown);
+    if (context.tasksDir() != null) {
+      next += " --tasks-dir " + ShellQuoting.quote(context.environment().show(context.tasksDir()));
+    }
+    terminal.info("Read its " + statement + ", then test with: " + next);
     return ExitCode.DONE;
   }
 }

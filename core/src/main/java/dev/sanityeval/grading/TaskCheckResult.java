@@ -1,6 +1,10 @@
 package dev.sanityeval.grading;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.sanityeval.support.errors.EnvironmentException;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What checking one task found.
@@ -15,4 +19,21 @@ public record TaskCheckResult(
     long hiddenTests,
     int wrongSolutions,
     List<String> faults,
-    List<String> notes) {}
+    List<String> notes) {
+
+  private static final int MAX_LOG_LINES = 15;
+
+  /** A failed step as a fault: its message and the end of its log. */
+  public static String faultOf(EnvironmentException e) {
+    List<String> log = e.log().lines().toList();
+    Stream<String> tail = log.stream().skip(Math.max(0, log.size() - MAX_LOG_LINES));
+    return Stream.concat(Stream.of(e.getMessage()), tail).collect(joining("\n"));
+  }
+
+  /** This result with more faults. */
+  public TaskCheckResult with(List<String> more) {
+    List<String> all = Stream.concat(more.stream(), faults.stream()).toList();
+    return new TaskCheckResult(
+        id, ok && more.isEmpty(), publicTests, hiddenTests, wrongSolutions, all, notes);
+  }
+}

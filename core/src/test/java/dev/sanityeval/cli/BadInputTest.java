@@ -79,7 +79,7 @@ class BadInputTest extends ProjectTest {
           list --config nowhere.toml                         | nowhere.toml: no such file
           init                                               | Missing required parameter
           init bank-account -o tasks                         | is not an empty folder
-          run bank-account                                   | it is no workspace of go/bank-account
+          run bank-account                                   | it is not a workspace of go/bank-account
           show tasks                                         | holds no run
           completion csh                                     | unknown shell
           toolchain install og                               | Did you mean "go"?

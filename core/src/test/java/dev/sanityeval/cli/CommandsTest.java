@@ -86,7 +86,7 @@ class CommandsTest extends ProjectTest {
     project.write("add/public_test.sh", "exit 1");
     Outcome passing =
         project.sanity("run add -w add --tasks-dir tasks --json --output saved").exits(0);
-    assertThat(passing.err()).contains("public_test.sh: no longer as the task has it");
+    assertThat(passing.err()).contains("public_test.sh: changed from the task's version");
     String session = "saved/" + text(passing.json(), "/id");
     assertThat(FileOps.leaves(project.dir.resolve(session)).keySet())
         .containsExactly("logs/attempt-1.log", "report.md", "result.json");

@@ -1,13 +1,11 @@
 package dev.sanityeval.authoring.check;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.sanityeval.domain.task.Task;
 import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.domain.task.TaskSelection;
 import dev.sanityeval.environment.CommandContext;
-import dev.sanityeval.environment.sandbox.SharedPaths;
 import dev.sanityeval.environment.toolchain.Toolchain;
 import dev.sanityeval.environment.toolchain.Toolchains;
 import dev.sanityeval.eval.schedule.Scheduler;
@@ -18,33 +16,23 @@ import dev.sanityeval.support.config.Settings;
 import dev.sanityeval.support.errors.EnvironmentException;
 import dev.sanityeval.support.errors.Problems;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
-/** Carries out {@code task check}. */
-public final class TaskChecker {
-  private static final int MAX_LOG_LINES = 15;
-
-  private final CommandContext context;
-  private final int repeat;
-  private final boolean noSandbox;
-
-  /**
-   * @param repeat how often each reference must pass
-   */
-  public TaskChecker(CommandContext context, int repeat, boolean noSandbox) {
-    this.context = context;
-    this.repeat = repeat;
-    this.noSandbox = noSandbox;
-  }
+/**
+ * Implements {@code task check}.
+ *
+ * @param repeat how often each reference must pass
+ */
+public record TaskChecker(CommandContext context, int repeat, boolean noSandbox) {
 
   /**
    * @param names none for every task
-   * @param listener hears of each task as it is done, from several threads
-   * @throws EnvironmentException if a toolchain or the sandbox cannot be had
+   * @param listener is called as each task is done, from several threads
+   * @throws EnvironmentException if a toolchain or the sandbox is unavailable
    */
   public List<TaskCheckResult> check(
       List<String> names, Problems problems, Consumer<TaskCheckResult> listener)
@@ -54,28 +42,24 @@ public final class TaskChecker {
     }
     Settings settings = context.settings(problems);
     Toolchains toolchains = context.toolchains();
+    TaskSelection selection = new TaskSelection("all", List.of(), List.of(), names);
     List<Task> tasks =
-        problems
-            .attempt(() ->
-                context.catalog().select(new TaskSelection("all", List.of(), List.of(), names)))
-            .orElse(List.of());
+        problems.attempt(() -> context.catalog().select(selection)).orElse(List.of());
     for (Task task : tasks) {
       problems.attempt(() -> toolchains.of(task));
       problems.attempt(() -> TaskContent.load(task));
     }
     problems.throwIfAny();
-    SharedPaths shares =
-        SharedPaths.resolve(settings.sandbox(), context.environment(), context.notices());
+
     Map<String, TaskCheckResult> checks = new ConcurrentHashMap<>();
-    try (TrialServices services =
-        TrialServices.open(context, settings, shares, noSandbox, List.of())) {
+    try (TrialServices services = TrialServices.open(context, settings, noSandbox)) {
       Scheduler.each(
           tasks,
           Runtime.getRuntime().availableProcessors(),
           task -> {
-            TaskCheckResult check = prove(services, task, toolchains.of(task), repeat);
-            checks.put(task.id(), check);
-            listener.accept(check);
+            var result = check(services, TaskContent.load(task), toolchains.of(task), repeat);
+            checks.put(task.id(), result);
+            listener.accept(result);
           });
     }
     return tasks.stream().map(task -> requireNonNull(checks.get(task.id()))).toList();
@@ -84,30 +68,27 @@ public final class TaskChecker {
   /**
    * Checks one task.
    *
-   * @throws EnvironmentException if its toolchain cannot be had
+   * @throws EnvironmentException if its toolchain is unavailable
    */
-  public static TaskCheckResult prove(
-      TrialServices services, Task task, Toolchain toolchain, int repeat) throws IOException {
-    // A toolchain that fails is the machine's fault and stops all; what follows is the task's.
-    if (!task.environment().hasOwnImage()) {
+  public static TaskCheckResult check(
+      TrialServices services, TaskContent content, Toolchain toolchain, int repeat)
+      throws IOException {
+    // A toolchain that fails to install stops the command. Any later failure is the task's.
+    if (!content.task().environment().hasOwnImage()) {
       services.installer().installed(toolchain);
     }
-    TaskContent content = TaskContent.load(task);
-    String problem =
-        "solution/ is missing, so nothing shows that the task can be solved. Add a reference.";
+    List<String> problems = new ArrayList<>(content.patchProblems());
     if (content.hasReference()) {
       try {
-        return Graders.of(content, toolchain).check(services.grading(), repeat);
+        return Graders.of(content, toolchain).check(services.grading(), repeat).with(problems);
       } catch (EnvironmentException e) {
-        List<String> log = e.log().lines().toList();
-        problem =
-            Stream.concat(
-                    Stream.of(e.getMessage()),
-                    log.stream().skip(Math.max(0, log.size() - MAX_LOG_LINES)))
-                .collect(joining("\n"));
+        problems.add(TaskCheckResult.faultOf(e));
       }
+    } else {
+      problems.add(
+          "solution/ is missing, so nothing shows that the task can be solved. Add a reference.");
     }
     return new TaskCheckResult(
-        task.id(), false, 0, 0, content.wrong().size(), List.of(problem), List.of());
+        content.task().id(), false, 0, 0, content.wrong().size(), problems, List.of());
   }
 }

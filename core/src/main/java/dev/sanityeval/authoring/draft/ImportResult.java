@@ -4,7 +4,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What became of one exercise or task.
+ * The outcome of importing one exercise or task.
  *
  * @param tests how many the reference passes; null unless the task was checked just now
  * @param reasons why it was left out
@@ -16,6 +16,14 @@ public record ImportResult(
     IMPORTED,
     EXISTS,
     LEFT_OUT
+  }
+
+  public static ImportResult imported(String id, @Nullable Long tests, List<String> notes) {
+    return new ImportResult(id, Status.IMPORTED, tests, List.of(), notes);
+  }
+
+  public static ImportResult exists(String id) {
+    return new ImportResult(id, Status.EXISTS, null, List.of(), List.of());
   }
 
   public static ImportResult leftOut(String id, List<String> reasons) {

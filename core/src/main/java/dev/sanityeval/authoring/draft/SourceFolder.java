@@ -10,23 +10,22 @@ import dev.sanityeval.support.io.TextFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 
-/** A folder that someone else wrote. No path and no link leads a read out of it. */
-public final class SourceFolder {
+/**
+ * A folder to import from. No path or link can make a read leave it.
+ *
+ * @param name what messages call the folder
+ */
+public record SourceFolder(Path root, String name) {
   private static final int MAX_MEBIBYTES = 64;
 
-  private final Path root;
-  private final String name;
-
-  /**
-   * @param name what messages call the folder
-   */
-  public SourceFolder(Path root, String name) {
-    this.root = FileOps.real(root);
-    this.name = name;
+  public SourceFolder {
+    root = FileOps.real(root);
   }
 
   /**
@@ -41,6 +40,21 @@ public final class SourceFolder {
           "the path \"" + typed + "\" leaves the task's folder. Give one that stays inside.");
     }
     return path;
+  }
+
+  /** The matching folders at most this deep. Links and hidden folders are not searched. */
+  public static List<Path> search(Path folder, int depth, Predicate<Path> matches)
+      throws IOException {
+    if (matches.test(folder)) {
+      return List.of(folder);
+    }
+    List<Path> found = new ArrayList<>();
+    for (Path child : depth > 0 ? FileOps.children(folder) : List.<Path>of()) {
+      if (Files.isDirectory(child, NOFOLLOW_LINKS) && !FileOps.name(child).startsWith(".")) {
+        found.addAll(search(child, depth - 1, matches));
+      }
+    }
+    return found;
   }
 
   /** What messages call a file of this folder. */
@@ -94,10 +108,8 @@ public final class SourceFolder {
     Path file = real(path);
     if (!Files.isRegularFile(file)) {
       throw new InputException(
-          show(path)
-              + (has(path)
-                  ? ": is not a regular file. Replace it with one."
-                  : ": is missing. Add it."));
+          show(path),
+          has(path) ? "is not a regular file. Replace it with one." : "is missing. Add it.");
     }
     return file;
   }
@@ -106,8 +118,7 @@ public final class SourceFolder {
     Path real = FileOps.real(root.resolve(inside(path)));
     if (!real.startsWith(root)) {
       throw new InputException(
-          show(path)
-              + ": is a link out of the task's folder. Put what it stands for in its place.");
+          show(path), "is a link out of the task's folder. Replace it with a copy of its target.");
     }
     return real;
   }

@@ -4,20 +4,23 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
 import dev.sanityeval.domain.task.Task;
+import dev.sanityeval.domain.task.TaskCatalog;
 import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.io.FileData;
+import dev.sanityeval.support.io.FileTree;
 import dev.sanityeval.support.io.TempFolders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
+import java.util.Map;
 
 /**
- * A task folder that is being written. It lies out of every command's sight until {@link #keep}
- * moves it into place in one step, and is otherwise deleted: on close or, after a crash, by the
- * next draft in that folder.
+ * A task folder that is being written. No command sees it until {@link #keep} moves it into place
+ * in one step. Otherwise it is deleted on close or, after a crash, by the next draft in that
+ * folder.
  */
 public final class TaskDraft implements AutoCloseable {
   private final TempFolders scratch;
@@ -34,7 +37,7 @@ public final class TaskDraft implements AutoCloseable {
 
   /**
    * @param tasksDir where the task is to go; made if need be
-   * @throws InputException if the names will not do, or the task exists
+   * @throws InputException if a name is invalid, or the task exists
    */
   public static TaskDraft in(Path tasksDir, String language, String slug) throws IOException {
     for (String name : List.of(language, slug)) {
@@ -52,25 +55,21 @@ public final class TaskDraft implements AutoCloseable {
     return new TaskDraft(TempFolders.in(Files.createDirectories(tasksDir)), id, target);
   }
 
-  /** The name under which a listed file or a solution's is stored, to be this in a workspace. */
+  public static boolean exists(Path tasksDir, String id) {
+    return Files.exists(tasksDir.resolve(id).resolve("task.toml"));
+  }
+
+  /** The name to store a listed or solution file under, so that it has this one in a workspace. */
   public static String storedName(String workspaceName) {
     return TaskContent.workspaceName(workspaceName).equals(workspaceName)
         ? workspaceName
         : workspaceName + ".txt";
   }
 
-  public String id() {
-    return id;
-  }
-
-  /** A tasks folder that holds this task alone, so that it can be checked before it is kept. */
-  public Path tasksDir() {
-    return scratch.root().resolve("tasks");
-  }
-
-  /** The task's folder until it is kept. */
-  public Path folder() {
-    return folder;
+  /** Loads what has been written, so that it can be checked before it is kept. */
+  public TaskContent load() {
+    TaskCatalog catalog = TaskCatalog.load(scratch.root().resolve("tasks"), _ -> id);
+    return TaskContent.load(catalog.tasks().getFirst());
   }
 
   /**
@@ -80,21 +79,28 @@ public final class TaskDraft implements AutoCloseable {
     data.writeTo(place(path));
   }
 
+  /** Writes files and links into a folder of the task. */
+  public void write(String within, FileTree files) throws IOException {
+    Files.createDirectories(place(within));
+    for (Map.Entry<String, FileData> file : files.files().entrySet()) {
+      if (file.getValue().isLink()) {
+        link(within, file.getKey(), file.getValue().text());
+      } else {
+        write(Path.of(within, file.getKey()).toString(), file.getValue());
+      }
+    }
+  }
+
   /** Writes task.toml. */
   public void describe(TomlWriter toml) throws IOException {
     write("task.toml", FileData.of(toml.toString()));
   }
 
-  /**
-   * Makes a link, which must stay below {@code within} whatever other links are made later.
-   *
-   * @param within a folder of the task, or empty for the task's own
-   * @param path relative to that folder
-   */
-  public void link(String within, String path, String pointsTo) throws IOException {
+  /** Makes a link that stays below {@code within}, whatever other links are made later. */
+  void link(String within, String path, String pointsTo) throws IOException {
     if (!FileData.staysInside(SourceFolder.inside(path).toString(), pointsTo)) {
       throw new InputException(
-          "%s: is a link to %s, which may lie outside the task. Put what it stands for in its place."
+          "%s: is a link to %s, which may lie outside the task. Replace it with a copy of its target."
               .formatted(path, pointsTo));
     }
     Path link = place(Path.of(within).resolve(path).toString());
@@ -107,18 +113,16 @@ public final class TaskDraft implements AutoCloseable {
     for (Path name : SourceFolder.inside(path)) {
       place = place.resolve(name);
       if (Files.isSymbolicLink(place)) {
-        throw new InputException(path + ": lies behind a link. Give the file a path of its own.");
+        throw new InputException(
+            path + ": passes through a link. Give the file a path of its own.");
       }
     }
     return place;
   }
 
-  /**
-   * @return the task's folder
-   */
-  public Path keep() throws IOException {
+  public void keep() throws IOException {
     Files.createDirectories(requireNonNull(target.getParent()));
-    return Files.move(folder, target, StandardCopyOption.ATOMIC_MOVE);
+    Files.move(folder, target, StandardCopyOption.ATOMIC_MOVE);
   }
 
   @Override

@@ -7,7 +7,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Writes TOML in the order given, for people to read and edit. Any text stays a value. */
+/** Writes TOML in the order given, for people to read and edit. All text is escaped. */
 public final class TomlWriter {
   private static final int MAX_LINE_LENGTH = 100;
 
@@ -28,10 +28,6 @@ public final class TomlWriter {
     return line(key, quote(value));
   }
 
-  public TomlWriter put(String key, long value) {
-    return line(key, Long.toString(value));
-  }
-
   public TomlWriter put(String key, double value) {
     return line(key, Wording.number(value));
   }
@@ -43,11 +39,8 @@ public final class TomlWriter {
   public TomlWriter put(String key, Collection<String> values) {
     List<String> quoted = values.stream().map(TomlWriter::quote).toList();
     String flat = "[" + String.join(", ", quoted) + "]";
-    return line(
-        key,
-        key.length() + flat.length() < MAX_LINE_LENGTH
-            ? flat
-            : "[\n  " + String.join(",\n  ", quoted) + ",\n]");
+    boolean fits = key.length() + flat.length() < MAX_LINE_LENGTH;
+    return line(key, fits ? flat : "[\n  " + String.join(",\n  ", quoted) + ",\n]");
   }
 
   /** The keys {@code command} and {@code args}. */
@@ -68,17 +61,14 @@ public final class TomlWriter {
   /** Toml.tomlEscape would write {@code \'}, which is not TOML, and make accents unreadable. */
   private static String quote(String value) {
     StringBuilder quoted = new StringBuilder("\"");
-    value
-        .codePoints()
-        .forEach(c -> {
-          switch (c) {
-            case '"', '\\' -> quoted.append('\\').appendCodePoint(c);
-            case '\n' -> quoted.append("\\n");
-            default ->
-                quoted.append(
-                    Character.isISOControl(c) ? "\\u%04x".formatted(c) : Character.toString(c));
-          }
-        });
+    for (int i = 0; i < value.length(); i++) {
+      char c = value.charAt(i);
+      switch (c) {
+        case '"', '\\' -> quoted.append('\\').append(c);
+        case '\n' -> quoted.append("\\n");
+        default -> quoted.append(Character.isISOControl(c) ? "\\u%04x".formatted((int) c) : c);
+      }
+    }
     return quoted.append('"').toString();
   }
 

@@ -1,13 +1,14 @@
 package dev.sanityeval.authoring.git;
 
+import dev.sanityeval.authoring.git.GitRepository.Commit;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What became of one commit.
+ * The outcome of importing one commit.
  *
- * @param task its id; null if the commit was passed over
- * @param reason why it was; else null
+ * @param task its id; null if the commit was skipped
+ * @param reason why it was skipped, or null
  */
 public record CommitOutcome(
     String commit,
@@ -16,11 +17,11 @@ public record CommitOutcome(
     @Nullable String reason,
     List<String> notes) {
 
-  static CommitOutcome kept(GitRepository.Commit commit, String task, List<String> notes) {
+  static CommitOutcome kept(Commit commit, String task, List<String> notes) {
     return new CommitOutcome(commit.id(), commit.subject(), task, null, notes);
   }
 
-  static CommitOutcome passedOver(GitRepository.Commit commit, String reason) {
+  static CommitOutcome skipped(Commit commit, String reason) {
     return new CommitOutcome(commit.id(), commit.subject(), null, reason, List.of());
   }
 }

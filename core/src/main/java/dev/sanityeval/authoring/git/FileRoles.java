@@ -28,9 +28,7 @@ final class FileRoles {
           "tests.{js,py,rs,sh}",
           "conftest.py");
 
-  /**
-   * These say what is fetched and what is run, so a solution that changed them could pass unearned.
-   */
+  /** Files that say what is fetched and run. A solution that changed them could fake a pass. */
   private static final List<String> SETTINGS =
       List.of(
           ".*",
@@ -73,14 +71,11 @@ final class FileRoles {
             .map(word -> word.replaceFirst("^\\./", ""))
             .filter(word -> paths.contains(word) && !tests.matches(word))
             .map(FileRoles::patternOf);
-    editable =
-        new PathPatterns(
-            Stream.concat(
-                    Stream.of("**"), Stream.concat(SETTINGS.stream(), scripts).map("!"::concat))
-                .toList());
+    Stream<String> excluded = Stream.concat(SETTINGS.stream(), scripts).map("!"::concat);
+    editable = new PathPatterns(Stream.concat(Stream.of("**"), excluded).toList());
   }
 
-  /** A pattern for this path. Patterns have no escapes, so one of their own signs becomes a ?. */
+  /** A pattern for this path. Patterns have no escapes, so a special character becomes a ?. */
   static String patternOf(String path) {
     return "/" + path.replaceAll("[{}*\\\\]|\\s$", "?");
   }

@@ -25,9 +25,12 @@ import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Future;
@@ -57,16 +60,21 @@ final class GitRepository {
 
   private record Blob(String mode, String id, long size) {}
 
-  private record Answer(int code, ByteBuffer out, String err) {
+  private record Output(int code, ByteBuffer out, String err) {
     String text() {
       return UTF_8.decode(out.duplicate()).toString();
+    }
+
+    /** The output of a command with {@code -z}. */
+    List<String> records() {
+      return Stream.of(text().split("\0")).filter(line -> !line.isEmpty()).toList();
     }
   }
 
   private final Processes processes;
   private final List<String> git;
   private final Map<String, String> variables;
-  private final String shown;
+  final String shown;
 
   private GitRepository(CommandContext context, Path program, Path folder) {
     ProcessEnvironment environment = context.environment();
@@ -89,73 +97,56 @@ final class GitRepository {
       throw new InputException(
           shown + ": is not a folder. Clone the repository, and name the clone's folder.");
     }
-    Path program =
-        context
-            .environment()
-            .findProgram("git")
-            .orElseThrow(() ->
-                new EnvironmentException(
-                    FailureKind.GIT_MISSING, "git is not on PATH. Install it."));
-    GitRepository repository = new GitRepository(context, program, folder);
-    Answer shallow = repository.ask("", "rev-parse", "--is-shallow-repository");
+    Optional<Path> program = context.environment().findProgram("git");
+    if (program.isEmpty()) {
+      throw new EnvironmentException(FailureKind.GIT_MISSING, "git is not on PATH. Install it.");
+    }
+    GitRepository repository = new GitRepository(context, program.get(), folder);
+    Output shallow = repository.run("", "rev-parse --is-shallow-repository");
     if (shallow.code() != 0) {
       throw shallow.err().contains("not a git repository")
           ? new InputException(shown + ": is not a git repository. Name the folder of a clone.")
-          : repository.refusal(shallow);
+          : repository.unreadable(shallow);
     }
     if (shallow.text().strip().equals("true")) {
       throw new InputException(
-          shown
-              + ": is a shallow clone, which lacks its history. Run `git fetch --unshallow` there.");
+          shown, "is a shallow clone, which lacks its history. Run `git fetch --unshallow` there.");
     }
     return repository;
   }
 
-  /** The ids of a range's commits, newest first. */
+  /** The ids of a range's commits, newest first. There is at least one. */
   List<String> commits(String range) throws IOException {
-    Answer answer = ask("", "rev-list", "--end-of-options", range, "--");
-    if (answer.code() != 0) {
+    Output output = run("", "rev-list --end-of-options", range, "--");
+    if (output.code() != 0) {
       throw new InputException(
           range.equals("HEAD")
               ? shown + ": has no commit at HEAD. Commit something, or name a branch with --range."
               : "--range: %s has no \"%s\". Give a branch, a tag or a range such as v1.0..main."
                   .formatted(shown, range));
     }
-    boolean whole = read("", "rev-parse", "--show-prefix").text().isBlank();
-    return (whole
-            ? answer
-            : read("", "rev-list", "--full-history", "--end-of-options", range, "--", "."))
-        .text()
-        .lines()
-        .toList();
+    if (!read("rev-parse --show-prefix").text().isBlank()) {
+      output = read("rev-list --full-history --end-of-options", range, "--", ".");
+    }
+    if (output.text().isEmpty()) {
+      throw new InputException(
+          shown,
+          "has no commit in " + range + ". Name a folder that git tracks, or another --range.");
+    }
+    return output.text().lines().toList();
   }
 
   Commit commit(String id) throws IOException {
-    String[] lines =
-        read("", "rev-list", "-1", "--encoding=UTF-8", "--format=parents %P%n%B", id, "--")
-            .text()
-            .split("\n", 3);
-    return new Commit(
-        id,
-        Stream.of(lines[1].split(" ")).skip(1).toList(),
-        lines[2].replace("\r\n", "\n").strip());
+    Output output = read("rev-list -1 --encoding=UTF-8", "--format=parents %P%n%B", id, "--");
+    String[] lines = output.text().split("\n", 3);
+    List<String> parents = Stream.of(lines[1].split(" ")).skip(1).toList();
+    return new Commit(id, parents, lines[2].replace("\r\n", "\n").strip());
   }
 
   /** The paths that differ between two commits. A renamed file is there under both names. */
   List<String> changes(String parent, String commit) throws IOException {
-    return records(
-        read(
-            "",
-            "diff-tree",
-            "-r",
-            "-z",
-            "--name-only",
-            "--no-renames",
-            "--relative",
-            "--ignore-submodules=all",
-            parent,
-            commit,
-            "--"));
+    String diff = "diff-tree -r -z --name-only --no-renames --relative --ignore-submodules=all";
+    return read(diff, parent, commit, "--").records();
   }
 
   Set<String> paths(String commit) throws IOException {
@@ -176,10 +167,10 @@ final class GitRepository {
           "its tree is over the limit of 50,000 files or 256 MiB. Name one folder of the repository.");
     }
     String ids = blobs.values().stream().map(blob -> blob.id() + "\n").collect(joining());
-    ByteBuffer contents = read(ids, "cat-file", "--batch=").out();
+    ByteBuffer contents = checked(run(ids, "cat-file --batch=")).out();
     Map<String, FileData> files = new HashMap<>();
     blobs.forEach((path, blob) -> {
-      // Each stands between its header, which is an empty line here, and a newline.
+      // Each blob is between its header, which is an empty line here, and a newline.
       byte[] bytes = new byte[(int) blob.size()];
       contents.get();
       contents.get(bytes).get();
@@ -210,7 +201,7 @@ final class GitRepository {
 
   private Map<String, Blob> blobs(String commit) throws IOException {
     Map<String, Blob> blobs = new TreeMap<>();
-    for (String line : records(read("", "ls-tree", "-r", "-z", "-l", commit))) {
+    for (String line : read("ls-tree -r -z -l", commit).records()) {
       int tab = line.indexOf('\t');
       String[] facts = line.substring(0, tab).split(" +", 4);
       if (facts[1].equals("blob")) {
@@ -223,32 +214,33 @@ final class GitRepository {
     return blobs;
   }
 
-  private static List<String> records(Answer answer) {
-    return Stream.of(answer.text().split("\0")).filter(line -> !line.isEmpty()).toList();
+  private Output read(String command, String... arguments) throws IOException {
+    return checked(run("", command, arguments));
   }
 
-  private Answer read(String input, String... arguments) throws IOException {
-    Answer answer = ask(input, arguments);
-    if (answer.code() != 0) {
-      throw answer.err().contains("promisor") ? incomplete() : refusal(answer);
+  private Output checked(Output output) {
+    if (output.code() != 0) {
+      throw output.err().contains("promisor") ? incomplete() : unreadable(output);
     }
-    return answer;
+    return output;
   }
 
   private InputException incomplete() {
     return new InputException(
-        shown
-            + ": lacks files of its history, as a partial clone does. Clone it without --filter.");
+        shown, "lacks files of its history, as a partial clone does. Clone it without --filter.");
   }
 
-  private InputException refusal(Answer answer) {
+  private InputException unreadable(Output output) {
     return new InputException(
-        shown + ": git cannot read it: " + Wording.shorten(Wording.oneLine(answer.err()), 500));
+        shown + ": git cannot read it: " + Wording.shorten(Wording.oneLine(output.err()), 500));
   }
 
-  private Answer ask(String input, String... arguments) throws IOException {
-    Process process =
-        processes.start(Stream.concat(git.stream(), Stream.of(arguments)).toList(), variables);
+  /** Runs git. The command is split at spaces, and the arguments are passed as they are. */
+  private Output run(String input, String command, String... arguments) throws IOException {
+    List<String> words = new ArrayList<>(git);
+    Collections.addAll(words, command.split(" "));
+    Collections.addAll(words, arguments);
+    Process process = processes.start(words, variables);
     try (InputStream out = process.getInputStream()) {
       OutputStream in = process.getOutputStream();
       Future<Boolean> _ =
@@ -260,7 +252,7 @@ final class GitRepository {
               });
       Future<String> err = Pipes.text(process.getErrorStream());
       ByteBuffer printed = ByteBuffer.wrap(out.readAllBytes());
-      return new Answer(process.waitFor(), printed, Futures.await(err));
+      return new Output(process.waitFor(), printed, Futures.await(err));
     } catch (InterruptedException e) {
       throw CancelledException.by(e);
     } finally {

@@ -2,8 +2,10 @@ package dev.sanityeval.authoring.git;
 
 import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.environment.toolchain.SourceRules;
+import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.FileTree;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -21,6 +23,7 @@ final class PromptLint {
           "(async |export |default |pub |public |static )*+(def|func|function|fn|fun|class|type|interface|struct)\\b[^;]*[{:]"
               + "|public [^=;]*\\{");
   private static final int MIN_QUOTE_LENGTH = 20;
+  private static final int MIN_WORDS = 4;
 
   private final Set<String> newNames;
   private final List<String> fix;
@@ -51,6 +54,23 @@ final class PromptLint {
   List<String> quoted(String prompt) {
     String text = packed(prompt);
     return fix.stream().filter(line -> text.contains(packed(line))).toList();
+  }
+
+  /** What a person should review in a prompt. */
+  List<String> warnings(String prompt) {
+    List<String> notes = new ArrayList<>();
+    List<String> unstated = unstated(prompt);
+    if (!unstated.isEmpty()) {
+      notes.add(
+          "the hidden tests may need names that the prompt lacks: " + Wording.list(unstated, 5));
+    }
+    if (!quoted(prompt).isEmpty()) {
+      notes.add("the prompt quotes the fix");
+    }
+    if (Pattern.compile("\\S+").matcher(prompt.substring(1)).results().count() < MIN_WORDS) {
+      notes.add("the prompt may be too short to work from");
+    }
+    return notes;
   }
 
   private static String packed(String text) {

@@ -57,28 +57,25 @@ final class PromptRewriter implements TrialLogs, AutoCloseable {
   PromptRewriter(ModelClient model, CommandContext context, Settings settings) throws IOException {
     this.model = model;
     notices = context.notices();
-    gateway =
-        new Gateway(
-            context.environment(),
-            PriceList.load(context.installation(), settings.prices()),
-            context.clock());
+    PriceList prices = PriceList.load(context.installation(), settings.prices());
+    gateway = new Gateway(context.environment(), prices, context.clock());
   }
 
   /**
    * @return the prompt, marked as model-written; empty if each try was blank or gave the fix away
    * @throws EnvironmentException if the model does not answer
    */
-  Optional<String> rewrite(TaskContent content, Toolchain toolchain, PromptLint fairness)
+  Optional<String> rewrite(TaskContent content, Toolchain toolchain, PromptLint lint)
       throws IOException {
     ObjectNode question =
         Json.object()
             .put("message", part(content.readme()))
             .put("change", part(WorkspaceLayout.of(content, toolchain).diff(content.reference())))
             .put("tests", part(Diffs.between(content.tests(), content.allTests())))
-            .put("names", part(String.join(" ", fairness.unstated(""))));
+            .put("names", part(String.join(" ", lint.unstated(""))));
     for (int i = 0; i < TRIES; i++) {
       String text = ask(Json.compact(question)).strip();
-      List<String> quoted = fairness.quoted(text);
+      List<String> quoted = lint.quoted(text);
       if (!text.isEmpty() && quoted.isEmpty()) {
         return Optional.of(
             "%s\n\n*This statement is model-written, by %s.*\n"
@@ -96,19 +93,19 @@ final class PromptRewriter implements TrialLogs, AutoCloseable {
   private String ask(String question) throws IOException {
     ModelClient.Reply reply = model.ask(gateway, INSTRUCTIONS, question, TIMEOUT, budget, this);
     usage = usage.plus(reply.gatewayReport().usage());
+    if (reply.text().isPresent()) {
+      return reply.text().get();
+    }
     String why =
         reply
             .gatewayReport()
             .fault()
-            .map(fault -> "its provider " + fault.what())
+            .map(f -> "its provider " + f.what())
             .orElse("it gave no whole answer");
-    return reply
-        .text()
-        .orElseThrow(() ->
-            new EnvironmentException(
-                FailureKind.REWRITE_FAILED,
-                "--rewrite: the model failed: %s. Run this again to go on, with or without that flag."
-                    .formatted(model.redactor().redact(why))));
+    throw new EnvironmentException(
+        FailureKind.REWRITE_FAILED,
+        "--rewrite: the model failed: %s. Run this again to go on, with or without that flag."
+            .formatted(model.redactor().redact(why)));
   }
 
   @Override
@@ -125,11 +122,9 @@ final class PromptRewriter implements TrialLogs, AutoCloseable {
   public void close() throws IOException {
     gateway.close();
     if (!usage.equals(Usage.NONE)) {
-      notices.info(
-          "The prompts took %s%s"
-              .formatted(
-                  Wording.count(usage.inputTokens() + usage.outputTokens(), "token"),
-                  usage.costUsd() == null ? "" : ", for " + Wording.dollars(usage.costUsd())));
+      String tokens = Wording.count(usage.inputTokens() + usage.outputTokens(), "token");
+      String cost = usage.costUsd() == null ? "" : ", for " + Wording.dollars(usage.costUsd());
+      notices.info("The prompts took " + tokens + cost);
     }
   }
 }

@@ -35,7 +35,7 @@ record RepoTestConfig(
     GitOptions options) {
 
   /**
-   * @param paths the files of the newest commit, which decide where the command does not
+   * @param paths the files of the newest commit, which decide the language if the command does not
    * @throws InputException if no toolchain fits
    */
   static RepoTestConfig of(
@@ -92,13 +92,13 @@ record RepoTestConfig(
 
   private static ReportFormat format(String typed) {
     List<String> labels = Stream.of(ReportFormat.values()).map(ReportFormat::label).toList();
-    return Stream.of(ReportFormat.values())
-        .filter(format -> format.label().equalsIgnoreCase(typed.strip()))
-        .findFirst()
-        .orElseThrow(() ->
-            new InputException(
-                "--report: \"%s\" is no format. %s"
-                    .formatted(typed, Wording.suggest(typed, labels))));
+    for (ReportFormat format : ReportFormat.values()) {
+      if (format.label().equalsIgnoreCase(typed.strip())) {
+        return format;
+      }
+    }
+    throw new InputException(
+        "--report", "\"%s\" is not a format. %s".formatted(typed, Wording.suggest(typed, labels)));
   }
 
   private static @Nullable SetupCommand setup(GitOptions options, Toolchain toolchain) {
@@ -121,9 +121,9 @@ record RepoTestConfig(
   }
 
   /** Adds the keys that follow a task's name. */
-  TomlWriter describe(TomlWriter toml) {
+  void describe(TomlWriter toml) {
     if (options.testSeconds() != null) {
-      toml.put("timeout", options.testSeconds().longValue());
+      toml.put("timeout", options.testSeconds().doubleValue());
     }
     toml.table("validation").command(command);
     if (report != null) {
@@ -135,6 +135,5 @@ record RepoTestConfig(
     if (setup != null) {
       toml.table("setup").command(setup.command()).put("outputs", setup.outputs());
     }
-    return toml;
   }
 }

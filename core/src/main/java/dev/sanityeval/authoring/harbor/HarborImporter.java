@@ -1,12 +1,8 @@
 package dev.sanityeval.authoring.harbor;
 
-import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-
 import dev.sanityeval.authoring.draft.ImportResult;
 import dev.sanityeval.authoring.draft.SourceFolder;
 import dev.sanityeval.authoring.draft.TaskDraft;
-import dev.sanityeval.domain.task.TaskCatalog;
-import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.io.FileOps;
@@ -19,11 +15,10 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
-/** Carries out {@code task import harbor}. It runs nothing, and builds no image. */
+/** Implements {@code task import harbor}. It runs nothing, and builds no image. */
 public final class HarborImporter {
-  private static final int DEEPEST = 3;
+  private static final int MAX_DEPTH = 3;
 
   private HarborImporter() {}
 
@@ -37,7 +32,7 @@ public final class HarborImporter {
       throw new InputException("--output: " + environment.show(to) + " is a file. Name a folder.");
     }
     SortedMap<String, Path> bySlug = new TreeMap<>();
-    for (Path folder : search(from, DEEPEST)) {
+    for (Path folder : SourceFolder.search(from, MAX_DEPTH, HarborImporter::isTask)) {
       Path duplicate = bySlug.put(FileOps.name(FileOps.real(folder)), folder);
       if (duplicate != null) {
         throw new InputException(
@@ -52,43 +47,31 @@ public final class HarborImporter {
     }
     List<ImportResult> all = new ArrayList<>();
     for (Map.Entry<String, Path> task : bySlug.entrySet()) {
-      all.add(
-          bring(
-              new SourceFolder(task.getValue(), environment.show(task.getValue())),
-              task.getKey(),
-              to));
+      SourceFolder source = new SourceFolder(task.getValue(), environment.show(task.getValue()));
+      all.add(importTask(source, task.getKey(), to));
       listener.accept(all.getLast());
     }
     return all;
   }
 
-  private static List<Path> search(Path folder, int depth) throws IOException {
+  private static boolean isTask(Path folder) {
     // A task with steps has its instructions in them.
-    if (Files.exists(folder.resolve("task.toml"))
-        && Stream.of(HarborTaskConverter.INSTRUCTION, "steps")
-            .map(folder::resolve)
-            .anyMatch(Files::exists)) {
-      return List.of(folder);
-    }
-    List<Path> found = new ArrayList<>();
-    for (Path child : depth > 0 ? FileOps.children(folder) : List.<Path>of()) {
-      if (Files.isDirectory(child, NOFOLLOW_LINKS) && !FileOps.name(child).startsWith(".")) {
-        found.addAll(search(child, depth - 1));
-      }
-    }
-    return found;
+    return Files.exists(folder.resolve("task.toml"))
+        && (Files.exists(folder.resolve(HarborTaskConverter.INSTRUCTION))
+            || Files.exists(folder.resolve("steps")));
   }
 
-  private static ImportResult bring(SourceFolder source, String slug, Path to) throws IOException {
+  private static ImportResult importTask(SourceFolder source, String slug, Path to)
+      throws IOException {
     String id = HarborTaskConverter.LANGUAGE + "/" + slug;
-    if (Files.exists(to.resolve(id).resolve("task.toml"))) {
-      return new ImportResult(id, ImportResult.Status.EXISTS, null, List.of(), List.of());
+    if (TaskDraft.exists(to, id)) {
+      return ImportResult.exists(id);
     }
     try (TaskDraft draft = TaskDraft.in(to, HarborTaskConverter.LANGUAGE, slug)) {
-      List<String> notes = new HarborTaskConverter(source).writeTo(draft);
-      TaskContent.load(TaskCatalog.load(draft.tasksDir(), _ -> id).find(id));
+      List<String> notes = new HarborTaskConverter(source).writeTo(draft, slug);
+      var _ = draft.load();
       draft.keep();
-      return new ImportResult(id, ImportResult.Status.IMPORTED, null, List.of(), notes);
+      return ImportResult.imported(id, null, notes);
     } catch (InputException e) {
       return ImportResult.leftOut(id, e.problems());
     }

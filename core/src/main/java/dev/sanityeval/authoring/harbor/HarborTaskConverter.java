@@ -3,8 +3,8 @@ package dev.sanityeval.authoring.harbor;
 import dev.sanityeval.authoring.draft.SourceFolder;
 import dev.sanityeval.authoring.draft.TaskDraft;
 import dev.sanityeval.authoring.draft.TomlWriter;
-import dev.sanityeval.domain.task.EnvironmentSpec;
-import dev.sanityeval.domain.task.GradingSpec;
+import dev.sanityeval.domain.task.EnvironmentSpec.OwnContainer;
+import dev.sanityeval.domain.task.GradingSpec.Reward;
 import dev.sanityeval.domain.task.Task;
 import dev.sanityeval.support.config.ImageSettings;
 import dev.sanityeval.support.config.TaskGrants;
@@ -12,7 +12,6 @@ import dev.sanityeval.support.config.TomlFile;
 import dev.sanityeval.support.config.TomlSection;
 import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.io.FileData;
-import dev.sanityeval.support.io.FileOps;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,13 +27,13 @@ import org.tomlj.TomlPosition;
 /** Turns one task in Harbor's format into ours. */
 final class HarborTaskConverter {
   static final String INSTRUCTION = "instruction.md";
+  static final String LANGUAGE = "shell";
 
   private static final String SETTINGS = "task.toml";
-  static final String LANGUAGE = "shell";
   private static final double TEST_SECONDS = 600;
   private static final Pattern SIZE = Pattern.compile("(?i)(\\d{1,9}(?:\\.\\d+)?) *([kmg])");
 
-  /** What a task would silently go without, by the key that asks for it. */
+  /** Features that would be silently missing, by the key that asks for each. */
   private static final List<Map.Entry<String, String>> UNSUPPORTED =
       List.of(
           Map.entry("steps", "several steps"),
@@ -50,7 +49,7 @@ final class HarborTaskConverter {
           Map.entry("verifier.environment", "a separate container for its tests"),
           Map.entry("verifier.collect", "commands that collect files"));
 
-  /** What is read, or changes no verdict. */
+  /** Keys that are converted, or that cannot change a verdict. */
   private static final Pattern KNOWN =
       Pattern.compile(
           """
@@ -79,41 +78,38 @@ final class HarborTaskConverter {
   }
 
   /**
-   * @return what its user should know
-   * @throws InputException with all that keeps it from being imported
+   * @return notes for the user
+   * @throws InputException with every reason why it cannot be imported
    */
-  List<String> writeTo(TaskDraft draft) throws IOException {
+  List<String> writeTo(TaskDraft draft, String slug) throws IOException {
     refuseUnsupported();
     Optional<String> image = ImageSettings.reference(environment, "docker_image");
-    TomlWriter toml = describe(FileOps.name(draft.folder()), image);
+    TomlWriter toml = describe(slug, image);
     problems.throwIfAny();
     draft.describe(toml);
     draft.write("README.md", FileData.of(source.text(INSTRUCTION)));
-    copy(GradingSpec.Reward.TESTS, GradingSpec.Reward.TEST_SCRIPT, draft);
+    copy(Reward.TESTS, Reward.TEST_SCRIPT, draft);
     if (image.isEmpty()) {
-      copy(EnvironmentSpec.OwnContainer.FOLDER, EnvironmentSpec.OwnContainer.DOCKERFILE, draft);
+      copy(OwnContainer.FOLDER, OwnContainer.DOCKERFILE, draft);
     }
     if (source.has("solution")) {
-      copy("solution/", GradingSpec.Reward.SOLVE_SCRIPT, draft);
+      copy("solution/", Reward.SOLVE_SCRIPT, draft);
     } else {
       notes.add("it has no solution/, so nothing shows that it can be solved");
     }
     return notes;
   }
 
-  /** The file that is run gets Linux's line ends, without which no shell would take it. */
+  /** The file that is run gets LF line endings, because a shell fails on CRLF. */
   private void copy(String folder, String main, TaskDraft draft) throws IOException {
-    for (Map.Entry<String, FileData> entry :
-        source.tree(folder, path -> !path.equals(main)).files().entrySet()) {
-      draft.write(folder + entry.getKey(), entry.getValue());
-    }
+    draft.write(folder, source.tree(folder, path -> !path.equals(main)));
     draft.write(folder + main, FileData.of(source.text(folder + main)));
   }
 
   private void refuseUnsupported() {
     for (String name : List.of("docker-compose.yaml", "docker-compose.yml")) {
-      if (source.has(EnvironmentSpec.OwnContainer.FOLDER + name)) {
-        refuse(source.show(EnvironmentSpec.OwnContainer.FOLDER + name), "several services");
+      if (source.has(OwnContainer.FOLDER + name)) {
+        refuse(source.show(OwnContainer.FOLDER + name), "several services");
       }
     }
     UNSUPPORTED.stream()
@@ -122,10 +118,8 @@ final class HarborTaskConverter {
     if (environment.choice("os", List.of("linux", "windows")).orElse("").equals("windows")) {
       refuse(environment.where("os"), "Windows");
     }
-    if (verifier
-        .choice("environment_mode", List.of("shared", "separate"))
-        .orElse("")
-        .equals("separate")) {
+    Optional<String> mode = verifier.choice("environment_mode", List.of("shared", "separate"));
+    if (mode.orElse("").equals("separate")) {
       refuse(verifier.where("environment_mode"), "a separate container for its tests");
     }
     file.table().dottedKeySet().stream()
@@ -159,10 +153,10 @@ final class HarborTaskConverter {
     TomlSection about = root.table("task");
     TomlWriter toml = new TomlWriter().comment("Imported from a Harbor task.");
     toml.put("slug", slug).put("name", about.text("name").orElse(slug)).put("language", LANGUAGE);
-    about
-        .text("description")
-        .filter(text -> !text.isBlank())
-        .ifPresent(text -> toml.put("description", text));
+    String description = about.text("description").orElse("");
+    if (!description.isBlank()) {
+      toml.put("description", description);
+    }
     root.peek("metadata", "difficulty")
         .map(text -> text.toLowerCase(Locale.ROOT))
         .filter(Task.DIFFICULTIES::contains)
@@ -170,10 +164,11 @@ final class HarborTaskConverter {
     image.ifPresent(name -> toml.put("image", name));
     agent
         .positiveNumber("timeout_sec")
-        .ifPresent(seconds -> toml.put("agent_timeout", Math.ceil(seconds)));
+        .map(Math::ceil)
+        .ifPresent(s -> toml.put("agent_timeout", s));
     toml.put("timeout", Math.ceil(verifier.positiveNumber("timeout_sec").orElse(TEST_SECONDS)));
 
-    toml.table(GradingSpec.Reward.KEY).put("network", asksForNetwork());
+    toml.table(Reward.KEY).put("network", asksForNetwork());
     environment.text("workdir").ifPresent(path -> toml.put("workdir", path));
     user("agent").ifPresent(name -> toml.put("user", name));
     user("verifier").ifPresent(name -> toml.put("test_user", name));
@@ -229,13 +224,13 @@ final class HarborTaskConverter {
   private void variables(TomlSection from, String table, TomlWriter toml) {
     Map<String, String> variables = from.variables("env");
     if (!variables.isEmpty()) {
-      toml.table(GradingSpec.Reward.KEY, table);
+      toml.table(Reward.KEY, table);
       variables.forEach(toml::put);
     }
-    TaskGrants.askedFor(variables.values())
-        .forEach(name ->
-            notes.add(
-                "it asks for your variable %s, and gets it only if you list it in task_env under [sandbox]"
-                    .formatted(name)));
+    for (String name : TaskGrants.askedFor(variables.values())) {
+      notes.add(
+          "it asks for your variable %s, and gets it only if you list it in task_env under [sandbox]"
+              .formatted(name));
+    }
   }
 }

@@ -19,20 +19,12 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /** Finds folders that the harness made, by what they hold and never by their names alone. */
-public final class CleanupFinder {
-  private final CommandContext context;
-  private final Settings settings;
-
-  public CleanupFinder(CommandContext context) {
-    this.context = context;
-    this.settings = context.settings();
-  }
+public record CleanupFinder(CommandContext context, Settings settings) {
 
   /** Those that {@code init} made directly in the working folder. */
   public List<Path> workspaces() throws IOException {
-    return folders(
-        context.environment().workingDir(),
-        f -> Files.isRegularFile(f.resolve(PracticeWorkspaces.MARK)));
+    Path here = context.environment().workingDir();
+    return folders(here, folder -> Files.isRegularFile(folder.resolve(PracticeWorkspaces.MARK)));
   }
 
   public List<Path> sessions() throws IOException {
@@ -44,26 +36,19 @@ public final class CleanupFinder {
                 .isPresent());
   }
 
-  /** The runs under eval-results, but for any that is running. */
+  /** The runs under eval-results, except any that is running. */
   public List<Path> runs() throws IOException {
     List<Path> runs = new ArrayList<>();
     Path results = context.environment().path(CommandContext.RESULTS_FOLDER);
-    for (Path folder :
-        folders(
-            results,
-            f ->
-                read(f.resolve(RunConfig.FILE), RunConfig.class).isPresent()
-                    || (RunStore.isPlan(f)
-                        && new Problems().attempt(() -> RunStore.runFolders(f)).isPresent()))) {
+    for (Path folder : folders(results, CleanupFinder::isRunOrPlan)) {
       boolean running = false;
       for (Path run : RunStore.runFolders(folder)) {
         Path journal = run.resolve(Journal.FILE);
         running |= Files.exists(journal) && Journal.isInUse(journal);
       }
       if (running) {
-        context
-            .notices()
-            .info("Keeping " + context.environment().show(folder) + ", which is running");
+        String shown = context.environment().show(folder);
+        context.notices().info("Keeping " + shown + ", which is running");
       } else {
         runs.add(folder);
       }
@@ -71,9 +56,17 @@ public final class CleanupFinder {
     return runs;
   }
 
-  /** Toolchains, warm caches and dependencies, which come back when they are next needed. */
+  /**
+   * Toolchains, warm caches and dependencies, which are fetched again when they are next needed.
+   */
   public List<Path> cache() {
     return context.cache(settings).ownFolders();
+  }
+
+  private static boolean isRunOrPlan(Path folder) {
+    return read(folder.resolve(RunConfig.FILE), RunConfig.class).isPresent()
+        || (RunStore.isPlan(folder)
+            && new Problems().attempt(() -> RunStore.runFolders(folder)).isPresent());
   }
 
   private static List<Path> folders(Path parent, Predicate<Path> ours) throws IOException {

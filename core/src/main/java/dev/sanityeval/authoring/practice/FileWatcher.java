@@ -15,7 +15,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 
-/** Tells when files below a folder have changed and then come to rest. */
+/** Waits until files below a folder change, and debounces the events. */
 final class FileWatcher implements AutoCloseable {
   private static final Duration QUIET = Duration.ofMillis(200);
 

@@ -8,8 +8,6 @@ import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.domain.trial.Isolation;
 import dev.sanityeval.environment.CommandContext;
-import dev.sanityeval.environment.sandbox.SharedPaths;
-import dev.sanityeval.environment.toolchain.SourceRules;
 import dev.sanityeval.environment.toolchain.Toolchain;
 import dev.sanityeval.environment.toolchain.Toolchains;
 import dev.sanityeval.eval.trial.TrialServices;
@@ -47,7 +45,7 @@ import java.util.UUID;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Carries out {@code run}: the public tests on a person's workspace, graded as in a trial. */
+/** Implements {@code run}: the public tests on a person's workspace, graded as in a trial. */
 public final class PracticeSession {
   /**
    * The flags of {@code run}.
@@ -63,7 +61,7 @@ public final class PracticeSession {
       @Nullable Path sessionDir,
       boolean noSandbox) {}
 
-  /** Hears of each attempt once it is saved. */
+  /** Called once each attempt is saved. */
   public interface Listener {
     void finished(SessionResult.Attempt attempt, Path log);
   }
@@ -74,105 +72,94 @@ public final class PracticeSession {
   private final List<SessionResult.Attempt> attempts = new ArrayList<>();
   private final Set<String> warned = new HashSet<>();
   private final Instant started;
+  private final Settings settings;
+  private final TaskContent content;
+  private final Toolchain toolchain;
+  private final Path folder;
+  private final Set<Path> ignored;
 
-  public PracticeSession(CommandContext context, Options options, Listener listener) {
+  /**
+   * @throws InputException if the options or the task are invalid
+   */
+  public PracticeSession(CommandContext context, Options options, Listener listener)
+      throws IOException {
     this.context = context;
     this.options = options;
     this.listener = listener;
-    this.started = context.clock().instant();
-  }
-
-  private record Setup(
-      TestSuite suite,
-      GradingSandbox gradingSandbox,
-      Isolation isolation,
-      Path folder,
-      Set<Path> ignored,
-      int maxAttempts) {
-    PreparedTask prepared() {
-      return suite.task();
-    }
-  }
-
-  /** Ends on a pass, at the limit of attempts, or without {@code --watch} after one. */
-  public SessionResult run() throws IOException {
+    started = context.clock().instant();
     Problems problems = new Problems();
-    Settings settings = context.settings(problems);
+    settings = context.settings(problems);
     Toolchains toolchains = context.toolchains();
     Optional<Task> task = problems.attempt(() -> context.catalog().find(options.task()));
-    Optional<Toolchain> toolchain =
-        task.flatMap(found -> problems.attempt(() -> toolchains.of(found)));
+    task.ifPresent(found -> problems.attempt(() -> toolchains.of(found)));
     if (requireNonNullElse(options.maxAttempts(), 1) < 1
         || requireNonNullElse(options.timeoutSeconds(), 1) < 1) {
       problems.add("--max-attempts and --timeout must be 1 or more.");
     }
     problems.throwIfAny();
-    TaskContent content = TaskContent.load(task.orElseThrow());
+    content = TaskContent.load(task.orElseThrow());
+    toolchain = toolchains.of(content.task());
     Path sessions = FileOps.real(requireNonNullElse(options.sessionDir(), settings.sessionDir()));
-    content.requireWorkspace();
-    checkWorkspace(content);
-    SharedPaths shares =
-        SharedPaths.resolve(settings.sandbox(), context.environment(), context.notices());
-    try (TrialServices services =
-        TrialServices.open(context, settings, shares, options.noSandbox(), List.of())) {
-      TestSuite suite = TestSuite.prove(services.grading(), content, toolchain.orElseThrow());
-      Integer seconds = options.timeoutSeconds();
-      String id =
-          "%s-%s-%s"
-              .formatted(
-                  content.task().folderName(),
-                  context.timestamp(),
-                  UUID.randomUUID().toString().substring(0, 8));
-      int maxAttempts =
-          requireNonNullElse(options.maxAttempts(), requireNonNullElse(settings.maxAttempts(), 0));
-      TestSuite timed = seconds == null ? suite : suite.withTimeout(Duration.ofSeconds(seconds));
-      try (GradingSandbox gradingSandbox = timed.openSandbox()) {
-        Setup setup =
-            new Setup(
-                timed,
-                gradingSandbox,
-                suite.task().installed().isolation(services.isolation(Isolation.Network.NONE)),
-                sessions.resolve(id),
-                Set.of(sessions, sessions.resolve(id), FileOps.real(settings.cacheDir())),
-                options.watch() ? maxAttempts : 1);
+    String random = UUID.randomUUID().toString().substring(0, 8);
+    folder =
+        sessions.resolve(content.task().folderName() + "-" + context.timestamp() + "-" + random);
+    ignored = Set.of(sessions, folder, FileOps.real(settings.cacheDir()));
+  }
+
+  /** What every attempt runs with. */
+  private record Setup(TestSuite suite, GradingSandbox sandbox, SessionResult.Config config) {}
+
+  /** Ends on a pass, at the limit of attempts, or without {@code --watch} after one. */
+  public SessionResult run() throws IOException {
+    checkWorkspace();
+    try (TrialServices services = TrialServices.open(context, settings, options.noSandbox())) {
+      TestSuite suite = TestSuite.prove(services.grading(), content, toolchain);
+      if (options.timeoutSeconds() != null) {
+        suite = suite.withTimeout(Duration.ofSeconds(options.timeoutSeconds()));
+      }
+      try (GradingSandbox sandbox = suite.openSandbox()) {
+        Setup setup = new Setup(suite, sandbox, config(suite.task(), services));
         return options.watch() ? watch(setup) : attempt(setup, collect(setup));
       }
     }
   }
 
-  private void checkWorkspace(TaskContent content) throws IOException {
+  private SessionResult.Config config(PreparedTask task, TrialServices services) {
+    Isolation isolation = task.installed().isolation(services.isolation(Isolation.Network.NONE));
+    int configured = requireNonNullElse(settings.maxAttempts(), 0);
+    return new SessionResult.Config(
+        task.timeout().toSeconds(),
+        options.watch() ? requireNonNullElse(options.maxAttempts(), configured) : 1,
+        options.watch(),
+        task.installed().version(),
+        isolation.sandbox().toString(),
+        isolation.imageDigest());
+  }
+
+  private void checkWorkspace() throws IOException {
+    content.requireWorkspace();
+    Set<String> stubs = content.stubs().paths();
     Path workspace = options.workspace();
     if (FileOps.children(workspace).isEmpty()) {
       PracticeWorkspaces.init(content, workspace);
       context.notices().info("Filled the empty workspace " + context.environment().show(workspace));
-    } else if (!content.stubs().paths().isEmpty()
-        && content.stubs().paths().stream()
-            .noneMatch(stub -> Files.exists(workspace.resolve(stub)))) {
+    } else if (!stubs.isEmpty()
+        && stubs.stream().map(workspace::resolve).noneMatch(Files::exists)) {
       throw new InputException(
-          "%s: has no %s, so it is no workspace of %s. Name one with -w DIR, or make one with `sanity init %s`."
-              .formatted(
-                  workspace,
-                  content.stubs().files().firstKey(),
-                  content.task().id(),
-                  content.task().id()));
+          "%s: has no %s, so it is not a workspace of %s. Name one with -w DIR, or make one with `sanity init %3$s`."
+              .formatted(workspace, content.stubs().files().firstKey(), content.task().id()));
     }
   }
 
   private SessionResult watch(Setup setup) throws IOException {
     Path root = FileOps.real(options.workspace());
-    TaskContent content = setup.prepared().content();
-    SourceRules rules = setup.prepared().toolchain().sources();
-    Predicate<Path> ignored =
-        folder ->
-            !folder.equals(root)
-                && (setup.ignored().contains(folder)
-                    || (rules.excludes(root.relativize(folder))
-                        && !content.stubs().hasBelow(root.relativize(folder).toString())));
-    try (FileWatcher changes = new FileWatcher(root, ignored, context.processes())) {
+    Predicate<Path> unwatched =
+        dir -> !dir.equals(root) && (ignored.contains(dir) || isExcluded(root.relativize(dir)));
+    try (FileWatcher changes = new FileWatcher(root, unwatched, context.processes())) {
       Solution solution = collect(setup);
       while (true) {
         SessionResult result = attempt(setup, solution);
-        if (result.passed() || attempts.size() == setup.maxAttempts()) {
+        if (result.passed() || attempts.size() == setup.config().maxAttempts()) {
           return result;
         }
         context.notices().info("Watching " + root + " for changes. Ctrl-C stops.");
@@ -190,19 +177,20 @@ public final class PracticeSession {
     }
   }
 
+  private boolean isExcluded(Path dir) {
+    return toolchain.sources().excludes(dir) && !content.stubs().hasBelow(dir.toString());
+  }
+
   private Solution collect(Setup setup) throws IOException {
     WorkspaceReader workspace = WorkspaceReader.ofUser(options.workspace());
-    TaskContent content = setup.prepared().content();
-    List<IntegrityViolation> violations =
-        IntegrityViolation.find(workspace, content.protectedFiles());
+    var violations = IntegrityViolation.find(workspace, content.protectedFiles());
     if (!violations.isEmpty() && warned.add(IntegrityViolation.describe(violations))) {
-      context
-          .notices()
-          .warn(
-              Wording.list(violations.stream().map(IntegrityViolation::path).toList(), 5)
-                  + ": no longer as the task has it. The task's own files are tested; in eval a change is a violation");
+      String paths = Wording.list(violations.stream().map(IntegrityViolation::path).toList(), 5);
+      String warning =
+          ": changed from the task's version. The task's own files are tested; in eval a change is a violation";
+      context.notices().warn(paths + warning);
     }
-    Solution solution = setup.prepared().layout().collect(workspace, setup.ignored());
+    Solution solution = setup.suite().task().layout().collect(workspace, ignored);
     if (solution.refusal().isPresent()) {
       throw new InputException(
           options.workspace() + ": " + solution.refusal().get() + ". Use a folder of its own.");
@@ -212,21 +200,18 @@ public final class PracticeSession {
   }
 
   private SessionResult attempt(Setup setup, Solution solution) throws IOException {
-    PreparedTask prepared = setup.prepared();
     int number = attempts.size() + 1;
     Path log =
-        Files.createDirectories(setup.folder().resolve("logs"))
-            .resolve("attempt-" + number + ".log");
+        Files.createDirectories(folder.resolve("logs")).resolve("attempt-" + number + ".log");
     Verdict verdict;
     try (CappedLog out = CappedLog.file(log)) {
-      verdict =
-          setup.suite().grade(setup.gradingSandbox(), solution.files(), TestScope.PUBLIC, out);
+      verdict = setup.suite().grade(setup.sandbox(), solution.files(), TestScope.PUBLIC, out);
     }
     List<String> errors = new ArrayList<>();
     if (verdict.failure() != null) {
       errors.add(verdict.failure().message());
       setup.suite().hint(solution, verdict).ifPresent(errors::add);
-      errors.addAll(ErrorLines.find(log, prepared.toolchain()).quotes());
+      errors.addAll(ErrorLines.find(log, toolchain).quotes());
     }
     ByteArrayOutputStream excerpt = new ByteArrayOutputStream();
     try (CappedLog out = CappedLog.excerpt(excerpt)) {
@@ -248,28 +233,21 @@ public final class PracticeSession {
   }
 
   private SessionResult save(Setup setup, Verdict last) throws IOException {
-    PreparedTask prepared = setup.prepared();
     boolean timedOut = last.exit().reason() == ExitStatus.Reason.TIME_LIMIT;
     SessionResult result =
         new SessionResult(
             Json.FORMAT_VERSION,
-            FileOps.name(setup.folder()),
-            prepared.content().task().slug(),
-            prepared.content().task().language(),
+            FileOps.name(folder),
+            content.task().slug(),
+            content.task().language(),
             last.passed() ? "pass" : timedOut ? "timeout" : "fail",
             List.copyOf(attempts),
             Duration.between(started, context.clock().instant()).toNanos(),
             started.truncatedTo(ChronoUnit.SECONDS).toString(),
             context.now().toString(),
-            new SessionResult.Config(
-                prepared.timeout().toSeconds(),
-                setup.maxAttempts(),
-                options.watch(),
-                prepared.installed().version(),
-                setup.isolation().sandbox().toString(),
-                setup.isolation().imageDigest()));
-    DurableFiles.write(setup.folder().resolve(SessionResult.FILE), Json.pretty(result));
-    DurableFiles.write(setup.folder().resolve("report.md"), result.report());
+            setup.config());
+    DurableFiles.write(folder.resolve(SessionResult.FILE), Json.pretty(result));
+    DurableFiles.write(folder.resolve("report.md"), result.report());
     return result;
   }
 }

@@ -8,7 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** Makes workspaces for people, and marks them so that {@code clean} takes no other folder. */
+/** Makes workspaces for people, and marks them so that {@code clean} deletes no other folder. */
 public final class PracticeWorkspaces {
   static final String MARK = ".sanity-workspace";
 
@@ -34,11 +34,10 @@ public final class PracticeWorkspaces {
       Files.writeString(folder.resolve(STATEMENT), content.readme());
     }
     if (ours) {
+      String init = "sanity init " + content.task().id();
       Files.writeString(
           folder.resolve(MARK),
-          "`sanity init "
-              + content.task().id()
-              + "` made this folder, and `sanity clean` may delete it.\n");
+          "`" + init + "` made this folder, and `sanity clean` may delete it.\n");
     }
   }
 }

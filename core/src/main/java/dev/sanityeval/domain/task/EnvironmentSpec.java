@@ -2,7 +2,6 @@ package dev.sanityeval.domain.task;
 
 import dev.sanityeval.support.config.TomlSection;
 import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What a task's agent and tests run in. */
@@ -42,13 +41,13 @@ public sealed interface EnvironmentSpec {
     public static final String DOCKERFILE = "Dockerfile";
 
     static OwnContainer read(TomlSection table, @Nullable String image) {
-      Optional<String> workdir = table.text("workdir");
-      if (workdir.filter(path -> !path.startsWith("/")).isPresent()) {
+      String workdir = table.text("workdir").orElse(null);
+      if (workdir != null && !workdir.startsWith("/")) {
         table.problem("workdir", "must be an absolute path.");
       }
       return new OwnContainer(
           image,
-          workdir.orElse(null),
+          workdir,
           RunAs.read(table, "user", table.variables("env")),
           table.integer("memory_mb", 16, Integer.MAX_VALUE).orElse(null),
           table.positiveNumber("cpus").orElse(null),
@@ -70,11 +69,11 @@ public sealed interface EnvironmentSpec {
    */
   record RunAs(@Nullable String user, Map<String, String> variables) {
     static RunAs read(TomlSection table, String userKey, Map<String, String> variables) {
-      Optional<String> user = table.text(userKey);
-      if (user.filter(name -> !name.matches("\\w[\\w.-]*(:\\w[\\w.-]*)?")).isPresent()) {
+      String user = table.text(userKey).orElse(null);
+      if (user != null && !user.matches("\\w[\\w.-]*(:\\w[\\w.-]*)?")) {
         table.problem(userKey, "must be a user's name or id.");
       }
-      return new RunAs(user.orElse(null), variables);
+      return new RunAs(user, variables);
     }
   }
 }

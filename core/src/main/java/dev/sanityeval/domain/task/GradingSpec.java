@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** How a task is graded. Each kind has a table in task.toml, and a grader in {@code Graders}. */
@@ -33,19 +34,16 @@ public sealed interface GradingSpec {
       boolean canary)
       implements GradingSpec {
     private static Tests read(TomlSection table) {
-      return new Tests(
-          TaskReader.command(table),
-          ReportFormat.read(table).orElse(null),
-          table
-              .text("report_file")
-              .flatMap(path -> TaskReader.inside(table, "report_file", path))
-              .orElse(null),
-          table.flag("canary").orElse(true));
+      List<String> command = TaskReader.command(table);
+      ReportFormat report = ReportFormat.read(table).orElse(null);
+      Optional<String> file =
+          table.text("report_file").flatMap(path -> TaskReader.inside(table, "report_file", path));
+      return new Tests(command, report, file.orElse(null), table.flag("canary").orElse(true));
     }
   }
 
   /**
-   * The {@code [reward]} table: a script leaves a number in a file.
+   * The {@code [reward]} table: a test script writes a score to a file.
    *
    * @param tests whose variables are added to the agent's
    */
@@ -66,7 +64,6 @@ public sealed interface GradingSpec {
             KEY, "needs " + SOLVE_SCRIPT + " in solution/. Add it, or delete that folder.");
       }
       TomlSection table = root.table(KEY);
-
       return new Reward(
           EnvironmentSpec.RunAs.read(table, "test_user", table.variables("test_env")),
           table.variables("solution_env"));

@@ -2,32 +2,29 @@ package dev.sanityeval.domain.task;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
- * A list of patterns for paths, read as in a .gitignore: one with no slash fits a name at any
- * depth, one that fits a folder fits all below it, {@code !} takes paths out again, and the last
- * that fits decides. No name is slow to match.
+ * A list of patterns for paths, read as in a .gitignore: one with no slash matches a name at any
+ * depth, one that matches a folder matches all below it, {@code !} excludes paths, and the last
+ * match decides. No input causes exponential backtracking.
  */
-public final class PathPatterns {
+public record PathPatterns(List<String> texts, List<Rule> rules) {
   private static final int MAX_ALTERNATIVES = 256;
   private static final String ANY_DEPTH = "**";
 
-  private record Rule(boolean includes, boolean foldersOnly, List<String> names) {}
-
-  private final List<String> texts;
-  private final List<Rule> rules = new ArrayList<>();
+  record Rule(boolean includes, boolean foldersOnly, List<String> names) {}
 
   /**
    * @throws IllegalArgumentException with what is wrong, worded to follow a key's name
    */
   public PathPatterns(List<String> texts) {
-    this.texts = List.copyOf(texts);
-    for (String text : texts) {
-      String body = text.strip().replace('\\', '/').replaceFirst("^!", "");
-      for (String one : alternatives(body, text)) {
-        rules.add(rule(one, text));
-      }
-    }
+    this(List.copyOf(texts), texts.stream().flatMap(PathPatterns::parse).toList());
+  }
+
+  private static Stream<Rule> parse(String text) {
+    String body = text.strip().replace('\\', '/').replaceFirst("^!", "");
+    return alternatives(body, text).stream().map(one -> rule(one, text));
   }
 
   private static List<String> alternatives(String body, String text) {
@@ -41,7 +38,7 @@ public final class PathPatterns {
       List<String> choices = i % 2 == 0 ? List.of(parts[i]) : List.of(parts[i].split(",", -1));
       if ((long) all.size() * choices.size() > MAX_ALTERNATIVES) {
         throw new IllegalArgumentException(
-            "has \"%s\", which stands for more than %d patterns. Use * instead."
+            "has \"%s\", which expands to more than %d patterns. Use * instead."
                 .formatted(text, MAX_ALTERNATIVES));
       }
       all = all.stream().flatMap(start -> choices.stream().map(start::concat)).toList();
@@ -66,23 +63,18 @@ public final class PathPatterns {
     return new Rule(!text.strip().startsWith("!"), foldersOnly, List.copyOf(names));
   }
 
-  /** As they were written. */
-  public List<String> texts() {
-    return texts;
-  }
-
   public boolean matches(String file) {
     String[] path = file.split("/", -1);
     for (Rule rule : rules.reversed()) {
-      if (fits(rule, path)) {
+      if (matches(rule, path)) {
         return rule.includes();
       }
     }
     return false;
   }
 
-  private static boolean fits(Rule rule, String[] path) {
-    // Where the names so far can end: reached[n] if they can stand for the first n of the path.
+  private static boolean matches(Rule rule, String[] path) {
+    // reached[n]: the names of the rule so far can match the first n names of the path.
     boolean[] reached = new boolean[path.length + 1];
     reached[0] = true;
     for (String name : rule.names()) {
@@ -92,7 +84,7 @@ public final class PathPatterns {
         }
       } else {
         for (int n = path.length; n > 0; n--) {
-          reached[n] = reached[n - 1] && fits(name, path[n - 1]);
+          reached[n] = reached[n - 1] && matches(name, path[n - 1]);
         }
         reached[0] = false;
       }
@@ -105,7 +97,7 @@ public final class PathPatterns {
     return false;
   }
 
-  private static boolean fits(String pattern, String name) {
+  private static boolean matches(String pattern, String name) {
     int p = 0;
     int n = 0;
     int star = -1;
@@ -126,20 +118,7 @@ public final class PathPatterns {
         n = ++afterStar;
       }
     }
-    while (p < pattern.length() && pattern.charAt(p) == '*') {
-      p++;
-    }
-    return p == pattern.length();
-  }
-
-  @Override
-  public boolean equals(Object other) {
-    return other instanceof PathPatterns patterns && texts.equals(patterns.texts);
-  }
-
-  @Override
-  public int hashCode() {
-    return texts.hashCode();
+    return pattern.chars().skip(p).allMatch(c -> c == '*');
   }
 
   /** The lines of a .gitignore, without those that would be read differently here. */
@@ -147,9 +126,8 @@ public final class PathPatterns {
     return new PathPatterns(
         text.lines()
             .map(line -> line.replace("\uFEFF", "").strip())
-            .filter(
-                line -> !line.startsWith("#") && !line.contains("..") && line.matches("[^{}\\\\]*"))
-            .filter(line -> !line.matches("!?[./]*"))
+            .filter(line -> !line.startsWith("#") && !line.contains(".."))
+            .filter(line -> line.matches("[^{}\\\\]*") && !line.matches("!?[./]*"))
             .toList());
   }
 }

@@ -19,10 +19,8 @@ public record SetupCommand(
     if (!table.exists()) {
       return Optional.empty();
     }
-    return Optional.of(
-        new SetupCommand(
-            TaskReader.command(table),
-            table.keys().contains("inputs") ? TaskReader.paths(table, "inputs") : null,
-            TaskReader.paths(table, "outputs")));
+    List<String> command = TaskReader.command(table);
+    var inputs = table.keys().contains("inputs") ? TaskReader.paths(table, "inputs") : null;
+    return Optional.of(new SetupCommand(command, inputs, TaskReader.paths(table, "outputs")));
   }
 }

@@ -20,7 +20,7 @@ public record TaskCatalog(Path root, List<Task> tasks) {
 
   /**
    * @param show gives a path the name that messages use
-   * @throws InputException with every fault of every task
+   * @throws InputException with every problem of every task
    */
   public static TaskCatalog load(Path root, Function<Path, String> show) {
     if (!Files.isDirectory(root)) {
@@ -84,14 +84,12 @@ public record TaskCatalog(Path root, List<Task> tasks) {
       found = tasks.stream().filter(t -> name.apply(t).equalsIgnoreCase(wanted)).toList();
     }
     if (found.isEmpty()) {
-      throw new InputException(
-          "unknown task \"%s\". %s"
-              .formatted(typed, Wording.suggest(wanted, tasks.stream().map(name).toList())));
+      String hint = Wording.suggest(wanted, tasks.stream().map(name).toList());
+      throw new InputException("unknown task \"" + typed + "\". " + hint);
     }
     if (found.size() > 1) {
-      throw new InputException(
-          "\"%s\" names several tasks. Write one of: %s."
-              .formatted(typed, found.stream().map(Task::id).collect(joining(", "))));
+      String ids = found.stream().map(Task::id).collect(joining(", "));
+      throw new InputException("\"" + typed + "\" names several tasks. Write one of: " + ids + ".");
     }
     return found.getFirst();
   }

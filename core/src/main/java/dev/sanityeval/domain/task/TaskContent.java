@@ -6,6 +6,7 @@ import dev.sanityeval.support.io.FileData;
 import dev.sanityeval.support.io.FileTree;
 import dev.sanityeval.support.io.TextFiles;
 import java.io.IOException;
+import java.util.List;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.stream.Collectors;
@@ -22,6 +23,7 @@ import java.util.stream.Stream;
  * @param buildContext what the image of a task's own container is built from
  * @param reference what {@code solution/} lays over the stubs; empty when the task has none
  * @param wrong what each folder or patch in {@code wrong/} lays over the stubs
+ * @param patchProblems why patches in {@code wrong/} were left out, for {@code task check}
  * @param hash of task.toml, README.md, the listed files, {@code solution/} and {@code wrong/}
  */
 public record TaskContent(
@@ -34,6 +36,7 @@ public record TaskContent(
     FileTree buildContext,
     FileTree reference,
     SortedMap<String, FileTree> wrong,
+    List<String> patchProblems,
     String hash) {
 
   public static final int MAX_TREE_FILES = 50_000;
@@ -47,9 +50,7 @@ public record TaskContent(
    */
   public static TaskContent load(Task task) {
     try {
-      return task.workspace() instanceof WorkspaceSpec.Tree rules
-          ? new TreeLoader(task, rules).load()
-          : new FileLoader(task).load();
+      return new TaskLoader(task, new TaskFiles(task)).load();
     } catch (IOException e) {
       throw new InputException(task.id() + ": " + Wording.describe(e));
     }
@@ -57,9 +58,9 @@ public record TaskContent(
 
   /** The files that its hash covers, under their names in the task's folder. */
   public static FileTree sources(Task task) throws IOException {
-    return task.workspace() instanceof WorkspaceSpec.Tree rules
-        ? new TreeLoader(task, rules).sources()
-        : new FileLoader(task).sources();
+    TaskFiles files = new TaskFiles(task);
+    var _ = new TaskLoader(task, files).load();
+    return FileTree.of(files.hashed);
   }
 
   /** The name in a workspace of a path that task.toml lists. */
@@ -67,9 +68,8 @@ public record TaskContent(
     return listed.replaceFirst("(?<=[^/])\\.txt$", "");
   }
 
-  /** The statement of the task. */
+  /** The statement as text, with LF line endings. */
   public String readme() {
-
     return TextFiles.decode(statement.bytes(), task.id() + "/" + README).replace("\r\n", "\n");
   }
 
@@ -85,17 +85,27 @@ public record TaskContent(
 
   public TaskContent withHiddenTests(FileTree other) {
     return new TaskContent(
-        task, statement, stubs, tests, other, support, buildContext, reference, wrong, hash);
+        task,
+        statement,
+        stubs,
+        tests,
+        other,
+        support,
+        buildContext,
+        reference,
+        wrong,
+        patchProblems,
+        hash);
   }
 
   /**
-   * @throws InputException unless the task is worked in a folder
+   * @throws InputException if the agent works in the task's own container
    */
   public void requireWorkspace() {
     if (task.workspace() instanceof WorkspaceSpec.InContainer) {
       throw new InputException(
-          task.id()
-              + ": is worked in its own container, and has no workspace or public tests. Run it with `sanity eval`.");
+          task.id(),
+          "is worked in its own container, and has no workspace or public tests. Run it with `sanity eval`.");
     }
   }
 
@@ -116,9 +126,5 @@ public record TaskContent(
     return Stream.concat(stubs.paths().stream(), tests.paths().stream())
         .filter(path -> hiddenTests.clashesWith(path) || rules.outdated().matches(path))
         .collect(Collectors.toSet());
-  }
-
-  static FileData readmeOf(Task task) {
-    return FileData.of("# " + task.name() + "\n\n" + task.description().strip() + "\n");
   }
 }

@@ -18,7 +18,7 @@ public record TaskIndex(List<TaskListing> listings) {
   public static void main(String[] args) throws IOException {
     Path data = Path.of(args[0], "sanity");
     Files.deleteIfExists(data.resolve(FILE));
-    // A faulty task must not break the build of the program that explains the fault.
+    // An invalid task must not break the build of the program that reports its problems.
     Optional<TaskCatalog> catalog =
         new Problems().attempt(() -> TaskCatalog.load(data.resolve("tasks"), Path::toString));
     if (catalog.isPresent()) {
@@ -30,31 +30,17 @@ public record TaskIndex(List<TaskListing> listings) {
     return new TaskIndex(catalog.tasks().stream().map(TaskListing::of).toList());
   }
 
-  /** Empty if a built-in task has a fault. */
+  /** Empty if a built-in task is invalid. */
   public static Optional<TaskIndex> builtIn() {
     return Installation.text(FILE).map(TaskIndex::parse);
   }
 
   static TaskIndex parse(String text) {
-    return new TaskIndex(
-        text.lines()
-            .map(line -> line.split("\t", -1))
-            .map(c -> new TaskListing(c[0], c[1], c[2], c[3], Double.parseDouble(c[4]), c[5]))
-            .toList());
+    return new TaskIndex(text.lines().map(TaskListing::parse).toList());
   }
 
   String text() {
-    return listings.stream()
-        .map(task ->
-            String.join(
-                "\t",
-                task.language(),
-                task.slug(),
-                task.tier(),
-                task.difficulty(),
-                Double.toString(task.weight()),
-                task.description()))
-        .collect(joining("\n"));
+    return listings.stream().map(TaskListing::line).collect(joining("\n"));
   }
 
   /**

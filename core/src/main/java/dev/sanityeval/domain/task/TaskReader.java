@@ -2,6 +2,9 @@ package dev.sanityeval.domain.task;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sanityeval.domain.task.EnvironmentSpec.OwnContainer;
+import dev.sanityeval.domain.task.GradingSpec.Reward;
+import dev.sanityeval.domain.task.WorkspaceSpec.Tree;
 import dev.sanityeval.support.config.ImageSettings;
 import dev.sanityeval.support.config.TomlFile;
 import dev.sanityeval.support.config.TomlSection;
@@ -16,7 +19,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +28,7 @@ final class TaskReader {
 
   /**
    * @param fileName what messages call the task.toml
-   * @throws InputException with every fault of the task
+   * @throws InputException with every problem of the task
    */
   static Task read(Path folder, String fileName) {
     Problems problems = new Problems();
@@ -42,7 +44,7 @@ final class TaskReader {
       root.problem("description", "is missing, and so is README.md. The agent needs one of them.");
     }
     String image = ImageSettings.reference(root, "image").orElse(null);
-    boolean ownContainer = root.keys().contains(GradingSpec.Reward.KEY);
+    boolean ownContainer = root.keys().contains(Reward.KEY);
     Task task =
         new Task(
             language,
@@ -81,16 +83,15 @@ final class TaskReader {
   }
 
   private static EnvironmentSpec container(TomlSection root, Path folder, @Nullable String image) {
-    String dockerfile =
-        EnvironmentSpec.OwnContainer.FOLDER + EnvironmentSpec.OwnContainer.DOCKERFILE;
+    String dockerfile = OwnContainer.FOLDER + OwnContainer.DOCKERFILE;
     if (image == null && !Files.isRegularFile(folder.resolve(dockerfile))) {
-      root.problem(GradingSpec.Reward.KEY, "needs an image or " + dockerfile + ". Add one.");
+      root.problem(Reward.KEY, "needs an image or " + dockerfile + ". Add one.");
     }
-    return EnvironmentSpec.OwnContainer.read(root.table(GradingSpec.Reward.KEY), image);
+    return OwnContainer.read(root.table(Reward.KEY), image);
   }
 
   private static WorkspaceSpec workspace(TomlSection root, Path folder) {
-    if (!root.keys().contains(WorkspaceSpec.Tree.WORKSPACE)) {
+    if (!root.keys().contains(Tree.WORKSPACE)) {
       return listed(root.table("files"), folder);
     }
     if (root.keys().contains("files")) {
@@ -98,28 +99,16 @@ final class TaskReader {
       files.keys().forEach(files::texts);
       root.problem("files", "and [workspace] both say what the agent gets. Keep one of them.");
     }
-    if (!Files.isDirectory(folder.resolve(WorkspaceSpec.Tree.WORKSPACE))) {
+    if (!Files.isDirectory(folder.resolve(Tree.WORKSPACE))) {
       root.problem(
-          WorkspaceSpec.Tree.WORKSPACE,
-          "needs the folder workspace/ beside task.toml. Put the tree there.");
+          Tree.WORKSPACE, "needs the folder workspace/ beside task.toml. Put the tree there.");
     }
-    return WorkspaceSpec.Tree.read(root.table(WorkspaceSpec.Tree.WORKSPACE));
+    return Tree.read(root.table(Tree.WORKSPACE));
   }
 
   private static WorkspaceSpec.Listed listed(TomlSection table, Path folder) {
     Set<String> taken = new HashSet<>();
-    Function<String, List<String>> read =
-        key -> {
-          List<String> paths = paths(table, key);
-          for (String path : paths) {
-            checkFile(table, key, path, folder);
-            String name = TaskContent.workspaceName(path);
-            if (!taken.add(name)) {
-              table.problem(key, "lists \"" + name + "\" a second time. List each file once.");
-            }
-          }
-          return paths;
-        };
+
     for (String key : List.of("stub", "test")) {
       table.require(key);
       if (table.keys().contains(key) && table.texts(key).isEmpty()) {
@@ -127,18 +116,30 @@ final class TaskReader {
       }
     }
     return new WorkspaceSpec.Listed(
-        read.apply("stub"), read.apply("test"), read.apply("hidden_test"), read.apply("support"));
+        files(table, "stub", folder, taken),
+        files(table, "test", folder, taken),
+        files(table, "hidden_test", folder, taken),
+        files(table, "support", folder, taken));
   }
 
-  private static void checkFile(TomlSection table, String key, String path, Path folder) {
-    Path file = folder.resolve(path);
-    if (path.startsWith(TaskContent.SOLUTION) || path.startsWith(TaskContent.WRONG)) {
-      table.problem(key, "lists \"" + path + "\", but no agent may see solution/ or wrong/.");
-    } else if (!Files.isRegularFile(file)) {
-      table.problem(key, "lists \"" + path + "\", which is not a file. " + nearestFile(file));
-    } else if (!FileOps.real(file).startsWith(FileOps.real(folder))) {
-      table.problem(key, "lists \"" + path + "\", a link out of the task's folder. Copy the file.");
+  private static List<String> files(TomlSection table, String key, Path folder, Set<String> taken) {
+    List<String> paths = paths(table, key);
+    for (String path : paths) {
+      Path file = folder.resolve(path);
+      if (path.startsWith(TaskContent.SOLUTION) || path.startsWith(TaskContent.WRONG)) {
+        table.problem(key, "lists \"" + path + "\", but no agent may see solution/ or wrong/.");
+      } else if (!Files.isRegularFile(file)) {
+        table.problem(key, "lists \"" + path + "\", which is not a file. " + nearestFile(file));
+      } else if (!FileOps.real(file).startsWith(FileOps.real(folder))) {
+        table.problem(
+            key, "lists \"" + path + "\", a link out of the task's folder. Copy the file.");
+      }
+      String name = TaskContent.workspaceName(path);
+      if (!taken.add(name)) {
+        table.problem(key, "lists \"" + name + "\" a second time. List each file once.");
+      }
     }
+    return paths;
   }
 
   private static String nearestFile(Path file) {

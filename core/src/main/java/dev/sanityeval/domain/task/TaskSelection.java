@@ -31,7 +31,7 @@ public record TaskSelection(
   }
 
   /**
-   * @param present the languages that the tasks at hand have
+   * @param present the languages of the available tasks
    */
   void check(Stream<String> present, Problems problems) {
     Set<String> knownLanguages =
@@ -47,9 +47,8 @@ public record TaskSelection(
       String what, List<String> typed, Collection<String> known, Problems problems) {
     for (String word : typed) {
       if (!known.contains(word)) {
-        problems.add(
-            "--" + what,
-            "unknown %s \"%s\". %s".formatted(what, word, Wording.suggest(word, known)));
+        String hint = Wording.suggest(word, known);
+        problems.add("--" + what, "unknown %s \"%s\". %s".formatted(what, word, hint));
       }
     }
   }

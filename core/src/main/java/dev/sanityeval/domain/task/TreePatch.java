@@ -24,7 +24,7 @@ import java.util.TreeSet;
  * What a solution changes in a tree. A renamed file is one that is deleted and one that is new.
  *
  * <p>It is stored as regular files alone, so that it survives any archive and no reader of results
- * meets a link. What such files cannot say stands in one more of them, {@link #LIST}.
+ * meets a link. Deletions, links and executable bits are listed in the file {@link #LIST}.
  *
  * @param files new and changed files and links
  */
@@ -42,7 +42,7 @@ public record TreePatch(FileTree files, NavigableSet<String> deleted) {
    * Reads the stored form, in which only the list says what is executable.
    *
    * @param where what messages call the folder
-   * @throws InputException if the list has a fault
+   * @throws InputException if the list is invalid
    */
   public static TreePatch read(FileTree stored, String where) {
     Map<String, FileData> files = new HashMap<>(stored.files());
@@ -77,11 +77,7 @@ public record TreePatch(FileTree files, NavigableSet<String> deleted) {
     for (String path : tree.paths()) {
       if (tree.hasBelow(path)) {
         throw new InputException(
-            where
-                + LIST
-                + ": "
-                + path
-                + " is a link, and has files below it. Keep one or the other.");
+            where + LIST, path + " is a link, and has files below it. Keep one or the other.");
       }
     }
     return new TreePatch(tree, deleted);
@@ -109,15 +105,13 @@ public record TreePatch(FileTree files, NavigableSet<String> deleted) {
   public List<String> lines() {
     List<String> lines = new ArrayList<>();
     deleted.forEach(path -> lines.add("deleted " + path));
-    files
-        .files()
-        .forEach((path, data) -> {
-          if (data.isLink()) {
-            lines.add("link " + path + ARROW + data.text());
-          } else if (data.executable()) {
-            lines.add("executable " + path);
-          }
-        });
+    for (Map.Entry<String, FileData> file : files.files().entrySet()) {
+      if (file.getValue().isLink()) {
+        lines.add("link " + file.getKey() + ARROW + file.getValue().text());
+      } else if (file.getValue().executable()) {
+        lines.add("executable " + file.getKey());
+      }
+    }
     return lines;
   }
 

@@ -10,6 +10,7 @@ import dev.sanityeval.environment.sandbox.SandboxSpec;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.config.Secrets;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.EnvironmentException.Detail;
 import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Blake3;
@@ -108,9 +109,9 @@ record DependencyFetcher(
       // Through a link, an output would carry any file of the host into the next sandbox.
       if (!FileOps.real(path).equals(path)
           || !(Files.isDirectory(path) || Files.isRegularFile(path))) {
+        String problem = "did not leave " + output + " as a file or folder. Check setup.outputs";
         throw new EnvironmentException(
-            FailureKind.SETUP_FAILED,
-            what + " did not leave " + output + " as a file or folder. Check setup.outputs.");
+            FailureKind.SETUP_FAILED, what + " " + problem + ".", "", new Detail(problem, false));
       }
     }
   }

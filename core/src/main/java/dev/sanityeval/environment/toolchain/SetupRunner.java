@@ -12,6 +12,7 @@ import dev.sanityeval.environment.sandbox.SandboxBackend;
 import dev.sanityeval.environment.sandbox.SandboxSpec;
 import dev.sanityeval.support.config.Secrets;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.EnvironmentException.Detail;
 import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.io.CappedLog;
 import dev.sanityeval.support.io.FileTree;
@@ -55,7 +56,8 @@ record SetupRunner(HostServices host, SandboxBackend backend, ResourceLimits lim
     }
     String output = Secrets.withoutLogins(printed.toString(UTF_8));
     if (!exit.succeeded()) {
-      throw new EnvironmentException(kind, what + " " + exit.describe() + ".", output);
+      Detail detail = new Detail(exit.describe(), exit.reason() == ExitStatus.Reason.TIME_LIMIT);
+      throw new EnvironmentException(kind, what + " " + detail.text() + ".", output, detail);
     }
     return output;
   }

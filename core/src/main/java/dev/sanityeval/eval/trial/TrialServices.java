@@ -92,6 +92,14 @@ public final class TrialServices implements AutoCloseable {
         backends -> noSandbox ? backends.unconfined() : backends.of(settings.sandbox().backend()));
   }
 
+  /** With the paths that the settings share. */
+  public static TrialServices open(CommandContext context, Settings settings, boolean noSandbox)
+      throws IOException {
+    SharedPaths shares =
+        SharedPaths.resolve(settings.sandbox(), context.environment(), context.notices());
+    return open(context, settings, shares, noSandbox, List.of());
+  }
+
   /** With the container engine that was chosen, else the first that answers. */
   public static TrialServices openEngine(CommandContext context, Settings settings)
       throws IOException {

@@ -7,6 +7,7 @@ import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.domain.trial.TestStatus;
 import dev.sanityeval.grading.GradingServices;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.EnvironmentException.Detail;
 import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.Notices;
 import dev.sanityeval.support.errors.Wording;
@@ -154,6 +155,7 @@ final class BaselineLearner {
         FailureKind.REFERENCE_FAILED,
         "The reference of %s does not pass on this machine: %s."
             .formatted(content.task().id(), problem),
-        printed.toString(UTF_8));
+        printed.toString(UTF_8),
+        new Detail(problem, run.exit().reason() == ExitStatus.Reason.TIME_LIMIT));
   }
 }

@@ -11,6 +11,7 @@ import dev.sanityeval.environment.toolchain.Toolchain;
 import dev.sanityeval.grading.TaskCheckResult;
 import dev.sanityeval.grading.Verdict;
 import dev.sanityeval.grading.workspace.WorkspaceLayout;
+import dev.sanityeval.support.errors.EnvironmentException;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.FileData;
 import dev.sanityeval.support.io.FileTree;
@@ -50,13 +51,17 @@ public final class TaskValidator {
   }
 
   public TaskCheckResult run(int repeat) throws IOException {
-    referencePassesEveryTime(repeat);
-    referencePassesInPublic();
-    stubScoresZero();
-    wrongSolutionsFail();
-    hiddenFilesRun();
-    testsCount();
-    nothingHiddenIsVisible();
+    try {
+      referencePassesEveryTime(repeat);
+      referencePassesInPublic();
+      stubScoresZero();
+      wrongSolutionsFail();
+      hiddenFilesRun();
+      testsCount();
+      nothingHiddenIsVisible();
+    } catch (EnvironmentException e) {
+      faults.add(TaskCheckResult.faultOf(e));
+    }
     List<TestBaseline.Expected> tests = baseline.tests();
     long hidden = tests.stream().filter(TestBaseline.Expected::hidden).count();
     return new TaskCheckResult(

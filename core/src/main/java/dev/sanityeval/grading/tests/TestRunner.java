@@ -15,6 +15,7 @@ import dev.sanityeval.grading.reports.TestReport;
 import dev.sanityeval.grading.reports.TestReportReader;
 import dev.sanityeval.grading.workspace.WorkspaceReader;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.EnvironmentException.Detail;
 import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.io.FileTree;
 import dev.sanityeval.support.io.Json;
@@ -93,10 +94,14 @@ record TestRunner(GradingServices services, PreparedTask task) {
     gradingSandbox.halt(scope, exit);
     String program = command.words().getFirst();
     if (exit.reason() == ExitStatus.Reason.NOT_STARTED && !isSolutionFile(program, content)) {
+      String problem =
+          "The test command \"%s\" could not be started with toolchain %s"
+              .formatted(program, installed.toolchain().name());
       throw new EnvironmentException(
           FailureKind.RUNNER_MISSING,
-          "The test command \"%s\" could not be started with toolchain %s. Check validation.command."
-              .formatted(program, installed.toolchain().name()));
+          problem + ". Check validation.command.",
+          "",
+          new Detail(problem, false));
     }
     if (exit.reason() == ExitStatus.Reason.HOST_OUT_OF_MEMORY) {
       throw new EnvironmentException(

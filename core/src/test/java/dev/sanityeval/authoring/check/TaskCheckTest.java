@@ -24,8 +24,10 @@ class TaskCheckTest extends ProjectTest {
         .isEqualTo("tasks/shell/größe\n");
     assertThat(project.sanity("task check größe").exits(0).out())
         .contains("OK   shell/größe: 2 public and 2 hidden tests, 1 wrong solution\n");
+    assertThat(project.sanity("init größe --tasks-dir tasks -o work").exits(0).err())
+        .contains("sanity run shell/größe -w work --tasks-dir tasks");
     assertThat(project.sanity("task new shell/größe").exits(2).err()).contains("exists already");
-    assertThat(project.sanity("task new shell/..").exits(2).err()).contains("is no task id");
+    assertThat(project.sanity("task new shell/..").exits(2).err()).contains("is not a task id");
     assertThat(project.sanity("task new rsut/a").exits(2).err()).contains("Did you mean \"rust\"?");
   }
 

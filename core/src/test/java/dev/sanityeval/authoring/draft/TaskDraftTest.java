@@ -25,7 +25,7 @@ class TaskDraftTest {
     try (TaskDraft draft = TaskDraft.in(folder, "go", "a")) {
       draft.describe(new TomlWriter().put("slug", "a"));
       assertThat(TaskCatalog.folders(folder)).isEmpty();
-      assertThat(TaskCatalog.folders(draft.tasksDir())).containsExactly(draft.folder());
+      assertThatThrownBy(draft::load).hasMessageContaining("go/a").hasMessageContaining("language");
       draft.keep();
     }
     try (TaskDraft dropped = TaskDraft.in(folder, "rust", "b")) {

@@ -86,9 +86,9 @@ class ExercismTest extends ProjectTest {
 
     assertThat(project.sanity(IMPORT + "--no-check").exits(0).out())
         .contains(
-            "damaged/.meta/config.json: is no JSON object",
+            "damaged/.meta/config.json: is not a JSON object",
             "\"../good/twice.py\" leaves the task's folder",
-            "lists .meta/example.py, which is missing or is not for a student's eyes",
+            "lists .meta/example.py, which is missing or is hidden from students",
             "linked/more.py: is a link out of the task's folder",
             "tells/more.py: is a link to an answer",
             "mute/.docs/instructions.md: is missing",

@@ -2,6 +2,7 @@ package dev.sanityeval.authoring.exercism;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
@@ -9,12 +10,12 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class TrackTest {
-  private static String switchOn(String language, String test) {
-    return Track.all().stream()
+  private static String enableTests(String language, String test) {
+    return Stream.of(Track.values())
         .filter(track -> track.language().equals(language))
         .findFirst()
         .orElseThrow()
-        .switchOn(test);
+        .enableTests(test);
   }
 
   @ParameterizedTest
@@ -33,21 +34,22 @@ class TrackTest {
           python     | @unittest.skipIf(x)                | @unittest.skipIf(x)
           go         | //go:build step1                   | //go:build step1
           """)
-  void switchesOnWhatIsSkippedAndNothingElse(String language, String before, String after) {
-    assertThat(switchOn(language, before)).isEqualTo(after);
+  void enablesWhatIsSkippedAndNothingElse(String language, String before, String after) {
+    assertThat(enableTests(language, before)).isEqualTo(after);
   }
 
   @Test
   void aMarkOnALineOfItsOwnGoesWithTheLineUnderEitherEnding() {
-    assertThat(switchOn("java", "a\r\n  @Disabled\r\n  b\r\n")).isEqualTo("a\r\n  b\r\n");
-    assertThat(switchOn("rust", "a\n#[ignore]\nb\n")).isEqualTo("a\nb\n");
-    assertThat(switchOn("python", "a\r\n@pytest.mark.skip\r\nb")).isEqualTo("a\r\nb");
-    assertThat(switchOn("go", "//go:build bonus\r\n// +build bonus\r\nb")).isEqualTo("b");
+    assertThat(enableTests("java", "a\r\n  @Disabled\r\n  b\r\n")).isEqualTo("a\r\n  b\r\n");
+    assertThat(enableTests("rust", "a\n#[ignore]\nb\n")).isEqualTo("a\nb\n");
+    assertThat(enableTests("python", "a\r\n@pytest.mark.skip\r\nb")).isEqualTo("a\r\nb");
+    assertThat(enableTests("go", "//go:build bonus\r\n// +build bonus\r\nb")).isEqualTo("b");
   }
 
   @Property(seed = "10", tries = 200)
   void textWithNoMarkStaysAsItIs(@ForAll String text) {
     String plain = text.replaceAll("[@#x]|skip|bonus", "");
-    assertThat(Track.all()).allSatisfy(track -> assertThat(track.switchOn(plain)).isEqualTo(plain));
+    assertThat(Track.values())
+        .allSatisfy(track -> assertThat(track.enableTests(plain)).isEqualTo(plain));
   }
 }

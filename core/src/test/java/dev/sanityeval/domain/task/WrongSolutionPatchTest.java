@@ -3,6 +3,7 @@ package dev.sanityeval.domain.task;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sanityeval.support.io.FileData;
+import dev.sanityeval.support.io.FileTree;
 import dev.sanityeval.testing.ProjectTest;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -38,11 +39,15 @@ class WrongSolutionPatchTest extends ProjectTest {
     project.shell("cd " + TASK + "\n" + script).exits(0);
   }
 
+  private TaskContent load() {
+    return TaskContent.load(
+        TaskCatalog.load(project.dir.resolve("tasks"), Path::toString).tasks().getFirst());
+  }
+
   /** The task's hash, and each file of wrong solution a. */
   private List<String> loaded() {
-    TaskContent content =
-        TaskContent.load(
-            TaskCatalog.load(project.dir.resolve("tasks"), Path::toString).tasks().getFirst());
+    TaskContent content = load();
+    assertThat(content.patchProblems()).isEmpty();
     assertThat(content.wrong()).containsOnlyKeys("a");
     List<String> facts = new ArrayList<>(List.of(content.hash()));
     content
@@ -103,13 +108,17 @@ class WrongSolutionPatchTest extends ProjectTest {
     assertPatchEqualsFolder(inRepository(diff));
   }
 
-  @Test
-  void aWholeTreeTakesAPatchToo() throws Exception {
+  private void makeTree() throws Exception {
     inTask(
         """
         mkdir workspace hidden; mv add.sh run.sh public_test.sh workspace; mv hidden_test.sh hidden
         sed -i '/^\\[files/,/^support/c [workspace]' task.toml
         """);
+  }
+
+  @Test
+  void aWholeTreeTakesAPatchToo() throws Exception {
+    makeTree();
     writeFolder();
     inTask("echo 'deleted run.sh' > wrong/a/sanity-changes.txt");
     assertPatchEqualsFolder(DIFF);
@@ -154,18 +163,47 @@ class WrongSolutionPatchTest extends ProjectTest {
           diff --git a/x b/x;Binary files a/x and b/x differ        | 2: changes a binary file         | as a folder
           Some notes                                                | 1: holds no unified diff         | diff -ruN
           """)
-  void aBadPatchIsRefusedWithItsLineAndAFix(String patch, String fault, String fix)
+  void aBadPatchIsAProblemWithItsLineAndAFix(String patch, String problem, String fix)
       throws IOException {
     project.write(TASK + "wrong/a.patch", patch.replace(';', '\n') + "\n");
-    assertThat(project.eval("noop", "--dry-run").exits(2).err())
-        .contains("shell/add: wrong/a.patch:" + fault, fix);
+    assertThat(load().patchProblems())
+        .singleElement()
+        .asString()
+        .contains("shell/add: wrong/a.patch:" + problem, fix);
+  }
+
+  @Test
+  void aPatchThatDoesNotApplyIsHashedAsAPlainFileAndFailsOnlyTaskCheck() throws Exception {
+    project.write(TASK + "wrong/a.patch", "--- add.sh\n+++ add.sh\n@@ -1 +1 @@\n-other\n+x\n");
+    FileTree sources = TaskContent.sources(load().task());
+    assertThat(sources.paths())
+        .contains("wrong/a.patch")
+        .noneMatch(path -> path.startsWith("wrong/a/"));
+    assertThat(load().hash()).isEqualTo(sources.hash());
+    project.eval("reference", "").exits(0);
+    assertThat(project.sanity("task check --repeat 1").exits(1).out())
+        .contains("wrong/a.patch:3: the hunk does not match", "Make the patch again");
+  }
+
+  @Test
+  void aPatchThatAWholeTreeCannotTakeStaysOutOfItsHash() throws Exception {
+    makeTree();
+    String hash = load().hash();
+    project.write(
+        TASK + "wrong/a.patch",
+        "--- /dev/null\n+++ sanity-changes.txt\n@@ -0,0 +1 @@\n+deleted x\n");
+    project.write(TASK + "wrong/b.patch", "Some notes\n");
+    assertThat(load().patchProblems()).hasSize(2);
+    assertThat(load().hash()).isEqualTo(hash);
   }
 
   @Test
   void aPatchAndAFolderCannotShareAName() throws Exception {
     writeFolder();
     inTask(DIFF + "; mv p wrong/a.patch");
-    assertThat(project.eval("noop", "--dry-run").exits(2).err())
+    assertThat(load().patchProblems())
+        .singleElement()
+        .asString()
         .contains("wrong/a.patch has the same name as the folder wrong/a/", "Delete or rename");
   }
 }

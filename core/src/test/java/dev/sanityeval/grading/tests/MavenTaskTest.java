@@ -19,7 +19,6 @@ class MavenTaskTest extends ProjectTest {
     String at = "tasks/java/sum/";
     project.sanity("task new java/sum").exits(0);
     FileOps.delete(project.dir.resolve(at + "solution"));
-    FileOps.delete(project.dir.resolve(at + "wrong"));
     project.replace(
         at + "task.toml", "command = \"junit\"", "command = \"mvn\"\nargs = [\"-q\", \"test\"]");
     project.replace(at + "task.toml", "[files]", "timeout = 300\n[files]\nsupport = [\"pom.xml\"]");

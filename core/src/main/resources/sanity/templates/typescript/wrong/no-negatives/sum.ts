@@ -1,0 +1,5 @@
+// Mishandles negative numbers, which no public test has.
+/** Adds up the numbers. */
+export function sum(numbers: readonly number[]): number {
+  return numbers.reduce((total, n) => total + Math.abs(n), 0);
+}
