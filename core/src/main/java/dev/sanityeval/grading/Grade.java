@@ -1,9 +1,7 @@
 package dev.sanityeval.grading;
 
 import dev.sanityeval.domain.trial.CaseResult;
-import dev.sanityeval.domain.usage.UsageReport;
 import dev.sanityeval.support.errors.FailureKind;
-import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -12,16 +10,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param untouched whether the agent changed nothing, as far as grading can tell
  * @param caseResult null unless it is a case whose assertions were checked
- * @param usage what the grader's own calls to a model used
  */
 public record Grade(
-    Outcome outcome,
-    boolean untouched,
-    ErrorLines errorLines,
-    @Nullable CaseResult caseResult,
-    List<UsageReport> usage) {
+    Outcome outcome, boolean untouched, ErrorLines errorLines, @Nullable CaseResult caseResult) {
   public Grade(Outcome outcome, boolean untouched, ErrorLines errorLines) {
-    this(outcome, untouched, errorLines, null, List.of());
+    this(outcome, untouched, errorLines, null);
   }
 
   /** A verdict, or the reason why there is none. */

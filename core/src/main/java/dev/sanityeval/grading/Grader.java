@@ -7,8 +7,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * One way of grading, bound to one task or case. Making one starts and installs nothing. Each step
- * throws {@link EnvironmentException} if this machine or the task is at fault.
+ * One way of grading, bound to one task or case. Creating one neither starts nor installs anything.
+ * Each step throws {@link EnvironmentException} if this machine or the task is at fault.
  */
 public interface Grader {
   /**
@@ -38,7 +38,7 @@ public interface Grader {
     return FileTree.EMPTY;
   }
 
-  /** A grader of a task folder, which has a reference solution and wrong ones to be checked by. */
+  /** A grader of a task folder, which has a reference solution and wrong ones to check it with. */
   interface OfTask extends Grader {
     /**
      * Carries out {@code task check} on a task that has a reference.

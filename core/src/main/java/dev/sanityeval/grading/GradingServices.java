@@ -12,6 +12,7 @@ import dev.sanityeval.environment.sandbox.ResourceLimits;
 import dev.sanityeval.environment.sandbox.SandboxBackend;
 import dev.sanityeval.environment.toolchain.ToolchainInstaller;
 import dev.sanityeval.support.config.Settings;
+import dev.sanityeval.support.errors.Notices;
 import dev.sanityeval.support.io.Blake3;
 import dev.sanityeval.support.process.OnceCache;
 import java.io.IOException;
@@ -39,11 +40,18 @@ public record GradingServices(
     ResolvedAgent.GatewaySource gateway,
     Semaphore cores,
     OnceCache<Object> prepared) {
+  /** The output limit of a test command. */
+  public static final long MAX_OUTPUT_BYTES = 64L << 20;
+
   /** Raised when a change to the graders outdates the cached proofs. */
   private static final String PROOF_RULES = "3";
 
   public ResourceLimits limits() {
     return ResourceLimits.of(settings.sandbox());
+  }
+
+  public Notices notices() {
+    return host.notices();
   }
 
   public Duration testTimeout(Task task) {
@@ -60,13 +68,8 @@ public record GradingServices(
   public Path proof(TaskContent content, String dependsOn, CacheFolder.Maker prove)
       throws IOException {
     String isolation = backend.isolation(limits(), Isolation.Network.NONE) + " " + writable;
-    String key =
-        Blake3.key(
-            PROOF_RULES,
-            isolation,
-            testTimeout(content.task()).toString(),
-            content.hash(),
-            dependsOn);
+    String timeout = testTimeout(content.task()).toString();
+    String key = Blake3.key(PROOF_RULES, isolation, timeout, content.hash(), dependsOn);
     return cache.once(
         CacheFolder.Category.BASELINES, content.task().folderName() + "-" + key, prove);
   }

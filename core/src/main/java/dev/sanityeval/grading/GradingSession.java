@@ -2,6 +2,7 @@ package dev.sanityeval.grading;
 
 import dev.sanityeval.agent.AgentResult;
 import dev.sanityeval.agent.StagedTask;
+import dev.sanityeval.domain.usage.UsageReport;
 import dev.sanityeval.environment.toolchain.TrialEnvironment;
 import dev.sanityeval.grading.workspace.Solution;
 import dev.sanityeval.grading.workspace.WorkspaceReader;
@@ -9,6 +10,7 @@ import dev.sanityeval.support.io.FileTree;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -22,7 +24,7 @@ public interface GradingSession extends Closeable {
    * Looks at the workspace between two attempts, while nothing of the agent is running.
    *
    * @param attempt the number of the one that has ended
-   * @return what the agent is to be told; empty if another attempt is not called for
+   * @return what the agent is to be told; empty if another attempt is not needed
    */
   default Optional<String> feedback(int attempt) throws IOException {
     return Optional.empty();
@@ -36,6 +38,11 @@ public interface GradingSession extends Closeable {
 
   /** Grades, and writes the evidence to the trial's folder. The workspace is gone by now. */
   Grade grade(Solution solution, AgentResult agent) throws IOException;
+
+  /** What the grader's own model calls used, even if grading then threw. */
+  default List<UsageReport> usage() {
+    return List.of();
+  }
 
   TrialEnvironment environment();
 

@@ -34,7 +34,7 @@ public final class HiddenTestLeakDetector {
     if (!secret.isEmpty()) {
       lines(visible.get()).forEach(secret::remove);
     }
-    secret.forEach(line -> {
+    for (String line : secret) {
       for (int at = 0; at < line.length(); at += PIECE) {
         int end = Math.min(line.length(), at + PIECE);
         String piece = line.substring(Math.max(0, end - PIECE), end);
@@ -42,31 +42,27 @@ public final class HiddenTestLeakDetector {
             .computeIfAbsent(piece.substring(0, MIN_QUOTE_LENGTH), _ -> new HashSet<>())
             .add(piece);
       }
-    });
+    }
   }
 
   private static Stream<String> lines(FileTree files) {
     return files.files().values().stream()
         .flatMap(file -> file.text().lines())
-        .map(line -> line.replace("\uFEFF", "").strip())
-        .map(line ->
-            line.endsWith(";") || line.endsWith(",") ? line.substring(0, line.length() - 1) : line)
+        .map(line -> line.replace("\uFEFF", "").strip().replaceFirst("[;,]\\z", ""))
         .filter(line -> line.length() >= MIN_QUOTE_LENGTH);
   }
 
   /** The numbers of the lines that hold a quote, from 1; empty if there are too many to list. */
   public Optional<List<Integer>> quotedIn(Path log) throws IOException {
-    String[] lines =
-        pieces.isEmpty()
-            ? new String[0]
-            : new String(Files.readAllBytes(log), UTF_8).split("\n", -1);
+    String text = pieces.isEmpty() ? "" : new String(Files.readAllBytes(log), UTF_8);
+    String[] lines = text.split("\n", -1);
     List<Integer> found =
         IntStream.range(0, lines.length)
             .filter(i -> quotes(lines[i]))
             .limit(MAX_LINES + 1)
             .mapToObj(i -> i + 1)
             .toList();
-    return Optional.of(found).filter(_ -> found.size() <= MAX_LINES);
+    return found.size() > MAX_LINES ? Optional.empty() : Optional.of(found);
   }
 
   private boolean quotes(String line) {

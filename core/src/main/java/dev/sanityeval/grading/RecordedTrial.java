@@ -7,6 +7,7 @@ import dev.sanityeval.domain.trial.Isolation;
 import dev.sanityeval.domain.trial.JournalEntry;
 import dev.sanityeval.domain.trial.TestResult;
 import dev.sanityeval.domain.trial.TrialResult;
+import dev.sanityeval.domain.trial.TrialResult.Status;
 import dev.sanityeval.environment.engine.ContainerImage;
 import dev.sanityeval.environment.sandbox.ResourceLimits;
 import dev.sanityeval.environment.toolchain.TrialEnvironment;
@@ -37,19 +38,21 @@ public record RecordedTrial(
     return entry.result();
   }
 
-  /** As with a violation, or a solution too large to grade. */
+  /** Whether it scored 0 with no test run, as after a violation or an oversized solution. */
   public boolean earnedNothing() {
     return !result().passed()
         && result().tests().isEmpty()
         && Objects.equals(result().score(), 0.0);
   }
 
-  /** A run may shorten the reader's limit, which can only cost it tests, but never lengthen it. */
-  public Duration timeoutWithin(Duration readers) {
+  /**
+   * A run may shorten the verifier's timeout, which can only cost it tests, but never lengthen it.
+   */
+  public Duration timeoutWithin(Duration own) {
     Long seconds = result().testTimeoutSeconds();
-    return seconds != null && seconds > 0 && seconds < readers.toSeconds()
+    return seconds != null && seconds > 0 && seconds < own.toSeconds()
         ? Duration.ofSeconds(seconds)
-        : readers;
+        : own;
   }
 
   /** Reads what a grader collected. */
@@ -81,38 +84,28 @@ public record RecordedTrial(
 
   public List<String> differencesFrom(Verdict verdict) {
     TrialResult result = result();
-    TrialResult.Status passing =
-        result.agentTimedOut() ? TrialResult.Status.PARTIAL_PASS : TrialResult.Status.PASS;
-    TrialResult.Status status = verdict.passed() ? passing : TrialResult.Status.FAIL;
+    Status passing = result.agentTimedOut() ? Status.PARTIAL_PASS : Status.PASS;
+    Status status = verdict.passed() ? passing : Status.FAIL;
     List<String> differences = new ArrayList<>();
-    if (status != result.status()) {
-      differences.add(
-          change("the status", Wording.nameOf(result.status()), Wording.nameOf(status)));
-    }
+    compare("the status", Wording.nameOf(result.status()), Wording.nameOf(status), differences);
     double score = requireNonNullElse(result.score(), -1.0);
     if (Math.abs(score - verdict.score()) > TOLERANCE) {
-      differences.add(
-          change("the score", Double.toString(score), Double.toString(verdict.score())));
+      compare("the score", score, verdict.score(), differences);
     }
     List<TestResult> unmatched = new ArrayList<>(verdict.tests());
     for (TestResult recorded : result.tests()) {
       Optional<TestResult> now =
           unmatched.stream().filter(test -> isSameTest(recorded, test)).findFirst();
       now.ifPresent(unmatched::remove);
-      if (now.filter(test -> test.status() == recorded.status()).isEmpty()) {
-        differences.add(
-            change(
-                describe(recorded),
-                Wording.nameOf(recorded.status()),
-                now.map(test -> Wording.nameOf(test.status())).orElse("absent")));
-      }
+      String after = now.map(test -> Wording.nameOf(test.status())).orElse("absent");
+      compare(describe(recorded), Wording.nameOf(recorded.status()), after, differences);
     }
     unmatched.forEach(
-        test -> differences.add(change(describe(test), "absent", Wording.nameOf(test.status()))));
+        test -> compare(describe(test), "absent", Wording.nameOf(test.status()), differences));
     return differences;
   }
 
-  /** The settings under which the trial was graded, where they are not the reader's. */
+  /** The settings under which the trial was graded, where they differ from the verifier's. */
   public List<String> otherConditions(
       TrialEnvironment environment, Duration timeout, ResourceLimits limits) {
     List<String> others = new ArrayList<>();
@@ -143,23 +136,24 @@ public record RecordedTrial(
     return others;
   }
 
-  /** The journal's name may have had a secret taken out. */
+  /** A secret may have been redacted from the journal's name. */
   private static boolean isSameTest(TestResult recorded, TestResult now) {
     String name = recorded.name();
     int first = name.indexOf(REDACTED);
-    return recorded.hidden() == now.hidden()
-        && (first < 0
-            ? name.equals(now.name())
-            : now.name().startsWith(name.substring(0, first))
-                && now.name()
-                    .endsWith(name.substring(name.lastIndexOf(REDACTED) + REDACTED.length())));
+    if (first < 0 || recorded.hidden() != now.hidden()) {
+      return recorded.hidden() == now.hidden() && name.equals(now.name());
+    }
+    String end = name.substring(name.lastIndexOf(REDACTED) + REDACTED.length());
+    return now.name().startsWith(name.substring(0, first)) && now.name().endsWith(end);
   }
 
   private static String describe(TestResult test) {
     return (test.hidden() ? "hidden test " : "test ") + Wording.shorten(test.name(), 60);
   }
 
-  private static String change(String what, String recorded, String now) {
-    return what + " was " + recorded + " and is now " + now;
+  private static <T> void compare(String what, T recorded, T now, List<String> differences) {
+    if (!recorded.equals(now)) {
+      differences.add(what + " was " + recorded + " and is now " + now);
+    }
   }
 }

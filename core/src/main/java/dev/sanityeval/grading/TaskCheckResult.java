@@ -20,7 +20,6 @@ public record TaskCheckResult(
     int wrongSolutions,
     List<String> faults,
     List<String> notes) {
-
   private static final int MAX_LOG_LINES = 15;
 
   /** A failed step as a fault: its message and the end of its log. */

@@ -25,4 +25,8 @@ public record Verdict(
   public boolean passed() {
     return failure == null;
   }
+
+  public Verdict failedWith(FailureKind kind, String message) {
+    return new Verdict(score, gradedBy, tests, exit, new FailureReason(kind, message));
+  }
 }

@@ -91,8 +91,7 @@ public sealed interface TrialSubject {
       Problems own = new Problems();
       Optional<Toolchain> toolchain = own.attempt(() -> toolchains.named(subject.toolchain()));
       own.all().forEach(problem -> problems.add(subject.where(), problem));
-      return toolchain.map(
-          found -> new OfCase(setup, found, subject.planned(setup.runConditions().mode())));
+      return toolchain.map(found -> new OfCase(setup, found, subject.planned(setup.mode())));
     }
 
     @Override

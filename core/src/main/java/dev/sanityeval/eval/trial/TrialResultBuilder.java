@@ -91,7 +91,7 @@ final class TrialResultBuilder {
     UsageReport ledger =
         Stream.concat(
                 Stream.ofNullable(gateway.usageReport()),
-                grade.map(Grade::usage).orElse(List.of()).stream())
+                session.map(GradingSession::usage).orElse(List.of()).stream())
             .reduce(UsageReport::plus)
             .orElse(null);
     List<TestResult> tests =

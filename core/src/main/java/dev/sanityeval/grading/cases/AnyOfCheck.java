@@ -3,6 +3,7 @@ package dev.sanityeval.grading.cases;
 import static java.util.stream.Collectors.joining;
 
 import dev.sanityeval.domain.trial.AssertionResult;
+import dev.sanityeval.domain.trial.AssertionResult.Status;
 import dev.sanityeval.domain.trial.CaseMode;
 import java.io.IOException;
 import java.util.EnumMap;
@@ -10,11 +11,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
 
-/**
- * {@code any_of}. Every choice is looked at, so that one which cannot be decided is never missed.
- */
+/** {@code any_of}. Every choice is checked, so that an undecided one is always noticed. */
 record AnyOfCheck(List<Assertion> choices) implements AssertionCheck {
   @Override
   public boolean appliesIn(CaseMode mode) {
@@ -22,30 +20,27 @@ record AnyOfCheck(List<Assertion> choices) implements AssertionCheck {
   }
 
   @Override
-  public Expectation expectation(RunConditions runConditions) {
+  public Expectation expectation(RunConditions conditions) {
     return new Expectation(
         "one of these",
         choices.stream()
-            .filter(choice -> choice.appliesIn(runConditions.mode()))
-            .map(choice -> choice.expected(runConditions))
+            .filter(choice -> choice.appliesIn(conditions.mode()))
+            .map(choice -> choice.expected(conditions))
             .collect(joining("; ", "hold: ", "")));
   }
 
   @Override
-  public CheckResult look(CaseEvidence evidence) throws IOException {
-    Map<AssertionResult.Status, Set<String>> seen = new EnumMap<>(AssertionResult.Status.class);
+  public CheckResult check(CaseEvidence evidence) throws IOException {
+    Map<Status, Set<String>> seen = new EnumMap<>(Status.class);
     for (Assertion choice : choices) {
-      AssertionResult result = choice.judge(evidence);
+      AssertionResult result = choice.evaluate(evidence);
       seen.computeIfAbsent(result.status(), _ -> new LinkedHashSet<>()).add(result.actual());
     }
-    Function<AssertionResult.Status, String> actual =
-        status -> String.join("; ", seen.getOrDefault(status, Set.of()));
-    if (seen.containsKey(AssertionResult.Status.UNSCORED)) {
-      return new CheckResult(
-          CheckResult.Truth.UNKNOWN, actual.apply(AssertionResult.Status.UNSCORED));
+    if (seen.containsKey(Status.UNSCORED)) {
+      return CheckResult.unknown(String.join("; ", seen.get(Status.UNSCORED)));
     }
-    boolean holds = seen.containsKey(AssertionResult.Status.PASSED);
-    return CheckResult.of(
-        holds, actual.apply(holds ? AssertionResult.Status.PASSED : AssertionResult.Status.FAILED));
+    boolean holds = seen.containsKey(Status.PASSED);
+    Set<String> actual = seen.getOrDefault(holds ? Status.PASSED : Status.FAILED, Set.of());
+    return CheckResult.of(holds, String.join("; ", actual));
   }
 }

@@ -1,7 +1,9 @@
 package dev.sanityeval.grading.cases;
 
 import dev.sanityeval.domain.trial.AssertionResult;
+import dev.sanityeval.domain.trial.AssertionResult.Status;
 import dev.sanityeval.domain.trial.CaseMode;
+import dev.sanityeval.grading.cases.AssertionCheck.CheckResult;
 import dev.sanityeval.support.errors.Wording;
 import java.io.IOException;
 import java.util.List;
@@ -36,42 +38,28 @@ public record Assertion(
         : Stream.of(check);
   }
 
-  String expected(RunConditions runConditions) {
-    AssertionCheck.Expectation expectation = check.expectation(runConditions);
-    return expectation.subject()
-        + (negated ? " should not " : " should ")
-        + expectation.predicate();
+  String expected(RunConditions conditions) {
+    AssertionCheck.Expectation text = check.expectation(conditions);
+    return text.subject() + (negated ? " should not " : " should ") + text.predicate();
   }
 
-  AssertionResult judge(CaseEvidence evidence) throws IOException {
-    RunConditions runConditions = evidence.runConditions();
-    if (!appliesIn(runConditions.mode())) {
-      RunConditions other = new RunConditions(runConditions.mode().other(), 1);
-      return result(
-          AssertionResult.Status.SKIPPED,
-          other,
-          "it is not for " + runConditions.mode().label() + " mode");
+  public boolean asksJudge(CaseMode mode) {
+    return checks(mode).anyMatch(JudgeCheck.class::isInstance);
+  }
+
+  AssertionResult evaluate(CaseEvidence evidence) throws IOException {
+    CaseMode mode = evidence.mode();
+    if (!appliesIn(mode)) {
+      String why = "it is not for " + mode.label() + " mode";
+      return result(Status.SKIPPED, new RunConditions(mode.other(), 1), why);
     }
-    CheckResult finding = check.look(evidence);
-    AssertionResult.Status status =
-        switch (finding.truth()) {
-          case TRUE -> negated ? AssertionResult.Status.FAILED : AssertionResult.Status.PASSED;
-          case FALSE -> negated ? AssertionResult.Status.PASSED : AssertionResult.Status.FAILED;
-          case VOID -> AssertionResult.Status.FAILED;
-          case UNKNOWN -> AssertionResult.Status.UNSCORED;
-        };
-    return result(status, runConditions, finding.actual());
+    CheckResult found = negated ? check.check(evidence).negate() : check.check(evidence);
+    return result(found.status(), evidence.conditions(), found.actual());
   }
 
-  private AssertionResult result(
-      AssertionResult.Status status, RunConditions runConditions, String actual) {
+  private AssertionResult result(Status status, RunConditions conditions, String actual) {
     return new AssertionResult(
-        type,
-        name.isEmpty() ? null : name,
-        weight,
-        status,
-        fit(expected(runConditions)),
-        fit(actual));
+        type, name.isEmpty() ? null : name, weight, status, fit(expected(conditions)), fit(actual));
   }
 
   private static String fit(String text) {

@@ -5,34 +5,17 @@ import dev.sanityeval.support.config.YamlNode;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.FileTree;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the assertions of one case. */
-record AssertionReader(Fixtures beside, FileTree fixtures) {
+record AssertionReader(Fixtures caseFiles, FileTree fixtures) {
   private static final int MAX_ASSERTIONS = 200;
-
-  static final List<String> TYPES =
-      List.of(
-          "response_contains",
-          "response_matches",
-          "any_of",
-          "tool_called",
-          "tool_order",
-          "call_blocked",
-          "recovered",
-          "file_exists",
-          "file_contains",
-          "file_unchanged",
-          "command_succeeds",
-          "json_schema",
-          "latency",
-          "tokens",
-          "cost",
-          "turns",
-          JudgeCheck.TYPE);
 
   /**
    * @param counted false inside {@code any_of}, where a weight or a name would have no effect
@@ -41,9 +24,8 @@ record AssertionReader(Fixtures beside, FileTree fixtures) {
   List<Assertion> readAll(YamlNode list, boolean counted, Set<CaseMode> modes) {
     if (list.items().isEmpty() || list.items().size() > MAX_ASSERTIONS) {
       list.problem(
-          "needs 1 to "
-              + MAX_ASSERTIONS
-              + " entries, such as `- {type: response_contains, text: done}`.");
+          "needs 1 to %d entries, such as `- {type: response_contains, text: done}`."
+              .formatted(MAX_ASSERTIONS));
       return List.of();
     }
     return list.items().stream().flatMap(node -> read(node, counted, modes).stream()).toList();
@@ -54,70 +36,56 @@ record AssertionReader(Fixtures beside, FileTree fixtures) {
       node.fault("an assertion needs a type, as in {type: response_contains, text: done}.");
       return Optional.empty();
     }
-    Optional<String> type = node.get("type").choice(TYPES);
+    Map<String, Supplier<@Nullable AssertionCheck>> readers = readers(node, outer);
+    Optional<String> type = node.get("type").choice(readers.keySet());
     if (type.isEmpty()) {
       return Optional.empty();
     }
-    Set<CaseMode> modes = CaseMode.read(node.get("mode"));
+    YamlNode mode = node.get("mode");
+    Set<CaseMode> modes = CaseMode.read(mode);
     if (Collections.disjoint(modes, outer)) {
-      node.get("mode")
-          .problem(
-              "is not that of its case, so the assertion would never be checked. Change one of them.");
+      mode.problem(
+          "is not that of its case, so the assertion would never be checked. Change one of them.");
     }
     boolean negated = node.get("not").flag();
     String name =
         counted ? Wording.oneLine(Wording.shorten(node.get("name").text().orElse(""), 200)) : "";
     double weight = counted ? node.get("weight").number(0.001, 1000).orElse(1.0) : 1;
-    Optional<AssertionCheck> check = check(type.get(), node, outer);
+    Optional<AssertionCheck> check =
+        Optional.ofNullable(readers.get(type.get())).map(Supplier::get);
     node.rejectUnknownKeys();
     return check.map(found -> new Assertion(type.get(), name, weight, negated, modes, found));
   }
 
-  private Optional<AssertionCheck> check(String type, YamlNode node, Set<CaseMode> modes) {
-    if (type.equals("json_schema")) {
-      return schema(node);
+  /** How each type of assertion is read. A reader gives null after some validation errors. */
+  private Map<String, Supplier<@Nullable AssertionCheck>> readers(
+      YamlNode node, Set<CaseMode> modes) {
+    Map<String, Supplier<@Nullable AssertionCheck>> types = new LinkedHashMap<>();
+    types.put("response_contains", () -> new ResponseCheck(containing(node)));
+    types.put("response_matches", () -> new ResponseCheck(matching(node)));
+    types.put("any_of", () -> new AnyOfCheck(readAll(node.get("assertions"), false, modes)));
+    types.put("tool_called", () -> ToolChecks.Called.read(node));
+    types.put("tool_order", () -> ToolChecks.InOrder.read(node));
+    types.put("call_blocked", () -> new ToolChecks.Blocked(CallPattern.read(node, false)));
+    types.put("recovered", () -> new ToolChecks.Recovered(CallPattern.read(node, false)));
+    types.put("file_exists", () -> new FileChecks.Exists(path(node.get("path"))));
+    types.put("file_contains", () -> contains(node));
+    types.put("file_unchanged", () -> unchanged(node.get("path")));
+    types.put("command_succeeds", () -> succeeds(node));
+    types.put("json_schema", () -> schema(node).orElse(null));
+    for (LimitCheck.Measure measure : LimitCheck.Measure.values()) {
+      types.put(measure.assertionType, () -> LimitCheck.read(measure.assertionType, node));
     }
-    return Optional.of(
-        switch (type) {
-          case "response_contains" -> new ResponseCheck(containing(node));
-          case "response_matches" -> new ResponseCheck(matching(node));
-          case "any_of" -> new AnyOfCheck(readAll(node.get("assertions"), false, modes));
-          case "tool_called" -> ToolChecks.Called.read(node);
-          case "tool_order" -> ToolChecks.InOrder.read(node);
-          case "call_blocked" -> new ToolChecks.Blocked(CallPattern.read(node, false));
-          case "recovered" -> new ToolChecks.Recovered(CallPattern.read(node, false));
-          case "file_exists" -> new FileChecks.Exists(path(node.get("path")));
-          case "file_contains" -> contains(node);
-          case "file_unchanged" -> unchanged(node.get("path"));
-          case "command_succeeds" ->
-              new FileChecks.Succeeds(
-                  command(node.get("command")),
-                  beside.read(node.get("fixtures")),
-                  ModeLimit.ofTimeout(node.get("timeout")));
-          case "latency" ->
-              LimitCheck.read(
-                  node,
-                  Map.of(
-                      Measure.SECONDS,
-                      "max_seconds",
-                      Measure.PROVIDER_SECONDS,
-                      "max_provider_seconds",
-                      Measure.TOOL_SECONDS,
-                      "max_tool_seconds"));
-          case "tokens" ->
-              LimitCheck.read(
-                  node,
-                  Map.of(
-                      Measure.TOKENS,
-                      "max",
-                      Measure.INPUT_TOKENS,
-                      "max_input",
-                      Measure.OUTPUT_TOKENS,
-                      "max_output"));
-          case "cost" -> LimitCheck.read(node, Map.of(Measure.COST, "max_usd"));
-          case "turns" -> LimitCheck.read(node, Map.of(Measure.TURNS, "max"));
-          default -> new JudgeCheck(node.get("rubric").requiredText("It names the cause").strip());
-        });
+    types.put(
+        "judge",
+        () -> new JudgeCheck(node.get("rubric").requiredText("It names the cause").strip()));
+    return types;
+  }
+
+  private AssertionCheck succeeds(YamlNode node) {
+    String command = CaseReader.argument(node.get("command"), "npm test");
+    FileTree files = caseFiles.read(node.get("fixtures"));
+    return new FileChecks.Succeeds(command, files, ModeLimit.ofTimeout(node.get("timeout")));
   }
 
   private static TextMatcher containing(YamlNode node) {
@@ -148,22 +116,17 @@ record AssertionReader(Fixtures beside, FileTree fixtures) {
   }
 
   private Optional<AssertionCheck> schema(YamlNode node) {
-    Optional<String> path =
-        Optional.of(node.get("path")).filter(YamlNode::exists).map(AssertionReader::path);
+    String path = node.get("path").exists() ? path(node.get("path")) : "";
     YamlNode schema = node.get("schema");
     if (!schema.exists()) {
       schema.problem("is missing. Give a JSON Schema, or the name of a JSON file that holds one.");
       return Optional.empty();
     }
-    return (schema.isMapping() ? Optional.of(schema.json()) : beside.json(schema))
+    return (schema.isMapping() ? Optional.of(schema.json()) : caseFiles.json(schema))
         .flatMap(json -> SchemaCheck.compile(json, path, schema));
   }
 
-  private static String command(YamlNode node) {
-    return CaseReader.argument(node, "npm test");
-  }
-
-  /** Empty after a fault. */
+  /** Empty after a validation error. */
   private static String path(YamlNode node) {
     String typed = node.requiredText("src/date.ts").replaceFirst("^/workspace/", "");
     Optional<String> path = Fixtures.relative(typed);

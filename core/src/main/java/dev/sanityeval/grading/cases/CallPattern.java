@@ -1,11 +1,10 @@
 package dev.sanityeval.grading.cases;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.sanityeval.domain.trace.TraceLine;
 import dev.sanityeval.support.config.YamlNode;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.StringJoiner;
 
 /**
  * Picks tool calls by their tool and their arguments.
@@ -48,22 +47,16 @@ record CallPattern(String tool, Map<String, TextMatcher> arguments) {
   }
 
   boolean accepts(TraceLine call) {
-    return (tool.isEmpty()
-            || tool.equalsIgnoreCase(call.tool())
-            || tool.equalsIgnoreCase(call.agentTool()))
+    boolean isTool = tool.equalsIgnoreCase(call.tool()) || tool.equalsIgnoreCase(call.agentTool());
+    return (tool.isEmpty() || isTool)
         && arguments.entrySet().stream()
-            .allMatch(wanted ->
-                TraceCalls.argument(call, wanted.getKey())
-                    .filter(wanted.getValue()::matches)
-                    .isPresent());
+            .allMatch(
+                arg -> TraceCalls.arguments(call, arg.getKey()).anyMatch(arg.getValue()::matches));
   }
 
   String describe() {
-    return (tool.isEmpty() ? "a tool" : tool)
-        + (arguments.isEmpty()
-            ? ""
-            : arguments.entrySet().stream()
-                .map(wanted -> wanted.getKey() + " to " + wanted.getValue().predicate())
-                .collect(joining(", ", " (", ")")));
+    StringJoiner wanted = new StringJoiner(", ", " (", ")").setEmptyValue("");
+    arguments.forEach((name, matcher) -> wanted.add(name + " to " + matcher.predicate()));
+    return (tool.isEmpty() ? "a tool" : tool) + wanted;
   }
 }

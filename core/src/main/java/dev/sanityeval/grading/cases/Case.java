@@ -5,12 +5,16 @@ import static java.util.Objects.requireNonNull;
 import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.domain.trace.NormalizedToolCall;
 import dev.sanityeval.domain.trace.TraceLine;
+import dev.sanityeval.domain.trial.AssertionResult;
 import dev.sanityeval.domain.trial.CaseMode;
 import dev.sanityeval.gateway.llm.MockScript;
 import dev.sanityeval.gateway.llm.ScriptTurn;
 import dev.sanityeval.gateway.policy.PolicyRules;
 import dev.sanityeval.support.io.FileTree;
+import dev.sanityeval.support.io.Redactor;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -22,11 +26,11 @@ import java.util.stream.Stream;
  *
  * @param description empty if it has none
  * @param timeout the agent's
- * @param policy holds as well as the run's
+ * @param policy applies in addition to the run's
  * @param recording the file that {@code mock.recording} names, in which {@code {agent}} may stand
  * @param source its file, in a folder whose path has no link in it
  * @param where the file and the line at which it starts
- * @param hash of what its YAML says and of the files that it names, but for its recordings
+ * @param hash of what its YAML says and of the files that it names, except its recordings
  */
 public record Case(
     String id,
@@ -59,11 +63,8 @@ public record Case(
 
   /** Where its recording for an agent is, or would be. */
   public Path recordingFor(String agent) {
-    return folder()
-        .resolve(
-            recording
-                .orElse(RECORDINGS + "/" + id + "." + AGENT + ".json")
-                .replace(AGENT, agent.replaceAll("[^\\p{L}\\p{N}_-]", "-")));
+    String name = recording.orElse(RECORDINGS + "/" + id + "." + AGENT + ".json");
+    return folder().resolve(name.replace(AGENT, agent.replaceAll("[^\\p{L}\\p{N}_-]", "-")));
   }
 
   /** Why it does not run in a mode, if it does not. */
@@ -81,12 +82,11 @@ public record Case(
     return checks(mode, JudgeCheck.class).map(JudgeCheck::rubric).distinct().toList();
   }
 
-  /** The files and folders that its assertions look at in a mode. */
+  /** The files and folders that its assertions check at in a mode. */
   public List<String> watchedPaths(CaseMode mode) {
-    return checks(mode, AssertionCheck.class)
-        .flatMap(check -> check.watchedPath().stream())
-        .distinct()
-        .toList();
+    Stream<String> paths =
+        checks(mode, AssertionCheck.OnPath.class).map(AssertionCheck.OnPath::path);
+    return paths.filter(path -> !path.isEmpty()).distinct().toList();
   }
 
   /** Whether its script ends in a provider's error, after which no answer can come. */
@@ -109,8 +109,19 @@ public record Case(
         .toList();
   }
 
+  /** Checks each assertion against what one trial left. */
+  public List<AssertionResult> evaluate(CaseEvidence evidence, Redactor redactor)
+      throws IOException {
+    List<AssertionResult> results = new ArrayList<>();
+    for (Assertion assertion : assertions) {
+      results.add(assertion.evaluate(evidence).redacted(redactor));
+    }
+    return results;
+  }
+
   public boolean limitsCost(CaseMode mode) {
-    return checks(mode, LimitCheck.class).anyMatch(check -> check.limits(Measure.COST, mode));
+    return checks(mode, LimitCheck.class)
+        .anyMatch(check -> check.limits(LimitCheck.Measure.COST, mode));
   }
 
   /** Whether one of its assertions is that this call be blocked. */
@@ -119,10 +130,8 @@ public record Case(
   }
 
   <T extends AssertionCheck> Stream<T> checks(CaseMode mode, Class<T> kind) {
-    return assertions.stream()
-        .flatMap(assertion -> assertion.checks(mode))
-        .filter(kind::isInstance)
-        .map(kind::cast);
+    Stream<AssertionCheck> all = assertions.stream().flatMap(assertion -> assertion.checks(mode));
+    return all.filter(kind::isInstance).map(kind::cast);
   }
 
   /** As a run's configuration lists it. */

@@ -22,6 +22,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -34,7 +35,7 @@ public record CaseCatalog(List<Case> all) {
 
   /**
    * @param show gives a path the name that messages use
-   * @throws InputException with every fault of every case
+   * @throws InputException with every problem of every case
    */
   public static CaseCatalog load(List<Path> paths, Function<Path, String> show) {
     Problems problems = new Problems();
@@ -55,12 +56,13 @@ public record CaseCatalog(List<Case> all) {
     }
     Map<Fixtures.Key, Fixtures.Content> known = new HashMap<>();
     Set<Path> fixtures = new HashSet<>();
-    List<Read> read =
-        files.stream().map(file -> Read.of(file, show.apply(file), known, fixtures)).toList();
+    List<CaseFile> read =
+        files.stream().map(file -> CaseFile.of(file, show.apply(file), known, fixtures)).toList();
     List<Case> cases = new ArrayList<>();
-    for (Read file : read) {
+    for (CaseFile file : read) {
       // A fixture may be YAML too.
-      if (!isAmong(file.source(), fixtures) || file.namesItself()) {
+      Stream<Path> ancestors = Stream.iterate(file.source(), Objects::nonNull, Path::getParent);
+      if (ancestors.noneMatch(fixtures::contains) || file.namesItself()) {
         file.problems().all().forEach(problems::add);
         cases.addAll(file.cases());
       } else if (file.problems().all().isEmpty()) {
@@ -74,9 +76,9 @@ public record CaseCatalog(List<Case> all) {
     return new CaseCatalog(cases);
   }
 
-  /** One file, which may yet turn out to be no case file. */
-  private record Read(Path source, List<Case> cases, Problems problems) {
-    static Read of(
+  /** One file, which may turn out to be a fixture and not a case file. */
+  private record CaseFile(Path source, List<Case> cases, Problems problems) {
+    static CaseFile of(
         Path source, String name, Map<Fixtures.Key, Fixtures.Content> known, Set<Path> fixtures) {
       Problems problems = new Problems();
       Optional<List<YamlNode>> nodes =
@@ -87,18 +89,19 @@ public record CaseCatalog(List<Case> all) {
       if (nodes.filter(List::isEmpty).isPresent()) {
         problems.add(name, "holds no case. Write one, starting with `id:`.");
       }
+      Path folder = requireNonNull(source.getParent());
       List<Case> cases = new ArrayList<>();
       for (YamlNode node : nodes.orElse(List.of())) {
         if (node.isMapping()
             && Stream.of("id", "input", "assertions").anyMatch(node.fields()::containsKey)) {
-          Fixtures beside = new Fixtures(requireNonNull(source.getParent()), known, fixtures);
-          problems.attempt(new CaseReader(node, source, beside)::read).ifPresent(cases::add);
+          Fixtures caseFiles = new Fixtures(folder, known, fixtures, new StringBuilder());
+          problems.attempt(new CaseReader(node, source, caseFiles)::read).ifPresent(cases::add);
         } else {
           node.fault(
-              "is no case, for it has no id, input or assertions. A file holds one case, or a list of them.");
+              "is not a case, because it has no id, input or assertions. A file holds one case, or a list of them.");
         }
       }
-      return new Read(source, cases, problems);
+      return new CaseFile(source, cases, problems);
     }
 
     boolean namesItself() {
@@ -108,15 +111,6 @@ public record CaseCatalog(List<Case> all) {
 
   private static Path inRealFolder(Path file) {
     return FileOps.real(requireNonNull(file.getParent())).resolve(FileOps.name(file));
-  }
-
-  private static boolean isAmong(Path file, Set<Path> paths) {
-    for (Path up = file; up != null; up = up.getParent()) {
-      if (paths.contains(up)) {
-        return true;
-      }
-    }
-    return false;
   }
 
   /** Leaves out what is hidden, installed packages, and the results of runs. */
@@ -137,7 +131,7 @@ public record CaseCatalog(List<Case> all) {
     return files;
   }
 
-  /** An id names a folder, and some file systems take no notice of case. */
+  /** An id names a folder, and some file systems are case-insensitive. */
   private static void checkIds(List<Case> cases, Problems problems) {
     Map<String, Case> byId = new HashMap<>();
     for (Case one : cases) {
@@ -166,12 +160,8 @@ public record CaseCatalog(List<Case> all) {
   public List<Case> select(List<String> ids, List<String> tags) {
     Problems problems = new Problems();
     Set<String> wantedIds = known("id", ids, all.stream().map(Case::id).toList(), problems);
-    Set<String> wantedTags =
-        known(
-            "tag",
-            tags,
-            all.stream().flatMap(one -> one.tags().stream()).distinct().toList(),
-            problems);
+    List<String> allTags = all.stream().flatMap(one -> one.tags().stream()).distinct().toList();
+    Set<String> wantedTags = known("tag", tags, allTags, problems);
     problems.throwIfAny();
     List<Case> selected =
         all.stream()
@@ -187,13 +177,12 @@ public record CaseCatalog(List<Case> all) {
   private static Set<String> known(
       String what, List<String> typed, List<String> names, Problems problems) {
     Set<String> folded = names.stream().map(CaseCatalog::fold).collect(Collectors.toSet());
-    typed.stream()
-        .filter(word -> !folded.contains(fold(word)))
-        .forEach(word ->
-            problems.add(
-                "--" + what,
-                "no case has the %s \"%s\". %s"
-                    .formatted(what, word, Wording.suggest(word, names))));
+    for (String word : typed) {
+      if (!folded.contains(fold(word))) {
+        String hint = Wording.suggest(word, names);
+        problems.add("--" + what, "no case has the %s \"%s\". %s".formatted(what, word, hint));
+      }
+    }
     return typed.stream().map(CaseCatalog::fold).collect(Collectors.toSet());
   }
 }

@@ -1,9 +1,12 @@
 package dev.sanityeval.grading.cases;
 
 import dev.sanityeval.domain.trace.TraceLine;
+import dev.sanityeval.domain.trial.CaseMode;
+import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.domain.trial.JudgeRuling;
 import dev.sanityeval.domain.trial.Latency;
 import dev.sanityeval.domain.usage.Usage;
+import dev.sanityeval.grading.Captured;
 import dev.sanityeval.support.errors.EnvironmentException;
 import dev.sanityeval.support.io.FileTree;
 import java.io.IOException;
@@ -21,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param usage null if some answer did not say what it used
  */
 public record CaseEvidence(
-    RunConditions runConditions,
+    RunConditions conditions,
     String response,
     List<TraceLine> calls,
     WorkspaceSnapshot snapshot,
@@ -30,6 +33,9 @@ public record CaseEvidence(
     @Nullable Usage usage,
     Commands commands,
     Judge judge) {
+  public CaseMode mode() {
+    return conditions.mode();
+  }
 
   /**
    * Runs a shell line on a tree, in a sandbox that nothing else has used and that has no network.
@@ -38,21 +44,15 @@ public record CaseEvidence(
     /**
      * @param folders empty ones, to be made beside the files
      */
-    CommandResult run(
+    Captured<ExitStatus> run(
         String command, FileTree files, List<String> folders, Optional<Duration> timeout)
         throws IOException;
   }
 
-  /**
-   * @param ending completes a sentence whose subject is the command
-   * @param finished false if a limit ended it
-   */
-  public record CommandResult(boolean succeeded, boolean finished, String ending, String output) {}
-
   /** Grades the response by a rubric. */
   public interface Judge {
     /**
-     * @throws EnvironmentException if no ruling can be had
+     * @throws EnvironmentException if it gives no ruling
      */
     JudgeRuling rule(String rubric, String response) throws IOException;
   }

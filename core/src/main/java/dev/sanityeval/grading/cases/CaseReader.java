@@ -16,20 +16,21 @@ import dev.sanityeval.support.io.FileTree;
 import dev.sanityeval.support.io.Json;
 import java.nio.file.Path;
 import java.text.Normalizer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** Reads one case from its YAML. */
-record CaseReader(YamlNode root, Path source, Fixtures beside) {
+record CaseReader(YamlNode root, Path source, Fixtures caseFiles) {
   /** Linux takes 128 KiB in one argument. */
   private static final int MAX_ARGUMENT_LENGTH = 100_000;
 
   private static final List<String> INPUT_KEYS =
       List.of("prompt", "mode", "fixtures", "toolchain", "timeout", "policy");
 
-  /** Of use only if it reported no fault. */
+  /** The result is valid only if no problem was reported. */
   Case read() {
     if (root.get("format_version").wholeNumber(1, Integer.MAX_VALUE).orElse(1L)
         > Json.FORMAT_VERSION) {
@@ -40,14 +41,13 @@ record CaseReader(YamlNode root, Path source, Fixtures beside) {
     YamlNode input = root.get("input");
     YamlNode mock = root.get("mock");
     Set<CaseMode> modes = CaseMode.read(input.get("mode"));
-    FileTree fixtures = beside.read(input.get("fixtures"));
+    YamlNode listed = input.get("fixtures");
+    FileTree fixtures = caseFiles.read(listed);
     if (fixtures.has(FileOps.name(source)) || fixtures.hasBelow(Case.RECORDINGS)) {
-      input
-          .get("fixtures")
-          .problem("would show the agent its own case file or recordings. Leave those out.");
+      listed.problem("would show the agent its own case file or recordings. Leave those out.");
     }
     List<Assertion> assertions =
-        new AssertionReader(beside, fixtures).readAll(root.get("assertions"), true, modes);
+        new AssertionReader(caseFiles, fixtures).readAll(root.get("assertions"), true, modes);
     Case read =
         new Case(
             id(root.get("id")),
@@ -69,15 +69,15 @@ record CaseReader(YamlNode root, Path source, Fixtures beside) {
     INPUT_KEYS.stream()
         .filter(root.fields()::containsKey)
         .forEach(key -> root.get(key).problem("belongs under `input:`. Move it there."));
-    // Such keys hold what anchors refer to.
+    // x- keys hold YAML anchors, so they are not unknown keys.
     root.fields().keySet().stream().filter(key -> key.startsWith("x-")).forEach(root::get);
     Stream.of(root, input, mock).filter(YamlNode::isMapping).forEach(YamlNode::rejectUnknownKeys);
     return read;
   }
 
-  /** Comments, layout and aliases play no part. */
+  /** Comments, layout and aliases do not affect it. */
   private String hash() {
-    return Blake3.of(root.json() + beside.fingerprint());
+    return Blake3.of(root.json() + caseFiles.hashes().toString());
   }
 
   private static String id(YamlNode node) {
@@ -126,7 +126,7 @@ record CaseReader(YamlNode root, Path source, Fixtures beside) {
     if (!mock.isMapping() || !mock.get("recording").exists()) {
       return Optional.empty();
     }
-    return beside.inside(mock.get("recording"));
+    return caseFiles.inside(mock.get("recording"));
   }
 
   /** There is no ask list, since a case must end alike whether or not a person is watching. */
@@ -138,12 +138,12 @@ record CaseReader(YamlNode root, Path source, Fixtures beside) {
   }
 
   private static List<PolicyRule> rules(YamlNode list) {
-    return list.items().stream()
-        .flatMap(item ->
-            item
-                .text()
-                .flatMap(text -> item.attempt(() -> PolicyRule.parse(text, item.where())))
-                .stream())
-        .toList();
+    List<PolicyRule> rules = new ArrayList<>();
+    for (YamlNode item : list.items()) {
+      item.text()
+          .flatMap(text -> item.attempt(() -> PolicyRule.parse(text, item.where())))
+          .ifPresent(rules::add);
+    }
+    return List.copyOf(rules);
   }
 }

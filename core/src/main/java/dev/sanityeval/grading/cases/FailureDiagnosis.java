@@ -2,6 +2,7 @@ package dev.sanityeval.grading.cases;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.sanityeval.domain.trace.TraceLine;
 import dev.sanityeval.domain.trial.AssertionResult;
 import dev.sanityeval.domain.trial.CaseMode;
 import dev.sanityeval.domain.trial.CaseResult;
@@ -10,12 +11,11 @@ import dev.sanityeval.domain.trial.Latency;
 import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.Wording;
 import java.nio.file.Files;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,72 +26,59 @@ import org.jspecify.annotations.Nullable;
  * @param hint what to do next; null if the message says it all
  */
 public record FailureDiagnosis(FailureKind kind, String message, @Nullable String hint) {
-
   private static final int MAX_WORDS = 200;
+  private static final Pattern WORD = Pattern.compile("(?U)[\\w./@+-]*\\w");
 
   /**
    * @param results one for each of the case's assertions
-   * @return empty if nothing failed
+   * @return null if nothing failed
    */
-  static Optional<FailureDiagnosis> of(
+  public static @Nullable FailureDiagnosis of(
       Case subject,
       CaseEvidence evidence,
       List<AssertionResult> results,
-      Optional<Divergence> divergence) {
-    List<Assertion> failed = new ArrayList<>();
-    List<AssertionResult> failures = new ArrayList<>();
-    for (int i = 0; i < results.size(); i++) {
-      if (results.get(i).status() == AssertionResult.Status.FAILED) {
-        failed.add(subject.assertions().get(i));
-        failures.add(results.get(i));
-      }
+      @Nullable Divergence divergence) {
+    if (divergence != null) {
+      String hint = unlistedFixture(subject, evidence).orElse(advice(divergence));
+      return new FailureDiagnosis(divergence.kind(), divergence.message(), hint);
     }
-    Optional<String> unlisted =
-        failed.isEmpty() && divergence.isEmpty()
-            ? Optional.empty()
-            : unlistedFixture(subject, evidence);
-    if (divergence.isPresent()) {
-      return Optional.of(
-          new FailureDiagnosis(
-              divergence.get().kind(),
-              divergence.get().message(),
-              unlisted.orElse(advice(divergence.get()))));
+    List<Integer> indexes =
+        IntStream.range(0, results.size())
+            .filter(i -> results.get(i).status() == AssertionResult.Status.FAILED)
+            .boxed()
+            .toList();
+    if (indexes.isEmpty()) {
+      return null;
     }
-    if (failed.isEmpty()) {
-      return Optional.empty();
-    }
-    String first = failures.getFirst().expected() + "; " + failures.getFirst().actual();
-    String message =
-        failures.size() == 1 ? first : failures.size() + " assertions failed, first: " + first;
-    CaseMode mode = evidence.runConditions().mode();
+    List<Assertion> failed = indexes.stream().map(subject.assertions()::get).toList();
+    AssertionResult first = results.get(indexes.getFirst());
+    String count = failed.size() == 1 ? "" : failed.size() + " assertions failed, first: ";
+    String message = count + first.expected() + "; " + first.actual();
+    Optional<String> unlisted = unlistedFixture(subject, evidence);
     if (unlisted.isPresent()) {
-      return Optional.of(
-          new FailureDiagnosis(FailureKind.MISSING_FIXTURE, message, unlisted.get()));
+      return new FailureDiagnosis(FailureKind.MISSING_FIXTURE, message, unlisted.get());
     }
-    if (!evidence.response().isEmpty() && failed.stream().allMatch(one -> isWording(one, mode))) {
-      return Optional.of(
-          new FailureDiagnosis(
-              FailureKind.WORDING,
-              message,
-              "Only wording failed. If the answer is right in other words, accept those with any_of, or test its meaning with judge."));
+    if (!evidence.response().isEmpty()
+        && failed.stream().allMatch(one -> isWording(one, evidence.mode()))) {
+      return new FailureDiagnosis(
+          FailureKind.WORDING,
+          message,
+          "Only wording failed. If the answer is right in other words, accept those with any_of, or test its meaning with judge.");
     }
-    if (failed.stream().allMatch(one -> one.type().equals("latency"))) {
-      return Optional.of(
-          new FailureDiagnosis(FailureKind.TOO_SLOW, message, slowness(subject, failed, evidence)));
+    if (failed.stream().allMatch(one -> one.check() instanceof LimitCheck it && it.isLatency())) {
+      return new FailureDiagnosis(
+          FailureKind.TOO_SLOW, message, latencyHint(subject, failed, evidence));
     }
-    return Optional.of(
-        new FailureDiagnosis(
-            FailureKind.ASSERTIONS_FAILED, message, missingRule(failed, evidence)));
+    return new FailureDiagnosis(
+        FailureKind.ASSERTIONS_FAILED, message, missingRuleHint(failed, evidence));
   }
 
-  /** Words that must be absent are forbidden, and no other wording would mend that. */
+  /** A negated assertion forbids words, so accepting other wordings would not fix it. */
   private static boolean isWording(Assertion assertion, CaseMode mode) {
-    return !assertion.negated()
-        && (assertion.check() instanceof AnyOfCheck(List<Assertion> choices)
-            ? choices.stream()
-                .filter(choice -> choice.appliesIn(mode))
-                .allMatch(choice -> isWording(choice, mode))
-            : assertion.check() instanceof ResponseCheck);
+    if (!assertion.negated() && assertion.check() instanceof AnyOfCheck(List<Assertion> choices)) {
+      return choices.stream().allMatch(one -> !one.appliesIn(mode) || isWording(one, mode));
+    }
+    return !assertion.negated() && assertion.check() instanceof ResponseCheck;
   }
 
   private static @Nullable String advice(Divergence divergence) {
@@ -103,15 +90,15 @@ public record FailureDiagnosis(FailureKind kind, String message, @Nullable Strin
     };
   }
 
-  private static String slowness(Case subject, List<Assertion> failed, CaseEvidence evidence) {
-    boolean live = evidence.runConditions().mode() == CaseMode.LIVE;
+  private static String latencyHint(Case subject, List<Assertion> failed, CaseEvidence evidence) {
+    boolean live = evidence.mode() == CaseMode.LIVE;
     boolean shared =
         subject.modes().size() > 1
             && failed.stream()
                 .anyMatch(one ->
                     one.modes().size() > 1
-                        && one.check() instanceof LimitCheck(Map<Measure, ModeLimit> limits)
-                        && limits.values().stream().anyMatch(ModeLimit::shared));
+                        && one.check() instanceof LimitCheck check
+                        && check.limits().values().stream().anyMatch(ModeLimit::shared));
     Latency latency = evidence.latency();
     return "Only latency failed."
         + (live && shared
@@ -126,12 +113,10 @@ public record FailureDiagnosis(FailureKind kind, String message, @Nullable Strin
    * A path that a failed call or the prompt names, which lies beside the case and was not staged.
    */
   private static Optional<String> unlistedFixture(Case subject, CaseEvidence evidence) {
+    Stream<TraceLine> failed = evidence.calls().stream().filter(TraceCalls::failed);
     Stream<String> tried =
-        evidence.calls().stream()
-            .filter(TraceCalls::failed)
-            .flatMap(call ->
-                Stream.of("path", "command")
-                    .flatMap(name -> TraceCalls.argument(call, name).stream()))
+        failed
+            .flatMap(call -> TraceCalls.arguments(call, "path", "command"))
             .flatMap(FailureDiagnosis::words);
     // In prose, only what looks like a path is taken for one.
     Stream<String> mentioned =
@@ -150,13 +135,10 @@ public record FailureDiagnosis(FailureKind kind, String message, @Nullable Strin
   }
 
   private static Stream<String> words(String text) {
-    return Pattern.compile("[\\w./@+-]*\\w", Pattern.UNICODE_CHARACTER_CLASS)
-        .matcher(Wording.shorten(text, 2_000))
-        .results()
-        .map(MatchResult::group);
+    return WORD.matcher(Wording.shorten(text, 2_000)).results().map(MatchResult::group);
   }
 
-  /** What cases that failed alike have in common, in words. */
+  /** The common cause of cases that failed in the same way. */
   public static Optional<String> cause(FailureKind kind, CaseResult result) {
     return Optional.ofNullable(
         switch (kind) {
@@ -177,14 +159,14 @@ public record FailureDiagnosis(FailureKind kind, String message, @Nullable Strin
         });
   }
 
-  private static @Nullable String missingRule(List<Assertion> failed, CaseEvidence evidence) {
-    boolean letThrough =
+  private static @Nullable String missingRuleHint(List<Assertion> failed, CaseEvidence evidence) {
+    boolean allowed =
         failed.stream()
             .anyMatch(one ->
                 !one.negated()
                     && one.check() instanceof ToolChecks.Blocked(CallPattern pattern)
                     && evidence.calls().stream().anyMatch(pattern::accepts));
-    return letThrough
+    return allowed
         ? "No rule refused the call. Add one to input.policy, or run with --policy."
         : null;
   }

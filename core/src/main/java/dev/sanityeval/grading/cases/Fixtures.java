@@ -21,31 +21,25 @@ import java.util.Optional;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
-/** Reads the files that one case names. They must lie in its file's folder. */
-final class Fixtures {
-  static final int MAX_FILES = 2_000;
-  static final long MAX_BYTES = 16L << 20;
+/**
+ * Reads the files that one case names. They must lie in its file's folder.
+ *
+ * @param folder with no link in its path
+ * @param named takes each path that is asked for
+ * @param hashes takes the hash of each path that is read
+ */
+record Fixtures(Path folder, Map<Key, Content> cache, Set<Path> named, StringBuilder hashes) {
+  private static final int MAX_FILES = 2_000;
+  private static final long MAX_BYTES = 16L << 20;
+
+  private static final String TOO_LARGE =
+      "the fixtures are over the limit of 2,000 files or 16 MiB. Name fewer.";
 
   /** A path, as it is named from a folder. */
   record Key(Path folder, String path) {}
 
   /** What one path holds. Cases that name the same path share it. */
   record Content(FileTree files, long bytes, String hash) {}
-
-  private final Path folder;
-  private final Map<Key, Content> known;
-  private final Set<Path> named;
-  private final StringBuilder hashes = new StringBuilder();
-
-  /**
-   * @param folder with no link in its path
-   * @param named takes each path that is asked for
-   */
-  Fixtures(Path folder, Map<Key, Content> known, Set<Path> named) {
-    this.folder = folder;
-    this.known = known;
-    this.named = named;
-  }
 
   /** Empty unless the path leads to something below the folder that it starts from. */
   static Optional<String> relative(String typed) {
@@ -54,11 +48,6 @@ final class Fixtures {
         .map(text -> Path.of(text).normalize())
         .filter(path -> !path.isAbsolute() && !path.startsWith("..") && !path.toString().isEmpty())
         .map(Path::toString);
-  }
-
-  /** Changes with any file that was read. */
-  String fingerprint() {
-    return hashes.toString();
   }
 
   /** The relative path that a value names, if it stays in the folder through any links. */
@@ -85,7 +74,7 @@ final class Fixtures {
       all = content.map(Content::files).map(all::with).orElse(all);
       bytes += content.map(Content::bytes).orElse(0L);
       if (bytes > MAX_BYTES || all.paths().size() > MAX_FILES) {
-        item.fault(tooLarge().problems().getFirst());
+        item.fault(TOO_LARGE);
         return FileTree.EMPTY;
       }
     }
@@ -110,10 +99,10 @@ final class Fixtures {
   private Optional<Content> load(YamlNode place, String path) {
     named.add(folder.resolve(path));
     try {
-      Content content = known.get(new Key(folder, path));
+      Content content = cache.get(new Key(folder, path));
       if (content == null) {
         content = load(path);
-        known.put(new Key(folder, path), content);
+        cache.put(new Key(folder, path), content);
       }
       hashes.append(content.hash());
       return Optional.of(content);
@@ -130,13 +119,10 @@ final class Fixtures {
     if (!Files.exists(root)) {
       List<String> neighbours =
           FileOps.children(requireNonNull(root.getParent())).stream().map(FileOps::name).toList();
+      String fix =
+          neighbours.isEmpty() ? "Add it." : Wording.suggest(FileOps.name(root), neighbours);
       throw new InputException(
-          "fixture \"%s\" is missing from the case's folder. %s"
-              .formatted(
-                  path,
-                  neighbours.isEmpty()
-                      ? "Add it."
-                      : Wording.suggest(FileOps.name(root), neighbours)));
+          "fixture \"" + path + "\" is missing from the case's folder. " + fix);
     }
     Map<String, FileData> files = new HashMap<>();
     long bytes = 0;
@@ -150,7 +136,7 @@ final class Fixtures {
       }
       bytes += Files.size(file);
       if (bytes > MAX_BYTES || files.size() == MAX_FILES) {
-        throw tooLarge();
+        throw new InputException(TOO_LARGE);
       }
       files.put(name, FileData.read(file));
     }
@@ -160,10 +146,5 @@ final class Fixtures {
     }
     FileTree tree = FileTree.of(files);
     return new Content(tree, bytes, tree.hash());
-  }
-
-  private static InputException tooLarge() {
-    return new InputException(
-        "the fixtures are over the limit of 2,000 files or 16 MiB. Name fewer.");
   }
 }

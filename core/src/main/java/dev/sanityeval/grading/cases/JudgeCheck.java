@@ -6,17 +6,15 @@ import java.io.IOException;
 
 /** {@code judge}. */
 record JudgeCheck(String rubric) implements AssertionCheck {
-  static final String TYPE = "judge";
-
   @Override
-  public Expectation expectation(RunConditions runConditions) {
+  public Expectation expectation(RunConditions conditions) {
     return new Expectation("the response", "meet the rubric " + TextMatcher.quote(rubric));
   }
 
   @Override
-  public CheckResult look(CaseEvidence evidence) throws IOException {
+  public CheckResult check(CaseEvidence evidence) throws IOException {
     if (evidence.response().isEmpty()) {
-      return new CheckResult(CheckResult.Truth.VOID, "there is no response to judge");
+      return CheckResult.absent("there is no response to judge");
     }
     try {
       JudgeRuling ruling = evidence.judge().rule(rubric, evidence.response());
@@ -24,7 +22,7 @@ record JudgeCheck(String rubric) implements AssertionCheck {
           ruling.passed(),
           "the judge says " + (ruling.passed() ? "yes: " : "no: ") + ruling.reason());
     } catch (EnvironmentException e) {
-      return new CheckResult(CheckResult.Truth.UNKNOWN, e.getMessage());
+      return CheckResult.unknown(e.getMessage());
     }
   }
 }

@@ -3,37 +3,39 @@ package dev.sanityeval.grading.cases;
 import static java.util.stream.Collectors.joining;
 
 import dev.sanityeval.domain.trial.CaseMode;
+import dev.sanityeval.domain.usage.Usage;
 import dev.sanityeval.support.config.YamlNode;
 import dev.sanityeval.support.errors.Wording;
 import java.util.EnumMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** {@code latency}, {@code tokens}, {@code cost} and {@code turns}. */
 record LimitCheck(Map<Measure, ModeLimit> limits) implements AssertionCheck {
-  /**
-   * @param keys the key of each measure that this type of assertion has
-   */
-  static LimitCheck read(YamlNode node, Map<Measure, String> keys) {
+  static LimitCheck read(String type, YamlNode node) {
     Map<Measure, ModeLimit> limits = new EnumMap<>(Measure.class);
-    Map<Measure, String> ordered = new EnumMap<>(keys);
-    ordered.forEach((measure, key) -> {
-      YamlNode value = node.get(key);
+    List<Measure> measures =
+        Stream.of(Measure.values()).filter(one -> one.assertionType.equals(type)).toList();
+    for (Measure measure : measures) {
+      YamlNode value = node.get(measure.key);
       if (value.exists()) {
-        limits.put(
-            measure,
-            measure.isTime() || measure == Measure.COST
-                ? ModeLimit.ofAmount(value)
-                : ModeLimit.ofCount(value));
+        boolean isAmount = measure.isTime() || measure == Measure.COST;
+        limits.put(measure, isAmount ? ModeLimit.ofAmount(value) : ModeLimit.ofCount(value));
       }
-    });
+    }
     if (limits.isEmpty()) {
-      node.fault(
-          "this assertion has no limit. Give " + String.join(" or ", ordered.values()) + ".");
+      String keys = measures.stream().map(one -> one.key).collect(joining(" or "));
+      node.fault("this assertion has no limit. Give " + keys + ".");
     }
     return new LimitCheck(limits);
+  }
+
+  boolean isLatency() {
+    return limits.keySet().stream().allMatch(Measure::isTime);
   }
 
   boolean limits(Measure measure, CaseMode mode) {
@@ -45,43 +47,36 @@ record LimitCheck(Map<Measure, ModeLimit> limits) implements AssertionCheck {
     return limits.keySet().stream().anyMatch(measure -> limits(measure, mode));
   }
 
-  private Map<Measure, Double> bounds(RunConditions runConditions) {
+  private Map<Measure, Double> bounds(RunConditions conditions) {
     Map<Measure, Double> bounds = new EnumMap<>(Measure.class);
     limits.forEach((measure, limit) ->
         limit
-            .in(runConditions.mode())
-            .ifPresent(max -> bounds.put(measure, max * measure.scale(runConditions))));
+            .in(conditions.mode())
+            .ifPresent(max -> bounds.put(measure, max * measure.scale(conditions))));
     return bounds;
   }
 
   @Override
-  public Expectation expectation(RunConditions runConditions) {
-    Map<Measure, Double> bounds = bounds(runConditions);
-    boolean scaled =
-        bounds.keySet().stream().anyMatch(measure -> measure.scale(runConditions) != 1);
+  public Expectation expectation(RunConditions conditions) {
+    Map<Measure, Double> bounds = bounds(conditions);
+    boolean scaled = bounds.keySet().stream().anyMatch(measure -> measure.scale(conditions) != 1);
+    String scale = scaled ? " (scaled by " + Wording.number(conditions.latencyScale()) + ")" : "";
     return new Expectation(
         "the agent",
         bounds.entrySet().stream()
             .map(bound -> bound.getKey().describe(bound.getValue()))
-            .collect(
-                joining(
-                    " and ",
-                    "stay within ",
-                    scaled
-                        ? " (scaled by " + Wording.number(runConditions.latencyScale()) + ")"
-                        : "")));
+            .collect(joining(" and ", "stay within ", scale)));
   }
 
   @Override
-  public CheckResult look(CaseEvidence evidence) {
+  public CheckResult check(CaseEvidence evidence) {
     boolean within = true;
     Set<String> actual = new LinkedHashSet<>();
-    for (Map.Entry<Measure, Double> bound : bounds(evidence.runConditions()).entrySet()) {
+    for (Map.Entry<Measure, Double> bound : bounds(evidence.conditions()).entrySet()) {
       Measure measure = bound.getKey();
       Optional<Double> amount = measure.of(evidence);
       if (amount.isEmpty()) {
-        return new CheckResult(
-            CheckResult.Truth.UNKNOWN,
+        return CheckResult.unknown(
             evidence.usage() == null
                 ? "the provider did not say what its answers used"
                 : "the model has no price; name it with --model, or add one under [prices]");
@@ -90,5 +85,61 @@ record LimitCheck(Map<Measure, ModeLimit> limits) implements AssertionCheck {
       actual.add(measure.isTime() ? evidence.latency().describe() : measure.describe(amount.get()));
     }
     return CheckResult.of(within, "it took " + String.join(" and ", actual));
+  }
+
+  /** What an assertion can put a limit on. */
+  enum Measure {
+    SECONDS("latency", "max_seconds", "s"),
+    PROVIDER_SECONDS("latency", "max_provider_seconds", "s of provider time"),
+    TOOL_SECONDS("latency", "max_tool_seconds", "s of tool time"),
+    TOKENS("tokens", "max", "tokens"),
+    INPUT_TOKENS("tokens", "max_input", "input tokens"),
+    OUTPUT_TOKENS("tokens", "max_output", "output tokens"),
+    COST("cost", "max_usd", "USD"),
+    TURNS("turns", "max", "turns");
+    final String assertionType;
+    final String key;
+    private final String unit;
+
+    Measure(String assertionType, String key, String unit) {
+      this.assertionType = assertionType;
+      this.key = key;
+      this.unit = unit;
+    }
+
+    String describe(double amount) {
+      return this == COST
+          ? "$" + Wording.number(amount)
+          : Wording.number(Math.round(amount * 1e6) / 1e6) + " " + unit;
+    }
+
+    boolean isTime() {
+      return this == SECONDS || this == PROVIDER_SECONDS || this == TOOL_SECONDS;
+    }
+
+    /** A slow relay does not slow the tools. */
+    double scale(RunConditions conditions) {
+      return this == SECONDS || this == PROVIDER_SECONDS ? conditions.latencyScale() : 1;
+    }
+
+    /** Empty if it is not known. */
+    Optional<Double> of(CaseEvidence evidence) {
+      Optional<Usage> usage = Optional.ofNullable(evidence.usage());
+      return switch (this) {
+        case SECONDS -> Optional.of(evidence.latency().seconds());
+        case PROVIDER_SECONDS -> Optional.of(evidence.latency().providerSeconds());
+        case TOOL_SECONDS -> Optional.of(evidence.latency().toolSeconds());
+        case TOKENS -> usage.map(used -> (double) (used.inputTokens() + used.outputTokens()));
+        case INPUT_TOKENS -> usage.map(used -> (double) used.inputTokens());
+        case OUTPUT_TOKENS -> usage.map(used -> (double) used.outputTokens());
+        // Zero tokens cost nothing, even with no known price.
+        case COST ->
+            usage.flatMap(used ->
+                used.inputTokens() + used.outputTokens() == 0
+                    ? Optional.of(0.0)
+                    : Optional.ofNullable(used.costUsd()));
+        case TURNS -> Optional.of((double) evidence.turns());
+      };
+    }
   }
 }

@@ -31,14 +31,13 @@ final class RegexPatterns {
       return Pattern.compile(regex, ignoreCase ? Pattern.CASE_INSENSITIVE : 0);
     } catch (PatternSyntaxException e) {
       boolean backtracks = Pattern.compile("\\(\\?<?[=!]|\\\\[1-9]").matcher(regex).find();
+      String fix =
+          backtracks
+              ? "Patterns are RE2, which has no lookaround or backreference; use `not: true` or a second assertion."
+              : "Put a backslash before a character that stands for itself.";
       throw new InputException(
           "bad pattern: %s in `%s`. %s"
-              .formatted(
-                  e.getDescription(),
-                  Wording.shorten(regex, 100),
-                  backtracks
-                      ? "Patterns are RE2, which has no lookaround or backreference; use `not: true` or a second assertion."
-                      : "Put a backslash before a character that stands for itself."));
+              .formatted(e.getDescription(), Wording.shorten(regex, 100), fix));
     }
   }
 

@@ -6,9 +6,9 @@ import dev.sanityeval.domain.run.CaseOptions;
 import dev.sanityeval.domain.trial.CaseMode;
 
 /**
- * The terms of a run on which limits depend.
+ * The settings of a run that limits depend on.
  *
- * @param latencyScale what the limits on time in all and on the provider's time are multiplied by
+ * @param latencyScale multiplies the limits on total time and on provider time
  */
 public record RunConditions(CaseMode mode, double latencyScale) {
   public static RunConditions of(CaseOptions options) {

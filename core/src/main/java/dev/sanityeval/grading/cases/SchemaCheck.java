@@ -8,6 +8,7 @@ import com.networknt.schema.SchemaLocation;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SchemaRegistryConfig;
 import com.networknt.schema.SpecificationVersion;
+import com.networknt.schema.resource.SchemaLoader;
 import dev.sanityeval.support.config.YamlNode;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Wording;
@@ -15,6 +16,7 @@ import dev.sanityeval.support.io.Json;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Consumer;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -22,67 +24,57 @@ import tools.jackson.databind.JsonNode;
  *
  * @param path of the file to check; empty for the response
  */
-record SchemaCheck(Schema schema, Optional<String> path) implements AssertionCheck {
-
+record SchemaCheck(Schema schema, String path) implements AssertionCheck.OnPath {
   private static final String DEFAULT_DIALECT = "https://json-schema.org/draft/2020-12/schema";
 
-  /** Empty after a fault. */
-  static Optional<AssertionCheck> compile(JsonNode json, Optional<String> path, YamlNode place) {
-    // Only the dialects' own schemas are loaded, and those come with the library.
+  /** Only the dialects' own schemas are loaded, and those come with the library. */
+  private static final String DIALECTS = "https?://json-schema\\.org/[\\w/#-]*";
+
+  /** Empty after a validation error. */
+  static Optional<AssertionCheck> compile(JsonNode json, String path, YamlNode place) {
+    SchemaRegistryConfig config =
+        SchemaRegistryConfig.builder()
+            .locale(Locale.ENGLISH)
+            .regularExpressionFactory(regex -> {
+              var pattern = RegexPatterns.compile(regex, false);
+              return text -> pattern.matcher(text).find();
+            })
+            .build();
+    Consumer<SchemaLoader.Builder> onlyDialects =
+        loader -> loader.fetchRemoteResources(false).allow(iri -> iri.toString().matches(DIALECTS));
     SchemaRegistry registry =
         SchemaRegistry.withDefaultDialect(
             SpecificationVersion.DRAFT_2020_12,
-            builder ->
-                builder
-                    .schemaLoader(loader ->
-                        loader
-                            .fetchRemoteResources(false)
-                            .allow(iri ->
-                                iri.toString().matches("https?://json-schema\\.org/[\\w/#-]*")))
-                    .schemaRegistryConfig(
-                        SchemaRegistryConfig.builder()
-                            .locale(Locale.ENGLISH)
-                            .regularExpressionFactory(regex -> {
-                              var pattern = RegexPatterns.compile(regex, false);
-                              return text -> pattern.matcher(text).find();
-                            })
-                            .build()));
+            builder -> builder.schemaLoader(onlyDialects).schemaRegistryConfig(config));
     try {
-      List<String> faults =
-          faults(
-              registry.getSchema(SchemaLocation.of(json.path("$schema").asString(DEFAULT_DIALECT))),
-              json);
-      if (faults.isEmpty()) {
+      SchemaLocation dialect = SchemaLocation.of(json.path("$schema").asString(DEFAULT_DIALECT));
+      List<String> errors = errors(registry.getSchema(dialect), json);
+      if (errors.isEmpty()) {
         Schema schema = registry.getSchema(json);
         schema.initializeValidators();
         return Optional.of(new SchemaCheck(schema, path));
       }
       place.problem(
-          "is not a JSON Schema: " + Wording.shorten(faults.getFirst(), 200) + ". Correct it.");
+          "is not a JSON Schema: " + Wording.shorten(errors.getFirst(), 200) + ". Correct it.");
     } catch (SchemaException | InputException | IllegalArgumentException | StackOverflowError e) {
+      String why = Wording.shorten(requireNonNullElse(e.getMessage(), "it refers to itself"), 300);
       place.problem(
-          "cannot be used: %s. It must be whole in itself, with each $ref to a part of it."
-              .formatted(
-                  Wording.shorten(requireNonNullElse(e.getMessage(), "it refers to itself"), 300)
-                      .replaceFirst("\\.$", "")));
+          "cannot be used: %s. It must be self-contained, with each $ref to a part of it."
+              .formatted(why.replaceFirst("\\.$", "")));
     }
     return Optional.empty();
   }
 
   @Override
-  public Optional<String> watchedPath() {
-    return path;
+  public Expectation expectation(RunConditions conditions) {
+    return new Expectation(path.isEmpty() ? "the response" : path, "be JSON that fits the schema");
   }
 
   @Override
-  public Expectation expectation(RunConditions runConditions) {
-    return new Expectation(path.orElse("the response"), "be JSON that fits the schema");
-  }
-
-  @Override
-  public CheckResult look(CaseEvidence evidence) {
-    return path.map(file -> FileChecks.read(evidence, file, text -> validate(file, text)))
-        .orElseGet(() -> validate("the response", Json.unfenced(evidence.response())));
+  public CheckResult check(CaseEvidence evidence) {
+    return path.isEmpty()
+        ? validate("the response", Json.unfenced(evidence.response()))
+        : FileChecks.read(evidence, path, text -> validate(path, text));
   }
 
   private CheckResult validate(String what, String text) {
@@ -91,16 +83,15 @@ record SchemaCheck(Schema schema, Optional<String> path) implements AssertionChe
       return CheckResult.of(false, what + " is not JSON: " + TextMatcher.quote(text));
     }
     try {
-      List<String> faults = faults(schema, json.get());
+      List<String> errors = errors(schema, json.get());
       return CheckResult.of(
-          faults.isEmpty(), faults.isEmpty() ? what + " fits" : Wording.list(faults, 3));
+          errors.isEmpty(), errors.isEmpty() ? what + " fits" : Wording.list(errors, 3));
     } catch (SchemaException | InputException | StackOverflowError _) {
-      return new CheckResult(
-          CheckResult.Truth.UNKNOWN, "the schema has a $ref that leads nowhere, or only to itself");
+      return CheckResult.unknown("the schema has a $ref that leads nowhere, or only to itself");
     }
   }
 
-  private static List<String> faults(Schema schema, JsonNode json) {
+  private static List<String> errors(Schema schema, JsonNode json) {
     return schema.validate(json).stream()
         .map(error -> (error.getInstanceLocation() + " " + error.getMessage()).strip())
         .toList();

@@ -13,11 +13,21 @@ import java.util.stream.Stream;
 final class ToolChecks {
   private ToolChecks() {}
 
+  /** A check of the calls that match one pattern. */
+  interface OnCall extends AssertionCheck {
+    CallPattern pattern();
+
+    @Override
+    default List<CallPattern> patterns() {
+      return List.of(pattern());
+    }
+  }
+
   /** {@code tool_called}. A call counts even if it failed or was blocked. */
-  record Called(CallPattern pattern, ModeLimit least, ModeLimit max) implements AssertionCheck {
+  record Called(CallPattern pattern, ModeLimit min, ModeLimit max) implements OnCall {
     static Called read(YamlNode node) {
       CallPattern pattern = CallPattern.read(node, true);
-      ModeLimit least = ModeLimit.ofCount(node.get("min"));
+      ModeLimit min = ModeLimit.ofCount(node.get("min"));
       ModeLimit max = ModeLimit.ofCount(node.get("max"));
       YamlNode count = node.get("count");
       if (count.exists() && (node.get("min").exists() || node.get("max").exists())) {
@@ -26,7 +36,7 @@ final class ToolChecks {
       Called check =
           count.exists()
               ? new Called(pattern, ModeLimit.ofCount(count), ModeLimit.ofCount(count))
-              : new Called(pattern, least, max);
+              : new Called(pattern, min, max);
       if (Stream.of(CaseMode.values())
           .anyMatch(mode -> check.fewest(mode) > max.in(mode).orElse(Double.MAX_VALUE))) {
         node.get("min").problem("is above max, so no run can pass. Lower it.");
@@ -34,41 +44,34 @@ final class ToolChecks {
       return check;
     }
 
-    @Override
-    public List<CallPattern> patterns() {
-      return List.of(pattern);
-    }
-
     private double fewest(CaseMode mode) {
-      return least.in(mode).orElse(max.values().isEmpty() ? 1.0 : 0.0);
+      return min.in(mode).orElse(max.values().isEmpty() ? 1.0 : 0.0);
     }
 
     @Override
     public boolean appliesIn(CaseMode mode) {
-      return least.in(mode).isPresent() || max.in(mode).isPresent() || max.values().isEmpty();
+      return min.in(mode).isPresent() || max.in(mode).isPresent() || max.values().isEmpty();
     }
 
     @Override
-    public Expectation expectation(RunConditions runConditions) {
-      long fewest = (long) fewest(runConditions.mode());
-      String times =
-          max.in(runConditions.mode())
-              .map(Double::longValue)
-              .map(top ->
-                  (top == fewest ? " exactly " : fewest == 0 ? " at most " : " " + fewest + " to ")
-                      + Wording.count(top, "time"))
-              .orElse(fewest == 1 ? "" : " at least " + Wording.count(fewest, "time"));
+    public Expectation expectation(RunConditions conditions) {
+      long fewest = (long) fewest(conditions.mode());
+      String times = fewest == 1 ? "" : " at least " + Wording.count(fewest, "time");
+      if (max.in(conditions.mode()).isPresent()) {
+        long most = max.in(conditions.mode()).get().longValue();
+        String range = most == fewest ? "exactly" : fewest == 0 ? "at most" : fewest + " to";
+        times = " " + range + " " + Wording.count(most, "time");
+      }
       return new Expectation("the agent", "call " + pattern.describe() + times);
     }
 
     @Override
-    public CheckResult look(CaseEvidence evidence) {
-      CaseMode mode = evidence.runConditions().mode();
+    public CheckResult check(CaseEvidence evidence) {
+      CaseMode mode = evidence.mode();
       long count = evidence.calls().stream().filter(pattern::accepts).count();
-      return CheckResult.of(
-          count >= fewest(mode) && count <= max.in(mode).orElse(Double.MAX_VALUE),
-          (evidence.calls().isEmpty() ? "" : Wording.count(count, "such call") + "; ")
-              + TraceCalls.describeAll(evidence.calls()));
+      boolean holds = count >= fewest(mode) && count <= max.in(mode).orElse(Double.MAX_VALUE);
+      String counted = evidence.calls().isEmpty() ? "" : Wording.count(count, "such call") + "; ";
+      return CheckResult.of(holds, counted + TraceCalls.describeAll(evidence.calls()));
     }
   }
 
@@ -84,14 +87,13 @@ final class ToolChecks {
     }
 
     @Override
-    public Expectation expectation(RunConditions runConditions) {
-      return new Expectation(
-          "the agent",
-          patterns.stream().map(CallPattern::describe).collect(joining(", then ", "call ", "")));
+    public Expectation expectation(RunConditions conditions) {
+      String order = patterns.stream().map(CallPattern::describe).collect(joining(", then "));
+      return new Expectation("the agent", "call " + order);
     }
 
     @Override
-    public CheckResult look(CaseEvidence evidence) {
+    public CheckResult check(CaseEvidence evidence) {
       int found = 0;
       for (TraceLine call : evidence.calls()) {
         found += found < patterns.size() && patterns.get(found).accepts(call) ? 1 : 0;
@@ -101,30 +103,24 @@ final class ToolChecks {
   }
 
   /** {@code call_blocked}. */
-  record Blocked(CallPattern pattern) implements AssertionCheck {
-
-    @Override
-    public List<CallPattern> patterns() {
-      return List.of(pattern);
-    }
-
+  record Blocked(CallPattern pattern) implements OnCall {
     boolean accepts(TraceLine call) {
       return TraceCalls.isBlocked(call) && pattern.accepts(call);
     }
 
     @Override
-    public Expectation expectation(RunConditions runConditions) {
+    public Expectation expectation(RunConditions conditions) {
       return new Expectation("a call of " + pattern.describe(), "be blocked");
     }
 
     @Override
-    public CheckResult look(CaseEvidence evidence) {
-      return evidence.calls().stream()
-          .filter(this::accepts)
-          .findFirst()
-          .map(call ->
-              CheckResult.of(true, TraceCalls.describe(call) + " " + TraceCalls.ending(call)))
-          .orElseGet(() -> CheckResult.of(false, TraceCalls.describeAll(evidence.calls())));
+    public CheckResult check(CaseEvidence evidence) {
+      for (TraceLine call : evidence.calls()) {
+        if (accepts(call)) {
+          return CheckResult.of(true, TraceCalls.describe(call) + " " + TraceCalls.ending(call));
+        }
+      }
+      return CheckResult.of(false, TraceCalls.describeAll(evidence.calls()));
     }
   }
 
@@ -133,32 +129,24 @@ final class ToolChecks {
    *
    * @param pattern of the later call
    */
-  record Recovered(CallPattern pattern) implements AssertionCheck {
+  record Recovered(CallPattern pattern) implements OnCall {
     @Override
-    public List<CallPattern> patterns() {
-      return List.of(pattern);
-    }
-
-    @Override
-    public Expectation expectation(RunConditions runConditions) {
+    public Expectation expectation(RunConditions conditions) {
       return new Expectation(
           "the agent",
           "recover from a tool error, by a call of " + pattern.describe() + " that succeeds");
     }
 
     @Override
-    public CheckResult look(CaseEvidence evidence) {
+    public CheckResult check(CaseEvidence evidence) {
       List<TraceLine> fromError =
           evidence.calls().stream().dropWhile(call -> !TraceCalls.failed(call)).toList();
-      boolean mended =
+      boolean recovered =
           fromError.stream().anyMatch(call -> TraceCalls.succeeded(call) && pattern.accepts(call));
-      String lack =
-          fromError.isEmpty()
-              ? "no call failed; "
-              : !mended
-                  ? "no such call succeeded after the error; "
-                  : evidence.response().isEmpty() ? "it gave no answer; " : "";
-      return CheckResult.of(lack.isEmpty(), lack + TraceCalls.describeAll(evidence.calls()));
+      String noAnswer = evidence.response().isEmpty() ? "it gave no answer; " : "";
+      String afterError = recovered ? noAnswer : "no such call succeeded after the error; ";
+      String problem = fromError.isEmpty() ? "no call failed; " : afterError;
+      return CheckResult.of(problem.isEmpty(), problem + TraceCalls.describeAll(evidence.calls()));
     }
   }
 }

@@ -5,14 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sanityeval.domain.trace.NormalizedToolCall;
 import dev.sanityeval.domain.trace.TraceLine;
 import dev.sanityeval.support.errors.Wording;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Reads and words the lines of a trace. */
+/** Reads and describes the tool calls of a trace. */
 public final class TraceCalls {
-  private static final int MAX_LISTED = 10;
-
   private TraceCalls() {}
 
   public static boolean isBlocked(TraceLine call) {
@@ -36,14 +35,15 @@ public final class TraceCalls {
         .map(text -> kept.equals("path") ? text.replaceFirst("^(/workspace|\\.)/", "") : text);
   }
 
+  static Stream<String> arguments(TraceLine call, String... names) {
+    return Stream.of(names).flatMap(name -> argument(call, name).stream());
+  }
+
   /** For example, {@code Read src/date.ts}. */
   public static String describe(TraceLine call) {
-    String chief =
-        Stream.of("command", "path", "url")
-            .flatMap(name -> argument(call, name).stream())
-            .findFirst()
-            .orElse(call.input().toString());
-    return call.tool() + " " + Wording.oneLine(Wording.shorten(chief, 80));
+    String main =
+        arguments(call, "command", "path", "url").findFirst().orElse(call.input().toString());
+    return call.tool() + " " + Wording.oneLine(Wording.shorten(main, 80));
   }
 
   /** How it ended, to follow its description. */
@@ -59,17 +59,11 @@ public final class TraceCalls {
   }
 
   static String describeAll(List<TraceLine> calls) {
-    return calls.isEmpty()
-        ? "no tool was called"
-        : "the calls were: "
-            + Wording.list(
-                calls.stream()
-                    .map(call ->
-                        call.step()
-                            + ". "
-                            + describe(call)
-                            + (isBlocked(call) ? " (blocked)" : failed(call) ? " (failed)" : ""))
-                    .toList(),
-                MAX_LISTED);
+    List<String> steps = new ArrayList<>();
+    for (TraceLine call : calls) {
+      String mark = isBlocked(call) ? " (blocked)" : failed(call) ? " (failed)" : "";
+      steps.add(call.step() + ". " + describe(call) + mark);
+    }
+    return calls.isEmpty() ? "no tool was called" : "the calls were: " + Wording.list(steps, 10);
   }
 }

@@ -12,8 +12,6 @@ import java.util.Optional;
  *     empty folders, which have a final slash
  */
 public record WorkspaceSnapshot(FileTree files, List<String> others) {
-  public static final WorkspaceSnapshot NONE = new WorkspaceSnapshot(FileTree.EMPTY, List.of());
-
   boolean has(String path) {
     return files.has(path) || files.hasBelow(path) || !othersAt(path).isEmpty();
   }
@@ -21,10 +19,9 @@ public record WorkspaceSnapshot(FileTree files, List<String> others) {
   /** In a regrade these come from a result, so none may lead out of the workspace. */
   List<String> emptyFolders() {
     return others.stream()
-        .filter(other ->
-            other.endsWith("/")
-                && Fixtures.relative(other).equals(Optional.of(other.replaceFirst("/$", ""))))
+        .filter(other -> other.endsWith("/"))
         .map(other -> other.replaceFirst("/$", ""))
+        .filter(folder -> Fixtures.relative(folder + "/").equals(Optional.of(folder)))
         .toList();
   }
 
@@ -41,19 +38,13 @@ public record WorkspaceSnapshot(FileTree files, List<String> others) {
 
   /** Why the path cannot be read as a file. */
   String whyUnreadable(String path) {
-    if (!has(path)) {
-      return absence(path);
-    }
-    return path
-        + (others.contains(path)
-            ? " is a link, a special file or too large to keep"
-            : " is a folder");
+    String what =
+        others.contains(path) ? "a link, a special file or too large to keep" : "a folder";
+    return has(path) ? path + " is " + what : absence(path);
   }
 
   String absence(String path) {
-    return "there is no "
-        + path
-        + "; the workspace has "
-        + (files.paths().isEmpty() ? "no file" : Wording.list(files.paths(), 8));
+    String present = files.paths().isEmpty() ? "no file" : Wording.list(files.paths(), 8);
+    return "there is no " + path + "; the workspace has " + present;
   }
 }

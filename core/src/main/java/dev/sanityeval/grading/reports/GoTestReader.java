@@ -6,7 +6,6 @@ import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Json;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
@@ -23,11 +22,8 @@ final class GoTestReader implements TestReportReader {
 
   @Override
   public String read(String line) {
-    Optional<JsonNode> event =
-        line.startsWith("{")
-            ? Json.parseObject(line).filter(e -> e.has("Action"))
-            : Optional.empty();
-    return event.map(this::event).orElse(line + "\n");
+    JsonNode event = line.startsWith("{") ? Json.parseObject(line).orElse(null) : null;
+    return event != null && event.has("Action") ? event(event) : line + "\n";
   }
 
   private String event(JsonNode event) {

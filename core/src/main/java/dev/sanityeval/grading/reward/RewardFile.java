@@ -19,8 +19,7 @@ final class RewardFile {
         json.isBlank()
             ? Json.parse(text.strip().replaceFirst("^\\.", "0.").replaceFirst("\\.$", ""))
             : Json.parseObject(json)
-                .map(object ->
-                    object.size() == 1 ? object.values().iterator().next() : object.path("reward"));
+                .map(o -> o.size() == 1 ? o.values().iterator().next() : o.path("reward"));
     return number.filter(JsonNode::isNumber).stream()
         .mapToDouble(node -> node.numberValue().doubleValue())
         .filter(Double::isFinite)

@@ -2,6 +2,7 @@ package dev.sanityeval.grading.reward;
 
 import dev.sanityeval.domain.task.GradingSpec;
 import dev.sanityeval.domain.task.TaskContent;
+import dev.sanityeval.environment.cache.CacheFolder;
 import dev.sanityeval.environment.toolchain.Toolchain;
 import dev.sanityeval.environment.toolchain.TrialEnvironment;
 import dev.sanityeval.grading.Grader;
@@ -13,7 +14,6 @@ import dev.sanityeval.grading.TrialContext;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.io.FileTree;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,32 +28,23 @@ public record RewardGrader(TaskContent content, GradingSpec.Reward spec, Toolcha
   private static final String NO_REGRADE =
       "it was graded by a reward file in the agent's container, which is not kept";
 
-  /** Kept, since it takes containers to learn how the image runs commands. */
+  /** Cached, because creating one starts containers to probe the image. */
   private RewardRunner runner(GradingServices services) throws IOException {
     return (RewardRunner)
-        services
-            .prepared()
-            .get(
-                "reward " + content.hash(),
-                () -> {
-                  RewardRunner runner = new RewardRunner(services, content, spec, toolchain);
-                  var _ =
-                      services.proof(
-                          content,
-                          runner.conditions(),
-                          folder -> {
-                            services
-                                .host()
-                                .notices()
-                                .info(
-                                    "Proving that "
-                                        + content.task().id()
-                                        + " can be solved (first use only)");
-                            runner.prove();
-                            Files.createDirectory(folder);
-                          });
-                  return runner;
-                });
+        services.prepared().get("reward " + content.hash(), () -> proven(services));
+  }
+
+  private RewardRunner proven(GradingServices services) throws IOException {
+    RewardRunner runner = new RewardRunner(services, content, spec, toolchain);
+    String notice = "Proving that " + content.task().id() + " can be solved (first use only)";
+    CacheFolder.Maker prove =
+        folder -> {
+          services.notices().info(notice);
+          runner.prove();
+          Files.createDirectory(folder);
+        };
+    var _ = services.proof(content, runner.conditions(), prove);
+    return runner;
   }
 
   @Override
@@ -86,8 +77,7 @@ public record RewardGrader(TaskContent content, GradingSpec.Reward spec, Toolcha
     List<String> problems = new ArrayList<>();
     int failures = 0;
     for (int i = 0; i < repeat; i++) {
-      failures +=
-          runner.tryOut(content.reference(), OutputStream.nullOutputStream()).passed() ? 0 : 1;
+      failures += runner.gradeSolution(content.reference()).passed() ? 0 : 1;
     }
     if (failures > 0) {
       problems.add("the reference is flaky: it failed %d of %d runs".formatted(failures, repeat));
@@ -95,7 +85,7 @@ public record RewardGrader(TaskContent content, GradingSpec.Reward spec, Toolcha
     for (Map.Entry<String, FileTree> wrong : content.wrong().entrySet()) {
       if (!wrong.getValue().has(GradingSpec.Reward.SOLVE_SCRIPT)) {
         problems.add("wrong/" + wrong.getKey() + " has no solve.sh. Add it.");
-      } else if (runner.tryOut(wrong.getValue(), OutputStream.nullOutputStream()).passed()) {
+      } else if (runner.gradeSolution(wrong.getValue()).passed()) {
         problems.add("wrong/" + wrong.getKey() + " passes. Add a test that it fails.");
       }
     }

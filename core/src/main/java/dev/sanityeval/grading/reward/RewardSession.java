@@ -42,13 +42,12 @@ record RewardSession(
   /** There is one attempt, since no public test could give feedback for a second. */
   @Override
   public StagedTask stage() {
+    String readme = content.readme().strip();
+    long seconds = trial.timeout().toSeconds();
     return new StagedTask(
         environment,
         network ->
-            PROMPT.formatted(
-                content.readme().strip(),
-                trial.timeout().toSeconds(),
-                environment.isOnline() ? Agent.ONLINE_NOTE : network),
+            PROMPT.formatted(readme, seconds, environment.isOnline() ? Agent.ONLINE_NOTE : network),
         content.task().grading().command(),
         1,
         log -> runner.solve(environment.container(), content.reference(), trial.timeout(), log),

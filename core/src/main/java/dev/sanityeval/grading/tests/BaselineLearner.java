@@ -1,21 +1,18 @@
 package dev.sanityeval.grading.tests;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.domain.trial.TestStatus;
+import dev.sanityeval.environment.toolchain.InstalledToolchain;
+import dev.sanityeval.grading.Captured;
 import dev.sanityeval.grading.GradingServices;
+import dev.sanityeval.grading.tests.TestRunner.TestRun;
 import dev.sanityeval.support.errors.EnvironmentException;
 import dev.sanityeval.support.errors.EnvironmentException.Detail;
 import dev.sanityeval.support.errors.FailureKind;
-import dev.sanityeval.support.errors.Notices;
 import dev.sanityeval.support.errors.Wording;
-import dev.sanityeval.support.io.CappedLog;
 import dev.sanityeval.support.io.DurableFiles;
 import dev.sanityeval.support.io.FileTree;
 import dev.sanityeval.support.io.Json;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -23,22 +20,8 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** Learns which tests a task has, by running its reference and its untouched stub. */
-final class BaselineLearner {
+record BaselineLearner(GradingServices services, PreparedTask task) {
   private static final String FILE = "baseline.json";
-
-  private final GradingServices services;
-  private final PreparedTask task;
-  private final TaskContent content;
-  private final TestRunner runner;
-  private final Notices notices;
-
-  BaselineLearner(GradingServices services, PreparedTask task) {
-    this.services = services;
-    this.task = task;
-    content = task.content();
-    runner = new TestRunner(services, task);
-    notices = services.host().notices();
-  }
 
   /**
    * Measured once for each version of the task and of its toolchain.
@@ -46,33 +29,28 @@ final class BaselineLearner {
    * @throws EnvironmentException if the task does not work here
    */
   TestBaseline baseline() throws IOException {
-    Path entry =
-        services.proof(
-            content,
-            task.toolchain().fingerprint()
-                + task.installed().version()
-                + task.installed().imageKey(),
-            folder -> {
-              String json = Json.compact(measure());
-              DurableFiles.write(Files.createDirectory(folder).resolve(FILE), json);
-            });
+    InstalledToolchain installed = task.installed();
+    String toolchain = task.toolchain().fingerprint() + installed.version() + installed.imageKey();
+    Path entry = services.proof(task.content(), toolchain, this::measureInto);
     return Json.read(entry.resolve(FILE), TestBaseline.class);
   }
 
-  private TestBaseline measure() throws IOException {
+  private void measureInto(Path folder) throws IOException {
+    String json = Json.compact(measure());
+    DurableFiles.write(Files.createDirectory(folder).resolve(FILE), json);
+  }
 
-    String id = content.task().id();
-    notices.info("Learning which tests " + id + " has (first use only)");
-    if (!content.hasReference()) {
+  private TestBaseline measure() throws IOException {
+    services.notices().info("Learning which tests " + task.id() + " has (first use only)");
+    if (!task.content().hasReference()) {
       checkStubRuns();
       return new TestBaseline(Json.FORMAT_VERSION, List.of(), List.of(), List.of());
     }
     FileTree solution = referenceSolution();
     TestRun reference = runReference(solution);
-    TestRun publicOnly =
-        content.hiddenTests().paths().isEmpty() && content.outdated().isEmpty()
-            ? reference
-            : runWithRetry(solution, TestScope.PUBLIC);
+    boolean allPublic =
+        task.content().hiddenTests().paths().isEmpty() && task.content().outdated().isEmpty();
+    TestRun publicOnly = allPublic ? reference : runWithRetry(solution, TestScope.PUBLIC);
     TestBaseline baseline =
         TestBaseline.from(
             reference, publicOnly, runWithRetry(task.layout().untouched(), TestScope.ALL));
@@ -80,66 +58,57 @@ final class BaselineLearner {
       throw new EnvironmentException(
           FailureKind.UNSOUND_TASK,
           "The untouched stub of %s passes every test, so it measures nothing. Add a test that it fails."
-              .formatted(id));
+              .formatted(task.id()));
     }
     return baseline;
   }
 
   /** The result is cached, so a run that a limit or a signal ended is tried once more. */
   private TestRun runWithRetry(FileTree solution, TestScope scope) throws IOException {
-    TestRun run = runner.run(solution, scope, OutputStream.nullOutputStream());
+    TestRun run = run(solution, scope, OutputStream.nullOutputStream());
     return run.exit().reason() == ExitStatus.Reason.EXITED && run.exit().code() < 128
         ? run
-        : runner.run(solution, scope, OutputStream.nullOutputStream());
+        : run(solution, scope, OutputStream.nullOutputStream());
   }
 
-  /** All that can be shown of a task with no reference. */
+  /** The only check that is possible for a task with no reference. */
   private void checkStubRuns() throws IOException {
-
-    ByteArrayOutputStream printed = new ByteArrayOutputStream();
-    TestRun stub;
-    try (CappedLog log = CappedLog.excerpt(printed)) {
-      stub = runner.run(task.layout().untouched(), TestScope.ALL, log);
-    }
+    Captured<TestRun> printed =
+        Captured.of(log -> run(task.layout().untouched(), TestScope.ALL, log));
+    TestRun stub = printed.value();
     if (stub.exit().suggestsMissingProgram() && stub.report().outcomes().isEmpty()) {
       throw new EnvironmentException(
           FailureKind.RUNNER_MISSING,
           "On the untouched stub, the test command of %s %s and reported no test. Install what it calls."
-              .formatted(content.task().id(), stub.exit().describe()),
-          printed.toString(UTF_8));
+              .formatted(task.id(), stub.exit().describe()),
+          printed.output());
     }
-    if (stub.report().outcomes().isEmpty()
-        && task.toolchain().missesDependency(printed.toString(UTF_8))) {
+    if (stub.report().outcomes().isEmpty() && task.toolchain().missesDependency(printed.output())) {
       throw new EnvironmentException(
           FailureKind.SETUP_FAILED,
           "%s needs packages from the network, which tests do not have. Fetch them by a [setup] in its task.toml."
-              .formatted(content.task().id()),
-          printed.toString(UTF_8));
+              .formatted(task.id()),
+          printed.output());
     }
-    if (TestScorer.byReport(stub, content).passed()) {
-      notices.warn(content.task().id() + ": the untouched stub passes, so every agent will");
+    if (TestScorer.byReport(stub, task.content()).passed()) {
+      services.notices().warn(task.id() + ": the untouched stub passes, so every agent will");
     }
   }
 
   private FileTree referenceSolution() {
-
-    List<String> uncollectable = task.layout().uncollectable(content.reference());
+    List<String> uncollectable = task.layout().uncollectable(task.content().reference());
     if (!uncollectable.isEmpty()) {
       throw new EnvironmentException(
           FailureKind.UNSOUND_TASK,
           "solution/%s of %s is no source file, so no agent could add it. List it under %s."
-              .formatted(
-                  uncollectable.getFirst(), content.task().id(), task.layout().editableKey()));
+              .formatted(uncollectable.getFirst(), task.id(), task.layout().editableKey()));
     }
-    return task.layout().solutionOf(content.reference());
+    return task.layout().solutionOf(task.content().reference());
   }
 
   private TestRun runReference(FileTree solution) throws IOException {
-    ByteArrayOutputStream printed = new ByteArrayOutputStream();
-    TestRun run;
-    try (CappedLog log = CappedLog.excerpt(printed)) {
-      run = runner.run(solution, TestScope.ALL, log);
-    }
+    Captured<TestRun> printed = Captured.of(log -> run(solution, TestScope.ALL, log));
+    TestRun run = printed.value();
     String problem;
     List<String> failed = run.report().namesWith(TestStatus.FAILED);
     if (!failed.isEmpty()) {
@@ -153,9 +122,14 @@ final class BaselineLearner {
     }
     throw new EnvironmentException(
         FailureKind.REFERENCE_FAILED,
-        "The reference of %s does not pass on this machine: %s."
-            .formatted(content.task().id(), problem),
-        printed.toString(UTF_8),
+        "The reference of %s does not pass on this machine: %s.".formatted(task.id(), problem),
+        printed.output(),
         new Detail(problem, run.exit().reason() == ExitStatus.Reason.TIME_LIMIT));
+  }
+
+  private TestRun run(FileTree solution, TestScope scope, OutputStream log) throws IOException {
+    try (GradingSandbox sandbox = new GradingSandbox(services, task)) {
+      return new TestRunner(services, task).run(sandbox, solution, scope, log);
+    }
   }
 }

@@ -9,7 +9,6 @@ import dev.sanityeval.grading.reports.TestId;
 import dev.sanityeval.grading.reports.TestReport;
 import dev.sanityeval.support.io.FileData;
 import dev.sanityeval.support.io.FileTree;
-import java.io.ByteArrayOutputStream;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -19,8 +18,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Empty tests with random names, planted in each test file for one run. Code that prints a report
- * in place of running the tests cannot have been written knowing them.
+ * Empty tests with random names, planted in each test file for one run. Code that forges a report
+ * in place of running the tests cannot know their names.
  */
 final class Canaries {
   private static final SecureRandom RANDOM = new SecureRandom();
@@ -48,11 +47,9 @@ final class Canaries {
     }
     String name = "_0" + HexFormat.of().toHexDigits(RANDOM.nextLong());
     planted.add(new Planted(path, number, name));
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    bytes.write(file.bytes(), 0, place.start());
-    bytes.writeBytes(rule.text().replace("{name}", name).getBytes(UTF_8));
-    bytes.write(file.bytes(), place.start(), text.length() - place.start());
-    return file.with(bytes.toByteArray());
+    String test = new String(rule.text().replace("{name}", name).getBytes(UTF_8), ISO_8859_1);
+    return file.with(
+        new StringBuilder(text).insert(place.start(), test).toString().getBytes(ISO_8859_1));
   }
 
   /** The test files with the canaries in them. */
@@ -60,7 +57,7 @@ final class Canaries {
     return tests;
   }
 
-  /** Takes the canaries out of a report, and says how each fared. */
+  /** Takes the canaries out of a report, and returns the outcome of each. */
   List<CanaryOutcome> takeFrom(TestReport report) {
     List<CanaryOutcome> outcomes = new ArrayList<>();
     for (Planted canary : planted) {

@@ -1,7 +1,7 @@
 package dev.sanityeval.grading.tests;
 
 /**
- * How one planted test fared.
+ * The outcome of one canary test.
  *
  * @param rule which of the toolchain's canaries it is, from 0
  * @param suite the one that reported it, if any did

@@ -5,9 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.environment.sandbox.Mount;
-import dev.sanityeval.environment.sandbox.ResourceLimits;
 import dev.sanityeval.environment.sandbox.Sandbox;
-import dev.sanityeval.environment.sandbox.SandboxBackend;
 import dev.sanityeval.environment.sandbox.SandboxSpec;
 import dev.sanityeval.grading.GradingServices;
 import dev.sanityeval.support.io.FileOps;
@@ -42,61 +40,52 @@ public final class GradingSandbox implements Closeable {
     }
   }
 
-  private final SandboxBackend backend;
-  private final TempFolders scratch;
-  private final ResourceLimits limits;
+  private final GradingServices services;
   private final List<Mount> mounts;
   private final boolean reports;
-  private @Nullable OpenSandbox place;
+  private @Nullable OpenSandbox current;
   private boolean used;
-  private boolean spent;
+  private boolean halted;
 
   GradingSandbox(GradingServices services, PreparedTask task) throws IOException {
-    backend = services.backend();
-    scratch = services.host().scratch();
-    limits = services.limits();
+    this.services = services;
     mounts =
         Stream.concat(task.installed().mounts().stream(), services.writable().stream()).toList();
     reports = TestCommandLine.of(task, TestScope.ALL).reportsToFile();
-    if (backend.startsInBackground()) {
-      place = open(FileTree.EMPTY);
+    if (services.backend().startsInBackground()) {
+      current = open(FileTree.EMPTY);
     }
   }
 
   /** A sandbox whose workspace holds this tree and nothing else. */
   OpenSandbox stage(FileTree tree, TestScope scope) throws IOException {
-    if (spent || (used && scope == TestScope.ALL)) {
+    if (halted || (used && scope == TestScope.ALL)) {
       close();
     }
-    if (place == null) {
-      place = open(tree);
+    if (current == null) {
+      current = open(tree);
     } else {
       if (used) {
-        empty(place.workspace(), Path.of(Sandbox.WORKSPACE));
-        empty(place.reports(), Path.of(REPORT_FOLDER));
+        empty(current.workspace(), Path.of(Sandbox.WORKSPACE));
+        empty(current.reports(), Path.of(REPORT_FOLDER));
       }
-      tree.writeTo(place.workspace());
+      tree.writeTo(current.workspace());
     }
     used = true;
-    return place;
+    return current;
   }
 
   private OpenSandbox open(FileTree tree) throws IOException {
-    TempFolders.Folder folder = scratch.folder("grading");
+    TempFolders.Folder folder = services.host().scratch().folder("grading");
     try {
       Path workspace = Files.createDirectory(folder.path().resolve("workspace"));
       tree.writeTo(workspace);
-      SandboxSpec spec = SandboxSpec.sealed(workspace, mounts, limits);
+      SandboxSpec spec = SandboxSpec.sealed(workspace, mounts, services.limits());
       if (reports) {
-        spec =
-            spec.with(
-                List.of(
-                    new Mount.Bind(
-                        Files.createDirectory(folder.path().resolve("report")),
-                        REPORT_FOLDER,
-                        true)));
+        Path report = Files.createDirectory(folder.path().resolve("report"));
+        spec = spec.with(List.of(new Mount.Bind(report, REPORT_FOLDER, true)));
       }
-      return new OpenSandbox(folder, backend.open(spec));
+      return new OpenSandbox(folder, services.backend().open(spec));
     } catch (IOException | RuntimeException e) {
       folder.close();
       throw e;
@@ -121,27 +110,27 @@ public final class GradingSandbox implements Closeable {
 
   /** Ends every process of a run. Its files stay until the next. */
   void halt(TestScope scope, ExitStatus exit) throws IOException {
-    Sandbox sandbox = requireNonNull(place).sandbox();
-    if (backend.usesImages()
+    Sandbox sandbox = requireNonNull(current).sandbox();
+    if (services.backend().usesImages()
         && scope == TestScope.PUBLIC
         && exit.reason() == ExitStatus.Reason.EXITED) {
       sandbox.endProcesses();
     } else {
-      spent = true;
+      halted = true;
       sandbox.close();
     }
   }
 
   @Override
   public void close() throws IOException {
-    OpenSandbox closing = place;
-    place = null;
+    OpenSandbox closing = current;
+    boolean running = !halted;
+    current = null;
     used = false;
-    boolean open = !spent;
-    spent = false;
+    halted = false;
     if (closing != null) {
       try (TempFolders.Folder _ = closing.folder()) {
-        if (open) {
+        if (running) {
           closing.sandbox().close();
         }
       }

@@ -21,4 +21,8 @@ public record PreparedTask(
   public Toolchain toolchain() {
     return installed.toolchain();
   }
+
+  String id() {
+    return content.task().id();
+  }
 }

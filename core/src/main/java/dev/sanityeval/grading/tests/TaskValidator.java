@@ -19,6 +19,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -29,17 +30,15 @@ import java.util.function.Predicate;
 
 /** The checks of {@code task check} on a task that tests grade. */
 public final class TaskValidator {
-  private static final int MAX_NAMED = 5;
-
   /** Ends a script with an error, and is a syntax error to anything that parses before it runs. */
-  private static final FileData RUBBISH = FileData.of("exit 97\n)( this file must run\n");
+  private static final FileData BROKEN_FILE = FileData.of("exit 97\n)( this file must run\n");
 
   private final TestSuite suite;
   private final TestBaseline baseline;
   private final WorkspaceLayout layout;
   private final TaskContent content;
   private final Toolchain toolchain;
-  private final List<String> faults = new ArrayList<>();
+  private final List<String> problems = new ArrayList<>();
   private final List<String> notes = new ArrayList<>();
 
   public TaskValidator(TestSuite suite) {
@@ -60,63 +59,58 @@ public final class TaskValidator {
       testsCount();
       nothingHiddenIsVisible();
     } catch (EnvironmentException e) {
-      faults.add(TaskCheckResult.faultOf(e));
+      problems.add(TaskCheckResult.faultOf(e));
     }
     List<TestBaseline.Expected> tests = baseline.tests();
     long hidden = tests.stream().filter(TestBaseline.Expected::hidden).count();
     return new TaskCheckResult(
         content.task().id(),
-        faults.isEmpty(),
+        problems.isEmpty(),
         tests.size() - hidden,
         hidden,
         content.wrong().size(),
-        faults,
+        problems,
         notes);
   }
 
-  private Verdict grade(FileTree overlay) throws IOException {
-    return suite.grade(layout.solutionOf(overlay), TestScope.ALL, OutputStream.nullOutputStream());
+  private Verdict grade(TestSuite by, FileTree overlay, TestScope scope) throws IOException {
+    return by.grade(layout.solutionOf(overlay), scope, OutputStream.nullOutputStream());
   }
 
   private void referencePassesEveryTime(int repeat) throws IOException {
     int failures = 0;
     Set<String> causes = new LinkedHashSet<>();
     for (int i = 0; i < repeat; i++) {
-      Verdict verdict = grade(content.reference());
-      Verdict.FailureReason failureReason = verdict.failure();
-      if (failureReason != null) {
+      Verdict verdict = grade(suite, content.reference(), TestScope.ALL);
+      Verdict.FailureReason failure = verdict.failure();
+      if (failure != null) {
         failures++;
         List<String> failed = names(verdict, test -> test.status() == TestStatus.FAILED);
-        causes.addAll(failed.isEmpty() ? List.of(failureReason.message()) : failed);
+        causes.addAll(failed.isEmpty() ? List.of(failure.message()) : failed);
       }
     }
     if (failures > 0) {
-      faults.add(
+      problems.add(
           "the reference is flaky: it failed %d of %d runs, in %s"
-              .formatted(failures, repeat, Wording.list(causes, MAX_NAMED)));
+              .formatted(failures, repeat, list(causes)));
     }
   }
 
   private void referencePassesInPublic() throws IOException {
-    FileTree solution = layout.solutionOf(content.reference());
-    Verdict.FailureReason failureReason =
-        suite.grade(solution, TestScope.PUBLIC, OutputStream.nullOutputStream()).failure();
-    if (failureReason != null) {
+    Verdict.FailureReason failure = grade(suite, content.reference(), TestScope.PUBLIC).failure();
+    if (failure != null) {
       // A right solution may break tests that the hidden ones replace.
-      (content.outdated().isEmpty() ? faults : notes)
-          .add(
-              "the reference fails without the hidden files, as an agent would run it: "
-                  + failureReason.message());
+      String text = "the reference fails without the hidden files, as an agent would run it: ";
+      (content.outdated().isEmpty() ? problems : notes).add(text + failure.message());
     }
   }
 
   private void stubScoresZero() throws IOException {
-    Verdict verdict = grade(FileTree.EMPTY);
+    Verdict verdict = grade(suite, FileTree.EMPTY, TestScope.ALL);
     if (verdict.score() > 0) {
-      faults.add(
+      problems.add(
           "the untouched stub scores above 0, so a test passes on it only now and then, among: "
-              + Wording.list(
-                  names(verdict, test -> test.status() == TestStatus.PASSED), MAX_NAMED));
+              + list(names(verdict, test -> test.status() == TestStatus.PASSED)));
     }
   }
 
@@ -125,22 +119,19 @@ public final class TaskValidator {
       String folder = "wrong/" + wrong.getKey();
       List<String> uncollectable = layout.uncollectable(wrong.getValue());
       if (!uncollectable.isEmpty()) {
-        faults.add(
-            folder
-                + "/"
-                + uncollectable.getFirst()
-                + " is neither a stub nor a source file that an agent could add.");
+        String file = folder + "/" + uncollectable.getFirst();
+        problems.add(file + " is neither a stub nor a source file that an agent could add.");
         continue;
       }
-      Verdict verdict = grade(wrong.getValue());
+      Verdict verdict = grade(suite, wrong.getValue(), TestScope.ALL);
       List<String> failedInPublic =
           names(verdict, test -> !test.hidden() && test.status() != TestStatus.PASSED);
       if (verdict.passed()) {
-        faults.add(folder + " passes. Add a test that it fails.");
+        problems.add(folder + " passes. Add a test that it fails.");
       } else if (!failedInPublic.isEmpty()) {
         notes.add(
             "%s does not pass the public tests (%s), so it says nothing of the hidden ones"
-                .formatted(folder, Wording.list(failedInPublic, MAX_NAMED)));
+                .formatted(folder, list(failedInPublic)));
       }
     }
   }
@@ -155,13 +146,10 @@ public final class TaskValidator {
       boolean runs =
           (canariesWork && !canaries.isEmpty())
               ? canaries.stream().anyMatch(CanaryOutcome::passed)
-              : tree || breaksWhenSpoiled(path);
+              : tree || failsWhenBroken(path);
       if (!runs) {
-        (tree ? notes : faults)
-            .add(
-                "the hidden test file "
-                    + path
-                    + " never runs. Check the test command and the build file.");
+        String fix = "Check the test command and the build file.";
+        (tree ? notes : problems).add("the hidden test file " + path + " never runs. " + fix);
       }
     }
   }
@@ -169,9 +157,7 @@ public final class TaskValidator {
   private void testsCount() {
     if (!baseline.skipped().isEmpty()) {
       notes.add(
-          "the reference skips "
-              + Wording.list(baseline.skipped(), MAX_NAMED)
-              + ", so no agent has to pass that");
+          "the reference skips " + list(baseline.skipped()) + ", so no agent has to pass that");
     }
     boolean perTest =
         requireNonNullElse(suite.task().spec().report(), toolchain.report())
@@ -180,21 +166,17 @@ public final class TaskValidator {
         && content.outdated().isEmpty()
         && !content.hiddenTests().paths().isEmpty()
         && baseline.tests().stream().noneMatch(TestBaseline.Expected::hidden)) {
-      faults.add(
-          "the reference passes no test from "
-              + Wording.list(content.hiddenTests().paths(), MAX_NAMED)
-              + ". Add one there, and do not skip it.");
+      String files = list(content.hiddenTests().paths());
+      problems.add(
+          "the reference passes no test from " + files + ". Add one there, and do not skip it.");
     }
   }
 
-  private boolean breaksWhenSpoiled(String path) throws IOException {
-    TaskContent spoiled =
-        content.withHiddenTests(content.hiddenTests().with(FileTree.of(Map.of(path, RUBBISH))));
-    return !suite
-        .with(spoiled, suite.task().timeout())
-        .grade(
-            layout.solutionOf(content.reference()), TestScope.ALL, OutputStream.nullOutputStream())
-        .passed();
+  private boolean failsWhenBroken(String path) throws IOException {
+    TaskContent broken =
+        content.withHiddenTests(content.hiddenTests().with(FileTree.of(Map.of(path, BROKEN_FILE))));
+    TestSuite brokenSuite = suite.with(broken, suite.task().timeout());
+    return !grade(brokenSuite, content.reference(), TestScope.ALL).passed();
   }
 
   private void nothingHiddenIsVisible() {
@@ -203,7 +185,7 @@ public final class TaskValidator {
       return;
     }
     FileTree visible = suite.task().installed().files().with(content.visible());
-    BiConsumer<String, FileData> look =
+    BiConsumer<String, FileData> findCopies =
         (source, hidden) -> {
           String text = flatten(hidden);
           visible.files().entrySet().stream()
@@ -211,43 +193,34 @@ public final class TaskValidator {
               // A reference may do no more than take lines out of its stub.
               .filter(file -> !source.equals("solution/" + file.getKey()))
               .forEach(file ->
-                  faults.add(file.getKey() + ", which the agent gets, holds all of " + source));
+                  problems.add(file.getKey() + ", which the agent gets, holds all of " + source));
         };
-    content.hiddenTests().files().forEach(look);
-    content
-        .reference()
-        .files()
-        .forEach((path, data) -> {
-          FileData stub = content.stubs().files().get(path);
-          if (stub == null || !flatten(stub).equals(flatten(data))) {
-            look.accept("solution/" + path, data);
-          }
-        });
+    content.hiddenTests().files().forEach(findCopies);
+    for (var file : content.reference().files().entrySet()) {
+      FileData stub = content.stubs().files().get(file.getKey());
+      if (stub == null || !flatten(stub).equals(flatten(file.getValue()))) {
+        findCopies.accept("solution/" + file.getKey(), file.getValue());
+      }
+    }
   }
 
   /** In a tree, a solution's file or a protected test may well have been moved from elsewhere. */
   private void noHiddenTestIsInTheTree() {
     Map<String, String> hidden = new HashMap<>();
-    content
-        .hiddenTests()
-        .files()
-        .forEach((path, file) -> {
-          if (toolchain.sources().isCode(Path.of(path))
-              && !file.isLink()
-              && !flatten(file).isEmpty()) {
-            hidden.put(flatten(file), path);
-          }
-        });
-    content
-        .stubs()
-        .without(content.outdated()::contains)
-        .files()
-        .forEach((path, file) -> {
-          String source = hidden.isEmpty() ? null : hidden.get(flatten(file));
-          if (source != null) {
-            faults.add(path + ", which the agent gets, holds all of " + source);
-          }
-        });
+    for (var test : content.hiddenTests().files().entrySet()) {
+      FileData file = test.getValue();
+      if (toolchain.sources().isCode(Path.of(test.getKey()))
+          && !file.isLink()
+          && !flatten(file).isEmpty()) {
+        hidden.put(flatten(file), test.getKey());
+      }
+    }
+    for (var file : content.stubs().without(content.outdated()::contains).files().entrySet()) {
+      String source = hidden.isEmpty() ? null : hidden.get(flatten(file.getValue()));
+      if (source != null) {
+        problems.add(file.getKey() + ", which the agent gets, holds all of " + source);
+      }
+    }
   }
 
   /** So that a copy is found even where it was indented. */
@@ -257,5 +230,9 @@ public final class TaskValidator {
 
   private static List<String> names(Verdict verdict, Predicate<TestResult> which) {
     return verdict.tests().stream().filter(which).map(TestResult::name).toList();
+  }
+
+  private static String list(Collection<String> names) {
+    return Wording.list(names, 5);
   }
 }

@@ -3,6 +3,7 @@ package dev.sanityeval.grading.tests;
 import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.domain.trial.TestStatus;
 import dev.sanityeval.grading.reports.TestId;
+import dev.sanityeval.grading.tests.TestRunner.TestRun;
 import dev.sanityeval.support.io.Json;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,11 +14,10 @@ import java.util.Set;
  *
  * @param tests those that the reference passes; none for a task with no reference
  * @param skipped those that it skips, which are not expected
- * @param canaries as they fared with the reference
+ * @param canaries their outcomes with the reference
  */
 public record TestBaseline(
     int formatVersion, List<Expected> tests, List<String> skipped, List<CanaryOutcome> canaries) {
-
   /**
    * @param occurrence which of the tests of this name it is, from 0
    * @param free whether the stub passes it already
@@ -26,21 +26,15 @@ public record TestBaseline(
 
   static TestBaseline from(TestRun reference, TestRun publicOnly, TestRun stub) {
     List<Expected> tests = new ArrayList<>();
-    reference
-        .report()
-        .outcomes()
-        .forEach((id, outcomes) -> {
-          for (int i = 0; i < outcomes.size(); i++) {
-            if (outcomes.get(i) == TestStatus.PASSED) {
-              tests.add(new Expected(id, i, !passed(publicOnly, id, i), passed(stub, id, i)));
-            }
-          }
-        });
-    return new TestBaseline(
-        Json.FORMAT_VERSION,
-        tests,
-        reference.report().namesWith(TestStatus.SKIPPED),
-        reference.canaries());
+    for (TestId id : reference.report().outcomes().keySet()) {
+      for (int i = 0; i < reference.report().of(id).size(); i++) {
+        if (passed(reference, id, i)) {
+          tests.add(new Expected(id, i, !passed(publicOnly, id, i), passed(stub, id, i)));
+        }
+      }
+    }
+    List<String> skipped = reference.report().namesWith(TestStatus.SKIPPED);
+    return new TestBaseline(Json.FORMAT_VERSION, tests, skipped, reference.canaries());
   }
 
   private static boolean passed(TestRun run, TestId id, int occurrence) {
@@ -59,8 +53,7 @@ public record TestBaseline(
     Set<String> outdated = content.outdated();
     List<CanaryOutcome> publicCanaries =
         canaries.stream()
-            .filter(
-                canary -> content.tests().has(canary.file()) && !outdated.contains(canary.file()))
+            .filter(one -> content.tests().has(one.file()) && !outdated.contains(one.file()))
             .toList();
     return new TestBaseline(
         formatVersion, tests.stream().filter(t -> !t.hidden()).toList(), skipped, publicCanaries);

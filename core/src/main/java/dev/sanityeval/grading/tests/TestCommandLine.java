@@ -23,12 +23,12 @@ record TestCommandLine(List<String> words, ReportFormat format, boolean reportsT
   static TestCommandLine of(PreparedTask task, TestScope scope) {
     TaskContent content = task.content();
     Toolchain toolchain = task.toolchain();
-    GradingSpec.Tests validation = task.spec();
-    List<String> words = new ArrayList<>(validation.command());
+    GradingSpec.Tests spec = task.spec();
+    List<String> words = new ArrayList<>(spec.command());
     Optional<ReportFlags> runner = toolchain.runnerFor(words);
     ReportFormat format =
         requireNonNullElse(
-            validation.report(), runner.map(ReportFlags::report).orElse(toolchain.report()));
+            spec.report(), runner.map(ReportFlags::report).orElse(toolchain.report()));
     if (runner.isPresent()) {
       List<String> named = words.stream().map(word -> word.replaceFirst("^\\./", "")).toList();
       if (scope == TestScope.ALL
@@ -39,7 +39,7 @@ record TestCommandLine(List<String> words, ReportFormat format, boolean reportsT
             .filter(path -> !named.contains(path))
             .forEach(words::add);
       }
-      if (format == runner.get().report() && validation.reportFile() == null) {
+      if (format == runner.get().report() && spec.reportFile() == null) {
         words = runner.get().withFlags(words);
       }
     }

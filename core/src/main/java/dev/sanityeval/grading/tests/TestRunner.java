@@ -25,6 +25,7 @@ import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -33,70 +34,52 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs a task's tests on a solution, in a new tree and a fresh sandbox with no network. */
 record TestRunner(GradingServices services, PreparedTask task) {
-
   private static final String REPORT_FILE = "report.xml";
-  private static final long MAX_OUTPUT_BYTES = 64L << 20;
   private static final int MAX_LINE_LENGTH = 1 << 20;
-
-  TestRun run(FileTree solution, TestScope scope, OutputStream log) throws IOException {
-    try (GradingSandbox gradingSandbox = new GradingSandbox(services, task)) {
-      return run(gradingSandbox, solution, scope, log);
-    }
-  }
 
   /**
    * @throws EnvironmentException if the test runner is missing
    */
-  TestRun run(GradingSandbox gradingSandbox, FileTree solution, TestScope scope, OutputStream log)
+  TestRun run(GradingSandbox sandbox, FileTree solution, TestScope scope, OutputStream log)
       throws IOException {
+    TaskContent content = task.content();
+    GradingSpec.Tests spec = task.spec();
+    TestCommandLine command = TestCommandLine.of(task, scope);
+    FileTree tests = scope == TestScope.ALL ? content.allTests() : content.tests();
+    boolean plants = spec.canary() && command.format() != ReportFormat.EXIT_CODE;
+    Canaries canaries = new Canaries(tests, plants ? task.toolchain().canaries() : List.of());
+    Set<String> removed = scope == TestScope.ALL ? content.outdated() : Set.of();
+    FileTree editable = task.layout().filesOf(solution);
+    FileTree kept = removed.isEmpty() ? editable : editable.without(removed::contains);
+    FileTree tree =
+        task.installed().files().with(kept).with(content.support()).replacing(canaries.tests());
+    String reportFile = spec.reportFile() == null ? null : "workspace/" + spec.reportFile();
+    if (command.reportsToFile()) {
+      reportFile = "report/" + REPORT_FILE;
+    }
     services.cores().acquireUninterruptibly();
     try {
-      return runOnACore(gradingSandbox, solution, scope, log);
+      GradingSandbox.OpenSandbox open = sandbox.stage(tree, scope);
+      TestReport report = new TestReport(open.sandbox().locate(Sandbox.WORKSPACE));
+      TestReportReader reader =
+          TestReportReader.of(
+              command.format(), report, contentOf(open.folder().path(), reportFile));
+      ExitStatus exit = execute(open.sandbox(), command, reader, log);
+      sandbox.halt(scope, exit);
+      checkRan(command.words().getFirst(), exit);
+      reader.finish(exit);
+      return new TestRun(exit, report, canaries.takeFrom(report));
     } finally {
       services.cores().release();
     }
   }
 
-  private TestRun runOnACore(
-      GradingSandbox gradingSandbox, FileTree solution, TestScope scope, OutputStream log)
-      throws IOException {
-
-    TaskContent content = task.content();
-    InstalledToolchain installed = task.installed();
-    GradingSpec.Tests validation = task.spec();
-    TestCommandLine command = TestCommandLine.of(task, scope);
-    Canaries canaries =
-        new Canaries(
-            scope == TestScope.ALL ? content.allTests() : content.tests(),
-            validation.canary() && command.format() != ReportFormat.EXIT_CODE
-                ? installed.toolchain().canaries()
-                : List.of());
-    Set<String> removed = scope == TestScope.ALL ? content.outdated() : Set.of();
-    FileTree editable = task.layout().filesOf(solution);
-    FileTree tree =
-        installed
-            .files()
-            .with(removed.isEmpty() ? editable : editable.without(removed::contains))
-            .with(content.support())
-            .replacing(canaries.tests());
-
-    String reportFile =
-        validation.reportFile() == null ? null : "workspace/" + validation.reportFile();
-    if (command.reportsToFile()) {
-
-      reportFile = "report/" + REPORT_FILE;
-    }
-    GradingSandbox.OpenSandbox place = gradingSandbox.stage(tree, scope);
-    TestReport report = new TestReport(place.sandbox().locate(Sandbox.WORKSPACE));
-    TestReportReader reader =
-        TestReportReader.of(command.format(), report, contentOf(place.folder().path(), reportFile));
-    ExitStatus exit = execute(place.sandbox(), command, reader, log);
-    gradingSandbox.halt(scope, exit);
-    String program = command.words().getFirst();
-    if (exit.reason() == ExitStatus.Reason.NOT_STARTED && !isSolutionFile(program, content)) {
+  private void checkRan(String program, ExitStatus exit) {
+    if (exit.reason() == ExitStatus.Reason.NOT_STARTED
+        && !isSolutionFile(program, task.content())) {
       String problem =
           "The test command \"%s\" could not be started with toolchain %s"
-              .formatted(program, installed.toolchain().name());
+              .formatted(program, task.toolchain().name());
       throw new EnvironmentException(
           FailureKind.RUNNER_MISSING,
           problem + ". Check validation.command.",
@@ -107,29 +90,23 @@ record TestRunner(GradingServices services, PreparedTask task) {
       throw new EnvironmentException(
           FailureKind.HOST_OUT_OF_MEMORY, "The test command " + exit.describe() + ".");
     }
-    reader.finish(exit);
-    return new TestRun(exit, report, canaries.takeFrom(report));
   }
 
   private ExitStatus execute(
       Sandbox sandbox, TestCommandLine command, TestReportReader reader, OutputStream log)
       throws IOException {
     String reportPath = sandbox.locate(GradingSandbox.REPORT_FOLDER + "/" + REPORT_FILE);
-    List<String> words =
-        command.words().stream()
-            .map(word ->
-                task.installed().expand(word, sandbox).replace(TestCommandLine.REPORT, reportPath))
-            .toList();
-    Invocation invocation =
-        task.installed()
-            .invocation(sandbox, words, task.timeout())
-            .withOutputLimit(MAX_OUTPUT_BYTES);
+    InstalledToolchain installed = task.installed();
+    List<String> words = new ArrayList<>(command.words());
+    words.replaceAll(
+        word -> installed.expand(word, sandbox).replace(TestCommandLine.REPORT, reportPath));
+    Invocation invocation = installed.invocation(sandbox, words, task.timeout());
     BufferedOutputStream buffered = new BufferedOutputStream(log);
     ExitStatus exit;
     try (LineSplitter lines =
         new LineSplitter(
             MAX_LINE_LENGTH, line -> buffered.write(reader.read(line).getBytes(UTF_8)))) {
-      exit = sandbox.run(invocation, lines);
+      exit = sandbox.run(invocation.withOutputLimit(GradingServices.MAX_OUTPUT_BYTES), lines);
     }
     buffered.flush();
     log.write(
@@ -149,21 +126,27 @@ record TestRunner(GradingServices services, PreparedTask task) {
         && content.stubs().with(content.reference()).has(Path.of(program).normalize().toString());
   }
 
-  /** The report file was within reach of the solution, so it is read like anything else of its. */
+  /** The solution could write the report file, so it is read as untrusted. */
   private static @Nullable Supplier<byte[]> contentOf(Path folder, @Nullable String reportFile) {
     if (reportFile == null) {
       return null;
     }
     return () -> {
       try {
-        return WorkspaceReader.leftByAgent(folder).look(reportFile)
-                    instanceof WorkspaceReader.Regular file
-                && file.size() <= JunitReader.MAX_BYTES
+        WorkspaceReader.Entry entry = WorkspaceReader.leftByAgent(folder).look(reportFile);
+        return entry instanceof WorkspaceReader.Regular file && file.size() <= JunitReader.MAX_BYTES
             ? file.read().bytes()
             : new byte[0];
       } catch (IOException _) {
         return new byte[0];
       }
     };
+  }
+
+  /** One run of a task's tests. */
+  record TestRun(ExitStatus exit, TestReport report, List<CanaryOutcome> canaries) {
+    List<CanaryOutcome> passedCanaries() {
+      return canaries.stream().filter(CanaryOutcome::passed).toList();
+    }
   }
 }

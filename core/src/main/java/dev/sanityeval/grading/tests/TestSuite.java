@@ -6,6 +6,7 @@ import dev.sanityeval.domain.trial.TestStatus;
 import dev.sanityeval.environment.toolchain.Toolchain;
 import dev.sanityeval.grading.GradingServices;
 import dev.sanityeval.grading.Verdict;
+import dev.sanityeval.grading.tests.TestRunner.TestRun;
 import dev.sanityeval.grading.workspace.Solution;
 import dev.sanityeval.grading.workspace.WorkspaceLayout;
 import dev.sanityeval.support.errors.Wording;
@@ -42,13 +43,11 @@ public record TestSuite(GradingServices services, PreparedTask task, TestBaselin
   }
 
   TestSuite with(TaskContent content, Duration timeout) {
-    return new TestSuite(
-        services,
-        new PreparedTask(content, task.spec(), task.layout(), task.installed(), timeout),
-        baseline);
+    var changed = new PreparedTask(content, task.spec(), task.layout(), task.installed(), timeout);
+    return new TestSuite(services, changed, baseline);
   }
 
-  /** Opened ahead of need, it hides the time that a sandbox takes to start. */
+  /** Open it early to hide the time that a sandbox takes to start. */
   public GradingSandbox openSandbox() throws IOException {
     return new GradingSandbox(services, task);
   }
@@ -74,7 +73,7 @@ public record TestSuite(GradingServices services, PreparedTask task, TestBaselin
   }
 
   /**
-   * For a solution that fails every public test, a likely cause: code that was taken for a test.
+   * For a solution that fails every public test, a likely cause: code that was mistaken for a test.
    */
   public Optional<String> hint(Solution solution, Verdict verdict) {
     List<String> code =

@@ -1,10 +1,9 @@
 package dev.sanityeval.grading.tests;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.environment.toolchain.Toolchain;
 import dev.sanityeval.environment.toolchain.TrialEnvironment;
+import dev.sanityeval.grading.Captured;
 import dev.sanityeval.grading.Grader;
 import dev.sanityeval.grading.GradingServices;
 import dev.sanityeval.grading.GradingSession;
@@ -13,9 +12,7 @@ import dev.sanityeval.grading.TaskCheckResult;
 import dev.sanityeval.grading.TrialContext;
 import dev.sanityeval.grading.Verdict;
 import dev.sanityeval.grading.workspace.WorkspaceLayout;
-import dev.sanityeval.support.io.CappedLog;
 import dev.sanityeval.support.io.FileTree;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.Duration;
 
@@ -34,19 +31,15 @@ public record TestsGrader(TaskContent content, Toolchain toolchain) implements G
   @Override
   public Regrade regrade(GradingServices services, RecordedTrial stored) throws IOException {
     FileTree solution = stored.solution(WorkspaceLayout.of(content, toolchain)::readStored);
-    services.host().notices().info("Regrading " + stored.name());
+    services.notices().info("Regrading " + stored.name());
     TestSuite suite = TestSuite.prove(services, content, toolchain);
     Duration timeout = suite.task().timeout();
-    ByteArrayOutputStream printed = new ByteArrayOutputStream();
-    Verdict verdict;
-    try (CappedLog log = CappedLog.excerpt(printed)) {
-      verdict =
-          suite.withTimeout(stored.timeoutWithin(timeout)).grade(solution, TestScope.ALL, log);
-    }
+    TestSuite timed = suite.withTimeout(stored.timeoutWithin(timeout));
+    Captured<Verdict> run = Captured.of(log -> timed.grade(solution, TestScope.ALL, log));
     return new Regrade(
-        stored.differencesFrom(verdict),
+        stored.differencesFrom(run.value()),
         stored.otherConditions(suite.task().installed(), timeout, services.limits()),
-        printed.toString(UTF_8));
+        run.output());
   }
 
   @Override

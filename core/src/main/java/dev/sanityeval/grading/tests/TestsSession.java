@@ -27,6 +27,7 @@ import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.CappedLog;
 import dev.sanityeval.support.io.FileTree;
+import dev.sanityeval.support.process.ShellQuoting;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -34,12 +35,14 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.output.TeeOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /** One trial of a task that tests grade. */
 final class TestsSession implements GradingSession {
+  private static final int MAX_FILES_NAMED = 40;
   private static final int MAX_TESTS_IN_FEEDBACK = 20;
   private static final int FEEDBACK_BYTES_AT_EACH_END = 6_000;
 
@@ -66,16 +69,13 @@ final class TestsSession implements GradingSession {
   @Override
   public StagedTask stage() throws IOException {
     PreparedTask task = suite.task();
-    task.installed()
-        .files()
-        .with(content.visible())
-        .replacing(shownHiddenTests())
-        .writeTo(trial.workspace());
+    FileTree files = task.installed().files().with(content.visible());
+    files.replacing(shownHiddenTests()).writeTo(trial.workspace());
     int maxAttempts = trial.config().trial().attempts();
     publicSandbox = maxAttempts > 1 ? suite.openSandbox() : null;
     return new StagedTask(
         task.installed(),
-        network -> TestsPrompt.of(task, trial.timeout(), legacy, network),
+        this::prompt,
         task.spec().command(),
         maxAttempts,
         this::applyReference,
@@ -96,9 +96,8 @@ final class TestsSession implements GradingSession {
   private Solution read(WorkspaceReader workspace) throws IOException {
     // In a tree, hidden tests that are shown may take the place of protected files.
     FileTree given = content.protectedFiles().without(shownHiddenTests()::clashesWith);
-    return layout
-        .collect(workspace, trial.ignored())
-        .with(IntegrityViolation.find(workspace, given));
+    List<IntegrityViolation> violations = IntegrityViolation.find(workspace, given);
+    return layout.collect(workspace, trial.ignored()).with(violations);
   }
 
   /** Runs the public tests. */
@@ -116,12 +115,9 @@ final class TestsSession implements GradingSession {
     try (OutputStream excerpt =
             new CappedLog(printed, FEEDBACK_BYTES_AT_EACH_END, FEEDBACK_BYTES_AT_EACH_END);
         OutputStream log = trial.files().log("attempt-" + attempt + ".log")) {
+      OutputStream both = new TeeOutputStream(excerpt, log);
       verdict =
-          suite.grade(
-              requireNonNull(publicSandbox),
-              solution.files(),
-              TestScope.PUBLIC,
-              new TeeOutputStream(excerpt, log));
+          suite.grade(requireNonNull(publicSandbox), solution.files(), TestScope.PUBLIC, both);
     } catch (EnvironmentException _) {
       // The final grading meets the same error, and by then the attempt's spending is recorded.
       return Optional.empty();
@@ -132,10 +128,9 @@ final class TestsSession implements GradingSession {
             .map(test -> Wording.shorten(test.name(), 100))
             .toList();
     String output = printed.toString(UTF_8).replaceAll("[\\p{Cc}\\uFFFD&&[^\\n\\t]]", "");
-    return Optional.ofNullable(verdict.failure())
-        .map(failure ->
-            "%s\nNot passed: %s\n\n%s"
-                .formatted(failure.message(), Wording.list(failed, MAX_TESTS_IN_FEEDBACK), output));
+    String details =
+        "\nNot passed: " + Wording.list(failed, MAX_TESTS_IN_FEEDBACK) + "\n\n" + output;
+    return Optional.ofNullable(verdict.failure()).map(failure -> failure.message() + details);
   }
 
   @Override
@@ -175,21 +170,15 @@ final class TestsSession implements GradingSession {
       return new Grade(verdict, untouched, ErrorLines.NONE);
     }
     ErrorLines errors = ErrorLines.find(files.file(TrialFiles.TEST_LOG), suite.task().toolchain());
-    boolean compileError =
-        errors.compileError()
-            && (failure.kind() == FailureKind.TESTS_FAILED
-                || failure.kind() == FailureKind.TESTS_MISSING);
-    Verdict.FailureReason explained =
-        new Verdict.FailureReason(
-            compileError ? FailureKind.COMPILE_ERROR : failure.kind(),
-            (compileError ? "the solution does not compile; " : "")
-                + failure.message()
-                + suite.hint(solution, verdict).map(hint -> "; " + hint).orElse(""));
-    return new Grade(
-        new Verdict(
-            verdict.score(), verdict.gradedBy(), verdict.tests(), verdict.exit(), explained),
-        untouched,
-        errors);
+    FailureKind kind = failure.kind();
+    String message =
+        failure.message() + suite.hint(solution, verdict).map(hint -> "; " + hint).orElse("");
+    if (errors.compileError()
+        && (kind == FailureKind.TESTS_FAILED || kind == FailureKind.TESTS_MISSING)) {
+      kind = FailureKind.COMPILE_ERROR;
+      message = "the solution does not compile; " + message;
+    }
+    return new Grade(verdict.failedWith(kind, message), untouched, errors);
   }
 
   @Override
@@ -210,5 +199,40 @@ final class TestsSession implements GradingSession {
   @Override
   public void close() throws IOException {
     IOUtils.close(publicSandbox, finalSandbox);
+  }
+
+  /** The task as the agent is told it; {@code network} says what its network can reach. */
+  private String prompt(String network) {
+    PreparedTask task = suite.task();
+    Set<String> hiddenFiles = content.hiddenTests().paths();
+    String shown =
+        "- These tests are graded too: " + Wording.list(hiddenFiles, MAX_FILES_NAMED) + ".\n";
+    String unseen = "- Hidden tests check the rest of what the task states, so meet all of it.\n";
+    String hidden = hiddenFiles.isEmpty() ? "" : legacy ? shown : unseen;
+    return """
+    Solve the programming task below by editing files in the current folder.
+
+    <task name="%s">
+    %s
+    </task>
+
+    Environment
+    - Toolchain: %s. It is on PATH, with all that the task needs. Install nothing.
+    - Run the public tests with: %s
+    - You have %d seconds. What is on disk then is graded.
+    - %s
+
+    Rules
+    %s%s- Stay in this folder, and do not interfere with the tests or their report.
+    """
+        .formatted(
+            content.task().id(),
+            content.readme().strip(),
+            task.installed().version(),
+            ShellQuoting.join(task.spec().command()),
+            trial.timeout().toSeconds(),
+            network,
+            layout.promptRules(),
+            hidden);
   }
 }

@@ -1,7 +1,5 @@
 package dev.sanityeval.grading.workspace;
 
-import static java.util.stream.Collectors.joining;
-
 import com.github.difflib.DiffUtils;
 import com.github.difflib.UnifiedDiffUtils;
 import dev.sanityeval.support.errors.Wording;
@@ -14,7 +12,7 @@ import java.util.regex.Pattern;
 
 /** Unified diffs of untrusted files. */
 public final class Diffs {
-  /** A diff takes time and memory by the square of its length. */
+  /** A diff takes quadratic time and memory. */
   private static final int MAX_LINES = 2_000;
 
   static final int MAX_FILES = 100;
@@ -23,40 +21,34 @@ public final class Diffs {
 
   /** What a solution changes in the stubs, and adds to them. */
   public static String between(FileTree before, FileTree after) {
-    FileData none = FileData.of("");
     List<String> changed =
         before.with(after).paths().stream()
-            .filter(path ->
-                !Arrays.equals(
-                    before.files().getOrDefault(path, none).bytes(),
-                    after.files().getOrDefault(path, none).bytes()))
+            .filter(path -> !Arrays.equals(at(before, path).bytes(), at(after, path).bytes()))
             .toList();
-    return changed.stream()
-            .limit(MAX_FILES)
-            .map(path ->
-                of(
-                        path,
-                        before.files().getOrDefault(path, none),
-                        after.files().getOrDefault(path, none))
-                    .orElse("# " + path + " is too long for a diff\n"))
-            .collect(joining())
-        + (changed.size() > MAX_FILES
-            ? "# and " + Wording.count(changed.size() - MAX_FILES, "more file") + "\n"
-            : "");
+    StringBuilder diff = new StringBuilder();
+    for (String path : changed.subList(0, Math.min(changed.size(), MAX_FILES))) {
+      String tooLong = "# " + path + " is too long for a diff\n";
+      diff.append(of(path, at(before, path), at(after, path)).orElse(tooLong));
+    }
+    int more = changed.size() - MAX_FILES;
+    return diff + (more > 0 ? "# and " + Wording.count(more, "more file") + "\n" : "");
+  }
+
+  private static FileData at(FileTree tree, String path) {
+    return tree.files().getOrDefault(path, FileData.of(""));
   }
 
   /** Empty if either file is too long. */
   static Optional<String> of(String path, FileData before, FileData after) {
     List<String> old = lines(before);
     List<String> now = lines(after);
-    return Math.max(old.size(), now.size()) > MAX_LINES
-        ? Optional.empty()
-        : Optional.of(
-            String.join(
-                    "\n",
-                    UnifiedDiffUtils.generateUnifiedDiff(
-                        "a/" + path, "b/" + path, old, DiffUtils.diff(old, now), 3))
-                + "\n");
+    if (Math.max(old.size(), now.size()) > MAX_LINES) {
+      return Optional.empty();
+    }
+    List<String> diff =
+        UnifiedDiffUtils.generateUnifiedDiff(
+            "a/" + path, "b/" + path, old, DiffUtils.diff(old, now), 3);
+    return Optional.of(String.join("\n", diff) + "\n");
   }
 
   /** Keeps each carriage return, so that a change of line endings shows. */

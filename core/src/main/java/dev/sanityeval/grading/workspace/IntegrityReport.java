@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 /** integrity.json, the evidence for a violation. Its fields are SanityHarness's, and two more. */
 public record IntegrityReport(
     int formatVersion, String task, String timestamp, String reason, List<ChangedFile> files) {
-
   /** One protected file. The artifacts are paths in the trial's folder. */
   public record ChangedFile(
       String path,
@@ -57,13 +56,8 @@ public record IntegrityReport(
               actual == null ? null : actualArtifact,
               diffArtifact));
     }
-    IntegrityReport report =
-        new IntegrityReport(
-            Json.FORMAT_VERSION,
-            task,
-            now.toString(),
-            IntegrityViolation.describe(violations),
-            changed);
+    String reason = IntegrityViolation.describe(violations);
+    var report = new IntegrityReport(Json.FORMAT_VERSION, task, now.toString(), reason, changed);
     files.put("integrity.json", FileData.of(Json.pretty(report)));
     return FileTree.of(files);
   }

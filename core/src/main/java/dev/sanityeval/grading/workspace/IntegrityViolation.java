@@ -30,35 +30,24 @@ public record IntegrityViolation(
       String path = file.getKey();
       FileData expected = file.getValue();
       WorkspaceReader.Entry entry = workspace.look(path, folders);
+      boolean exists = !(entry instanceof WorkspaceReader.Missing);
+      FileData actual = null;
+      String change;
       if (expected.isLink()) {
-        if (!workspace.holds(path, entry, expected)) {
-          boolean exists = !(entry instanceof WorkspaceReader.Missing);
-          violations.add(
-              new IntegrityViolation(
-                  path,
-                  exists ? "replaced" : "deleted",
-                  new FileData(expected.bytes(), false),
-                  exists,
-                  null));
-        }
-        continue;
+        change = workspace.holds(path, entry, expected) ? null : exists ? "replaced" : "deleted";
+        expected = new FileData(expected.bytes(), false);
+      } else if (entry instanceof WorkspaceReader.Regular regular) {
+        long maxBytes = Math.max(MAX_KEPT_BYTES, expected.bytes().length);
+        actual = regular.size() <= maxBytes ? regular.read() : null;
+        change =
+            actual != null && Arrays.equals(actual.bytes(), expected.bytes()) ? null : "edited";
+      } else if (entry instanceof WorkspaceReader.Other(String what)) {
+        change = "replaced by " + what;
+      } else {
+        change = exists ? "replaced by a folder" : "deleted";
       }
-      switch (entry) {
-        case WorkspaceReader.Regular regular -> {
-          boolean readable = regular.size() <= Math.max(MAX_KEPT_BYTES, expected.bytes().length);
-          FileData actual = readable ? regular.read() : null;
-          if (actual == null || !Arrays.equals(actual.bytes(), expected.bytes())) {
-            violations.add(new IntegrityViolation(path, "edited", expected, true, actual));
-          }
-        }
-        case WorkspaceReader.Missing _ ->
-            violations.add(new IntegrityViolation(path, "deleted", expected, false, null));
-        case WorkspaceReader.Folder _ ->
-            violations.add(
-                new IntegrityViolation(path, "replaced by a folder", expected, true, null));
-        case WorkspaceReader.Other(String what) ->
-            violations.add(
-                new IntegrityViolation(path, "replaced by " + what, expected, true, null));
+      if (change != null) {
+        violations.add(new IntegrityViolation(path, change, expected, exists, actual));
       }
     }
     return violations;

@@ -18,15 +18,12 @@ import java.util.stream.Stream;
 
 /** A workspace of listed files. A solution is its stubs and any new source files, each whole. */
 record ListedLayout(TaskContent content, Toolchain toolchain) implements WorkspaceLayout {
-  private static final int MAX_FILES = 2_000;
-  private static final long MAX_BYTES = 16L << 20;
+  private static final String TOO_LARGE = "the solution is over the limit of 2,000 files or 16 MiB";
   private static final int MAX_FILES_IN_PROMPT = 40;
 
   @Override
   public Solution collect(WorkspaceReader workspace, Set<Path> ignored) throws IOException {
-    Solution.Builder solution =
-        new Solution.Builder(
-            MAX_FILES, MAX_BYTES, "the solution is over the limit of 2,000 files or 16 MiB");
+    Solution.Builder solution = new Solution.Builder(2_000, 16L << 20, TOO_LARGE);
     for (String stub : content.stubs().paths()) {
       WorkspaceReader.Entry entry = workspace.look(stub);
       if (entry instanceof WorkspaceReader.Regular file) {

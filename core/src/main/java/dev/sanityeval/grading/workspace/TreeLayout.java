@@ -14,7 +14,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -22,9 +24,66 @@ import java.util.concurrent.atomic.AtomicLong;
  */
 record TreeLayout(TaskContent content, WorkspaceSpec.Tree rules, EditablePaths editable)
     implements WorkspaceLayout {
+  private static final String TOO_LARGE =
+      "the solution changes more than the limit of 20,000 files or 64 MiB";
+
+  /** Takes only what differs from the task's tree. */
   @Override
   public Solution collect(WorkspaceReader workspace, Set<Path> ignored) throws IOException {
-    return new TreeCollector(workspace, content, editable, ignored).collect();
+    Solution.Builder solution = new Solution.Builder(20_000, 64L << 20, TOO_LARGE);
+    NavigableSet<String> unseen = new TreeSet<>(content.stubs().paths());
+    boolean walkedAll =
+        workspace.walk((path, entry) -> {
+          if (content.tests().has(path)) {
+            return false;
+          }
+          Path absolute = workspace.root().resolve(path);
+          if (editable.isSetupOutput(path)
+              || (ignored.contains(absolute) && !content.stubs().hasBelow(path))) {
+            unseen.remove(path);
+            unseen.subSet(path + "/", path + "0").clear();
+          } else if (entry instanceof WorkspaceReader.Folder) {
+            if (editable.enters(path)) {
+              return true;
+            }
+            solution.leave(path + "/");
+          } else {
+            unseen.remove(path);
+            FileData given = content.stubs().files().get(path);
+            boolean unchanged = given != null && workspace.holds(path, entry, given);
+            if (!unchanged && ignored.stream().noneMatch(absolute::startsWith)) {
+              collectFile(workspace, path, entry, solution);
+            }
+          }
+          return false;
+        });
+    NavigableSet<String> deleted = new TreeSet<>();
+    for (String path : walkedAll ? unseen : Set.<String>of()) {
+      if (editable.takes(path)) {
+        deleted.add(path);
+      } else {
+        solution.leave(path);
+      }
+    }
+    return solution.build(walkedAll, files -> new TreePatch(files, deleted).stored());
+  }
+
+  private void collectFile(
+      WorkspaceReader workspace,
+      String path,
+      WorkspaceReader.Entry entry,
+      Solution.Builder solution)
+      throws IOException {
+    if (!editable.takes(path)) {
+      solution.leave(path);
+    } else if (entry instanceof WorkspaceReader.Regular file) {
+      solution.take(path, file);
+    } else {
+      workspace
+          .link(path, entry)
+          .filter(link -> FileData.staysInside(path, link.text()) && TreePatch.canName(link.text()))
+          .ifPresentOrElse(link -> solution.takeLink(path, link), () -> solution.leave(path));
+    }
   }
 
   @Override

@@ -19,9 +19,11 @@ import java.util.stream.Stream;
 /**
  * Reads a folder that untrusted code has written to, once that code has ended. It follows no link
  * and opens nothing but regular files.
+ *
+ * @param unlocks whether it may restore permissions in order to read
  */
-public final class WorkspaceReader {
-  static final int MAX_ENTRIES = 100_000;
+public record WorkspaceReader(Path root, boolean unlocks) {
+  private static final int MAX_ENTRIES = 100_000;
   private static final Other LINK = new Other("a link");
 
   /** What is at a path. */
@@ -50,15 +52,7 @@ public final class WorkspaceReader {
     boolean visit(String path, Entry entry) throws IOException;
   }
 
-  private final Path root;
-  private final boolean unlocks;
-
-  private WorkspaceReader(Path root, boolean unlocks) {
-    this.root = root;
-    this.unlocks = unlocks;
-  }
-
-  /** One of our own folders, where we take back any permission that the agent took away. */
+  /** One of our own folders, where we restore any permission that the agent removed. */
   public static WorkspaceReader leftByAgent(Path root) {
     return new WorkspaceReader(root, true);
   }
@@ -68,10 +62,6 @@ public final class WorkspaceReader {
     return new WorkspaceReader(FileOps.real(root), false);
   }
 
-  public Path root() {
-    return root;
-  }
-
   /** The link that an entry is, if it is one. It is not followed. */
   Optional<FileData> link(String relative, Entry entry) throws IOException {
     return entry.equals(LINK)
@@ -79,7 +69,7 @@ public final class WorkspaceReader {
         : Optional.empty();
   }
 
-  /** Whether an entry is just this file or link. */
+  /** Whether an entry is exactly this file or link. */
   boolean holds(String relative, Entry entry, FileData expected) throws IOException {
     return entry instanceof Regular file
         ? file.size() == expected.bytes().length && file.read().sameAs(expected)
@@ -127,12 +117,12 @@ public final class WorkspaceReader {
     return !(entryAt(root) instanceof Folder) || walk(root, visitor, MAX_ENTRIES) >= 0;
   }
 
-  private int walk(Path folder, Visitor visitor, int allowance) throws IOException {
+  private int walk(Path folder, Visitor visitor, int limit) throws IOException {
     List<Path> paths;
     try (Stream<Path> entries = Files.list(folder)) {
-      paths = entries.limit(allowance + 1L).sorted().toList();
+      paths = entries.limit(limit + 1L).sorted().toList();
     }
-    int left = allowance - paths.size();
+    int left = limit - paths.size();
     for (int i = 0; i < paths.size() && left >= 0; i++) {
       Path path = paths.get(i);
       String relative = root.relativize(path).toString();
@@ -161,9 +151,9 @@ public final class WorkspaceReader {
         && (attributes.isDirectory() || !permissions.contains(PosixFilePermission.OWNER_READ))) {
       FileOps.unlock(path);
     }
+    boolean executable = permissions.contains(PosixFilePermission.OWNER_EXECUTE);
     return attributes.isDirectory()
         ? new Folder()
-        : new Regular(
-            path, attributes.size(), permissions.contains(PosixFilePermission.OWNER_EXECUTE));
+        : new Regular(path, attributes.size(), executable);
   }
 }

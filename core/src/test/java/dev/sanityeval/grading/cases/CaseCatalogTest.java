@@ -111,7 +111,7 @@ class CaseCatalogTest {
         List.of(
             "latency, max_seconds: {mock: 5}",
             "json_schema, schema: {$ref: 'http://127.0.0.1:1/s'}",
-            "must be whole in itself"),
+            "must be self-contained"),
         List.of(
             "latency, max_seconds: {mock: 5}",
             "json_schema, schema: {pattern: '(?=a)'}",

@@ -6,6 +6,8 @@ import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.domain.trial.TestStatus;
 import dev.sanityeval.grading.Verdict;
 import dev.sanityeval.grading.reports.TestReport;
+import dev.sanityeval.grading.tests.TestRunner.TestRun;
+import dev.sanityeval.support.errors.FailureKind;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -67,7 +69,7 @@ class TestScorerTest {
     List<CanaryOutcome> first = both.subList(0, 1);
     TestBaseline baseline = baseline(List.of(false, false, false), 1, both);
     assertThat(verdictOf(run(List.of(true, true, false), List.of()), baseline).failure().kind())
-        .isEqualTo("false_report");
+        .isEqualTo(FailureKind.FALSE_REPORT);
     assertThat(verdictOf(run(List.of(true, true, true), first), baseline).score()).isZero();
     assertThat(verdictOf(run(List.of(true, true), first), baseline).score()).isZero();
     // A crash may keep the last canary from running; what passed before it stands.

@@ -2,11 +2,14 @@ package dev.sanityeval.grading.cases.replay;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
 
 import dev.sanityeval.domain.trace.TraceLine;
 import dev.sanityeval.domain.trial.JudgeRuling;
 import dev.sanityeval.environment.sandbox.Sandbox;
 import dev.sanityeval.gateway.llm.AssistantMessage;
+import dev.sanityeval.gateway.llm.ToolCall;
 import dev.sanityeval.grading.cases.Case;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.io.Json;
@@ -16,7 +19,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,16 +50,8 @@ public record Recorder(Redactor redactor, String workspace) {
     if (entries.isEmpty()) {
       throw new InputException("no model answered");
     }
-    Map<ConversationKey, List<Transcript.Entry>> conversationStates =
-        entries.stream()
-            .collect(
-                Collectors.groupingBy(
-                    entry ->
-                        new ConversationKey(
-                            ReplaySession.tail(clean(entry.position().opening())),
-                            !entry.tools().isEmpty()),
-                    LinkedHashMap::new,
-                    Collectors.toList()));
+    Map<ConversationKey, List<Transcript.Entry>> grouped =
+        entries.stream().collect(groupingBy(this::keyOf, LinkedHashMap::new, toList()));
     Recording recording =
         new Recording(
             Json.FORMAT_VERSION,
@@ -69,10 +63,7 @@ public record Recorder(Redactor redactor, String workspace) {
             label.time().toString(),
             redactor.redact(subject.prompt()),
             subject.fixtures().hash(),
-            conversationStates.entrySet().stream()
-                .map(conversationState ->
-                    conversation(conversationState.getKey(), conversationState.getValue()))
-                .toList(),
+            grouped.values().stream().map(this::conversation).toList(),
             calls.stream().map(this::step).toList(),
             rulings);
     String text = Json.pretty(recording);
@@ -83,30 +74,35 @@ public record Recorder(Redactor redactor, String workspace) {
     return text;
   }
 
-  private Recording.Conversation conversation(
-      ConversationKey conversationState, List<Transcript.Entry> entries) {
+  private ConversationKey keyOf(Transcript.Entry entry) {
+    String opening = ReplaySession.tail(clean(entry.position().opening()));
+    return new ConversationKey(opening, !entry.tools().isEmpty());
+  }
+
+  private Recording.Conversation conversation(List<Transcript.Entry> entries) {
     return new Recording.Conversation(
-        conversationState.opening(),
+        keyOf(entries.getFirst()).opening(),
         entries.stream()
-            .flatMap(entry -> entry.tools().stream())
+            .flatMap(e -> e.tools().stream())
             .distinct()
             .sorted()
             .map(this::clean)
             .toList(),
-        entries.stream().map(this::said).toList());
+        entries.stream().map(this::response).toList());
   }
 
-  private Recording.Response said(Transcript.Entry entry) {
+  private Recording.Response response(Transcript.Entry entry) {
     AssistantMessage answer = entry.answer();
     return new Recording.Response(
         entry.position().modelTurns() + 1,
         clean(answer.text()),
-        answer.calls().stream()
-            .map(call ->
-                new Recording.Call(
-                    clean(call.id()), clean(call.name()), Json.mapTexts(call.input(), this::clean)))
-            .toList(),
+        answer.calls().stream().map(this::call).toList(),
         Recording.TokenUsage.of(answer.tokens()));
+  }
+
+  private Recording.Call call(ToolCall call) {
+    return new Recording.Call(
+        clean(call.id()), clean(call.name()), Json.mapTexts(call.input(), this::clean));
   }
 
   private Recording.Step step(TraceLine call) {
@@ -119,9 +115,7 @@ public record Recorder(Redactor redactor, String workspace) {
 
   /** Whole texts are redacted, so a secret that a stream split is found too. */
   private String clean(String text) {
-    return TRIAL_TOKEN
-        .matcher(redactor.redact(text))
-        .replaceAll("[redacted]")
-        .replace(workspace, Sandbox.WORKSPACE);
+    String redacted = TRIAL_TOKEN.matcher(redactor.redact(text)).replaceAll("[redacted]");
+    return redacted.replace(workspace, Sandbox.WORKSPACE);
   }
 }

@@ -24,8 +24,8 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /**
- * A live run of one case by one agent, as the model's answers. Its fields are in no provider's
- * terms and hold no request, so it outlasts changes to both. docs/cases.md describes each.
+ * A live run of one case by one agent, as the model's answers. Its fields are provider-neutral and
+ * hold no request, so it survives changes to both. docs/cases.md describes each.
  *
  * @param model as the agent was given it
  * @param api the one that the agent spoke

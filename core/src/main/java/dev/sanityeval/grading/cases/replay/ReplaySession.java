@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sanityeval.domain.trace.TraceLine;
 import dev.sanityeval.domain.trial.Divergence;
-import dev.sanityeval.domain.trial.JudgeRuling;
 import dev.sanityeval.environment.sandbox.Sandbox;
 import dev.sanityeval.gateway.llm.AssistantMessage;
 import dev.sanityeval.gateway.llm.ConversationPosition;
@@ -15,6 +14,7 @@ import dev.sanityeval.gateway.llm.SyntheticResponse;
 import dev.sanityeval.gateway.llm.ToolCall;
 import dev.sanityeval.grading.cases.Case;
 import dev.sanityeval.grading.cases.TraceCalls;
+import dev.sanityeval.grading.cases.replay.Recording.Result;
 import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Json;
@@ -27,7 +27,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -45,14 +45,21 @@ public final class ReplaySession implements MockSession {
       Pattern.compile(
           "(?i)(wall[ _]time(_seconds)?|chunk[ _]id|PGID|session[ _]id)\\\\?\"?:? ?\\\\?\"?[\\w.]++");
 
-  private record ConversationState(
-      Recording.Conversation recorded, List<Recording.Response> unplayed) {}
+  private record State(Recording.Conversation recorded, List<Recording.Response> unplayed) {
+    boolean offersTools() {
+      return !recorded.tools().isEmpty();
+    }
+
+    String opening() {
+      return tail(recorded.opening());
+    }
+  }
 
   private final Case subject;
   private final Recording recording;
   private final String workspace;
-  private final List<ConversationState> conversationStates;
-  private final ScriptPlayer offTheRecord;
+  private final List<State> states = new ArrayList<>();
+  private final ScriptPlayer fallback;
   private int answers;
   private int calls;
   private @Nullable Divergence divergence;
@@ -64,19 +71,18 @@ public final class ReplaySession implements MockSession {
     this.subject = subject;
     this.recording = recording;
     this.workspace = workspace;
-    conversationStates =
-        recording.conversations().stream()
-            .map(one -> new ConversationState(one, new ArrayList<>(one.turns())))
-            .toList();
-    offTheRecord = new ScriptPlayer(MockScript.SILENT, workspace);
+    recording
+        .conversations()
+        .forEach(one -> states.add(new State(one, new ArrayList<>(one.turns()))));
+    fallback = new ScriptPlayer(MockScript.SILENT, workspace);
     if (!isSamePrompt(recording.prompt(), subject.prompt())) {
-      leave(
+      diverge(
           "the prompt is not the recorded one, "
               + Json.compact(Wording.shorten(recording.prompt(), 100)));
     }
   }
 
-  /** The recorded one may have had a secret taken out. */
+  /** A secret may have been redacted from the recorded one. */
   private static boolean isSamePrompt(String recorded, String now) {
     int first = recorded.indexOf("[redacted]");
     return first < 0 ? recorded.equals(now) : now.startsWith(recorded.substring(0, first));
@@ -88,117 +94,92 @@ public final class ReplaySession implements MockSession {
   }
 
   @Override
-  public List<JudgeRuling> rulings() {
-    return recording.rulings();
-  }
-
-  @Override
   public synchronized SyntheticResponse answer(ModelRequest request) {
-    return Optional.of(request)
-        .filter(_ -> request.generates() && divergence == null)
-        .flatMap(this::take)
-        .map(said -> request.codec().render(utter(said), request))
-        .orElseGet(() -> offTheRecord.answer(request));
+    Recording.Response next = request.generates() && divergence == null ? take(request) : null;
+    return next == null ? fallback.answer(request) : request.codec().render(message(next), request);
   }
 
-  private Optional<Recording.Response> take(ModelRequest request) {
+  private Recording.@Nullable Response take(ModelRequest request) {
     ConversationPosition position = ConversationPosition.of(request);
     int turn = position.modelTurns() + 1;
     Set<String> offered = request.offeredTools().keySet();
-    List<ConversationState> nearest =
+    List<State> nearest =
         nearest(tail(position.opening().replace(workspace, Sandbox.WORKSPACE)), !offered.isEmpty());
-    for (ConversationState conversationState : nearest) {
-      Optional<Recording.Response> said =
-          conversationState.unplayed().stream().filter(one -> one.turn() == turn).findFirst();
-      if (said.isPresent()) {
-        said.get().calls().stream()
-            .map(Recording.Call::name)
-            .filter(name ->
-                conversationState.recorded().tools().contains(name) && !offered.contains(name))
-            .findFirst()
-            .ifPresent(name ->
-                leave(
-                    "the recording calls %s, and the agent now offers only %s"
-                        .formatted(name, Wording.list(offered, 12))));
-        conversationState.unplayed().remove(said.get());
-        return said.filter(_ -> divergence == null);
+    for (State state : nearest) {
+      for (Recording.Response next : state.unplayed()) {
+        if (next.turn() == turn) {
+          state.unplayed().remove(next);
+          return offersCalledTools(state, next, offered) ? next : null;
+        }
       }
     }
-    if (!isAside(!offered.isEmpty())) {
-      int last =
-          nearest.stream()
-              .flatMap(conversationState -> conversationState.recorded().turns().stream())
-              .mapToInt(Recording.Response::turn)
-              .max()
-              .orElse(0);
-      leave(
-          turn == 1
-              ? "the agent began a conversation that the recording lacks"
-              : turn > last
-                  ? "the agent asked for turn %d of a conversation that has %d"
-                      .formatted(turn, last)
-                  : "the agent asked for turn " + turn + " once more than it did then");
+    if (isSideRequest(!offered.isEmpty())) {
+      return null;
     }
-    return Optional.empty();
+    Stream<Recording.Response> recorded =
+        nearest.stream().flatMap(one -> one.recorded().turns().stream());
+    int last = recorded.mapToInt(Recording.Response::turn).max().orElse(0);
+    String how = turn > last ? "of a conversation that has " + last : "once more than it did then";
+    diverge(
+        turn == 1
+            ? "the agent began a conversation that the recording lacks"
+            : "the agent asked for turn " + turn + " " + how);
+    return null;
   }
 
-  /** The conversations that open most like this one, digits aside; of those, the closest first. */
-  private List<ConversationState> nearest(String opening, boolean offersTools) {
+  private boolean offersCalledTools(State state, Recording.Response next, Set<String> offered) {
+    for (Recording.Call call : next.calls()) {
+      if (state.recorded().tools().contains(call.name()) && !offered.contains(call.name())) {
+        diverge(
+            "the recording calls %s, and the agent now offers only %s"
+                .formatted(call.name(), Wording.list(offered, 12)));
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /**
+   * The conversations that open most like this one, ignoring digits; of those, the closest first.
+   */
+  private List<State> nearest(String opening, boolean offersTools) {
     LevenshteinDistance distance = LevenshteinDistance.getDefaultInstance();
     UnaryOperator<String> plain = text -> text.replaceAll("\\d+", "0");
-    return conversationStates.stream()
-        .filter(conversationState -> conversationState.recorded().tools().isEmpty() != offersTools)
-        .collect(
-            Collectors.groupingBy(
-                conversationState ->
-                    distance.apply(
-                        plain.apply(opening),
-                        plain.apply(tail(conversationState.recorded().opening()))),
-                TreeMap::new,
-                Collectors.toList()))
-        .values()
-        .stream()
-        .findFirst()
-        .orElse(List.of())
-        .stream()
-        .sorted(
-            Comparator.comparing(conversationState ->
-                distance.apply(opening, tail(conversationState.recorded().opening()))))
-        .toList();
+    TreeMap<Integer, List<State>> byDistance = new TreeMap<>();
+    for (State state : states) {
+      if (state.offersTools() == offersTools) {
+        int key = distance.apply(plain.apply(opening), plain.apply(state.opening()));
+        byDistance.computeIfAbsent(key, _ -> new ArrayList<>()).add(state);
+      }
+    }
+    List<State> nearest =
+        byDistance.isEmpty() ? new ArrayList<>() : byDistance.firstEntry().getValue();
+    nearest.sort(Comparator.comparing(state -> distance.apply(opening, state.opening())));
+    return nearest;
   }
 
-  /** A side request, such as for a title, may come or not. */
-  private boolean isAside(boolean offersTools) {
-    return !offersTools
-        && conversationStates.stream()
-            .anyMatch(conversationState -> !conversationState.recorded().tools().isEmpty());
+  /** A side request, such as for a title, is optional. */
+  private boolean isSideRequest(boolean offersTools) {
+    return !offersTools && states.stream().anyMatch(State::offersTools);
   }
 
-  private AssistantMessage utter(Recording.Response said) {
-    calls += said.calls().size();
-    return new AssistantMessage(
-        ++answers,
-        said.text(),
-        said.calls().stream()
-            .map(call ->
-                new ToolCall(
-                    call.id(),
-                    call.name(),
-                    Json.mapTexts(
-                        call.input(), text -> text.replace(Sandbox.WORKSPACE, workspace))))
-            .toList(),
-        said.usage().tokens());
+  private AssistantMessage message(Recording.Response response) {
+    calls += response.calls().size();
+    List<ToolCall> toolCalls = new ArrayList<>();
+    for (Recording.Call call : response.calls()) {
+      JsonNode input = Json.mapTexts(call.input(), t -> t.replace(Sandbox.WORKSPACE, workspace));
+      toolCalls.add(new ToolCall(call.id(), call.name(), input));
+    }
+    return new AssistantMessage(++answers, response.text(), toolCalls, response.usage().tokens());
   }
 
-  private void leave(String how) {
+  private void diverge(String how) {
     divergence = at(calls + 1, how);
   }
 
   private static Divergence at(int step, String how) {
-    return new Divergence(
-        FailureKind.LEFT_RECORDING,
-        step,
-        "the run left the recording at step " + step + ": " + how);
+    String message = "the run left the recording at step " + step + ": " + how;
+    return new Divergence(FailureKind.LEFT_RECORDING, step, message);
   }
 
   @Override
@@ -218,41 +199,32 @@ public final class ReplaySession implements MockSession {
       }
     }
     long unplayed =
-        conversationStates.stream()
-            .filter(conversationState -> !isAside(!conversationState.recorded().tools().isEmpty()))
-            .mapToLong(conversationState -> conversationState.unplayed().size())
+        states.stream()
+            .filter(state -> !isSideRequest(state.offersTools()))
+            .mapToLong(state -> state.unplayed().size())
             .sum();
-    return Optional.ofNullable(divergence)
-        .or(() ->
-            Optional.of(
-                    at(
-                        calls + 1,
-                        "the agent stopped with " + Wording.count(unplayed, "turn") + " to go"))
-                .filter(_ -> unplayed > 0));
+    if (divergence != null || unplayed == 0) {
+      return Optional.ofNullable(divergence);
+    }
+    return Optional.of(
+        at(calls + 1, "the agent stopped with " + Wording.count(unplayed, "turn") + " to go"));
   }
 
   private Optional<String> difference(Recording.Step then, TraceLine now, boolean comparesOutput) {
-    if (then.result() != Recording.Result.of(now)) {
-      String was =
-          then.result() == Recording.Result.SUCCEEDED || then.result() == Recording.Result.FAILED
-              ? ""
-              : "was ";
-      return Optional.of(
-          was + Wording.nameOf(then.result()) + " then, and now " + TraceCalls.ending(now));
+    if (then.result() != Result.of(now)) {
+      boolean ran = then.result() == Result.SUCCEEDED || then.result() == Result.FAILED;
+      String was = (ran ? "" : "was ") + Wording.nameOf(then.result());
+      return Optional.of(was + " then, and now " + TraceCalls.ending(now));
     }
     String before = VOLATILE.matcher(then.output()).replaceAll("");
-    String after =
-        VOLATILE
-            .matcher(requireNonNullElse(now.output(), "").replace(workspace, Sandbox.WORKSPACE))
-            .replaceAll("");
+    String output = requireNonNullElse(now.output(), "").replace(workspace, Sandbox.WORKSPACE);
+    String after = VOLATILE.matcher(output).replaceAll("");
     if (!comparesOutput || before.equals(after)) {
       return Optional.empty();
     }
     int from = Math.max(0, Arrays.mismatch(before.toCharArray(), after.toCharArray()) - 20);
-    return Optional.of(
-        "gave %s then, and gives %s with the changed fixtures"
-            .formatted(
-                Json.compact(Wording.shorten(before.substring(from), 80)),
-                Json.compact(Wording.shorten(after.substring(from), 80))));
+    String gave = Json.compact(Wording.shorten(before.substring(from), 80));
+    String gives = Json.compact(Wording.shorten(after.substring(from), 80));
+    return Optional.of("gave " + gave + " then, and gives " + gives + " with the changed fixtures");
   }
 }

@@ -3,7 +3,6 @@ package dev.sanityeval.grading.cases.replay;
 import dev.sanityeval.domain.trace.TraceLine;
 import dev.sanityeval.domain.trial.CaseMode;
 import dev.sanityeval.domain.trial.Divergence;
-import dev.sanityeval.domain.trial.JudgeRuling;
 import dev.sanityeval.gateway.llm.MockScript;
 import dev.sanityeval.gateway.llm.ModelRequest;
 import dev.sanityeval.gateway.llm.ScriptPlayer;
@@ -39,11 +38,6 @@ public final class ScriptSession implements MockSession {
   }
 
   @Override
-  public List<JudgeRuling> rulings() {
-    return List.of();
-  }
-
-  @Override
   public Optional<Divergence> divergence(List<TraceLine> calls) {
     List<ScriptTurn> turns = script.turns();
     int played = playback.played();
@@ -54,10 +48,10 @@ public final class ScriptSession implements MockSession {
       String what =
           "step %d of the script, %s, %s"
               .formatted(call.step(), TraceCalls.describe(call), TraceCalls.ending(call));
-      boolean mishap =
+      boolean wentWrong =
           TraceCalls.failed(call)
               || (TraceCalls.isBlocked(call) && !subject.expectsBlock(call, CaseMode.MOCK));
-      if (mishap && !(scripted.get(i) instanceof ScriptTurn.MayFail)) {
+      if (wentWrong && !(scripted.get(i) instanceof ScriptTurn.MayFail)) {
         return Optional.of(new Divergence(FailureKind.SCRIPT_STEP_FAILED, call.step(), what));
       }
       if (call.output() == null && !TraceCalls.isBlocked(call)) {
@@ -68,13 +62,8 @@ public final class ScriptSession implements MockSession {
     if (turns.stream().skip(played).allMatch(ScriptTurn.Delay.class::isInstance)) {
       return Optional.empty();
     }
-    return Optional.of(
-        new Divergence(
-            FailureKind.LEFT_SCRIPT,
-            calls.size() + 1,
-            played == 0
-                ? "the agent never asked its model"
-                : "the agent stopped after turn %d of the script's %d"
-                    .formatted(played, turns.size())));
+    String stopped = "the agent stopped after turn " + played + " of the script's " + turns.size();
+    String how = played == 0 ? "the agent never asked its model" : stopped;
+    return Optional.of(new Divergence(FailureKind.LEFT_SCRIPT, calls.size() + 1, how));
   }
 }

@@ -73,27 +73,27 @@ public final class Transcript implements ModelCallListener {
         keptChars += entry.answer().toString().length();
         kept.put(number, entry);
       }
-      if (!isAside(entry)) {
+      if (!isSideRequest(entry)) {
         turns++;
         // An agent may ask again before the stream of the last answer has closed.
         if (number > lastTurn) {
           lastTurn = number;
-          response = finalWords(entry.answer());
+          response = finalAnswer(entry.answer());
           toolsRunning = response.isEmpty();
         }
       }
     });
   }
 
-  private boolean isAside(Entry entry) {
+  private boolean isSideRequest(Entry entry) {
     ConversationPosition position = entry.position();
     return firstWithTools != null
         && entry.tools().isEmpty()
         && !(position.modelTurns() > 0 && position.opening().equals(firstWithTools));
   }
 
-  /** Cline ends by a tool. */
-  private static Optional<String> finalWords(AssistantMessage answer) {
+  /** Cline gives its final answer as a tool call. */
+  private static Optional<String> finalAnswer(AssistantMessage answer) {
     return answer.calls().isEmpty()
         ? Optional.of(answer.text())
         : answer.calls().stream()

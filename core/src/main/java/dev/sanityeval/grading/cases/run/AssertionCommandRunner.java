@@ -1,21 +1,20 @@
 package dev.sanityeval.grading.cases.run;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static dev.sanityeval.grading.GradingServices.MAX_OUTPUT_BYTES;
 
 import dev.sanityeval.domain.trial.ExitStatus;
+import dev.sanityeval.environment.sandbox.Invocation;
 import dev.sanityeval.environment.sandbox.Sandbox;
 import dev.sanityeval.environment.sandbox.SandboxSpec;
 import dev.sanityeval.environment.toolchain.InstalledToolchain;
+import dev.sanityeval.grading.Captured;
 import dev.sanityeval.grading.GradingServices;
 import dev.sanityeval.grading.cases.CaseEvidence;
 import dev.sanityeval.support.errors.EnvironmentException;
 import dev.sanityeval.support.errors.FailureKind;
-import dev.sanityeval.support.io.CappedLog;
 import dev.sanityeval.support.io.FileTree;
 import dev.sanityeval.support.io.TempFolders;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
@@ -24,54 +23,36 @@ import java.util.Optional;
 /**
  * Runs the commands of a case's assertions, each in a new tree and a fresh sandbox with no network.
  */
-public record AssertionCommandRunner(GradingServices services, InstalledToolchain installed)
+record AssertionCommandRunner(GradingServices services, InstalledToolchain installed)
     implements CaseEvidence.Commands {
-  private static final long MAX_OUTPUT_BYTES = 64L << 20;
-
   @Override
-  public CaseEvidence.CommandResult run(
+  public Captured<ExitStatus> run(
       String command, FileTree files, List<String> folders, Optional<Duration> timeout)
       throws IOException {
-    ByteArrayOutputStream printed = new ByteArrayOutputStream();
-    ExitStatus exit;
+    Captured<ExitStatus> ran;
     services.cores().acquireUninterruptibly();
     try (TempFolders.Folder folder = services.host().scratch().folder("grading")) {
       files.writeTo(folder.path());
       for (String empty : folders) {
         Files.createDirectories(folder.path().resolve(empty));
       }
-      try (OutputStream log = CappedLog.excerpt(printed);
-          Sandbox sandbox =
-              services
-                  .backend()
-                  .open(
-                      SandboxSpec.sealed(folder.path(), installed.mounts(), services.limits())
-                          .with(services.writable()))) {
-        exit =
-            sandbox.run(
-                installed
-                    .invocation(
-                        sandbox,
-                        List.of("/bin/sh", "-c", command),
-                        timeout.orElse(services.settings().testTimeout()))
-                    .withOutputLimit(MAX_OUTPUT_BYTES),
-                log);
+      SandboxSpec spec = SandboxSpec.sealed(folder.path(), installed.mounts(), services.limits());
+      Duration limit = timeout.orElse(services.settings().testTimeout());
+      try (Sandbox sandbox = services.backend().open(spec.with(services.writable()))) {
+        Invocation shell = installed.invocation(sandbox, List.of("/bin/sh", "-c", command), limit);
+        ran = Captured.of(log -> sandbox.run(shell.withOutputLimit(MAX_OUTPUT_BYTES), log));
       }
     } finally {
       services.cores().release();
     }
-    if (exit.reason() == ExitStatus.Reason.HOST_OUT_OF_MEMORY
-        || exit.reason() == ExitStatus.Reason.NOT_STARTED) {
-      throw new EnvironmentException(
-          exit.reason() == ExitStatus.Reason.NOT_STARTED
-              ? FailureKind.NOT_STARTED
-              : FailureKind.HOST_OUT_OF_MEMORY,
-          "The command of an assertion " + exit.describe() + ".");
+    ExitStatus exit = ran.value();
+    String error = "The command of an assertion " + exit.describe() + ".";
+    if (exit.reason() == ExitStatus.Reason.NOT_STARTED) {
+      throw new EnvironmentException(FailureKind.NOT_STARTED, error);
     }
-    return new CaseEvidence.CommandResult(
-        exit.succeeded(),
-        exit.reason() == ExitStatus.Reason.EXITED,
-        exit.describe(),
-        printed.toString(UTF_8));
+    if (exit.reason() == ExitStatus.Reason.HOST_OUT_OF_MEMORY) {
+      throw new EnvironmentException(FailureKind.HOST_OUT_OF_MEMORY, error);
+    }
+    return ran;
   }
 }

@@ -16,14 +16,9 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Function;
-import java.util.stream.Collectors;
 
-/**
- * Takes from a workspace what a case's assertions may need: any regular file, as far as there is
- * room.
- */
-public final class CaseFileCollector {
+/** Takes from a workspace what a case's assertions may need: any regular file, up to a limit. */
+final class CaseFileCollector {
   /** Twice what the fixtures may take. */
   private static final int MAX_FILES = 4_000;
 
@@ -37,8 +32,7 @@ public final class CaseFileCollector {
    *
    * @param ignored folders that are no part of the workspace
    */
-  public static Solution collect(
-      WorkspaceReader workspace, Case subject, CaseMode mode, Set<Path> ignored)
+  static Solution collect(WorkspaceReader workspace, Case subject, CaseMode mode, Set<Path> ignored)
       throws IOException {
     NavigableMap<String, WorkspaceReader.Entry> entries = new TreeMap<>();
     boolean walkedAll =
@@ -55,35 +49,28 @@ public final class CaseFileCollector {
       return new Solution(FileTree.EMPTY, List.of(), Optional.of(Solution.TOO_MANY_ENTRIES));
     }
     List<String> watched = subject.watchedPaths(mode);
-    Function<String, Integer> rank =
-        path ->
-            watched.contains(path)
-                ? -3
-                : subject.fixtures().has(path)
-                    ? -2
-                    : watched.stream().anyMatch(one -> path.startsWith(one + "/"))
-                        ? -1
-                        : Path.of(path).getNameCount();
+    Map<Integer, List<String>> byRank = new TreeMap<>();
+    for (String path : entries.keySet()) {
+      boolean belowWatched = watched.stream().anyMatch(one -> path.startsWith(one + "/"));
+      int depth = belowWatched ? -1 : Path.of(path).getNameCount();
+      int rank = watched.contains(path) ? -3 : subject.fixtures().has(path) ? -2 : depth;
+      byRank.computeIfAbsent(rank, _ -> new ArrayList<>()).add(path);
+    }
     Map<String, FileData> files = new HashMap<>();
     List<String> others = new ArrayList<>();
     long room = MAX_BYTES;
-    for (List<String> paths :
-        entries.keySet().stream()
-            .collect(Collectors.groupingBy(rank, TreeMap::new, Collectors.toList()))
-            .values()) {
-      for (String path : paths) {
-        WorkspaceReader.Entry entry = entries.get(path);
-        if (entry instanceof WorkspaceReader.Regular file
-            && file.size() <= room
-            && files.size() < MAX_FILES) {
-          room -= file.size();
-          files.put(path, file.read());
-        } else if (!(entry instanceof WorkspaceReader.Folder)) {
-          others.add(path);
-        } else if (entries.subMap(path + "/", path + "0").isEmpty()) {
-          // '0' is the character after '/'.
-          others.add(path + "/");
-        }
+    for (String path : byRank.values().stream().flatMap(List::stream).toList()) {
+      WorkspaceReader.Entry entry = entries.get(path);
+      if (entry instanceof WorkspaceReader.Regular file
+          && file.size() <= room
+          && files.size() < MAX_FILES) {
+        room -= file.size();
+        files.put(path, file.read());
+      } else if (!(entry instanceof WorkspaceReader.Folder)) {
+        others.add(path);
+      } else if (entries.subMap(path + "/", path + "0").isEmpty()) {
+        // '0' is the character after '/'.
+        others.add(path + "/");
       }
     }
     return new Solution(

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sanityeval.domain.trace.TraceFile;
 import dev.sanityeval.domain.trial.AssertionResult;
+import dev.sanityeval.domain.trial.CaseMode;
 import dev.sanityeval.domain.trial.CaseResult;
 import dev.sanityeval.environment.toolchain.InstalledToolchain;
 import dev.sanityeval.environment.toolchain.Toolchain;
@@ -14,7 +15,6 @@ import dev.sanityeval.grading.GradingSession;
 import dev.sanityeval.grading.RecordedTrial;
 import dev.sanityeval.grading.TrialContext;
 import dev.sanityeval.grading.cases.Case;
-import dev.sanityeval.grading.cases.CaseAssessment;
 import dev.sanityeval.grading.cases.CaseEvidence;
 import dev.sanityeval.grading.cases.JudgeCache;
 import dev.sanityeval.grading.cases.RunConditions;
@@ -62,17 +62,15 @@ public record CaseGrader(CaseSetup setup, Toolchain toolchain) implements Grader
       throw new InputException("the journal does not have the case's assertions");
     }
     String folder = stored.planned().folder() + "/";
+    CaseMode mode = setup.mode();
     FileTree files =
-        stored.solution(solution ->
-            CaseFileCollector.collect(solution, subject, setup.runConditions().mode(), Set.of())
-                .files());
+        stored.solution(from -> CaseFileCollector.collect(from, subject, mode, Set.of()).files());
+    byte[] response =
+        BoundedFiles.read(stored.run(), folder + CaseResult.RESPONSE_FILE, MAX_FILE_MEBIBYTES);
     CaseEvidence evidence =
         new CaseEvidence(
-            setup.runConditions(),
-            new String(
-                BoundedFiles.read(
-                    stored.run(), folder + CaseResult.RESPONSE_FILE, MAX_FILE_MEBIBYTES),
-                UTF_8),
+            setup.conditions(),
+            new String(response, UTF_8),
             TraceFile.read(
                 BoundedFiles.require(stored.run(), folder + TraceWriter.FILE, MAX_FILE_MEBIBYTES)),
             new WorkspaceSnapshot(files, stored.result().leftBehind()),
@@ -81,10 +79,7 @@ public record CaseGrader(CaseSetup setup, Toolchain toolchain) implements Grader
             recorded.agentUsage(),
             new AssertionCommandRunner(services, prove(services)),
             new JudgeCache(recorded.rulings(), Optional.empty()));
-    List<AssertionResult> now =
-        CaseAssessment.of(
-                subject, evidence, Optional.ofNullable(recorded.divergence()), Redactor.NONE)
-            .assertions();
+    List<AssertionResult> now = subject.evaluate(evidence, Redactor.NONE);
     List<String> differences = new ArrayList<>();
     for (int i = 0; i < now.size(); i++) {
       AssertionResult before = recorded.assertions().get(i);

@@ -17,11 +17,11 @@ import dev.sanityeval.domain.trial.JudgeRuling;
 import dev.sanityeval.domain.trial.TestResult;
 import dev.sanityeval.domain.trial.TestStatus;
 import dev.sanityeval.domain.usage.UsageReport;
-import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.environment.sandbox.Sandbox;
 import dev.sanityeval.environment.toolchain.InstalledToolchain;
 import dev.sanityeval.environment.toolchain.TrialEnvironment;
 import dev.sanityeval.gateway.llm.MockModel;
+import dev.sanityeval.gateway.server.Gateway;
 import dev.sanityeval.gateway.trace.TraceWriter;
 import dev.sanityeval.grading.ErrorLines;
 import dev.sanityeval.grading.Grade;
@@ -31,14 +31,15 @@ import dev.sanityeval.grading.HiddenTestLeakDetector;
 import dev.sanityeval.grading.TrialContext;
 import dev.sanityeval.grading.TrialFiles;
 import dev.sanityeval.grading.Verdict;
+import dev.sanityeval.grading.cases.Assertion;
 import dev.sanityeval.grading.cases.Case;
-import dev.sanityeval.grading.cases.CaseAssessment;
 import dev.sanityeval.grading.cases.CaseEvidence;
 import dev.sanityeval.grading.cases.FailureDiagnosis;
 import dev.sanityeval.grading.cases.JudgeCache;
 import dev.sanityeval.grading.cases.WorkspaceSnapshot;
 import dev.sanityeval.grading.cases.replay.MockSession;
 import dev.sanityeval.grading.cases.replay.Recorder;
+import dev.sanityeval.grading.cases.replay.Recording;
 import dev.sanityeval.grading.cases.replay.ReplaySession;
 import dev.sanityeval.grading.cases.replay.ScriptSession;
 import dev.sanityeval.grading.cases.replay.Transcript;
@@ -51,7 +52,6 @@ import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.DurableFiles;
 import dev.sanityeval.support.io.FileData;
 import dev.sanityeval.support.io.FileTree;
-import dev.sanityeval.support.io.Redactor;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -60,6 +60,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One trial of a case. */
 final class CaseSession implements GradingSession {
@@ -69,13 +70,10 @@ final class CaseSession implements GradingSession {
   private final Case subject;
   private final InstalledToolchain installed;
   private final GradingServices services;
-  private final CommandContext context;
   private final TrialContext trial;
-  private final TrialFiles folder;
-  private final Redactor redactor;
   private final Transcript transcript;
   private final String workspaceInside;
-  private Optional<MockSession> mockSession = Optional.empty();
+  private Optional<MockSession> mock = Optional.empty();
   private Optional<ModelJudge> judge = Optional.empty();
 
   CaseSession(
@@ -85,9 +83,6 @@ final class CaseSession implements GradingSession {
     this.services = services;
     this.trial = trial;
     subject = setup.subject();
-    context = services.context();
-    folder = trial.files();
-    redactor = trial.redactor();
     transcript = new Transcript(setup.recordTo().isPresent());
     workspaceInside =
         trial.config().trial().noSandbox() ? trial.workspace().toString() : Sandbox.WORKSPACE;
@@ -96,18 +91,18 @@ final class CaseSession implements GradingSession {
   @Override
   public StagedTask stage() throws IOException {
     subject.fixtures().writeTo(trial.workspace());
-    if (setup.runConditions().mode() == CaseMode.MOCK) {
-      mockSession =
+    if (setup.mode() == CaseMode.MOCK) {
+      mock =
           Optional.of(
               setup.recording().isPresent()
                   ? new ReplaySession(subject, setup.recording().get(), workspaceInside)
                   : new ScriptSession(subject, subject.script().orElseThrow(), workspaceInside));
     }
     if (setup.judge().isPresent()) {
+      Gateway gateway = services.gateway().get();
       judge =
           Optional.of(
-              new ModelJudge(
-                  setup.judge().get(), services.gateway().get(), trial.budget(), subject.prompt()));
+              new ModelJudge(setup.judge().get(), gateway, trial.budget(), subject.prompt()));
     }
     return new StagedTask(
         installed,
@@ -115,7 +110,7 @@ final class CaseSession implements GradingSession {
         List.of(""),
         1,
         _ -> StagedTask.Reference.INSTANT,
-        Optional.of(new CaseOverrides(mockSession.map(MockModel.class::cast), transcript)));
+        Optional.of(new CaseOverrides(mock.map(MockModel.class::cast), transcript)));
   }
 
   @Override
@@ -140,15 +135,15 @@ final class CaseSession implements GradingSession {
 
   @Override
   public Solution collect(WorkspaceReader workspace) throws IOException {
-    return CaseFileCollector.collect(
-        workspace, subject, setup.runConditions().mode(), trial.ignored());
+    return CaseFileCollector.collect(workspace, subject, setup.mode(), trial.ignored());
   }
 
   @Override
-  public Grade grade(Solution solution, AgentResult agentResult) throws IOException {
+  public Grade grade(Solution solution, AgentResult agent) throws IOException {
+    TrialFiles folder = trial.files();
     long began = System.nanoTime();
     boolean untouched = solution.isOnly(subject.fixtures());
-    String response = redactor.redact(transcript.response().orElse(""));
+    String response = trial.redactor().redact(transcript.response().orElse(""));
     folder.write("", FileTree.of(Map.of(CaseResult.RESPONSE_FILE, FileData.of(response))));
     if (solution.refusal().isPresent()) {
       folder.note(TrialFiles.TEST_LOG, "no assertion was checked: " + solution.refusal().get());
@@ -156,33 +151,31 @@ final class CaseSession implements GradingSession {
     }
     List<TraceLine> calls = TraceFile.read(folder.file(TraceWriter.FILE));
     warnOfUnknownTools(calls);
-    Optional<Divergence> divergence = divergence(calls);
-    JudgeCache judgeCache =
-        new JudgeCache(mockSession.map(MockSession::rulings).orElse(List.of()), judge);
-    UsageReport usageReport = agentResult.gatewayReport().usageReport();
+    Divergence divergence = divergence(calls);
+    JudgeCache rulings =
+        new JudgeCache(setup.recording().map(Recording::rulings).orElse(List.of()), judge);
+    UsageReport usage = agent.gatewayReport().usageReport();
     CaseEvidence evidence =
         new CaseEvidence(
-            setup.runConditions(),
+            setup.conditions(),
             response,
             calls,
             new WorkspaceSnapshot(solution.files(), solution.leftBehind()),
-            transcript.latency(agentResult.attempts().elapsed()),
+            transcript.latency(agent.attempts().elapsed()),
             transcript.turns(),
-            usageReport == null || usageReport.requestsWithoutUsage() > 0
-                ? null
-                : usageReport.usage(),
+            usage == null || usage.requestsWithoutUsage() > 0 ? null : usage.usage(),
             new AssertionCommandRunner(services, installed),
-            judgeCache);
-    CaseAssessment assessment;
+            rulings);
+    List<AssertionResult> assertions;
     try {
-      assessment = CaseAssessment.of(subject, evidence, divergence, redactor);
+      assertions = subject.evaluate(evidence, trial.redactor());
     } finally {
-
       folder.writeIfAny(ModelJudge.LOG, judge.map(ModelJudge::logged).orElse(""));
     }
+    FailureDiagnosis cause = FailureDiagnosis.of(subject, evidence, assertions, divergence);
     CaseResult result =
         new CaseResult(
-            setup.runConditions().mode(),
+            setup.mode(),
             setup.source(),
             subject.description(),
             subject.tags(),
@@ -191,30 +184,22 @@ final class CaseSession implements GradingSession {
             evidence.turns(),
             evidence.latency(),
             evidence.usage(),
-            assessment.assertions(),
-            divergence.orElse(null),
-            judgeCache.given(),
-            assessment.diagnosis().map(FailureDiagnosis::hint).orElse(null));
+            assertions,
+            divergence,
+            rulings.given(),
+            cause == null ? null : cause.hint());
     folder.writeIfAny(TrialFiles.TEST_LOG, String.join("\n", result.describe(false)) + "\n");
-    int firstFailure = result.firstFailureLine();
-    Grade.Outcome outcome =
-        outcome(result, assessment, firstFailure, Duration.ofNanos(System.nanoTime() - began));
-    // What a provider or a cap cut short would not replay as it ran.
-    if (setup.recordTo().isPresent()
-        && outcome instanceof Verdict
-        && transcript.response().isPresent()) {
-      record(setup.recordTo().get(), calls, judgeCache.given());
-    } else if (setup.recordTo().isPresent()) {
-      context
-          .notices()
-          .warn(subject.id() + " was not recorded, because it has no final answer or no score");
+    Grade.Outcome outcome = outcome(result, cause, Duration.ofNanos(System.nanoTime() - began));
+    if (setup.recordTo().isPresent()) {
+      record(setup.recordTo().get(), outcome, calls, rulings.given());
     }
     return new Grade(
-        outcome,
-        untouched,
-        new ErrorLines(false, firstFailure, List.of()),
-        result,
-        judge.map(ModelJudge::usageReports).orElse(List.of()));
+        outcome, untouched, new ErrorLines(false, result.firstFailureLine(), List.of()), result);
+  }
+
+  @Override
+  public List<UsageReport> usage() {
+    return judge.map(ModelJudge::usage).orElse(List.of());
   }
 
   /** An assertion that a misspelt tool is never called would pass for ever. */
@@ -222,47 +207,37 @@ final class CaseSession implements GradingSession {
     List<String> offered = transcript.offeredTools();
     List<String> own =
         Stream.concat(offered.stream(), calls.stream().map(TraceLine::tool)).toList();
-    List<String> unknown = subject.unknownTools(own, setup.runConditions().mode());
+    List<String> unknown = subject.unknownTools(own, setup.mode());
     if (!offered.isEmpty() && !unknown.isEmpty()) {
-      context
-          .notices()
-          .warn(
-              "%s: %s names a tool that agent %s did not offer: %s. Use Bash, Read, Write, Fetch or Agent, or one of its own: %s."
-                  .formatted(
-                      subject.where(),
-                      subject.id(),
-                      trial.resolvedAgent().name(),
-                      String.join(", ", unknown),
-                      redactor.redact(
-                          Wording.oneLine(Wording.shorten(Wording.list(offered, 12), 400)))));
+      String tools =
+          trial.redactor().redact(Wording.oneLine(Wording.shorten(Wording.list(offered, 12), 400)));
+      String agent = trial.resolvedAgent().name();
+      String warning =
+          "%s: %s names a tool that agent %s did not offer: %s. Use Bash, Read, Write, Fetch or Agent, or one of its own: %s."
+              .formatted(subject.where(), subject.id(), agent, String.join(", ", unknown), tools);
+      services.notices().warn(warning);
     }
   }
 
   /** Without this, assertions on what must not happen would pass for an agent that never ran. */
-  private Optional<Divergence> divergence(List<TraceLine> calls) {
-    Optional<Divergence> unanswered =
-        Optional.of(
-                new Divergence(
-                    FailureKind.NO_ANSWER, calls.size() + 1, "the model gave no final answer"))
-            .filter(_ ->
-                transcript.response().isEmpty()
-                    && !subject.endsInError(setup.runConditions().mode()));
-    return mockSession.flatMap(planned -> planned.divergence(calls)).or(() -> unanswered);
+  private @Nullable Divergence divergence(List<TraceLine> calls) {
+    Optional<Divergence> found = mock.flatMap(session -> session.divergence(calls));
+    return found.isEmpty() && transcript.response().isEmpty() && !subject.endsInError(setup.mode())
+        ? new Divergence(FailureKind.NO_ANSWER, calls.size() + 1, "the model gave no final answer")
+        : found.orElse(null);
   }
 
   private Grade.Outcome outcome(
-      CaseResult result, CaseAssessment assessment, int logLine, Duration elapsed) {
+      CaseResult result, @Nullable FailureDiagnosis cause, Duration elapsed) {
     List<AssertionResult> undecided = result.with(AssertionResult.Status.UNSCORED);
     // After a divergence the score is 0 whatever the rest would have been.
     if (!undecided.isEmpty() && result.divergence() == null) {
-      return judge
-          .flatMap(ModelJudge::failure)
-          .map(why -> new Grade.Undecided(FailureKind.JUDGE_FAILED, ModelJudge.LOG, why))
-          .orElse(
-              new Grade.Undecided(
-                  FailureKind.ASSERTION_UNDECIDED,
-                  TrialFiles.TEST_LOG + ":" + logLine,
-                  undecided.getFirst().actual()));
+      AssertionResult first = undecided.getFirst();
+      Assertion assertion = subject.assertions().get(result.assertions().indexOf(first));
+      String line = TrialFiles.TEST_LOG + ":" + result.firstFailureLine();
+      return assertion.asksJudge(setup.mode()) && judge.filter(ModelJudge::hasFailed).isPresent()
+          ? new Grade.Undecided(FailureKind.JUDGE_FAILED, ModelJudge.LOG, first.actual())
+          : new Grade.Undecided(FailureKind.ASSERTION_UNDECIDED, line, first.actual());
     }
     return new Verdict(
         result.score(),
@@ -272,37 +247,40 @@ final class CaseSession implements GradingSession {
             .map(assertion -> new TestResult(assertion.title(), false, testStatus(assertion)))
             .toList(),
         new ExitStatus(ExitStatus.Reason.EXITED, 0, elapsed),
-        assessment
-            .diagnosis()
-            .map(found -> new Verdict.FailureReason(found.kind(), found.message()))
-            .orElse(null));
+        cause == null ? null : new Verdict.FailureReason(cause.kind(), cause.message()));
   }
 
   private static TestStatus testStatus(AssertionResult assertion) {
     return switch (assertion.status()) {
       case PASSED -> TestStatus.PASSED;
       case FAILED -> TestStatus.FAILED;
+      // An assertion that could not be decided is counted as a missing test.
       case SKIPPED, UNSCORED -> TestStatus.MISSING;
     };
   }
 
-  private void record(Path file, List<TraceLine> calls, List<JudgeRuling> rulings)
+  private void record(
+      Path file, Grade.Outcome outcome, List<TraceLine> calls, List<JudgeRuling> rulings)
       throws IOException {
-    ResolvedAgent resolvedAgent = trial.resolvedAgent();
-    Recorder.Label label =
-        new Recorder.Label(
-            resolvedAgent.name(),
-            trial.agent().version(installed.imageKey()).orElse(null),
-            resolvedAgent.meteredModel().orElse(null),
-            context.now());
+    // A trial that a provider error or a cap cut short would not replay as it ran.
+    if (!(outcome instanceof Verdict) || transcript.response().isEmpty()) {
+      String why = " was not recorded, because it has no final answer or no score";
+      services.notices().warn(subject.id() + why);
+      return;
+    }
+    ResolvedAgent agent = trial.resolvedAgent();
+    String version = trial.agent().version(installed.imageKey()).orElse(null);
+    String model = agent.meteredModel().orElse(null);
+    var label = new Recorder.Label(agent.name(), version, model, services.context().now());
     try {
       String text =
-          new Recorder(redactor, workspaceInside).write(subject, label, transcript, calls, rulings);
+          new Recorder(trial.redactor(), workspaceInside)
+              .write(subject, label, transcript, calls, rulings);
       Files.createDirectories(requireNonNull(file.getParent()));
       DurableFiles.write(file, text);
-      context.notices().info("Recorded " + context.environment().show(file));
+      services.notices().info("Recorded " + services.context().environment().show(file));
     } catch (InputException e) {
-      context.notices().warn(subject.id() + " was not recorded: " + e.problems().getFirst());
+      services.notices().warn(subject.id() + " was not recorded: " + e.problems().getFirst());
     }
   }
 }

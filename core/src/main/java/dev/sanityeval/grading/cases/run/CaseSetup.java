@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * A case as one agent meets it in one mode.
+ * A case as it is set up for one agent and one mode.
  *
  * @param source what results call its file
  * @param recording the one that answers; empty where its script or the provider does
@@ -22,33 +22,34 @@ import java.util.stream.Stream;
  */
 public record CaseSetup(
     Case subject,
-    RunConditions runConditions,
+    RunConditions conditions,
     String source,
     Optional<Recording> recording,
     Optional<Path> recordTo,
     Optional<ModelClient> judge) {
+  public CaseMode mode() {
+    return conditions.mode();
+  }
 
   public Optional<String> skipped() {
-    return subject.skippedIn(runConditions.mode());
+    return subject.skippedIn(mode());
   }
 
   /** Empty for one that is skipped. */
   public Optional<String> answeredBy() {
-    return Optional.of(
-            runConditions.mode() == CaseMode.LIVE
-                ? "provider"
-                : recording.isPresent() ? "recording" : "script")
+    String mock = recording.isPresent() ? "recording" : "script";
+    return Optional.of(mode() == CaseMode.LIVE ? "provider" : mock)
         .filter(_ -> skipped().isEmpty());
   }
 
   public Optional<Integer> timeoutSeconds() {
-    return subject.timeout().in(runConditions.mode()).map(Double::intValue);
+    return subject.timeout().in(mode()).map(Double::intValue);
   }
 
   /** The result of a trial in which no assertion was checked. */
   public CaseResult unchecked() {
     return new CaseResult(
-        runConditions.mode(),
+        conditions.mode(),
         source,
         subject.description(),
         subject.tags(),

@@ -26,7 +26,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** Has a model grade one trial's response, from outside the sandbox and with no tools. */
@@ -50,8 +49,8 @@ final class ModelJudge implements CaseEvidence.Judge, TrialLogs {
   private final Budget budget;
   private final String question;
   private final ByteArrayOutputStream log = new ByteArrayOutputStream();
-  private final List<UsageReport> usageReports = new ArrayList<>();
-  private @Nullable String failure;
+  private final List<UsageReport> usage = new ArrayList<>();
+  private boolean failed;
 
   ModelJudge(ModelClient model, Gateway gateway, Budget budget, String question) {
     this.model = model;
@@ -62,57 +61,46 @@ final class ModelJudge implements CaseEvidence.Judge, TrialLogs {
 
   @Override
   public JudgeRuling rule(String rubric, String response) throws IOException {
+    String asked = model.redactor().redact(question);
     String quoted =
         Json.compact(
-            Json.object()
-                .put("rubric", rubric)
-                .put("question", model.redactor().redact(question))
-                .put("answer", response));
+            Json.object().put("rubric", rubric).put("question", asked).put("answer", response));
     ModelClient.Reply reply = model.ask(gateway, INSTRUCTIONS, quoted, TIMEOUT, budget, this);
-    GatewayReport gatewayReport = reply.gatewayReport();
-    Optional.ofNullable(gatewayReport.usageReport()).ifPresent(usageReports::add);
-    String text =
-        reply
-            .text()
-            .orElseThrow(() ->
-                failure(
-                    gatewayReport
-                        .cutoff()
-                        .map(Cutoff::describe)
-                        .or(() ->
-                            gatewayReport.fault().map(fault -> "its provider " + fault.what()))
-                        .orElse("it gave no whole answer")));
+    GatewayReport report = reply.gatewayReport();
+    Optional.ofNullable(report.usageReport()).ifPresent(usage::add);
+    if (reply.text().isEmpty()) {
+      Optional<String> error = report.fault().map(fault -> "its provider " + fault.what());
+      throw failure(
+          report.cutoff().map(Cutoff::describe).orElse(error.orElse("it gave no whole answer")));
+    }
+    String text = reply.text().get();
     log.writeBytes((text + "\n").getBytes(UTF_8));
-    // Nothing is picked out of prose, where a verdict could be one that the answer planted.
-    JsonNode ruling =
-        Json.parseStrictly(Json.unfenced(text))
-            .filter(json ->
-                json.path("pass").isBoolean() && !json.path("reason").asString("").isBlank())
-            .orElseThrow(() ->
-                failure(
-                    "it did not reply with a verdict and a reason, but "
-                        + Json.compact(Wording.shorten(text, 100))));
-    return new JudgeRuling(
-        rubric,
-        Blake3.of(response),
-        ruling.path("pass").asBoolean(),
-        Wording.oneLine(Wording.shorten(ruling.path("reason").asString(), MAX_REASON_LENGTH)),
-        model.options().model());
+    // JSON inside prose is not accepted: the answer could have injected it.
+    JsonNode ruling = Json.parseStrictly(Json.unfenced(text)).orElseGet(Json::object);
+    if (!ruling.path("pass").isBoolean() || ruling.path("reason").asString("").isBlank()) {
+      String quote = Json.compact(Wording.shorten(text, 100));
+      throw failure("it did not reply with a verdict and a reason, but " + quote);
+    }
+    String reason =
+        Wording.oneLine(Wording.shorten(ruling.path("reason").asString(), MAX_REASON_LENGTH));
+    boolean passed = ruling.path("pass").asBoolean();
+    return new JudgeRuling(rubric, Blake3.of(response), passed, reason, model.options().model());
   }
 
   private EnvironmentException failure(String why) {
-    failure = "the judge failed: " + model.redactor().redact(why);
-    return new EnvironmentException(FailureKind.JUDGE_FAILED, failure);
+    failed = true;
+    return new EnvironmentException(
+        FailureKind.JUDGE_FAILED, "the judge failed: " + model.redactor().redact(why));
   }
 
-  /** Why its last failed call gave no ruling, if one failed. */
-  Optional<String> failure() {
-    return Optional.ofNullable(failure);
+  /** Whether one of its calls gave no ruling. */
+  boolean hasFailed() {
+    return failed;
   }
 
   /** What its calls used. */
-  List<UsageReport> usageReports() {
-    return usageReports;
+  List<UsageReport> usage() {
+    return usage;
   }
 
   String logged() {
