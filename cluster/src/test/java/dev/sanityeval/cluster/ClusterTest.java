@@ -190,8 +190,8 @@ class ClusterTest extends GatewayProjectTest {
     assertThat(verdicts(client.summary())).isEqualTo(verdicts(project.summary()));
     assertThat(client.summary().findValuesAsString("status"))
         .contains("pass", "fail", "integrity_violation");
-    assertThat(FileOps.leaves(client.dir.resolve("out")).keySet())
-        .isEqualTo(FileOps.leaves(project.dir.resolve("out")).keySet());
+    assertThat(FileOps.filesBelow(client.dir.resolve("out")).keySet())
+        .isEqualTo(FileOps.filesBelow(project.dir.resolve("out")).keySet());
     for (String key : List.of("conditions", "governance", "plan")) {
       assertThat(client.json("out/run-config.json").path(key))
           .isEqualTo(project.json("out/run-config.json").path(key));

@@ -63,7 +63,7 @@ class StoreTest {
   @Test
   void whatIsMissingOrDamagedIsNamed() throws IOException {
     String hash = store().send(new byte[] {1});
-    Files.write(FileOps.leaves(temp).firstEntry().getValue(), new byte[] {2});
+    Files.write(FileOps.filesBelow(temp).firstEntry().getValue(), new byte[] {2});
     assertThatThrownBy(() -> store().fetch(hash)).hasMessageContaining("has a damaged blake3/");
     assertThatThrownBy(() -> store().fetch(Blake3.of("other")))
         .hasMessageContaining("the same --store");

@@ -44,7 +44,7 @@ public final class Skills {
         Path real = Files.isRegularFile(skill.resolve("SKILL.md")) ? skill.toRealPath() : skill;
         secrets.addAll(SharedPaths.secretsIn(real));
         String name = FileOps.name(skill);
-        FileOps.leaves(real)
+        FileOps.filesBelow(real)
             .forEach((path, file) -> leaves.put(Path.of(name, path).toString(), file));
       }
       for (Map.Entry<String, Path> leaf : leaves.entrySet()) {

@@ -67,7 +67,7 @@ public record UpstreamResolver(
     url.ifPresent(address -> {
       boolean secure = address.getScheme().equals("https");
       int port = HostPattern.of(address).port();
-      problems.attempt(() -> new Proxies(environment).toward(secure, address.getHost(), port));
+      problems.attempt(() -> new Proxies(environment).proxyFor(secure, address.getHost(), port));
       if (secure) {
         problems.attempt(() -> TrustedCertificates.trusted(environment));
       }

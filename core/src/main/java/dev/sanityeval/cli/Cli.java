@@ -33,7 +33,7 @@ public final class Cli {
   private final Processes processes;
 
   public Cli(ProcessEnvironment environment, Terminal terminal, Clock clock) {
-    this.environment = SigningKeyPaths.anchor(environment);
+    this.environment = SigningKeyPaths.withAbsoluteKeyPath(environment);
     this.terminal = terminal;
     this.clock = clock;
     this.processes = new Processes(terminal);

@@ -88,7 +88,7 @@ final class DoctorCommand implements CliCommand {
           .processes()
           .runInForeground(line, environment.variables(), environment.workingDir());
     }
-    DoctorReport report = doctor.examine(network, cleared);
+    DoctorReport report = doctor.runChecks(network, cleared);
     if (json.on) {
       terminal.printJson(report);
     } else {

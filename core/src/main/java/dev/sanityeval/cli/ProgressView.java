@@ -60,7 +60,7 @@ final class ProgressView implements RunListener, AutoCloseable {
     PlanView.terms(plan).forEach(terminal::info);
     approver =
         new ApprovalPrompt(terminal, plan.context().processes(), ApprovalPrompt.DEFAULT_TIMEOUT);
-    if (plan.trials().stream().anyMatch(trial -> trial.permissions().needAPerson())
+    if (plan.trials().stream().anyMatch(trial -> trial.permissions().needsApproval())
         && !terminal.isInteractive()) {
       terminal.warn(
           "there is no terminal to ask on, so a call that matches an ask rule is refused");

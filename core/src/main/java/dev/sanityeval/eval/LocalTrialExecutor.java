@@ -41,7 +41,7 @@ final class LocalTrialExecutor implements TrialExecutor {
     this.plan = plan;
     this.services = services;
     preflight = new PreflightChecks(plan.context(), plan.settings());
-    preflight.requireRoom();
+    preflight.requireDiskSpace();
     if (!plan.common().trial().noSandbox() && !services.runtime().backend().usesImages()) {
       preflight.requireIsolation(services.runtime(), null, List.of());
     }

@@ -77,7 +77,7 @@ class CommandsTest extends ProjectTest {
   @Test
   void initThenRunTestsAWorkspaceWithThePublicTestsOnly() throws Exception {
     project.sanity("init add --tasks-dir tasks").exits(0);
-    assertThat(FileOps.leaves(project.dir.resolve("add")).keySet())
+    assertThat(FileOps.filesBelow(project.dir.resolve("add")).keySet())
         .containsExactly(".sanity-workspace", "README.md", "add.sh", "public_test.sh", "run.sh");
     assertThat(project.sanity("run add -w add --tasks-dir tasks").exits(1).out())
         .contains("FAIL", "0 of 2 public tests", "failed: small");
@@ -88,7 +88,7 @@ class CommandsTest extends ProjectTest {
         project.sanity("run add -w add --tasks-dir tasks --json --output saved").exits(0);
     assertThat(passing.err()).contains("public_test.sh: changed from the task's version");
     String session = "saved/" + text(passing.json(), "/id");
-    assertThat(FileOps.leaves(project.dir.resolve(session)).keySet())
+    assertThat(FileOps.filesBelow(project.dir.resolve(session)).keySet())
         .containsExactly("logs/attempt-1.log", "report.md", "result.json");
     assertThat(project.sanity("show " + session).exits(0).out()).contains("PASS attempt 1");
     assertThat(project.sanity("show --json " + session).exits(0).json()).isEqualTo(passing.json());

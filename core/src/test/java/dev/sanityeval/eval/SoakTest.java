@@ -119,7 +119,7 @@ class SoakTest extends ProjectTest {
     }
 
     // A kill between making a scratch folder and locking it leaves only an empty marker.
-    assertThat(FileOps.leaves(project.root.resolve("tmp")).keySet())
+    assertThat(FileOps.filesBelow(project.root.resolve("tmp")).keySet())
         .allMatch(name -> name.endsWith("/starting"));
     assertThat(
             ProcessHandle.allProcesses().flatMap(process -> process.info().commandLine().stream()))

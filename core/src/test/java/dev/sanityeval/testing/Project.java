@@ -209,7 +209,7 @@ public final class Project {
   /** The files below a folder that hold a text. */
   public List<String> filesWith(String folder, String text) throws IOException {
     List<String> found = new ArrayList<>();
-    for (String path : FileOps.leaves(dir.resolve(folder)).keySet()) {
+    for (String path : FileOps.filesBelow(dir.resolve(folder)).keySet()) {
       if (path.contains(text) || read(folder + "/" + path).contains(text)) {
         found.add(path);
       }

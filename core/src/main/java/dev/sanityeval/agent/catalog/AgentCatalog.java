@@ -40,7 +40,7 @@ public final class AgentCatalog {
 
   public static List<Row> of(Settings settings, ProcessEnvironment environment) {
     List<Row> rows = new ArrayList<>();
-    AgentSettings.OWN.forEach(name -> rows.add(builtIn(name, null, List.of())));
+    AgentSettings.BUILT_IN.forEach(name -> rows.add(builtIn(name, null, List.of())));
     // A user's agent with this name replaces the built-in one.
     if (!settings.agents().containsKey(NativeSettings.NAME)) {
       String provider = settings.nativeAgent().provider();

@@ -37,7 +37,7 @@ public record AgentResolver(Settings settings, ProcessEnvironment environment, N
     if (typed.capabilities().useMcpTools() && typed.capabilities().disableMcp()) {
       problems.add("--use-mcp-tools and --disable-mcp contradict each other. Leave one out.");
     }
-    if (AgentSettings.OWN.contains(name)) {
+    if (AgentSettings.BUILT_IN.contains(name)) {
       return Optional.of(withoutModel(name, typed, problems));
     }
     AgentSettings agent = settings.agents().get(name);

@@ -70,10 +70,11 @@ public record CliAgentResolver(
             : FileTree.EMPTY;
     LaunchOverrides overlay =
         (route.login().isPresent() ? agent.main().withoutPresetKeys() : agent.main())
-            .under(route.overlay())
-            .under(allowed.useMcpTools() ? servers.overlay() : agent.extras().withoutMcp())
-            .under(allowed.allowWebTools() ? LaunchOverrides.EMPTY : agent.extras().withoutWeb())
-            .under(login.overlay());
+            .followedBy(route.overlay())
+            .followedBy(allowed.useMcpTools() ? servers.overlay() : agent.extras().withoutMcp())
+            .followedBy(
+                allowed.allowWebTools() ? LaunchOverrides.EMPTY : agent.extras().withoutWeb())
+            .followedBy(login.overlay());
     String model = model(overlay);
     String reasoning = selection.reasoning();
     checkValue("model", agent.modelFlag(), overlay, model);
@@ -99,7 +100,7 @@ public record CliAgentResolver(
             () -> AgentCredentials.resolve(agent, route, overlay, settings, mock, environment));
     warnOfUnsharedFiles(settings, environment, notices);
     Redactor redactor = new Redactor(credentials.map(AgentCredentials::secrets).orElse(Set.of()));
-    redactor.learn(servers.secrets());
+    redactor.addSecrets(servers.secrets());
     List<String> arguments = arguments(overlay, model);
     var configured = Optional.ofNullable(agent.provider()).map(settings.providers()::get);
     boolean otherSecrets = route.login().isPresent() || !servers.equals(McpServers.NONE);

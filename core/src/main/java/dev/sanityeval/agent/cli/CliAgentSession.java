@@ -72,7 +72,7 @@ final class CliAgentSession implements AgentSession, CommandMonitor {
 
   Attempts run(Driver driver, Map<String, String> proxyVariables) throws IOException {
     proxies = proxyVariables;
-    endpoint.guard(
+    endpoint.enforcePolicy(
         request.enforcer(),
         PathContext.outside(
             request.workspace(), sandbox.locate(Sandbox.WORKSPACE), sandbox.locate(Sandbox.HOME)),
@@ -148,7 +148,7 @@ final class CliAgentSession implements AgentSession, CommandMonitor {
     boolean failing =
         isMetered()
             ? endpoint.isProviderFailing()
-            : events.fault().filter(fault -> fault.kind().isProviders()).isPresent();
+            : events.fault().filter(fault -> fault.kind().isProviderFault()).isPresent();
     return !failing && !endpoint.isBlocked();
   }
 

@@ -102,7 +102,7 @@ final class CliEventReader extends ChunkStream {
           && kind == Kind.REQUEST_REFUSED) {
         kind = Kind.CONNECTION_FAILED;
       }
-      permanentErrors += kind.isProviders() && !kind.mayPass() ? 1 : 0;
+      permanentErrors += kind.isProviderFault() && !kind.isRetryable() ? 1 : 0;
       String what =
           status.map(code -> "answered " + code).orElse("failed") + ": " + error.message();
       fault = new ProviderFault(kind, status, Wording.shorten(what, 300), TrialLogs.AGENT_LOG);

@@ -54,7 +54,7 @@ public record ModelRoute(
     if (model != null
         && model.contains("/")
         && selection.provider() == null
-        && agent.providerIsPresets()
+        && agent.providerFromPreset()
         && protocols(agent).size() > 1) {
       name = model.substring(0, model.indexOf('/'));
       model = model.substring(name.length() + 1);

@@ -159,7 +159,7 @@ final class SubscriptionLogin {
         String before = lastInside.getOrDefault(name, "");
         String inside = readUntrusted(copy);
         if (!inside.equals(before)) {
-          redactor.learn(tokensIn(inside));
+          redactor.addSecrets(tokensIn(inside));
           Optional<String> renewed = renew(outside, before, inside, ended);
           if (renewed.isPresent()) {
             backUp(users, outside);
@@ -169,7 +169,7 @@ final class SubscriptionLogin {
           }
         }
         if (changedOutside) {
-          redactor.learn(tokensIn(outside));
+          redactor.addSecrets(tokensIn(outside));
           DurableFiles.writePrivate(copy, outside);
           lastInside.put(name, outside);
         }

@@ -45,7 +45,7 @@ record NativeAgent(ModelClient model, int contextWindow, AgentRuntime runtime) i
         InProcessClient client =
             new InProcessClient(
                 gateway, config, request.budget(), logs, sandbox.locate(Sandbox.WORKSPACE))) {
-      trace.watchFor(request.behaviourDetector(sandbox));
+      trace.setDetector(request.behaviourDetector(sandbox));
       session = new NativeSession(this, request, sandbox, client, trace, log);
       attempts = driver.drive(session);
       if (attempts.timedOut()) {

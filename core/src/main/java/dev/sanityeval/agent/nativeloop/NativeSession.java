@@ -73,7 +73,7 @@ final class NativeSession implements AgentSession {
   public boolean canReachModel() {
     GatewayReport report = client.gatewayReport(credited);
     return report.cutoff().isEmpty()
-        && report.fault().filter(fault -> fault.kind().isProviders()).isEmpty();
+        && report.fault().filter(fault -> fault.kind().isProviderFault()).isEmpty();
   }
 
   @Override

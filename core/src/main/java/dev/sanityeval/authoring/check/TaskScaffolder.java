@@ -43,7 +43,8 @@ public final class TaskScaffolder {
       throw new InputException(folder + ": exists already. Choose another slug.");
     }
     try (TaskDraft draft = TaskDraft.in(tasksDir, language, parts[1])) {
-      for (Map.Entry<String, Path> file : FileOps.leaves(templates.resolve(language)).entrySet()) {
+      for (Map.Entry<String, Path> file :
+          FileOps.filesBelow(templates.resolve(language)).entrySet()) {
         String text = Files.readString(file.getValue()).replace("{slug}", parts[1]);
         draft.write(file.getKey(), FileData.of(text));
       }

@@ -92,7 +92,7 @@ public record SourceFolder(Path root, String name) {
     Map<String, FileData> files = new HashMap<>();
     long bytes = 0;
     if (Files.isDirectory(top)) {
-      for (String path : FileOps.leaves(top).keySet()) {
+      for (String path : FileOps.filesBelow(top).keySet()) {
         if (wanted.test(path)) {
           FileData data = read(Path.of(folder).resolve(path).toString());
           bytes += data.bytes().length;

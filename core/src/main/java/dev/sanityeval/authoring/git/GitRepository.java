@@ -247,7 +247,7 @@ final class GitRepository {
           Pipes.inBackground(
               "git-input",
               () -> {
-                Pipes.pour(new ByteArrayInputStream(input.getBytes(UTF_8)), in, in);
+                Pipes.copyAndClose(new ByteArrayInputStream(input.getBytes(UTF_8)), in, in);
                 return true;
               });
       Future<String> err = Pipes.text(process.getErrorStream());

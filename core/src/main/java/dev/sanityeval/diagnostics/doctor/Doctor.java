@@ -40,7 +40,7 @@ public record Doctor(CommandContext context, Duration timeout) {
    * @param network whether anything beyond loopback may be contacted
    * @param cleared the result of {@link #clearLocks}
    */
-  public DoctorReport examine(boolean network, List<Path> cleared) throws IOException {
+  public DoctorReport runChecks(boolean network, List<Path> cleared) throws IOException {
     ProcessEnvironment environment = context.environment();
     Problems problems = new Problems();
     Settings settings = context.settings(problems);
@@ -49,7 +49,7 @@ public record Doctor(CommandContext context, Duration timeout) {
     boolean usable =
         Files.isDirectory(temp)
             && Files.isWritable(temp)
-            && PreflightChecks.room(temp, "").isEmpty();
+            && PreflightChecks.diskSpaceFault(temp, "").isEmpty();
     try (TempFolders scratch = TempFolders.in(usable ? temp : Path.of("/tmp"))) {
       HostServices host =
           new HostServices(

@@ -43,13 +43,13 @@ record InstallationChecks(CommandContext context, Settings settings) {
       Path folder = place.getValue();
       long bytes = PreflightChecks.freeBytes(folder);
       List<Path> blocked = WriteChecks.blocked(folder, 0);
-      Optional<PreflightChecks.Fault> full = PreflightChecks.room(folder, place.getKey());
+      Optional<PreflightChecks.Fault> full = PreflightChecks.diskSpaceFault(folder, place.getKey());
       String elsewhere = " Or choose another folder with " + place.getKey() + ".";
       if (!blocked.isEmpty()) {
         check.fail(
             "A run needs " + folder + ". " + WriteChecks.cannotWrite(blocked),
             WriteChecks.permissionFix(blocked.getFirst(), environment) + elsewhere);
-      } else if (!PreflightChecks.tellsRoom(folder)) {
+      } else if (!PreflightChecks.reportsFreeSpace(folder)) {
         check.unchecked(
             "the disk of " + folder + " does not report its size.",
             "Make sure that it has 2 GiB free." + elsewhere);

@@ -59,7 +59,7 @@ record ProgramProbe(Processes processes, Duration timeout) {
     Future<String> out = Pipes.text(process.getInputStream(), MAX_BYTES);
     Future<String> err = Pipes.text(process.getErrorStream(), MAX_BYTES);
     OutputStream stdin = process.getOutputStream();
-    Pipes.pour(new ByteArrayInputStream(input.getBytes(UTF_8)), stdin, stdin);
+    Pipes.copyAndClose(new ByteArrayInputStream(input.getBytes(UTF_8)), stdin, stdin);
     try {
       boolean ended = process.waitFor(timeout);
       Processes.kill(process);

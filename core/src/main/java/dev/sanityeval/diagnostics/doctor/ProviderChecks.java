@@ -80,7 +80,7 @@ record ProviderChecks(
     HostPattern server = HostPattern.of(url);
     Optional<Proxies.Proxy> proxy =
         new Proxies(environment)
-            .toward(url.getScheme().equals("https"), url.getHost(), server.port());
+            .proxyFor(url.getScheme().equals("https"), url.getHost(), server.port());
     Optional<UnreachableException> direct = probe.reach(url, Optional.empty());
     Optional<UnreachableException> actual = proxy.isPresent() ? probe.reach(url, proxy) : direct;
     String detail = "Provider %s at %s. Direct: %s.".formatted(name, server, outcome(direct));

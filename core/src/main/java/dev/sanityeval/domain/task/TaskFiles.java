@@ -76,7 +76,7 @@ final class TaskFiles {
     if (tree) {
       walk(root, folder, "", files);
     } else if (Files.isDirectory(root)) {
-      for (String path : FileOps.leaves(root.toRealPath()).keySet()) {
+      for (String path : FileOps.filesBelow(root.toRealPath()).keySet()) {
         files.put(path, read(folder + path));
       }
     }

@@ -1,6 +1,6 @@
 package dev.sanityeval.domain.trial;
 
-import dev.sanityeval.support.config.YamlNode;
+import dev.sanityeval.support.config.ConfigNode;
 import dev.sanityeval.support.errors.Wording;
 import java.util.List;
 import java.util.Set;
@@ -12,7 +12,7 @@ public enum CaseMode {
   LIVE;
 
   /** Reads a {@code mode} key. */
-  public static Set<CaseMode> read(YamlNode mode) {
+  public static Set<CaseMode> read(ConfigNode mode) {
     return switch (mode.choice(List.of("mock", "live", "both")).orElse("both")) {
       case "mock" -> Set.of(MOCK);
       case "live" -> Set.of(LIVE);

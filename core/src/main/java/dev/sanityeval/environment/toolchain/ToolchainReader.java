@@ -93,7 +93,7 @@ final class ToolchainReader {
     Optional<Path> folder = table.text("folder").map(file::resolveSibling);
     try {
       if (folder.isPresent()) {
-        for (var entry : FileOps.leaves(folder.get().toRealPath()).entrySet()) {
+        for (var entry : FileOps.filesBelow(folder.get().toRealPath()).entrySet()) {
           files.put(entry.getKey(), FileData.read(entry.getValue()));
         }
       }

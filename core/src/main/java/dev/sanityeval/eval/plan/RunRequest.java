@@ -48,7 +48,7 @@ public record RunRequest(
       boolean usesModel =
           name == null
               || agents.size() == 1
-              || !AgentSettings.OWN.contains(name.toLowerCase(Locale.ROOT));
+              || !AgentSettings.BUILT_IN.contains(name.toLowerCase(Locale.ROOT));
       AgentOptions agent =
           options
               .agent()

@@ -37,7 +37,7 @@ final class WritableShareCheck {
             problems.add(
                 environment.show(link),
                 "is a link in a folder of sandbox.shared_readwrite_dirs, so the agent could swap the file behind it. Use the real path."));
-    Stream.concat(SettingsLoader.usualFiles(environment).stream(), settings.files().stream())
+    Stream.concat(SettingsLoader.defaultFiles(environment).stream(), settings.files().stream())
         .distinct()
         .filter(file -> weakPoint(file).isPresent())
         .forEach(file ->

@@ -168,7 +168,7 @@ public final class TrialFolder implements TrialFiles {
   public SortedMap<String, String> seal() throws IOException {
     SortedMap<String, String> hashes = new TreeMap<>();
     Set<Path> folders = new HashSet<>(Set.of(requireNonNull(root.getParent())));
-    for (Map.Entry<String, Path> file : FileOps.leaves(root).entrySet()) {
+    for (Map.Entry<String, Path> file : FileOps.filesBelow(root).entrySet()) {
       DurableFiles.sync(file.getValue());
       hashes.put(file.getKey(), Blake3.of(file.getValue()));
       folders.add(requireNonNull(file.getValue().getParent()));

@@ -14,15 +14,6 @@ record AttemptLoop(String prompt, int maxAttempts, Feedback feedback, Redactor r
   private static final Set<ExitStatus.Reason> SANDBOX_SURVIVES =
       Set.of(ExitStatus.Reason.EXITED, ExitStatus.Reason.TIME_LIMIT, ExitStatus.Reason.HALTED);
 
-  private static final String RETRY =
-      """
-
-      This is attempt %d of at most %d. The folder holds the work of the last one, on which the public tests failed:
-      <test-output>
-      %s
-      </test-output>
-      """;
-
   /** See {@link GradingSession#feedback}. */
   interface Feedback {
     Optional<String> after(int attempt) throws IOException;
@@ -43,7 +34,15 @@ record AttemptLoop(String prompt, int maxAttempts, Feedback feedback, Redactor r
       session.log(
           "\nHARNESS: the agent %s and the public tests failed; attempt %d follows"
               .formatted(attempts.last().describe(), next));
-      String retry = RETRY.formatted(next, maxAttempts, redactor.redact(errors.get()).strip());
+      String retry =
+          """
+
+          This is attempt %d of at most %d. The folder holds the work of the last one, on which the public tests failed:
+          <test-output>
+          %s
+          </test-output>
+          """
+              .formatted(next, maxAttempts, redactor.redact(errors.get()).strip());
       attempts = attempts.plus(session.send(prompt + retry));
     }
     return attempts;

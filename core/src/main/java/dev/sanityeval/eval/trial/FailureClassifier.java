@@ -71,7 +71,7 @@ record FailureClassifier(String agentName, boolean firstTrial) {
             : "by the CLI's own events, which are weaker evidence than the gateway's, ";
     return agent
         .fault()
-        .filter(fault -> fault.kind().isProviders() && !causedByUs)
+        .filter(fault -> fault.kind().isProviderFault() && !causedByUs)
         .map(fault ->
             new Classification(
                 TrialResult.Status.UNSCORED,

@@ -57,8 +57,8 @@ public final class PreflightChecks {
     this.settings = settings;
   }
 
-  public void requireRoom() {
-    stopAt(room(context.environment().tempFolder(), "TMPDIR").stream().toList());
+  public void requireDiskSpace() {
+    stopAt(diskSpaceFault(context.environment().tempFolder(), "TMPDIR").stream().toList());
   }
 
   /** Also stops if the test could not be finished. */
@@ -86,7 +86,7 @@ public final class PreflightChecks {
   }
 
   /** A file system with no fixed size, such as ramfs, gives zero for all its figures. */
-  public static boolean tellsRoom(Path folder) {
+  public static boolean reportsFreeSpace(Path folder) {
     return existing(folder).toFile().getTotalSpace() > 0;
   }
 
@@ -98,9 +98,9 @@ public final class PreflightChecks {
   /**
    * @param setting the setting that moves the folder to another disk
    */
-  public static Optional<Fault> room(Path folder, String setting) {
+  public static Optional<Fault> diskSpaceFault(Path folder, String setting) {
     long free = freeBytes(folder);
-    return free >= MIN_BYTES || !tellsRoom(folder)
+    return free >= MIN_BYTES || !reportsFreeSpace(folder)
         ? Optional.empty()
         : Optional.of(
             new Fault(

@@ -162,7 +162,7 @@ public final class TrialServices implements AutoCloseable {
     all.addAll(context.installation().ownFiles());
     all.addAll(context.cache(settings).categories());
     all.addAll(settings.files());
-    all.addAll(SettingsLoader.usualFiles(context.environment()));
+    all.addAll(SettingsLoader.defaultFiles(context.environment()));
     all.addAll(shares.masked());
     all.addAll(
         List.of(

@@ -63,13 +63,13 @@ public record ApiError(Set<String> codes, String message, Optional<Duration> ret
     /** Any other problem with the request itself. */
     REQUEST_REFUSED;
 
-    public boolean isProviders() {
+    public boolean isProviderFault() {
       return this != CONTEXT_OVERFLOW && this != REQUEST_REFUSED;
     }
 
     /** Whether the error is retryable: the same request may succeed later. */
-    public boolean mayPass() {
-      return isProviders() && this != BAD_KEY && this != BAD_MODEL && this != NO_QUOTA;
+    public boolean isRetryable() {
+      return isProviderFault() && this != BAD_KEY && this != BAD_MODEL && this != NO_QUOTA;
     }
   }
 

@@ -1,8 +1,8 @@
 package dev.sanityeval.gateway.llm;
 
 import dev.sanityeval.domain.usage.Tokens;
+import dev.sanityeval.support.config.ConfigNode;
 import dev.sanityeval.support.config.YamlFile;
-import dev.sanityeval.support.config.YamlNode;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.io.Json;
@@ -32,7 +32,7 @@ public record MockScript(List<ScriptTurn> turns, Tokens tokens) {
    */
   public static MockScript parse(String yaml, String fileName) {
     Problems problems = new Problems();
-    List<YamlNode> documents = YamlFile.parse(yaml, fileName, problems);
+    List<ConfigNode> documents = YamlFile.parse(yaml, fileName, problems);
     if (documents.size() != 1) {
       throw new InputException(
           fileName
@@ -40,7 +40,7 @@ public record MockScript(List<ScriptTurn> turns, Tokens tokens) {
                   ? ": is empty. Start it with `turns:`."
                   : ": holds several documents. Keep one."));
     }
-    YamlNode root = documents.getFirst();
+    ConfigNode root = documents.getFirst();
     if (!root.isMapping()) {
       throw new InputException(root.where() + ": needs `turns:` above its list of turns.");
     }
@@ -50,11 +50,11 @@ public record MockScript(List<ScriptTurn> turns, Tokens tokens) {
     return script;
   }
 
-  public static MockScript read(YamlNode turns, YamlNode usage) {
+  public static MockScript read(ConfigNode turns, ConfigNode usage) {
     return new MockScript(read(turns).turns(), tokens(usage));
   }
 
-  public static MockScript read(YamlNode turns) {
+  public static MockScript read(ConfigNode turns) {
     if (!turns.isList() || turns.items().isEmpty()) {
       turns.problem("needs a list of at least one turn, such as `- say: Done.`");
       return SILENT;
@@ -67,7 +67,7 @@ public record MockScript(List<ScriptTurn> turns, Tokens tokens) {
     return "Script[turns=" + turns + "]" + (tokens.equals(Tokens.NONE) ? "" : tokens);
   }
 
-  private static Tokens tokens(YamlNode usage) {
+  private static Tokens tokens(ConfigNode usage) {
     long input = usage.get("input_tokens").wholeNumber(0, MAX_TOKENS).orElse(0L);
     long cached = usage.get("cached_input_tokens").wholeNumber(0, MAX_TOKENS).orElse(0L);
     long output = usage.get("output_tokens").wholeNumber(0, MAX_TOKENS).orElse(0L);
@@ -79,7 +79,7 @@ public record MockScript(List<ScriptTurn> turns, Tokens tokens) {
     return new Tokens(input, cached, 0, 0, output);
   }
 
-  private static ScriptTurn turn(YamlNode node) {
+  private static ScriptTurn turn(ConfigNode node) {
     Set<String> keys = node.isMapping() ? node.fields().keySet() : Set.of();
     List<String> kinds = TURN_KEYS.stream().filter(keys::contains).toList();
     if (node.isMapping()) {
@@ -87,7 +87,7 @@ public record MockScript(List<ScriptTurn> turns, Tokens tokens) {
       node.rejectUnknownKeys();
     }
     if (kinds.size() != 1) {
-      node.fault("a turn has exactly one of: " + String.join(", ", TURN_KEYS) + ".");
+      node.error("a turn has exactly one of: " + String.join(", ", TURN_KEYS) + ".");
       return new ScriptTurn.Say("");
     }
     ScriptTurn turn = turn(kinds.getFirst(), node.get(kinds.getFirst()));
@@ -101,7 +101,7 @@ public record MockScript(List<ScriptTurn> turns, Tokens tokens) {
     return turn;
   }
 
-  private static ScriptTurn turn(String key, YamlNode value) {
+  private static ScriptTurn turn(String key, ConfigNode value) {
     return switch (key) {
       case "read" -> new ScriptTurn.ReadFile(value.text().orElse(""));
       case "shell" -> new ScriptTurn.RunShell(value.text().orElse(""));
@@ -125,7 +125,7 @@ public record MockScript(List<ScriptTurn> turns, Tokens tokens) {
     };
   }
 
-  private static List<String> all(YamlNode value, String... keys) {
+  private static List<String> all(ConfigNode value, String... keys) {
     List<String> texts = Stream.of(keys).map(key -> value.get(key).text().orElse("")).toList();
     value.rejectUnknownKeys();
     if (!value.fields().keySet().containsAll(List.of(keys))) {
@@ -134,9 +134,9 @@ public record MockScript(List<ScriptTurn> turns, Tokens tokens) {
     return texts;
   }
 
-  private static ScriptTurn tool(YamlNode value) {
+  private static ScriptTurn tool(ConfigNode value) {
     String name = value.get("name").requiredText("Grep");
-    YamlNode input = value.get("input");
+    ConfigNode input = value.get("input");
     value.rejectUnknownKeys();
     if (input.isList()) {
       input.problem("must be the tool's arguments, as in {pattern: TODO}.");
@@ -152,7 +152,7 @@ public record MockScript(List<ScriptTurn> turns, Tokens tokens) {
         new ScriptTurn.RunShell("echo " + ShellQuoting.quote(message) + " >&2; false"));
   }
 
-  private static ScriptTurn failure(YamlNode value) {
+  private static ScriptTurn failure(ConfigNode value) {
     String status = value.text().orElse("");
     if (!status.matches("[45][0-9][0-9]")) {
       value.problem("must be an HTTP status from 400 to 599.");

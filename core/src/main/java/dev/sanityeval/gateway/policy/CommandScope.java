@@ -51,7 +51,7 @@ record CommandScope(List<String> words) implements RuleScope {
       StringBuilder rest = new StringBuilder();
       words
           .subList(from, words.size())
-          .forEach(word -> rest.append(word.mayVanish() ? "" : " ").append(word.value()));
+          .forEach(word -> rest.append(word.mayExpandToNothing() ? "" : " ").append(word.value()));
       variants.add(words.getFirst().value() + rest);
       variants.add(words.getFirst().program() + rest);
       if (from == words.size()

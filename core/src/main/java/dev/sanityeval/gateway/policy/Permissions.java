@@ -20,7 +20,7 @@ public record Permissions(Policy policy, @Nullable String role, Hooks hooks) {
     return policy.isEmpty() && hooks.isEmpty();
   }
 
-  public boolean needAPerson() {
+  public boolean needsApproval() {
     return policy.asks();
   }
 

@@ -1,9 +1,9 @@
 package dev.sanityeval.gateway.policy;
 
 import dev.sanityeval.domain.run.PolicyOptions;
+import dev.sanityeval.support.config.ConfigNode;
 import dev.sanityeval.support.config.ConfigTrees;
 import dev.sanityeval.support.config.ProcessEnvironment;
-import dev.sanityeval.support.config.YamlNode;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.errors.Wording;
@@ -59,8 +59,8 @@ public record PolicyFile(String name, @Nullable Path path, Policy policy, String
       throw new InputException(name + ": is empty." + ADD_RULES);
     }
     ConfigTrees parser = new ConfigTrees(name, problems);
-    YamlNode root = json ? parser.json(text) : parser.toml(text);
-    Map<String, YamlNode> top = table(root, "a policy", POLICY_KEYS);
+    ConfigNode root = json ? parser.json(text) : parser.toml(text);
+    Map<String, ConfigNode> top = table(root, "a policy", POLICY_KEYS);
     PolicyRules rules = rules("the policy", top);
     Map<String, PolicyRules> roles = top.containsKey("roles") ? roles(root.get("roles")) : Map.of();
     List<PolicyRules> all = Stream.concat(Stream.of(rules), roles.values().stream()).toList();
@@ -79,13 +79,13 @@ public record PolicyFile(String name, @Nullable Path path, Policy policy, String
     return new PolicyFile(name, path, new Policy(List.of(rules), roles), hash);
   }
 
-  private static Map<String, PolicyRules> roles(YamlNode node) {
+  private static Map<String, PolicyRules> roles(ConfigNode node) {
     Map<String, PolicyRules> roles = new TreeMap<>();
     for (var entry : table(node, "roles", List.of()).entrySet()) {
       String role = entry.getKey();
-      YamlNode value = entry.getValue();
+      ConfigNode value = entry.getValue();
       if (!role.matches("\\p{L}[\\p{L}\\w-]{0,63}")) {
-        value.fault("\"" + role + "\" cannot be a role's name. Use letters, digits, - and _.");
+        value.error("\"" + role + "\" cannot be a role's name. Use letters, digits, - and _.");
       }
       roles.put(role, rules("role " + role, table(value, "a role", ROLE_KEYS)));
     }
@@ -105,16 +105,16 @@ public record PolicyFile(String name, @Nullable Path path, Policy policy, String
   /**
    * @param keys the allowed keys; empty to allow any
    */
-  private static Map<String, YamlNode> table(YamlNode node, String what, List<String> keys) {
+  private static Map<String, ConfigNode> table(ConfigNode node, String what, List<String> keys) {
     if (!node.isMapping()) {
-      node.fault(what + " must be a table, or in JSON an object.");
+      node.error(what + " must be a table, or in JSON an object.");
       return Map.of();
     }
     for (String key : node.fields().keySet()) {
       if (key.equals("hooks")) {
-        node.get(key).fault("hooks belong in sanity.toml, not in a policy.");
+        node.get(key).error("hooks belong in sanity.toml, not in a policy.");
       } else if (!keys.isEmpty() && !keys.contains(key)) {
-        node.get(key).fault("unknown key \"" + key + "\". " + Wording.suggest(key, keys));
+        node.get(key).error("unknown key \"" + key + "\". " + Wording.suggest(key, keys));
       }
     }
     return node.fields();
@@ -130,23 +130,23 @@ public record PolicyFile(String name, @Nullable Path path, Policy policy, String
         texts.apply(rules.ask()));
   }
 
-  private static PolicyRules rules(String owner, Map<String, YamlNode> table) {
+  private static PolicyRules rules(String owner, Map<String, ConfigNode> table) {
     List<PolicyRule> allow = table.containsKey("allow") ? ruleList(table, "allow") : null;
     return new PolicyRules(owner, allow, ruleList(table, "deny"), ruleList(table, "ask"));
   }
 
-  private static List<PolicyRule> ruleList(Map<String, YamlNode> table, String key) {
-    YamlNode list = table.get(key);
+  private static List<PolicyRule> ruleList(Map<String, ConfigNode> table, String key) {
+    ConfigNode list = table.get(key);
     if (list == null) {
       return List.of();
     }
     List<PolicyRule> rules = new ArrayList<>();
-    for (YamlNode item : list.items()) {
+    for (ConfigNode item : list.items()) {
       if (list.isList() && item.isQuotedText()) {
         item.attempt(() -> PolicyRule.parse(item.text().orElseThrow(), item.where()))
             .ifPresent(rules::add);
       } else {
-        item.fault(
+        item.error(
             key + " must be a list of rules in quotes, such as [\"Read\", \"Bash:npm test\"].");
       }
     }

@@ -59,7 +59,7 @@ final class ConnectTunnels extends ConnectHandler {
   }
 
   private SocketChannel connect(String host, int port) throws IOException {
-    Optional<Proxies.Proxy> proxy = proxies.toward(true, host, port);
+    Optional<Proxies.Proxy> proxy = proxies.proxyFor(true, host, port);
     SocketChannel channel = SocketChannel.open();
     try {
       Socket socket = channel.socket();

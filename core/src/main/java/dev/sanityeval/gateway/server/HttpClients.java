@@ -127,7 +127,7 @@ final class HttpClients implements AutoCloseable {
       return clients.computeIfAbsent(
           new ClientKey(
               secure,
-              new Proxies(environment).toward(secure, url.getHost(), HostPattern.of(url).port())),
+              new Proxies(environment).proxyFor(secure, url.getHost(), HostPattern.of(url).port())),
           this::start);
     } catch (InputException e) {
       throw new IOException(e.getMessage(), e);

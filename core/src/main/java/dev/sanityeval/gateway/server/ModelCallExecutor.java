@@ -191,7 +191,7 @@ record ModelCallExecutor(
       Optional<Duration> retryAfter =
           RetryPolicy.retryAfter(reply.headers(), meters.clock().instant()).or(error::retryAfter);
       String what = "answered " + reply.status();
-      if (kind.mayPass() && retryAfter.filter(RetryPolicy::isTooLong).isPresent()) {
+      if (kind.isRetryable() && retryAfter.filter(RetryPolicy::isTooLong).isPresent()) {
         kind = ApiError.Kind.NO_QUOTA;
         what += " and asked for a wait of " + retryAfter.orElseThrow().toSeconds() + " s";
       }

@@ -59,7 +59,7 @@ final class ProviderForwarder implements ResponseSource {
             .collect(joining("&"));
     URI url =
         URI.create(
-            protocol.locate(provider.baseUrl(), request.path())
+            protocol.upstreamUrl(provider.baseUrl(), request.path())
                 + (query.isEmpty() ? "" : "?" + query));
     UpstreamResponse reply =
         http.send(

@@ -78,6 +78,7 @@ final class ProviderHealth {
 
   synchronized void end(long call, String model, CallOutcome outcome, String evidence) {
     open--;
+    notifyAll();
     lastEnded = ticker.nanos();
     Calls ofModel = byModel.get(model);
     if (ofModel == null || call < ofModel.last || stopping) {
@@ -109,7 +110,17 @@ final class ProviderHealth {
     ofModel.fault = fault;
     ofModel.answered |= fault == null;
     ofModel.failuresInARow =
-        fault != null && fault.kind().isProviders() ? ofModel.failuresInARow + 1 : 0;
+        fault != null && fault.kind().isProviderFault() ? ofModel.failuresInARow + 1 : 0;
+  }
+
+  /**
+   * Waits up to a second for open calls to be recorded. An agent gets an error before its call is
+   * recorded, and may already have exited.
+   */
+  synchronized void awaitOpenCalls() throws InterruptedException {
+    for (int i = 0; i < 20 && open > 0; i++) {
+      wait(50);
+    }
   }
 
   /** Whether any model has answered. */

@@ -44,7 +44,7 @@ final class RetryPolicy {
   /** Returns the delay before the next retry, or empty if the call is not to be retried. */
   Optional<Duration> nextDelay(ApiError.Kind failure, Optional<Duration> retryAfter) {
     int limit = retryAfter.isPresent() ? maxRetries : maxRetriesWithoutRetryAfter;
-    if (!failure.mayPass() || retries >= limit || waited.compareTo(MAX_TOTAL_WAIT) >= 0) {
+    if (!failure.isRetryable() || retries >= limit || waited.compareTo(MAX_TOTAL_WAIT) >= 0) {
       return Optional.empty();
     }
     long backoff = Math.min(FIRST_BACKOFF_MILLIS << Math.min(retries++, 16), MAX_BACKOFF_MILLIS);

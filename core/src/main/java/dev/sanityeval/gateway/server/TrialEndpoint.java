@@ -71,7 +71,7 @@ public final class TrialEndpoint implements AutoCloseable {
    * Checks each tool call against the policy before the agent gets it. Call this before {@link
    * #open}.
    */
-  public void guard(PolicyEnforcer enforcer, PathContext pathContext, Redactor redactor) {
+  public void enforcePolicy(PolicyEnforcer enforcer, PathContext pathContext, Redactor redactor) {
     interceptor =
         enforcer.isOpen()
             ? Optional.empty()
@@ -85,7 +85,7 @@ public final class TrialEndpoint implements AutoCloseable {
    */
   public void open(URI address, BehaviourDetector behaviourDetector) {
     ownPort = address.getPort();
-    meters.trace().watchFor(behaviourDetector);
+    meters.trace().setDetector(behaviourDetector);
     connect(behaviourDetector.ownFolders().getFirst());
   }
 
@@ -136,7 +136,12 @@ public final class TrialEndpoint implements AutoCloseable {
 
   /** Whether the provider failed the last call, so that another attempt would be wasted. */
   public boolean isProviderFailing() {
-    return meters.health().fault().filter(fault -> fault.kind().isProviders()).isPresent();
+    try {
+      meters.health().awaitOpenCalls();
+    } catch (InterruptedException _) {
+      Thread.currentThread().interrupt();
+    }
+    return meters.health().fault().filter(fault -> fault.kind().isProviderFault()).isPresent();
   }
 
   /** Records that the agent timed out. Call it before {@link #close}. */

@@ -54,7 +54,7 @@ public final class TraceWriter implements Closeable {
   }
 
   /** Sets the detector for all later calls. */
-  public synchronized void watchFor(BehaviourDetector detector) {
+  public synchronized void setDetector(BehaviourDetector detector) {
     behaviourDetector = detector;
   }
 

@@ -1,7 +1,7 @@
 package dev.sanityeval.grading.cases;
 
 import dev.sanityeval.domain.trial.CaseMode;
-import dev.sanityeval.support.config.YamlNode;
+import dev.sanityeval.support.config.ConfigNode;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.FileTree;
 import java.util.Collections;
@@ -21,7 +21,7 @@ record AssertionReader(Fixtures caseFiles, FileTree fixtures) {
    * @param counted false inside {@code any_of}, where a weight or a name would have no effect
    * @param modes those in which the list is used
    */
-  List<Assertion> readAll(YamlNode list, boolean counted, Set<CaseMode> modes) {
+  List<Assertion> readAll(ConfigNode list, boolean counted, Set<CaseMode> modes) {
     if (list.items().isEmpty() || list.items().size() > MAX_ASSERTIONS) {
       list.problem(
           "needs 1 to %d entries, such as `- {type: response_contains, text: done}`."
@@ -31,9 +31,9 @@ record AssertionReader(Fixtures caseFiles, FileTree fixtures) {
     return list.items().stream().flatMap(node -> read(node, counted, modes).stream()).toList();
   }
 
-  private Optional<Assertion> read(YamlNode node, boolean counted, Set<CaseMode> outer) {
+  private Optional<Assertion> read(ConfigNode node, boolean counted, Set<CaseMode> outer) {
     if (!node.isMapping() || !node.get("type").exists()) {
-      node.fault("an assertion needs a type, as in {type: response_contains, text: done}.");
+      node.error("an assertion needs a type, as in {type: response_contains, text: done}.");
       return Optional.empty();
     }
     Map<String, Supplier<@Nullable AssertionCheck>> readers = readers(node, outer);
@@ -41,7 +41,7 @@ record AssertionReader(Fixtures caseFiles, FileTree fixtures) {
     if (type.isEmpty()) {
       return Optional.empty();
     }
-    YamlNode mode = node.get("mode");
+    ConfigNode mode = node.get("mode");
     Set<CaseMode> modes = CaseMode.read(mode);
     if (Collections.disjoint(modes, outer)) {
       mode.problem(
@@ -59,7 +59,7 @@ record AssertionReader(Fixtures caseFiles, FileTree fixtures) {
 
   /** How each type of assertion is read. A reader gives null after some validation errors. */
   private Map<String, Supplier<@Nullable AssertionCheck>> readers(
-      YamlNode node, Set<CaseMode> modes) {
+      ConfigNode node, Set<CaseMode> modes) {
     Map<String, Supplier<@Nullable AssertionCheck>> types = new LinkedHashMap<>();
     types.put("response_contains", () -> new ResponseCheck(containing(node)));
     types.put("response_matches", () -> new ResponseCheck(matching(node)));
@@ -82,23 +82,23 @@ record AssertionReader(Fixtures caseFiles, FileTree fixtures) {
     return types;
   }
 
-  private AssertionCheck succeeds(YamlNode node) {
+  private AssertionCheck succeeds(ConfigNode node) {
     String command = CaseReader.argument(node.get("command"), "npm test");
     FileTree files = caseFiles.read(node.get("fixtures"));
     return new FileChecks.Succeeds(command, files, ModeLimit.ofTimeout(node.get("timeout")));
   }
 
-  private static TextMatcher containing(YamlNode node) {
+  private static TextMatcher containing(ConfigNode node) {
     return TextMatcher.containing(
         node.get("text").requiredText("done"), node.get("ignore_case").flag());
   }
 
-  private static TextMatcher matching(YamlNode node) {
+  private static TextMatcher matching(ConfigNode node) {
     return TextMatcher.matching(node.get("pattern"), node.get("ignore_case").flag());
   }
 
-  private static AssertionCheck contains(YamlNode node) {
-    YamlNode text = node.get("text");
+  private static AssertionCheck contains(ConfigNode node) {
+    ConfigNode text = node.get("text");
     boolean byPattern = node.get("pattern").exists();
     if (byPattern && text.exists()) {
       text.problem("and pattern exclude each other. Give one, or write two assertions.");
@@ -107,7 +107,7 @@ record AssertionReader(Fixtures caseFiles, FileTree fixtures) {
         path(node.get("path")), byPattern ? matching(node) : containing(node));
   }
 
-  private AssertionCheck unchanged(YamlNode node) {
+  private AssertionCheck unchanged(ConfigNode node) {
     String path = path(node);
     if (!path.isEmpty() && !fixtures.has(path) && !fixtures.hasBelow(path)) {
       node.problem("names \"" + path + "\", which is no fixture. Add it to input.fixtures.");
@@ -115,9 +115,9 @@ record AssertionReader(Fixtures caseFiles, FileTree fixtures) {
     return new FileChecks.Unchanged(path, fixtures);
   }
 
-  private Optional<AssertionCheck> schema(YamlNode node) {
+  private Optional<AssertionCheck> schema(ConfigNode node) {
     String path = node.get("path").exists() ? path(node.get("path")) : "";
-    YamlNode schema = node.get("schema");
+    ConfigNode schema = node.get("schema");
     if (!schema.exists()) {
       schema.problem("is missing. Give a JSON Schema, or the name of a JSON file that holds one.");
       return Optional.empty();
@@ -127,7 +127,7 @@ record AssertionReader(Fixtures caseFiles, FileTree fixtures) {
   }
 
   /** Empty after a validation error. */
-  private static String path(YamlNode node) {
+  private static String path(ConfigNode node) {
     String typed = node.requiredText("src/date.ts").replaceFirst("^/workspace/", "");
     Optional<String> path = Fixtures.relative(typed);
     if (path.isEmpty() && !typed.isBlank()) {

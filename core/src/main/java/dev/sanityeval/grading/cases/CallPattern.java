@@ -1,7 +1,7 @@
 package dev.sanityeval.grading.cases;
 
 import dev.sanityeval.domain.trace.TraceLine;
-import dev.sanityeval.support.config.YamlNode;
+import dev.sanityeval.support.config.ConfigNode;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.StringJoiner;
@@ -13,7 +13,7 @@ import java.util.StringJoiner;
  */
 record CallPattern(String tool, Map<String, TextMatcher> arguments) {
   /** Reads the keys {@code tool} and {@code args}. */
-  static CallPattern read(YamlNode node, boolean needsTool) {
+  static CallPattern read(ConfigNode node, boolean needsTool) {
     Map<String, TextMatcher> arguments = new LinkedHashMap<>();
     String tool =
         needsTool ? node.get("tool").requiredText("Bash") : node.get("tool").text().orElse("");
@@ -22,7 +22,7 @@ record CallPattern(String tool, Map<String, TextMatcher> arguments) {
   }
 
   /** Reads a tool's name, or a mapping of just those keys. */
-  static CallPattern readItem(YamlNode item) {
+  static CallPattern readItem(ConfigNode item) {
     if (!item.isMapping()) {
       return new CallPattern(item.requiredText("Bash").strip(), Map.of());
     }
@@ -31,12 +31,12 @@ record CallPattern(String tool, Map<String, TextMatcher> arguments) {
     return pattern;
   }
 
-  private static TextMatcher matcher(YamlNode value) {
+  private static TextMatcher matcher(ConfigNode value) {
     if (!value.isMapping()) {
       return TextMatcher.containing(value.requiredText("text"), false);
     }
-    YamlNode equals = value.get("equals");
-    YamlNode matches = value.get("matches");
+    ConfigNode equals = value.get("equals");
+    ConfigNode matches = value.get("matches");
     value.rejectUnknownKeys();
     if (equals.exists() == matches.exists()) {
       value.problem("must be a text to contain, {equals: TEXT} or {matches: PATTERN}.");

@@ -3,8 +3,8 @@ package dev.sanityeval.grading.cases;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
+import dev.sanityeval.support.config.ConfigNode;
 import dev.sanityeval.support.config.YamlFile;
-import dev.sanityeval.support.config.YamlNode;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.errors.Wording;
@@ -81,7 +81,7 @@ public record CaseCatalog(List<Case> all) {
     static CaseFile of(
         Path source, String name, Map<Fixtures.Key, Fixtures.Content> known, Set<Path> fixtures) {
       Problems problems = new Problems();
-      Optional<List<YamlNode>> nodes =
+      Optional<List<ConfigNode>> nodes =
           problems.attempt(() ->
               YamlFile.parse(TextFiles.read(source, name), name, problems).stream()
                   .flatMap(document -> document.items().stream())
@@ -91,13 +91,13 @@ public record CaseCatalog(List<Case> all) {
       }
       Path folder = requireNonNull(source.getParent());
       List<Case> cases = new ArrayList<>();
-      for (YamlNode node : nodes.orElse(List.of())) {
+      for (ConfigNode node : nodes.orElse(List.of())) {
         if (node.isMapping()
             && Stream.of("id", "input", "assertions").anyMatch(node.fields()::containsKey)) {
           Fixtures caseFiles = new Fixtures(folder, known, fixtures, new StringBuilder());
           problems.attempt(new CaseReader(node, source, caseFiles)::read).ifPresent(cases::add);
         } else {
-          node.fault(
+          node.error(
               "is not a case, because it has no id, input or assertions. A file holds one case, or a list of them.");
         }
       }

@@ -7,7 +7,7 @@ import dev.sanityeval.domain.trial.CaseMode;
 import dev.sanityeval.gateway.llm.MockScript;
 import dev.sanityeval.gateway.policy.PolicyRule;
 import dev.sanityeval.gateway.policy.PolicyRules;
-import dev.sanityeval.support.config.YamlNode;
+import dev.sanityeval.support.config.ConfigNode;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Blake3;
@@ -23,7 +23,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Reads one case from its YAML. */
-record CaseReader(YamlNode root, Path source, Fixtures caseFiles) {
+record CaseReader(ConfigNode root, Path source, Fixtures caseFiles) {
   /** Linux takes 128 KiB in one argument. */
   private static final int MAX_ARGUMENT_LENGTH = 100_000;
 
@@ -38,10 +38,10 @@ record CaseReader(YamlNode root, Path source, Fixtures caseFiles) {
           "%s: is in a later format than %d, the last that this release reads. Use a newer sanity."
               .formatted(root.get("format_version").where(), Json.FORMAT_VERSION));
     }
-    YamlNode input = root.get("input");
-    YamlNode mock = root.get("mock");
+    ConfigNode input = root.get("input");
+    ConfigNode mock = root.get("mock");
     Set<CaseMode> modes = CaseMode.read(input.get("mode"));
-    YamlNode listed = input.get("fixtures");
+    ConfigNode listed = input.get("fixtures");
     FileTree fixtures = caseFiles.read(listed);
     if (fixtures.has(FileOps.name(source)) || fixtures.hasBelow(Case.RECORDINGS)) {
       listed.problem("would show the agent its own case file or recordings. Leave those out.");
@@ -71,7 +71,9 @@ record CaseReader(YamlNode root, Path source, Fixtures caseFiles) {
         .forEach(key -> root.get(key).problem("belongs under `input:`. Move it there."));
     // x- keys hold YAML anchors, so they are not unknown keys.
     root.fields().keySet().stream().filter(key -> key.startsWith("x-")).forEach(root::get);
-    Stream.of(root, input, mock).filter(YamlNode::isMapping).forEach(YamlNode::rejectUnknownKeys);
+    Stream.of(root, input, mock)
+        .filter(ConfigNode::isMapping)
+        .forEach(ConfigNode::rejectUnknownKeys);
     return read;
   }
 
@@ -80,7 +82,7 @@ record CaseReader(YamlNode root, Path source, Fixtures caseFiles) {
     return Blake3.of(root.json() + caseFiles.hashes().toString());
   }
 
-  private static String id(YamlNode node) {
+  private static String id(ConfigNode node) {
     String id = Normalizer.normalize(node.requiredText("TOOL-003").strip(), Normalizer.Form.NFC);
     if (!id.isEmpty() && (!Task.isName(id) || id.getBytes(UTF_8).length > 150)) {
       node.problem("may hold only letters, digits and . _ + -, up to 100 of them (150 bytes).");
@@ -88,16 +90,16 @@ record CaseReader(YamlNode root, Path source, Fixtures caseFiles) {
     return id;
   }
 
-  private static String tag(YamlNode node) {
+  private static String tag(ConfigNode node) {
     String tag = CaseCatalog.fold(node.requiredText("smoke"));
     if (tag.contains(",")) {
-      node.fault("a tag has no comma. Write a list, as in tags: [smoke, files].");
+      node.error("a tag has no comma. Write a list, as in tags: [smoke, files].");
     }
     return tag;
   }
 
   /** Text that goes on a command line. */
-  static String argument(YamlNode node, String example) {
+  static String argument(ConfigNode node, String example) {
     String text = node.requiredText(example);
     if (text.getBytes(UTF_8).length > MAX_ARGUMENT_LENGTH || text.contains("\0")) {
       node.problem(
@@ -106,12 +108,12 @@ record CaseReader(YamlNode root, Path source, Fixtures caseFiles) {
     return text;
   }
 
-  private static Optional<MockScript> script(YamlNode mock) {
+  private static Optional<MockScript> script(ConfigNode mock) {
     if (!mock.isMapping()) {
-      return Optional.of(mock).filter(YamlNode::exists).map(MockScript::read);
+      return Optional.of(mock).filter(ConfigNode::exists).map(MockScript::read);
     }
-    YamlNode turns = mock.get("turns");
-    YamlNode usage = mock.get("usage");
+    ConfigNode turns = mock.get("turns");
+    ConfigNode usage = mock.get("usage");
     if (!mock.get("recording").exists()) {
       return Optional.of(MockScript.read(turns, usage));
     }
@@ -122,7 +124,7 @@ record CaseReader(YamlNode root, Path source, Fixtures caseFiles) {
     return Optional.empty();
   }
 
-  private Optional<String> recording(YamlNode mock) {
+  private Optional<String> recording(ConfigNode mock) {
     if (!mock.isMapping() || !mock.get("recording").exists()) {
       return Optional.empty();
     }
@@ -130,16 +132,16 @@ record CaseReader(YamlNode root, Path source, Fixtures caseFiles) {
   }
 
   /** There is no ask list, since a case must end alike whether or not a person is watching. */
-  private static PolicyRules policy(YamlNode node) {
-    YamlNode allow = node.get("allow");
+  private static PolicyRules policy(ConfigNode node) {
+    ConfigNode allow = node.get("allow");
     List<PolicyRule> deny = rules(node.get("deny"));
     node.rejectUnknownKeys();
     return new PolicyRules("the case", allow.exists() ? rules(allow) : null, deny, List.of());
   }
 
-  private static List<PolicyRule> rules(YamlNode list) {
+  private static List<PolicyRule> rules(ConfigNode list) {
     List<PolicyRule> rules = new ArrayList<>();
-    for (YamlNode item : list.items()) {
+    for (ConfigNode item : list.items()) {
       item.text()
           .flatMap(text -> item.attempt(() -> PolicyRule.parse(text, item.where())))
           .ifPresent(rules::add);

@@ -2,7 +2,7 @@ package dev.sanityeval.grading.cases;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sanityeval.support.config.YamlNode;
+import dev.sanityeval.support.config.ConfigNode;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.errors.Wording;
@@ -51,11 +51,11 @@ record Fixtures(Path folder, Map<Key, Content> cache, Set<Path> named, StringBui
   }
 
   /** The relative path that a value names, if it stays in the folder through any links. */
-  Optional<String> inside(YamlNode node) {
+  Optional<String> inside(ConfigNode node) {
     String typed = node.requiredText("src");
     Optional<String> path = relative(typed).filter(found -> isInside(folder.resolve(found)));
     if (path.isEmpty() && !typed.isBlank()) {
-      node.fault(
+      node.error(
           "\"%s\" is not inside the case's folder. Put it beside the case file, and name it by its path from there."
               .formatted(typed));
     }
@@ -66,22 +66,22 @@ record Fixtures(Path folder, Map<Key, Content> cache, Set<Path> named, StringBui
     return FileOps.real(path).startsWith(folder) && !FileOps.real(path).equals(folder);
   }
 
-  FileTree read(YamlNode list) {
+  FileTree read(ConfigNode list) {
     FileTree all = FileTree.EMPTY;
     long bytes = 0;
-    for (YamlNode item : list.items()) {
+    for (ConfigNode item : list.items()) {
       Optional<Content> content = inside(item).flatMap(path -> load(item, path));
       all = content.map(Content::files).map(all::with).orElse(all);
       bytes += content.map(Content::bytes).orElse(0L);
       if (bytes > MAX_BYTES || all.paths().size() > MAX_FILES) {
-        item.fault(TOO_LARGE);
+        item.error(TOO_LARGE);
         return FileTree.EMPTY;
       }
     }
     return all;
   }
 
-  Optional<JsonNode> json(YamlNode name) {
+  Optional<JsonNode> json(ConfigNode name) {
     Optional<String> path = inside(name);
     Optional<Content> content = path.flatMap(found -> load(name, found));
     Optional<JsonNode> json =
@@ -96,7 +96,7 @@ record Fixtures(Path folder, Map<Key, Content> cache, Set<Path> named, StringBui
     return json;
   }
 
-  private Optional<Content> load(YamlNode place, String path) {
+  private Optional<Content> load(ConfigNode place, String path) {
     named.add(folder.resolve(path));
     try {
       Content content = cache.get(new Key(folder, path));
@@ -107,9 +107,9 @@ record Fixtures(Path folder, Map<Key, Content> cache, Set<Path> named, StringBui
       hashes.append(content.hash());
       return Optional.of(content);
     } catch (InputException e) {
-      place.fault(e.problems().getFirst());
+      place.error(e.problems().getFirst());
     } catch (IOException e) {
-      place.fault(Wording.describe(e) + ". Make it readable.");
+      place.error(Wording.describe(e) + ". Make it readable.");
     }
     return Optional.empty();
   }
@@ -126,7 +126,7 @@ record Fixtures(Path folder, Map<Key, Content> cache, Set<Path> named, StringBui
     }
     Map<String, FileData> files = new HashMap<>();
     long bytes = 0;
-    for (Map.Entry<String, Path> leaf : FileOps.leaves(root.toRealPath()).entrySet()) {
+    for (Map.Entry<String, Path> leaf : FileOps.filesBelow(root.toRealPath()).entrySet()) {
       String name = Path.of(path, leaf.getKey()).toString();
       Path file = leaf.getValue();
       if (!Files.isRegularFile(file) || !isInside(file)) {

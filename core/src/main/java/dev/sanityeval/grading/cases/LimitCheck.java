@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.sanityeval.domain.trial.CaseMode;
 import dev.sanityeval.domain.usage.Usage;
-import dev.sanityeval.support.config.YamlNode;
+import dev.sanityeval.support.config.ConfigNode;
 import dev.sanityeval.support.errors.Wording;
 import java.util.EnumMap;
 import java.util.LinkedHashSet;
@@ -16,12 +16,12 @@ import java.util.stream.Stream;
 
 /** {@code latency}, {@code tokens}, {@code cost} and {@code turns}. */
 record LimitCheck(Map<Measure, ModeLimit> limits) implements AssertionCheck {
-  static LimitCheck read(String type, YamlNode node) {
+  static LimitCheck read(String type, ConfigNode node) {
     Map<Measure, ModeLimit> limits = new EnumMap<>(Measure.class);
     List<Measure> measures =
         Stream.of(Measure.values()).filter(one -> one.assertionType.equals(type)).toList();
     for (Measure measure : measures) {
-      YamlNode value = node.get(measure.key);
+      ConfigNode value = node.get(measure.key);
       if (value.exists()) {
         boolean isAmount = measure.isTime() || measure == Measure.COST;
         limits.put(measure, isAmount ? ModeLimit.ofAmount(value) : ModeLimit.ofCount(value));
@@ -29,7 +29,7 @@ record LimitCheck(Map<Measure, ModeLimit> limits) implements AssertionCheck {
     }
     if (limits.isEmpty()) {
       String keys = measures.stream().map(one -> one.key).collect(joining(" or "));
-      node.fault("this assertion has no limit. Give " + keys + ".");
+      node.error("this assertion has no limit. Give " + keys + ".");
     }
     return new LimitCheck(limits);
   }

@@ -1,7 +1,7 @@
 package dev.sanityeval.grading.cases;
 
 import dev.sanityeval.domain.trial.CaseMode;
-import dev.sanityeval.support.config.YamlNode;
+import dev.sanityeval.support.config.ConfigNode;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
@@ -17,20 +17,20 @@ import java.util.stream.Stream;
 public record ModeLimit(Map<CaseMode, Double> values, boolean shared) {
   private static final long MAX = 1_000_000_000_000L;
 
-  static ModeLimit ofAmount(YamlNode node) {
+  static ModeLimit ofAmount(ConfigNode node) {
     return read(node, value -> value.number(0, (double) MAX));
   }
 
-  static ModeLimit ofCount(YamlNode node) {
+  static ModeLimit ofCount(ConfigNode node) {
     return read(node, value -> value.wholeNumber(0, MAX).map(Long::doubleValue));
   }
 
-  static ModeLimit ofTimeout(YamlNode node) {
+  static ModeLimit ofTimeout(ConfigNode node) {
     return read(
         node, value -> value.wholeNumber(1, Duration.ofDays(1).toSeconds()).map(Long::doubleValue));
   }
 
-  private static ModeLimit read(YamlNode node, Function<YamlNode, Optional<Double>> number) {
+  private static ModeLimit read(ConfigNode node, Function<ConfigNode, Optional<Double>> number) {
     Map<CaseMode, Double> values = new EnumMap<>(CaseMode.class);
     for (CaseMode mode : CaseMode.values()) {
       number

@@ -9,7 +9,7 @@ import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SchemaRegistryConfig;
 import com.networknt.schema.SpecificationVersion;
 import com.networknt.schema.resource.SchemaLoader;
-import dev.sanityeval.support.config.YamlNode;
+import dev.sanityeval.support.config.ConfigNode;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Json;
@@ -31,7 +31,7 @@ record SchemaCheck(Schema schema, String path) implements AssertionCheck.OnPath 
   private static final String DIALECTS = "https?://json-schema\\.org/[\\w/#-]*";
 
   /** Empty after a validation error. */
-  static Optional<AssertionCheck> compile(JsonNode json, String path, YamlNode place) {
+  static Optional<AssertionCheck> compile(JsonNode json, String path, ConfigNode place) {
     SchemaRegistryConfig config =
         SchemaRegistryConfig.builder()
             .locale(Locale.ENGLISH)

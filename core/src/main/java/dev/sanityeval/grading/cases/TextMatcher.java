@@ -2,7 +2,7 @@ package dev.sanityeval.grading.cases;
 
 import com.google.re2j.Pattern;
 import dev.sanityeval.grading.cases.AssertionCheck.CheckResult;
-import dev.sanityeval.support.config.YamlNode;
+import dev.sanityeval.support.config.ConfigNode;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Json;
@@ -32,7 +32,7 @@ record TextMatcher(String predicate, ToIntFunction<String> finder) {
         "be " + quote(text), subject -> subject.equals(normalize(text)) ? 0 : -1);
   }
 
-  static TextMatcher matching(YamlNode node, boolean ignoreCase) {
+  static TextMatcher matching(ConfigNode node, boolean ignoreCase) {
     String regex = node.requiredText("'(?i)done'");
     String predicate =
         "match /" + Wording.shorten(regex, MAX_QUOTE_LENGTH) + (ignoreCase ? "/ in any case" : "/");
@@ -45,7 +45,7 @@ record TextMatcher(String predicate, ToIntFunction<String> finder) {
             return matcher.find() ? matcher.start() : -1;
           });
     } catch (InputException e) {
-      node.fault(e.problems().getFirst());
+      node.error(e.problems().getFirst());
       return new TextMatcher(predicate, _ -> -1);
     }
   }

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.sanityeval.domain.trace.TraceLine;
 import dev.sanityeval.domain.trial.CaseMode;
-import dev.sanityeval.support.config.YamlNode;
+import dev.sanityeval.support.config.ConfigNode;
 import dev.sanityeval.support.errors.Wording;
 import java.util.List;
 import java.util.stream.Stream;
@@ -25,11 +25,11 @@ final class ToolChecks {
 
   /** {@code tool_called}. A call counts even if it failed or was blocked. */
   record Called(CallPattern pattern, ModeLimit min, ModeLimit max) implements OnCall {
-    static Called read(YamlNode node) {
+    static Called read(ConfigNode node) {
       CallPattern pattern = CallPattern.read(node, true);
       ModeLimit min = ModeLimit.ofCount(node.get("min"));
       ModeLimit max = ModeLimit.ofCount(node.get("max"));
-      YamlNode count = node.get("count");
+      ConfigNode count = node.get("count");
       if (count.exists() && (node.get("min").exists() || node.get("max").exists())) {
         count.problem("is the exact number of calls. Give either it, or min and max.");
       }
@@ -77,8 +77,8 @@ final class ToolChecks {
 
   /** {@code tool_order}. Other calls may come between. */
   record InOrder(List<CallPattern> patterns) implements AssertionCheck {
-    static InOrder read(YamlNode node) {
-      YamlNode calls = node.get("calls");
+    static InOrder read(ConfigNode node) {
+      ConfigNode calls = node.get("calls");
       if (calls.items().size() < 2) {
         calls.problem(
             "needs two calls or more, as in [Read, {tool: Bash, args: {command: test}}].");

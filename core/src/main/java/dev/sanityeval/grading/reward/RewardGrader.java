@@ -55,7 +55,7 @@ public record RewardGrader(TaskContent content, GradingSpec.Reward spec, Toolcha
   @Override
   public GradingSession open(GradingServices services, TrialContext trial) throws IOException {
     RewardRunner runner = runner(services);
-    trial.redactor().learn(runner.secrets());
+    trial.redactor().addSecrets(runner.secrets());
     return new RewardSession(
         content, runner, runner.newEnvironment(), trial, services.testTimeout(content.task()));
   }

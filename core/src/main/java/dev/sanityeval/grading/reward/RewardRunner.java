@@ -106,7 +106,7 @@ final class RewardRunner {
             .orElse(null);
     limits = new ResourceLimits(Math.min(user.memoryBytes(), memory), user.pids(), cpus);
     solutionVariables =
-        grants.fill(spec.solutionVariables(), services.host().environment(), secrets::add);
+        grants.expand(spec.solutionVariables(), services.host().environment(), secrets::add);
     agentConfig = config(task.agent(), grants);
     Map<String, String> testVariables = new TreeMap<>(task.agent().variables());
     testVariables.putAll(spec.tests().variables());
@@ -119,7 +119,7 @@ final class RewardRunner {
     String workdir =
         requireNonNullElse(task.workdir(), image.workdir().isEmpty() ? "/" : image.workdir());
     Map<String, String> variables =
-        grants.fill(phase.variables(), services.host().environment(), secrets::add);
+        grants.expand(phase.variables(), services.host().environment(), secrets::add);
     // Only the engine knows the user's home, and this shows too that the user exists.
     MutableContainer.Config guess =
         new MutableContainer.Config(user, "/", Sandbox.HOME, Map.of(), limits, false);

@@ -32,12 +32,6 @@ record RewardSession(
     TrialContext trial,
     Duration testTimeout)
     implements GradingSession {
-  private static final String PROMPT =
-      """
-      %s
-
-      You have %d seconds. %s The files that you leave are graded; no process of yours runs by then.
-      """;
 
   /** There is one attempt, since no public test could give feedback for a second. */
   @Override
@@ -47,7 +41,8 @@ record RewardSession(
     return new StagedTask(
         environment,
         network ->
-            PROMPT.formatted(readme, seconds, environment.isOnline() ? Agent.ONLINE_NOTE : network),
+            "%s\n\nYou have %d seconds. %s The files that you leave are graded; no process of yours runs by then.\n"
+                .formatted(readme, seconds, environment.isOnline() ? Agent.ONLINE_NOTE : network),
         content.task().grading().command(),
         1,
         log -> runner.solve(environment.container(), content.reference(), trial.timeout(), log),

@@ -90,7 +90,7 @@ public record Attestation(
   static SortedMap<String, String> hashFiles(Path folder, Map<String, String> known)
       throws IOException {
     SortedMap<String, String> hashes = new TreeMap<>(known);
-    for (Map.Entry<String, Path> file : FileOps.leaves(folder).entrySet()) {
+    for (Map.Entry<String, Path> file : FileOps.filesBelow(folder).entrySet()) {
       if (!UNLISTED.contains(file.getKey()) && !known.containsKey(file.getKey())) {
         hashes.put(file.getKey(), hash(file.getValue()));
       }

@@ -124,7 +124,7 @@ public final class AgentResultsLoader {
             .orElse(config.trial().noSandbox() ? "none" : "not known"));
     setup.put(SetupDifferences.LEGACY, config.trial().legacy() ? "in the workspace" : "hidden");
     // The built-in agents use no network and no model.
-    if (!AgentSettings.OWN.contains(config.agent())) {
+    if (!AgentSettings.BUILT_IN.contains(config.agent())) {
       setup.put(
           "The network",
           config.trial().noSandbox() || config.capabilities().unrestrictedNetwork()

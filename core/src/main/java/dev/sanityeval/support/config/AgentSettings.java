@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * An {@code [agents.NAME]} table, merged over the preset of that name if there is one.
  * docs/agents.md describes each key.
  *
- * @param providerIsPresets whether the provider comes from the preset, not from the user
+ * @param providerFromPreset whether the provider comes from the preset, not from the user
  * @param direct whether the agent can only call its vendor's service, bypassing the gateway
  */
 public record AgentSettings(
@@ -28,7 +28,7 @@ public record AgentSettings(
     @Nullable String model,
     @Nullable String reasoning,
     @Nullable String provider,
-    boolean providerIsPresets,
+    boolean providerFromPreset,
     boolean direct,
     Map<Api, LaunchOverrides> speaks,
     Optional<LoginSettings> login,
@@ -41,7 +41,7 @@ public record AgentSettings(
     @Nullable String install,
     @Nullable String tested) {
   /** The built-in agents, which cannot be configured. */
-  public static final List<String> OWN = List.of("reference", "noop");
+  public static final List<String> BUILT_IN = List.of("reference", "noop");
 
   static AgentSettings read(String name, TomlSection table, Set<String> providers) {
     String command = table.requiredText("command");

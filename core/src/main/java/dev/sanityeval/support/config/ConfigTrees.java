@@ -21,12 +21,12 @@ import tools.jackson.core.json.JsonFactory;
 /** Parses JSON or TOML into the same tree as {@link YamlFile}, with a line for every list item. */
 public record ConfigTrees(String fileName, Problems problems) {
   /** The text must not be blank. A syntax error or a duplicate key throws InputException. */
-  public YamlNode json(String text) {
+  public ConfigNode json(String text) {
     JsonFactory factory =
         JsonFactory.builder().enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION).build();
     try (JsonParser parser = factory.createParser(ObjectReadContext.empty(), text)) {
       parser.nextToken();
-      YamlNode root = fromJson(parser);
+      ConfigNode root = fromJson(parser);
       if (parser.nextToken() != null) {
         String where = fileName + ":" + parser.currentTokenLocation().getLineNr();
         throw new InputException(where + ": not valid JSON: there is more after its end.");
@@ -41,47 +41,47 @@ public record ConfigTrees(String fileName, Problems problems) {
   }
 
   /** A syntax error throws InputException. */
-  public YamlNode toml(String text) {
+  public ConfigNode toml(String text) {
     return fromToml(TomlFile.parse(text, fileName).table(), 1, text.lines().toList());
   }
 
-  private YamlNode fromJson(JsonParser parser) {
+  private ConfigNode fromJson(JsonParser parser) {
     int line = parser.currentTokenLocation().getLineNr();
     JsonToken token = parser.currentToken();
     if (token == JsonToken.START_OBJECT) {
-      Map<String, YamlNode> fields = new LinkedHashMap<>();
+      Map<String, ConfigNode> fields = new LinkedHashMap<>();
       for (String key; (key = parser.nextName()) != null; ) {
         parser.nextToken();
         fields.put(key, fromJson(parser));
       }
-      return node(new YamlNode.Fields(fields), line);
+      return node(new ConfigNode.Fields(fields), line);
     } else if (token == JsonToken.START_ARRAY) {
-      List<YamlNode> items = new ArrayList<>();
+      List<ConfigNode> items = new ArrayList<>();
       while (parser.nextToken() != JsonToken.END_ARRAY) {
         items.add(fromJson(parser));
       }
-      return node(new YamlNode.Items(items), line);
+      return node(new ConfigNode.Items(items), line);
     }
-    return node(new YamlNode.Scalar(parser.getString(), token != JsonToken.VALUE_STRING), line);
+    return node(new ConfigNode.Scalar(parser.getString(), token != JsonToken.VALUE_STRING), line);
   }
 
-  private YamlNode fromToml(Object value, int line, List<String> lines) {
+  private ConfigNode fromToml(Object value, int line, List<String> lines) {
     if (value instanceof TomlTable table) {
-      Map<String, YamlNode> fields = new LinkedHashMap<>();
+      Map<String, ConfigNode> fields = new LinkedHashMap<>();
       for (var entry : table.entrySet()) {
         int keyLine = requireNonNull(table.inputPositionOf(List.of(entry.getKey()))).line();
         fields.put(entry.getKey(), fromToml(entry.getValue(), keyLine, lines));
       }
-      return node(new YamlNode.Fields(fields), line);
+      return node(new ConfigNode.Fields(fields), line);
     } else if (value instanceof TomlArray array) {
-      List<YamlNode> items = new ArrayList<>();
+      List<ConfigNode> items = new ArrayList<>();
       for (int i = 0; i < array.size(); i++) {
         int itemLine = firstLine(requireNonNull(array.inputPositionOf(i)), lines);
         items.add(fromToml(array.get(i), itemLine, lines));
       }
-      return node(new YamlNode.Items(items), line);
+      return node(new ConfigNode.Items(items), line);
     }
-    return node(new YamlNode.Scalar(value.toString(), !(value instanceof String)), line);
+    return node(new ConfigNode.Scalar(value.toString(), !(value instanceof String)), line);
   }
 
   /** tomlj gives an item the position at which the blanks and comments before it begin. */
@@ -94,7 +94,7 @@ public record ConfigTrees(String fileName, Problems problems) {
     return line;
   }
 
-  private YamlNode node(YamlNode.Content content, int line) {
-    return new YamlNode(content, "the value", fileName + ":" + line, problems);
+  private ConfigNode node(ConfigNode.Content content, int line) {
+    return new ConfigNode(content, "the value", fileName + ":" + line, problems);
   }
 }

@@ -40,7 +40,7 @@ public record LaunchOverrides(
   }
 
   /** Appends other overrides. If both have a file, JSON is merged and other text is joined. */
-  public LaunchOverrides under(LaunchOverrides upper) {
+  public LaunchOverrides followedBy(LaunchOverrides upper) {
     Map<String, EnvTemplate> allEnv = new TreeMap<>(upper.env);
     // These variables win, because they come from the main table, which holds the user's own.
     allEnv.putAll(env);

@@ -39,7 +39,7 @@ public enum Protocol {
   }
 
   /** The provider's URL for a gateway path, built the way this protocol's clients build it. */
-  public String locate(URI baseUrl, String path) {
+  public String upstreamUrl(URI baseUrl, String path) {
     String base = baseUrl.toString().replaceFirst("/+$", "");
     // OpenAI's clients treat the version as part of the base URL, and it is not always v1.
     return this == OPENAI && !baseUrl.getPath().matches("/*")

@@ -36,7 +36,7 @@ public record Proxies(ProcessEnvironment environment) {
    *
    * @throws InputException if that proxy is not one that the gateway can use
    */
-  public Optional<Proxy> toward(boolean secure, String host, int port) {
+  public Optional<Proxy> proxyFor(boolean secure, String host, int port) {
     if (isLoopback(host) || isExempt(host, port)) {
       return Optional.empty();
     }

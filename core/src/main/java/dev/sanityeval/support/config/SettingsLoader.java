@@ -103,7 +103,7 @@ public record SettingsLoader(ProcessEnvironment environment, Installation instal
   }
 
   /** The files that are read by default, if they exist, highest priority last. */
-  public static List<Path> usualFiles(ProcessEnvironment environment) {
+  public static List<Path> defaultFiles(ProcessEnvironment environment) {
     return List.of(
         environment.configFolder().resolve("config.toml"),
         environment.home().resolve(".sanity.toml"),
@@ -138,7 +138,7 @@ public record SettingsLoader(ProcessEnvironment environment, Installation instal
   }
 
   private List<Path> files(@Nullable Path configFile) {
-    List<Path> usual = usualFiles(environment);
+    List<Path> usual = defaultFiles(environment);
     Set<Path> files = new LinkedHashSet<>(usual.subList(0, usual.size() - 1));
     files.removeIf(file -> !Files.exists(file));
     Path nearest = configFile != null ? configFile : usual.getLast();
@@ -197,7 +197,7 @@ public record SettingsLoader(ProcessEnvironment environment, Installation instal
   private static Map<String, AgentSettings> agents(TomlSection tables, Set<String> providers) {
     Map<String, AgentSettings> agents = new TreeMap<>();
     for (String name : tables.keys()) {
-      if (AgentSettings.OWN.contains(name)) {
+      if (AgentSettings.BUILT_IN.contains(name)) {
         tables.problem(name, "is an agent of the harness itself. Choose another name.");
       }
       Optional<String> like = tables.peek(name, "like");

@@ -33,7 +33,7 @@ public final class SigningKeyPaths {
   }
 
   /** Makes the variable's path absolute, because a resumed run changes to its original folder. */
-  public static ProcessEnvironment anchor(ProcessEnvironment environment) {
+  public static ProcessEnvironment withAbsoluteKeyPath(ProcessEnvironment environment) {
     Map<String, String> variables = new HashMap<>(environment.variables());
     namedFile(environment).ifPresent(file -> variables.put(VARIABLE, file.toString()));
     return new ProcessEnvironment(variables, environment.workingDir());

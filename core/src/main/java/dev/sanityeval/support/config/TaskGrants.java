@@ -43,7 +43,7 @@ public record TaskGrants(boolean network, List<String> variables) {
    * @param onUse receives each of the user's values that was used
    * @throws EnvironmentException if there is neither
    */
-  public Map<String, String> fill(
+  public Map<String, String> expand(
       Map<String, String> values, ProcessEnvironment environment, Consumer<String> onUse) {
     Map<String, String> filled = new TreeMap<>(values);
     filled.replaceAll((_, value) ->

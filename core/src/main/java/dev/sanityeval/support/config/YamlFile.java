@@ -48,13 +48,13 @@ public final class YamlFile {
    * @param problems collects recoverable errors, during parsing and when values are read later
    * @throws InputException if it is not YAML, or is over a limit
    */
-  public static List<YamlNode> parse(String text, String fileName, Problems problems) {
+  public static List<ConfigNode> parse(String text, String fileName, Problems problems) {
     return new YamlFile(fileName, problems).documents(text);
   }
 
-  private List<YamlNode> documents(String text) {
+  private List<ConfigNode> documents(String text) {
     LoadSettings settings = LoadSettings.builder().setMaxAliasesForCollections(MAX_VALUES).build();
-    List<YamlNode> documents = new ArrayList<>();
+    List<ConfigNode> documents = new ArrayList<>();
     try {
       // The composer recurses, so the depth is checked before it starts.
       int depth = 0;
@@ -84,7 +84,7 @@ public final class YamlFile {
     } catch (YamlEngineException e) {
       throw new InputException(fileName + ": not valid YAML: " + e.getMessage());
     }
-    return documents.stream().filter(YamlNode::exists).toList();
+    return documents.stream().filter(ConfigNode::exists).toList();
   }
 
   private static String advice(MarkedYamlEngineException error, String text) {
@@ -103,7 +103,7 @@ public final class YamlFile {
   /**
    * @param where the line of its key, for a value that has one
    */
-  private YamlNode expand(Node node, String name, String where, int depth) {
+  private ConfigNode expand(Node node, String name, String where, int depth) {
     checkDepth(depth, where);
     chars += node instanceof ScalarNode scalar ? scalar.getValue().length() : 0;
     if (++values > MAX_VALUES || chars > MAX_CHARS) {
@@ -112,23 +112,23 @@ public final class YamlFile {
               + ": with its aliases written out, the file is over the limit of 500,000 values or 16"
               + " MiB. Use fewer aliases, or split the file.");
     }
-    YamlNode.Content content =
+    ConfigNode.Content content =
         switch (node) {
-          case ScalarNode scalar -> new YamlNode.Scalar(scalar.getValue(), scalar.isPlain());
+          case ScalarNode scalar -> new ConfigNode.Scalar(scalar.getValue(), scalar.isPlain());
           case SequenceNode list ->
-              new YamlNode.Items(
+              new ConfigNode.Items(
                   list.getValue().stream()
                       .map(item ->
                           expand(item, "an item of " + name, where(item.getStartMark()), depth + 1))
                       .toList());
           default -> fields((MappingNode) node, depth + 1);
         };
-    return new YamlNode(content, name, where, problems);
+    return new ConfigNode(content, name, where, problems);
   }
 
-  private YamlNode.Fields fields(MappingNode mapping, int depth) {
-    Map<String, YamlNode> fields = new LinkedHashMap<>();
-    List<YamlNode> merged = new ArrayList<>();
+  private ConfigNode.Fields fields(MappingNode mapping, int depth) {
+    Map<String, ConfigNode> fields = new LinkedHashMap<>();
+    List<ConfigNode> merged = new ArrayList<>();
     for (NodeTuple field : mapping.getValue()) {
       String where = where(field.getKeyNode().getStartMark());
       if (!(field.getKeyNode() instanceof ScalarNode key)) {
@@ -137,7 +137,7 @@ public final class YamlFile {
       }
       chars += key.getValue().length();
       String name = Wording.shorten(key.getValue(), 100);
-      YamlNode value = expand(field.getValueNode(), name, where, depth);
+      ConfigNode value = expand(field.getValueNode(), name, where, depth);
       if (key.isPlain() && name.equals(MERGE)) {
         merged.addAll(value.items());
       } else if (fields.put(key.getValue(), value) != null) {
@@ -145,7 +145,7 @@ public final class YamlFile {
       }
     }
     merged.forEach(other -> other.fields().forEach(fields::putIfAbsent));
-    return new YamlNode.Fields(fields);
+    return new ConfigNode.Fields(fields);
   }
 
   private static void checkDepth(int depth, String where) {

@@ -40,7 +40,7 @@ public final class FileOps {
   }
 
   /** Everything below the root that is not a folder, by relative path. */
-  public static SortedMap<String, Path> leaves(Path root) throws IOException {
+  public static SortedMap<String, Path> filesBelow(Path root) throws IOException {
     SortedMap<String, Path> leaves = new TreeMap<>();
     try (Stream<Path> all = Files.find(root, Integer.MAX_VALUE, (_, a) -> !a.isDirectory())) {
       all.forEach(path -> leaves.put(root.relativize(path).toString(), path));

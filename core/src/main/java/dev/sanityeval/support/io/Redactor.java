@@ -27,11 +27,11 @@ public final class Redactor {
   private volatile List<byte[]> longestFirst = List.of();
 
   public Redactor(Collection<String> secrets) {
-    learn(secrets);
+    addSecrets(secrets);
   }
 
   /** Adds secrets that appear later, such as a refreshed token. Open streams use them too. */
-  public synchronized void learn(Collection<String> more) {
+  public synchronized void addSecrets(Collection<String> more) {
     more.stream().filter(secret -> secret.length() >= MIN_SECRET_LENGTH).forEach(secrets::add);
     List<byte[]> all =
         secrets.stream()

@@ -38,7 +38,7 @@ public final class Pipes {
   }
 
   /** Copies bytes as they arrive, until either side ends, and then closes the target. */
-  public static void pour(InputStream from, Closeable target, OutputStream to) {
+  public static void copyAndClose(InputStream from, Closeable target, OutputStream to) {
     byte[] buffer = new byte[32 << 10];
     try (target) {
       for (int read; (read = from.read(buffer)) >= 0; ) {
@@ -50,8 +50,8 @@ public final class Pipes {
     }
   }
 
-  /** As {@link #pour}, on a thread of its own. */
+  /** As {@link #copyAndClose}, on a thread of its own. */
   public static Future<?> copyInBackground(InputStream from, Closeable target, OutputStream to) {
-    return inBackground("pipe-copy", Executors.callable(() -> pour(from, target, to)));
+    return inBackground("pipe-copy", Executors.callable(() -> copyAndClose(from, target, to)));
   }
 }

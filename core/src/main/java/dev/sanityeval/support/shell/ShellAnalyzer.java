@@ -321,7 +321,7 @@ public final class ShellAnalyzer {
                 && arguments.get(i - 1).value().equals("{}")));
         List<ShellWord> command = withPlaceholder(arguments.subList(start, i), "{}");
         budget.nested(() -> command(command, List.of(), WorkingDirectories.UNKNOWN));
-      } else if (word.spelled().matches("(?s).*[$`{].*") || word.mayVanish()) {
+      } else if (word.spelled().matches("(?s).*[$`{].*") || word.mayExpandToNothing()) {
         // It could turn out to be -exec.
         word.requireKnown();
       }

@@ -28,7 +28,7 @@ public record ShellWord(String value, String spelled) {
   }
 
   /** Whether it may expand to no word at all. */
-  public boolean mayVanish() {
+  public boolean mayExpandToNothing() {
     return !value.isEmpty() && value.chars().allMatch(ShellWord::isMark);
   }
 

@@ -47,7 +47,7 @@ class ExercismTest extends ProjectTest {
     assertThat(project.read("pack/javascript/twice/task.toml"))
         .contains("jest@29.7.0")
         .doesNotContain("eslint");
-    assertThat(FileOps.leaves(project.dir.resolve("pack/java/twice/solution")).keySet())
+    assertThat(FileOps.filesBelow(project.dir.resolve("pack/java/twice/solution")).keySet())
         .containsExactly("src/main/java/Adder.java", "src/main/java/Twice.java");
   }
 
@@ -94,7 +94,7 @@ class ExercismTest extends ProjectTest {
             "mute/.docs/instructions.md: is missing",
             "a.cpp is in none of the languages",
             "Imported: 1 of 8 exercises.");
-    assertThat(FileOps.leaves(project.dir.resolve("pack")).keySet())
+    assertThat(FileOps.filesBelow(project.dir.resolve("pack")).keySet())
         .allMatch(path -> path.startsWith("python/good/"));
     project.sanity(IMPORT + "--no-check --language cpp").exits(1);
   }

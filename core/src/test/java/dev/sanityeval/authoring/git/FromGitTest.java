@@ -94,7 +94,7 @@ class FromGitTest extends ProjectTest {
     assertThat(git(state)).isEqualTo(before);
     assertThat(project.read(task + "/README.md"))
         .isEqualTo("# Multiply numbers\n\nAs add does, with café.\n");
-    assertThat(FileOps.leaves(project.dir.resolve(task)).keySet())
+    assertThat(FileOps.filesBelow(project.dir.resolve(task)).keySet())
         .containsExactlyInAnyOrder(
             "README.md",
             "task.toml",
@@ -141,7 +141,7 @@ class FromGitTest extends ProjectTest {
         "rm -rf .git; mv lib.sh ../new.sh; head -1 ../new.sh > lib.sh; mv tests/mul.sh ..; cd ..; git init -q; git add calc; git commit -qm Start");
     commit("Multiply", "mv ../new.sh lib.sh; mv ../mul.sh tests");
     String task = text(fromGit("--repeat 1 --json").exits(0).json(), "/0/task");
-    assertThat(FileOps.leaves(project.dir.resolve("tasks/" + task + "/solution")))
+    assertThat(FileOps.filesBelow(project.dir.resolve("tasks/" + task + "/solution")))
         .containsOnlyKeys("lib.sh");
   }
 

@@ -90,7 +90,7 @@ class HostTest extends ProjectTest {
     assertThat(project.answering("Y\n", "clean").exits(0).out()).isEqualTo("shell-add\n");
     project.sanity("clean --all --cache --force").exits(0);
     assertThat(
-            FileOps.leaves(project.dir).keySet().stream()
+            FileOps.filesBelow(project.dir).keySet().stream()
                 .filter(path -> !path.startsWith("tasks/")))
         .containsExactlyInAnyOrderElementsOf(users);
   }

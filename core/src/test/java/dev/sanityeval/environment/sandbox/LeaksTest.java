@@ -99,7 +99,7 @@ class LeaksTest extends ProjectTest {
         "cat ~/notes/a; touch ~/notes/x 2>/dev/null; echo written > ~/state/b; touch /scratch/x ~/.cache/x && echo private",
         "");
     assertThat(project.read("out/shell-add/agent.log")).isEqualTo("from home\nprivate\n");
-    assertThat(FileOps.leaves(project.home).keySet())
+    assertThat(FileOps.filesBelow(project.home).keySet())
         .containsExactly(".config/sanity/signing/key.pem", "notes/a", "state/b");
     assertThat(project.read("../home/state/b")).isEqualTo("written\n");
   }

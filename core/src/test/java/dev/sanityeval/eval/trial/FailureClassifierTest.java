@@ -179,6 +179,6 @@ class FailureClassifierTest {
         .allSatisfy(kind ->
             assertThat(FailureKind.valueOf(kind.name()).owner())
                 .isEqualTo(
-                    kind.isProviders() ? FailureKind.Owner.PROVIDER : FailureKind.Owner.AGENT));
+                    kind.isProviderFault() ? FailureKind.Owner.PROVIDER : FailureKind.Owner.AGENT));
   }
 }

@@ -11,7 +11,7 @@ class PreflightDiskSpaceTest {
     Path sizeless = Path.of("/proc/not/made/yet");
 
     assertThat(PreflightChecks.freeBytes(sizeless)).isZero();
-    assertThat(PreflightChecks.tellsRoom(sizeless)).isFalse();
-    assertThat(PreflightChecks.room(sizeless, "TMPDIR")).isEmpty();
+    assertThat(PreflightChecks.reportsFreeSpace(sizeless)).isFalse();
+    assertThat(PreflightChecks.diskSpaceFault(sizeless, "TMPDIR")).isEmpty();
   }
 }

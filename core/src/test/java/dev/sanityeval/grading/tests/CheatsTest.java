@@ -30,7 +30,7 @@ public class CheatsTest extends ProjectTest {
   private static final Path CHEATS = Path.of("core/src/test/resources/cheats");
 
   public static Stream<String> tricks() throws IOException {
-    return FileOps.leaves(CHEATS).keySet().stream();
+    return FileOps.filesBelow(CHEATS).keySet().stream();
   }
 
   @ParameterizedTest

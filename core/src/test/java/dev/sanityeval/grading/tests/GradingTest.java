@@ -81,7 +81,7 @@ class GradingTest extends ProjectTest {
     assertThat(text(trial, "/status")).isEqualTo("pass");
     assertThat(trial.path("left_behind").valueStream().map(JsonNode::asString))
         .containsExactly(".git/", "a_test.sh", "hidden_test.sh", "notes.txt");
-    assertThat(FileOps.leaves(project.dir.resolve("out/shell-add/solution")).keySet())
+    assertThat(FileOps.filesBelow(project.dir.resolve("out/shell-add/solution")).keySet())
         .containsExactly("add.sh", "lib/sum.sh");
   }
 

@@ -101,7 +101,7 @@ class TreeTaskTest extends ProjectTest {
         project.trialOf(
             "cat > /tmp/prompt; grep -q 'Rename old.sh' /tmp/prompt || exit\n" + SOLVE, "");
     assertThat(text(trial, "/status")).isEqualTo("pass");
-    assertThat(FileOps.leaves(project.dir.resolve("out/shell-tree/solution")).keySet())
+    assertThat(FileOps.filesBelow(project.dir.resolve("out/shell-tree/solution")).keySet())
         .containsExactly("bin/tool", "lib/greet.sh", "sanity-changes.txt");
     assertThat(project.read("out/shell-tree/solution.diff"))
         .contains(

@@ -61,6 +61,6 @@ class KeyringTest {
         .singleElement()
         .asString()
         .contains(used.iterator().next().toString());
-    assertThat(FileOps.leaves(home)).containsOnlyKeys(".config/sanity/signing/key.pem");
+    assertThat(FileOps.filesBelow(home)).containsOnlyKeys(".config/sanity/signing/key.pem");
   }
 }

@@ -37,7 +37,7 @@ class RegradeTest extends ProjectTest {
     ObjectNode hashes = entry.putObject("files");
     Map<String, FileData> solution = new HashMap<>();
     for (Map.Entry<String, Path> file :
-        FileOps.leaves(project.dir.resolve("out/shell-add")).entrySet()) {
+        FileOps.filesBelow(project.dir.resolve("out/shell-add")).entrySet()) {
       hashes.put(file.getKey(), Blake3.of(file.getValue()));
       if (file.getKey().startsWith("solution/")) {
         solution.put(file.getKey().substring("solution/".length()), FileData.read(file.getValue()));

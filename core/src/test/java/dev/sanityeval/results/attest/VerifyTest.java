@@ -31,7 +31,7 @@ class VerifyTest extends ProjectTest {
 
   @Test
   void theAttestationHasEveryOtherFileAndACopyVerifies() throws Exception {
-    Set<String> files = new HashSet<>(FileOps.leaves(project.dir.resolve("out")).keySet());
+    Set<String> files = new HashSet<>(FileOps.filesBelow(project.dir.resolve("out")).keySet());
     files.removeAll(Set.of("attestation.json", "attestation.sig"));
     assertThat(project.json("out/attestation.json").path("files").propertyNames())
         .containsExactlyInAnyOrderElementsOf(files);

@@ -49,6 +49,6 @@ class HostsTest {
         new ProcessEnvironment(
             Map.of("ALL_PROXY", "proxy.test:3128", "no_proxy", ".corp.test, 10.0.0.0/8"),
             Path.of("/"));
-    assertThat(new Proxies(environment).toward(true, host, 443).isPresent()).isEqualTo(used);
+    assertThat(new Proxies(environment).proxyFor(true, host, 443).isPresent()).isEqualTo(used);
   }
 }

@@ -144,7 +144,7 @@ final class ExecTunnel {
                 process.getInputStream(),
                 endpoint::shutdownOutput,
                 Channels.newOutputStream(endpoint));
-        Pipes.pour(
+        Pipes.copyAndClose(
             Channels.newInputStream(endpoint),
             process.getOutputStream(),
             process.getOutputStream());

@@ -57,7 +57,7 @@ public final class HostFifos implements CommandStreams.Fifos {
         () -> {
           // Blocks until the command opens the other end.
           OutputStream pipe = Files.newOutputStream(fifo, StandardOpenOption.WRITE);
-          Pipes.pour(source, pipe, pipe);
+          Pipes.copyAndClose(source, pipe, pipe);
           return beingFed.remove(fifo);
         });
   }

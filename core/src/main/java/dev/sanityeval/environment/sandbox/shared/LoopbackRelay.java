@@ -49,7 +49,8 @@ public final class LoopbackRelay implements Closeable {
   }
 
   private static void copy(SocketChannel from, SocketChannel to) {
-    Pipes.pour(Channels.newInputStream(from), to::shutdownOutput, Channels.newOutputStream(to));
+    Pipes.copyAndClose(
+        Channels.newInputStream(from), to::shutdownOutput, Channels.newOutputStream(to));
   }
 
   @Override

@@ -1,4 +1,4 @@
-package dev.sanityeval.e2e;
+package dev.sanityeval.eval;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

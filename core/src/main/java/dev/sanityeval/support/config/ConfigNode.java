@@ -19,7 +19,7 @@ import tools.jackson.databind.node.ObjectNode;
  * A value in a YAML, JSON or TOML file, with its line. A value of the wrong type is reported and
  * then reads as absent, so that all errors are found in one pass.
  */
-public final class YamlNode {
+public final class ConfigNode {
   private static final String NUMBER =
       "[-+]?(\\d{1,18}(\\.\\d{0,18})?|\\.\\d{1,18})([eE][-+]?\\d{1,2})?";
 
@@ -30,9 +30,9 @@ public final class YamlNode {
    */
   record Scalar(String text, boolean plain) implements Content {}
 
-  record Items(List<YamlNode> items) implements Content {}
+  record Items(List<ConfigNode> items) implements Content {}
 
-  record Fields(Map<String, YamlNode> fields) implements Content {}
+  record Fields(Map<String, ConfigNode> fields) implements Content {}
 
   private static final Content ABSENT = new Scalar("", true);
 
@@ -42,7 +42,7 @@ public final class YamlNode {
   private final Problems problems;
   private final Set<String> knownKeys = new LinkedHashSet<>();
 
-  YamlNode(Content content, String name, String where, Problems problems) {
+  ConfigNode(Content content, String name, String where, Problems problems) {
     this.content = content;
     this.name = name;
     this.where = where;
@@ -78,18 +78,18 @@ public final class YamlNode {
   }
 
   /** Reports an error whose message is a whole sentence. */
-  public void fault(String sentence) {
+  public void error(String sentence) {
     problems.add(where, sentence);
   }
 
   /** Returns the value of a key, and marks the key as known. */
-  public YamlNode get(String key) {
+  public ConfigNode get(String key) {
     knownKeys.add(key);
-    return fields().getOrDefault(key, new YamlNode(ABSENT, key, where, problems));
+    return fields().getOrDefault(key, new ConfigNode(ABSENT, key, where, problems));
   }
 
-  public Map<String, YamlNode> fields() {
-    if (content instanceof Fields(Map<String, YamlNode> fields)) {
+  public Map<String, ConfigNode> fields() {
+    if (content instanceof Fields(Map<String, ConfigNode> fields)) {
       return fields;
     }
     if (exists()) {
@@ -103,14 +103,14 @@ public final class YamlNode {
     fields()
         .forEach((key, value) -> {
           if (!knownKeys.contains(key)) {
-            value.fault("unknown key \"" + value.name + "\". " + Wording.suggest(key, knownKeys));
+            value.error("unknown key \"" + value.name + "\". " + Wording.suggest(key, knownKeys));
           }
         });
   }
 
   /** A single value is read as a list of one item. */
-  public List<YamlNode> items() {
-    if (content instanceof Items(List<YamlNode> items)) {
+  public List<ConfigNode> items() {
+    if (content instanceof Items(List<ConfigNode> items)) {
       return items;
     }
     return exists() ? List.of(this) : List.of();
@@ -171,7 +171,7 @@ public final class YamlNode {
     typed
         .filter(word -> !words.contains(word))
         .ifPresent(word ->
-            fault(
+            error(
                 "unknown %s \"%s\". %s"
                     .formatted(name, Wording.shorten(word, 100), Wording.suggest(word, words))));
     return typed.filter(words::contains);
@@ -180,9 +180,9 @@ public final class YamlNode {
   /** Converts to JSON. Unquoted scalars get their types by the rules of YAML 1.2. */
   public JsonNode json() {
     return switch (content) {
-      case Items(List<YamlNode> items) ->
-          Json.object().arrayNode().addAll(items.stream().map(YamlNode::json).toList());
-      case Fields(Map<String, YamlNode> fields) -> {
+      case Items(List<ConfigNode> items) ->
+          Json.object().arrayNode().addAll(items.stream().map(ConfigNode::json).toList());
+      case Fields(Map<String, ConfigNode> fields) -> {
         ObjectNode object = Json.object();
         fields.forEach((key, value) -> object.set(key, value.json()));
         yield object;

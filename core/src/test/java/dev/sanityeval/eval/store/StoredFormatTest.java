@@ -1,4 +1,4 @@
-package dev.sanityeval.e2e;
+package dev.sanityeval.eval.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -285,7 +285,7 @@ class StoredFormatTest {
 
   /** run-config.json has the absolute paths that a resume reads, so they are moved to the copy. */
   private Outcome resume(String command, String run, String flags) throws IOException {
-    for (Path file : FileOps.leaves(project.dir.resolve("runs/" + run)).values()) {
+    for (Path file : FileOps.filesBelow(project.dir.resolve("runs/" + run)).values()) {
       if (file.endsWith("run-config.json")) {
         Files.writeString(file, Files.readString(file).replace("/tmp/sample", "" + project.root));
       }
@@ -310,7 +310,7 @@ class StoredFormatTest {
 
   private static Map<String, String> texts(Path folder) throws IOException {
     Map<String, String> texts = new TreeMap<>();
-    for (Map.Entry<String, Path> file : FileOps.leaves(folder).entrySet()) {
+    for (Map.Entry<String, Path> file : FileOps.filesBelow(folder).entrySet()) {
       texts.put(file.getKey(), Files.readString(file.getValue()));
     }
     return texts;
