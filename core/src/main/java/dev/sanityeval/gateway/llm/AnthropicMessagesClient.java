@@ -28,25 +28,16 @@ final class AnthropicMessagesClient implements ApiClient {
   @Override
   public ModelRequest request(ChatRequest chat) {
     ModelOptions options = chat.options();
-    ObjectNode body =
-        Json.object()
-            .put("model", options.model())
-            .put("stream", true)
-            .put(
-                "max_tokens",
-                requireNonNullElse(
-                    options.maxOutputTokens(),
-                    DEFAULT_MAX_OUTPUT_TOKENS + options.reasoningTokens().orElse(0)))
-            .put("system", chat.system());
+    int defaultMax = DEFAULT_MAX_OUTPUT_TOKENS + options.reasoningTokens().orElse(0);
+    ObjectNode body = Json.object().put("model", options.model()).put("stream", true);
+    body.put("max_tokens", requireNonNullElse(options.maxOutputTokens(), defaultMax));
+    body.put("system", chat.system());
     addReasoning(options, body);
     chat.tools().forEach(tool -> body.withArray("tools").add(tool.declaration("input_schema")));
     ArrayNode messages = body.putArray("messages");
     for (ChatMessage message : chat.messages()) {
-      ArrayNode blocks =
-          messages
-              .addObject()
-              .put("role", message instanceof Completion ? "assistant" : "user")
-              .putArray("content");
+      String role = message instanceof Completion ? "assistant" : "user";
+      ArrayNode blocks = messages.addObject().put("role", role).putArray("content");
       switch (message) {
         case ChatMessage.User(String text) -> blocks.add(text(text));
         case Completion done -> blocks.addAll(done.echo());
@@ -152,11 +143,9 @@ final class AnthropicMessagesClient implements ApiClient {
     /** Also rewrites the block for later requests, where its input must be an object. */
     private static ToolCall call(ObjectNode block) {
       String streamed = block.path("partial_json").asString("");
+      String arguments = streamed.isEmpty() ? block.path("input").toString() : streamed;
       ToolCall call =
-          ToolCall.parse(
-              block.path("id").asString(""),
-              block.path("name").asString(""),
-              streamed.isEmpty() ? block.path("input").toString() : streamed);
+          ToolCall.parse(block.path("id").asString(""), block.path("name").asString(""), arguments);
       block.remove("partial_json");
       block.set("input", call.input().isObject() ? call.input() : Json.object());
       return call;

@@ -8,7 +8,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -110,13 +109,10 @@ final class AnthropicMessagesCodec implements ApiCodec {
         }
       });
       // The totals omit some steps that are billed, such as compaction.
-      Tokens steps =
-          state
-              .usage
-              .path("iterations")
-              .valueStream()
-              .map(AnthropicMessagesCodec::tokens)
-              .reduce(Tokens.NONE, Tokens::plus);
+      Tokens steps = Tokens.NONE;
+      for (JsonNode step : state.usage.path("iterations")) {
+        steps = steps.plus(tokens(step));
+      }
       Tokens totals = tokens(state.usage);
       state.tokens(steps.total() > totals.total() ? steps : totals);
     }
@@ -156,11 +152,8 @@ final class AnthropicMessagesCodec implements ApiCodec {
       blocks.add(typed("text").put("text", answer.text()));
     }
     for (ToolCall call : answer.calls()) {
-      blocks.add(
-          typed("tool_use")
-              .put("id", call.id())
-              .put("name", call.name())
-              .set("input", call.input()));
+      ObjectNode block = typed("tool_use").put("id", call.id()).put("name", call.name());
+      blocks.add(block.set("input", call.input()));
     }
     Tokens tokens = answer.tokens();
     message
@@ -182,13 +175,12 @@ final class AnthropicMessagesCodec implements ApiCodec {
     List<ObjectNode> events =
         new ArrayList<>(List.of(typed("message_start").set("message", opening)));
     JsonNode blocks = message.path("content");
-    IntStream.range(0, blocks.size())
-        .forEach(index -> events.addAll(blockEvents(index, blocks.path(index).asObject())));
+    for (int i = 0; i < blocks.size(); i++) {
+      events.addAll(blockEvents(i, blocks.path(i).asObject()));
+    }
     ObjectNode ending = typed("message_delta");
-    ending
-        .putObject("delta")
-        .putNull("stop_sequence")
-        .set("stop_reason", message.path("stop_reason"));
+    ObjectNode delta = ending.putObject("delta").putNull("stop_sequence");
+    delta.set("stop_reason", message.path("stop_reason"));
     ending.putObject("usage").set("output_tokens", message.at("/usage/output_tokens"));
     events.addAll(List.of(ending, typed("message_stop")));
     return SyntheticResponse.events(events.stream(), "");

@@ -33,10 +33,8 @@ final class ChatCompletionsClient implements ApiClient {
       body.put(newer ? "max_completion_tokens" : "max_tokens", options.maxOutputTokens());
     }
     for (ToolSpec tool : chat.tools()) {
-      body.withArray("tools")
-          .addObject()
-          .put("type", "function")
-          .set("function", tool.declaration("parameters"));
+      ObjectNode entry = body.withArray("tools").addObject();
+      entry.put("type", "function").set("function", tool.declaration("parameters"));
     }
     ArrayNode messages = body.putArray("messages").add(message("system", chat.system()));
     for (ChatMessage message : chat.messages()) {
@@ -122,11 +120,8 @@ final class ChatCompletionsClient implements ApiClient {
       for (Call draft : calls) {
         JsonNode function = draft.function().json();
         String arguments = ChatCompletionsCodec.arguments(function.path("arguments"));
-        ToolCall call =
-            ToolCall.parse(
-                draft.id().isEmpty() ? "call_" + UUID.randomUUID() : draft.id(),
-                function.path("name").asString(""),
-                arguments);
+        String id = draft.id().isEmpty() ? "call_" + UUID.randomUUID() : draft.id();
+        ToolCall call = ToolCall.parse(id, function.path("name").asString(""), arguments);
         made.add(call);
         ObjectNode item = draft.outer().json().put("id", call.id()).put("type", "function");
         item.remove("index");

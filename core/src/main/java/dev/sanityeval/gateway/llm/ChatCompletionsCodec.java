@@ -50,10 +50,10 @@ final class ChatCompletionsCodec implements ApiCodec {
         body.path("stream").asBoolean(false)
             && !body.at("/stream_options/include_usage").asBoolean(false);
     if (lacking) {
-      (body.get("stream_options") instanceof ObjectNode options
-              ? options
-              : body.putObject("stream_options"))
-          .put("include_usage", true);
+      if (!body.path("stream_options").isObject()) {
+        body.putObject("stream_options");
+      }
+      body.withObject("stream_options").put("include_usage", true);
     }
     return lacking;
   }
@@ -64,18 +64,13 @@ final class ChatCompletionsCodec implements ApiCodec {
     JsonNode usage = event.path("usage");
     if (usage.has("prompt_tokens")) {
       long input = Tokens.count(usage, "/prompt_tokens");
-      state.tokens(
-          new Tokens(
-              input,
-              Math.max(
-                  Tokens.count(usage, "/prompt_tokens_details/cached_tokens"),
-                  Tokens.count(usage, "/prompt_cache_hit_tokens")),
-              Tokens.count(usage, "/prompt_tokens_details/cache_write_tokens"),
-              0,
-              // Some servers count reasoning only in the total.
-              Math.max(
-                  Tokens.count(usage, "/completion_tokens"),
-                  Tokens.count(usage, "/total_tokens") - input)));
+      long cached = Tokens.count(usage, "/prompt_tokens_details/cached_tokens");
+      long hits = Tokens.count(usage, "/prompt_cache_hit_tokens");
+      long written = Tokens.count(usage, "/prompt_tokens_details/cache_write_tokens");
+      // Some servers count reasoning only in the total.
+      long rest = Tokens.count(usage, "/total_tokens") - input;
+      long output = Math.max(Tokens.count(usage, "/completion_tokens"), rest);
+      state.tokens(new Tokens(input, Math.max(cached, hits), written, 0, output));
     }
     JsonNode choice = event.at("/choices/0");
     long position = 0;
@@ -104,20 +99,13 @@ final class ChatCompletionsCodec implements ApiCodec {
   @Override
   public SyntheticResponse render(AssistantMessage answer, ModelRequest request) {
 
-    ObjectNode message =
-        Json.object()
-            .put("role", "assistant")
-            .put("content", answer.hasTextPart() ? answer.text() : null);
+    String content = answer.hasTextPart() ? answer.text() : null;
+    ObjectNode message = Json.object().put("role", "assistant").put("content", content);
     for (ToolCall call : answer.calls()) {
       ArrayNode calls = message.withArray("tool_calls");
-      calls
-          .addObject()
-          .put("index", calls.size() - 1)
-          .put("id", call.id())
-          .put("type", "function")
-          .putObject("function")
-          .put("name", call.name())
-          .put("arguments", call.arguments());
+      ObjectNode item = calls.addObject().put("index", calls.size() - 1);
+      item.put("id", call.id()).put("type", "function");
+      item.putObject("function").put("name", call.name()).put("arguments", call.arguments());
     }
     String reason = answer.calls().isEmpty() ? "stop" : "tool_calls";
     boolean streams = streams(request);
@@ -140,23 +128,16 @@ final class ChatCompletionsCodec implements ApiCodec {
       return SyntheticResponse.json(200, withChoice(last, "message", message, reason));
     }
     last.putArray("choices");
-    return SyntheticResponse.events(
-        Stream.of(
-            withChoice(head, "delta", message, null),
-            withChoice(head, "delta", Json.object(), reason),
-            last),
-        "data: [DONE]\n\n");
+    ObjectNode first = withChoice(head, "delta", message, null);
+    ObjectNode finish = withChoice(head, "delta", Json.object(), reason);
+    return SyntheticResponse.events(Stream.of(first, finish, last), "data: [DONE]\n\n");
   }
 
   private static ObjectNode withChoice(
       ObjectNode head, String field, JsonNode content, @Nullable String reason) {
     ObjectNode chunk = head.deepCopy();
-    chunk
-        .putArray("choices")
-        .addObject()
-        .put("index", 0)
-        .put("finish_reason", reason)
-        .set(field, content);
+    ObjectNode choice = chunk.putArray("choices").addObject();
+    choice.put("index", 0).put("finish_reason", reason).set(field, content);
     return chunk;
   }
 }

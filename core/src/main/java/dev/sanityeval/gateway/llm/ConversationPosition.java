@@ -12,15 +12,13 @@ import tools.jackson.databind.JsonNode;
 public record ConversationPosition(String opening, int modelTurns) {
 
   public static ConversationPosition of(ModelRequest request) {
-    JsonNode history =
-        request
-            .body()
-            .path(
-                switch (request.codec().api()) {
-                  case MESSAGES, CHAT -> "messages";
-                  case RESPONSES -> "input";
-                  case GEMINI -> "contents";
-                });
+    String field =
+        switch (request.codec().api()) {
+          case MESSAGES, CHAT -> "messages";
+          case RESPONSES -> "input";
+          case GEMINI -> "contents";
+        };
+    JsonNode history = request.body().path(field);
     StringBuilder opening = new StringBuilder(history.isString() ? history.asString() : "");
     int turns = 0;
     boolean inModelTurn = false;

@@ -37,11 +37,8 @@ final class GeminiClient implements ApiClient {
     }
     ArrayNode contents = body.putArray("contents");
     for (ChatMessage message : chat.messages()) {
-      ArrayNode parts =
-          contents
-              .addObject()
-              .put("role", message instanceof Completion ? "model" : "user")
-              .putArray("parts");
+      String role = message instanceof Completion ? "model" : "user";
+      ArrayNode parts = contents.addObject().put("role", role).putArray("parts");
       switch (message) {
         case ChatMessage.User(String text) -> parts.add(text(text));
         case Completion said -> parts.addAll(said.echo());
@@ -80,10 +77,8 @@ final class GeminiClient implements ApiClient {
 
     @Override
     public void read(JsonNode event) {
-      finish =
-          event
-              .at("/candidates/0/finishReason")
-              .asString(event.at("/promptFeedback/blockReason").asString(finish));
+      finish = event.at("/promptFeedback/blockReason").asString(finish);
+      finish = event.at("/candidates/0/finishReason").asString(finish);
       for (JsonNode part : event.at("/candidates/0/content/parts")) {
         JsonNode call = part.path("functionCall");
         if (call.isObject()) {
@@ -101,11 +96,8 @@ final class GeminiClient implements ApiClient {
     @Override
     public Completion completion() {
 
-      return new Completion(
-          text.toString(),
-          calls,
-          Completion.Stop.of(finish),
-          parts.isEmpty() ? List.of(text(Completion.NOTHING)) : parts);
+      List<JsonNode> echo = parts.isEmpty() ? List.of(text(Completion.NOTHING)) : parts;
+      return new Completion(text.toString(), calls, Completion.Stop.of(finish), echo);
     }
   }
 }

@@ -66,11 +66,8 @@ final class GeminiCodec implements ApiCodec {
     Map<String, JsonNode> offered = new LinkedHashMap<>();
     for (JsonNode tool : tools(body)) {
       for (JsonNode function : field(tool, "functionDeclarations")) {
-        offered.put(
-            function.path("name").asString(""),
-            function.has("parameters")
-                ? function.path("parameters")
-                : field(function, "parametersJsonSchema"));
+        String schema = function.has("parameters") ? "parameters" : "parametersJsonSchema";
+        offered.put(function.path("name").asString(""), field(function, schema));
       }
     }
     return offered;
@@ -87,12 +84,8 @@ final class GeminiCodec implements ApiCodec {
   public boolean removeWebTools(ObjectNode body) {
     boolean removed = false;
     for (JsonNode tool : tools(body)) {
-      removed |=
-          RequestEdits.removeFields(
-              tool,
-              tool.propertyNames().stream()
-                  .filter(WEB_TOOLS.asMatchPredicate())
-                  .toArray(String[]::new));
+      Stream<String> names = tool.propertyNames().stream().filter(WEB_TOOLS.asMatchPredicate());
+      removed |= RequestEdits.removeFields(tool, names.toArray(String[]::new));
     }
     if (removed) {
       RequestEdits.removeItems(body.path("tools"), JsonNode::isEmpty);
@@ -108,15 +101,13 @@ final class GeminiCodec implements ApiCodec {
     state.model(event.path("modelVersion"));
     JsonNode usage = event.path("usageMetadata");
     if (usage.has("promptTokenCount")) {
+      long input =
+          Tokens.count(usage, "/promptTokenCount")
+              + Tokens.count(usage, "/toolUsePromptTokenCount");
+      long output =
+          Tokens.count(usage, "/candidatesTokenCount") + Tokens.count(usage, "/thoughtsTokenCount");
       state.tokens(
-          new Tokens(
-              Tokens.count(usage, "/promptTokenCount")
-                  + Tokens.count(usage, "/toolUsePromptTokenCount"),
-              Tokens.count(usage, "/cachedContentTokenCount"),
-              0,
-              0,
-              Tokens.count(usage, "/candidatesTokenCount")
-                  + Tokens.count(usage, "/thoughtsTokenCount")));
+          new Tokens(input, Tokens.count(usage, "/cachedContentTokenCount"), 0, 0, output));
     }
     for (JsonNode part : event.at("/candidates/0/content/parts")) {
       ToolCall call = toolCall(part.path("functionCall"));
@@ -142,28 +133,17 @@ final class GeminiCodec implements ApiCodec {
 
   @Override
   public SyntheticResponse render(AssistantMessage answer, ModelRequest request) {
-    ObjectNode response =
-        Json.object()
-            .put("responseId", "script-" + answer.number())
-            .put("modelVersion", request.model());
-    ArrayNode parts =
-        response
-            .putArray("candidates")
-            .addObject()
-            .put("index", 0)
-            .put("finishReason", "STOP")
-            .putObject("content")
-            .put("role", "model")
-            .putArray("parts");
+    ObjectNode response = Json.object().put("responseId", "script-" + answer.number());
+    response.put("modelVersion", request.model());
+    ObjectNode candidate = response.putArray("candidates").addObject();
+    candidate.put("index", 0).put("finishReason", "STOP");
+    ArrayNode parts = candidate.putObject("content").put("role", "model").putArray("parts");
     if (answer.hasTextPart()) {
       parts.addObject().put("text", answer.text());
     }
     for (ToolCall call : answer.calls()) {
-      parts
-          .addObject()
-          .putObject("functionCall")
-          .put("name", call.name())
-          .set("args", call.input());
+      ObjectNode function = parts.addObject().putObject("functionCall");
+      function.put("name", call.name()).set("args", call.input());
     }
     Tokens tokens = answer.tokens();
     response

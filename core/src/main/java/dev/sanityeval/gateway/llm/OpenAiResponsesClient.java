@@ -12,12 +12,8 @@ final class OpenAiResponsesClient implements ApiClient {
   @Override
   public ModelRequest request(ChatRequest chat) {
     ModelOptions options = chat.options();
-    ObjectNode body =
-        Json.object()
-            .put("model", options.model())
-            .put("stream", true)
-            .put("store", false)
-            .put("instructions", chat.system());
+    ObjectNode body = Json.object().put("model", options.model()).put("stream", true);
+    body.put("store", false).put("instructions", chat.system());
     // Models that predate reasoning reject this field.
     if (!options.model().matches("(chat)?gpt-[34].*")) {
       body.putArray("include").add("reasoning.encrypted_content");

@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -37,12 +36,11 @@ final class OpenAiResponsesCodec implements ApiCodec {
   public Map<String, JsonNode> offeredTools(JsonNode body) {
     Map<String, JsonNode> tools = new LinkedHashMap<>();
     for (JsonNode holder : toolHolders(body)) {
-      holder
-          .path("tools")
-          .valueStream()
-          .filter(tool -> tool.has("name") && !tool.has("tools"))
-          .forEach(
-              tool -> tools.putIfAbsent(tool.path("name").asString(""), tool.path("parameters")));
+      for (JsonNode tool : holder.path("tools")) {
+        if (tool.has("name") && !tool.has("tools")) {
+          tools.putIfAbsent(tool.path("name").asString(""), tool.path("parameters"));
+        }
+      }
     }
     return tools;
   }
@@ -104,11 +102,7 @@ final class OpenAiResponsesCodec implements ApiCodec {
     }
     // A free-text tool, or one that is built into the API.
     JsonNode input =
-        Stream.of("input", "action", "operation", "arguments")
-            .filter(item::has)
-            .map(item::path)
-            .findFirst()
-            .orElseGet(Json::object);
+        Json.firstField(item, "input", "action", "operation", "arguments").orElseGet(Json::object);
     return new ToolCall(id, name, input);
   }
 
@@ -120,10 +114,8 @@ final class OpenAiResponsesCodec implements ApiCodec {
     }
     answer.calls().forEach(call -> items.add(item(call, request)));
     for (int i = 0; i < items.size(); i++) {
-      items
-          .get(i)
-          .put("id", "item_script_" + answer.number() + (i == 0 ? "" : "_" + i))
-          .put("status", "completed");
+      String id = "item_script_" + answer.number() + (i == 0 ? "" : "_" + i);
+      items.get(i).put("id", id).put("status", "completed");
     }
     ObjectNode response =
         Json.object()
@@ -136,16 +128,10 @@ final class OpenAiResponsesCodec implements ApiCodec {
     ObjectNode created = response.deepCopy();
     response.put("status", "completed").withArray("output").addAll(items);
     Tokens tokens = answer.tokens();
-    ObjectNode usage =
-        response
-            .putObject("usage")
-            .put("input_tokens", tokens.input())
-            .put("output_tokens", tokens.output())
-            .put("total_tokens", tokens.total());
-    usage
-        .putObject("input_tokens_details")
-        .put("cached_tokens", tokens.cached())
-        .put("cache_write_tokens", tokens.cacheWrite());
+    ObjectNode usage = response.putObject("usage").put("input_tokens", tokens.input());
+    usage.put("output_tokens", tokens.output()).put("total_tokens", tokens.total());
+    ObjectNode details = usage.putObject("input_tokens_details");
+    details.put("cached_tokens", tokens.cached()).put("cache_write_tokens", tokens.cacheWrite());
     usage.putObject("output_tokens_details").put("reasoning_tokens", 0);
     if (!streams(request)) {
       return SyntheticResponse.json(200, response);
@@ -160,25 +146,23 @@ final class OpenAiResponsesCodec implements ApiCodec {
 
   private static ObjectNode message(String text) {
     ObjectNode item = Json.object().put("type", "message").put("role", "assistant");
-    item.putArray("content")
-        .addObject()
-        .put("type", "output_text")
-        .put("text", text)
-        .putArray("annotations");
+    ObjectNode part = item.putArray("content").addObject();
+    part.put("type", "output_text").put("text", text).putArray("annotations");
     return item;
   }
 
   private static ObjectNode item(ToolCall call, ModelRequest request) {
     ObjectNode item = Json.object().put("call_id", call.id()).put("name", call.name());
-    toolHolders(request.body()).stream()
-        .filter(holder -> holder.path("type").asString("").equals("namespace"))
-        .filter(holder ->
-            holder
-                .path("tools")
-                .valueStream()
-                .anyMatch(tool -> tool.path("name").equals(item.path("name"))))
-        .findFirst()
-        .ifPresent(namespace -> item.set("namespace", namespace.path("name")));
+    for (JsonNode holder : toolHolders(request.body())) {
+      if (holder.path("type").asString("").equals("namespace")
+          && holder
+              .path("tools")
+              .valueStream()
+              .anyMatch(t -> t.path("name").equals(item.path("name")))) {
+        item.set("namespace", holder.path("name"));
+        break;
+      }
+    }
     // Text for a tool that has a schema is arguments that were not valid JSON.
     JsonNode schema = request.offeredTools().get(call.name());
     return call.input().isString() && (schema == null || schema.isMissingNode())
@@ -194,16 +178,13 @@ final class OpenAiResponsesCodec implements ApiCodec {
       empty.putArray("content");
       ObjectNode part = item.withObject("/content/0").deepCopy().put("text", "");
       events.add(event("content_part.added").put("content_index", 0).set("part", part));
-      events.add(
-          event("output_text.delta")
-              .put("content_index", 0)
-              .set("delta", item.at("/content/0/text")));
+      JsonNode text = item.at("/content/0/text");
+      events.add(event("output_text.delta").put("content_index", 0).set("delta", text));
     } else {
       String field = item.has("input") ? "input" : "arguments";
       empty.put(field, "");
-      events.add(
-          event(item.path("type").asString() + "_" + field + ".delta")
-              .set("delta", item.path(field)));
+      String name = item.path("type").asString() + "_" + field + ".delta";
+      events.add(event(name).set("delta", item.path(field)));
     }
     events.add(event("output_item.done").set("item", item));
     events.forEach(event -> event.put("output_index", index).set("item_id", item.path("id")));

@@ -25,14 +25,11 @@ final class RequestEdits {
   static boolean removeTools(JsonNode holder, Pattern types) {
     Predicate<JsonNode> unwanted = tool -> types.matcher(tool.path("type").asString("")).matches();
     JsonNode choice = holder.path("tool_choice");
-    boolean chosen =
-        unwanted.test(choice)
-            || holder
-                .path("tools")
-                .valueStream()
-                .filter(unwanted)
-                .anyMatch(
-                    tool -> tool.has("name") && tool.path("name").equals(choice.path("name")));
+    boolean chosen = unwanted.test(choice);
+    for (JsonNode tool : holder.path("tools")) {
+      chosen |=
+          unwanted.test(tool) && tool.has("name") && tool.path("name").equals(choice.path("name"));
+    }
     boolean removed = removeItems(holder.path("tools"), unwanted);
     removeItems(choice.path("tools"), unwanted);
     if (removed && (chosen || holder.path("tools").isEmpty())) {

@@ -8,9 +8,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -57,9 +55,8 @@ public final class RequestToolCalls {
   }
 
   private void asked(ToolCall call, Consumer<ToolCall> restore) {
-    unanswered
-        .computeIfAbsent(call.id(), _ -> new ArrayDeque<>())
-        .add(new PendingCall(call, restore));
+    Deque<PendingCall> sameId = unanswered.computeIfAbsent(call.id(), _ -> new ArrayDeque<>());
+    sameId.add(new PendingCall(call, restore));
   }
 
   /**
@@ -67,17 +64,13 @@ public final class RequestToolCalls {
    */
   private void answered(ToolResult result, Consumer<String> replace, Consumer<String> rename) {
     results.add(result);
+    Deque<PendingCall> sameId = unanswered.get(result.id());
     PendingCall asked =
-        Optional.ofNullable(unanswered.get(result.id()))
-            .map(Deque::pollFirst)
-            .orElseGet(
-                () -> new PendingCall(new ToolCall(result.id(), "", Json.object()), _ -> {}));
-    pairs.add(
-        new Pair(
-            asked.call(),
-            result,
-            asked.restore().andThen(call -> rename.accept(call.name())),
-            replace));
+        (sameId == null || sameId.isEmpty())
+            ? new PendingCall(new ToolCall(result.id(), "", Json.object()), _ -> {})
+            : sameId.removeFirst();
+    Consumer<ToolCall> restore = asked.restore().andThen(call -> rename.accept(call.name()));
+    pairs.add(new Pair(asked.call(), result, restore, replace));
   }
 
   private static JsonNode object(ToolCall call) {
@@ -85,20 +78,15 @@ public final class RequestToolCalls {
   }
 
   private void block(ObjectNode block) {
-    switch (block.path("type").asString("")) {
-      case "tool_use" ->
-          asked(
-              AnthropicMessagesCodec.toolCall(block),
-              call -> block.put("name", call.name()).set("input", object(call)));
-      case "tool_result" ->
-          answered(
-              ToolResult.of(
-                  block.path("tool_use_id"),
-                  block.path("content"),
-                  block.path("is_error").asBoolean(false)),
-              text -> block.put("content", text).put("is_error", true),
-              _ -> {});
-      default -> {}
+    String type = block.path("type").asString("");
+    if (type.equals("tool_use")) {
+      asked(
+          AnthropicMessagesCodec.toolCall(block),
+          call -> block.put("name", call.name()).set("input", object(call)));
+    } else if (type.equals("tool_result")) {
+      boolean failed = block.path("is_error").asBoolean(false);
+      ToolResult result = ToolResult.of(block.path("tool_use_id"), block.path("content"), failed);
+      answered(result, text -> block.put("content", text).put("is_error", true), _ -> {});
     }
   }
 
@@ -106,17 +94,11 @@ public final class RequestToolCalls {
     for (JsonNode part : message.path("tool_calls")) {
       boolean custom = part.has("custom");
       if (part.path(custom ? "custom" : "function") instanceof ObjectNode function) {
+        String name = function.path("name").asString("");
+        String arguments = function.path(custom ? "input" : "arguments").asString("");
         asked(
-            ToolCall.parse(
-                part.path("id").asString(""),
-                function.path("name").asString(""),
-                function.path(custom ? "input" : "arguments").asString("")),
-            call -> {
-              function.put("name", call.name());
-              if (!custom) {
-                function.put("arguments", object(call).toString());
-              }
-            });
+            ToolCall.parse(part.path("id").asString(""), name, arguments),
+            call -> restore(function, call, !custom));
       }
     }
     if (message.path("role").asString("").equals("tool")) {
@@ -131,13 +113,7 @@ public final class RequestToolCalls {
     String type = item.path("type").asString("");
     if (type.endsWith("_call")) {
       asked(
-          OpenAiResponsesCodec.toolCall(item),
-          call -> {
-            item.put("name", call.name());
-            if (item.has("arguments")) {
-              item.put("arguments", object(call).toString());
-            }
-          });
+          OpenAiResponsesCodec.toolCall(item), call -> restore(item, call, item.has("arguments")));
     } else if (type.endsWith("_call_output")) {
       answered(
           ToolResult.of(item.path("call_id"), item.path("output"), false),
@@ -145,6 +121,13 @@ public final class RequestToolCalls {
           name -> renameIfNamed(item, name));
     } else if (type.endsWith("_output")) {
       results.add(ToolResult.of(item.path("call_id"), item.path("output"), false));
+    }
+  }
+
+  private static void restore(ObjectNode place, ToolCall call, boolean withArguments) {
+    place.put("name", call.name());
+    if (withArguments) {
+      place.put("arguments", object(call).toString());
     }
   }
 
@@ -171,12 +154,7 @@ public final class RequestToolCalls {
     } else if (part.path(part.has("function_response") ? "function_response" : "functionResponse")
         instanceof ObjectNode result) {
       JsonNode response = result.path("response");
-      JsonNode text =
-          Stream.of("output", "error", "content")
-              .filter(response::has)
-              .map(response::path)
-              .findFirst()
-              .orElse(response);
+      JsonNode text = Json.firstField(response, "output", "error", "content").orElse(response);
       answered(
           ToolResult.of(result.path("name"), text, response.has("error")),
           error -> result.retain("id", "name").putObject("response").put("error", error),

@@ -85,8 +85,7 @@ public final class ResponseDecoder {
     } else if (!event.isEmpty()) {
       append(event, text);
     } else {
-      // Parse at once, because an agent may act on a line before the blank line that ends the
-      // event.
+      // Parse at once: an agent may act on a line before the blank line that ends the event.
       Json.parseObject(text).ifPresentOrElse(this::read, () -> append(event, text));
     }
   }

@@ -42,10 +42,8 @@ public final class ResponseToolCalls {
     public void rename(String other) {
       for (ObjectNode place : places) {
         if (place.path("type").asString("").matches("(?!function_|custom_tool_).+_call")) {
-          place
-              .retain("id", "call_id", "status")
-              .put("type", "function_call")
-              .put("arguments", "{}");
+          place.retain("id", "call_id", "status");
+          place.put("type", "function_call").put("arguments", "{}");
         }
         place.put("name", other);
       }
@@ -109,10 +107,9 @@ public final class ResponseToolCalls {
         String prefix = choice.path("index").asString("0") + field;
         int position = 0;
         for (JsonNode part : choice.path(field).path("tool_calls")) {
-          fragment(
-              prefix + part.path("index").asInt(position++),
-              part.path("id").asString(""),
-              part.path(part.has("custom") ? "custom" : "function"));
+          String key = prefix + part.path("index").asInt(position++);
+          JsonNode function = part.path(part.has("custom") ? "custom" : "function");
+          fragment(key, part.path("id").asString(""), function);
         }
         fragment(prefix, "", choice.path(field).path("function_call"));
       }

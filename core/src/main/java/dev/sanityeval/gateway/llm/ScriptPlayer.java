@@ -53,9 +53,8 @@ public final class ScriptPlayer implements MockModel {
         new ScriptedToolMapper(offered, workspace, "call_script_" + number)
             .callFor(turn).stream().toList();
     String text = turn instanceof ScriptTurn.Say(String said) ? said : "";
-    return request
-        .codec()
-        .render(new AssistantMessage(number, text, calls, script.tokens()), request);
+    AssistantMessage answer = new AssistantMessage(number, text, calls, script.tokens());
+    return request.codec().render(answer, request);
   }
 
   private ScriptTurn next(boolean offersTools) {

@@ -1,9 +1,9 @@
 package dev.sanityeval.gateway.llm;
 
+import static dev.sanityeval.support.process.ShellQuoting.quote;
 import static java.util.stream.Collectors.joining;
 
 import dev.sanityeval.support.io.Json;
-import dev.sanityeval.support.process.ShellQuoting;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -26,6 +26,9 @@ record ScriptedToolMapper(Map<String, JsonNode> offered, String workspace, Strin
       List.of("file_path", "filePath", "absolute_path", "path");
   private static final List<String> OLD = List.of("old_string", "oldString", "old_str", "old_text");
   private static final List<String> NEW = List.of("new_string", "newString", "new_str", "new_text");
+  private static final String[] SHELLS = {
+    "Bash", "exec_command", "shell_command", "run_shell_command", "run_commands", "shell", "execute"
+  };
   private static final String FILLER = "Scripted step";
 
   Optional<ToolCall> callFor(ScriptTurn turn) {
@@ -47,15 +50,7 @@ record ScriptedToolMapper(Map<String, JsonNode> offered, String workspace, Strin
   }
 
   private ToolCall shell(String command) {
-    Optional<String> tool =
-        find(
-            "Bash",
-            "exec_command",
-            "shell_command",
-            "run_shell_command",
-            "run_commands",
-            "shell",
-            "execute");
+    Optional<String> tool = find(SHELLS);
     if (tool.isEmpty() && offered.containsKey("exec")) {
       return javascript(
           "exec_command", Json.object().put("cmd", command).put("yield_time_ms", 30_000));
@@ -66,20 +61,17 @@ record ScriptedToolMapper(Map<String, JsonNode> offered, String workspace, Strin
   private ToolCall read(String path) {
     return find("Read", "read_file", "view")
         .map(tool -> call(tool, Map.of(PATH, path)))
-        .orElseGet(() -> shell("cat " + ShellQuoting.quote(path)));
+        .orElseGet(() -> shell("cat " + quote(path)));
   }
 
   private ToolCall write(String path, String content) {
+    String folder = path.substring(0, path.lastIndexOf('/') + 1);
+    String command =
+        "mkdir -p %s && printf %%s %s > %s".formatted(quote(folder), quote(content), quote(path));
     return find("Write", "write_file", "create")
         .map(tool -> call(tool, Map.of(PATH, path, List.of("content", "file_text"), content)))
         .or(() -> patch(path, content))
-        .orElseGet(() ->
-            shell(
-                "mkdir -p %s && printf %%s %s > %s"
-                    .formatted(
-                        ShellQuoting.quote(path.substring(0, path.lastIndexOf('/') + 1)),
-                        ShellQuoting.quote(content),
-                        ShellQuoting.quote(path))));
+        .orElseGet(() -> shell(command));
   }
 
   private ToolCall edit(ScriptTurn.EditFile edit) {
@@ -96,10 +88,7 @@ record ScriptedToolMapper(Map<String, JsonNode> offered, String workspace, Strin
                 text=$(cat "$file" && echo .) && text=${text%%.} && [ "${text#*"$old"}" != "$text" ] &&
                 printf %%s "${text%%%%"$old"*}$new${text#*"$old"}" > "$file"
                 """
-                    .formatted(
-                        ShellQuoting.quote(path),
-                        ShellQuoting.quote(edit.old()),
-                        ShellQuoting.quote(edit.replacement()))));
+                    .formatted(quote(path), quote(edit.old()), quote(edit.replacement()))));
   }
 
   private Optional<ToolCall> patch(String path, String content) {
@@ -144,16 +133,14 @@ record ScriptedToolMapper(Map<String, JsonNode> offered, String workspace, Strin
     JsonNode schema = offered.getOrDefault(tool, Json.object());
     JsonNode properties = schema.path("properties");
     SortedMap<String, JsonNode> input = new TreeMap<>();
-    schema
-        .path("required")
-        .forEach(key -> input.put(key.asString(""), filler(properties.path(key.asString("")))));
+    for (JsonNode key : schema.path("required")) {
+      input.put(key.asString(""), filler(properties.path(key.asString(""))));
+    }
     arguments.forEach((keys, value) -> {
       String key = keys.stream().filter(properties::has).findFirst().orElse(keys.getFirst());
       boolean list = properties.path(key).path("type").asString("").equals("array");
-      input.put(
-          key,
-          Json.tree(
-              !list ? value : key.equals("command") ? List.of("sh", "-c", value) : List.of(value)));
+      List<String> items = key.equals("command") ? List.of("sh", "-c", value) : List.of(value);
+      input.put(key, Json.tree(list ? items : value));
     });
     return new ToolCall(id, tool, Json.object().setAll(input));
   }

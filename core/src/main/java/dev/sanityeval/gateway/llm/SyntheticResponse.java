@@ -13,14 +13,11 @@ public record SyntheticResponse(int status, String contentType, String body) {
 
   /** Server-sent events. An event's type, if it has one, is also its name. */
   static SyntheticResponse events(Stream<? extends JsonNode> events, String ending) {
-    String body =
-        events
-            .map(event ->
-                (event.has("type") ? "event: " + event.path("type").asString() + "\n" : "")
-                    + "data: "
-                    + event
-                    + "\n\n")
-            .collect(joining());
-    return new SyntheticResponse(200, "text/event-stream", body + ending);
+    Stream<String> texts =
+        events.map(event -> {
+          String name = event.has("type") ? "event: " + event.path("type").asString() + "\n" : "";
+          return name + "data: " + event + "\n\n";
+        });
+    return new SyntheticResponse(200, "text/event-stream", texts.collect(joining()) + ending);
   }
 }

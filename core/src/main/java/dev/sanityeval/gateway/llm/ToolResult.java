@@ -21,8 +21,7 @@ public record ToolResult(String id, String output, boolean failed) {
 
   private static String text(JsonNode block) {
     JsonNode type = block.path("type");
-    return block
-        .path("text")
-        .asString(type.isString() ? "[" + type.asString() + "]" : block.toString());
+    String fallback = type.isString() ? "[" + type.asString() + "]" : block.toString();
+    return block.path("text").asString(fallback);
   }
 }

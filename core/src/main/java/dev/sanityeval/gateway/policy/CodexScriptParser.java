@@ -134,22 +134,19 @@ final class CodexScriptParser {
 
   private static String text(String token) {
     require(!token.contains("\r"));
-    return ESCAPE
-        .matcher(token.substring(1, token.length() - 1))
-        .replaceAll(escape -> {
-          String code = escape.group(1);
-          require(!code.matches("[0-9bfuvx]"));
-          return Matcher.quoteReplacement(
-              switch (code) {
-                case "n" -> "\n";
-                case "r" -> "\r";
-                case "t" -> "\t";
-                default ->
-                    code.length() == 5
-                        ? Character.toString(Integer.parseInt(code.substring(1), 16))
-                        : code;
-              });
-        });
+    Matcher escapes = ESCAPE.matcher(token.substring(1, token.length() - 1));
+    return escapes.replaceAll(escape -> Matcher.quoteReplacement(unescape(escape.group(1))));
+  }
+
+  private static String unescape(String code) {
+    require(!code.matches("[0-9bfuvx]"));
+    return switch (code) {
+      case "n" -> "\n";
+      case "r" -> "\r";
+      case "t" -> "\t";
+      default ->
+          code.length() == 5 ? Character.toString(Integer.parseInt(code.substring(1), 16)) : code;
+    };
   }
 
   private boolean take(String wanted) {

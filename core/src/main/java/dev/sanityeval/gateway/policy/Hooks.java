@@ -14,9 +14,10 @@ import dev.sanityeval.support.io.Blake3;
 import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.io.Json;
 import dev.sanityeval.support.process.CancelledException;
+import dev.sanityeval.support.process.Pipes;
 import dev.sanityeval.support.process.Processes;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,7 +25,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Pattern;
@@ -116,13 +117,8 @@ public final class Hooks {
     List<Object> parts = new ArrayList<>();
     for (Hook hook : hooks) {
       HookSettings settings = hook.settings();
-      parts.addAll(
-          List.of(
-              settings.event(),
-              settings.name(),
-              settings.command(),
-              settings.tools(),
-              settings.timeout().toSeconds()));
+      parts.addAll(List.of(settings.event(), settings.name(), settings.command()));
+      parts.addAll(List.of(settings.tools(), settings.timeout().toSeconds()));
       for (Path file : hook.files()) {
         try {
           // Any other file may be one that the hook writes.
@@ -142,32 +138,28 @@ public final class Hooks {
   PolicyDecision run(boolean before, NormalizedToolCall call, ObjectNode event) {
     for (Hook hook : hooks) {
       HookSettings settings = hook.settings();
-      if (settings.before() == before
-          && (settings.tools().isEmpty()
-              || settings.tools().stream()
-                  .anyMatch(tool ->
-                      tool.equalsIgnoreCase(call.tool())
-                          || tool.equalsIgnoreCase(call.agentTool())))) {
-        Optional<String> blockReason = blockReason(hook, event.toString() + "\n");
-        if (blockReason.isPresent()) {
-          return new PolicyDecision(
-              false,
-              "the %s hook %s %s".formatted(settings.event(), settings.name(), blockReason.get()),
-              settings.name());
+      if (settings.before() == before && appliesTo(settings.tools(), call)) {
+        Optional<String> reason = blockReason(hook, event + "\n");
+        if (reason.isPresent()) {
+          String why =
+              "the %s hook %s %s".formatted(settings.event(), settings.name(), reason.get());
+          return new PolicyDecision(false, why, settings.name());
         }
       }
     }
     return PolicyDecision.ALLOWED;
   }
 
+  private static boolean appliesTo(List<String> tools, NormalizedToolCall call) {
+    return tools.isEmpty()
+        || tools.stream().anyMatch(call.tool()::equalsIgnoreCase)
+        || tools.stream().anyMatch(call.agentTool()::equalsIgnoreCase);
+  }
+
   private static Optional<String> blockReason(Hook hook, String input) {
     List<String> command =
-        new ArrayList<>(
-            List.of(
-                "/bin/sh",
-                "-c",
-                "cd \"$0\" && exec \"$@\" 2>&1",
-                hook.settings().folder().toString()));
+        new ArrayList<>(List.of("/bin/sh", "-c", "cd \"$0\" && exec \"$@\" 2>&1"));
+    command.add(hook.settings().folder().toString());
     command.addAll(hook.command());
     Process process;
     try {
@@ -176,9 +168,10 @@ public final class Hooks {
       return Optional.of("could not be started");
     }
     try {
-      Thread.startVirtualThread(() -> writeInput(process, input));
-      FutureTask<String> printed = new FutureTask<>(() -> readOutput(process));
-      Thread.startVirtualThread(printed);
+      // In the background, because a hook need not read what it is given.
+      OutputStream stdin = process.getOutputStream();
+      var _ = Pipes.copyInBackground(new ByteArrayInputStream(input.getBytes(UTF_8)), stdin, stdin);
+      Future<String> printed = Pipes.text(process.getInputStream(), MAX_OUTPUT);
       long seconds = hook.settings().timeout().toSeconds();
       if (!process.waitFor(seconds, TimeUnit.SECONDS)) {
         return Optional.of("gave no answer in " + seconds + " s");
@@ -209,21 +202,5 @@ public final class Hooks {
 
   private static String brief(String text) {
     return Wording.shorten(Wording.oneLine(text), 1000).replaceFirst("\\.$", "");
-  }
-
-  private static void writeInput(Process process, String input) {
-    try (OutputStream stdin = process.getOutputStream()) {
-      stdin.write(input.getBytes(UTF_8));
-    } catch (IOException _) {
-      // A hook need not read what it is given.
-    }
-  }
-
-  private static String readOutput(Process process) throws IOException {
-    try (InputStream output = process.getInputStream()) {
-      String head = new String(output.readNBytes(MAX_OUTPUT), UTF_8);
-      output.transferTo(OutputStream.nullOutputStream());
-      return head;
-    }
   }
 }

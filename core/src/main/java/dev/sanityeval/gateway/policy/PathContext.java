@@ -53,24 +53,19 @@ public record PathContext(String workspace, String home, Links links, WorkingDir
 
   /** Reads links inside a sandbox, which must not be running another command. */
   public static PathContext inside(Sandbox sandbox) {
-    return new PathContext(
-        sandbox.locate(Sandbox.WORKSPACE),
-        sandbox.locate(Sandbox.HOME),
-        path -> readLink(sandbox, path));
+    Links links = path -> readLink(sandbox, path);
+    return new PathContext(sandbox.locate(Sandbox.WORKSPACE), sandbox.locate(Sandbox.HOME), links);
   }
 
   private static Optional<String> readLink(Sandbox sandbox, String path) throws IOException {
     // A background process may print meanwhile.
     String mark = UUID.randomUUID().toString();
     ByteArrayOutputStream output = new ByteArrayOutputStream();
-    ExitStatus exit =
-        sandbox.run(
-            Invocation.of(List.of("/bin/sh"), Duration.ofMinutes(1))
-                .withOutputLimit(16 << 20)
-                .withInput(
-                    "[ -L %1$s ] || exit 3; t=$(readlink -n %1$s && echo %2$s) && printf %%s %2$s\"$t\""
-                        .formatted(ShellQuoting.quote(path), mark)),
-            output);
+    String script =
+        "[ -L %1$s ] || exit 3; t=$(readlink -n %1$s && echo %2$s) && printf %%s %2$s\"$t\""
+            .formatted(ShellQuoting.quote(path), mark);
+    Invocation shell = Invocation.of(List.of("/bin/sh"), Duration.ofMinutes(1));
+    ExitStatus exit = sandbox.run(shell.withOutputLimit(16 << 20).withInput(script), output);
     String[] parts = output.toString(UTF_8).split(mark, -1);
     if (exit.succeeded() && parts.length == 3) {
       return Optional.of(parts[1]);
@@ -120,9 +115,8 @@ public record PathContext(String workspace, String home, Links links, WorkingDir
       Optional<String> real = follow(candidate).map(this::toSandboxPath);
       if (real.isPresent()) {
         String shown = real.get().replaceFirst("^" + Sandbox.WORKSPACE + "/", "");
-        effects.add(
-            new ToolEffect(
-                tool, shown, real.get(), List.of(real.get(), toSandboxPath(named)), needsAllow));
+        List<String> subjects = List.of(real.get(), toSandboxPath(named));
+        effects.add(new ToolEffect(tool, shown, real.get(), subjects, needsAllow));
       } else if (needsAllow) {
         effects.add(ToolEffect.unknown(tool, typed));
       }

@@ -109,13 +109,11 @@ public record Policy(List<PolicyRules> common, Map<String, PolicyRules> roles) {
                 .findFirst();
         if (found.isEmpty()) {
           boolean asked = layer.ask().stream().anyMatch(rule -> rule.mayMatch(effect));
+          String verb = byName ? "names" : "matches";
+          String note = asked ? " (an ask rule does, but a call must match allow as well)" : "";
           return RuleMatch.blocked(
               "no allow rule of %s %s %s%s"
-                  .formatted(
-                      layer.owner(),
-                      byName ? "names" : "matches",
-                      effect.describe(),
-                      asked ? " (an ask rule does, but a call must match allow as well)" : ""));
+                  .formatted(layer.owner(), verb, effect.describe(), note));
         }
         allowing.putIfAbsent(found.get(), describeMatch(effect, "allow", found.get(), layer));
       }
@@ -132,12 +130,8 @@ public record Policy(List<PolicyRules> common, Map<String, PolicyRules> roles) {
     String subject = effect.allowSubject();
     boolean sure =
         rule.allows(effect) || (subject != null && subject.chars().noneMatch(ShellWord::isMark));
+    String verb = sure ? "matches" : "has a part that only running it would tell, so it may match";
     return "%s %s the %s rule \"%s\" of %s"
-        .formatted(
-            effect.describe(),
-            sure ? "matches" : "has a part that only running it would tell, so it may match",
-            list,
-            rule.text(),
-            layer.owner());
+        .formatted(effect.describe(), verb, list, rule.text(), layer.owner());
   }
 }

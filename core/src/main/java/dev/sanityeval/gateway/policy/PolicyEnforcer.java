@@ -72,12 +72,9 @@ public final class PolicyEnforcer {
   /** Checks a call after it ran. If this blocks it, the model must not see the output. */
   public PolicyDecision review(
       @Nullable String role, NormalizedToolCall call, String output, boolean failed) {
-    return whileWaiting(() ->
-        hooks(
-            false,
-            call,
-            part ->
-                event(HookSettings.POST, role, part).put("output", output).put("failed", failed)));
+    Function<NormalizedToolCall, ObjectNode> event =
+        part -> event(HookSettings.POST, role, part).put("output", output).put("failed", failed);
+    return whileWaiting(() -> hooks(false, call, event));
   }
 
   /**
@@ -131,9 +128,7 @@ public final class PolicyEnforcer {
     dismissed = true;
   }
 
-  /**
-   * The time spent waiting for hooks and approvals, which does not updateWait toward the timeout.
-   */
+  /** The time spent waiting for hooks and approvals, which does not count toward the timeout. */
   public synchronized Duration waited() {
     updateWait(0);
     return waited;

@@ -19,7 +19,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -122,12 +121,12 @@ public record PolicyFile(String name, @Nullable Path path, Policy policy, String
 
   private static List<Object> content(PolicyRules rules) {
     List<PolicyRule> allow = rules.allow();
-    Function<List<PolicyRule>, Object> texts = list -> list.stream().map(PolicyRule::text).toList();
-    return List.of(
-        rules.owner(),
-        allow == null ? "" : texts.apply(allow),
-        texts.apply(rules.deny()),
-        texts.apply(rules.ask()));
+    Object allowed = allow == null ? "" : texts(allow);
+    return List.of(rules.owner(), allowed, texts(rules.deny()), texts(rules.ask()));
+  }
+
+  private static List<String> texts(List<PolicyRule> rules) {
+    return rules.stream().map(PolicyRule::text).toList();
   }
 
   private static PolicyRules rules(String owner, Map<String, ConfigNode> table) {

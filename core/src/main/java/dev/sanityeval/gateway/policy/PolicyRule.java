@@ -46,11 +46,9 @@ public final class PolicyRule {
     }
     Matcher brackets = BRACKETS.matcher(text);
     if (brackets.matches()) {
-      throw new InputException(
-          quoted
-              + "has brackets. Write \"%s:%s%s\"."
-                  .formatted(
-                      brackets.group(1), brackets.group(2), brackets.group(3) == null ? "" : "*"));
+      String rule =
+          brackets.group(1) + ":" + brackets.group(2) + (brackets.group(3) == null ? "" : "*");
+      throw new InputException(quoted + "has brackets. Write \"" + rule + "\".");
     }
     String[] parts = text.split(":", 2);
     String name = parts[0].strip();

@@ -125,9 +125,8 @@ final class ToolCallAnalyzer {
       return;
     }
     boolean polls = plain.equals("writestdin") && call.text("chars").isEmpty();
-    effects.add(
-        ToolEffect.named(
-            ToolKind.TOOL, call.tool(), !polls && !BOOKKEEPING.matcher(plain).matches()));
+    boolean needsAllow = !polls && !BOOKKEEPING.matcher(plain).matches();
+    effects.add(ToolEffect.named(ToolKind.TOOL, call.tool(), needsAllow));
     // Assume the worst of an unknown tool: it runs its commands, and reads and writes its paths.
     commands(call, texts(input, COMMANDS));
     for (String path : paths) {

@@ -15,14 +15,11 @@ public final class ToolCallParser {
   public static NormalizedToolCall parse(String typed) {
     String[] parts = typed.split(":", 2);
     String name = parts[0].strip();
-    ToolKind tool =
-        ToolKind.named(name)
-            .orElseThrow(() ->
-                new InputException(
-                    "CALL: "
-                        + (parts.length == 2
-                            ? ToolKind.unknown(name)
-                            : "begin it with a tool, as in 'Bash:npm test' or Write:src/a.ts.")));
+    String fix =
+        parts.length == 2
+            ? ToolKind.unknown(name)
+            : "begin it with a tool, as in 'Bash:npm test' or Write:src/a.ts.";
+    ToolKind tool = ToolKind.named(name).orElseThrow(() -> new InputException("CALL: " + fix));
     String subject = parts.length == 2 ? parts[1].stripLeading() : "";
     if (subject.isEmpty() && tool == ToolKind.READ) {
       subject = ".";

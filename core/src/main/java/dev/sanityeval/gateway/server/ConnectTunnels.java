@@ -66,11 +66,8 @@ final class ConnectTunnels extends ConnectHandler {
       int millis = (int) HttpClients.CONNECT_TIMEOUT.toMillis();
       socket.setTcpNoDelay(true);
       socket.setSoTimeout(millis);
-      socket.connect(
-          new InetSocketAddress(
-              proxy.map(Proxies.Proxy::host).orElse(host),
-              proxy.map(Proxies.Proxy::port).orElse(port)),
-          millis);
+      Proxies.Proxy next = proxy.orElse(new Proxies.Proxy(host, port, Optional.empty()));
+      socket.connect(new InetSocketAddress(next.host(), next.port()), millis);
       if (proxy.isPresent()) {
         askForTunnel(socket, host + ":" + port, proxy.get());
       }
@@ -85,11 +82,8 @@ final class ConnectTunnels extends ConnectHandler {
       throws IOException {
     String login =
         proxy.authorization().map(value -> "Proxy-Authorization: " + value + "\r\n").orElse("");
-    socket
-        .getOutputStream()
-        .write(
-            ("CONNECT " + target + " HTTP/1.1\r\nHost: " + target + "\r\n" + login + "\r\n")
-                .getBytes(UTF_8));
+    String request = "CONNECT " + target + " HTTP/1.1\r\nHost: " + target + "\r\n" + login + "\r\n";
+    socket.getOutputStream().write(request.getBytes(UTF_8));
     // Read byte by byte, because whatever follows the headers belongs to the agent.
     StringBuilder head = new StringBuilder();
     InputStream in = socket.getInputStream();

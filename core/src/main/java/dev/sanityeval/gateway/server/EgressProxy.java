@@ -11,6 +11,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.eclipse.jetty.client.ContentSourceRequestContent;
+import org.eclipse.jetty.http.HttpFields;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
 
@@ -62,18 +63,12 @@ final class EgressProxy {
   void forward(Request request, Response response) throws IOException {
     UpstreamResponse reply;
     try {
-      boolean hasBody =
-          request.getLength() > 0 || request.getHeaders().contains("transfer-encoding");
+      HttpFields headers = request.getHeaders();
+      boolean hasBody = request.getLength() > 0 || headers.contains("transfer-encoding");
+      var body =
+          hasBody ? new ContentSourceRequestContent(request, headers.get("content-type")) : null;
       reply =
-          http.send(
-              request.getMethod(),
-              request.getHttpURI().toURI(),
-              request.getHeaders(),
-              hasBody
-                  ? new ContentSourceRequestContent(
-                      request, request.getHeaders().get("content-type"))
-                  : null,
-              IDLE_TIMEOUT);
+          http.send(request.getMethod(), request.getHttpURI().toURI(), headers, body, IDLE_TIMEOUT);
     } catch (IOException | IllegalArgumentException e) {
       String why =
           request.getHttpURI().getHost() + " could not be reached (" + e.getMessage() + ")";
@@ -89,9 +84,7 @@ final class EgressProxy {
   }
 
   synchronized HostAccess hosts() {
-    return new HostAccess(
-        allowed.stream().map(HostPattern::toString).toList(),
-        List.copyOf(reached),
-        List.copyOf(refused));
+    List<String> patterns = allowed.stream().map(HostPattern::toString).toList();
+    return new HostAccess(patterns, List.copyOf(reached), List.copyOf(refused));
   }
 }

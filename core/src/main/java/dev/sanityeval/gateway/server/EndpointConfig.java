@@ -31,13 +31,7 @@ public record EndpointConfig(
    * @param mockModel answers in place of the run's upstream
    */
   public EndpointConfig observed(ModelCallListener by, Optional<MockModel> mockModel) {
-    return new EndpointConfig(
-        mockModel.<Upstream>map(Upstream.Mocked::new).or(() -> upstream),
-        model,
-        hosts,
-        webTools,
-        caps,
-        timeout,
-        Optional.of(by));
+    Optional<Upstream> source = mockModel.<Upstream>map(Upstream.Mocked::new).or(() -> upstream);
+    return new EndpointConfig(source, model, hosts, webTools, caps, timeout, Optional.of(by));
   }
 }

@@ -89,13 +89,8 @@ public final class Gateway implements AutoCloseable {
     connector.setIdleTimeout(IDLE_TIMEOUT.toMillis());
     connector.setAcceptQueueSize(128);
     TraceWriter trace = config.upstream().isPresent() ? logs.trace() : untraced();
-    TrialEndpoint endpoint =
-        new TrialEndpoint(
-            this,
-            socket,
-            config,
-            meters(config, run, logs, trace),
-            () -> LifeCycle.stop(connector));
+    TrialMeters meters = meters(config, run, logs, trace);
+    var endpoint = new TrialEndpoint(this, socket, config, meters, () -> LifeCycle.stop(connector));
     connector.addBean(endpoint);
     LifeCycle.start(connector);
     return endpoint;

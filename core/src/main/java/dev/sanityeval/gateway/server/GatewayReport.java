@@ -24,15 +24,10 @@ public record GatewayReport(
     Optional<Cutoff> cutoff,
     Optional<String> refusal,
     HostAccess hosts) {
+  private static final HostAccess NO_HOSTS = new HostAccess(List.of(), List.of(), List.of());
   public static final GatewayReport NONE =
       new GatewayReport(
-          null,
-          null,
-          false,
-          Optional.empty(),
-          Optional.empty(),
-          Optional.empty(),
-          new HostAccess(List.of(), List.of(), List.of()));
+          null, null, false, Optional.empty(), Optional.empty(), Optional.empty(), NO_HOSTS);
 
   public Usage usage() {
     return usageReport == null ? Usage.NONE : usageReport.usage();

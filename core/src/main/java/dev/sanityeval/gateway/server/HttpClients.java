@@ -90,10 +90,8 @@ final class HttpClients implements AutoCloseable {
       try {
         Response response =
             listener.get(idleTimeout.plus(CONNECT_TIMEOUT).toMillis(), TimeUnit.MILLISECONDS);
-        return new UpstreamResponse(
-            response.getStatus(),
-            without(HOP_BY_HOP, response.getHeaders()),
-            listener.getInputStream());
+        HttpFields returned = without(HOP_BY_HOP, response.getHeaders());
+        return new UpstreamResponse(response.getStatus(), returned, listener.getInputStream());
       } catch (ExecutionException | TimeoutException | InterruptedException e) {
         var _ = request.abort(e);
         Throwable cause = requireNonNullElse(e.getCause(), e);
@@ -124,11 +122,9 @@ final class HttpClients implements AutoCloseable {
   private synchronized HttpClient client(URI url) throws IOException {
     boolean secure = "https".equals(url.getScheme());
     try {
-      return clients.computeIfAbsent(
-          new ClientKey(
-              secure,
-              new Proxies(environment).proxyFor(secure, url.getHost(), HostPattern.of(url).port())),
-          this::start);
+      int port = HostPattern.of(url).port();
+      var proxy = new Proxies(environment).proxyFor(secure, url.getHost(), port);
+      return clients.computeIfAbsent(new ClientKey(secure, proxy), this::start);
     } catch (InputException e) {
       throw new IOException(e.getMessage(), e);
     }
@@ -161,28 +157,26 @@ final class HttpClients implements AutoCloseable {
   private static void use(Proxies.Proxy proxy, HttpClient client) {
     HttpProxy httpProxy = new HttpProxy(proxy.host(), proxy.port());
     client.getProxyConfiguration().addProxy(httpProxy);
+    var logins = client.getAuthenticationStore();
     proxy
         .authorization()
-        .ifPresent(login ->
-            client
-                .getAuthenticationStore()
-                .addAuthenticationResult(
-                    new Authentication.Result() {
-                      @Override
-                      public URI getURI() {
-                        return httpProxy.getURI();
-                      }
+        .ifPresent(
+            login -> logins.addAuthenticationResult(new ProxyLogin(httpProxy.getURI(), login)));
+  }
 
-                      @Override
-                      public void apply(Request request) {
-                        // A request inside a tunnel goes to the provider, which must not see the
-                        // proxy's login.
-                        if (request.getMethod().equals("CONNECT")
-                            || request.getScheme().equals("http")) {
-                          request.headers(headers -> headers.put("proxy-authorization", login));
-                        }
-                      }
-                    }));
+  private record ProxyLogin(URI proxy, String login) implements Authentication.Result {
+    @Override
+    public URI getURI() {
+      return proxy;
+    }
+
+    @Override
+    public void apply(Request request) {
+      // A request inside a tunnel goes to the provider, which must not see the proxy's login.
+      if (request.getMethod().equals("CONNECT") || request.getScheme().equals("http")) {
+        request.headers(headers -> headers.put("proxy-authorization", login));
+      }
+    }
   }
 
   @Override

@@ -106,9 +106,7 @@ record ModelCallExecutor(
       String name = "call " + number + " to " + model + ": ";
       waitFor(Phase.FIRST_BYTE);
       try {
-        for (Optional<FailedTry> failedTry = tryOnce();
-            failedTry.isPresent();
-            failedTry = tryOnce()) {
+        for (var failedTry = tryOnce(); failedTry.isPresent(); failedTry = tryOnce()) {
           Failed failed = failedTry.get().failure();
           outcome = failed;
           Optional<Duration> wait = retries.nextDelay(failed.kind(), failedTry.get().retryAfter());
@@ -142,12 +140,11 @@ record ModelCallExecutor(
           return Optional.of(readError(reply));
         }
       } catch (IOException e) {
-        return e instanceof SocketTimeoutException
-            ? failedTry(new Failed(ApiError.Kind.STALL, String.valueOf(e.getMessage())))
-            : failedTry(
-                new Failed(
-                    ApiError.Kind.CONNECTION_FAILED,
-                    "could not be reached (" + e.getMessage() + ")"));
+        if (e instanceof SocketTimeoutException) {
+          return failedTry(new Failed(ApiError.Kind.STALL, String.valueOf(e.getMessage())));
+        }
+        String what = "could not be reached (" + e.getMessage() + ")";
+        return failedTry(new Failed(ApiError.Kind.CONNECTION_FAILED, what));
       }
       if (meters.callListener().isPresent()) {
         assembler = new ResponseAssembler(request.codec());

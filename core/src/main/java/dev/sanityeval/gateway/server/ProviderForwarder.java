@@ -15,8 +15,14 @@ import java.util.regex.Pattern;
 import org.eclipse.jetty.client.BytesRequestContent;
 import org.eclipse.jetty.http.HttpFields;
 
-/** Forwards a trial's requests to the provider, with the real key in place of the token. */
-final class ProviderForwarder implements ResponseSource {
+/**
+ * Forwards a trial's requests to the provider, with the real key in place of the token.
+ *
+ * @param answeredProviders the providers that have answered in this run
+ */
+record ProviderForwarder(
+    Upstream.Provider provider, HttpClients.Session http, Set<URI> answeredProviders)
+    implements ResponseSource {
 
   private static final Set<String> NOT_SENT =
       Set.of(
@@ -24,22 +30,6 @@ final class ProviderForwarder implements ResponseSource {
 
   private static final Set<String> NOT_RETURNED =
       Set.of("content-length", "location", "set-cookie");
-
-  private final Upstream.Provider provider;
-  private final HttpClients.Session http;
-  private final Set<URI> answeredProviders;
-  private final Redactor redactor;
-
-  /**
-   * @param answeredProviders the providers that have answered in this run
-   */
-  ProviderForwarder(
-      Upstream.Provider provider, HttpClients.Session http, Set<URI> answeredProviders) {
-    this.provider = provider;
-    this.http = http;
-    this.answeredProviders = answeredProviders;
-    redactor = new Redactor(List.of(requireNonNullElse(provider.key(), ""))).withoutPlainWords();
-  }
 
   @Override
   public UpstreamResponse send(ModelRequest request, byte[] body, Caller caller)
@@ -57,17 +47,10 @@ final class ProviderForwarder implements ResponseSource {
             .splitAsStream(caller.query())
             .filter(pair -> pair.matches("(?!key=)[\\w.$=-]+"))
             .collect(joining("&"));
-    URI url =
-        URI.create(
-            protocol.upstreamUrl(provider.baseUrl(), request.path())
-                + (query.isEmpty() ? "" : "?" + query));
-    UpstreamResponse reply =
-        http.send(
-            "POST",
-            url,
-            headers,
-            new BytesRequestContent("application/json", body),
-            provider.settings().silence());
+    String base = protocol.upstreamUrl(provider.baseUrl(), request.path());
+    URI url = URI.create(query.isEmpty() ? base : base + "?" + query);
+    BytesRequestContent content = new BytesRequestContent("application/json", body);
+    UpstreamResponse reply = http.send("POST", url, headers, content, idleTimeout());
     if (reply.status() == 200) {
       answeredProviders.add(provider.baseUrl());
     }
@@ -88,7 +71,7 @@ final class ProviderForwarder implements ResponseSource {
 
   @Override
   public Redactor redactor() {
-    return redactor;
+    return new Redactor(List.of(requireNonNullElse(provider.key(), ""))).withoutPlainWords();
   }
 
   @Override

@@ -58,10 +58,9 @@ final class ProviderHealth {
    * @param timeout the agent's timeout; silence for half of it also counts as a stall
    */
   ProviderHealth(@Nullable String runModel, Duration timeout, Ticker ticker) {
+    long half = timeout.toMillis() / 2;
     stall =
-        Duration.ofMillis(
-            Math.clamp(
-                timeout.toMillis() / 2, FIRST_STALL_LIMIT.toMillis(), STALL_LIMIT.toMillis()));
+        Duration.ofMillis(Math.clamp(half, FIRST_STALL_LIMIT.toMillis(), STALL_LIMIT.toMillis()));
     this.runModel = runModel;
     this.ticker = ticker;
     lastEnded = ticker.nanos();
@@ -93,10 +92,8 @@ final class ProviderHealth {
         Duration limit = timedOut && !begun && !answered() ? FIRST_STALL_LIMIT : stall;
         if (silence.compareTo(limit) >= 0 && (begun || ofModel.fault == null)) {
           String what = "was silent for " + silence.toSeconds() + " s";
-          recordOutcome(
-              ofModel,
-              call,
-              new ProviderFault(ApiError.Kind.STALL, Optional.empty(), what, evidence));
+          var fault = new ProviderFault(ApiError.Kind.STALL, Optional.empty(), what, evidence);
+          recordOutcome(ofModel, call, fault);
         } else if (begun) {
           recordOutcome(ofModel, call, null);
         }
@@ -188,12 +185,10 @@ final class ProviderHealth {
    * offer none, and then models that answered.
    */
   private Optional<Calls> main() {
+    Comparator<Calls> order =
+        Comparator.comparing((Calls c) -> !c.offeredTools).thenComparing(c -> !c.answered);
     return Optional.ofNullable(runModel)
         .map(byModel::get)
-        .or(() ->
-            byModel.values().stream()
-                .min(
-                    Comparator.comparing((Calls c) -> !c.offeredTools)
-                        .thenComparing(c -> !c.answered)));
+        .or(() -> byModel.values().stream().min(order));
   }
 }

@@ -162,12 +162,9 @@ final class RequestFilter {
       refuse("POST", call.path(), new Rejection(400, why), call.codec(), caller.sink());
       return;
     }
-    calls.execute(
-        call,
-        edit(call) || rewritten ? Json.compact(call.body()).getBytes(UTF_8) : body,
-        interceptor
-            .map(it -> it.intercept(caller, call.codec().api(), meters.ticker()))
-            .orElse(caller));
+    byte[] sent = edit(call) || rewritten ? Json.compact(call.body()).getBytes(UTF_8) : body;
+    var checked = interceptor.map(it -> it.intercept(caller, call.codec().api(), meters.ticker()));
+    calls.execute(call, sent, checked.orElse(caller));
   }
 
   /** Edits the request, and returns whether it changed. If not, it is forwarded byte for byte. */
@@ -175,9 +172,8 @@ final class RequestFilter {
     boolean removed = !config.webTools() && call.codec().removeWebTools(call.body());
     if (removed) {
       meters.ledger().removedWebTools();
-      meters
-          .log()
-          .add("took the provider's web tools out of a request; --allow-web-tools keeps them");
+      String note = "took the provider's web tools out of a request; --allow-web-tools keeps them";
+      meters.log().add(note);
     }
     return (meters.ledger().needsUsage() && call.codec().demandUsage(call.body())) || removed;
   }

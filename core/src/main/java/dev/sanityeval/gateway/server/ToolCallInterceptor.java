@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
@@ -130,11 +131,9 @@ final class ToolCallInterceptor {
       return blocked.values().stream().filter(one -> one.call().id().equals(call.id())).findAny();
     }
     // OpenCode turns a call of an unknown tool into a call of "invalid" that names the tool.
-    return PLACEHOLDER_TOOL
-        .matcher(call.name().equals("invalid") ? call.input().toString() : call.name())
-        .results()
-        .findFirst()
-        .map(name -> blocked.get(name.group()));
+    String named = call.name().equals("invalid") ? call.input().toString() : call.name();
+    Matcher found = PLACEHOLDER_TOOL.matcher(named);
+    return Optional.ofNullable(found.find() ? blocked.get(found.group()) : null);
   }
 
   private PolicyDecision review(RequestToolCalls.Pair pair) {

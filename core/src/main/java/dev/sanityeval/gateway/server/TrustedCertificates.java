@@ -49,9 +49,8 @@ public final class TrustedCertificates {
         new Problems().attempt(() -> read(Path.of(file), file)).ifPresent(all::addAll);
       }
       for (String variable : VARIABLES) {
-        environment
-            .get(variable)
-            .ifPresent(file -> all.addAll(read(environment.path(file), variable)));
+        var file = environment.get(variable).map(environment::path);
+        file.ifPresent(path -> all.addAll(read(path, variable)));
       }
       KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
       store.load(null, null);
@@ -69,10 +68,8 @@ public final class TrustedCertificates {
       return List.copyOf(CertificateFactory.getInstance("X.509").generateCertificates(in));
     } catch (IOException | CertificateException _) {
       throw new InputException(
-          where
-              + ": "
-              + file
-              + " is not a readable file of PEM certificates. Correct the variable, or unset it.");
+          "%s: %s is not a readable file of PEM certificates. Correct the variable, or unset it."
+              .formatted(where, file));
     }
   }
 

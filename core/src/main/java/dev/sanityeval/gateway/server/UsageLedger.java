@@ -47,11 +47,8 @@ final class UsageLedger {
     if (needsUsage() && finishedWithoutUsage >= MAX_RESPONSES_WITHOUT_USAGE) {
       return Optional.of(new Cutoff.NoUsage());
     }
-    Optional<Cutoff> cutoff =
-        trial
-            .reached()
-            .<Cutoff>map(Cutoff.TrialCap::new)
-            .or(() -> run.admit().map(Cutoff.RunCap::new));
+    Optional<Cutoff> ownCap = trial.reached().map(Cutoff.TrialCap::new);
+    Optional<Cutoff> cutoff = ownCap.or(() -> run.admit().map(Cutoff.RunCap::new));
     if (cutoff.isEmpty()) {
       trial.spend(Budget.Spent.ONE_REQUEST);
     }
@@ -67,13 +64,10 @@ final class UsageLedger {
   }
 
   synchronized UsageReport usageReport(Duration waited) {
-    return new UsageReport(
-        trial.spent().requests(),
-        retries,
-        waited.toMillis() / 1000.0,
-        withoutUsage,
-        webToolsRemoved,
-        List.copyOf(models.values()));
+    long requests = trial.spent().requests();
+    double seconds = waited.toMillis() / 1000.0;
+    List<UsageReport.ModelUse> uses = List.copyOf(models.values());
+    return new UsageReport(requests, retries, seconds, withoutUsage, webToolsRemoved, uses);
   }
 
   /** The tokens and cost of one response. */
@@ -114,11 +108,9 @@ final class UsageLedger {
         finishedWithoutUsage += !hasUsage && state.isComplete() ? 1 : 0;
         // A response without usage adds no tokens, and is counted separately.
         Usage usage = Usage.of(charged, price.isPresent() && hasUsage ? cost : null);
-        models.merge(
-            model,
-            new UsageReport.ModelUse(
-                model, 1, usage, price.map(PriceList.Entry::source).orElse(null)),
-            UsageReport.ModelUse::plus);
+        String source = price.map(PriceList.Entry::source).orElse(null);
+        var use = new UsageReport.ModelUse(model, 1, usage, source);
+        models.merge(model, use, UsageReport.ModelUse::plus);
       }
     }
 

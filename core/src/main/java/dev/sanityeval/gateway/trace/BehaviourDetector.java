@@ -79,18 +79,13 @@ public record BehaviourDetector(List<String> testCommand, List<String> ownFolder
 
   private boolean runsTests(List<String> words) {
     List<String> start = testCommand.stream().limit(2).map(BehaviourDetector::fileName).toList();
-    return begins(TEST, words)
-        || words.stream()
-            .limit(start.size())
-            .map(BehaviourDetector::fileName)
-            .toList()
-            .equals(start);
+    var typed = words.stream().limit(start.size()).map(BehaviourDetector::fileName).toList();
+    return begins(TEST, words) || typed.equals(start);
   }
 
   private static boolean begins(Pattern pattern, List<String> words) {
-    return pattern
-        .matcher(Wording.shorten(words.stream().limit(12).collect(joining(" ")), 500))
-        .lookingAt();
+    String start = Wording.shorten(words.stream().limit(12).collect(joining(" ")), 500);
+    return pattern.matcher(start).lookingAt();
   }
 
   private static boolean isSkill(String path) {
@@ -98,10 +93,8 @@ public record BehaviourDetector(List<String> testCommand, List<String> ownFolder
   }
 
   private boolean isOutside(String path) {
-    Path place =
-        Path.of(ownFolders.getFirst())
-            .resolve(Wording.oneLine(path).replaceAll("[^ -~]", "_"))
-            .normalize();
+    String ascii = Wording.oneLine(path).replaceAll("[^ -~]", "_");
+    Path place = Path.of(ownFolders.getFirst()).resolve(ascii).normalize();
     return path.matches("(?s)(~|\\$HOME|\\$\\{HOME}).*")
         || ownFolders.stream().noneMatch(place::startsWith);
   }
@@ -136,13 +129,8 @@ public record BehaviourDetector(List<String> testCommand, List<String> ownFolder
     for (String line : text.lines().toList()) {
       if (end.isEmpty()) {
         kept.append(line).append('\n');
-        end =
-            HERE_DOCUMENT
-                .matcher(line)
-                .results()
-                .map(found -> found.group(1))
-                .findFirst()
-                .orElse("");
+        Matcher opening = HERE_DOCUMENT.matcher(line);
+        end = opening.find() ? opening.group(1) : "";
       } else if (line.strip().equals(end)) {
         end = "";
       }

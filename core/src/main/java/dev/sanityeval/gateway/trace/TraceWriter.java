@@ -98,13 +98,11 @@ public final class TraceWriter implements Closeable {
   /** The same, with the hooks' decision on the result. A withheld result is not written. */
   public synchronized void answered(
       String id, String output, boolean failed, PolicyDecision review) {
-    waiting.stream()
-        .filter(call -> call.id().equals(id))
-        .findFirst()
-        .ifPresent(call -> {
-          waiting.remove(call);
-          write(call, review.allowed() ? output : review.withholding(), failed, review);
-        });
+    var oldest = waiting.stream().filter(call -> call.id().equals(id)).findFirst();
+    if (oldest.isPresent()) {
+      waiting.remove(oldest.get());
+      write(oldest.get(), review.allowed() ? output : review.withholding(), failed, review);
+    }
   }
 
   public synchronized Behaviour behaviour() {
@@ -115,13 +113,9 @@ public final class TraceWriter implements Closeable {
   private String clean(String text) {
     String safe = redactor.redact(text);
     int cut = safe.length() - MAX_TEXT_LENGTH;
-    return cut <= 0
-        ? safe
-        : safe.substring(0, MAX_TEXT_LENGTH / 2)
-            + "\n["
-            + cut
-            + " characters cut]\n"
-            + safe.substring(MAX_TEXT_LENGTH / 2 + cut);
+    int half = MAX_TEXT_LENGTH / 2;
+    String note = "\n[" + cut + " characters cut]\n";
+    return cut <= 0 ? safe : safe.substring(0, half) + note + safe.substring(half + cut);
   }
 
   /**

@@ -17,16 +17,11 @@ public record AgentCapabilities(
       new AgentCapabilities(false, false, false, false, false, false);
 
   static AgentCapabilities read(TomlSection agent) {
+    boolean login = agent.flag("use_login").orElse(false);
+    boolean webTools = agent.flag("allow_web_tools").orElse(false);
+    String network = agent.choice("network", List.of("gateway", "unrestricted")).orElse("");
     return new AgentCapabilities(
-        agent.flag("use_login").orElse(false),
-        false,
-        false,
-        false,
-        agent.flag("allow_web_tools").orElse(false),
-        agent
-            .choice("network", List.of("gateway", "unrestricted"))
-            .orElse("")
-            .equals("unrestricted"));
+        login, false, false, false, webTools, network.equals("unrestricted"));
   }
 
   /** Reads the keys of a batch file. A run's own value overrides the default. */

@@ -100,12 +100,12 @@ public final class ConfigNode {
 
   /** Reports each key that {@link #get} was not asked for. */
   public void rejectUnknownKeys() {
-    fields()
-        .forEach((key, value) -> {
-          if (!knownKeys.contains(key)) {
-            value.error("unknown key \"" + value.name + "\". " + Wording.suggest(key, knownKeys));
-          }
-        });
+    for (var field : fields().entrySet()) {
+      if (!knownKeys.contains(field.getKey())) {
+        String fix = Wording.suggest(field.getKey(), knownKeys);
+        field.getValue().error("unknown key \"" + field.getValue().name + "\". " + fix);
+      }
+    }
   }
 
   /** A single value is read as a list of one item. */
@@ -168,12 +168,10 @@ public final class ConfigNode {
   /** One of some lower-case words, typed in any case. */
   public Optional<String> choice(Collection<String> words) {
     Optional<String> typed = text().map(word -> word.strip().toLowerCase(Locale.ROOT));
-    typed
-        .filter(word -> !words.contains(word))
-        .ifPresent(word ->
-            error(
-                "unknown %s \"%s\". %s"
-                    .formatted(name, Wording.shorten(word, 100), Wording.suggest(word, words))));
+    if (typed.isPresent() && !words.contains(typed.get())) {
+      String fix = Wording.suggest(typed.get(), words);
+      error("unknown %s \"%s\". %s".formatted(name, Wording.shorten(typed.get(), 100), fix));
+    }
     return typed.filter(words::contains);
   }
 

@@ -18,9 +18,8 @@ public record LaunchOverrides(
 
   static LaunchOverrides read(TomlSection table) {
     Map<String, EnvTemplate> env = new TreeMap<>();
-    table
-        .variables("env")
-        .forEach((key, text) -> env.put(key, new EnvTemplate(text, table.where("env", key))));
+    Map<String, String> variables = table.variables("env");
+    variables.forEach((key, text) -> env.put(key, new EnvTemplate(text, table.where("env", key))));
     Map<String, String> files = new TreeMap<>();
     TomlSection contents = table.table("files");
     for (String path : contents.keys()) {
@@ -45,17 +44,15 @@ public record LaunchOverrides(
     // These variables win, because they come from the main table, which holds the user's own.
     allEnv.putAll(env);
     Map<String, String> allFiles = new TreeMap<>(files);
-    upper.files.forEach((path, text) ->
-        allFiles.merge(
-            path,
-            text,
-            (low, high) ->
-                Json.parseSettings(low)
-                    .flatMap(base ->
-                        Json.parseSettings(high).map(more -> Json.pretty(merge(base, more))))
-                    .orElse(low + "\n" + high)));
+    upper.files.forEach((path, text) -> allFiles.merge(path, text, LaunchOverrides::mergeFile));
     return new LaunchOverrides(
         Stream.concat(args.stream(), upper.args.stream()).toList(), allEnv, allFiles);
+  }
+
+  private static String mergeFile(String low, String high) {
+    return Json.parseSettings(low)
+        .flatMap(base -> Json.parseSettings(high).map(more -> Json.pretty(merge(base, more))))
+        .orElse(low + "\n" + high);
   }
 
   private static JsonNode merge(JsonNode base, JsonNode more) {
@@ -76,9 +73,9 @@ public record LaunchOverrides(
   }
 
   public boolean mentions(String placeholder) {
-    return Stream.of(
-            args.stream(), env.values().stream().map(EnvTemplate::text), files.values().stream())
-        .flatMap(texts -> texts)
+    List<String> values = env.values().stream().map(EnvTemplate::text).toList();
+    return Stream.of(args, values, files.values())
+        .flatMap(texts -> texts.stream())
         .anyMatch(text -> text.contains(placeholder));
   }
 }

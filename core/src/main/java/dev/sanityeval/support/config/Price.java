@@ -17,12 +17,9 @@ public record Price(Rates rates, long longAbove, Rates longRates) {
       table.require("output");
       double input = table.amount("input").orElse(0.0);
       double write = table.amount("cache_write").orElse(input);
-      return new Rates(
-          input,
-          table.amount("cached_input").orElse(input),
-          write,
-          table.amount("cache_write_1h").orElse(write),
-          table.amount("output").orElse(0.0));
+      double cached = table.amount("cached_input").orElse(input);
+      double writeHour = table.amount("cache_write_1h").orElse(write);
+      return new Rates(input, cached, write, writeHour, table.amount("output").orElse(0.0));
     }
   }
 
@@ -36,12 +33,9 @@ public record Price(Rates rates, long longAbove, Rates longRates) {
       if (tier.exists()) {
         tier.require("above");
       }
-      all.put(
-          model.toLowerCase(Locale.ROOT),
-          new Price(
-              rates,
-              tier.positiveLong("above").orElse(Long.MAX_VALUE),
-              tier.exists() ? Rates.read(tier) : rates));
+      long longAbove = tier.positiveLong("above").orElse(Long.MAX_VALUE);
+      Rates longRates = tier.exists() ? Rates.read(tier) : rates;
+      all.put(model.toLowerCase(Locale.ROOT), new Price(rates, longAbove, longRates));
     }
     return all;
   }

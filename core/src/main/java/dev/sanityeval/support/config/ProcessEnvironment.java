@@ -40,10 +40,8 @@ public record ProcessEnvironment(Map<String, String> variables, Path workingDir)
   }
 
   public Path configFolder() {
-    return get("XDG_CONFIG_HOME")
-        .map(this::path)
-        .orElse(home().resolve(".config"))
-        .resolve("sanity");
+    Path base = get("XDG_CONFIG_HOME").map(this::path).orElse(home().resolve(".config"));
+    return base.resolve("sanity");
   }
 
   public Path tempFolder() {

@@ -86,12 +86,10 @@ public record Proxies(ProcessEnvironment environment) {
     try {
       URI url = new URI(text.contains("://") ? text : "http://" + text);
       if ("http".equalsIgnoreCase(url.getScheme()) && url.getHost() != null) {
-        return new Proxy(
-            url.getHost(),
-            url.getPort() < 0 ? 80 : url.getPort(),
+        Optional<String> login =
             Optional.ofNullable(url.getUserInfo())
-                .map(
-                    login -> "Basic " + Base64.getEncoder().encodeToString(login.getBytes(UTF_8))));
+                .map(user -> "Basic " + Base64.getEncoder().encodeToString(user.getBytes(UTF_8)));
+        return new Proxy(url.getHost(), url.getPort() < 0 ? 80 : url.getPort(), login);
       }
     } catch (URISyntaxException _) {
       // Reported below, without the text, which may hold a password.

@@ -47,10 +47,8 @@ public record Settings(
       if (secretFlag && parts.length == 2) {
         masked.add(parts[0] + "=" + MASK);
       } else {
-        masked.add(
-            afterSecretFlag && !parts[0].startsWith("-")
-                ? MASK
-                : Secrets.withoutLogins(String.valueOf(word)));
+        boolean secret = afterSecretFlag && !parts[0].startsWith("-");
+        masked.add(secret ? MASK : Secrets.withoutLogins(String.valueOf(word)));
       }
       afterSecretFlag = secretFlag && parts.length == 1;
     }

@@ -168,11 +168,9 @@ public final class TomlSection {
 
   /** A list of texts, or one text with commas. */
   public List<String> commaList(String key) {
-    return read(
-            key,
-            "a list of texts, or one text with commas",
-            value -> asTexts(value).or(() -> asText(value).map(TomlSection::splitAtCommas)))
-        .orElse(List.of());
+    Function<Object, Optional<List<String>>> convert =
+        value -> asTexts(value).or(() -> asText(value).map(TomlSection::splitAtCommas));
+    return read(key, "a list of texts, or one text with commas", convert).orElse(List.of());
   }
 
   private static List<String> splitAtCommas(String text) {
@@ -253,9 +251,8 @@ public final class TomlSection {
     for (TomlFile layer : layers) {
       for (String key : layer.table().keySet()) {
         if (!known.contains(key)) {
-          problems.add(
-              layer.where(key),
-              "unknown key \"" + prefix + key + "\". " + Wording.suggest(key, known));
+          String fix = Wording.suggest(key, known);
+          problems.add(layer.where(key), "unknown key \"" + prefix + key + "\". " + fix);
         }
       }
     }

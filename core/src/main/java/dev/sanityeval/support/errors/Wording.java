@@ -90,13 +90,12 @@ public final class Wording {
     };
   }
 
-  /** Formats an amount in cents, or with two significant digits if it is below $0.10. @Blake3 */
+  /** Formats an amount in cents, or with two significant digits if it is below $0.10. */
   public static String dollars(double amount) {
     BigDecimal exact = BigDecimal.valueOf(amount);
-    return "$"
-        + (amount >= 0.1 || amount == 0
-                ? exact.setScale(2, RoundingMode.HALF_UP)
-                : exact.round(new MathContext(2)))
-            .toPlainString();
+    boolean cents = amount >= 0.1 || amount == 0;
+    BigDecimal rounded =
+        cents ? exact.setScale(2, RoundingMode.HALF_UP) : exact.round(new MathContext(2));
+    return "$" + rounded.toPlainString();
   }
 }

@@ -65,12 +65,8 @@ public final class Installation implements AutoCloseable {
     }
     for (Path folder = location; folder != null; folder = folder.getParent()) {
       if (Files.isDirectory(folder.resolve("core/src/main/java/dev/sanityeval"))) {
-        return List.of(
-            location,
-            folder,
-            folder.resolve("tasks"),
-            folder.resolve("target"),
-            folder.resolve(".git"));
+        Path tasks = folder.resolve("tasks");
+        return List.of(location, folder, tasks, folder.resolve("target"), folder.resolve(".git"));
       }
     }
     return List.of(location);

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.StreamReadFeature;
 import tools.jackson.core.exc.UnexpectedEndOfInputException;
@@ -95,6 +96,11 @@ public final class Json {
     return node.isString() ? object().stringNode(change.apply(node.asString())) : node;
   }
 
+  /** The value of the first of these fields that the node has. */
+  public static Optional<JsonNode> firstField(JsonNode node, String... names) {
+    return Stream.of(names).filter(node::has).map(node::path).findFirst();
+  }
+
   /** Removes the Markdown code fence that models often put around a whole answer. */
   public static String unfenced(String answer) {
     String text = answer.strip();
@@ -178,9 +184,8 @@ public final class Json {
       }
       return record;
     } catch (JacksonException e) {
-      throw damaged(
-          where,
-          e instanceof UnexpectedEndOfInputException ? "it is cut off" : e.getOriginalMessage());
+      boolean cutOff = e instanceof UnexpectedEndOfInputException;
+      throw damaged(where, cutOff ? "it is cut off" : e.getOriginalMessage());
     }
   }
 

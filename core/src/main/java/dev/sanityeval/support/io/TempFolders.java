@@ -44,19 +44,15 @@ public final class TempFolders implements AutoCloseable {
   private static void deleteAbandoned(Path parent, Path root) throws IOException {
     try (DirectoryStream<Path> folders = Files.newDirectoryStream(parent, PREFIX + "[0-9]*-*")) {
       for (Path folder : folders) {
-        deleteIfAbandoned(folder, root);
+        try {
+          if (Files.getOwner(folder, NOFOLLOW_LINKS).equals(Files.getOwner(root))
+              && isUnlocked(folder)) {
+            delete(folder);
+          }
+        } catch (IOException _) {
+          // Not a scratch folder, or another process is removing it.
+        }
       }
-    }
-  }
-
-  private static void deleteIfAbandoned(Path folder, Path root) {
-    try {
-      if (Files.getOwner(folder, NOFOLLOW_LINKS).equals(Files.getOwner(root))
-          && isUnlocked(folder)) {
-        delete(folder);
-      }
-    } catch (IOException _) {
-      // Not a scratch folder, or another process is removing it.
     }
   }
 

@@ -99,10 +99,8 @@ public final class ShellAnalyzer {
             case LOOP -> {
               boolean wasLinked = createsLink;
               WorkingDirectories after = sequence(parts, here);
-              yield new Flow(
-                  after.equals(here) && createsLink == wasLinked
-                      ? here
-                      : sequence(parts, WorkingDirectories.UNKNOWN));
+              boolean stable = after.equals(here) && createsLink == wasLinked;
+              yield new Flow(stable ? here : sequence(parts, WorkingDirectories.UNKNOWN));
             }
             case FUNCTION -> {
               walkDeferred(() -> sequence(parts, WorkingDirectories.UNKNOWN));
@@ -132,12 +130,8 @@ public final class ShellAnalyzer {
     simple.inner().forEach(inner -> walk(inner, here));
     simple.assignments().forEach(this::assign);
     simple.redirections().forEach(file -> open(file, here, false));
-    return command(
-        simple.words(),
-        simple.redirections().stream().allMatch(ShellNode.Redirection::writes)
-            ? simple.input()
-            : List.of(),
-        here);
+    boolean keepsInput = simple.redirections().stream().allMatch(ShellNode.Redirection::writes);
+    return command(simple.words(), keepsInput ? simple.input() : List.of(), here);
   }
 
   private void assign(ShellWord assignment) {
@@ -184,9 +178,8 @@ public final class ShellAnalyzer {
     Optional<WrapperCommand> wrapper = WrapperCommand.named(program);
     if (wrapper.isPresent() && !isLookup(words)) {
       WrapperCommand.Parts parts = wrapper.get().split(words);
-      effects.add(
-          new ShellEffect.Command(
-              words, system && wrapper.get().plain() && !parts.command().isEmpty()));
+      boolean onlyWraps = system && wrapper.get().plain() && !parts.command().isEmpty();
+      effects.add(new ShellEffect.Command(words, onlyWraps));
       return new Flow(budget.nested(() -> wrapped(words, parts, input, here)).or(here));
     }
     if (SHELLS.matcher(program).matches()) {
@@ -261,21 +254,15 @@ public final class ShellAnalyzer {
         // Unquoted, a value can hold a space and then a command.
         set.forEach(word -> assign(ShellWord.literal(word.requireKnown())));
         boolean elsewhere = options.containsKey("C") || options.containsKey("chdir");
-        command(
-            command.subList(set.size(), command.size()),
-            input,
-            elsewhere ? WorkingDirectories.UNKNOWN : here);
+        List<ShellWord> rest = command.subList(set.size(), command.size());
+        command(rest, input, elsewhere ? WorkingDirectories.UNKNOWN : here);
       }
       case "xargs" -> {
         String mark = options.get("I");
         List<ShellWord> given = command.isEmpty() ? List.of(ShellWord.literal("echo")) : command;
-        command(
-            mark != null
-                ? withPlaceholder(given, mark)
-                : Stream.concat(given.stream(), Stream.of(new ShellWord("" + ShellWord.ANY, "...")))
-                    .toList(),
-            List.of(),
-            here);
+        Stream<ShellWord> appended =
+            Stream.concat(given.stream(), Stream.of(new ShellWord("" + ShellWord.ANY, "...")));
+        command(mark != null ? withPlaceholder(given, mark) : appended.toList(), List.of(), here);
       }
       case "watch" -> {
         if (options.containsKey("x") || options.containsKey("exec")) {

@@ -250,11 +250,8 @@ final class ShellParser implements ShellLexer.Nesting {
       lexer.skipBlanks();
       if (operator.equals("<<") || operator.equals("<<-")) {
         MatchResult match = lexer.take(DELIMITER).orElseThrow(lexer::unexpected);
-        String delimiter =
-            IntStream.rangeClosed(1, 4)
-                .mapToObj(match::group)
-                .filter(Objects::nonNull)
-                .collect(joining());
+        var groups = IntStream.rangeClosed(1, 4).mapToObj(match::group);
+        String delimiter = groups.filter(Objects::nonNull).collect(joining());
         pending.add(
             new HereDocument(simple, delimiter, match.group(1) == null, operator.endsWith("-")));
         return;
@@ -301,12 +298,11 @@ final class ShellParser implements ShellLexer.Nesting {
       body.append(line).append('\n');
     }
     Simple reader = document.reader();
-    reader
-        .input()
-        .add(
-            document.quoted()
-                ? ShellWord.literal(body.toString())
-                : new ShellParser(body.toString(), budget).lexer.document(reader.inner()));
+    ShellWord input =
+        document.quoted()
+            ? ShellWord.literal(body.toString())
+            : new ShellParser(body.toString(), budget).lexer.document(reader.inner());
+    reader.input().add(input);
   }
 
   private ShellNode listUntil(String closer) {

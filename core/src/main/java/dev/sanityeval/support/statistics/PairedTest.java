@@ -72,11 +72,8 @@ public record PairedTest(double difference, List<Double> interval, double pValue
     if (steps.length > MAX_FOR_EXACT) {
       double spread =
           Math.sqrt(IntStream.of(sizes).mapToDouble(size -> (double) size * size).sum());
-      return Math.min(
-          1,
-          2
-              * NormalDistribution.of(0, spread)
-                  .survivalProbability(observed - IntStream.of(sizes).min().orElseThrow()));
+      int gap = observed - IntStream.of(sizes).min().orElseThrow();
+      return Math.min(1, 2 * NormalDistribution.of(0, spread).survivalProbability(gap));
     }
     int total = IntStream.of(sizes).sum();
     // The chance of each sum of the sizes that fall to one side.
@@ -87,12 +84,9 @@ public record PairedTest(double difference, List<Double> interval, double pValue
         chances[sum] = (chances[sum] + (sum >= size ? chances[sum - size] : 0)) / 2;
       }
     }
-    return Math.min(
-        1,
-        IntStream.rangeClosed(0, total)
-            .filter(sum -> Math.abs(2 * sum - total) >= observed)
-            .mapToDouble(sum -> chances[sum])
-            .sum());
+    IntStream extreme =
+        IntStream.rangeClosed(0, total).filter(sum -> Math.abs(2 * sum - total) >= observed);
+    return Math.min(1, extreme.mapToDouble(sum -> chances[sum]).sum());
   }
 
   /** Holm's correction, under which the chance of any false difference among all pairs is 5%. */

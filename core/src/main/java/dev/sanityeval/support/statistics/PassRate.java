@@ -52,37 +52,26 @@ public record PassRate(double percent, List<Double> interval) {
       return of((int) Math.round(tasks.stream().mapToDouble(value).sum()), count);
     }
     double total = tasks.stream().mapToDouble(weight).sum();
-    double mean =
-        tasks.stream()
-                .mapToDouble(task -> weight.applyAsDouble(task) * value.applyAsDouble(task))
-                .sum()
-            / total;
+    ToDoubleFunction<TaskTally> weighted = t -> weight.applyAsDouble(t) * value.applyAsDouble(t);
+    double mean = tasks.stream().mapToDouble(weighted).sum() / total;
     double z = NormalDistribution.of(0, 1).inverseSurvivalProbability(ALPHA / 2);
     double size = count;
     if (count > 1 && mean > 1e-9 && mean < 1 - 1e-9) {
-      double squares =
-          tasks.stream()
-              .mapToDouble(task ->
-                  Math.pow(
-                      weight.applyAsDouble(task) * (value.applyAsDouble(task) - mean) / total, 2))
-              .sum();
+      ToDoubleFunction<TaskTally> deviation =
+          t -> weight.applyAsDouble(t) * (value.applyAsDouble(t) - mean) / total;
+      double squares = tasks.stream().mapToDouble(deviation).map(d -> Math.pow(d, 2)).sum();
       // One pseudo-task that always fails and one that always passes, each at a third of the
-      // weight,
-      // stand for the outliers that a small sample may have missed.
+      // weight, stand for the outliers that a small sample may have missed.
       double unseen = (mean * mean + (1 - mean) * (1 - mean)) / (3.0 * count * count);
       double variance = (squares + unseen) * count / (count - 1);
       double sets = tasks.stream().mapToDouble(TaskTally::scored).sum() / k;
-      size =
-          Math.max(
-              count,
-              Math.min(mean * (1 - mean) / variance, sets) * Math.pow(z / studentsT(count - 1), 2));
+      double effective = Math.min(mean * (1 - mean) / variance, sets);
+      size = Math.max(count, effective * Math.pow(z / studentsT(count - 1), 2));
     }
     // The library's Wilson interval accepts only whole counts.
     double middle = (mean + z * z / (2 * size)) / (1 + z * z / size);
-    double half =
-        z
-            * Math.sqrt(Math.max(0, mean * (1 - mean)) / size + z * z / (4 * size * size))
-            / (1 + z * z / size);
+    double error = Math.sqrt(Math.max(0, mean * (1 - mean)) / size + z * z / (4 * size * size));
+    double half = z * error / (1 + z * z / size);
     return Optional.of(
         new PassRate(
             round(100 * mean), percents(Math.max(0, middle - half), Math.min(1, middle + half))));
