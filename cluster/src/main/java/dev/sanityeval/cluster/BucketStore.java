@@ -32,10 +32,8 @@ record BucketStore(String path, String endpoint, Client client) implements Clust
     Optional<String> secret = variable.apply("AWS_SECRET_ACCESS_KEY");
     if (id.isEmpty() || secret.isEmpty()) {
       problems.add(
-          "the store "
-              + SCHEME
-              + path
-              + " needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. Set both.");
+          "the store %s needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. Set both."
+              .formatted(SCHEME + path));
     }
     Optional<String> token = variable.apply("AWS_SESSION_TOKEN");
     if (!(id.orElse("") + token.orElse("")).matches("\\p{Graph}*")) {
@@ -93,13 +91,8 @@ record BucketStore(String path, String endpoint, Client client) implements Clust
 
   @Override
   public void put(String name, byte[] content) {
-    accepted(
-        call(
-            client
-                .path(path + "/" + name)
-                .method(HttpMethod.PUT)
-                .header("Content-Type", "application/octet-stream")
-                .requestBody(content)));
+    Request put = client.path(path + "/" + name).method(HttpMethod.PUT);
+    accepted(call(put.header("Content-Type", "application/octet-stream").requestBody(content)));
   }
 
   private Response call(Request request) {

@@ -123,11 +123,9 @@ final class ChunkedArchive {
       throws IOException {
     Map<Path, String> links = new TreeMap<>();
     Iterator<String> hashes = new String(store.fetch(hash), UTF_8).lines().iterator();
-    InputStream chunks =
-        new SequenceInputStream(
-            Iterators.asEnumeration(
-                Iterators.transform(
-                    hashes, chunk -> new ByteArrayInputStream(store.fetch(chunk)))));
+    Iterator<InputStream> fetched =
+        Iterators.transform(hashes, chunk -> new ByteArrayInputStream(store.fetch(chunk)));
+    InputStream chunks = new SequenceInputStream(Iterators.asEnumeration(fetched));
     try (TarArchiveInputStream tar =
         new TarArchiveInputStream(new GZIPInputStream(chunks, 1 << 16), UTF_8.name())) {
       for (TarArchiveEntry entry; (entry = tar.getNextEntry()) != null; ) {

@@ -111,13 +111,9 @@ record ClusterJob(String nonce, Isolation.Backend sandbox, List<RunConfig> agent
       if (policy != null && !PolicyOptions.SHIPPED.contains(policy)) {
         policy = folder.resolve(copyOf(policy, unpacked.size())).toString();
       }
-      unpacked.add(
-          new WorkerTrialRunner.AgentSpec(
-              config,
-              options.withAgent(
-                  config.agent(),
-                  options.agent().withMock(mock),
-                  new PolicyOptions(policy, options.policy().role()))));
+      PolicyOptions copied = new PolicyOptions(policy, options.policy().role());
+      RunOptions local = options.withAgent(config.agent(), options.agent().withMock(mock), copied);
+      unpacked.add(new WorkerTrialRunner.AgentSpec(config, local));
     }
     return unpacked;
   }

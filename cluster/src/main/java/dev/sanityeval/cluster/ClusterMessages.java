@@ -64,9 +64,8 @@ final class ClusterMessages {
             // Its message could hold anything, so it stays in the worker's log.
             default ->
                 List.of(
-                    "a bug in sanity: "
-                        + e.getClass().getName()
-                        + ". Please report it, with the worker's log.");
+                    "a bug in sanity: %s. Please report it, with the worker's log."
+                        .formatted(e.getClass().getName()));
           };
       return new Reply(
           all.stream()

@@ -46,13 +46,13 @@ interface ClusterStore {
   }
 
   default byte[] fetch(String hash) {
+    String name = nameOf(hash);
     byte[] content =
-        get(nameOf(hash))
+        get(name)
             .orElseThrow(
-                () -> failure("has no " + nameOf(hash) + ". Give every machine the same --store."));
+                () -> failure("has no " + name + ". Give every machine the same --store."));
     if (!Blake3.of(content).equals(hash)) {
-      throw failure(
-          "has a damaged " + nameOf(hash) + ". Restore it from a copy, or start a new run.");
+      throw failure("has a damaged " + name + ". Restore it from a copy, or start a new run.");
     }
     return content;
   }

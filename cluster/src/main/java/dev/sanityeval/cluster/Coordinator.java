@@ -22,6 +22,7 @@ import dev.sanityeval.gateway.llm.MockScript;
 import dev.sanityeval.support.errors.EnvironmentException;
 import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.InputException;
+import dev.sanityeval.support.errors.Notices;
 import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.errors.Wording;
 import java.io.IOException;
@@ -32,40 +33,33 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a plan on a cluster. The workers define its agents, sandbox and hooks. */
-final class Coordinator implements ExecutionTarget {
-  private final TemporalConnection server;
-  private final WorkerDiscovery discovery;
-  private final ClusterStore store;
-  private final Map<AgentSelection, AgentDescriptor> descriptors = new LinkedHashMap<>();
-
-  private Coordinator(TemporalConnection server, CommandContext context) {
-    this.server = server;
-    discovery = new WorkerDiscovery(server, context);
-    String named = server.clusterAddress().store();
-    store = ClusterStore.at(named != null ? named : anyWorker().store(), context.environment());
-    if (store.get(ClusterStore.MARKER_FILE).isEmpty()) {
-      throw store.failure(
-          "is not the workers', as seen from here. Theirs is %s; give its path or URL on this machine with --store."
-              .formatted(anyWorker().store()));
-    }
-  }
-
+record Coordinator(
+    TemporalConnection server,
+    WorkerDiscovery discovery,
+    ClusterStore store,
+    Map<AgentSelection, AgentDescriptor> descriptors)
+    implements ExecutionTarget {
   /**
    * @throws EnvironmentException unless the server, a worker and the store answer
    */
-  static ExecutionTarget open(ClusterAddress clusterAddress, CommandContext context) {
+  static ExecutionTarget open(ClusterAddress cluster, CommandContext context) {
     TemporalConnection server =
-        TemporalConnection.connect(clusterAddress, "coordinator", context.environment());
+        TemporalConnection.connect(cluster, "coordinator", context.environment());
     try {
-      return new Coordinator(server, context);
+      WorkerDiscovery discovery = new WorkerDiscovery(server, context);
+      String theirs = discovery.anyWorker().store();
+      ClusterStore store =
+          ClusterStore.at(requireNonNullElse(cluster.store(), theirs), context.environment());
+      if (store.get(ClusterStore.MARKER_FILE).isEmpty()) {
+        throw store.failure(
+            "is not the workers', as seen from here. Theirs is %s; give its path or URL on this machine with --store."
+                .formatted(theirs));
+      }
+      return new Coordinator(server, discovery, store, new LinkedHashMap<>());
     } catch (RuntimeException e) {
       server.close();
       throw e;
     }
-  }
-
-  private Hello anyWorker() {
-    return discovery.present().values().stream().findFirst().orElseThrow(discovery::noWorker);
   }
 
   @Override
@@ -75,14 +69,10 @@ final class Coordinator implements ExecutionTarget {
       @Nullable MockScript mock,
       Problems problems,
       Problems missing) {
+    var query = new ClusterMessages.AgentQuery(selection, mock != null);
     // Workers that differ from the first say so when they are offered the job.
     Optional<AgentDescriptor> descriptor =
-        discovery
-            .ask(
-                Topic.DESCRIBE_AGENT,
-                new ClusterMessages.AgentQuery(selection, mock != null),
-                problems)
-            .stream()
+        discovery.ask(Topic.DESCRIBE_AGENT, query, problems).stream()
             .flatMap(reply -> Optional.ofNullable(reply.descriptor()).stream())
             .findFirst();
     descriptor.ifPresent(found -> descriptors.put(found.selection(), found));
@@ -94,8 +84,8 @@ final class Coordinator implements ExecutionTarget {
     int slots = discovery.present().values().stream().mapToInt(Hello::slots).sum();
     int atATime = requireNonNullElse(parallel, Math.clamp(slots, 1, ScheduleOptions.MAX_PARALLEL));
     PolicySnapshot theirs = descriptors.values().iterator().next().policySnapshot();
-    return plan.with(config ->
-        config.toCluster(server.clusterAddress(), atATime, withWorkersHooks(config, theirs)));
+    return plan.with(
+        config -> config.toCluster(server.cluster(), atATime, withWorkersHooks(config, theirs)));
   }
 
   private static PolicySnapshot withWorkersHooks(RunConfig config, PolicySnapshot workers) {
@@ -111,7 +101,7 @@ final class Coordinator implements ExecutionTarget {
   @Override
   public TrialExecutor openExecutor(Plan plan, @Nullable Path output, RunListener listener)
       throws IOException {
-    Isolation.Backend sandbox = anyWorker().sandbox();
+    Isolation.Backend sandbox = discovery.anyWorker().sandbox();
     String job = ClusterJob.send(plan, sandbox, store);
     Problems problems = new Problems();
     int ready = discovery.ask(Topic.ADMIT, new ClusterMessages.JobOffer(job), problems).size();
@@ -120,14 +110,9 @@ final class Coordinator implements ExecutionTarget {
           FailureKind.WORKER_REFUSED,
           String.join("\n", problems.all()) + "\nNo agent was started.");
     }
-    plan.context()
-        .notices()
-        .info(Wording.count(ready, "worker") + " ready; the store is " + store.location());
-    return new RemoteTrialExecutor(
-        new RemoteTrialExecutor.Link(server, discovery, store, job, sandbox),
-        plan,
-        descriptors,
-        listener);
+    Notices notices = plan.context().notices();
+    notices.info(Wording.count(ready, "worker") + " ready; the store is " + store.location());
+    return new RemoteTrialExecutor(this, plan, job, sandbox, listener);
   }
 
   @Override

@@ -43,9 +43,8 @@ record FolderStore(Path root) implements ClusterStore {
       Files.move(partial.path(), file, StandardCopyOption.ATOMIC_MOVE);
     } catch (IOException e) {
       throw failure(
-          "cannot be written: "
-              + Wording.describe(e)
-              + ". Check its mount, its permissions and its free space.");
+          "cannot be written: %s. Check its mount, its permissions and its free space."
+              .formatted(Wording.describe(e)));
     }
   }
 }

@@ -10,6 +10,7 @@ import dev.sanityeval.eval.WorkerTrialRunner;
 import dev.sanityeval.eval.plan.AgentDescriptor;
 import dev.sanityeval.support.config.AgentCapabilities;
 import dev.sanityeval.support.config.AgentSettings;
+import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.config.SpendingCaps;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.io.TempFolders;
@@ -156,11 +157,8 @@ final class JobCache implements Closeable {
       if (store instanceof FolderStore(Path root)) {
         secrets.add(root);
       }
-      context
-          .environment()
-          .get(TemporalConnection.CLIENT_KEY)
-          .map(context.environment()::path)
-          .ifPresent(secrets::add);
+      ProcessEnvironment environment = context.environment();
+      environment.get(TemporalConnection.CLIENT_KEY).map(environment::path).ifPresent(secrets::add);
       runner =
           WorkerTrialRunner.open(
               context.withTasksDir(folder.resolve(ClusterJob.TASKS)).withProcesses(processes),

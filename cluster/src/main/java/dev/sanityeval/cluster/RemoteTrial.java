@@ -51,13 +51,13 @@ final class RemoteTrial {
    * @param listener takes a worker's name and its heartbeat
    */
   RemoteTrial(
-      RemoteTrialExecutor.Link link,
+      Coordinator coordinator,
       Plan plan,
       String id,
       ClusterMessages.TrialRequest request,
       BiConsumer<String, Heartbeat> listener) {
-    server = link.server();
-    discovery = link.discovery();
+    server = coordinator.server();
+    discovery = coordinator.discovery();
     context = plan.context();
     this.id = id;
     this.request = request;
@@ -87,17 +87,14 @@ final class RemoteTrial {
 
   /** False if the workflow is running or has succeeded. */
   private boolean start() {
-    WorkflowStub stub =
-        server
-            .client()
-            .newUntypedWorkflowStub(
-                Workflows.TRIAL,
-                WorkflowOptions.newBuilder()
-                    .setWorkflowId(id)
-                    .setTaskQueue(server.trialQueue(context.installation()))
-                    .setWorkflowIdReusePolicy(
-                        WorkflowIdReusePolicy.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE_FAILED_ONLY)
-                    .build());
+    WorkflowOptions options =
+        WorkflowOptions.newBuilder()
+            .setWorkflowId(id)
+            .setTaskQueue(server.trialQueue(context.installation()))
+            .setWorkflowIdReusePolicy(
+                WorkflowIdReusePolicy.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE_FAILED_ONLY)
+            .build();
+    WorkflowStub stub = server.client().newUntypedWorkflowStub(Workflows.TRIAL, options);
     try {
       var _ = stub.start(ClusterMessages.write(request));
       return true;

@@ -1,6 +1,5 @@
 package dev.sanityeval.cluster;
 
-import dev.sanityeval.agent.AgentSelection;
 import dev.sanityeval.cluster.ClusterMessages.Heartbeat;
 import dev.sanityeval.cluster.ClusterMessages.TrialResponse;
 import dev.sanityeval.domain.trial.Isolation;
@@ -19,65 +18,56 @@ import dev.sanityeval.support.io.Json;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a plan's trials on workers, and fetches each trial's folder and spending. */
 final class RemoteTrialExecutor implements TrialExecutor {
-  /**
-   * A cluster whose workers have accepted a job.
-   *
-   * @param job its hash
-   */
-  record Link(
-      TemporalConnection server,
-      WorkerDiscovery discovery,
-      ClusterStore store,
-      String job,
-      Isolation.Backend sandbox) {}
-
-  private final Link link;
+  private final Coordinator coordinator;
   private final Plan plan;
-  private final Map<AgentSelection, AgentDescriptor> descriptors;
+  private final String job;
+  private final Isolation.Backend sandbox;
   private final RunListener listener;
   private final Set<String> warnings = ConcurrentHashMap.newKeySet();
 
+  /**
+   * @param job the hash of the job that the workers have accepted
+   */
   RemoteTrialExecutor(
-      Link link,
+      Coordinator coordinator,
       Plan plan,
-      Map<AgentSelection, AgentDescriptor> descriptors,
+      String job,
+      Isolation.Backend sandbox,
       RunListener listener) {
-    this.link = link;
+    this.coordinator = coordinator;
     this.plan = plan;
-    this.descriptors = descriptors;
+    this.job = job;
+    this.sandbox = sandbox;
     this.listener = listener;
   }
 
   /** A worker validates a task before its own first trial of it. */
   @Override
   public void prepare(List<Plan.Trial> trials, ResumeGuard resumeGuard, Path results) {
-    resumeGuard.checkKind(link.sandbox());
+    resumeGuard.checkKind(sandbox);
   }
 
   @Override
   public Scheduler.Lane lane(Plan.Trial trial) {
-    return Optional.ofNullable(descriptors.get(trial.resolvedAgent().selection()))
-        .map(AgentDescriptor::lane)
-        .orElse(Scheduler.Lane.OPEN);
+    AgentDescriptor agent = coordinator.descriptors().get(trial.resolvedAgent().selection());
+    return agent == null ? Scheduler.Lane.OPEN : agent.lane();
   }
 
   @Override
   public JournalEntry run(
       Plan.Trial trial, long earlierTries, TrialFolder folder, CircuitBreaker breaker)
       throws IOException {
-    String run = link.server().clusterAddress().id();
+    String run = coordinator.server().cluster().id();
     ClusterMessages.TrialRequest request =
         new ClusterMessages.TrialRequest(
             run,
-            link.job(),
+            job,
             trial.run().agentIndex(),
             trial.id(),
             trial.title(),
@@ -86,12 +76,14 @@ final class RemoteTrialExecutor implements TrialExecutor {
     Tracker tracker = new Tracker(trial, breaker.budget());
     // A resumed run computes the same id, so it finds a trial that is running or finished.
     String id = "%s %s try %d".formatted(run, trial.title(), earlierTries + 1);
-    TrialResponse response = new RemoteTrial(link, plan, id, request, tracker::onHeartbeat).await();
-    JournalEntry entry = Json.read(id, link.store().fetch(response.entry()), JournalEntry.class);
+    TrialResponse response =
+        new RemoteTrial(coordinator, plan, id, request, tracker::onHeartbeat).await();
+    ClusterStore store = coordinator.store();
+    JournalEntry entry = Json.read(id, store.fetch(response.entry()), JournalEntry.class);
     if (!entry.result().id().equals(trial.id())) {
-      throw link.store().failure("has the result of another task for " + trial.title() + ".");
+      throw store.failure("has the result of another task for " + trial.title() + ".");
     }
-    ChunkedArchive.unpack(link.store(), response.folder(), folder.path());
+    ChunkedArchive.unpack(store, response.folder(), folder.root());
     tracker.count(CircuitBreaker.spentBy(entry.result()));
     return folder.adopt(entry);
   }
@@ -115,20 +107,15 @@ final class RemoteTrialExecutor implements TrialExecutor {
         listener.began(trial, stage);
       }
       if (heartbeat.storeError() != null && warnings.add(worker + heartbeat.storeError())) {
-        plan.context()
-            .notices()
-            .warn(
-                worker + ": " + heartbeat.storeError() + " It keeps its results, and tries again");
+        String error = worker + ": " + heartbeat.storeError();
+        plan.context().notices().warn(error + " It keeps its results, and tries again");
       }
       count(heartbeat.spent());
       if (!capReported && budget.reached().isPresent()) {
         capReported = true;
-        link.discovery()
-            .tell(
-                worker,
-                ClusterMessages.Topic.CAP_REACHED,
-                new ClusterMessages.CapReached(
-                    link.server().clusterAddress().id(), budget.spent()));
+        String run = coordinator.server().cluster().id();
+        var message = new ClusterMessages.CapReached(run, budget.spent());
+        coordinator.discovery().tell(worker, ClusterMessages.Topic.CAP_REACHED, message);
       }
     }
 

@@ -9,13 +9,13 @@ import java.io.IOException;
 /** The entry point of this module, which the core finds through {@code META-INF/services}. */
 public final class TemporalClusterProvider implements ClusterProvider {
   @Override
-  public ExecutionTarget connect(CommandContext context, ClusterAddress clusterAddress) {
-    return Coordinator.open(clusterAddress, context);
+  public ExecutionTarget connect(CommandContext context, ClusterAddress cluster) {
+    return Coordinator.open(cluster, context);
   }
 
   @Override
-  public void runWorker(CommandContext context, ClusterAddress clusterAddress, WorkerLimits limits)
+  public void runWorker(CommandContext context, ClusterAddress cluster, WorkerLimits limits)
       throws IOException {
-    Worker.serve(context, clusterAddress, limits);
+    Worker.serve(context, cluster, limits);
   }
 }

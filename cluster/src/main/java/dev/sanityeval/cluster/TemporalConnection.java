@@ -44,7 +44,8 @@ import java.util.logging.Level;
 import java.util.logging.Logger;
 
 /** A connection to a Temporal server, set up by the variables that Temporal's own tools read. */
-final class TemporalConnection implements AutoCloseable {
+record TemporalConnection(ClusterAddress cluster, WorkflowServiceStubs stubs, WorkflowClient client)
+    implements AutoCloseable {
   static final String CLIENT_KEY = "TEMPORAL_TLS_CLIENT_KEY_PATH";
   private static final String CLIENT_CERTIFICATE = "TEMPORAL_TLS_CLIENT_CERT_PATH";
   private static final String CA_CERTIFICATE = "TEMPORAL_TLS_SERVER_CA_CERT_PATH";
@@ -53,47 +54,23 @@ final class TemporalConnection implements AutoCloseable {
   // gRPC would log to stderr. A logger keeps its level only while someone holds it.
   private static final Logger GRPC_LOG = Logger.getLogger("io.grpc");
 
-  private final ClusterAddress clusterAddress;
-  private final WorkflowServiceStubs stubs;
-  private final WorkflowClient client;
-
-  private TemporalConnection(
-      ClusterAddress clusterAddress, WorkflowServiceStubs stubs, String role) {
-    this.clusterAddress = clusterAddress;
-    this.stubs = stubs;
-    // The suffix tells apart containers that share a host's name and a process id.
-    String identity =
-        "%s %s/%s"
-            .formatted(
-                role,
-                ManagementFactory.getRuntimeMXBean().getName(),
-                UUID.randomUUID().toString().substring(0, 6));
-    client =
-        WorkflowClient.newInstance(
-            stubs,
-            WorkflowClientOptions.newBuilder()
-                .setNamespace(clusterAddress.namespace())
-                .setIdentity(identity)
-                .build());
-  }
-
   /**
    * @param role the first word of this process's name on the server
    * @throws EnvironmentException if it does not answer, or refuses
    */
   static TemporalConnection connect(
-      ClusterAddress clusterAddress, String role, ProcessEnvironment environment) {
+      ClusterAddress cluster, String role, ProcessEnvironment environment) {
     GRPC_LOG.setLevel(Level.OFF);
     WorkflowServiceStubsOptions.Builder options =
         WorkflowServiceStubsOptions.newBuilder()
-            .setTarget("dns:///" + clusterAddress.address())
-            .setEnableHttps(clusterAddress.tls())
+            .setTarget("dns:///" + cluster.address())
+            .setEnableHttps(cluster.tls())
             .setRpcRetryOptions(
                 RpcRetryOptions.newBuilder()
                     .setExpiration(RPC_TIMEOUT)
                     .setMaximumInterval(Duration.ofSeconds(2))
                     .validateBuildWithDefaults());
-    if (clusterAddress.tls()) {
+    if (cluster.tls()) {
       options.setSslContext(tls(environment));
       environment
           .get("TEMPORAL_TLS_SERVER_NAME")
@@ -108,9 +85,14 @@ final class TemporalConnection implements AutoCloseable {
       }
       options.addApiKey(key::get);
     }
-    TemporalConnection server =
-        new TemporalConnection(
-            clusterAddress, WorkflowServiceStubs.newServiceStubs(options.build()), role);
+    // The suffix tells apart containers that share a host's name and a process id.
+    String suffix = UUID.randomUUID().toString().substring(0, 6);
+    String identity = role + " " + ManagementFactory.getRuntimeMXBean().getName() + "/" + suffix;
+    WorkflowServiceStubs stubs = WorkflowServiceStubs.newServiceStubs(options.build());
+    var named =
+        WorkflowClientOptions.newBuilder().setNamespace(cluster.namespace()).setIdentity(identity);
+    var server =
+        new TemporalConnection(cluster, stubs, WorkflowClient.newInstance(stubs, named.build()));
     try {
       var _ = server.workers();
       return server;
@@ -141,29 +123,21 @@ final class TemporalConnection implements AutoCloseable {
     }
   }
 
-  ClusterAddress clusterAddress() {
-    return clusterAddress;
-  }
-
-  WorkflowClient client() {
-    return client;
-  }
-
   String identity() {
     return client.getOptions().getIdentity();
   }
 
   /** The queue for trials, which only workers of this release poll. */
   String trialQueue(Installation installation) {
-    return clusterAddress.queue() + " " + installation.build().release();
+    return cluster.queue() + " " + installation.build().release();
   }
 
   /** The names of the workers on the queue. One that has died stays listed for minutes. */
   List<String> workers() {
     DescribeTaskQueueRequest request =
         DescribeTaskQueueRequest.newBuilder()
-            .setNamespace(clusterAddress.namespace())
-            .setTaskQueue(TaskQueue.newBuilder().setName(clusterAddress.queue()))
+            .setNamespace(cluster.namespace())
+            .setTaskQueue(TaskQueue.newBuilder().setName(cluster.queue()))
             .setTaskQueueType(TaskQueueType.TASK_QUEUE_TYPE_WORKFLOW)
             .build();
     return call(() -> rpc().describeTaskQueue(request)).getPollersList().stream()
@@ -186,7 +160,7 @@ final class TemporalConnection implements AutoCloseable {
   private DescribeWorkflowExecutionResponse describe(String workflow) {
     DescribeWorkflowExecutionRequest request =
         DescribeWorkflowExecutionRequest.newBuilder()
-            .setNamespace(clusterAddress.namespace())
+            .setNamespace(cluster.namespace())
             .setExecution(WorkflowExecution.newBuilder().setWorkflowId(workflow))
             .build();
     return call(() -> rpc().withWaitForReady().describeWorkflowExecution(request));
@@ -219,7 +193,7 @@ final class TemporalConnection implements AutoCloseable {
           case NOT_FOUND -> "says: %s Check --namespace.";
           case RESOURCE_EXHAUSTED -> "is overloaded (%s). Try again, with a lower --parallel.";
           default ->
-              clusterAddress.tls()
+              cluster.tls()
                   ? "cannot be reached with TLS (%s). Check the address and "
                       + CA_CERTIFICATE
                       + ", and that it runs with TLS."
@@ -227,10 +201,7 @@ final class TemporalConnection implements AutoCloseable {
         };
     return new EnvironmentException(
         FailureKind.SERVER_FAILED,
-        "the Temporal server at "
-            + clusterAddress.address()
-            + " "
-            + what.formatted(rootMessage(e)));
+        "the Temporal server at " + cluster.address() + " " + what.formatted(rootMessage(e)));
   }
 
   static String rootMessage(Throwable e) {

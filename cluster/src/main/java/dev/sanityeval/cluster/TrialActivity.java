@@ -164,18 +164,14 @@ final class TrialActivity implements Workflows.Trials {
                       archive.add(FileOps.name(child), child);
                     }
                   });
-          String done =
-              ClusterMessages.write(
-                  new ClusterMessages.TrialResponse(
-                      store.send(Json.compact(entry).getBytes(UTF_8)), files));
+          String entryHash = store.send(Json.compact(entry).getBytes(UTF_8));
+          String done = ClusterMessages.write(new ClusterMessages.TrialResponse(entryHash, files));
           store.put(response, done.getBytes(UTF_8));
           return done;
         } catch (EnvironmentException e) {
           if (storeError == null) {
-            context
-                .notices()
-                .warn(e.getMessage() + " This worker keeps the result, and tries again");
             storeError = e.getMessage();
+            context.notices().warn(storeError + " This worker keeps the result, and tries again");
           }
           for (Stopwatch waited = Stopwatch.createStarted(); waited.elapsed().toSeconds() < 2; ) {
             checkNotDropped();

@@ -22,44 +22,28 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /** Implements {@code worker}: runs trials and answers coordinators' questions until stopped. */
-final class Worker {
+record Worker(
+    CommandContext context,
+    TemporalConnection server,
+    JobCache jobs,
+    TrialActivity trials,
+    ClusterMessages.Hello hello) {
   private static final Duration CHECK_INTERVAL = Duration.ofSeconds(15);
   private static final Duration STOP_TIMEOUT = Duration.ofSeconds(30);
-
-  private final CommandContext context;
-  private final TemporalConnection server;
-  private final JobCache jobs;
-  private final TrialActivity trials;
-  private final ClusterMessages.Hello hello;
-
-  private Worker(
-      CommandContext context,
-      TemporalConnection server,
-      ClusterStore store,
-      JobCache jobs,
-      ClusterMessages.Hello hello) {
-    this.context = context;
-    this.server = server;
-    this.jobs = jobs;
-    this.hello = hello;
-    trials = new TrialActivity(context, server.identity(), store, jobs);
-  }
 
   /**
    * Returns after a signal.
    *
    * @throws EnvironmentException if the server, the store or the sandbox fails at the start
    */
-  static void serve(CommandContext context, ClusterAddress clusterAddress, WorkerLimits limits)
+  static void serve(CommandContext context, ClusterAddress cluster, WorkerLimits limits)
       throws IOException {
     Settings settings = context.settings();
-    ClusterStore store =
-        ClusterStore.at(
-            requireNonNullElse(
-                clusterAddress.store(), settings.cacheDir().resolve("store").toString()),
-            context.environment());
+    String location =
+        requireNonNullElse(cluster.store(), settings.cacheDir().resolve("store").toString());
+    ClusterStore store = ClusterStore.at(location, context.environment());
     try (TemporalConnection server =
-        TemporalConnection.connect(clusterAddress, "worker", context.environment())) {
+        TemporalConnection.connect(cluster, "worker", context.environment())) {
       store.put(
           ClusterStore.MARKER_FILE,
           "A cluster of sanity keeps its tasks and results here.\n".getBytes(UTF_8));
@@ -70,7 +54,8 @@ final class Worker {
               sandbox(context, settings, limits),
               store.location());
       try (JobCache jobs = new JobCache(context, store, limits)) {
-        new Worker(context, server, store, jobs, hello).work();
+        TrialActivity trials = new TrialActivity(context, server.identity(), store, jobs);
+        new Worker(context, server, jobs, trials, hello).work();
       }
     }
   }
@@ -93,24 +78,19 @@ final class Worker {
     own.registerWorkflowImplementationTypes(Workflows.OneQuestion.class);
     own.registerActivitiesImplementations(new Answers());
     // Nothing is sent to the queue itself. Polling it puts a worker of any release on its list.
+    String queue = server.cluster().queue();
     factory
-        .newWorker(server.clusterAddress().queue(), options(1))
+        .newWorker(queue, options(1))
         .registerWorkflowImplementationTypes(Workflows.OneQuestion.class);
     try {
       factory.start();
       while (!server.workers().contains(server.identity())) {
         context.processes().pause();
       }
-      context
-          .notices()
-          .info(
-              "Ready as %s: %d at a time, in %s, from queue %s; the store is %s"
-                  .formatted(
-                      server.identity(),
-                      hello.slots(),
-                      hello.sandbox(),
-                      server.clusterAddress().queue(),
-                      hello.store()));
+      String ready =
+          "Ready as %s: %d at a time, in %s, from queue %s; the store is %s"
+              .formatted(server.identity(), hello.slots(), hello.sandbox(), queue, hello.store());
+      context.notices().info(ready);
       monitor();
     } catch (CancelledException _) {
       context.notices().info("Stopping. Running trials go to other workers.");
@@ -172,11 +152,10 @@ final class Worker {
         return ClusterMessages.write(
             switch (ClusterMessages.Topic.valueOf(topic)) {
               case HELLO -> hello;
-              case DESCRIBE_AGENT ->
-                  new Reply(
-                      List.of(),
-                      jobs.descriptor(
-                          ClusterMessages.read(question, ClusterMessages.AgentQuery.class)));
+              case DESCRIBE_AGENT -> {
+                var query = ClusterMessages.read(question, ClusterMessages.AgentQuery.class);
+                yield new Reply(List.of(), jobs.descriptor(query));
+              }
               case ADMIT -> {
                 jobs.enter(ClusterMessages.read(question, ClusterMessages.JobOffer.class).job())
                     .close();

@@ -69,12 +69,11 @@ final class WorkerDiscovery {
   }
 
   EnvironmentException noWorker() {
-    ClusterAddress clusterAddress = server.clusterAddress();
+    ClusterAddress cluster = server.cluster();
     return new EnvironmentException(
         FailureKind.NO_WORKER,
         "no worker answers on queue %s in namespace %s. Start one on each machine: sanity worker --temporal %s"
-            .formatted(
-                clusterAddress.queue(), clusterAddress.namespace(), clusterAddress.address()));
+            .formatted(cluster.queue(), cluster.namespace(), cluster.address()));
   }
 
   /** The workers of this release that answered the last HELLO, by name. */
@@ -88,6 +87,10 @@ final class WorkerDiscovery {
       var _ = refresh();
     }
     return present;
+  }
+
+  Hello anyWorker() {
+    return present().values().stream().findFirst().orElseThrow(this::noWorker);
   }
 
   private boolean isSameRelease(Hello hello) {
@@ -126,9 +129,8 @@ final class WorkerDiscovery {
    * @return the replies with no problem
    */
   List<Reply> ask(Topic topic, Record question, Problems problems) {
-    Map<String, Question> open =
-        send(
-            present().keySet(), topic, ClusterMessages.write(question), Workflows.QUESTION_TIMEOUT);
+    String text = ClusterMessages.write(question);
+    Map<String, Question> open = send(present().keySet(), topic, text, Workflows.QUESTION_TIMEOUT);
     SortedMap<String, Reply> replies = new TreeMap<>();
     while (!open.isEmpty()) {
       context.processes().pause();
@@ -139,12 +141,12 @@ final class WorkerDiscovery {
       throw noWorker();
     }
     Map<String, List<String>> workersByProblem = new LinkedHashMap<>();
-    replies.forEach((name, reply) ->
-        reply
-            .problems()
-            .forEach(
-                text -> workersByProblem.computeIfAbsent(text, _ -> new ArrayList<>()).add(name)));
-    workersByProblem.forEach((text, names) -> problems.add(Wording.list(names, MAX_NAMED), text));
+    replies.forEach((name, reply) -> {
+      for (String problem : reply.problems()) {
+        workersByProblem.computeIfAbsent(problem, _ -> new ArrayList<>()).add(name);
+      }
+    });
+    workersByProblem.forEach((one, names) -> problems.add(Wording.list(names, MAX_NAMED), one));
     return replies.values().stream().filter(reply -> reply.problems().isEmpty()).toList();
   }
 
@@ -157,16 +159,13 @@ final class WorkerDiscovery {
       Collection<String> workers, Topic topic, String question, Duration timeout) {
     Map<String, Question> answers = new HashMap<>();
     for (String worker : workers) {
-      WorkflowStub stub =
-          server
-              .client()
-              .newUntypedWorkflowStub(
-                  Workflows.QUESTION,
-                  WorkflowOptions.newBuilder()
-                      .setWorkflowId(Wording.nameOf(topic) + " " + UUID.randomUUID())
-                      .setTaskQueue(worker)
-                      .setWorkflowExecutionTimeout(timeout)
-                      .build());
+      WorkflowOptions options =
+          WorkflowOptions.newBuilder()
+              .setWorkflowId(Wording.nameOf(topic) + " " + UUID.randomUUID())
+              .setTaskQueue(worker)
+              .setWorkflowExecutionTimeout(timeout)
+              .build();
+      WorkflowStub stub = server.client().newUntypedWorkflowStub(Workflows.QUESTION, options);
       String id = server.call(() -> stub.start(topic.name(), question)).getWorkflowId();
       answers.put(worker, new Question(id, stub.getResultAsync(String.class)));
     }

@@ -26,14 +26,10 @@ final class AgentsCommand implements CliCommand {
       return ExitCode.DONE;
     }
     terminal.printTable(
+        List.of(
+            "AGENT", "INSTALLED", "TESTED AT", "PROVIDER", "TAKES", "PROGRAM, OR HOW TO GET IT"),
         agents,
-        AgentsCommand::row,
-        "AGENT",
-        "INSTALLED",
-        "TESTED AT",
-        "PROVIDER",
-        "TAKES",
-        "PROGRAM, OR HOW TO GET IT");
+        AgentsCommand::row);
     terminal.info("Tested means that the real CLI solved a task with a scripted model.");
     return ExitCode.DONE;
   }

@@ -33,14 +33,7 @@ final class BatchCommand implements CliCommand.CollectsProblems {
   @Override
   public int run(CommandContext context, Terminal terminal, Problems problems) throws IOException {
     RunOptions options =
-        flags.options(
-            null,
-            new ModelFlags(),
-            TaskOptions.NONE,
-            flags.forTasks,
-            null,
-            context.environment(),
-            problems);
+        flags.options(null, new ModelFlags(), TaskOptions.NONE, null, context, problems);
     if (file == null && flags.resume == null) {
       throw new InputException(
           "--config: is missing. Name a TOML file with a [[runs]] table for each agent.");

@@ -32,26 +32,20 @@ final class CaseView {
               : result.scored()
                   ? result.publicTests() + " assertions  " + details.latency().describe()
                   : "";
-      terminal.print(
-          SummaryView.tone(result),
-          "%-8s".formatted(SummaryView.word(result)),
-          (" "
-                  + Wording.oneLine(result.id())
-                  + " ".repeat(width - result.id().length() + 2)
-                  + Wording.oneLine(figures))
-              .stripTrailing());
+      String gap = " ".repeat(width - result.id().length() + 2);
+      String line = " " + Wording.oneLine(result.id()) + gap + Wording.oneLine(figures);
+      SummaryView.printStatus(result, line.stripTrailing(), terminal);
       TrialResult.Failure failure = result.failure();
       if (failure != null) {
         // Skip a diagnosis that only repeats the lines below it.
         if (FailureDiagnosis.cause(failure.kind(), details).isEmpty()
             || failure.kind() == FailureKind.NO_ANSWER
             || !Objects.equals(result.agentExitCode(), 0)) {
-          terminal.print(
-              INDENT
-                  + Wording.oneLine(SummaryText.failure(result) + " [" + failure.evidence() + "]"));
+          String diagnosis = SummaryText.failure(result) + " [" + failure.evidence() + "]";
+          terminal.print(INDENT + Wording.oneLine(diagnosis));
         }
         if (result.scored() || details.divergence() == null) {
-          details.describe(true).forEach(line -> terminal.print(INDENT + line.replace('\n', ' ')));
+          details.describe(true).forEach(one -> terminal.print(INDENT + one.replace('\n', ' ')));
         }
       }
     }
@@ -60,10 +54,8 @@ final class CaseView {
   static void printTotals(RunSummary summary, Terminal terminal) {
     List<String> causes = CommonFailureCauses.of(summary);
     for (int i = 0; i < causes.size(); i++) {
-      terminal.print(
-          (i == 0 ? "" : "  ")
-              + Wording.oneLine(causes.get(i))
-              + (i == causes.size() - 1 ? "\n" : ""));
+      String end = i == causes.size() - 1 ? "\n" : "";
+      terminal.print((i == 0 ? "" : "  ") + Wording.oneLine(causes.get(i)) + end);
     }
     terminal.print(SummaryText.headline(summary));
     if (!summary.mock()) {

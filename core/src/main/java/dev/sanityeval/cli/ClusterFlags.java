@@ -44,7 +44,7 @@ final class ClusterFlags {
    * @param earlier the address of the run that is resumed, if any
    * @return empty for no cluster
    */
-  Optional<ClusterAddress> clusterAddress(
+  Optional<ClusterAddress> resolve(
       String id,
       @Nullable ClusterAddress earlier,
       ProcessEnvironment environment,
@@ -69,33 +69,27 @@ final class ClusterFlags {
     if (!Stream.of(pool, space).allMatch(name -> name.matches("\\w[\\w.-]{0,99}"))) {
       problems.add("--queue and --namespace take a name of up to 100 letters, digits and . _ -");
     }
-    return Optional.of(
-        new ClusterAddress(
-            saved.map(ClusterAddress::id).orElse(id),
-            server,
-            space,
-            pool,
-            tls || (address == null && saved.orElseThrow().tls()) || impliesTls(environment),
-            first(store, saved.map(ClusterAddress::store))
-                .or(() -> environment.get("SANITY_STORE"))
-                .map(place ->
-                    place.isBlank() || place.contains("://")
-                        ? place
-                        : environment.path(place).toString())
-                .orElse(null)));
+    String place =
+        first(store, saved.map(ClusterAddress::store))
+            .or(() -> environment.get("SANITY_STORE"))
+            .orElse(null);
+    if (place != null && !place.isBlank() && !place.contains("://")) {
+      place = environment.path(place).toString();
+    }
+    boolean secure =
+        tls || (address == null && saved.orElseThrow().tls()) || impliesTls(environment);
+    String run = saved.map(ClusterAddress::id).orElse(id);
+    return Optional.of(new ClusterAddress(run, server, space, pool, secure, place));
   }
 
   /** As for Temporal's own tools, a key or a certificate means TLS unless that is switched off. */
   private static boolean impliesTls(ProcessEnvironment environment) {
-    return environment
-        .get("TEMPORAL_TLS")
-        .map(value -> !value.strip().matches("(?i)false|0"))
-        .orElseGet(() ->
-            environment
-                .matching(name -> name.matches("TEMPORAL_(API_KEY|TLS_.+)"))
-                .values()
-                .stream()
-                .anyMatch(value -> !value.isEmpty()));
+    Optional<String> chosen = environment.get("TEMPORAL_TLS");
+    if (chosen.isPresent()) {
+      return !chosen.get().strip().matches("(?i)false|0");
+    }
+    var credentials = environment.matching(name -> name.matches("TEMPORAL_(API_KEY|TLS_.+)"));
+    return credentials.values().stream().anyMatch(value -> !value.isEmpty());
   }
 
   private static Optional<String> first(@Nullable String flag, Optional<String> saved) {

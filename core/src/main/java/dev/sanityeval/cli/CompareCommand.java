@@ -57,11 +57,7 @@ final class CompareCommand implements CliCommand {
                   ? new ComparisonText(comparison).markdown()
                   : Json.pretty(comparison));
     }
-    if (json.on) {
-      terminal.printJson(comparison);
-    } else {
-      SummaryView.printComparison(comparison, terminal);
-    }
+    json.print(terminal, comparison, () -> SummaryView.printComparison(comparison, terminal));
     return ExitCode.DONE;
   }
 }

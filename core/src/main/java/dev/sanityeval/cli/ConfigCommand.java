@@ -23,22 +23,20 @@ final class ConfigCommand implements CliCommand {
     List<Setting> values = context.settings().maskedValues();
     if (json.on) {
       terminal.printJson(values);
-    } else {
-      Set<String> touched =
-          values.stream()
-              .filter(v -> !v.origin().equals(SettingsLoader.PRESET))
-              .map(ConfigCommand::table)
-              .collect(Collectors.toSet());
-      values.stream()
-          .filter(v ->
-              terminal.isVerbose()
-                  || !v.origin().equals(SettingsLoader.PRESET)
-                  || touched.contains(table(v)))
-          .forEach(
-              v -> terminal.print(v.key() + " = " + Json.compact(v.value()) + "  # " + v.origin()));
-      if (!terminal.isVerbose()) {
-        terminal.info("With -v or --json, presets that you have not changed are shown too.");
+      return ExitCode.DONE;
+    }
+    Set<String> touched =
+        values.stream()
+            .filter(v -> !v.origin().equals(SettingsLoader.PRESET))
+            .map(ConfigCommand::table)
+            .collect(Collectors.toSet());
+    for (Setting one : values) {
+      if (terminal.isVerbose() || touched.contains(table(one))) {
+        terminal.print(one.key() + " = " + Json.compact(one.value()) + "  # " + one.origin());
       }
+    }
+    if (!terminal.isVerbose()) {
+      terminal.info("With -v or --json, presets that you have not changed are shown too.");
     }
     return ExitCode.DONE;
   }

@@ -7,6 +7,7 @@ import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.process.Processes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -84,16 +85,11 @@ final class DoctorCommand implements CliCommand {
     if (!command.isEmpty()) {
       List<String> line = new ArrayList<>(command);
       line.set(0, environment.findProgram(command.getFirst()).orElseThrow().toString());
-      return context
-          .processes()
-          .runInForeground(line, environment.variables(), environment.workingDir());
+      Processes processes = context.processes();
+      return processes.runInForeground(line, environment.variables(), environment.workingDir());
     }
     DoctorReport report = doctor.runChecks(network, cleared);
-    if (json.on) {
-      terminal.printJson(report);
-    } else {
-      print(report.checks(), terminal);
-    }
+    json.print(terminal, report, () -> print(report.checks(), terminal));
     return report.ok() ? ExitCode.DONE : ExitCode.CHECK_FAILED;
   }
 
@@ -131,11 +127,8 @@ final class DoctorCommand implements CliCommand {
   private static void print(List<DoctorCheck> checks, Terminal terminal) {
     int width = checks.stream().mapToInt(check -> check.id().length()).max().orElse(0);
     for (DoctorCheck check : checks) {
-      String rest =
-          "  "
-              + check.id()
-              + " ".repeat(width - check.id().length() + 2)
-              + Wording.oneLine(check.detail());
+      String gap = " ".repeat(width - check.id().length() + 2);
+      String rest = "  " + check.id() + gap + Wording.oneLine(check.detail());
       switch (check.status()) {
         case OK -> terminal.print(Terminal.Tone.GOOD, "ok  ", rest);
         case WARN -> terminal.print(Terminal.Tone.CAUTION, check.checked() ? "WARN" : "?   ", rest);

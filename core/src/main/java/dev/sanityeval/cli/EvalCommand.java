@@ -64,15 +64,8 @@ final class EvalCommand implements CliCommand.CollectsProblems {
 
   @Override
   public int run(CommandContext context, Terminal terminal, Problems problems) throws IOException {
-    RunOptions options =
-        flags.options(
-            agent,
-            models,
-            new TaskOptions(tier, languages, difficulties, tasks),
-            flags.forTasks,
-            null,
-            context.environment(),
-            problems);
+    TaskOptions selected = new TaskOptions(tier, languages, difficulties, tasks);
+    RunOptions options = flags.options(agent, models, selected, null, context, problems);
     return new PlanRunner(flags, context, terminal)
         .run(RunRequest.split(options, flags.repeat, problems), problems);
   }

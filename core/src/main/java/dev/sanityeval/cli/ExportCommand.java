@@ -63,11 +63,8 @@ final class ExportCommand implements CliCommand {
   @Override
   public int run(CommandContext context, Terminal terminal) throws IOException {
     ProcessEnvironment environment = context.environment();
-    Exporter.export(
-            context,
-            folder,
-            ExportFormat.named(requireNonNull(format)).orElseThrow(),
-            environment.path(requireNonNull(output)))
+    ExportFormat chosen = ExportFormat.named(requireNonNull(format)).orElseThrow();
+    Exporter.export(context, folder, chosen, environment.path(requireNonNull(output)))
         .forEach(file -> terminal.print(environment.show(file)));
     return ExitCode.DONE;
   }

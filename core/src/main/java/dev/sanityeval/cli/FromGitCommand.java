@@ -152,17 +152,12 @@ final class FromGitCommand implements CliCommand {
     List<CommitOutcome> outcomes =
         GitImporter.run(context, options, problems, outcome -> show(outcome, terminal));
     String folder = context.environment().show(output);
-    if (json.on) {
-      terminal.printJson(outcomes);
-    } else {
-      terminal.print(
-          "%s in %s, from %s."
-              .formatted(
-                  Wording.count(
-                      outcomes.stream().filter(one -> one.task() != null).count(), "task"),
-                  folder,
-                  Wording.count(outcomes.size(), "commit")));
-    }
+    long kept = outcomes.stream().filter(one -> one.task() != null).count();
+    String total =
+        "%s in %s, from %s."
+            .formatted(
+                Wording.count(kept, "task"), folder, Wording.count(outcomes.size(), "commit"));
+    json.print(terminal, outcomes, () -> terminal.print(total));
     terminal.info(
         "Read each README.md there, then compare agents with: sanity eval --agent A,B --tasks-dir "
             + ShellQuoting.quote(folder));

@@ -76,9 +76,8 @@ final class ImageCommand implements CliCommand {
       for (Toolchain toolchain : toolchains) {
         ContainerImage image =
             fetched == null ? images.ours(toolchain) : images.withAgents(toolchain, fetched);
-        rows.add(
-            new Row(
-                toolchain.name(), image.name(), image.digest(), ToolchainImages.agentsIn(image)));
+        List<String> inside = ToolchainImages.agentsIn(image);
+        rows.add(new Row(toolchain.name(), image.name(), image.digest(), inside));
         if (settings.images().byToolchain().containsKey(toolchain.name())) {
           terminal.warn(
               "docker.%s_image is set, so trials do not use %s"
@@ -86,11 +85,8 @@ final class ImageCommand implements CliCommand {
         }
       }
     }
-    if (json.on) {
-      terminal.printJson(rows);
-    } else {
-      terminal.printTable(rows, Row::cells, "TOOLCHAIN", "IMAGE", "DIGEST", "AGENTS");
-    }
+    List<String> header = List.of("TOOLCHAIN", "IMAGE", "DIGEST", "AGENTS");
+    json.print(terminal, rows, () -> terminal.printTable(header, rows, Row::cells));
     return ExitCode.DONE;
   }
 
@@ -98,12 +94,8 @@ final class ImageCommand implements CliCommand {
   private static List<String> npmPackages(String name, Settings settings, Problems problems) {
     AgentSettings agent = settings.agents().get(name);
     if (agent == null) {
-      problems.add(
-          "--agent",
-          "there is no preset \""
-              + name
-              + "\". "
-              + Wording.suggest(name, settings.agents().keySet()));
+      String hint = Wording.suggest(name, settings.agents().keySet());
+      problems.add("--agent", "there is no preset \"" + name + "\". " + hint);
       return List.of();
     }
     String install = requireNonNullElse(agent.install(), "").strip();

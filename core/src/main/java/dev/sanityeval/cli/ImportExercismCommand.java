@@ -66,11 +66,8 @@ final class ImportExercismCommand implements CliCommand {
         new ExercismImporter(
             context, from, flags.to(context), languages, names, noCheck ? 0 : repeat);
     List<ImportResult> all = importer.run(problems, flags.listener(terminal));
-    return flags.conclude(
-        all,
-        "exercise",
-        noCheck ? "Check them with: sanity task check" : "Run them with: sanity eval --agent NAME",
-        context,
-        terminal);
+    String next =
+        noCheck ? "Check them with: sanity task check" : "Run them with: sanity eval --agent NAME";
+    return flags.conclude(all, "exercise", next, context, terminal);
   }
 }

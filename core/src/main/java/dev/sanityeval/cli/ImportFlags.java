@@ -67,10 +67,7 @@ final class ImportFlags {
           case EXISTS -> "already exists, and is unchanged";
           case LEFT_OUT -> "left out";
         };
-    terminal.printCheck(
-        one.status() != ImportResult.Status.LEFT_OUT,
-        one.id() + ": " + state,
-        one.reasons(),
-        one.notes());
+    boolean ok = one.status() != ImportResult.Status.LEFT_OUT;
+    terminal.printCheck(ok, one.id() + ": " + state, one.reasons(), one.notes());
   }
 }

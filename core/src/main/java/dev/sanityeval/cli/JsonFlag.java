@@ -6,4 +6,13 @@ import picocli.CommandLine.Option;
 final class JsonFlag {
   @Option(names = "--json", description = "Print JSON.")
   boolean on;
+
+  /** Prints the value as JSON if the flag is set, and otherwise runs {@code asText}. */
+  void print(Terminal terminal, Object value, Runnable asText) {
+    if (on) {
+      terminal.printJson(value);
+    } else {
+      asText.run();
+    }
+  }
 }

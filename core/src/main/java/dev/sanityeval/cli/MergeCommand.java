@@ -55,8 +55,8 @@ final class MergeCommand implements CliCommand {
     List<RunRecord> runs =
         ShardMerger.merge(
             context, shards, output, VerifyCommand.pinned(signer, problems), problems);
-    return new PlanOutcomeView(
-            context, terminal, json.on, minimum.percent, runs.getFirst().config().cases() != null)
+    boolean cases = runs.getFirst().config().cases() != null;
+    return new PlanOutcomeView(context, terminal, json.on, minimum.percent, cases)
         .show(new EvalService.Outcome(output, runs, List.of()));
   }
 }

@@ -9,7 +9,6 @@ import dev.sanityeval.domain.run.TrialOptions;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.eval.ExecutionTarget;
 import dev.sanityeval.eval.plan.RunOptions;
-import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.errors.Problems;
 import java.nio.file.Path;
 import java.util.Objects;
@@ -95,6 +94,10 @@ class PlanFlags {
   @Mixin SandboxFlags sandbox;
   @Mixin JsonFlag json;
 
+  ForTasks forTasks() {
+    return new ForTasks();
+  }
+
   /** Where the trials run. */
   ExecutionTarget target(CommandContext context, Problems problems) {
     return ExecutionTarget.LOCAL;
@@ -104,9 +107,8 @@ class PlanFlags {
       @Nullable String agent,
       ModelFlags models,
       TaskOptions tasks,
-      ForTasks forTasks,
       @Nullable CaseOptions cases,
-      ProcessEnvironment environment,
+      CommandContext context,
       Problems problems) {
     sandbox.check(problems);
     minimum.check(problems);
@@ -117,6 +119,7 @@ class PlanFlags {
     if (resume != null && output != null && !output.equals(resume)) {
       problems.add("--output", "a resumed run stays in its folder. Leave the flag out.");
     }
+    ForTasks forTasks = forTasks();
     return new RunOptions(
         agent,
         new AgentOptions(
@@ -126,7 +129,7 @@ class PlanFlags {
             timeout,
             models.provider),
         capabilities.capabilities(),
-        PolicyOptions.of(policy, role, environment),
+        PolicyOptions.of(policy, role, context.environment()),
         tasks,
         new TrialOptions(
             sandbox.none,

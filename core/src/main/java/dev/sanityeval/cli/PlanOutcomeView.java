@@ -39,11 +39,11 @@ record PlanOutcomeView(
     if (comparison.runs().stream().allMatch(Scorecard::complete)) {
       // Without --min-score, every case must pass.
       boolean allMustPass = minScore == null && outcome.runs().getFirst().config().cases() != null;
-      return (allMustPass
+      boolean passed =
+          allMustPass
               ? comparison.runs().stream().allMatch(run -> run.failed() == 0)
-              : meetsMinimum(comparison))
-          ? ExitCode.DONE
-          : ExitCode.CHECK_FAILED;
+              : meetsMinimum(comparison);
+      return passed ? ExitCode.DONE : ExitCode.CHECK_FAILED;
     }
     boolean interrupted = context.processes().isCancelled();
     outcome.stops().forEach(stop -> terminal.info("Stopped early. " + stop.message()));
@@ -92,13 +92,10 @@ record PlanOutcomeView(
 
   String resumeHint(Path folder, List<CircuitBreaker.Reason> stops) {
     ProcessEnvironment environment = context.environment();
+    String program = environment.get("SANITY_COMMAND").orElse("sanity");
     List<String> command =
         new ArrayList<>(
-            List.of(
-                environment.get("SANITY_COMMAND").orElse("sanity"),
-                cases ? "test" : "eval",
-                "--resume",
-                environment.show(folder)));
+            List.of(program, cases ? "test" : "eval", "--resume", environment.show(folder)));
     stops.forEach(stop -> command.addAll(stop.resumeFlags()));
     Optional.ofNullable(minScore)
         .ifPresent(minimum -> command.addAll(List.of("--min-score", Wording.number(minimum))));

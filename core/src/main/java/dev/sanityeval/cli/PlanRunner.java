@@ -10,23 +10,19 @@ import dev.sanityeval.support.errors.Problems;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 
 /** Runs the requests of {@code eval}, {@code batch} or {@code test}. */
 record PlanRunner(PlanFlags flags, CommandContext context, Terminal terminal) {
   int run(List<RunRequest> requests, Problems problems) throws IOException {
     Path output = flags.output;
     Path resume = flags.resume;
-    PlanOutcomeView view =
-        new PlanOutcomeView(
-            context,
-            terminal,
-            flags.json.on,
-            flags.minimum.percent,
-            !(flags instanceof TaskPlanFlags));
+    boolean cases = !(flags instanceof TaskPlanFlags);
+    var view = new PlanOutcomeView(context, terminal, flags.json.on, flags.minimum.percent, cases);
     Shard shard = flags.shard == null ? null : Shard.parse(flags.shard, problems);
     EvalService.Outcome outcome;
     try (ExecutionTarget target = flags.target(context, problems);
-        ProgressView progress = new ProgressView(terminal, context.environment())) {
+        ProgressView progress = new ProgressView(terminal, context)) {
       EvalService service =
           new EvalService(context, progress, ResultFiles.signed(context, problems), shard, target);
       if (flags.dryRun) {
@@ -44,10 +40,8 @@ record PlanRunner(PlanFlags flags, CommandContext context, Terminal terminal) {
                 ? service.start(requests, output, problems)
                 : service.resume(resume, requests, problems);
       } catch (IOException | RuntimeException e) {
-        progress
-            .folder()
-            .ifPresent(
-                folder -> terminal.info("The run stopped. " + view.resumeHint(folder, List.of())));
+        Optional<String> hint = progress.folder().map(folder -> view.resumeHint(folder, List.of()));
+        hint.ifPresent(text -> terminal.info("The run stopped. " + text));
         throw e;
       }
     }

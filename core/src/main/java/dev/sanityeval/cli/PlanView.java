@@ -53,25 +53,25 @@ final class PlanView {
   static String headline(Plan plan) {
     CaseOptions cases = plan.common().cases();
     long tasks = plan.trials().stream().map(Plan.Trial::id).distinct().count();
+    String names = agents(plan).stream().map(PlanView::nameAndRepeats).collect(joining(", "));
+    String what =
+        cases == null
+            ? Wording.count(tasks, "task")
+            : Wording.count(tasks, "case") + " in " + cases.effectiveMode().label() + " mode";
+    String trials =
+        plan.runs().size() > 1 ? " (" + Wording.count(plan.trials().size(), "trial") + ")" : "";
     return "%s on %s%s, %d at a time, %s"
-        .formatted(
-            agents(plan).stream()
-                .map(runs ->
-                    name(runs.getFirst()) + (runs.size() > 1 ? " " + runs.size() + " times" : ""))
-                .collect(joining(", ")),
-            cases == null
-                ? Wording.count(tasks, "task")
-                : "%s in %s mode"
-                    .formatted(Wording.count(tasks, "case"), cases.effectiveMode().label()),
-            plan.runs().size() > 1 ? " (" + Wording.count(plan.trials().size(), "trial") + ")" : "",
-            plan.common().schedule().trialsAtATime(),
-            where(plan));
+        .formatted(names, what, trials, plan.common().schedule().trialsAtATime(), where(plan));
+  }
+
+  private static String nameAndRepeats(List<Plan.Run> runs) {
+    return name(runs.getFirst()) + (runs.size() > 1 ? " " + runs.size() + " times" : "");
   }
 
   private static String where(Plan plan) {
-    ClusterAddress clusterAddress = plan.common().cluster();
-    if (clusterAddress != null) {
-      return "on the workers of " + clusterAddress.address();
+    ClusterAddress cluster = plan.common().cluster();
+    if (cluster != null) {
+      return "on the workers of " + cluster.address();
     }
     return plan.common().trial().noSandbox()
         ? "with no sandbox"

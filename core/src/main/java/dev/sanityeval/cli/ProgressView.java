@@ -1,11 +1,11 @@
 package dev.sanityeval.cli;
 
 import dev.sanityeval.domain.trial.TrialResult;
+import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.eval.plan.Plan;
 import dev.sanityeval.eval.trial.RunListener;
 import dev.sanityeval.gateway.policy.Approvals;
 import dev.sanityeval.results.report.SummaryText;
-import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.errors.Wording;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -27,18 +27,17 @@ final class ProgressView implements RunListener, AutoCloseable {
   private record Activity(RunListener.Stage stage, long sinceNanos) {}
 
   private final Terminal terminal;
-  private final ProcessEnvironment environment;
+  private final CommandContext context;
   private final Map<String, Activity> active = new LinkedHashMap<>();
   private @Nullable Path folder;
 
-  private volatile Approvals.Approver approver = Approvals.Approver.NOBODY;
   private boolean live;
   private int total;
   private int done;
 
-  ProgressView(Terminal terminal, ProcessEnvironment environment) {
+  ProgressView(Terminal terminal, CommandContext context) {
     this.terminal = terminal;
-    this.environment = environment;
+    this.context = context;
   }
 
   /** The run's folder, once it has one. */
@@ -56,10 +55,8 @@ final class ProgressView implements RunListener, AutoCloseable {
             .formatted(
                 PlanView.headline(plan),
                 done > 0 ? " (" + done + " done before)" : "",
-                environment.show(runFolder)));
+                context.environment().show(runFolder)));
     PlanView.terms(plan).forEach(terminal::info);
-    approver =
-        new ApprovalPrompt(terminal, plan.context().processes(), ApprovalPrompt.DEFAULT_TIMEOUT);
     if (plan.trials().stream().anyMatch(trial -> trial.permissions().needsApproval())
         && !terminal.isInteractive()) {
       terminal.warn(
@@ -87,23 +84,19 @@ final class ProgressView implements RunListener, AutoCloseable {
   @Override
   public synchronized void finished(Plan.Trial trial, TrialResult result) {
     active.remove(trial.title());
-    terminal.info(
-        "[%d/%d] %s %s (%s) %s"
-            .formatted(
-                ++done,
-                total,
-                SummaryView.word(result),
-                trial.title(),
-                SummaryText.seconds(result.durationSeconds()),
-                // A case's failure follows on stdout, in full.
-                result.caseResult() != null && result.scored() ? "" : SummaryText.failure(result))
-            .strip());
+    // A case's failure follows on stdout, in full.
+    String why = result.caseResult() != null && result.scored() ? "" : SummaryText.failure(result);
+    String time = SummaryText.seconds(result.durationSeconds());
+    String line =
+        "[%d/%d] %s %s (%s) %s".formatted(++done, total, result.status(), trial.title(), time, why);
+    terminal.info(line.strip());
     draw();
   }
 
   @Override
   public Approvals.Answer ask(Approvals.Request question, BooleanSupplier obsolete) {
-    return approver.ask(question, obsolete);
+    return new ApprovalPrompt(terminal, context.processes(), ApprovalPrompt.DEFAULT_TIMEOUT)
+        .ask(question, obsolete);
   }
 
   private void animate() {

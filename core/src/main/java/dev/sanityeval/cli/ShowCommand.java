@@ -59,18 +59,16 @@ final class ShowCommand implements CliCommand {
       throw new InputException(
           "--against: compares a task's tool calls, so it needs --trace TASK.");
     } else if (Files.isRegularFile(folder.resolve(SessionResult.FILE))) {
-      show(Json.read(folder.resolve(SessionResult.FILE), SessionResult.class), terminal);
+      SessionResult session = Json.read(folder.resolve(SessionResult.FILE), SessionResult.class);
+      json.print(terminal, session, () -> print(session, terminal));
     } else if (RunStore.isPlan(folder)) {
       Comparison comparison = Comparison.of(AgentResultsLoader.of(RunStore.readAll(folder)));
-      if (json.on) {
-        terminal.printJson(comparison);
-      } else {
-        SummaryView.printComparison(comparison, terminal);
-      }
+      json.print(terminal, comparison, () -> SummaryView.printComparison(comparison, terminal));
     } else {
       // Read the journal, which also works while a run is in progress and after a kill.
       RunRecord run = RunStore.read(folder);
-      show(RunSummary.of(run), run.config().createdAt(), terminal);
+      RunSummary summary = RunSummary.of(run);
+      json.print(terminal, summary, () -> print(summary, run.config().createdAt(), terminal));
     }
     RunStore.warnOfChangedJournals(folder, context.environment(), terminal);
     return ExitCode.DONE;
@@ -80,32 +78,18 @@ final class ShowCommand implements CliCommand {
     TrialExplainer.OfTask traces =
         TrialExplainer.ofTask(
             typed, AgentResultsLoader.of(RunStore.readAll(folder)), ResultsService.load(others));
-    if (json.on) {
-      terminal.printJson(traces);
-    } else {
-      new TraceView(terminal).print(traces);
-    }
+    json.print(terminal, traces, () -> new TraceView(terminal).print(traces));
   }
 
-  private void show(SessionResult session, Terminal terminal) {
-    if (json.on) {
-      terminal.printJson(session);
-      return;
-    }
+  private static void print(SessionResult session, Terminal terminal) {
     terminal.print(
         "%s/%s, started %s".formatted(session.language(), session.taskSlug(), session.startedAt()));
     session.attempts().forEach(attempt -> SummaryView.printAttempt(attempt, terminal));
   }
 
-  private void show(RunSummary summary, String createdAt, Terminal terminal) {
-    if (json.on) {
-      terminal.printJson(summary);
-      return;
-    }
-    terminal.print(
-        SummaryText.agentLabel(summary.agent(), summary.model(), summary.reasoning())
-            + ", started "
-            + createdAt);
+  private static void print(RunSummary summary, String createdAt, Terminal terminal) {
+    String agent = SummaryText.agentLabel(summary.agent(), summary.model(), summary.reasoning());
+    terminal.print(agent + ", started " + createdAt);
     SummaryView.printTrials(summary, terminal);
     terminal.print("");
     SummaryView.printTotals(summary, terminal);

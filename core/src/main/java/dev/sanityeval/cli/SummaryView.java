@@ -17,14 +17,11 @@ import java.util.List;
 final class SummaryView {
   private SummaryView() {}
 
-  static String word(TrialResult result) {
-    return result.status().name();
-  }
-
-  static Terminal.Tone tone(TrialResult result) {
-    return result.passed()
-        ? Terminal.Tone.GOOD
-        : result.scored() ? Terminal.Tone.BAD : Terminal.Tone.CAUTION;
+  /** Prints a line that begins with the trial's status, in its colour. */
+  static void printStatus(TrialResult result, String rest, Terminal terminal) {
+    Terminal.Tone notPassed = result.scored() ? Terminal.Tone.BAD : Terminal.Tone.CAUTION;
+    terminal.print(
+        result.passed() ? Terminal.Tone.GOOD : notPassed, "%-8s".formatted(result.status()), rest);
   }
 
   static void printTotals(RunSummary summary, Terminal terminal) {
@@ -71,9 +68,7 @@ final class SummaryView {
     }
     int width = summary.tasks().stream().mapToInt(result -> result.id().length()).max().orElse(1);
     for (TrialResult result : summary.tasks()) {
-      terminal.print(
-          tone(result),
-          "%-8s".formatted(word(result)),
+      String figures =
           " %s  score %s x %s  public %s  hidden %s  %s"
               .formatted(
                   result.id() + " ".repeat(width - result.id().length()),
@@ -81,7 +76,8 @@ final class SummaryView {
                   SummaryText.score(result.weight()),
                   result.publicTests(),
                   result.hiddenTests(),
-                  SummaryText.seconds(result.durationSeconds())));
+                  SummaryText.seconds(result.durationSeconds()));
+      printStatus(result, figures, terminal);
       TrialResult.Failure failure = result.failure();
       if (failure != null) {
         terminal.print("         " + SummaryText.failure(result) + " [" + failure.evidence() + "]");

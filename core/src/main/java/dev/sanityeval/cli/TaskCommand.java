@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -51,11 +52,9 @@ final class TaskCommand {
       ProcessEnvironment environment = context.environment();
       Path tasksDir = writableTasksDir(context);
       terminal.print(environment.show(TaskScaffolder.create(id, tasksDir, context.installation())));
+      String shown = ShellQuoting.quote(environment.show(tasksDir));
       terminal.info(
-          "Edit it, then check it with: sanity task check "
-              + id
-              + " --tasks-dir "
-              + ShellQuoting.quote(environment.show(tasksDir)));
+          "Edit it, then check it with: sanity task check %s --tasks-dir %s".formatted(id, shown));
       return ExitCode.DONE;
     }
   }
@@ -91,20 +90,14 @@ final class TaskCommand {
       sandbox.check(problems);
       Path usual = context.environment().path(CommandContext.TASKS_FOLDER);
       boolean local = context.tasksDir() == null && TaskCatalog.hasTasks(usual);
-      List<TaskCheckResult> checks =
-          new TaskChecker(local ? context.withTasksDir(usual) : context, repeat, sandbox.none)
-              .check(
-                  names,
-                  problems,
-                  json.on
-                      ? check -> terminal.info("Checked " + check.id())
-                      : check -> print(check, terminal));
+      TaskChecker checker =
+          new TaskChecker(local ? context.withTasksDir(usual) : context, repeat, sandbox.none);
+      Consumer<TaskCheckResult> listener =
+          json.on ? one -> terminal.info("Checked " + one.id()) : one -> print(one, terminal);
+      List<TaskCheckResult> checks = checker.check(names, problems, listener);
       long sound = checks.stream().filter(TaskCheckResult::ok).count();
-      if (json.on) {
-        terminal.printJson(checks);
-      } else {
-        terminal.print("Sound: " + sound + " of " + Wording.count(checks.size(), "task") + ".");
-      }
+      String total = "Sound: " + sound + " of " + Wording.count(checks.size(), "task") + ".";
+      json.print(terminal, checks, () -> terminal.print(total));
       return sound == checks.size() ? ExitCode.DONE : ExitCode.CHECK_FAILED;
     }
 

@@ -27,6 +27,11 @@ final class TaskPlanFlags extends PlanFlags {
   boolean local;
 
   @Override
+  ForTasks forTasks() {
+    return forTasks;
+  }
+
+  @Override
   ExecutionTarget target(CommandContext context, Problems problems) {
 
     String id = UUID.randomUUID().toString();
@@ -47,9 +52,9 @@ final class TaskPlanFlags extends PlanFlags {
         problems.add("--temporal", "a shard runs on one machine. Leave the flag out.");
       }
     }
-    Optional<ClusterAddress> clusterAddress =
-        cluster.clusterAddress(id, earlier, context.environment(), problems);
-    if (clusterAddress.isEmpty()) {
+    Optional<ClusterAddress> address =
+        cluster.resolve(id, earlier, context.environment(), problems);
+    if (address.isEmpty()) {
       return ExecutionTarget.LOCAL;
     }
     if (shard != null || local) {
@@ -59,6 +64,6 @@ final class TaskPlanFlags extends PlanFlags {
       problems.add("--sandbox", "on a cluster, the workers choose it. Give it to `sanity worker`.");
     }
     problems.throwIfAny();
-    return ClusterProvider.load().connect(context, clusterAddress.get());
+    return ClusterProvider.load().connect(context, address.get());
   }
 }

@@ -127,8 +127,8 @@ public final class Terminal implements Notices {
   }
 
   /** Prints a header, and one row for each item. */
-  <T> void printTable(List<T> items, Function<T, List<String>> row, String... header) {
-    printTable(Stream.concat(Stream.of(List.of(header)), items.stream().map(row)).toList());
+  <T> void printTable(List<String> header, List<T> items, Function<T, List<String>> row) {
+    printTable(Stream.concat(Stream.of(header), items.stream().map(row)).toList());
   }
 
   /** Prints OK or FAIL and a headline, and below it each problem and note. */

@@ -90,24 +90,10 @@ final class TestCommand implements CliCommand.CollectsProblems {
     if (latencyScale != null && !(latencyScale > 0 && latencyScale <= 1000)) {
       problems.add("--latency-scale", "must be above 0, and at most 1000.");
     }
-    CaseOptions cases =
-        new CaseOptions(
-            paths.stream().map(Path::toString).toList(),
-            mode(problems),
-            ids,
-            tags,
-            record,
-            latencyScale,
-            judgeModel);
-    RunOptions options =
-        flags.options(
-            agent == null && flags.resume == null ? "native" : agent,
-            models,
-            TaskOptions.NONE,
-            new PlanFlags.ForTasks(),
-            cases,
-            context.environment(),
-            problems);
+    List<String> files = paths.stream().map(Path::toString).toList();
+    var cases = new CaseOptions(files, mode(problems), ids, tags, record, latencyScale, judgeModel);
+    String agents = agent == null && flags.resume == null ? "native" : agent;
+    RunOptions options = flags.options(agents, models, TaskOptions.NONE, cases, context, problems);
     return new PlanRunner(flags, context, terminal)
         .run(RunRequest.split(options, flags.repeat, problems), problems);
   }

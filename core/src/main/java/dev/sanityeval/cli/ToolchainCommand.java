@@ -55,11 +55,8 @@ final class ToolchainCommand {
                       toolchain.origin(),
                       toolchain.packages().specs()))
               .toList();
-      if (json.on) {
-        terminal.printJson(rows);
-      } else {
-        terminal.printTable(rows, Row::cells, "NAME", "INSTALLED", "REPORT", "ORIGIN", "PACKAGES");
-      }
+      List<String> header = List.of("NAME", "INSTALLED", "REPORT", "ORIGIN", "PACKAGES");
+      json.print(terminal, rows, () -> terminal.printTable(header, rows, Row::cells));
       return ExitCode.DONE;
     }
   }
@@ -95,11 +92,10 @@ final class ToolchainCommand {
   static List<Toolchain> named(CommandContext context, List<String> names) throws IOException {
     Toolchains toolchains = context.toolchains();
     Problems problems = new Problems();
-    List<Toolchain> found =
-        (names.isEmpty() ? toolchains.names() : names)
-            .stream()
-                .flatMap(name -> problems.attempt(() -> toolchains.named(name)).stream())
-                .toList();
+    List<Toolchain> found = new ArrayList<>();
+    for (String name : names.isEmpty() ? toolchains.names() : names) {
+      problems.attempt(() -> toolchains.named(name)).ifPresent(found::add);
+    }
     problems.throwIfAny();
     return found;
   }

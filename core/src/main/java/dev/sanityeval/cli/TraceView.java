@@ -53,15 +53,10 @@ record TraceView(Terminal terminal) {
       terminal.print("  No tool call was seen.");
     } else if (terminal.isVerbose()) {
       for (TraceStep call : calls) {
-        terminal.print(
-            "  "
-                + Wording.oneLine(
-                    "%d. %s %s: %s"
-                        .formatted(
-                            call.step(),
-                            since(calls.getFirst(), call),
-                            tool(call),
-                            Wording.nameOf(call.outcome()))));
+        String time = since(calls.getFirst(), call);
+        String outcome = Wording.nameOf(call.outcome());
+        String title = "%d. %s %s: %s".formatted(call.step(), time, tool(call), outcome);
+        terminal.print("  " + Wording.oneLine(title));
         call.input().lines().forEach(line -> terminal.print("    > " + line));
         printOutput(outputOf(call));
       }

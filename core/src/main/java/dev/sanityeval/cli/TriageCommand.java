@@ -92,11 +92,7 @@ final class TriageCommand implements CliCommand.CollectsProblems {
           environment.path(output),
           output.matches("(?is).*\\.json") ? Json.pretty(findings) : TriagePage.of(findings));
     }
-    if (json.on) {
-      terminal.printJson(findings);
-    } else {
-      new TriageView(terminal).print(findings, all);
-    }
+    json.print(terminal, findings, () -> new TriageView(terminal).print(findings, all));
     return ExitCode.DONE;
   }
 

@@ -15,13 +15,9 @@ record TriageView(Terminal terminal) {
     if (findings.failures() > 0) {
       terminal.print(text.environmentShare() + "\n");
       terminal.printTable(
+          List.of("LAYER", "FAILURES", "SHARE", "SESSIONS", "SHARE, ONCE A SESSION"),
           text.rows(),
-          TriageView::cells,
-          "LAYER",
-          "FAILURES",
-          "SHARE",
-          "SESSIONS",
-          "SHARE, ONCE A SESSION");
+          TriageView::cells);
       List<TriageFindings.Finding> causes = findings.findings();
       List<TriageFindings.Finding> shown = all ? causes : causes.stream().limit(TOP).toList();
       for (TriageFindings.Finding finding : shown) {

@@ -116,28 +116,19 @@ final class VerifyCommand implements CliCommand.CollectsProblems {
 
   private static void printVerdict(Verification outcome, Terminal terminal) {
     int runs = outcome.runs().size();
+    int findings = outcome.findings().size();
     if (outcome.ok()) {
-      terminal.print(
-          Terminal.Tone.GOOD,
-          "OK",
-          ": "
-              + outcome.files()
-              + " files"
-              + (runs > 1 ? " of " + runs + " runs" : "")
-              + " match their hashes, and the totals follow from "
-              + (runs == 0 ? "the results." : "the journal."));
+      String files = outcome.files() + " files" + (runs > 1 ? " of " + runs + " runs" : "");
+      String source = runs == 0 ? "the results." : "the journal.";
+      String rest = ": " + files + " match their hashes, and the totals follow from " + source;
+      terminal.print(Terminal.Tone.GOOD, "OK", rest);
     } else if (outcome.hasOnly(Kind.CANNOT_GRADE)) {
-      terminal.print(
-          Terminal.Tone.CAUTION,
-          "UNDECIDED",
-          ": this machine could not grade "
-              + Wording.count(outcome.findings().size(), "trial")
-              + ". Fix that (-v shows the logs), or regrade on another.");
+      String rest =
+          ": this machine could not grade %s. Fix that (-v shows the logs), or regrade on another."
+              .formatted(Wording.count(findings, "trial"));
+      terminal.print(Terminal.Tone.CAUTION, "UNDECIDED", rest);
     } else {
-      terminal.print(
-          Terminal.Tone.BAD,
-          "FAILED",
-          ": " + Wording.count(outcome.findings().size(), "finding") + ".");
+      terminal.print(Terminal.Tone.BAD, "FAILED", ": " + Wording.count(findings, "finding") + ".");
     }
   }
 }

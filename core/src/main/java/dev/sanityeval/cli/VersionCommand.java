@@ -16,13 +16,10 @@ final class VersionCommand implements CliCommand {
   @Override
   public int run(CommandContext context, Terminal terminal) {
     Installation.Build build = context.installation().build();
-    if (json.on) {
-      terminal.printJson(build);
-    } else {
-      terminal.print(
-          "sanity %s\ncommit %s\nbuilt %s"
-              .formatted(build.version(), build.commit(), build.buildDate()));
-    }
+    String text =
+        "sanity %s\ncommit %s\nbuilt %s"
+            .formatted(build.version(), build.commit(), build.buildDate());
+    json.print(terminal, build, () -> terminal.print(text));
     return ExitCode.DONE;
   }
 }

@@ -8,6 +8,7 @@ import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.eval.ClusterProvider;
 import dev.sanityeval.support.errors.Problems;
 import java.io.IOException;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -49,14 +50,10 @@ final class WorkerCommand implements CliCommand {
           "--temporal", "is missing. Name the Temporal server, as in --temporal localhost:7233.");
       problems.throwIfAny();
     }
-    ClusterAddress clusterAddress =
-        cluster.clusterAddress("", null, context.environment(), problems).orElseThrow();
+    Optional<ClusterAddress> address = cluster.resolve("", null, context.environment(), problems);
     problems.throwIfAny();
-    ClusterProvider.load()
-        .runWorker(
-            context,
-            clusterAddress,
-            new ClusterProvider.WorkerLimits(slots, sandbox.none, capabilities.capabilities()));
+    var limits = new ClusterProvider.WorkerLimits(slots, sandbox.none, capabilities.capabilities());
+    ClusterProvider.load().runWorker(context, address.orElseThrow(), limits);
     return ExitCode.DONE;
   }
 }

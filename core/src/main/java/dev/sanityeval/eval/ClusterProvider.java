@@ -30,14 +30,14 @@ public interface ClusterProvider {
    *
    * @throws EnvironmentException unless the server, a worker and the store answer
    */
-  ExecutionTarget connect(CommandContext context, ClusterAddress clusterAddress);
+  ExecutionTarget connect(CommandContext context, ClusterAddress address);
 
   /**
    * Runs trials for coordinators, and returns after a signal.
    *
    * @throws EnvironmentException if the server, the store or the sandbox fails at the start
    */
-  void runWorker(CommandContext context, ClusterAddress clusterAddress, WorkerLimits limits)
+  void runWorker(CommandContext context, ClusterAddress address, WorkerLimits limits)
       throws IOException;
 
   /**

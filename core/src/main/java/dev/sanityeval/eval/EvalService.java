@@ -40,7 +40,6 @@ public record EvalService(
     Publisher publisher,
     @Nullable Shard shard,
     ExecutionTarget target) {
-
   /** Writes the reports from the journals. It is called while the runs are still locked. */
   public interface Publisher {
     void publish(Path folder, List<RunRecord> runs) throws IOException;
@@ -62,9 +61,9 @@ public record EvalService(
       throws IOException {
     Problems missing = new Problems();
     Plan plan = plan(requests, output, problems, missing);
-    missing
-        .all()
-        .forEach(problem -> context.notices().warn("a real run would stop here: " + problem));
+    for (String problem : missing.all()) {
+      context.notices().warn("a real run would stop here: " + problem);
+    }
     return plan;
   }
 
@@ -147,10 +146,8 @@ public record EvalService(
       Problems problems,
       Problems missing)
       throws IOException {
-    Plan whole =
-        target.place(
-            new Planner(from, target, problems).plan(requests, missing),
-            requests.getFirst().options().schedule().parallel());
+    Plan planned = new Planner(from, target, problems).plan(requests, missing);
+    Plan whole = target.place(planned, requests.getFirst().options().schedule().parallel());
     return part == null ? whole : whole.with(config -> config.toShard(part));
   }
 
@@ -166,17 +163,13 @@ public record EvalService(
         throw new InputException(
             "--resume: the agents or the repeats differ from those that the run began with. Leave those flags out, or start a new run.");
       }
-      requests.add(
-          new RunRequest(
-              given.options().over(RunOptions.of(repeats.getFirst().config())),
-              repeats.size(),
-              null));
+      RunOptions stored = RunOptions.of(repeats.getFirst().config());
+      requests.add(new RunRequest(given.options().over(stored), repeats.size(), null));
     }
     Shard part = saved.getFirst().config().shard();
     if (shard != null && !shard.equals(part)) {
-      problems.add(
-          "--shard",
-          "the run is " + (part == null ? "no shard" : "shard " + part) + ". Leave the flag out.");
+      String was = part == null ? "no shard" : "shard " + part;
+      problems.add("--shard", "the run is " + was + ". Leave the flag out.");
     }
     Plan plan =
         plan(original(saved.getFirst().config().sources()), requests, part, problems, missing);

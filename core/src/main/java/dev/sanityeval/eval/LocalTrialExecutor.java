@@ -70,13 +70,9 @@ final class LocalTrialExecutor implements TrialExecutor {
                 .flatMap(setup -> setup.secrets(trial.resolvedAgent().name())))
         .distinct()
         .forEach(hidden::add);
+    boolean noSandbox = plan.common().trial().noSandbox();
     TrialServices services =
-        TrialServices.open(
-            plan.context(),
-            plan.settings(),
-            plan.shares(),
-            plan.common().trial().noSandbox(),
-            hidden);
+        TrialServices.open(plan.context(), plan.settings(), plan.shares(), noSandbox, hidden);
     try {
       return new LocalTrialExecutor(plan, services, listener);
     } catch (IOException | RuntimeException e) {

@@ -19,20 +19,13 @@ import java.util.stream.Collectors;
 
 /** The one trial loop: it runs whatever a plan still has to do. */
 record PlanExecutor(Plan plan, TrialExecutor executor, RunListener listener) {
-
   /**
    * @return why trials were not started, apart from an interruption
    */
   List<CircuitBreaker.Reason> run(PlanFolder folder) throws IOException {
     List<RunRecord> before = folder.records();
     Plan pending = plan.remainderOf(before);
-    List<Map<String, Long>> tries =
-        before.stream()
-            .map(run ->
-                run.entries().stream()
-                    .collect(
-                        Collectors.groupingBy(entry -> entry.result().id(), Collectors.counting())))
-            .toList();
+    List<Map<String, Long>> tries = before.stream().map(PlanExecutor::triesById).toList();
     List<CircuitBreaker> breakers =
         CircuitBreaker.forEachAgent(plan.common().schedule().caps(), before);
     ResumeGuard resumeGuard = new ResumeGuard(before);
@@ -49,11 +42,8 @@ record PlanExecutor(Plan plan, TrialExecutor executor, RunListener listener) {
             CircuitBreaker breaker = breakers.get(trial.run().agentIndex());
             if (breaker.reason().isEmpty()) {
               int run = trial.run().index();
-              runOne(
-                  trial,
-                  folder.runs().get(run),
-                  tries.get(run).getOrDefault(trial.id(), 0L),
-                  breaker);
+              long earlierTries = tries.get(run).getOrDefault(trial.id(), 0L);
+              runOne(trial, folder.runs().get(run), earlierTries, breaker);
             }
           });
     } catch (CancelledException _) {
@@ -65,6 +55,11 @@ record PlanExecutor(Plan plan, TrialExecutor executor, RunListener listener) {
         .flatMap(agentIndex -> breakers.get(agentIndex).reason().stream())
         .distinct()
         .toList();
+  }
+
+  private static Map<String, Long> triesById(RunRecord run) {
+    return run.entries().stream()
+        .collect(Collectors.groupingBy(entry -> entry.result().id(), Collectors.counting()));
   }
 
   private void runOne(Plan.Trial trial, RunFolder folder, long earlierTries, CircuitBreaker breaker)

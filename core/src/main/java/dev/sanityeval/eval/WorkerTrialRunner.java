@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.domain.trial.Isolation;
 import dev.sanityeval.domain.trial.JournalEntry;
-import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.environment.toolchain.RemoteToolchainCheck;
 import dev.sanityeval.environment.toolchain.Toolchains;
@@ -85,7 +84,8 @@ public final class WorkerTrialRunner implements Closeable {
       }
     }
     problems.throwIfAny();
-    LocalTrialExecutor executor = LocalTrialExecutor.open(plan, secrets, new StageForwarder());
+    RunListener toWatcher = (_, stage) -> WATCHER.orElse(_ -> {}).accept(stage);
+    LocalTrialExecutor executor = LocalTrialExecutor.open(plan, secrets, toWatcher);
     Isolation.Backend own = executor.sandbox();
     if (own != sandbox) {
       executor.close();
@@ -119,35 +119,12 @@ public final class WorkerTrialRunner implements Closeable {
         done.set(true);
       }
     }
+    var files = TrialFolder.prepare(folder, 0, trial.resolvedAgent().redactor(), context.clock());
+    var breaker = new CircuitBreaker(trial.run().config().schedule().caps(), budget, !unproven);
     JournalEntry entry =
-        ScopedValue.where(WATCHER, watcher)
-            .call(() ->
-                executor.run(
-                    trial,
-                    0,
-                    TrialFolder.prepare(
-                        folder, 0, trial.resolvedAgent().redactor(), context.clock()),
-                    new CircuitBreaker(trial.run().config().schedule().caps(), budget, !unproven)));
+        ScopedValue.where(WATCHER, watcher).call(() -> executor.run(trial, 0, files, breaker));
     context.processes().checkCancelled();
     return entry;
-  }
-
-  private static final class StageForwarder implements RunListener {
-    @Override
-    public void began(Plan.Trial trial, RunListener.Stage stage) {
-      if (WATCHER.isBound()) {
-        WATCHER.get().accept(stage);
-      }
-    }
-
-    @Override
-    public void started(Plan plan, Path folder, int done) {}
-
-    @Override
-    public void prepared(Plan.Trial trial) {}
-
-    @Override
-    public void finished(Plan.Trial trial, TrialResult result) {}
   }
 
   @Override

@@ -50,7 +50,6 @@ public record RunConfig(
     @Nullable CaseOptions cases,
     @Nullable Shard shard,
     @Nullable ClusterAddress cluster) {
-
   public static final String FILE = "run-config.json";
 
   /**
@@ -106,7 +105,8 @@ public record RunConfig(
   }
 
   public RunConfig toCluster(ClusterAddress address, int parallel, PolicySnapshot policy) {
-    return copy(shard, plan, conditions, this, address, schedule.withParallel(parallel), policy);
+    ScheduleOptions onCluster = new ScheduleOptions(parallel, schedule.caps());
+    return copy(shard, plan, conditions, this, address, onCluster, policy);
   }
 
   private RunConfig copy(

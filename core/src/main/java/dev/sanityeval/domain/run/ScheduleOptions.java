@@ -31,10 +31,6 @@ public record ScheduleOptions(
     return new ScheduleOptions(parallel != null ? parallel : other.parallel, caps.over(other.caps));
   }
 
-  ScheduleOptions withParallel(int parallel) {
-    return new ScheduleOptions(parallel, caps);
-  }
-
   public int trialsAtATime() {
     return requireNonNullElse(parallel, 1);
   }

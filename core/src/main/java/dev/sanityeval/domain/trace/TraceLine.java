@@ -1,5 +1,15 @@
 package dev.sanityeval.domain.trace;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sanityeval.support.errors.InputException;
+import dev.sanityeval.support.io.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -23,10 +33,23 @@ public record TraceLine(
     @Nullable String output,
     boolean failed,
     @Nullable String role) {
-
   /** Whether the policy let the call run, and the model see its result. */
   public enum Status {
     ALLOWED,
     BLOCKED
+  }
+
+  /**
+   * The calls in the order they were made; the file has them in the order they were answered.
+   *
+   * @throws InputException if a line is damaged
+   */
+  public static List<TraceLine> readAll(Path file) throws IOException {
+    try (Stream<String> lines = Files.lines(file)) {
+      return lines
+          .map(line -> Json.read(file.toString(), line.getBytes(UTF_8), TraceLine.class))
+          .sorted(Comparator.comparingInt(TraceLine::step))
+          .toList();
+    }
   }
 }

@@ -31,7 +31,6 @@ public record AgentDescriptor(
     @Nullable Integer timeoutSeconds,
     Map<ResumeCondition, String> conditions,
     PolicySnapshot policySnapshot) {
-
   /**
    * @throws InputException if this machine cannot run the agent
    */
@@ -43,13 +42,13 @@ public record AgentDescriptor(
             .choose(selection, mock ? MockScript.SILENT : null, problems, problems);
     RunPolicy policy = RunPolicy.read(PolicyOptions.NONE, null, settings, context, problems);
     problems.throwIfAny();
-    ResolvedAgent resolvedAgent = chosen.orElseThrow();
+    ResolvedAgent agent = chosen.orElseThrow();
     Map<ResumeCondition, String> conditions = new HashMap<>(ResumeConditions.of(settings));
-    conditions.putAll(resolvedAgent.conditions());
+    conditions.putAll(agent.conditions());
     return new AgentDescriptor(
-        resolvedAgent.selection(),
-        laneOf(resolvedAgent),
-        resolvedAgent.timeoutSeconds(),
+        agent.selection(),
+        laneOf(agent),
+        agent.timeoutSeconds(),
         conditions,
         policy.policySnapshot());
   }
@@ -58,8 +57,7 @@ public record AgentDescriptor(
   public static Scheduler.Lane laneOf(ResolvedAgent agent) {
     return agent
         .provider()
-        .flatMap(
-            provider -> provider.maxParallel().map(max -> new Scheduler.Lane(provider.name(), max)))
+        .flatMap(one -> one.maxParallel().map(max -> new Scheduler.Lane(one.name(), max)))
         .orElse(Scheduler.Lane.OPEN);
   }
 

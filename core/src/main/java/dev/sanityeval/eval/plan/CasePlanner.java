@@ -24,6 +24,8 @@ import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.io.Json;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -32,7 +34,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Checks that each selected case can be run by one agent in the mode asked for. */
@@ -63,7 +64,7 @@ final class CasePlanner {
   }
 
   /**
-   * @throws InputException with every fault of every case file, or if no case would run
+   * @throws InputException with every problem of every case file, or if no case would run
    */
   static List<Case> select(CaseOptions options, ProcessEnvironment environment) {
     List<Case> selected =
@@ -71,15 +72,13 @@ final class CasePlanner {
             .select(options.ids(), options.tags());
     CaseMode mode = options.effectiveMode();
     if (selected.stream().allMatch(one -> one.skippedIn(mode).isPresent())) {
+      List<String> reasons =
+          selected.stream()
+              .map(one -> one.id() + " (" + one.skippedIn(mode).orElseThrow() + ")")
+              .toList();
       throw new InputException(
-          "no case would run, for all are skipped: %s. Use --mode %s, or select others."
-              .formatted(
-                  Wording.list(
-                      selected.stream()
-                          .map(one -> one.id() + " (" + one.skippedIn(mode).orElseThrow() + ")")
-                          .toList(),
-                      5),
-                  mode.other().label()));
+          "no case would run, because all are skipped: %s. Use --mode %s, or select others."
+              .formatted(Wording.list(reasons, 5), mode.other().label()));
     }
     return selected;
   }
@@ -102,25 +101,19 @@ final class CasePlanner {
             ? typed.agent()
             : typed.agent().strip().toLowerCase(Locale.ROOT);
     running().filter(_ -> isMock()).forEach(one -> readRecording(one, agent));
-    Map<List<String>, List<Recording>> alike =
-        recordings.values().stream()
-            .collect(
-                Collectors.groupingBy(
-                    one -> List.of(one.api().name(), String.valueOf(one.model())),
-                    LinkedHashMap::new,
-                    Collectors.toList()));
-    return alike.values().stream()
-        .max(Comparator.comparingInt(List::size))
-        .map(List::getFirst)
-        .filter(_ -> typed.model() == null && typed.provider() == null)
-        .map(usual ->
-            new AgentSelection(
-                typed.agent(),
-                usual.model(),
-                typed.reasoning(),
-                Wording.nameOf(usual.api().protocol()),
-                typed.capabilities()))
-        .orElse(typed);
+    if (recordings.isEmpty() || typed.model() != null || typed.provider() != null) {
+      return typed;
+    }
+    Map<List<String>, List<Recording>> alike = new LinkedHashMap<>();
+    for (Recording one : recordings.values()) {
+      List<String> key = List.of(one.api().name(), String.valueOf(one.model()));
+      alike.computeIfAbsent(key, _ -> new ArrayList<>()).add(one);
+    }
+    Recording usual =
+        Collections.max(alike.values(), Comparator.comparingInt(List::size)).getFirst();
+    String provider = Wording.nameOf(usual.api().protocol());
+    return new AgentSelection(
+        typed.agent(), usual.model(), typed.reasoning(), provider, typed.capabilities());
   }
 
   private void readRecording(Case one, String agent) {
@@ -136,29 +129,27 @@ final class CasePlanner {
                 : "%s has no mock, and no recording for agent %s. Add `mock:` with a script, make a recording with --record, or set input.mode to live."
                     .formatted(one.id(), agent));
       } else if (!one.rubrics(mode).isEmpty()) {
-        problems.add(one.where(), unjudged(one));
+        problems.add(
+            one.where(),
+            one.id()
+                + " has a judge, and in mock mode only a recording has its ruling. Make one with --record, or give that assertion `mode: live`.");
       }
       return;
     }
-    problems
-        .attempt(() -> Recording.read(file, name))
-        .ifPresent(recording -> {
-          recordings.put(one.id(), recording);
-          if (!recording.agent().equals(agent)) {
-            problems.add(
-                one.where(),
-                "%s was recorded with agent %s, and replays only for it. Use --agent %2$s, or put {agent} in the file's name and record %s too."
-                    .formatted(name, recording.agent(), agent));
-          }
-          if (one.script().isPresent()) {
-            context.notices().info(one.id() + " replays " + name + " in place of its script");
-          }
-        });
-  }
-
-  private static String unjudged(Case one) {
-    return one.id()
-        + " has a judge, and in mock mode only a recording has its ruling. Make one with --record, or give that assertion `mode: live`.";
+    Recording recording = problems.attempt(() -> Recording.read(file, name)).orElse(null);
+    if (recording == null) {
+      return;
+    }
+    recordings.put(one.id(), recording);
+    if (!recording.agent().equals(agent)) {
+      problems.add(
+          one.where(),
+          "%s was recorded with agent %s, and replays only for it. Use --agent %2$s, or put {agent} in the file's name and record %s too."
+              .formatted(name, recording.agent(), agent));
+    }
+    if (one.script().isPresent()) {
+      context.notices().info(one.id() + " replays " + name + " in place of its script");
+    }
   }
 
   /**
@@ -198,19 +189,16 @@ final class CasePlanner {
   }
 
   private void checkPrices(ResolvedAgent resolved) {
-    resolved
-        .meteredModel()
-        .filter(model ->
-            PriceList.load(context.installation(), settings.prices()).find(model).isEmpty())
-        .ifPresent(model ->
-            running()
-                .filter(one -> one.limitsCost(mode))
-                .limit(1)
-                .forEach(one ->
-                    problems.add(
-                        one.where(),
-                        "%s has a limit on cost, and model \"%2$s\" has no price. Add input and output under [prices.\"%2$s\"] in sanity.toml."
-                            .formatted(one.id(), model))));
+    String model = resolved.meteredModel().orElse(null);
+    Case limited = running().filter(one -> one.limitsCost(mode)).findFirst().orElse(null);
+    if (model != null
+        && PriceList.load(context.installation(), settings.prices()).find(model).isEmpty()
+        && limited != null) {
+      problems.add(
+          limited.where(),
+          "%s has a limit on cost, and model \"%2$s\" has no price. Add input and output under [prices.\"%2$s\"] in sanity.toml."
+              .formatted(limited.id(), model));
+    }
   }
 
   /** The run's own model, unless another is named. */
@@ -222,24 +210,14 @@ final class CasePlanner {
           "is missing, and the agent names no model that could judge. Give PROVIDER/MODEL.");
       return Optional.empty();
     }
+    String model = named != null ? named : resolved.meteredModel().orElseThrow();
+    String provider = named != null ? null : resolved.provider().orElseThrow().name();
     Problems own = new Problems();
     Optional<ModelClient.Name> name =
-        own.attempt(() ->
-            named != null
-                ? ModelClient.Name.of(named, null, null, null, false, settings)
-                : ModelClient.Name.of(
-                    resolved.meteredModel().orElseThrow(),
-                    resolved.provider().orElseThrow().name(),
-                    null,
-                    null,
-                    false,
-                    settings));
-    own.all()
-        .forEach(fault ->
-            problems.add(
-                fault
-                    .replaceFirst("^--model", "--judge-model")
-                    .replaceFirst("; or try a script.*", ".")));
+        own.attempt(() -> ModelClient.Name.of(model, provider, null, null, false, settings));
+    // A script cannot stand in for a judge, so drop that advice.
+    own.all(Map.of("--model", "--judge-model"))
+        .forEach(problem -> problems.add(problem.replaceFirst("; or try a script.*", ".")));
     return name.flatMap(
         found -> missing.attempt(() -> found.reach(null, settings, context.environment())));
   }
@@ -249,24 +227,23 @@ final class CasePlanner {
       List<Plan.Trial> trials, ProcessEnvironment environment, Problems problems) {
     Set<Path> taken = new HashSet<>();
     for (CaseSetup setup : trials.stream().flatMap(trial -> trial.caseSetup().stream()).toList()) {
-      setup
-          .recordTo()
-          .ifPresent(file -> {
-            String name = environment.show(file);
-            if (!taken.add(file)) {
-              problems.add(
-                  "--record",
-                  "two trials would record to "
-                      + name
-                      + ". Run each agent once, and give each case and agent a file of its own.");
-            } else if (!Recording.mayReplace(file)
-                || !FileOps.real(file).startsWith(setup.subject().folder())) {
-              problems.add(
-                  setup.subject().where(),
-                  name
-                      + " is not a recording inside the case's folder, so --record will not replace it. Move it, or name another file.");
-            }
-          });
+      Path file = setup.recordTo().orElse(null);
+      if (file == null) {
+        continue;
+      }
+      String name = environment.show(file);
+      if (!taken.add(file)) {
+        problems.add(
+            "--record",
+            "two trials would record to %s. Run each agent once, and give each case and agent a file of its own."
+                .formatted(name));
+      } else if (!Recording.mayReplace(file)
+          || !FileOps.real(file).startsWith(setup.subject().folder())) {
+        problems.add(
+            setup.subject().where(),
+            name
+                + " is not a recording inside the case's folder, so --record will not replace it. Move it, or name another file.");
+      }
     }
   }
 }

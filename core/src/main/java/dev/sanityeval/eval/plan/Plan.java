@@ -10,12 +10,12 @@ import dev.sanityeval.gateway.policy.Permissions;
 import dev.sanityeval.grading.cases.run.CaseSetup;
 import dev.sanityeval.support.config.Settings;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 
 /**
  * A list of trials, with everything about them checked and nothing started.
@@ -42,7 +42,11 @@ public record Plan(
       String name,
       ResolvedAgent resolvedAgent,
       RunPolicy runPolicy,
-      RunConfig config) {}
+      RunConfig config) {
+    private Run with(UnaryOperator<RunConfig> change) {
+      return new Run(index, agentIndex, name, resolvedAgent, runPolicy, change.apply(config));
+    }
+  }
 
   /**
    * One agent on one task or case, once.
@@ -93,43 +97,29 @@ public record Plan(
 
   /** With other configurations, and only the trials that those plan. */
   public Plan with(UnaryOperator<RunConfig> change) {
-    List<Run> changed =
-        runs.stream()
-            .map(run ->
-                new Run(
-                    run.index(),
-                    run.agentIndex(),
-                    run.name(),
-                    run.resolvedAgent(),
-                    run.runPolicy(),
-                    change.apply(run.config())))
-            .toList();
+    List<Run> changed = runs.stream().map(run -> run.with(change)).toList();
     List<Set<RunConfig.PlannedTask>> planned =
         changed.stream().map(run -> Set.copyOf(run.config().plan())).toList();
-    return new Plan(
-        context,
-        settings,
-        shares,
-        changed,
-        trials.stream()
-            .filter(trial -> planned.get(trial.run().index()).contains(trial.planned()))
-            .map(trial ->
-                new Trial(changed.get(trial.run().index()), trial.subject(), trial.timeout()))
-            .toList());
+    List<Trial> kept = new ArrayList<>();
+    for (Trial trial : trials) {
+      int run = trial.run().index();
+      if (planned.get(run).contains(trial.planned())) {
+        kept.add(new Trial(changed.get(run), trial.subject(), trial.timeout()));
+      }
+    }
+    return new Plan(context, settings, shares, changed, kept);
   }
 
   /** With only the trials that are neither scored nor skipped yet. */
   public Plan remainderOf(List<RunRecord> records) {
     List<Map<String, JournalEntry>> latest = records.stream().map(RunRecord::latest).toList();
-    return new Plan(
-        context,
-        settings,
-        shares,
-        runs,
-        trials.stream()
-            .filter(trial ->
-                Stream.ofNullable(latest.get(trial.run().index()).get(trial.id()))
-                    .noneMatch(entry -> entry.result().settled()))
-            .toList());
+    List<Trial> open = new ArrayList<>();
+    for (Trial trial : trials) {
+      JournalEntry entry = latest.get(trial.run().index()).get(trial.id());
+      if (entry == null || !entry.result().settled()) {
+        open.add(trial);
+      }
+    }
+    return new Plan(context, settings, shares, runs, open);
   }
 }

@@ -1,7 +1,6 @@
 package dev.sanityeval.eval.plan;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 import dev.sanityeval.agent.AgentSelection;
 import dev.sanityeval.domain.run.CaseOptions;
@@ -23,7 +22,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** Turns requests, configuration and tasks into a plan, or reports every problem with them. */
 public final class Planner {
@@ -61,12 +59,10 @@ public final class Planner {
     CaseOptions caseOptions = requests.getFirst().options().cases();
     Optional<TaskCatalog> catalog =
         caseOptions == null ? problems.attempt(context::catalog) : Optional.empty();
-    List<Case> cases =
+    Optional<List<Case>> cases =
         caseOptions == null
-            ? List.of()
-            : problems
-                .attempt(() -> CasePlanner.select(caseOptions, context.environment()))
-                .orElse(List.of());
+            ? Optional.empty()
+            : problems.attempt(() -> CasePlanner.select(caseOptions, context.environment()));
     Toolchains toolchains = context.toolchains();
     List<RunPlanner> agents = new ArrayList<>();
     for (RunRequest request : requests.subList(0, Math.min(requests.size(), MAX_RUNS))) {
@@ -79,18 +75,19 @@ public final class Planner {
                     task.id(), _ -> TrialSubject.OfTask.read(task, toolchains, problems)),
             missing);
       } else {
+        List<Case> selected = cases.orElse(List.of());
         planner.check(
-            new CasePlanner(context, settings, caseOptions, cases, problems), toolchains, missing);
+            new CasePlanner(context, settings, caseOptions, selected, problems),
+            toolchains,
+            missing);
       }
       agents.add(planner);
     }
-    shares.ifPresent(found ->
-        new WritableShareCheck(context.environment(), found)
-            .check(
-                settings,
-                agents.stream().map(RunPlanner::runPolicy).toList(),
-                context.notices(),
-                problems));
+    if (shares.isPresent()) {
+      List<RunPolicy> policies = agents.stream().map(RunPlanner::runPolicy).toList();
+      new WritableShareCheck(context.environment(), shares.get())
+          .check(settings, policies, context.notices(), problems);
+    }
     problems.throwIfAny();
 
     List<Plan.Run> runs = new ArrayList<>();
@@ -100,25 +97,21 @@ public final class Planner {
     for (int agentIndex = 0; agentIndex < requests.size(); agentIndex++) {
       RunPlanner planner = agents.get(agentIndex);
       int repeats = repeats(requests.get(agentIndex));
-      String name = runCount == 1 ? "" : folderName(planner.resolvedAgent().selection());
+      String name = runCount == 1 ? "" : folderName(planner.agent().selection());
       for (int repeat = 1; repeat <= repeats; repeat++) {
         Plan.Run run =
             new Plan.Run(
                 runs.size(),
                 agentIndex,
                 repeats == 1 ? name : name + "_r" + repeat,
-                planner.resolvedAgent(),
+                planner.agent(),
                 planner.runPolicy(),
                 planner.config(repeat, now, timestamp));
         runs.add(run);
         List<Plan.Trial> trials = planner.trials(run);
         for (int task = 0; task < trials.size(); task++) {
-          slots.add(
-              new Slot(
-                  repeat,
-                  task,
-                  Math.floorMod(agentIndex - task - repeat + 1, requests.size()),
-                  trials.get(task)));
+          int turn = Math.floorMod(agentIndex - task - repeat + 1, requests.size());
+          slots.add(new Slot(repeat, task, turn, trials.get(task)));
         }
       }
     }
@@ -146,21 +139,15 @@ public final class Planner {
    * Has no underscore, which comes before the repeat. Unique even if the file system ignores case.
    */
   private String folderName(AgentSelection selection) {
+    String model = requireNonNullElse(selection.model(), "");
+    String reasoning = requireNonNullElse(selection.reasoning(), "");
     String words =
-        Stream.of(
-                selection.agent(),
-                requireNonNullElse(selection.model(), ""),
-                requireNonNullElse(selection.reasoning(), ""))
-            .collect(joining("-"))
+        String.join("-", selection.agent(), model, reasoning)
             .replaceAll("[^A-Za-z0-9.]+", "-")
             .replaceAll("^[.-]+|[.-]+$", "");
     // It must not be mistaken for one of the plan's own files.
-    String base =
-        words.isEmpty()
-            ? "agent"
-            : words
-                .substring(0, Math.min(words.length(), 100))
-                .replaceFirst("\\.(json|html|md)$", "-$1");
+    String cut = words.substring(0, Math.min(words.length(), 100));
+    String base = cut.isEmpty() ? "agent" : cut.replaceFirst("\\.(json|html|md)$", "-$1");
     String name = base;
     for (int n = 2; !names.add(name.toLowerCase(Locale.ROOT)); n++) {
       name = base + "-" + n;

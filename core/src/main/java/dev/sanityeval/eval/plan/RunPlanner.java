@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sanityeval.agent.AgentSelection;
 import dev.sanityeval.agent.ResolvedAgent;
 import dev.sanityeval.agent.catalog.AgentResolver;
+import dev.sanityeval.domain.run.AgentOptions;
 import dev.sanityeval.domain.run.ResumeCondition;
 import dev.sanityeval.domain.run.ResumeConditions;
 import dev.sanityeval.domain.run.RunConfig;
@@ -21,6 +22,8 @@ import dev.sanityeval.environment.toolchain.Toolchains;
 import dev.sanityeval.gateway.llm.MockScript;
 import dev.sanityeval.gateway.llm.PriceList;
 import dev.sanityeval.gateway.server.Cutoff;
+import dev.sanityeval.grading.cases.run.CaseSetup;
+import dev.sanityeval.support.config.AgentCapabilities;
 import dev.sanityeval.support.config.Settings;
 import dev.sanityeval.support.config.SpendingCaps;
 import dev.sanityeval.support.errors.InputException;
@@ -35,6 +38,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -56,9 +60,9 @@ final class RunPlanner {
   private final Settings settings;
   private final ScheduleOptions schedule;
   private final TrialOptions trialOptions;
-  private final RunPolicy runPolicy;
+  private final RunPolicy policy;
   private final List<TrialSubject> tasks = new ArrayList<>();
-  private @Nullable ResolvedAgent resolvedAgent;
+  private @Nullable ResolvedAgent agent;
 
   private boolean mock;
 
@@ -78,7 +82,7 @@ final class RunPlanner {
     schedule = options.schedule().over(ScheduleOptions.defaults(settings));
     trialOptions = options.trial().over(TrialOptions.defaults(settings));
     options.check(problems);
-    runPolicy =
+    policy =
         RunPolicy.read(
             options.policy(), batch == null ? null : batch.file(), settings, context, problems);
   }
@@ -90,7 +94,7 @@ final class RunPlanner {
       Problems missing) {
 
     Problems own = batch == null ? problems : new Problems();
-    resolvedAgent = choose(own, missing).orElse(null);
+    agent = choose(own, missing).orElse(null);
     List<TrialSubject.OfTask> selected =
         catalog.flatMap(found -> own.attempt(() -> select(found))).orElse(List.of()).stream()
             .flatMap(task -> subjects.apply(task).stream())
@@ -100,7 +104,7 @@ final class RunPlanner {
     if (batch != null) {
       own.all(BatchFile.KEYS_BY_FLAG).forEach(problem -> problems.add(batch.where(), problem));
     }
-    if (resolvedAgent != null) {
+    if (agent != null) {
       selected.forEach(this::checkTask);
     }
     checkRun();
@@ -110,63 +114,55 @@ final class RunPlanner {
   void check(CasePlanner cases, Toolchains toolchains, Problems missing) {
 
     mock = cases.isMock();
-    resolvedAgent =
+    MockScript script = mock ? MockScript.SILENT : null;
+    agent =
         selection(problems)
             .map(cases::readRecordings)
-            .flatMap(selection ->
-                agentResolver()
-                    .choose(selection, mock ? MockScript.SILENT : null, problems, missing))
+            .flatMap(selection -> agentResolver().choose(selection, script, problems, missing))
             .orElse(null);
-    if (resolvedAgent != null) {
-      cases
-          .setUp(resolvedAgent, missing, conditions)
-          .forEach(
-              setup -> TrialSubject.OfCase.read(setup, toolchains, problems).ifPresent(tasks::add));
+    if (agent != null) {
+      for (CaseSetup setup : cases.setUp(agent, missing, conditions)) {
+        TrialSubject.OfCase.read(setup, toolchains, problems).ifPresent(tasks::add);
+      }
     }
     checkRun();
   }
 
   private void checkRun() {
-    if (resolvedAgent != null) {
+    if (agent != null) {
       for (TrialSubject task : tasks) {
         Toolchain toolchain = task.toolchain();
-        conditions.put(
-            ResumeCondition.TOOLCHAIN,
-            toolchain.name(),
-            Blake3.of(toolchain.packages().specs().toString()));
+        String packages = Blake3.of(toolchain.packages().specs().toString());
+        conditions.put(ResumeCondition.TOOLCHAIN, toolchain.name(), packages);
       }
-      checkCaps(resolvedAgent());
-      runPolicy.check(resolvedAgent(), context.notices(), problems);
+      checkCaps(agent());
+      policy.check(agent(), context.notices(), problems);
     }
     ResumeConditions.of(settings).forEach(conditions::put);
   }
 
-  ResolvedAgent resolvedAgent() {
-    return requireNonNull(resolvedAgent);
+  ResolvedAgent agent() {
+    return requireNonNull(agent);
   }
 
   RunPolicy runPolicy() {
-    return runPolicy;
+    return policy;
   }
 
   /** A cap that cannot be enforced is refused, because the user would rely on it. */
-  private void checkCaps(ResolvedAgent resolvedAgent) {
+  private void checkCaps(ResolvedAgent agent) {
     SpendingCaps any = schedule.caps().over(trialOptions.caps());
-    if (resolvedAgent.modelAccess() == ResolvedAgent.ModelAccess.DIRECT
-        && !any.equals(SpendingCaps.NONE)) {
+    if (agent.modelAccess() == ResolvedAgent.ModelAccess.DIRECT && !any.equals(SpendingCaps.NONE)) {
       problems.add(
-          "agent "
-              + resolvedAgent.name()
-              + " does not call its model through the gateway, so no cap on cost, tokens or requests can hold. Give it a provider and a key, or leave the caps out.");
+          "agent %s does not call its model through the gateway, so no cap on cost, tokens or requests can hold. Give it a provider and a key, or leave the caps out."
+              .formatted(agent.name()));
     }
-    resolvedAgent
-        .meteredModel()
-        .filter(model ->
-            any.costUsd() != null
-                && PriceList.load(context.installation(), settings.prices()).find(model).isEmpty())
-        .ifPresent(model ->
-            problems.add(
-                new Cutoff.Unpriced(model).describe() + ", or name the model by its full id."));
+    String model = agent.meteredModel().orElse(null);
+    if (model != null
+        && any.costUsd() != null
+        && PriceList.load(context.installation(), settings.prices()).find(model).isEmpty()) {
+      problems.add(new Cutoff.Unpriced(model).describe() + ", or name the model by its full id.");
+    }
   }
 
   private List<Task> select(TaskCatalog catalog) {
@@ -187,12 +183,10 @@ final class RunPlanner {
           subject.task().environment().hasOwnImage()
               || (settings.sandbox().backend().isEngine()
                   && settings.images().byToolchain().containsKey(subject.toolchain().name()));
-      subject
-          .toolchain()
-          .lackFor(subject.task(), subject.hasReference())
-          .filter(_ -> !inOwnImage)
-          .ifPresent(lack ->
-              idsByLack.computeIfAbsent(lack, _ -> new ArrayList<>()).add(subject.task().id()));
+      Optional<String> lack = subject.toolchain().lackFor(subject.task(), subject.hasReference());
+      if (lack.isPresent() && !inOwnImage) {
+        idsByLack.computeIfAbsent(lack.get(), _ -> new ArrayList<>()).add(subject.task().id());
+      }
     }
     idsByLack.forEach((lack, ids) -> missing.add(Wording.list(ids, 3), lack));
   }
@@ -221,38 +215,33 @@ final class RunPlanner {
   }
 
   private Optional<AgentSelection> selection(Problems own) {
-    String agent = options.agentName();
-    if (agent == null) {
+    String name = options.agentName();
+    if (name == null) {
       own.add("--agent", "is missing. Try --agent reference, which needs no key.");
       return Optional.empty();
     }
+    AgentOptions flags = options.agent();
     return Optional.of(
         new AgentSelection(
-            agent,
-            options.agent().model(),
-            options.agent().reasoning(),
-            options.agent().provider(),
-            options.capabilities()));
+            name, flags.model(), flags.reasoning(), flags.provider(), options.capabilities()));
   }
 
   private void checkTask(TrialSubject.OfTask subject) {
     Task task = subject.task();
 
-    if (resolvedAgent().promptInArgument()
-        && subject.readmeBytes() > MAX_README_BYTES_IN_ARGUMENT) {
+    if (agent().promptInArgument() && subject.readmeBytes() > MAX_README_BYTES_IN_ARGUMENT) {
       problems.add(
           task.id(),
           "its README is too long for one argument. Take {prompt} out of the agent's args, and it goes by stdin.");
     }
-    if (resolvedAgent().name().equals("reference") && !subject.hasReference()) {
+    if (agent().name().equals("reference") && !subject.hasReference()) {
       problems.add(
           task.id(),
           "has no solution/ folder for agent reference to apply. Add one, or select other tasks.");
     }
+    AgentCapabilities capabilities = agent().selection().capabilities();
     if (task.workspace() instanceof WorkspaceSpec.InContainer
-        && (trialOptions.legacy()
-            || resolvedAgent().selection().capabilities().useSkills()
-            || resolvedAgent().selection().capabilities().useLogin())) {
+        && (trialOptions.legacy() || capabilities.useSkills() || capabilities.useLogin())) {
       problems.add(
           task.id(),
           "is worked in its own container, which shares no writable folder with this machine. Leave out --legacy, --use-skills and --use-login.");
@@ -260,29 +249,26 @@ final class RunPlanner {
   }
 
   List<Plan.Trial> trials(Plan.Run run) {
-    return tasks.stream()
-        .map(task -> {
-          int seconds =
-              Optional.ofNullable(options.agent().timeoutSeconds())
-                  .or(() -> task.timeoutSeconds(resolvedAgent().timeoutSeconds()))
-                  .orElse(DEFAULT_TIMEOUT_SECONDS);
-          return new Plan.Trial(run, task, Duration.ofSeconds(seconds));
-        })
-        .toList();
+    return tasks.stream().map(task -> new Plan.Trial(run, task, timeout(task))).toList();
+  }
+
+  private Duration timeout(TrialSubject task) {
+    int usual = task.timeoutSeconds(agent().timeoutSeconds()).orElse(DEFAULT_TIMEOUT_SECONDS);
+    return Duration.ofSeconds(requireNonNullElse(options.agent().timeoutSeconds(), usual));
   }
 
   /**
    * @param now the same for all runs of a plan
    */
   RunConfig config(int repeat, Instant now, String timestamp) {
-    ResolvedAgent resolvedAgent = resolvedAgent();
-    resolvedAgent.conditions().forEach(conditions::put);
+    ResolvedAgent agent = agent();
+    agent.conditions().forEach(conditions::put);
     TaskSelection selection = options.tasks().selection();
     return new RunConfig(
         Json.FORMAT_VERSION,
-        resolvedAgent.name(),
-        resolvedAgent.selection().model(),
-        resolvedAgent.selection().reasoning(),
+        agent.name(),
+        agent.selection().model(),
+        agent.selection().reasoning(),
         mock,
         selection.tier(),
         String.join(",", selection.difficulties()),
@@ -290,12 +276,12 @@ final class RunPlanner {
         String.join(",", selection.tasks()),
         requireNonNullElse(
             options.agent().timeoutSeconds(),
-            requireNonNullElse(resolvedAgent.timeoutSeconds(), DEFAULT_TIMEOUT_SECONDS)),
+            requireNonNullElse(agent.timeoutSeconds(), DEFAULT_TIMEOUT_SECONDS)),
         schedule,
         options.cases() == null ? trialOptions : trialOptions.withOneAttempt(),
-        resolvedAgent.selection().capabilities(),
+        agent.selection().capabilities(),
         repeat,
-        runPolicy.policySnapshot(),
+        policy.policySnapshot(),
         tasks.stream().map(task -> task.planned().id()).toList(),
         now.toString(),
         timestamp,
@@ -304,17 +290,13 @@ final class RunPlanner {
         conditions.stored(),
         new RunConfig.Sources(
             context.environment().workingDir().toString(),
-            text(context.configFile()),
-            text(context.tasksDir()),
+            Objects.toString(context.configFile(), null),
+            Objects.toString(context.tasksDir(), null),
             options.agent(),
             options.policy(),
             context.sandbox()),
         options.cases(),
         null,
         null);
-  }
-
-  private static @Nullable String text(@Nullable Path path) {
-    return path == null ? null : path.toString();
   }
 }

@@ -18,6 +18,7 @@ import dev.sanityeval.support.io.Blake3;
 import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.io.Json;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -31,7 +32,6 @@ import org.jspecify.annotations.Nullable;
  * @param files the user's policy, hook and batch files, which no sandbox may see
  */
 public record RunPolicy(Permissions permissions, PolicySnapshot policySnapshot, List<Path> files) {
-
   /** If there are problems, it returns what could be read. */
   static RunPolicy read(
       PolicyOptions options,
@@ -40,13 +40,13 @@ public record RunPolicy(Permissions permissions, PolicySnapshot policySnapshot, 
       CommandContext context,
       Problems problems) {
     ProcessEnvironment environment = context.environment();
+    String typed = options.file();
     Optional<PolicyFile> file =
-        Optional.ofNullable(options.file())
-            .flatMap(typed ->
-                problems.attempt(
-                    () -> PolicyFile.load(typed, environment, context.installation())));
+        typed == null
+            ? Optional.empty()
+            : problems.attempt(() -> PolicyFile.load(typed, environment, context.installation()));
     String role = options.role();
-    if (role != null && options.file() == null) {
+    if (role != null && typed == null) {
       problems.add("--role", "needs --policy, with the file that defines the role.");
     } else if (role != null && file.isPresent()) {
       var _ =
@@ -67,6 +67,9 @@ public record RunPolicy(Permissions permissions, PolicySnapshot policySnapshot, 
             .toList();
     Permissions permissions =
         new Permissions(file.map(PolicyFile::policy).orElse(Policy.NONE), role, hooks);
+    List<Path> files = new ArrayList<>(file.map(PolicyFile::path).stream().toList());
+    files.addAll(hooks.files());
+    Stream.ofNullable(batchFile).forEach(files::add);
     return new RunPolicy(
         permissions,
         new PolicySnapshot(
@@ -75,37 +78,32 @@ public record RunPolicy(Permissions permissions, PolicySnapshot policySnapshot, 
             file.map(PolicyFile::hash).orElse(null),
             hooks.isEmpty() ? null : problems.attempt(hooks::hash).orElse(null),
             configured.isEmpty() ? null : Blake3.of(Json.compact(configured))),
-        Stream.of(
-                file.map(PolicyFile::path).stream().toList(),
-                hooks.files(),
-                Stream.ofNullable(batchFile).toList())
-            .flatMap(List::stream)
-            .toList());
+        files);
   }
 
   /**
    * Refuses an agent on which the policy cannot be enforced, and warns of ways around the gateway.
    */
-  void check(ResolvedAgent resolvedAgent, Notices notices, Problems problems) {
+  void check(ResolvedAgent agent, Notices notices, Problems problems) {
     if (permissions.areOpen()) {
       return;
     }
-    AgentCapabilities capabilities = resolvedAgent.selection().capabilities();
-    if (resolvedAgent.modelAccess() == ResolvedAgent.ModelAccess.DIRECT) {
+    AgentCapabilities capabilities = agent.selection().capabilities();
+    if (agent.modelAccess() == ResolvedAgent.ModelAccess.DIRECT) {
       problems.add(
           "agent %s does not call its model through the gateway, so no policy or hook can restrict its tool calls. Give it a provider and a key, or leave those out."
-              .formatted(resolvedAgent.name()));
+              .formatted(agent.name()));
     } else if (capabilities.allowWebTools() || capabilities.unrestrictedNetwork()) {
       notices.warn(
           "the policy and the hooks cover only the tool calls that pass the gateway: not the provider's own web tools, nor a model that is reached another way");
     }
-    if (resolvedAgent.modelAccess() == ResolvedAgent.ModelAccess.GATEWAY
-        && !resolvedAgent.name().equals(NativeSettings.NAME)
+    if (agent.modelAccess() == ResolvedAgent.ModelAccess.GATEWAY
+        && !agent.name().equals(NativeSettings.NAME)
         && !permissions.policy().startableBy(permissions.role()).isEmpty()
         && permissions.role() != null) {
       notices.warn(
           "only the native agent starts roles, so %s and its own sub-agents stay in the role %s"
-              .formatted(resolvedAgent.name(), permissions.role()));
+              .formatted(agent.name(), permissions.role()));
     }
   }
 }

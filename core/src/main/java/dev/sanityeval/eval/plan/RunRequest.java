@@ -49,13 +49,9 @@ public record RunRequest(
           name == null
               || agents.size() == 1
               || !AgentSettings.BUILT_IN.contains(name.toLowerCase(Locale.ROOT));
+      String provider = usesModel ? options.agent().provider() : null;
       AgentOptions agent =
-          options
-              .agent()
-              .withModel(
-                  at(models, i, usesModel),
-                  at(levels, i, usesModel),
-                  usesModel ? options.agent().provider() : null);
+          options.agent().withModel(at(models, i, usesModel), at(levels, i, usesModel), provider);
       requests.add(new RunRequest(options.withAgent(name, agent, options.policy()), repeats, null));
     }
     return requests;

@@ -49,30 +49,24 @@ public sealed interface TrialSubject {
       implements TrialSubject {
     static Optional<OfTask> read(Task task, Toolchains toolchains, Problems problems) {
       Optional<Toolchain> toolchain = problems.attempt(() -> toolchains.of(task));
-      return problems
-          .attempt(() -> TaskContent.load(task))
-          .flatMap(content ->
-              toolchain.map(found ->
-                  new OfTask(
-                      task,
-                      found,
-                      RunConfig.PlannedTask.of(content),
-                      content.readme().getBytes(UTF_8).length,
-                      content.hasReference())));
+      TaskContent content = problems.attempt(() -> TaskContent.load(task)).orElse(null);
+      if (content == null) {
+        return Optional.empty();
+      }
+      RunConfig.PlannedTask planned = RunConfig.PlannedTask.of(content);
+      int bytes = content.readme().getBytes(UTF_8).length;
+      return toolchain.map(
+          found -> new OfTask(task, found, planned, bytes, content.hasReference()));
     }
 
     @Override
     public Grader grader() {
-      TaskContent content =
-          new Problems()
-              .attempt(() -> TaskContent.load(task))
-              .filter(loaded -> loaded.hash().equals(planned.hash()))
-              .orElseThrow(() ->
-                  new EnvironmentException(
-                      FailureKind.TASK_CHANGED,
-                      "The files of "
-                          + task.id()
-                          + " changed during the run. Put them back, and resume."));
+      TaskContent content = new Problems().attempt(() -> TaskContent.load(task)).orElse(null);
+      if (content == null || !content.hash().equals(planned.hash())) {
+        throw new EnvironmentException(
+            FailureKind.TASK_CHANGED,
+            "The files of " + task.id() + " changed during the run. Put them back, and resume.");
+      }
       return Graders.of(content, toolchain);
     }
 

@@ -18,19 +18,10 @@ import java.util.stream.Stream;
  * Finds where a writable shared folder lets an agent change its own policy, hooks or settings. The
  * sandbox masks those files, but cannot mask a link to one, or a file that does not exist yet.
  */
-final class WritableShareCheck {
-  private final ProcessEnvironment environment;
-  private final List<Path> writable;
-
-  WritableShareCheck(ProcessEnvironment environment, SharedPaths shares) {
-    this.environment = environment;
-    writable =
-        shares.shared().stream().filter(Mount.Bind::writable).map(Mount.Bind::source).toList();
-  }
-
-  void check(Settings settings, List<RunPolicy> runPolicies, Notices notices, Problems problems) {
-    runPolicies.stream()
-        .flatMap(runPolicy -> runPolicy.files().stream())
+record WritableShareCheck(ProcessEnvironment environment, SharedPaths shares) {
+  void check(Settings settings, List<RunPolicy> policies, Notices notices, Problems problems) {
+    policies.stream()
+        .flatMap(policy -> policy.files().stream())
         .flatMap(file -> weakPoint(file).stream())
         .distinct()
         .forEach(link ->
@@ -44,8 +35,8 @@ final class WritableShareCheck {
             notices.warn(
                 "sandbox.shared_readwrite_dirs: the agent could write its own %s, and a later run would obey it. Put a plain file there, even an empty one"
                     .formatted(environment.show(file))));
-    runPolicies.stream()
-        .flatMap(runPolicy -> runPolicy.permissions().hooks().folders().stream())
+    policies.stream()
+        .flatMap(policy -> policy.permissions().hooks().folders().stream())
         .distinct()
         .filter(this::isWritable)
         .forEach(folder ->
@@ -66,6 +57,9 @@ final class WritableShareCheck {
   }
 
   private boolean isWritable(Path folder) {
-    return writable.stream().anyMatch(FileOps.real(folder)::startsWith);
+    return shares.shared().stream()
+        .filter(Mount.Bind::writable)
+        .map(Mount.Bind::source)
+        .anyMatch(FileOps.real(folder)::startsWith);
   }
 }

@@ -12,19 +12,12 @@ import java.util.Map;
 import org.apache.commons.io.IOUtils;
 
 /** The folder of a plan and of each of its runs, held by this process. A lone run has no parent. */
-public final class PlanFolder implements AutoCloseable {
-  private final Path path;
-  private final List<RunFolder> runs = new ArrayList<>();
-
-  private PlanFolder(Path path) {
-    this.path = path;
-  }
-
+public record PlanFolder(Path path, List<RunFolder> runs) implements AutoCloseable {
   /**
    * @param configs in the plan's order, by the name of each run's folder
    */
   public static PlanFolder create(Path path, Map<String, RunConfig> configs) throws IOException {
-    PlanFolder folder = new PlanFolder(path);
+    PlanFolder folder = new PlanFolder(path, new ArrayList<>());
     try {
       List<PlanFile.Member> members = new ArrayList<>();
       for (Map.Entry<String, RunConfig> run : configs.entrySet()) {
@@ -47,7 +40,7 @@ public final class PlanFolder implements AutoCloseable {
   }
 
   public static PlanFolder reopen(Path path) throws IOException {
-    PlanFolder folder = new PlanFolder(path);
+    PlanFolder folder = new PlanFolder(path, new ArrayList<>());
     try {
       for (Path run : RunStore.runFolders(path)) {
         folder.runs.add(RunFolder.reopen(run));
@@ -57,14 +50,6 @@ public final class PlanFolder implements AutoCloseable {
       folder.close();
       throw e;
     }
-  }
-
-  public Path path() {
-    return path;
-  }
-
-  public List<RunFolder> runs() {
-    return runs;
   }
 
   public List<RunRecord> records() throws IOException {

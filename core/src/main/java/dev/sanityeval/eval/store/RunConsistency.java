@@ -67,10 +67,9 @@ public final class RunConsistency {
     if (planError.isPresent()) {
       throw Json.damaged(run.folder().resolve(RunConfig.FILE), planError.get());
     }
-    journalError(run)
-        .ifPresent(error -> {
-          throw Json.damaged(
-              run.folder().resolve(Journal.FILE) + ":" + error.line(), error.detail());
-        });
+    JournalError error = journalError(run).orElse(null);
+    if (error != null) {
+      throw Json.damaged(run.folder().resolve(Journal.FILE) + ":" + error.line(), error.detail());
+    }
   }
 }

@@ -14,17 +14,7 @@ import java.nio.file.Path;
 import java.util.Optional;
 
 /** A run's folder, locked by this process. */
-public final class RunFolder implements Closeable {
-  private final Path path;
-  private final RunConfig config;
-  private final Journal journal;
-
-  private RunFolder(Path path, RunConfig config, Journal journal) {
-    this.path = path;
-    this.config = config;
-    this.journal = journal;
-  }
-
+public record RunFolder(Path path, RunConfig config, Journal journal) implements Closeable {
   /** Why a new run cannot go into this folder, if it cannot. */
   public static Optional<String> objection(Path path) throws IOException {
     if (Files.exists(path.resolve(RunConfig.FILE)) || RunStore.isPlan(path)) {
@@ -74,14 +64,6 @@ public final class RunFolder implements Closeable {
   static RunFolder reopen(Path path) throws IOException {
     RunConfig config = RunStore.readConfig(path);
     return new RunFolder(path, config, Journal.open(path.resolve(Journal.FILE)));
-  }
-
-  public Path path() {
-    return path;
-  }
-
-  public Journal journal() {
-    return journal;
   }
 
   RunRecord record() throws IOException {

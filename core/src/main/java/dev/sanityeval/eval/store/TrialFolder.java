@@ -32,22 +32,10 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.apache.commons.io.output.ProxyOutputStream;
 
 /** One trial's folder in the results. Whatever goes into it is redacted on the way. */
-public final class TrialFolder implements TrialFiles {
-
+public record TrialFolder(Path root, Redactor redactor, Clock clock) implements TrialFiles {
   private static final String EARLIER = "unscored-";
   private static final long MAX_KEPT_FILE_BYTES = 16L << 20;
   private static final long MAX_KEPT_BYTES = 512L << 20;
-
-  private final Path root;
-  private final Redactor redactor;
-
-  private final Clock clock;
-
-  private TrialFolder(Path root, Redactor redactor, Clock clock) {
-    this.clock = clock;
-    this.root = root;
-    this.redactor = redactor;
-  }
 
   /**
    * Deletes what an interrupted trial left, and keeps the files of one that was unscored.
@@ -74,10 +62,6 @@ public final class TrialFolder implements TrialFiles {
       Files.move(Files.createDirectories(gathering), kept);
     }
     return new TrialFolder(root, redactor, clock);
-  }
-
-  public Path path() {
-    return root;
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.sanityeval.eval.trial;
 
+import static dev.sanityeval.eval.trial.Classification.unscored;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -40,22 +41,17 @@ record FailureClassifier(String agentName, boolean firstTrial) {
           message);
     }
     if (grade.verdict().filter(Verdict::passed).isPresent()) {
+      boolean late = agent.attempts().timedOut();
       return new Classification(
-          agent.attempts().timedOut() ? TrialResult.Status.PARTIAL_PASS : TrialResult.Status.PASS,
-          1,
-          null,
-          null);
+          late ? TrialResult.Status.PARTIAL_PASS : TrialResult.Status.PASS, 1, null, null);
     }
     return switch (agent.gatewayReport().cutoff().orElse(null)) {
-      case null ->
-          providerFailure(agent, grade)
-              .or(() -> environmentFailure(agent, grade))
-              .orElseGet(() -> byGrade(agent, grade));
+      case null -> providerFailure(agent, grade).orElseGet(() -> byEnvironment(agent, grade));
       case Cutoff.TrialCap _ -> byGrade(agent, grade);
       case Cutoff.RunCap cap ->
-          Classification.unscored(FailureKind.RUN_CAP, TrialLogs.GATEWAY_LOG, cap.describe());
+          unscored(FailureKind.RUN_CAP, TrialLogs.GATEWAY_LOG, cap.describe());
       case Cutoff other ->
-          Classification.unscored(FailureKind.UNCOUNTABLE, TrialLogs.GATEWAY_LOG, other.describe());
+          unscored(FailureKind.UNCOUNTABLE, TrialLogs.GATEWAY_LOG, other.describe());
     };
   }
 
@@ -69,23 +65,23 @@ record FailureClassifier(String agentName, boolean firstTrial) {
         agent.metered()
             ? ""
             : "by the CLI's own events, which are weaker evidence than the gateway's, ";
-    return agent
-        .fault()
-        .filter(fault -> fault.kind().isProviderFault() && !causedByUs)
-        .map(fault ->
-            new Classification(
-                TrialResult.Status.UNSCORED,
-                0,
-                new TrialResult.Failure(
-                    FailureKind.Owner.PROVIDER, kindOf(fault), fault.evidence(), !agent.metered()),
-                source + "the provider " + fault.what() + refusedHosts(agent)));
+    ProviderFault fault = agent.fault().orElse(null);
+    if (fault == null || !fault.kind().isProviderFault() || causedByUs) {
+      return Optional.empty();
+    }
+    var failure =
+        new TrialResult.Failure(
+            FailureKind.Owner.PROVIDER, kindOf(fault), fault.evidence(), !agent.metered());
+    String error = source + "the provider " + fault.what() + refusedHosts(agent);
+    return Optional.of(new Classification(TrialResult.Status.UNSCORED, 0, failure, error));
   }
 
   private static FailureKind kindOf(ProviderFault fault) {
     return FailureKind.valueOf(fault.kind().name());
   }
 
-  private Optional<Classification> environmentFailure(AgentResult agent, Grade grade) {
+  /** Blames the environment if there is evidence for that, and otherwise goes by the grade. */
+  private Classification byEnvironment(AgentResult agent, Grade grade) {
     ExitStatus exit = agent.exit();
     Optional<String> refusal = agent.gatewayReport().refusal();
     if (exit.reason() == ExitStatus.Reason.HOST_OUT_OF_MEMORY) {
@@ -112,12 +108,7 @@ record FailureClassifier(String agentName, boolean firstTrial) {
             FailureKind.HOST_REFUSED,
             TrialLogs.GATEWAY_LOG,
             "the agent changed no file" + refusedHosts(agent))
-        : Optional.empty();
-  }
-
-  private static Optional<Classification> unscored(
-      FailureKind kind, String evidence, String error) {
-    return Optional.of(Classification.unscored(kind, evidence, error));
+        : byGrade(agent, grade);
   }
 
   private boolean wasRefusedItsHost(AgentResult agent, Grade grade) {
@@ -151,7 +142,7 @@ record FailureClassifier(String agentName, boolean firstTrial) {
   private Classification byGrade(AgentResult agent, Grade grade) {
     return switch (grade.outcome()) {
       case Grade.Undecided(FailureKind kind, String evidence, String message) ->
-          Classification.unscored(kind, evidence, message);
+          unscored(kind, evidence, message);
       case Grade.TooLarge(String message) ->
           agentFailure(
               agent, grade, 0, new Verdict.FailureReason(FailureKind.SOLUTION_TOO_LARGE, message));
@@ -189,10 +180,7 @@ record FailureClassifier(String agentName, boolean firstTrial) {
     } else if (!exit.succeeded()) {
       error = "the agent " + exit.describe() + "; " + error;
     }
-    return new Classification(
-        TrialResult.Status.FAIL,
-        score,
-        new TrialResult.Failure(FailureKind.Owner.AGENT, kind, evidence, false),
-        error + refusedHosts(agent));
+    var failure = new TrialResult.Failure(FailureKind.Owner.AGENT, kind, evidence, false);
+    return new Classification(TrialResult.Status.FAIL, score, failure, error + refusedHosts(agent));
   }
 }

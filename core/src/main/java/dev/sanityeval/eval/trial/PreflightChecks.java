@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Checks free disk space and the isolation of the sandbox. A run does not start if either fails.
  */
-public final class PreflightChecks {
+public record PreflightChecks(CommandContext context, Settings settings) {
   /** With less, a workspace fills the disk, and the agent would be blamed. */
   public static final long MIN_BYTES = 16L << 20;
 
@@ -49,14 +49,6 @@ public final class PreflightChecks {
   /** What is wrong, and what to do. */
   public record Fault(String detail, String fix) {}
 
-  private final CommandContext context;
-  private final Settings settings;
-
-  public PreflightChecks(CommandContext context, Settings settings) {
-    this.context = context;
-    this.settings = settings;
-  }
-
   public void requireDiskSpace() {
     stopAt(diskSpaceFault(context.environment().tempFolder(), "TMPDIR").stream().toList());
   }
@@ -65,10 +57,8 @@ public final class PreflightChecks {
   public void requireIsolation(
       ResolvedAgent.AgentRuntime runtime, @Nullable ContainerImage image, List<Path> results)
       throws IOException {
-    stopAt(
-        isolationFaults(
-                runtime.backend(), runtime.mounts(), runtime.host().scratch(), image, results)
-            .values());
+    TempFolders scratch = runtime.host().scratch();
+    stopAt(isolationFaults(runtime.backend(), runtime.mounts(), scratch, image, results).values());
   }
 
   private static void stopAt(Collection<Fault> faults) {
@@ -148,15 +138,12 @@ public final class PreflightChecks {
       faults.put(Guarantee.NETWORK, fault(wayOut, leaks.waysOut(), broken));
     } else if (!leaks.sockets().isEmpty()) {
       List<String> sockets = leaks.sockets().stream().map(Path::toString).toList();
-      faults.put(
-          Guarantee.NETWORK,
-          fault(
-              wayOut,
-              sockets.stream()
-                  .map(path -> "the socket " + path + " is in a shared folder")
-                  .toList(),
-              "Under [sandbox], add %s to readable_denylist; or, if agents are meant to use it, to shared_readonly_dirs."
-                  .formatted(Json.compact(sockets))));
+      List<String> evidence =
+          sockets.stream().map(path -> "the socket " + path + " is in a shared folder").toList();
+      String fix =
+          "Under [sandbox], add %s to readable_denylist; or, if agents are meant to use it, to shared_readonly_dirs."
+              .formatted(Json.compact(sockets));
+      faults.put(Guarantee.NETWORK, fault(wayOut, evidence, fix));
     }
     if (!leaks.logs().isEmpty()) {
       faults.put(Guarantee.LOGS, fault("The sandbox does not protect logs", leaks.logs(), broken));

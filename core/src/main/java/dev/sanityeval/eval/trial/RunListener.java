@@ -21,14 +21,14 @@ public interface RunListener {
    * @param plan with the trials that are still to do
    * @param done how many trials an earlier process finished
    */
-  void started(Plan plan, Path folder, int done);
+  default void started(Plan plan, Path folder, int done) {}
 
   void began(Plan.Trial trial, Stage stage);
 
-  void prepared(Plan.Trial trial);
+  default void prepared(Plan.Trial trial) {}
 
   /** Comes only after the result is safe on the disk. */
-  void finished(Plan.Trial trial, TrialResult result);
+  default void finished(Plan.Trial trial, TrialResult result) {}
 
   /** Asks the user whether a tool call may run. Only one question is open at a time. */
   default Approvals.Answer ask(Approvals.Request question, BooleanSupplier obsolete) {

@@ -12,7 +12,6 @@ import dev.sanityeval.domain.usage.UsageReport;
 import dev.sanityeval.environment.toolchain.TrialEnvironment;
 import dev.sanityeval.eval.plan.Plan;
 import dev.sanityeval.gateway.server.GatewayReport;
-import dev.sanityeval.grading.ErrorLines;
 import dev.sanityeval.grading.Grade;
 import dev.sanityeval.grading.GradingSession;
 import dev.sanityeval.grading.Verdict;
@@ -33,26 +32,20 @@ final class TrialResultBuilder {
   private final Plan.Trial trial;
   private final Agent agent;
   private final Isolation ofBackend;
-  private Optional<GradingSession> session = Optional.empty();
-  private Optional<AgentResult> agentResult = Optional.empty();
-  private Optional<Grade> grade = Optional.empty();
   private List<String> leftBehind = List.of();
   private String solutionHash = FileTree.EMPTY.hash();
   private boolean solutionRedacted;
-  private @Nullable List<Integer> hiddenSourceLines;
+
+  // The runner sets each of these when its stage ends.
+  @Nullable GradingSession session;
+  @Nullable AgentResult agentResult;
+  @Nullable Grade grade;
+  @Nullable List<Integer> hiddenSourceLines;
 
   TrialResultBuilder(Plan.Trial trial, Agent agent, Isolation ofBackend) {
     this.trial = trial;
     this.agent = agent;
     this.ofBackend = ofBackend;
-  }
-
-  void opened(GradingSession value) {
-    session = Optional.of(value);
-  }
-
-  void agentEnded(AgentResult value) {
-    agentResult = Optional.of(value);
   }
 
   /**
@@ -64,18 +57,6 @@ final class TrialResultBuilder {
     solutionRedacted = !solutionHash.equals(solution.files().hash());
   }
 
-  void graded(Grade value) {
-    grade = Optional.of(value);
-  }
-
-  void hiddenSourceLines(@Nullable List<Integer> lines) {
-    hiddenSourceLines = lines;
-  }
-
-  Optional<GradingSession> session() {
-    return session;
-  }
-
   String solutionHash() {
     return solutionHash;
   }
@@ -83,15 +64,16 @@ final class TrialResultBuilder {
   TrialResult build(Classification outcome) {
     RunConfig.PlannedTask task = trial.planned();
     Redactor redactor = trial.resolvedAgent().redactor();
-    GatewayReport gateway = agentResult.map(AgentResult::gatewayReport).orElse(GatewayReport.NONE);
-    Optional<AgentSession.Attempts> attempts = agentResult.map(AgentResult::attempts);
-    Optional<Verdict> verdict = grade.flatMap(Grade::verdict);
-    Optional<TrialEnvironment> environment = session.map(GradingSession::environment);
+    GatewayReport gateway = agentResult == null ? GatewayReport.NONE : agentResult.gatewayReport();
+    Optional<AgentSession.Attempts> attempts =
+        Optional.ofNullable(agentResult).map(AgentResult::attempts);
+    Optional<Verdict> verdict = grade == null ? Optional.empty() : grade.verdict();
+    Optional<TrialEnvironment> environment =
+        Optional.ofNullable(session).map(GradingSession::environment);
     Isolation isolation = environment.map(found -> found.isolation(ofBackend)).orElse(ofBackend);
+    List<UsageReport> ofGrading = session == null ? List.of() : session.usage();
     UsageReport ledger =
-        Stream.concat(
-                Stream.ofNullable(gateway.usageReport()),
-                session.map(GradingSession::usage).orElse(List.of()).stream())
+        Stream.concat(Stream.ofNullable(gateway.usageReport()), ofGrading.stream())
             .reduce(UsageReport::plus)
             .orElse(null);
     List<TestResult> tests =
@@ -128,7 +110,7 @@ final class TrialResultBuilder {
         leftBehind.stream().map(redactor::redact).toList(),
         solutionRedacted,
         outcome.error() == null ? null : redactor.redact(Wording.oneLine(outcome.error())),
-        grade.map(Grade::errorLines).orElse(ErrorLines.NONE).quotes(),
+        grade == null ? List.of() : grade.errorLines().quotes(),
         hiddenSourceLines,
         outcome.failure(),
         ledger == null ? Usage.NONE : ledger.usage(),
@@ -143,11 +125,10 @@ final class TrialResultBuilder {
         agent.hasCredentialsInside()
             || environment.filter(TrialEnvironment::hasCredentialsInside).isPresent(),
         trial.timeout().toSeconds(),
-        session.map(found -> found.testTimeout().toSeconds()).orElse(null),
-        grade
-            .map(Grade::caseResult)
-            .or(() -> trial.caseSetup().map(CaseSetup::unchecked))
-            .orElse(null));
+        session == null ? null : session.testTimeout().toSeconds(),
+        grade != null && grade.caseResult() != null
+            ? grade.caseResult()
+            : trial.caseSetup().map(CaseSetup::unchecked).orElse(null));
   }
 
   private static double seconds(Duration duration) {

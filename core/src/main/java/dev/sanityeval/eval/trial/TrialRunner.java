@@ -27,6 +27,7 @@ import dev.sanityeval.grading.TrialContext;
 import dev.sanityeval.grading.TrialFiles;
 import dev.sanityeval.grading.workspace.Solution;
 import dev.sanityeval.grading.workspace.WorkspaceReader;
+import dev.sanityeval.support.config.SpendingCaps;
 import dev.sanityeval.support.errors.EnvironmentException;
 import dev.sanityeval.support.io.FileTree;
 import dev.sanityeval.support.io.Json;
@@ -98,7 +99,7 @@ public final class TrialRunner {
         new TrialResultBuilder(trial, agent, services.isolation(agent.network()));
     String skipped = trial.planned().skipped();
     if (skipped != null) {
-      result.hiddenSourceLines(List.of());
+      result.hiddenSourceLines = List.of();
       return entry(result, Classification.skipped(skipped), folder);
     }
     FailureClassifier classifier =
@@ -111,10 +112,9 @@ public final class TrialRunner {
       folder.note(TrialLogs.AGENT_LOG, "the trial is unscored; see " + TrialFiles.TEST_LOG);
       classification = Classification.unscored(e.kind(), TrialFiles.TEST_LOG, e.getMessage());
     }
-    Optional<GradingSession> grading = result.session();
-    if (grading.isPresent()) {
-      result.hiddenSourceLines(
-          hiddenSourceLines(trial, grading.get().leakDetector(), folder).orElse(null));
+    if (result.session != null) {
+      result.hiddenSourceLines =
+          hiddenSourceLines(trial, result.session.leakDetector(), folder).orElse(null);
     }
     // By now the agent's own files are gone, so a disk that is still full was not its doing.
     if (classification.failure() != null
@@ -145,15 +145,15 @@ public final class TrialRunner {
           config.capabilities().useSkills()
               ? Set.of(root.resolve(Path.of(Skills.FOLDER).getName(0)))
               : Set.of();
-      TrialContext trialContext =
+      var staged =
           new TrialContext(
               config, trial.resolvedAgent(), agent, root, ignored, trial.timeout(), budget, folder);
-      try (GradingSession grading = grader.open(services.grading(), trialContext)) {
-        result.opened(grading);
+      try (GradingSession grading = grader.open(services.grading(), staged)) {
+        result.session = grading;
 
         listener.began(trial, RunListener.Stage.AGENT);
-        AgentResult agentResult = runAgent(trial, trialContext, grading);
-        result.agentEnded(agentResult);
+        AgentResult agentResult = runAgent(trial, staged, grading);
+        result.agentResult = agentResult;
         if (agent.hasCredentialsInside()) {
           folder.redactAgain(TrialLogs.AGENT_LOG);
         }
@@ -174,7 +174,7 @@ public final class TrialRunner {
 
         listener.began(trial, RunListener.Stage.GRADING);
         Grade grade = grading.grade(solution, agentResult);
-        result.graded(grade);
+        result.grade = grade;
         return classifier.classify(agentResult, grade);
       }
     }
@@ -186,22 +186,14 @@ public final class TrialRunner {
     RunConfig config = staged.config();
     PolicyEnforcer enforcer = trial.permissions().enforcer(trial.id(), config.agent(), approvals);
     try (Closeable _ = enforcer::dismiss) {
-      return staged
-          .agent()
-          .run(
-              new AgentRequest(
-                  task,
-                  staged.workspace(),
-                  trial.timeout(),
-                  enforcer,
-                  config.trial().caps(),
-                  staged.budget()),
-              staged.files(),
-              new AttemptLoop(
-                  staged.agent().prompt(task),
-                  task.maxAttempts(),
-                  grading::feedback,
-                  staged.redactor()));
+      Agent agent = staged.agent();
+      SpendingCaps caps = config.trial().caps();
+      return agent.run(
+          new AgentRequest(
+              task, staged.workspace(), trial.timeout(), enforcer, caps, staged.budget()),
+          staged.files(),
+          new AttemptLoop(
+              agent.prompt(task), task.maxAttempts(), grading::feedback, staged.redactor()));
     }
   }
 

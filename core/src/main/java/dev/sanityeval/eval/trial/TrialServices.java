@@ -138,8 +138,7 @@ public final class TrialServices implements AutoCloseable {
           choice.among(
               new SandboxBackends(host, hiddenPaths(context, settings, shares, scratch, all)));
       if (!backend.usesImages() && !settings.images().byToolchain().isEmpty()) {
-        context
-            .notices()
+        host.notices()
             .info(
                 "The images under [docker] are unused: only --sandbox docker and podman run images");
       }
@@ -164,22 +163,17 @@ public final class TrialServices implements AutoCloseable {
     all.addAll(settings.files());
     all.addAll(SettingsLoader.defaultFiles(context.environment()));
     all.addAll(shares.masked());
-    all.addAll(
-        List.of(
-            scratch.root(),
-            settings.sessionDir(),
-            context.environment().path(CommandContext.RESULTS_FOLDER)));
-    all.addAll(taskFolders(context.tasksDir()));
+    all.add(scratch.root());
+    all.add(settings.sessionDir());
+    all.add(context.environment().path(CommandContext.RESULTS_FOLDER));
+    Path tasksDir = context.tasksDir();
+    if (tasksDir != null) {
+      // Each task by itself, so that the rest of a tasks folder can be shared.
+      for (Path task : TaskCatalog.folders(tasksDir)) {
+        Stream.of("", "solution", "wrong", "hidden").map(task::resolve).forEach(all::add);
+      }
+    }
     return HiddenPaths.around(all);
-  }
-
-  /** Each task by itself, so that the rest of a tasks folder can be shared. */
-  private static List<Path> taskFolders(@Nullable Path tasksDir) throws IOException {
-    return tasksDir == null
-        ? List.of()
-        : TaskCatalog.folders(tasksDir).stream()
-            .flatMap(folder -> Stream.of("", "solution", "wrong", "hidden").map(folder::resolve))
-            .toList();
   }
 
   public GradingServices grading() {
@@ -202,11 +196,8 @@ public final class TrialServices implements AutoCloseable {
   private synchronized Gateway gateway() throws IOException {
     if (gateway == null) {
       CommandContext context = grading.context();
-      gateway =
-          new Gateway(
-              context.environment(),
-              PriceList.load(context.installation(), grading.settings().prices()),
-              context.clock());
+      PriceList prices = PriceList.load(context.installation(), grading.settings().prices());
+      gateway = new Gateway(context.environment(), prices, context.clock());
     }
     return gateway;
   }

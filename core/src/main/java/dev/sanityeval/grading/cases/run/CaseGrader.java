@@ -2,7 +2,7 @@ package dev.sanityeval.grading.cases.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sanityeval.domain.trace.TraceFile;
+import dev.sanityeval.domain.trace.TraceLine;
 import dev.sanityeval.domain.trial.AssertionResult;
 import dev.sanityeval.domain.trial.CaseMode;
 import dev.sanityeval.domain.trial.CaseResult;
@@ -71,7 +71,7 @@ public record CaseGrader(CaseSetup setup, Toolchain toolchain) implements Grader
         new CaseEvidence(
             setup.conditions(),
             new String(response, UTF_8),
-            TraceFile.read(
+            TraceLine.readAll(
                 BoundedFiles.require(stored.run(), folder + TraceWriter.FILE, MAX_FILE_MEBIBYTES)),
             new WorkspaceSnapshot(files, stored.result().leftBehind()),
             recorded.latency(),

@@ -6,7 +6,6 @@ import dev.sanityeval.agent.AgentResult;
 import dev.sanityeval.agent.CaseOverrides;
 import dev.sanityeval.agent.ResolvedAgent;
 import dev.sanityeval.agent.StagedTask;
-import dev.sanityeval.domain.trace.TraceFile;
 import dev.sanityeval.domain.trace.TraceLine;
 import dev.sanityeval.domain.trial.AssertionResult;
 import dev.sanityeval.domain.trial.CaseMode;
@@ -149,7 +148,7 @@ final class CaseSession implements GradingSession {
       folder.note(TrialFiles.TEST_LOG, "no assertion was checked: " + solution.refusal().get());
       return new Grade(new Grade.TooLarge(solution.refusal().get()), untouched, ErrorLines.NONE);
     }
-    List<TraceLine> calls = TraceFile.read(folder.file(TraceWriter.FILE));
+    List<TraceLine> calls = TraceLine.readAll(folder.file(TraceWriter.FILE));
     warnOfUnknownTools(calls);
     Divergence divergence = divergence(calls);
     JudgeCache rulings =
