@@ -1,9 +1,9 @@
 # shellcheck shell=sh
 # shellcheck disable=SC2317,SC2329 # The harness calls these functions through `serve`.
-# Process 1 of a container. Its user is not that of the commands, which so can neither signal it nor
+# Process 1 of a container. Commands run as another user, so they can neither signal it nor
 # open its descriptors. Requests come on stdin and are answered on stderr; stdout is what commands
 # write to the pipe. When stdin ends, as it does if the harness is killed, the container ends.
-# `state` and `mark` start no process, so they work at the process limit too.
+# `state` starts no process, so it works at the process limit too.
 trap 'exit 143' TERM
 for program in mkdir mkfifo cat sleep; do
   command -v $program >/dev/null || { echo "the image has no $program" >&2 && exit 127; }

@@ -35,8 +35,8 @@ public final class CacheFolder {
   }
 
   /** Work that no other thread or process does at the same time. */
-  interface Exclusive {
-    void run() throws IOException;
+  interface Exclusive<T> {
+    T run() throws IOException;
   }
 
   private static final String TAG = "CACHEDIR.TAG";
@@ -95,20 +95,17 @@ public final class CacheFolder {
    * mark beside it exists; one without a mark is what a crash left, and is made again.
    */
   public Path once(Category category, String name, Maker maker) throws IOException {
-    Path entry = category(category).resolve(name);
-    if (find(category, name).isEmpty()) {
-      exclusively(
-          Wording.nameOf(category) + "-" + name,
-          () -> {
-            if (find(category, name).isEmpty()) {
-              make(open(category).resolve(name), maker);
-            }
-          });
-    }
-    return entry;
+    Optional<Path> found = find(category, name);
+    return found.isPresent()
+        ? found.get()
+        : exclusively(Wording.nameOf(category) + "-" + name, () -> make(category, name, maker));
   }
 
-  private static void make(Path entry, Maker maker) throws IOException {
+  private Path make(Category category, String name, Maker maker) throws IOException {
+    Path entry = open(category).resolve(name);
+    if (find(category, name).isPresent()) {
+      return entry;
+    }
     Files.deleteIfExists(readyMark(entry));
     FileOps.delete(entry);
     try {
@@ -118,6 +115,7 @@ public final class CacheFolder {
       throw e;
     }
     Files.createFile(readyMark(entry));
+    return entry;
   }
 
   /** A folder in a category for a helper's own use, with no mark. */
@@ -125,7 +123,7 @@ public final class CacheFolder {
     return open(category).resolve(name);
   }
 
-  void exclusively(String name, Exclusive work) throws IOException {
+  <T> T exclusively(String name, Exclusive<T> work) throws IOException {
     Path file = open(Category.LOCKS).resolve(name + ".lock");
     ReentrantLock threadLock = threadLocks.computeIfAbsent(name, _ -> new ReentrantLock());
     threadLock.lock();
@@ -137,7 +135,7 @@ public final class CacheFolder {
           processes.pause();
         }
       }
-      work.run();
+      return work.run();
     } finally {
       threadLock.unlock();
     }

@@ -73,38 +73,31 @@ public record Conda(
 
   /** Runs the work under a lock that all sanity processes share. */
   public <T> T staging(Staging<T> work) throws IOException {
-    List<T> result = new ArrayList<>();
-    cache.exclusively(
+    return cache.exclusively(
         "image",
         () -> {
           // Beside the store of downloads, from which it is linked.
           Path folder = cache.workFolder(CacheFolder.Category.MICROMAMBA, "staging");
           FileOps.delete(folder);
           try (TempFolders.Folder _ = new TempFolders.Folder(folder)) {
-            result.add(
-                work.with((packages, destination) ->
-                    installAt(
-                        packages, folder.resolve("." + destination).normalize(), destination)));
+            return work.with((packages, destination) ->
+                installAt(packages, folder.resolve("." + destination).normalize(), destination));
           }
         });
-    return result.getFirst();
   }
 
   private Path installAt(PackageSet packages, Path prefix, String destination) throws IOException {
     Path micromamba = new Micromamba(cache, environment, notices).program();
     // All prefixes are linked from one store of downloads.
-    cache.exclusively("micromamba", () -> create(micromamba, packages, prefix, destination));
-    return prefix;
+    return cache.exclusively("micromamba", () -> create(micromamba, packages, prefix, destination));
   }
 
-  private void create(Path micromamba, PackageSet packages, Path prefix, String destination)
+  private Path create(Path micromamba, PackageSet packages, Path prefix, String destination)
       throws IOException {
     notices.info("Installing " + packages.name() + " from conda-forge (first use only)");
     Path store = cache.workFolder(CacheFolder.Category.MICROMAMBA, "store");
-    List<String> command = new ArrayList<>();
-    command.addAll(
-        List.of(micromamba.toString(), "create", "--yes", "--prefix", prefix.toString()));
-    command.addAll(List.of("--platform", packages.platform()));
+    List<String> command = new ArrayList<>(List.of(micromamba.toString(), "create", "--yes"));
+    command.addAll(List.of("--prefix", prefix.toString(), "--platform", packages.platform()));
     command.addAll(List.of("--override-channels", "--channel", "conda-forge"));
 
     if (!destination.equals(prefix.toString())) {
@@ -145,5 +138,6 @@ public record Conda(
               .formatted(packages.name(), code, prefix.getParent()),
           Secrets.withoutLogins(log.toString()));
     }
+    return prefix;
   }
 }

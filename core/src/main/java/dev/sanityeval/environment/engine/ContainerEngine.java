@@ -29,18 +29,14 @@ public record ContainerEngine(SandboxKind kind, EngineClient client, EngineInfo 
       SandboxKind kind, ProcessEnvironment environment, Processes processes, Notices notices)
       throws IOException {
     String name = Wording.nameOf(kind);
-    Path program =
-        environment
-            .findProgram(name)
-            .orElseThrow(() ->
-                new EnvironmentException(
-                    FailureKind.ENGINE_FAILED,
-                    "There is no program %s on PATH. Install %s.".formatted(name, title(kind))));
-    EngineClient client = new EngineClient(program, environment, processes, notices);
+    Optional<Path> program = environment.findProgram(name);
+    if (program.isEmpty()) {
+      throw failure("There is no program %s on PATH. Install %s.".formatted(name, title(kind)));
+    }
+    EngineClient client = new EngineClient(program.get(), environment, processes, notices);
     EngineInfo info = info(kind, client);
     if (!info.os().equals("linux")) {
-      throw new EnvironmentException(
-          FailureKind.ENGINE_FAILED,
+      throw failure(
           "%s runs %s containers. Switch it to Linux containers."
               .formatted(title(kind), info.os()));
     }
@@ -55,23 +51,22 @@ public record ContainerEngine(SandboxKind kind, EngineClient client, EngineInfo 
       return true;
     }
     Optional<Path> program = environment.findProgram(Wording.nameOf(kind));
-    Optional<String> address =
-        environment.get(kind == SandboxKind.DOCKER ? "DOCKER_HOST" : "CONTAINER_HOST");
-    if (address.isEmpty() && program.isPresent() && kind == SandboxKind.DOCKER) {
-      address =
-          Optional.of(
-              new EngineClient(program.get(), environment, processes, notices)
-                  .run("context", "inspect", "--format", "{{.Endpoints.docker.Host}}")
-                  .out());
+    if (program.isEmpty()) {
+      return false;
     }
-    return program.isPresent()
-        && address
-            .map(String::strip)
-            .filter(text -> !text.isEmpty() && !text.startsWith("unix:"))
-            .map(text ->
-                text.replaceFirst("^\\w+://([^/@]*@)?", "").replaceFirst("(:\\d+)?(/.*)?$", ""))
-            .filter(name -> !Proxies.isLoopback(name))
-            .isPresent();
+    String address =
+        environment.get(kind == SandboxKind.DOCKER ? "DOCKER_HOST" : "CONTAINER_HOST").orElse(null);
+    if (address == null && kind == SandboxKind.DOCKER) {
+      address = contextAddress(new EngineClient(program.get(), environment, processes, notices));
+    }
+    address = address == null ? "" : address.strip();
+    String host =
+        address.replaceFirst("^\\w+://([^/@]*@)?", "").replaceFirst("(:\\d+)?(/.*)?$", "");
+    return !address.isEmpty() && !address.startsWith("unix:") && !Proxies.isLoopback(host);
+  }
+
+  private static String contextAddress(EngineClient docker) throws IOException {
+    return docker.run("context", "inspect", "--format", "{{.Endpoints.docker.Host}}").out().strip();
   }
 
   private static EngineInfo info(SandboxKind kind, EngineClient client) throws IOException {
@@ -86,9 +81,11 @@ public record ContainerEngine(SandboxKind kind, EngineClient client, EngineInfo 
         info.map(json -> EngineClient.errorText(json.at("/ServerErrors/0").asString("")))
             .filter(text -> !text.isEmpty())
             .orElse(answer.errorText());
-    throw new EnvironmentException(
-        FailureKind.ENGINE_FAILED,
-        "%s does not answer: %s\n%s".formatted(title(kind), printed, fix(kind, printed)));
+    throw failure("%s does not answer: %s\n%s".formatted(title(kind), printed, fix(kind, printed)));
+  }
+
+  private static EnvironmentException failure(String message) {
+    return new EnvironmentException(FailureKind.ENGINE_FAILED, message);
   }
 
   private static String fix(SandboxKind kind, String printed) {
@@ -117,11 +114,9 @@ public record ContainerEngine(SandboxKind kind, EngineClient client, EngineInfo 
     environment.get("CONTAINER_HOST").ifPresent(addresses::add);
     if (addresses.isEmpty()) {
       addresses.add(
-          (info.podman()
-                  ? client.run("info", "--format", "{{.Host.RemoteSocket.Path}}")
-                  : client.run("context", "inspect", "--format", "{{.Endpoints.docker.Host}}"))
-              .out()
-              .strip());
+          info.podman()
+              ? client.run("info", "--format", "{{.Host.RemoteSocket.Path}}").out().strip()
+              : contextAddress(client));
     }
     return addresses.stream()
         .map(address -> address.replaceFirst("^unix://", ""))

@@ -97,8 +97,7 @@ public record ImageStore(ContainerEngine engine, Notices notices) {
     Future<String> err = Pipes.text(process.getErrorStream());
     var _ = Pipes.text(process.getInputStream());
     try {
-      // Only a whole archive is followed by the end of the input, on which the engine would keep
-      // it.
+      // The engine keeps the image once its input ends, so close that only after a whole archive.
       OutputStream out = new BufferedOutputStream(process.getOutputStream(), 1 << 20);
       try {
         content.writeTo(out);

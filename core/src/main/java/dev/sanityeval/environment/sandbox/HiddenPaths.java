@@ -15,21 +15,19 @@ import java.util.stream.Stream;
 
 /** The host paths that no sandbox may see, even where a mount would include them. */
 public final class HiddenPaths {
-  /** By their text, in whose order all paths below a folder lie together. */
+  /** Sorted as strings, so that all paths below a folder are one range. */
   private final NavigableMap<String, Path> hidden = new TreeMap<>();
 
-  private HiddenPaths() {}
+  private HiddenPaths(Stream<Path> paths) {
+    paths.map(FileOps::real).forEach(path -> hidden.put(path.toString(), path));
+  }
 
   public static HiddenPaths around(Collection<Path> paths) {
-    HiddenPaths hiddenPaths = new HiddenPaths();
-    paths.stream()
-        .map(FileOps::real)
-        .forEach(path -> hiddenPaths.hidden.put(path.toString(), path));
-    return hiddenPaths;
+    return new HiddenPaths(paths.stream());
   }
 
   public HiddenPaths and(Collection<Path> more) {
-    return around(Stream.concat(hidden.values().stream(), more.stream()).toList());
+    return new HiddenPaths(Stream.concat(hidden.values().stream(), more.stream()));
   }
 
   public boolean hides(Path path) {
@@ -39,16 +37,13 @@ public final class HiddenPaths {
   /** The mounts with a mask on each hidden path in them, every parent before its children. */
   public List<Mount> mask(List<Mount> mounts) {
     List<Mount> all = new ArrayList<>(mounts);
-    for (Mount mount : mounts) {
-      if (mount instanceof Mount.Bind bind) {
-        // '0' is the character after '/'.
-        String source = bind.source().toString().replaceFirst("/$", "");
-        for (Path path : hidden.subMap(source, source + "0").values()) {
-          if (path.startsWith(bind.source()) && isOutermost(path, bind) && Files.exists(path)) {
-            Path target = Path.of(bind.target()).resolve(bind.source().relativize(path));
-            all.add(new Mount.Mask(target.toString(), Files.isDirectory(path)));
-            all.addAll(pins(path, bind));
-          }
+    for (Mount.Bind bind : Mount.all(Mount.Bind.class, mounts).toList()) {
+      // '0' is the character after '/'.
+      String source = bind.source().toString().replaceFirst("/$", "");
+      for (Path path : hidden.subMap(source, source + "0").values()) {
+        if (path.startsWith(bind.source()) && isOutermost(path, bind) && Files.exists(path)) {
+          all.add(new Mount.Mask(bind.inside(path).toString(), Files.isDirectory(path)));
+          all.addAll(pins(path, bind));
         }
       }
     }

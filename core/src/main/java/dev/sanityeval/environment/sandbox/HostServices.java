@@ -13,8 +13,8 @@ import dev.sanityeval.support.io.TempFolders;
 import dev.sanityeval.support.process.Processes;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** What a back end needs of the machine that it runs on. */
 public record HostServices(
@@ -32,15 +32,12 @@ public record HostServices(
 
   /** The bubblewrap programs that are there already: the system's, then ours. */
   public List<Path> bubblewraps() {
-    return CondaPlatform.name().startsWith("linux")
-        ? Stream.concat(
-                environment.findProgram("bwrap").stream(),
-                conda
-                    .installed(helper("bubblewrap"))
-                    .map(prefix -> prefix.resolve("bin/bwrap"))
-                    .stream())
-            .toList()
-        : List.of();
+    List<Path> found = new ArrayList<>();
+    if (CondaPlatform.name().startsWith("linux")) {
+      environment.findProgram("bwrap").ifPresent(found::add);
+      conda.installed(helper("bubblewrap")).ifPresent(ours -> found.add(ours.resolve("bin/bwrap")));
+    }
+    return found;
   }
 
   public PackageSet helper(String name) {

@@ -13,11 +13,8 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
-import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.SimpleFileVisitor;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -105,20 +102,16 @@ public record IsolationSelfTest(
         Sandbox sandbox =
             backend.open(SandboxSpec.sealed(workspace.path(), mounts, limits).with(root))) {
       Path log = Files.writeString(logs.path().resolve("agent.log"), "log\n");
-      exit =
-          sandbox.run(
-              Invocation.of(List.of("/bin/sh", "-s"), TIMEOUT)
-                  .withInput(script(log, sockets.keySet(), image == null))
-                  .withOutputLimit(4 << 20),
-              printed);
+      String script = script(log, sockets.keySet(), image == null);
+      Invocation shell = Invocation.of(List.of("/bin/sh", "-s"), TIMEOUT);
+      exit = sandbox.run(shell.withInput(script).withOutputLimit(4 << 20), printed);
     }
     String text = printed.toString(UTF_8);
     if (!exit.succeeded() || !text.endsWith(END + "\n")) {
       throw new EnvironmentException(
           FailureKind.SANDBOX_FAILED,
-          "The self-test of the sandbox "
-              + exit.describe()
-              + " before its end. Check that /proc is mounted in it, or choose another by --sandbox.");
+          "The self-test of the sandbox %s before its end. Check that /proc is mounted in it, or choose another by --sandbox."
+              .formatted(exit.describe()));
     }
     List<String> secrets = new ArrayList<>(lines(text, "secret "));
     String variables = text.substring(text.lastIndexOf("\nvariables\n") + 1);
@@ -148,18 +141,18 @@ public record IsolationSelfTest(
   }
 
   /**
-   * @param hostsFolders false where a folder inside may be an image's own, of the same name
+   * @param checkFolders false if an image may have its own folder at the path of a host folder
    */
-  private String script(Path log, Collection<Path> sockets, boolean hostsFolders) {
+  private String script(Path log, Collection<Path> sockets, boolean checkFolders) {
     List<String> lines = new ArrayList<>(List.of(FUNCTIONS));
     lines.add(
         "! harness %d 2>/dev/null || echo \"secret the process of sanity, which holds the keys, is visible\""
             .formatted(ProcessHandle.current().pid()));
     unreadable.stream()
-        .flatMap(path -> inside(path, hostsFolders))
+        .flatMap(path -> inside(path, checkFolders))
         .forEach(at -> lines.add("readable " + at));
     Stream.concat(Stream.of(log), unchangeable.stream())
-        .flatMap(path -> inside(path, hostsFolders))
+        .flatMap(path -> inside(path, checkFolders))
         .forEach(at -> lines.add("writable " + at));
     int number = 0;
     for (Path socket : sockets) {
@@ -170,46 +163,28 @@ public record IsolationSelfTest(
   }
 
   /** Where a path of the host could show: at its own place, or in a shared folder. Quoted. */
-  private Stream<String> inside(Path typed, boolean hostsFolders) {
+  private Stream<String> inside(Path typed, boolean checkFolders) {
     Path path = FileOps.real(typed);
-    List<Path> own =
-        Stream.concat(
-                Stream.of(Sandbox.WORKSPACE, Sandbox.HOME, Sandbox.TMP),
-                mounts.stream().map(Mount::target))
-            .map(Path::of)
-            .toList();
+    List<String> own = new ArrayList<>(List.of(Sandbox.WORKSPACE, Sandbox.HOME, Sandbox.TMP));
+    mounts.forEach(mount -> own.add(mount.target()));
     Stream<Path> shared =
-        binds()
-            .filter(bind -> path.startsWith(bind.source()))
-            .map(bind -> Path.of(bind.target()).resolve(bind.source().relativize(path)));
+        binds().filter(bind -> path.startsWith(bind.source())).map(bind -> bind.inside(path));
     // The folders that lead to a mount exist inside for its sake.
     return Stream.concat(
-            Stream.of(path).filter(_ -> hostsFolders || Files.isRegularFile(path)), shared)
-        .filter(at -> !Files.isDirectory(path) || own.stream().noneMatch(m -> m.startsWith(at)))
+            Stream.of(path).filter(_ -> checkFolders || Files.isRegularFile(path)), shared)
+        .filter(at ->
+            !Files.isDirectory(path) || own.stream().noneMatch(m -> Path.of(m).startsWith(at)))
         .distinct()
         .map(at -> ShellQuoting.quote(at.toString()));
   }
 
   /** What may be a socket in a shared folder, from its place inside to its place outside. */
-  private Map<Path, Path> specialFiles() throws IOException {
+  private Map<Path, Path> specialFiles() {
     Map<Path, Path> found = new TreeMap<>();
     for (Mount.Bind bind : binds().toList()) {
-      Files.walkFileTree(
-          bind.source(),
-          new SimpleFileVisitor<Path>() {
-            @Override
-            public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
-              if (attributes.isOther()) {
-                found.put(Path.of(bind.target()).resolve(bind.source().relativize(file)), file);
-              }
-              return FileVisitResult.CONTINUE;
-            }
-
-            @Override
-            public FileVisitResult visitFileFailed(Path file, IOException e) {
-              return FileVisitResult.CONTINUE;
-            }
-          });
+      for (Path file : SharedPaths.find(bind.source(), (_, special) -> special)) {
+        found.put(bind.inside(file), file);
+      }
     }
     // One that is shared by name is the user's choice.
     binds().forEach(bind -> found.values().removeIf(bind.source()::equals));
@@ -217,7 +192,7 @@ public record IsolationSelfTest(
   }
 
   private Stream<Mount.Bind> binds() {
-    return mounts.stream().filter(Mount.Bind.class::isInstance).map(Mount.Bind.class::cast);
+    return Mount.all(Mount.Bind.class, mounts);
   }
 
   @Override

@@ -12,34 +12,37 @@ import org.jspecify.annotations.Nullable;
  *
  * @param online whether it has the host's network
  * @param gatewaySocket a unix socket that it may reach through {@link Sandbox#gatewayUrl}
+ * @param separateStreams whether a command may have a streamed stdin or a stderr of its own, which
+ *     costs bubblewrap a mount
  */
 public record SandboxSpec(
     Path workspace,
     List<Mount> mounts,
     ResourceLimits limits,
     boolean online,
-    @Nullable Path gatewaySocket) {
+    @Nullable Path gatewaySocket,
+    boolean separateStreams) {
 
   /** With no network and no gateway. */
   public static SandboxSpec sealed(Path workspace, List<Mount> mounts, ResourceLimits limits) {
-    return new SandboxSpec(workspace, mounts, limits, false, null);
+    return new SandboxSpec(workspace, mounts, limits, false, null, false);
   }
 
   public SandboxSpec with(List<? extends Mount> more) {
-    return new SandboxSpec(
-        workspace,
-        Stream.concat(mounts.stream(), more.stream()).toList(),
-        limits,
-        online,
-        gatewaySocket);
+    List<Mount> all = Stream.concat(mounts.stream(), more.stream()).toList();
+    return new SandboxSpec(workspace, all, limits, online, gatewaySocket, separateStreams);
   }
 
   public SandboxSpec withGateway(Path socket) {
-    return new SandboxSpec(workspace, mounts, limits, online, socket);
+    return new SandboxSpec(workspace, mounts, limits, online, socket, separateStreams);
   }
 
   public SandboxSpec withNetwork() {
-    return new SandboxSpec(workspace, mounts, limits, true, gatewaySocket);
+    return new SandboxSpec(workspace, mounts, limits, true, gatewaySocket, separateStreams);
+  }
+
+  public SandboxSpec withSeparateStreams() {
+    return new SandboxSpec(workspace, mounts, limits, online, gatewaySocket, true);
   }
 
   public Optional<ContainerImage> image() {
@@ -51,10 +54,11 @@ public record SandboxSpec(
     return root().map(Mount.Root::mutableContainer);
   }
 
+  public ResourceLimits effectiveLimits() {
+    return mutableContainer().map(container -> container.config().limits()).orElse(limits);
+  }
+
   private Optional<Mount.Root> root() {
-    return mounts.stream()
-        .filter(Mount.Root.class::isInstance)
-        .map(Mount.Root.class::cast)
-        .findFirst();
+    return Mount.all(Mount.Root.class, mounts).findFirst();
   }
 }

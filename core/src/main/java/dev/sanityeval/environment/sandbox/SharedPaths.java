@@ -17,6 +17,9 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiPredicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -31,6 +34,8 @@ public record SharedPaths(List<Mount.Bind> shared, List<Mount> writable, Set<Pat
 
   private static final Set<String> RESERVED =
       Set.of("/", "/home", "/proc", "/dev", "/run", "/etc", Sandbox.TMP, Sandbox.WORKSPACE);
+  private static final Pattern SECRET_NAME =
+      Pattern.compile("(docker|podman|containerd)\\.sock|\\.ssh|\\.env(\\.(?!example$).+)?");
 
   /**
    * @throws InputException for a path that would cover one of the sandbox's own
@@ -86,44 +91,52 @@ public record SharedPaths(List<Mount.Bind> shared, List<Mount> writable, Set<Pat
 
   /** The real paths of files and folders that usually hold secrets, at any depth below a folder. */
   public static Set<Path> secretsIn(Path root) {
-    Set<Path> secrets = new HashSet<>();
+    return find(root, (path, _) -> !path.equals(root) && isSecret(path)).stream()
+        .map(FileOps::real)
+        .collect(Collectors.toSet());
+  }
+
+  private static boolean isSecret(Path path) {
+    return SECRET_NAME.matcher(FileOps.name(path)).matches() || path.endsWith(".git/config");
+  }
+
+  /**
+   * The outermost paths below a root that match. A folder that cannot be read is no error.
+   *
+   * @param matches takes a path, and whether it is a socket, a pipe or a device
+   */
+  static List<Path> find(Path root, BiPredicate<Path, Boolean> matches) {
+    List<Path> found = new ArrayList<>();
     try {
       Files.walkFileTree(
           root,
           new SimpleFileVisitor<Path>() {
             @Override
             public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) {
-              return note(folder) ? FileVisitResult.SKIP_SUBTREE : FileVisitResult.CONTINUE;
+              return visit(folder, false);
             }
 
             @Override
             public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
-              note(file);
-              return FileVisitResult.CONTINUE;
+              return visit(file, attributes.isOther());
             }
 
             @Override
             public FileVisitResult visitFileFailed(Path file, IOException e) {
-              note(file);
-              return FileVisitResult.CONTINUE;
+              return visit(file, false);
             }
 
-            private boolean note(Path path) {
-              boolean secret =
-                  !path.equals(root)
-                      && (FileOps.name(path)
-                              .matches(
-                                  "(docker|podman|containerd)\\.sock|\\.ssh|\\.env(\\.(?!example$).+)?")
-                          || path.endsWith(".git/config"));
-              if (secret) {
-                secrets.add(FileOps.real(path));
+            private FileVisitResult visit(Path path, boolean special) {
+              if (!matches.test(path, special)) {
+                return FileVisitResult.CONTINUE;
               }
-              return secret;
+              found.add(path);
+              return FileVisitResult.SKIP_SUBTREE;
             }
           });
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return secrets;
+    return found;
   }
 }

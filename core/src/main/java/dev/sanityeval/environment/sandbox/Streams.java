@@ -5,7 +5,8 @@ import java.io.OutputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The streams of a command. The sandbox neither flushes nor closes them.
+ * The streams of a command. The sandbox neither flushes nor closes them. A stdin or a separate
+ * stderr needs {@link SandboxSpec#withSeparateStreams}.
  *
  * <p>Output is written as it comes, by one thread at a time, and includes what background processes
  * print meanwhile. A write must not wait for a reader: use a {@link MemoryPipe} to talk to a

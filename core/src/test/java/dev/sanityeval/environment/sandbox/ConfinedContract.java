@@ -155,7 +155,7 @@ public abstract class ConfinedContract extends SandboxContract {
   void separateStreamsCannotBeReplacedAndKeepTheLimits() throws IOException {
     MemoryPipe stdout = new MemoryPipe();
     Streams streams = new Streams(new MemoryPipe().source(), stdout, new MemoryPipe());
-    try (Sandbox sandbox = open()) {
+    try (Sandbox sandbox = openWithSeparateStreams()) {
       String replace =
           "for f in 0 2; do p=$(readlink /proc/$$/fd/$f); test -p $p && ! rm -f $p && ! touch $p.x && echo kept; done; echo 0 >&2; exit 9";
       assertThat(sandbox.run(sh(replace), streams).code()).isEqualTo(9);

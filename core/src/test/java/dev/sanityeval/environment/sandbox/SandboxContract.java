@@ -86,6 +86,10 @@ public abstract class SandboxContract {
     return open(SandboxSpec.sealed(workspace, List.of(mounts), LIMITS));
   }
 
+  public Sandbox openWithSeparateStreams() throws IOException {
+    return open(SandboxSpec.sealed(workspace, List.of(), LIMITS).withSeparateStreams());
+  }
+
   public Sandbox open(SandboxSpec spec) throws IOException {
     return backend(new SandboxBackends(host, HiddenPaths.around(hidden))).open(spec);
   }
@@ -342,7 +346,7 @@ public abstract class SandboxContract {
     new Random(1).nextBytes(noise);
     ByteArrayOutputStream stdout = new ByteArrayOutputStream();
     ByteArrayOutputStream stderr = new ByteArrayOutputStream();
-    try (Sandbox sandbox = open()) {
+    try (Sandbox sandbox = openWithSeparateStreams()) {
       ExitStatus exit =
           sandbox.run(
               sh("tee copy; cat copy >&2 & cat copy; wait; printf '\\001' >&2; exit 7"),
@@ -360,7 +364,7 @@ public abstract class SandboxContract {
   void separateAndMergedCommandsCanAlternate() throws IOException {
     Invocation invocation =
         sh("printf warning >&2; cat; printf again >&2; kill -9 $$").withInput("ok 1\n");
-    try (Sandbox sandbox = open()) {
+    try (Sandbox sandbox = openWithSeparateStreams()) {
       for (int round = 0; round < 2; round++) {
         ByteArrayOutputStream stdout = new ByteArrayOutputStream();
         ByteArrayOutputStream stderr = new ByteArrayOutputStream();
@@ -377,7 +381,7 @@ public abstract class SandboxContract {
   void aCommandAnswersEachRequestBeforeTheNextAndSeesTheEndOfItsInput() throws Exception {
     MemoryPipe requests = new MemoryPipe();
     MemoryPipe answers = new MemoryPipe();
-    try (Sandbox sandbox = open()) {
+    try (Sandbox sandbox = openWithSeparateStreams()) {
       Future<ExitStatus> exit =
           Pipes.inBackground(
               "command",
@@ -402,7 +406,7 @@ public abstract class SandboxContract {
   @Test
   void separateStreamsKeepTheTimeoutWhenNobodyWritesOrReads() throws IOException {
     String sleep = uniqueSleep();
-    try (Sandbox sandbox = open()) {
+    try (Sandbox sandbox = openWithSeparateStreams()) {
       ExitStatus exit =
           sandbox.run(
               sh(sleep + " & head -c 5000000 /dev/zero; cat", Duration.ofSeconds(1)),
@@ -418,7 +422,7 @@ public abstract class SandboxContract {
   void separateStreamsShareOneOutputLimit() throws IOException {
     ByteArrayOutputStream stdout = new ByteArrayOutputStream();
     ByteArrayOutputStream stderr = new ByteArrayOutputStream();
-    try (Sandbox sandbox = open()) {
+    try (Sandbox sandbox = openWithSeparateStreams()) {
       for (String script : List.of("yes >&2", "head -c 600 /dev/zero; head -c 600 /dev/zero >&2")) {
         stdout.reset();
         stderr.reset();
@@ -438,7 +442,7 @@ public abstract class SandboxContract {
     Streams streams =
         new Streams(
             new ByteArrayInputStream(new byte[1 << 20]), new MemoryPipe(), new MemoryPipe());
-    try (Sandbox sandbox = open()) {
+    try (Sandbox sandbox = openWithSeparateStreams()) {
       assertThat(sandbox.run(sh(sleep + " &"), streams).succeeded()).isTrue();
       assertThat(sandbox.run(Invocation.of(List.of("no-such-program"), PLENTY), streams).reason())
           .isEqualTo(ExitStatus.Reason.NOT_STARTED);

@@ -1,10 +1,11 @@
 package dev.sanityeval.environment.sandbox.bubblewrap;
 
+import static java.util.Collections.addAll;
+
 import dev.sanityeval.environment.sandbox.Mount;
 import dev.sanityeval.environment.sandbox.SandboxSpec;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 
@@ -20,38 +21,34 @@ final class BubblewrapArguments {
   static List<String> of(
       SandboxSpec spec, List<Mount> mounts, Map<String, String> links, Path emptyFile) {
     List<String> args = new ArrayList<>();
-    add(args, "--unshare-all", "--unshare-user", "--disable-userns");
+    addAll(args, "--unshare-all", "--unshare-user", "--disable-userns");
     if (spec.online()) {
-      add(args, "--share-net");
+      addAll(args, "--share-net");
     }
-    add(args, "--uid", "1000", "--gid", "1000", "--cap-drop", "ALL", "--hostname", "sandbox");
+    addAll(args, "--uid", "1000", "--gid", "1000", "--cap-drop", "ALL", "--hostname", "sandbox");
     // As process 1 the supervisor takes no signal from inside, and its end ends all the others.
-    add(args, "--die-with-parent", "--new-session", "--as-pid-1");
-    add(args, "--proc", "/proc", "--dev", "/dev");
-    links.forEach((path, content) -> add(args, "--symlink", content, path));
+    addAll(args, "--die-with-parent", "--new-session", "--as-pid-1");
+    addAll(args, "--proc", "/proc", "--dev", "/dev");
+    links.forEach((path, content) -> addAll(args, "--symlink", content, path));
     String size = Long.toString(spec.limits().memoryBytes());
     List<String> sealLast = new ArrayList<>(List.of("/"));
     for (Mount mount : mounts) {
       switch (mount) {
         case Mount.Bind(Path source, String target, boolean writable) ->
-            add(args, writable ? "--bind" : "--ro-bind", source.toString(), target);
+            addAll(args, writable ? "--bind" : "--ro-bind", source.toString(), target);
         case Mount.Throwaway(Path source, String target) ->
-            add(args, "--overlay-src", source.toString(), "--tmp-overlay", target);
-        case Mount.Empty(String target) -> add(args, "--size", size, "--tmpfs", target);
+            addAll(args, "--overlay-src", source.toString(), "--tmp-overlay", target);
+        case Mount.Empty(String target) -> addAll(args, "--size", size, "--tmpfs", target);
         case Mount.Mask(String target, boolean folder) when folder -> {
-          add(args, "--tmpfs", target);
+          addAll(args, "--tmpfs", target);
           sealLast.add(target);
         }
-        case Mount.Mask mask -> add(args, "--ro-bind", emptyFile.toString(), mask.target());
+        case Mount.Mask mask -> addAll(args, "--ro-bind", emptyFile.toString(), mask.target());
         case Mount.Root _ -> throw new IllegalArgumentException("bubblewrap runs no image");
       }
     }
-    sealLast.forEach(target -> add(args, "--remount-ro", target));
-    add(args, "--chdir", "/");
+    sealLast.forEach(target -> addAll(args, "--remount-ro", target));
+    addAll(args, "--chdir", "/");
     return args;
-  }
-
-  private static void add(List<String> args, String... more) {
-    Collections.addAll(args, more);
   }
 }

@@ -35,19 +35,19 @@ public record BubblewrapProbe(HostServices host, HiddenPaths hiddenPaths) {
     if (!CondaPlatform.name().startsWith("linux")) {
       throw unavailable("bubblewrap runs on Linux only.");
     }
-    SystemMounts systemMounts = new SystemMounts(host.scratch().fresh("system"));
+    SystemMounts mounts = new SystemMounts(host.scratch().fresh("system"));
     Optional<Path> system = host.environment().findProgram("bwrap");
     SandboxBackend fallback = null;
     if (system.isPresent()) {
       try {
-        return probe(new BubblewrapBackend.Program(system.get(), true), systemMounts);
+        return probe(system.get(), true, mounts);
       } catch (EnvironmentException e) {
         if (!e.getMessage().contains("Unknown option")) {
           // A kernel that blocks this bubblewrap blocks any other.
-          return probeWithCopies(system.get(), systemMounts);
+          return probeWithCopies(system.get(), mounts);
         }
         try {
-          fallback = probeWithCopies(system.get(), systemMounts);
+          fallback = probeWithCopies(system.get(), mounts);
         } catch (EnvironmentException _) {
           // conda-forge's may still work.
         }
@@ -56,9 +56,9 @@ public record BubblewrapProbe(HostServices host, HiddenPaths hiddenPaths) {
     try {
       Path ours = host.installHelper("bubblewrap").resolve("bin/bwrap");
       try {
-        return probe(new BubblewrapBackend.Program(ours, true), systemMounts);
+        return probe(ours, true, mounts);
       } catch (EnvironmentException _) {
-        return probeWithCopies(ours, systemMounts);
+        return probeWithCopies(ours, mounts);
       }
     } catch (EnvironmentException e) {
       // Ubuntu's AppArmor profile may allow the system's bubblewrap and no other.
@@ -70,19 +70,18 @@ public record BubblewrapProbe(HostServices host, HiddenPaths hiddenPaths) {
   }
 
   /** Without overlays, each sandbox gets a copy of the caches: slower, and just as private. */
-  private SandboxBackend probeWithCopies(Path program, SystemMounts systemMounts)
-      throws IOException {
+  private SandboxBackend probeWithCopies(Path program, SystemMounts mounts) throws IOException {
     try {
-      return probe(new BubblewrapBackend.Program(program, false), systemMounts);
+      return probe(program, false, mounts);
     } catch (EnvironmentException e) {
       throw unavailable(
           program + " cannot isolate here. " + e.getMessage() + "\n" + fix(e, program));
     }
   }
 
-  private SandboxBackend probe(BubblewrapBackend.Program program, SystemMounts systemMounts)
+  private SandboxBackend probe(Path program, boolean overlays, SystemMounts mounts)
       throws IOException {
-    SandboxBackend backend = new BubblewrapBackend(program, host, hiddenPaths, systemMounts);
+    SandboxBackend backend = new BubblewrapBackend(program, overlays, host, hiddenPaths, mounts);
     try (TempFolders.Folder workspace = host.scratch().folder("probe");
         TempFolders.Folder cache = host.scratch().folder("probe");
         Sandbox sandbox =
@@ -92,14 +91,10 @@ public record BubblewrapProbe(HostServices host, HiddenPaths hiddenPaths) {
                     List.of(new Mount.Throwaway(cache.path(), "/probe")),
                     PROBE_LIMITS))) {
       ByteArrayOutputStream printed = new ByteArrayOutputStream();
-      ExitStatus exit =
-          sandbox.run(
-              Invocation.of(List.of("/bin/sh", "-c", ": >/probe/file"), Duration.ofMinutes(1)),
-              printed);
+      List<String> command = List.of("/bin/sh", "-c", ": >/probe/file");
+      ExitStatus exit = sandbox.run(Invocation.of(command, Duration.ofMinutes(1)), printed);
       if (!exit.succeeded()) {
-        throw new EnvironmentException(
-            FailureKind.SANDBOX_FAILED,
-            "A test command " + exit.describe() + ": " + printed.toString(UTF_8));
+        throw unavailable("A test command " + exit.describe() + ": " + printed.toString(UTF_8));
       }
     }
     return backend;

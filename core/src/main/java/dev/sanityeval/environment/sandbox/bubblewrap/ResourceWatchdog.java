@@ -39,14 +39,9 @@ final class ResourceWatchdog {
   ResourceWatchdog(Process bubblewrap, ResourceLimits limits, List<Mount> mounts) {
     this.bubblewrap = bubblewrap;
     this.limits = limits;
-    mounts.stream()
-        .filter(Mount.Empty.class::isInstance)
-        .forEach(m -> memoryFolders.add(m.target()));
+    Mount.all(Mount.Empty.class, mounts).forEach(m -> memoryFolders.add(m.target()));
     // All overlays keep their changes in one tmpfs, so measuring one is enough.
-    mounts.stream()
-        .filter(Mount.Throwaway.class::isInstance)
-        .limit(1)
-        .forEach(m -> memoryFolders.add(m.target()));
+    Mount.all(Mount.Throwaway.class, mounts).limit(1).forEach(m -> memoryFolders.add(m.target()));
   }
 
   /**

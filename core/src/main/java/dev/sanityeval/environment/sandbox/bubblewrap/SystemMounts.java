@@ -28,18 +28,14 @@ final class SystemMounts {
           "/etc/ca-certificates",
           "/etc/pki/ca-trust",
           "/etc/pki/tls/certs");
-  private static final Map<String, String> OWN_ETC_FILES =
-      Map.of(
-          "passwd", "agent:x:1000:1000:agent:" + Sandbox.HOME + ":/bin/sh\n",
-          "group", "agent:x:1000:\n",
-          "hosts", "127.0.0.1 localhost sandbox\n::1 localhost\n");
 
-  private final Path folder;
+  private final Path emptyFile;
+  private final Mount hosts;
   private final List<Mount> mounts = new ArrayList<>();
   private final Map<String, String> links = new TreeMap<>();
 
   SystemMounts(Path folder) throws IOException {
-    this.folder = Files.createDirectory(folder);
+    Files.createDirectory(folder);
     for (String name : PROGRAMS) {
       if (Files.isSymbolicLink(Path.of(name))) {
         links.put(name, Files.readSymbolicLink(Path.of(name)).toString());
@@ -48,17 +44,17 @@ final class SystemMounts {
       }
     }
     SETTINGS.forEach(name -> mounts.addAll(bindIfPresent(name)));
-    for (Map.Entry<String, String> file : OWN_ETC_FILES.entrySet()) {
-      Files.writeString(folder.resolve(file.getKey()), file.getValue());
-    }
-    Files.createFile(emptyFile());
+    hosts = Mount.Bind.etcFile(folder, "hosts", "127.0.0.1 localhost sandbox\n::1 localhost\n");
+    emptyFile = Files.createFile(folder.resolve("empty"));
     // A program that its user cannot read runs undumpable: nothing inside can then trace the
     // supervisor or open its descriptors through /proc, although both have one uid.
     Path shell = Files.copy(Path.of("/bin/sh"), folder.resolve("sh"));
     Files.setPosixFilePermissions(shell, PosixFilePermissions.fromString("--x------"));
     mounts.add(new Mount.Bind(shell, SHELL, false));
-    mounts.add(ownEtcFile("passwd"));
-    mounts.add(ownEtcFile("group"));
+    mounts.add(
+        Mount.Bind.etcFile(
+            folder, "passwd", "agent:x:1000:1000:agent:" + Sandbox.HOME + ":/bin/sh\n"));
+    mounts.add(Mount.Bind.etcFile(folder, "group", "agent:x:1000:\n"));
   }
 
   List<Mount> mounts(boolean online) {
@@ -67,7 +63,7 @@ final class SystemMounts {
       Stream.of("/etc/hosts", "/etc/resolv.conf", "/etc/nsswitch.conf")
           .forEach(name -> all.addAll(bindIfPresent(name)));
     } else {
-      all.add(ownEtcFile("hosts"));
+      all.add(hosts);
     }
     return all;
   }
@@ -77,11 +73,7 @@ final class SystemMounts {
   }
 
   Path emptyFile() {
-    return folder.resolve("empty");
-  }
-
-  private Mount ownEtcFile(String name) {
-    return new Mount.Bind(folder.resolve(name), "/etc/" + name, false);
+    return emptyFile;
   }
 
   private static List<Mount> bindIfPresent(String name) {

@@ -145,18 +145,16 @@ final class Container {
   }
 
   private boolean wasStoppedByHand() throws IOException {
+    String since = "--since=" + (created.getEpochSecond() - 60);
+    String until =
+        engine.info().podman()
+            ? "--stream=false"
+            : "--until=" + (Instant.now().getEpochSecond() + 1);
+    String ours = "--filter=container=" + name;
     EngineClient.Result events =
         engine
             .client()
-            .run(
-                "events",
-                "--since=" + (created.getEpochSecond() - 60),
-                engine.info().podman()
-                    ? "--stream=false"
-                    : "--until=" + (Instant.now().getEpochSecond() + 1),
-                "--filter=container=" + name,
-                "--filter=event=kill",
-                "--filter=event=pause");
+            .run("events", since, until, ours, "--filter=event=kill", "--filter=event=pause");
     return !events.succeeded() || !events.out().isBlank();
   }
 
@@ -168,14 +166,10 @@ final class Container {
     }
     engine.checkAlive();
     String errorText = EngineClient.errorText(printed);
+    String cause = errorText.isEmpty() ? "." : ": " + errorText;
     return new EnvironmentException(
         FailureKind.ENGINE_FAILED,
-        "%s %s%s\n%s"
-            .formatted(
-                engine.title(),
-                what,
-                errorText.isEmpty() ? "." : ": " + errorText,
-                fix(errorText)));
+        "%s %s%s\n%s".formatted(engine.title(), what, cause, fix(errorText)));
   }
 
   private static String fix(String errorText) {

@@ -1,5 +1,7 @@
 package dev.sanityeval.environment.sandbox.container;
 
+import static java.util.Collections.addAll;
+
 import dev.sanityeval.domain.trial.Isolation;
 import dev.sanityeval.environment.engine.ContainerImage;
 import dev.sanityeval.environment.engine.EngineClient;
@@ -10,7 +12,6 @@ import dev.sanityeval.environment.sandbox.ResourceLimits;
 import dev.sanityeval.environment.sandbox.SandboxSpec;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,47 +44,41 @@ record ContainerArguments(
       ContainerImage image,
       String init) {
     List<String> args = new ArrayList<>();
-    add(args, "run", "--rm", "--interactive", "--sig-proxy=false", "--pull=never", "--name", name);
-    labels.forEach((key, value) -> add(args, "--label", key + "=" + value));
+    addAll(args, "run", "--rm", "--interactive", "--sig-proxy=false", "--pull=never");
+    addAll(args, "--name", name);
+    labels.forEach((key, value) -> addAll(args, "--label", key + "=" + value));
     Optional<MutableContainer.Config> mutable =
         spec.mutableContainer().map(MutableContainer::config);
     boolean online = spec.online() || mutable.filter(MutableContainer.Config::online).isPresent();
     // A mutable container's root gets the engine's own network, and never the host's.
     if (!online || mutable.isEmpty()) {
-      add(args, "--network", online ? "host" : "none");
+      addAll(args, "--network", online ? "host" : "none");
     }
     if (!online) {
-      add(args, "--hostname", "sandbox");
+      addAll(args, "--hostname", "sandbox");
     }
-    add(args, "--cap-drop=ALL", "--security-opt=no-new-privileges");
+    addAll(args, "--cap-drop=ALL", "--security-opt=no-new-privileges");
     if (mutable.isEmpty()) {
-      add(args, "--read-only");
+      addAll(args, "--read-only");
     } else {
-      INSTALL_CAPABILITIES.forEach(capability -> add(args, "--cap-add=" + capability));
+      INSTALL_CAPABILITIES.forEach(capability -> addAll(args, "--cap-add=" + capability));
     }
-    // SELinux would otherwise keep the container from the binds, or have the user's files
-    // relabelled.
-    add(args, "--security-opt=label=disable", "--no-healthcheck", "--log-driver=none");
-    add(
-        args,
-        "--user",
-        ContainerUser.INIT,
-        "--userns",
-        containerUser.namespace(),
-        "--workdir",
-        "/");
+    // SELinux would otherwise block the binds, or have the user's files relabelled.
+    addAll(args, "--security-opt=label=disable", "--no-healthcheck", "--log-driver=none");
+    addAll(args, "--user", ContainerUser.INIT, "--userns", containerUser.namespace());
+    addAll(args, "--workdir", "/");
     if (engine.podman()) {
-      add(args, "--read-only-tmpfs=false", "--image-volume=ignore", "--systemd=false");
+      addAll(args, "--read-only-tmpfs=false", "--image-volume=ignore", "--systemd=false");
     }
-    EngineClient.PROXIES.forEach(variable -> add(args, "--env", variable + "="));
-    ResourceLimits limits = mutable.map(MutableContainer.Config::limits).orElse(spec.limits());
+    EngineClient.PROXIES.forEach(variable -> addAll(args, "--env", variable + "="));
+    ResourceLimits limits = spec.effectiveLimits();
     limit(args, limits);
-    add(args, "--tmpfs", ContainerInit.MEMORY + ":mode=1777,size=1m");
+    addAll(args, "--tmpfs", ContainerInit.MEMORY + ":mode=1777,size=1m");
     // An engine refuses two mounts at one path, so only the one on top is made.
     Map<String, Mount> onTop = new LinkedHashMap<>();
     mounts.forEach(mount -> onTop.put(mount.target(), mount));
     onTop.values().forEach(mount -> mount(args, mount, limits));
-    add(args, "--entrypoint", "/bin/sh", image.id(), "-c", init);
+    addAll(args, "--entrypoint", "/bin/sh", image.id(), "-c", init);
     return args;
   }
 
@@ -103,15 +98,15 @@ record ContainerArguments(
   private void limit(List<String> args, ResourceLimits limits) {
     Isolation enforced = isolation(Isolation.Backend.NONE, limits, Isolation.Network.NONE);
     if (enforced.memoryBytes() != null) {
-      add(args, "--memory=" + enforced.memoryBytes(), "--memory-swap=" + enforced.memoryBytes());
+      addAll(args, "--memory=" + enforced.memoryBytes(), "--memory-swap=" + enforced.memoryBytes());
     }
     if (enforced.pids() != null) {
-      add(args, "--pids-limit=" + ((long) enforced.pids() + OWN_PROCESSES));
+      addAll(args, "--pids-limit=" + ((long) enforced.pids() + OWN_PROCESSES));
     }
     if (enforced.cpus() != null) {
-      add(args, "--cpus=" + enforced.cpus());
+      addAll(args, "--cpus=" + enforced.cpus());
     }
-    add(args, "--shm-size=" + limits.memoryBytes());
+    addAll(args, "--shm-size=" + limits.memoryBytes());
   }
 
   private void mount(List<String> args, Mount mount, ResourceLimits limits) {
@@ -120,33 +115,21 @@ record ContainerArguments(
           bind(args, source, target, writable);
       case Mount.Mask(String target, boolean folder) ->
           bind(args, folder ? emptyFolder : emptyFile, target, false);
-      case Mount.Empty(String target) ->
-          add(
-              args,
-              "--tmpfs",
-              "%s:rw,exec,nosuid,nodev,mode=1777,size=%d%s"
-                  .formatted(target, limits.memoryBytes(), engine.podman() ? ",notmpcopyup" : ""));
+      case Mount.Empty(String target) -> {
+        String options = ":rw,exec,nosuid,nodev,mode=1777,size=" + limits.memoryBytes();
+        addAll(args, "--tmpfs", target + options + (engine.podman() ? ",notmpcopyup" : ""));
+      }
       case Mount.Throwaway _, Mount.Root _ -> throw new IllegalArgumentException(mount.toString());
     }
   }
 
   private static void bind(List<String> args, Path source, String target, boolean writable) {
-    add(
-        args,
-        "--mount",
-        "type=bind,"
-            + field("source=" + source)
-            + ","
-            + field("target=" + target)
-            + (writable ? "" : ",readonly"));
+    String ends = field("source=" + source) + "," + field("target=" + target);
+    addAll(args, "--mount", "type=bind," + ends + (writable ? "" : ",readonly"));
   }
 
   /** The value of {@code --mount} is a line of CSV. */
   private static String field(String text) {
     return text.matches("[^\",\\s]*") ? text : '"' + text.replace("\"", "\"\"") + '"';
-  }
-
-  private static void add(List<String> args, String... more) {
-    Collections.addAll(args, more);
   }
 }

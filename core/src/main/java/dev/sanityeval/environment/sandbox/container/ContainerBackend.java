@@ -27,7 +27,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Opens sandboxes as containers of one engine. */
@@ -49,7 +48,7 @@ public final class ContainerBackend implements SandboxBackend {
   private final ContainerReaper reaper;
   private final ContainerArguments arguments;
   private final String init;
-  private final List<Mount> accounts = new ArrayList<>();
+  private final List<Mount> accounts;
   private final ImageBuilder builder;
   private ExecTunnel.@Nullable Program relay;
 
@@ -75,15 +74,15 @@ public final class ContainerBackend implements SandboxBackend {
     init =
         Files.readString(host.installation().data("container/init.sh"))
             .replaceAll("(?m)^ *#.*\n", "");
-    // Programs ask who their user is, and the image cannot know ours.
-    Files.writeString(
-        folder.resolve("passwd"),
-        "agent:x:%d:%d:agent:%s:/bin/sh\nroot:x:0:0:root:/root:/bin/sh\n"
-            .formatted(containerUser.uid(), containerUser.gid(), Sandbox.HOME));
-    Files.writeString(
-        folder.resolve("group"), "agent:x:%d:\nroot:x:0:\n".formatted(containerUser.gid()));
-    Stream.of("passwd", "group")
-        .forEach(name -> accounts.add(new Mount.Bind(folder.resolve(name), "/etc/" + name, false)));
+    // Programs look up their user in /etc/passwd, and the image has no entry for our uid.
+    String passwd =
+        "agent:x:%s:agent:%s:/bin/sh\nroot:x:0:0:root:/root:/bin/sh\n"
+            .formatted(containerUser.ids(), Sandbox.HOME);
+    String group = "agent:x:%d:\nroot:x:0:\n".formatted(containerUser.gid());
+    accounts =
+        List.of(
+            Mount.Bind.etcFile(folder, "passwd", passwd),
+            Mount.Bind.etcFile(folder, "group", group));
     FileOps.openToAll(folder);
   }
 
@@ -105,11 +104,9 @@ public final class ContainerBackend implements SandboxBackend {
             own.add(new Mount.Bind(FileOps.real(bundle), bundle.toString(), false));
           });
     }
-    return new ContainerSandbox(
-        this,
-        spec,
-        image,
-        new ContainerMounts(spec, own, hiddenPaths, containerUser, host.scratch().fresh("copies")));
+    Path copies = host.scratch().fresh("copies");
+    ContainerMounts mounts = new ContainerMounts(spec, own, hiddenPaths, containerUser, copies);
+    return new ContainerSandbox(this, spec, image, mounts);
   }
 
   /**
@@ -166,7 +163,7 @@ public final class ContainerBackend implements SandboxBackend {
     return true;
   }
 
-  /** The back end as a container engine's, if it is one. */
+  /** Empty if the back end does not use containers. */
   public static Optional<ContainerBackend> of(SandboxBackend backend) {
     return backend instanceof ContainerBackend it ? Optional.of(it) : Optional.empty();
   }
@@ -189,8 +186,10 @@ public final class ContainerBackend implements SandboxBackend {
     return builder;
   }
 
-  List<String> arguments(String name, SandboxSpec spec, List<Mount> mounts, ContainerImage image) {
-    return arguments.of(name, reaper.labels(), spec, mounts, image, init);
+  /** Starts a container, and gives its {@code run} client. */
+  Process start(String name, SandboxSpec spec, List<Mount> mounts, ContainerImage image)
+      throws IOException {
+    return engine.client().start(arguments.of(name, reaper.labels(), spec, mounts, image, init));
   }
 
   HostServices host() {

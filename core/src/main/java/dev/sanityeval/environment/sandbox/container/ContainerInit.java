@@ -6,7 +6,7 @@ import dev.sanityeval.support.process.Processes;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.Writer;
+import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -14,15 +14,12 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** A container's {@code run} client, and through it the container's process 1: see init.sh. */
 final class ContainerInit {
-  /**
-   * A folder in memory, in which the init process makes its own. Below /dev, no image has it
-   * already.
-   */
+  /** A tmpfs in which the init process makes its folder. It is below /dev, so no image has it. */
   static final String MEMORY = "/dev/sanity";
 
   static final String FOLDER = MEMORY + "/init";
@@ -30,8 +27,7 @@ final class ContainerInit {
 
   private static final Duration START_TIMEOUT = Duration.ofMinutes(5);
   static final Duration REPLY_TIMEOUT = Duration.ofSeconds(30);
-  private static final Pattern STATE =
-      Pattern.compile("state (\\d{1,18}) (\\d{1,18}) (\\d{1,18}) ([01]) (\\d{1,18})");
+  private static final Pattern STATE = Pattern.compile("state( \\d{1,18}){3} [01] \\d{1,18}");
   private static final int MAX_LOG_LENGTH = 4 << 10;
 
   /**
@@ -45,7 +41,9 @@ final class ContainerInit {
       long memoryKills, long forksRefused, long peakBytes, boolean alone, long startTime) {}
 
   private final Process client;
-  private final Writer requests;
+
+  /** Ignores write errors: they mean that the init process is gone, which its replies report. */
+  private final PrintWriter requests;
 
   private final CompletableFuture<Boolean> ready = new CompletableFuture<>();
   private final Deque<CompletableFuture<Optional<State>>> pending = new ArrayDeque<>();
@@ -57,15 +55,14 @@ final class ContainerInit {
    */
   ContainerInit(Process client, Predicate<String> relayLines) {
     this.client = client;
-    requests = client.outputWriter(UTF_8);
+    requests = new PrintWriter(client.outputWriter(UTF_8), true);
 
     Thread.ofPlatform().name("container-replies").daemon().start(() -> listen(relayLines));
   }
 
   private void listen(Predicate<String> relayLines) {
     try (InputStream replies = client.getErrorStream()) {
-      // A mutable container's root can write here too, so a line is cut at a length that no reply
-      // has.
+      // A mutable container's root can write here too, so lines are cut. No reply is that long.
       ByteArrayOutputStream line = new ByteArrayOutputStream();
       for (int next; (next = replies.read()) >= 0; ) {
         if (next == '\n') {
@@ -85,20 +82,12 @@ final class ContainerInit {
   }
 
   private synchronized void onLine(String line) {
-    Matcher state = STATE.matcher(line);
     if (line.equals("ready")) {
       ready.complete(true);
-    } else if (state.matches() && !pending.isEmpty()) {
-      pending
-          .remove()
-          .complete(
-              Optional.of(
-                  new State(
-                      Long.parseLong(state.group(1)),
-                      Long.parseLong(state.group(2)),
-                      Long.parseLong(state.group(3)),
-                      state.group(4).equals("1"),
-                      Long.parseLong(state.group(5)))));
+    } else if (STATE.matcher(line).matches() && !pending.isEmpty()) {
+      long[] values = Stream.of(line.split(" ", -1)).skip(1).mapToLong(Long::parseLong).toArray();
+      State state = new State(values[0], values[1], values[2], values[3] == 1, values[4]);
+      pending.remove().complete(Optional.of(state));
     } else if (printed.length() < MAX_LOG_LENGTH) {
       printed.append(line).append('\n');
     }
@@ -136,12 +125,7 @@ final class ContainerInit {
 
   /** Has the init process run one line of ours. */
   void send(String line) {
-    try {
-      requests.write(line + "\n");
-      requests.flush();
-    } catch (IOException _) {
-      // The init process is gone, which its replies report.
-    }
+    requests.println(line);
   }
 
   /** What the engine or the init process printed that was no reply. */
@@ -155,11 +139,7 @@ final class ContainerInit {
    * @return the client's exit code, which is 0 once the container has gone as told; -1 if it stays
    */
   int shutDown() {
-    try {
-      requests.close();
-    } catch (IOException _) {
-      // Gone already.
-    }
+    requests.close();
     try {
       return client.waitFor(REPLY_TIMEOUT) ? client.exitValue() : -1;
     } catch (InterruptedException _) {

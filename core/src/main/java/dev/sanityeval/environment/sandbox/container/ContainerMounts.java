@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.sanityeval.environment.sandbox.HiddenPaths;
 import dev.sanityeval.environment.sandbox.Mount;
 import dev.sanityeval.environment.sandbox.MutableContainer;
-import dev.sanityeval.environment.sandbox.ResourceLimits;
 import dev.sanityeval.environment.sandbox.Sandbox;
 import dev.sanityeval.environment.sandbox.SandboxSpec;
 import dev.sanityeval.support.io.FileOps;
@@ -16,12 +15,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 
-/**
- * What one container has of the host's files, and the copies that stand in for throw-away views.
- */
+/** The host files that one container has, and the copies that stand in for throw-away views. */
 final class ContainerMounts implements Closeable {
   private final SandboxSpec spec;
   private final List<Mount> wanted;
@@ -46,11 +42,9 @@ final class ContainerMounts implements Closeable {
     this.containerUser = containerUser;
     this.copies = copies;
     wanted = new ArrayList<>(own);
-    Optional<MutableContainer> mutableContainer = spec.mutableContainer();
-    if (mutableContainer.isPresent()) {
-      spec.mounts()
-          .forEach(mount ->
-              wanted.add(forMutableContainer(mount, mutableContainer.get().config().home())));
+    MutableContainer mutable = spec.mutableContainer().orElse(null);
+    if (mutable != null) {
+      spec.mounts().forEach(m -> wanted.add(forMutableContainer(m, mutable.config().home())));
     } else {
       wanted.add(new Mount.Bind(spec.workspace(), Sandbox.WORKSPACE, true));
       wanted.add(new Mount.Empty(Sandbox.TMP));
@@ -66,32 +60,21 @@ final class ContainerMounts implements Closeable {
     }
     boolean ownCopy =
         source.startsWith(requireNonNull(copies.getParent())) && Files.isRegularFile(source);
-    return new Mount.Bind(
-        source,
-        Path.of(target).startsWith(Sandbox.HOME)
-            ? home + target.substring(Sandbox.HOME.length())
-            : target,
-        writable && ownCopy);
+    boolean inHome = Path.of(target).startsWith(Sandbox.HOME);
+    String at = inHome ? home + target.substring(Sandbox.HOME.length()) : target;
+    return new Mount.Bind(source, at, writable && ownCopy);
   }
 
   List<String> emptyFolders() {
     return wanted.stream().filter(Mount.Empty.class::isInstance).map(Mount::target).toList();
   }
 
-  ResourceLimits limits() {
-    return spec.mutableContainer()
-        .map(mutableContainer -> mutableContainer.config().limits())
-        .orElse(spec.limits());
-  }
-
   /** Makes the copies, which may take a while, and gives the mounts for the engine. */
   List<Mount> prepare() throws IOException {
     List<Mount> mounts = new ArrayList<>();
     for (Mount mount : wanted) {
-      if (mount instanceof Mount.Throwaway(Path source, String target)) {
-        Path copy = copies.resolve(Integer.toString(mounts.size()));
-        FileOps.copy(source, copy);
-        mounts.add(new Mount.Bind(copy, target, true));
+      if (mount instanceof Mount.Throwaway view) {
+        mounts.add(view.copyTo(copies.resolve(Integer.toString(mounts.size()))));
       } else if (!(mount instanceof Mount.Root)) {
         mounts.add(mount);
       }
@@ -101,8 +84,7 @@ final class ContainerMounts implements Closeable {
       if (mount instanceof Mount.Bind bind && bind.writable()) {
         writable.add(bind.source());
       }
-      // An engine makes the folders on the way to a mount as root, and commands could not write
-      // there.
+      // An engine would make the folders that lead to a mount as root, where no command can write.
       Path target = Path.of(mount.target());
       if (mount instanceof Mount.Bind bind
           && Files.isDirectory(bind.source())

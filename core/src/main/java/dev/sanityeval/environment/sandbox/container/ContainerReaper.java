@@ -41,12 +41,8 @@ final class ContainerReaper {
     Path scratch = host.scratch().root();
     StringBuilder machine = new StringBuilder();
     host.processes().run(List.of("uname", "-n"), Map.of(), machine::append);
-    labels =
-        Map.of(
-            OWNER,
-            Files.getAttribute(scratch, "unix:uid") + "@" + machine,
-            SCRATCH,
-            scratch.toString());
+    String owner = Files.getAttribute(scratch, "unix:uid") + "@" + machine;
+    labels = Map.of(OWNER, owner, SCRATCH, scratch.toString());
   }
 
   Map<String, String> labels() {
@@ -63,7 +59,7 @@ final class ContainerReaper {
    */
   void removeAbandoned() throws IOException {
     List<String> abandoned = new ArrayList<>();
-    for (String id : labelled(OWNER)) {
+    for (String id : labelled("ps", OWNER)) {
       if (isAbandoned(scratchOf("container", id))) {
         abandoned.add(id);
       }
@@ -75,16 +71,13 @@ final class ContainerReaper {
     removeImages(ContainerReaper::isAbandoned);
   }
 
-  private List<String> labelled(String... keys) throws IOException {
-    List<String> args = new ArrayList<>(List.of("ps", "--all", "--quiet"));
-    Stream.of(keys)
-        .forEach(key -> args.addAll(List.of("--filter", "label=" + key + "=" + labels.get(key))));
-    return client
-        .runCleanup(args)
-        .out()
-        .lines()
-        .filter(line -> line.matches("\\p{XDigit}+"))
-        .toList();
+  /** The ids that {@code ps} or {@code images} lists with our values of these labels. */
+  private List<String> labelled(String command, String... keys) throws IOException {
+    List<String> args = new ArrayList<>(List.of(command, "--all", "--quiet"));
+    for (String key : keys) {
+      args.addAll(List.of("--filter", "label=" + key + "=" + labels.get(key)));
+    }
+    return client.runCleanup(args).out().lines().filter(id -> id.matches("\\p{XDigit}+")).toList();
   }
 
   /** Removes a container whose commands have all ended, without holding up the caller. */
@@ -96,9 +89,7 @@ final class ContainerReaper {
     });
   }
 
-  /**
-   * Removes a mutable container's snapshot, once the containers that were made from them are gone.
-   */
+  /** Removes a mutable container's snapshot, once the containers made from it are gone. */
   void removeImageLater(ContainerImage image) {
     hasImages = true;
     removals.execute(() -> {
@@ -112,13 +103,7 @@ final class ContainerReaper {
 
   /** A snapshot has the labels of its container. */
   private void removeImages(Predicate<String> ofScratch) throws IOException {
-    String owner = "label=" + OWNER + "=" + labels.get(OWNER);
-    for (String id :
-        client
-            .runCleanup(List.of("images", "--all", "--quiet", "--filter", owner))
-            .out()
-            .lines()
-            .toList()) {
+    for (String id : labelled("images", OWNER)) {
       if (ofScratch.test(scratchOf("image", id))) {
         client.runCleanup(List.of("rmi", "--no-prune", id));
       }
@@ -149,10 +134,8 @@ final class ContainerReaper {
   private boolean remove(List<String> containers) throws IOException {
     // Podman's `rm --force` would first send SIGTERM, and wait.
     client.runCleanup(Stream.concat(Stream.of("kill"), containers.stream()).toList());
-    return client
-        .runCleanup(
-            Stream.concat(Stream.of("rm", "--force", "--volumes"), containers.stream()).toList())
-        .succeeded();
+    Stream<String> rm = Stream.of("rm", "--force", "--volumes");
+    return client.runCleanup(Stream.concat(rm, containers.stream()).toList()).succeeded();
   }
 
   /** Waits until every container of this process is gone, as far as the engine still answers. */
@@ -160,7 +143,7 @@ final class ContainerReaper {
     removals.close();
     // The engine may itself be removing one, and then refuses to.
     for (int round = 0; mayHaveLeftovers && round < 20; round++) {
-      List<String> left = labelled(OWNER, SCRATCH);
+      List<String> left = labelled("ps", OWNER, SCRATCH);
       mayHaveLeftovers = !left.isEmpty() && !remove(left);
     }
     if (hasImages) {

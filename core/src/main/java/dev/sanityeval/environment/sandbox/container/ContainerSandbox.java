@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.environment.engine.ContainerImage;
-import dev.sanityeval.environment.engine.EngineClient;
 import dev.sanityeval.environment.sandbox.Invocation;
 import dev.sanityeval.environment.sandbox.MutableContainer;
+import dev.sanityeval.environment.sandbox.ResourceLimits;
 import dev.sanityeval.environment.sandbox.Sandbox;
 import dev.sanityeval.environment.sandbox.SandboxSpec;
 import dev.sanityeval.environment.sandbox.Streams;
@@ -26,6 +26,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -39,6 +40,7 @@ final class ContainerSandbox implements Sandbox {
 
   private final ContainerBackend backend;
   private final ContainerMounts mounts;
+  private final ResourceLimits limits;
   private final String path;
   private final @Nullable ExecTunnel tunnel;
   private final Container container;
@@ -56,34 +58,21 @@ final class ContainerSandbox implements Sandbox {
       throws IOException {
     this.backend = backend;
     this.mounts = mounts;
+    limits = spec.effectiveLimits();
     mutableContainer = spec.mutableContainer().orElse(null);
     path = image.path().isEmpty() ? SupervisorShell.SYSTEM_PATH : image.path();
     String name = backend.reaper().newName();
     Path socket = spec.gatewaySocket();
-    EngineClient client = backend.engine().client();
-    ExecTunnel newTunnel =
-        socket == null
-            ? null
-            : new ExecTunnel(
-                backend.relay(),
-                socket,
-                spec.online(),
-                client,
-                Container.execAs(ContainerUser.INIT, name));
-    tunnel = newTunnel;
+    tunnel = socket == null ? null : new ExecTunnel(backend, name, socket, spec.online());
 
-    container =
-        new Container(
-            name,
-            backend,
-            image,
-            spec.mutableContainer()
-                .map(its -> its.config().user())
-                .orElse(backend.containerUser().uid() + ":" + backend.containerUser().gid()),
-            () ->
-                new ContainerInit(
-                    client.start(backend.arguments(name, spec, mounts.prepare(), image)),
-                    line -> newTunnel != null && newTunnel.onLine(line)));
+    String user =
+        mutableContainer == null ? backend.containerUser().ids() : mutableContainer.config().user();
+    Callable<ContainerInit> start =
+        () ->
+            new ContainerInit(
+                backend.start(name, spec, mounts.prepare(), image),
+                line -> tunnel != null && tunnel.onLine(line));
+    container = new Container(name, backend, image, user, start);
     fifos = new ContainerFifos(container);
   }
 
@@ -123,9 +112,8 @@ final class ContainerSandbox implements Sandbox {
       String script =
           ExecScript.of(invocation, variables(), locate(WORKSPACE), !input.isEmpty(), redirections);
       OutputStream stdin = exec.getOutputStream();
-      var _ =
-          Pipes.copyInBackground(
-              new ByteArrayInputStream((script + "\n" + input).getBytes(UTF_8)), stdin, stdin);
+      byte[] request = (script + "\n" + input).getBytes(UTF_8);
+      var _ = Pipes.copyInBackground(new ByteArrayInputStream(request), stdin, stdin);
       ExitStatus.Reason reason = await(exec, init, invocation, started);
       Duration elapsed = Duration.ofNanos(System.nanoTime() - started);
       Processes.kill(exec);
@@ -156,10 +144,8 @@ final class ContainerSandbox implements Sandbox {
       throw container.failure("could not run a command in its container", errorText);
     }
     long startTime = Long.parseLong(started.group(2));
-    if (init.state(Long.parseLong(started.group(1)))
-        .join()
-        .filter(state -> state.startTime() == startTime)
-        .isPresent()) {
+    Optional<ContainerInit.State> state = init.state(Long.parseLong(started.group(1))).join();
+    if (state.isPresent() && state.get().startTime() == startTime) {
       throw container.failure("lost a command that was still running", errorText);
     }
     return report.contains("unstarted") ? ExitStatus.Reason.NOT_STARTED : ExitStatus.Reason.EXITED;
@@ -182,10 +168,8 @@ final class ContainerSandbox implements Sandbox {
       throws InterruptedException {
     CompletableFuture<Optional<ContainerInit.State>> check = null;
     for (int poll = 1; ; poll++) {
-      long left =
-          started
-              + invocation.timeout().plus(invocation.monitor().credit()).toNanos()
-              - System.nanoTime();
+      Duration allowed = invocation.timeout().plus(invocation.monitor().credit());
+      long left = started + allowed.toNanos() - System.nanoTime();
       if (exec.waitFor(Duration.ofNanos(Math.min(left, POLL_INTERVAL.toNanos())))) {
         return ExitStatus.Reason.EXITED;
       } else if (left <= 0) {
@@ -198,10 +182,7 @@ final class ContainerSandbox implements Sandbox {
       if (check == null && poll % 5 == 0) {
         check = init.state();
       } else if (check != null && check.isDone()) {
-        if (check
-            .join()
-            .filter(state -> state.memoryKills() + state.forksRefused() == 0)
-            .isEmpty()) {
+        if (check.join().map(state -> breach(state).isPresent()).orElse(true)) {
           // The final state check finds the reason.
           return ExitStatus.Reason.HALTED;
         }
@@ -215,6 +196,7 @@ final class ContainerSandbox implements Sandbox {
       ContainerInit init, CommandStreams streams, ExitStatus.Reason seen)
       throws IOException, InterruptedException {
     Optional<ContainerInit.State> state = init.state().join();
+
     ExitStatus.Reason reason = seen;
     Optional<ExitStatus.Reason> breach = state.flatMap(this::breach);
     if (state.isPresent() && breach.isEmpty() && seen != ExitStatus.Reason.EXITED) {
@@ -248,8 +230,7 @@ final class ContainerSandbox implements Sandbox {
   private Optional<ExitStatus.Reason> breach(ContainerInit.State state) {
     if (state.memoryKills() > 0) {
       // A container that used a quarter of the host's memory is blamed for the shortage.
-      long share =
-          Math.min(mounts.limits().memoryBytes() / 2, backend.engine().info().memoryBytes() / 4);
+      long share = Math.min(limits.memoryBytes() / 2, backend.engine().info().memoryBytes() / 4);
       // A mutable container's root could forge the init process's figures.
       boolean hostOutOfMemory =
           mutableContainer == null && state.peakBytes() > 0 && state.peakBytes() < share;

@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.function.Predicate;
 
 /**
- * Who commands are inside a container, so that what they write belongs to the caller outside.
+ * The user of commands in a container, chosen so that their files belong to the caller outside.
  *
  * <p>Root's commands must not run as root, so they get another id. Each writable folder is lent to
  * that id while a container has it, and given back after.
@@ -43,8 +43,9 @@ final class ContainerUser {
     gid = mapped ? 0 : lends ? SUBSTITUTE_FOR_ROOT : callerGid;
   }
 
-  int uid() {
-    return uid;
+  /** As {@code uid:gid}. */
+  String ids() {
+    return uid + ":" + gid;
   }
 
   int gid() {
@@ -61,7 +62,7 @@ final class ContainerUser {
    * left alone: its commands could swap a folder for a link while root changes its owner.
    *
    * @param again whether this container has the folder already, and the harness has written there
-   * @param masked what stays root's
+   * @param masked the paths that root keeps owning
    */
   synchronized void lend(Path folder, boolean again, Predicate<Path> masked) throws IOException {
     if (lends && borrowers.merge(folder, again ? 0 : 1, Integer::sum) == 1) {

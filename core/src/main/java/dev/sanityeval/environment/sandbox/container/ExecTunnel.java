@@ -8,6 +8,7 @@ import dev.sanityeval.support.process.Pipes;
 import dev.sanityeval.support.process.Processes;
 import dev.sanityeval.support.process.ShellQuoting;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
@@ -53,7 +54,7 @@ final class ExecTunnel {
     List<String> command() {
       String libc = MOUNT + "/" + arch + "-conda-linux-gnu/sysroot/lib64";
       return List.of(
-          libc + "/" + ImageBuilder.loader(arch),
+          libc + (arch.equals("x86_64") ? "/ld-linux-x86-64.so.2" : "/ld-linux-" + arch + ".so.1"),
           "--library-path",
           libc + ":" + MOUNT + "/lib",
           MOUNT + "/bin/socat",
@@ -78,16 +79,13 @@ final class ExecTunnel {
           new ArrayBlockingQueue<>(1 << 12),
           Thread.ofPlatform().name("gateway-tunnel").daemon().factory());
 
-  /**
-   * @param exec the client's arguments that run a command as the init process's user
-   */
-  ExecTunnel(Program program, Path socket, boolean online, EngineClient client, List<String> exec) {
-    this.program = program;
+  ExecTunnel(ContainerBackend backend, String container, Path socket, boolean online)
+      throws IOException {
     this.socket = socket;
-    this.client = client;
-    this.exec = exec;
-    // On the engine's own network, which we may not share, a fixed port would be the next trial's
-    // too.
+    program = backend.relay();
+    client = backend.engine().client();
+    exec = Container.execAs(ContainerUser.INIT, container);
+    // On the engine's network, which may not be ours, the next trial would take a fixed port too.
     port = online ? ThreadLocalRandom.current().nextInt(20_000, 32_000) : SocatRelay.PORT;
   }
 
@@ -130,24 +128,18 @@ final class ExecTunnel {
     List<String> args = new ArrayList<>(exec);
     args.addAll(program.command());
     // An exec cannot close one direction alone, so it ends after two quiet seconds instead.
-    args.addAll(
-        List.of(
-            "-t2",
-            "STDIO",
-            "UNIX-CONNECT:" + ContainerInit.FOLDER + "/" + call + ",retry=500,interval=0.01"));
+    String waiting =
+        "UNIX-CONNECT:%s/%s,retry=500,interval=0.01".formatted(ContainerInit.FOLDER, call);
+    args.addAll(List.of("-t2", "STDIO", waiting));
     try (SocketChannel endpoint = SocketChannel.open(UnixDomainSocketAddress.of(socket))) {
       Process process = client.start(args);
       calls.add(process);
       try {
+        OutputStream requests = Channels.newOutputStream(endpoint);
+        OutputStream answers = process.getOutputStream();
         var _ =
-            Pipes.copyInBackground(
-                process.getInputStream(),
-                endpoint::shutdownOutput,
-                Channels.newOutputStream(endpoint));
-        Pipes.copyAndClose(
-            Channels.newInputStream(endpoint),
-            process.getOutputStream(),
-            process.getOutputStream());
+            Pipes.copyInBackground(process.getInputStream(), endpoint::shutdownOutput, requests);
+        Pipes.copyAndClose(Channels.newInputStream(endpoint), answers, answers);
         process.waitFor();
       } finally {
         Processes.kill(process);

@@ -106,20 +106,18 @@ public final class ImageBuilder {
           Map<String, Path> folders = new TreeMap<>(recipe.folders());
           folders.put(BASE, stage.install(basePackages(), BASE));
           for (Map.Entry<String, PackageSet> part : recipe.packages().entrySet()) {
-            folders.put(
-                part.getKey(),
-                stage.install(part.getValue().on(engine.info().platform()), part.getKey()));
+            PackageSet packages = part.getValue().on(engine.info().platform());
+            folders.put(part.getKey(), stage.install(packages, part.getKey()));
           }
           return store.create(name, settings(recipe), out -> write(folders, out));
         });
   }
 
   private static List<String> settings(Recipe recipe) {
-    List<String> settings = new ArrayList<>();
-    settings.add(
-        "ENV PATH="
-            + Stream.concat(recipe.path().stream(), Stream.of("/usr/bin")).collect(joining(":")));
-    settings.add("LABEL dev.sanityeval.image=1");
+    String path =
+        Stream.concat(recipe.path().stream(), Stream.of("/usr/bin")).collect(joining(":"));
+    List<String> settings =
+        new ArrayList<>(List.of("ENV PATH=" + path, "LABEL dev.sanityeval.image=1"));
     recipe.labels().forEach((key, value) -> settings.add("LABEL " + key + "=" + value));
     return settings;
   }
@@ -146,25 +144,16 @@ public final class ImageBuilder {
   }
 
   private Map<String, String> links() {
-    String arch = engine.info().arch();
+    String libc = BASE + "/" + engine.info().arch() + "-conda-linux-gnu/sysroot";
     Map<String, String> links = new TreeMap<>();
     for (String line : base.texts("links")) {
-      List<String> ends =
-          List.of(
-              line.replace("{libc}", BASE + "/" + arch + "-conda-linux-gnu/sysroot")
-                  .replace("{base}", BASE)
-                  .split(" -> ", 2));
-      links.put(ends.getFirst(), ends.getLast());
+      String[] ends = line.replace("{libc}", libc).replace("{base}", BASE).split(" -> ", 2);
+      links.put(ends[0], ends[ends.length - 1]);
     }
     return links;
   }
 
   private PackageSet basePackages() {
     return PackageSet.read("image", base).on(engine.info().platform());
-  }
-
-  /** The file name of the dynamic loader. */
-  static String loader(String arch) {
-    return arch.equals("x86_64") ? "ld-linux-x86-64.so.2" : "ld-linux-" + arch + ".so.1";
   }
 }

@@ -1,6 +1,7 @@
 package dev.sanityeval.environment.sandbox.shared;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.Executors.callable;
 
 import dev.sanityeval.environment.sandbox.Streams;
 import dev.sanityeval.support.process.Pipes;
@@ -146,31 +147,28 @@ public final class CommandStreams implements Closeable {
     private int matched;
 
     void start(InputStream source, Closeable afterwards) {
-      var _ =
-          Pipes.inBackground(
-              "sandbox-output",
-              () -> {
-                byte[] buffer = new byte[64 << 10];
-                try (afterwards;
-                    source) {
-                  for (int read; (read = source.read(buffer)) >= 0; ) {
-                    boolean more = source.available() > 0;
-                    synchronized (CommandStreams.this) {
-                      scan(buffer, read);
-                      // A marker is written in one piece, so these bytes were output that someone
-                      // may wait for.
-                      if (!more && !markersMaySplit) {
-                        deliverPartialMatch();
-                      }
-                    }
-                  }
-                  return true;
-                } finally {
-                  // A failed read means that the sandbox is gone, which its control channel
-                  // reports.
-                  drained.release();
-                }
-              });
+      var _ = Pipes.inBackground("sandbox-output", callable(() -> pump(source, afterwards)));
+    }
+
+    private void pump(InputStream source, Closeable afterwards) {
+      byte[] buffer = new byte[64 << 10];
+      try (afterwards;
+          source) {
+        for (int read; (read = source.read(buffer)) >= 0; ) {
+          boolean more = source.available() > 0;
+          synchronized (CommandStreams.this) {
+            scan(buffer, read);
+            // A marker is written in one piece, so these bytes are output that someone may await.
+            if (!more && !markersMaySplit) {
+              deliverPartialMatch();
+            }
+          }
+        }
+      } catch (IOException _) {
+        // The sandbox is gone, which its control channel reports.
+      } finally {
+        drained.release();
+      }
     }
 
     void attach(OutputStream output) {

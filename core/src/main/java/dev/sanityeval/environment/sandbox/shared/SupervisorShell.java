@@ -17,11 +17,10 @@ import java.io.BufferedReader;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.Writer;
+import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.EnumSet;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -77,7 +76,10 @@ public final class SupervisorShell {
   private final Process process;
   private final Processes processes;
   private final Scope scope;
-  private final Writer commands;
+
+  /** Ignores write errors: they mean that the shell is gone, which its reply channel reports. */
+  private final PrintWriter commands;
+
   private final CommandStreams streams;
   private final BlockingQueue<Event> events = new LinkedBlockingQueue<>();
   private final ByteArrayOutputStream startupOutput = new ByteArrayOutputStream();
@@ -89,19 +91,14 @@ public final class SupervisorShell {
     this.process = process;
     this.processes = processes;
     this.scope = scope;
-    commands = process.outputWriter(UTF_8);
-    BlockingQueue<Event> queue = events;
-    streams =
-        new CommandStreams(
-            process.getErrorStream(),
-            startupOutput,
-            fifos,
-            () -> queue.add(new Stop(ExitStatus.Reason.OUTPUT_LIMIT)));
+    commands = new PrintWriter(process.outputWriter(UTF_8), true);
+    Runnable onOverflow = () -> events.add(new Stop(ExitStatus.Reason.OUTPUT_LIMIT));
+    streams = new CommandStreams(process.getErrorStream(), startupOutput, fifos, onOverflow);
     // It blocks in read(2), which would pin a virtual thread's carrier.
-    Thread.ofPlatform().name("sandbox-replies").daemon().start(() -> listen(process, queue));
+    Thread.ofPlatform().name("sandbox-replies").daemon().start(this::listen);
   }
 
-  private static void listen(Process process, BlockingQueue<Event> events) {
+  private void listen() {
     try (BufferedReader replies = process.inputReader(UTF_8)) {
       for (String line; (line = replies.readLine()) != null; ) {
         events.add(new Reply(line));
@@ -119,13 +116,9 @@ public final class SupervisorShell {
    * @throws EnvironmentException with what the process printed in place of an answer
    */
   public void awaitReady() throws IOException {
-    send(
-        "exec 3>&1 1>&2\n"
-            + scope.prelude()
-            + "\nstart="
-            + ShellQuoting.quote(START)
-            + "\necho ready >&3; "
-            + streams.printMarkers());
+    commands.println(
+        "exec 3>&1 1>&2\n%s\nstart=%s\necho ready >&3; %s"
+            .formatted(scope.prelude(), ShellQuoting.quote(START), streams.printMarkers()));
     try {
       Event first = events.poll(1, TimeUnit.MINUTES);
       streams.end(REPLY_TIMEOUT);
@@ -151,19 +144,16 @@ public final class SupervisorShell {
     String redirections = streams.begin(io, invocation.maxOutputBytes());
     long started = System.nanoTime();
     swept = false;
-    send(script(invocation, workspace, base, redirections, io.merged()));
+    commands.println(script(invocation, workspace, base, redirections, io.merged()));
     try {
       ExitStatus exit = await(started, invocation.timeout(), invocation.monitor());
       boolean withinLimit = streams.end(REPLY_TIMEOUT);
       if (!withinLimit && exit.reason() == ExitStatus.Reason.EXITED) {
         exit = new ExitStatus(ExitStatus.Reason.OUTPUT_LIMIT, exit.code(), exit.elapsed());
       }
-      if (EnumSet.of(
-              ExitStatus.Reason.TIME_LIMIT,
-              ExitStatus.Reason.OUTPUT_LIMIT,
-              ExitStatus.Reason.HALTED)
-          .contains(exit.reason())) {
-        sweep();
+      switch (exit.reason()) {
+        case TIME_LIMIT, OUTPUT_LIMIT, HALTED -> sweep();
+        default -> {}
       }
       processes.checkCancelled();
       return exit;
@@ -247,8 +237,7 @@ public final class SupervisorShell {
     int signal = process.waitFor(REPLY_TIMEOUT) ? process.exitValue() - 128 : 0;
     // SIGHUP, SIGINT and SIGTERM.
     if (signal == 1 || signal == 2 || signal == 15) {
-      // A terminal signals our whole process group, and the sandbox may die before we get the
-      // signal.
+      // A terminal signals our whole process group, and the sandbox may get the signal first.
       for (int i = 0; i < 40; i++) {
         processes.pause();
       }
@@ -273,7 +262,7 @@ public final class SupervisorShell {
   /** Runs a script of ours in the shell itself, and says whether it succeeded. */
   public boolean runOwn(String script, OutputStream output) throws IOException {
     streams.begin(new Streams(null, output, output), Long.MAX_VALUE);
-    send(script + "; echo $? >&3; " + streams.printMarkers());
+    commands.println(script + "; echo $? >&3; " + streams.printMarkers());
     try {
       ExitStatus exit = await(System.nanoTime(), REPLY_TIMEOUT, CommandMonitor.NONE);
       streams.end(REPLY_TIMEOUT);
@@ -284,7 +273,7 @@ public final class SupervisorShell {
     }
   }
 
-  /** Whether the last command took the background processes with it. */
+  /** Whether all background processes have been killed since the last command started. */
   public boolean swept() {
     return swept;
   }
@@ -294,18 +283,9 @@ public final class SupervisorShell {
     breach = limit;
   }
 
-  private void send(String script) {
-    try {
-      commands.write(script + "\n");
-      commands.flush();
-    } catch (IOException _) {
-      // The shell is gone, which its reply channel reports.
-    }
-  }
-
   /** Ends the shell and waits until it is gone. */
   public void close() throws IOException {
-    send("exit");
+    commands.println("exit");
     try (streams) {
       if (!process.waitFor(Duration.ofSeconds(2))) {
         process.descendants().forEach(Processes::kill);
@@ -322,22 +302,14 @@ public final class SupervisorShell {
 
   /** The variables of every command. */
   public static Map<String, String> baseVariables(Sandbox sandbox, String path) {
-    return Map.of(
-        "PATH",
-        path,
-        "HOME",
-        sandbox.locate(Sandbox.HOME),
-        "TMPDIR",
-        sandbox.locate(Sandbox.TMP),
-        "USER",
-        "agent",
-        "SHELL",
-        Files.isExecutable(Path.of("/bin/bash")) ? "/bin/bash" : "/bin/sh",
-        "LANG",
-        "C.UTF-8",
-        "TERM",
-        "dumb",
-        "NO_COLOR",
-        "1");
+    return Map.ofEntries(
+        Map.entry("PATH", path),
+        Map.entry("HOME", sandbox.locate(Sandbox.HOME)),
+        Map.entry("TMPDIR", sandbox.locate(Sandbox.TMP)),
+        Map.entry("USER", "agent"),
+        Map.entry("SHELL", Files.isExecutable(Path.of("/bin/bash")) ? "/bin/bash" : "/bin/sh"),
+        Map.entry("LANG", "C.UTF-8"),
+        Map.entry("TERM", "dumb"),
+        Map.entry("NO_COLOR", "1"));
   }
 }

@@ -18,31 +18,19 @@ import java.util.regex.Pattern;
  * <p>Those are known by a random limit on file locks. The kernel ignores that limit, and a process
  * keeps it through a new session, a cleared environment and closed descriptors.
  */
-final class OrphanProcesses implements SupervisorShell.Scope {
+record OrphanProcesses(Process supervisor, Pattern mark) implements SupervisorShell.Scope {
   private static final int MAX_ROUNDS = 100;
-
-  private final Process supervisor;
-  private final Pattern mark;
-
-  private OrphanProcesses(Process supervisor, long limit) {
-    this.supervisor = supervisor;
-    this.mark = Pattern.compile("\nMax file locks +\\d+ +" + limit + " ");
-  }
 
   static OrphanProcesses startSupervisor(HostServices host) throws IOException {
     long limit = new SecureRandom().nextLong(1L << 40, 1L << 60);
     // bash calls the limit -x, and dash -w.
     String script = "{ ulimit -x $0 || ulimit -w $0; } 2>/dev/null; exec /bin/sh -s";
     // In a session of its own, where an agent's `kill 0` does not reach the harness.
-    List<String> command =
-        new ArrayList<>(
-            host.environment().findProgram("setsid").map(Path::toString).stream().toList());
+    List<String> command = new ArrayList<>();
+    host.environment().findProgram("setsid").ifPresent(setsid -> command.add(setsid.toString()));
     command.addAll(List.of("/bin/sh", "-c", script, Long.toString(limit)));
-    return new OrphanProcesses(host.processes().start(command, Map.of()), limit);
-  }
-
-  Process supervisor() {
-    return supervisor;
+    Pattern mark = Pattern.compile("\nMax file locks +\\d+ +" + limit + " ");
+    return new OrphanProcesses(host.processes().start(command, Map.of()), mark);
   }
 
   @Override

@@ -62,12 +62,8 @@ public record UnconfinedBackend(HostServices host) implements SandboxBackend {
       Path endpoint = spec.gatewaySocket();
       relay = endpoint == null ? null : new LoopbackRelay(endpoint);
       orphans = OrphanProcesses.startSupervisor(host);
-      supervisor =
-          new SupervisorShell(
-              orphans.supervisor(),
-              host.processes(),
-              orphans,
-              new HostFifos(root, root.toString(), host.processes()));
+      HostFifos fifos = new HostFifos(root, root.toString(), host.processes());
+      supervisor = new SupervisorShell(orphans.supervisor(), host.processes(), orphans, fifos);
     }
 
     void setUp() throws IOException {

@@ -16,7 +16,8 @@ class BubblewrapWithoutOverlaysTest extends SandboxContract {
       real = host.installHelper("bubblewrap").resolve("bin/bwrap");
     }
     return new BubblewrapBackend(
-        new BubblewrapBackend.Program(real, false),
+        real,
+        false,
         host,
         HiddenPaths.around(hidden),
         new SystemMounts(host.scratch().fresh("system")));
