@@ -34,12 +34,11 @@ record CertificateChecks(ProcessEnvironment agent, ProjectRepository repository,
     Check check = results.check("network.certificates", FailureLayer.NETWORK);
     List<String> configured = new ArrayList<>();
     for (String name : BUNDLES) {
-      agent
-          .get(name)
-          .ifPresent(file -> {
-            configured.add(name);
-            checkBundle(check, name, agent.workingDir().resolve(file), unset(name));
-          });
+      String file = agent.get(name).orElse(null);
+      if (file != null) {
+        configured.add(name);
+        checkBundle(check, name, agent.workingDir().resolve(file), unset(name));
+      }
     }
     String folders = agent.get("SSL_CERT_DIR").orElse("");
     if (!folders.isEmpty()) {
@@ -83,9 +82,8 @@ record CertificateChecks(ProcessEnvironment agent, ProjectRepository repository,
 
   private void checkBundle(Check check, String setting, Path file, String removal) {
     String fix = removal + ", or name a file of valid PEM certificates.";
-    bundleError(file)
-        .ifPresent(
-            error -> check.fail("%s names %s, which %s.".formatted(setting, file, error), fix));
+    String subject = setting + " names " + file;
+    bundleError(file).ifPresent(error -> check.fail(subject + ", which " + error + ".", fix));
   }
 
   private Optional<String> bundleError(Path file) {

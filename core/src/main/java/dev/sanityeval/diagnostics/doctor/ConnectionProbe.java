@@ -119,11 +119,9 @@ record ConnectionProbe(ProcessEnvironment environment, Duration timeout) {
     String status = headers.toString().lines().findFirst().orElse("");
     // Without a tunnel, any other status may come from the server itself.
     if (!status.matches("HTTP/1\\.[01] " + (secure ? "2\\d\\d" : "(?!407|50[234])\\d{3}") + ".*")) {
+      String answer = "it answered " + Wording.shorten(Wording.oneLine(status), 80);
       throw new UnreachableException(
-          Step.PROXY,
-          status.isEmpty()
-              ? "it closed the connection"
-              : "it answered " + Wording.shorten(Wording.oneLine(status), 80));
+          Step.PROXY, status.isEmpty() ? "it closed the connection" : answer);
     }
   }
 

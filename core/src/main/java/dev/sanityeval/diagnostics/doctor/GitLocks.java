@@ -85,10 +85,8 @@ record GitLocks(ProjectRepository repository, Path folder) {
     List<Path> cleared = new ArrayList<>();
     for (Lock lock : find(holders, new ArrayList<>())) {
       if (!lock.isStale()) {
-        String reason =
-            lock.holder()
-                .map(holder -> "it may be held by " + holder)
-                .orElse("it is not empty, and may hold staged work");
+        Optional<String> held = lock.holder().map(holder -> "it may be held by " + holder);
+        String reason = held.orElse("it is not empty, and may hold staged work");
         notices.info("Leaving " + lock.file() + ": " + reason + ".");
         continue;
       }

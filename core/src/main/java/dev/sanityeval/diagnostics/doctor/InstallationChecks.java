@@ -4,6 +4,7 @@ import dev.sanityeval.agent.catalog.AgentCatalog;
 import dev.sanityeval.diagnostics.doctor.CheckResults.Check;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.environment.cache.CacheFolder;
+import dev.sanityeval.environment.toolchain.Toolchain;
 import dev.sanityeval.environment.toolchain.ToolchainInstaller;
 import dev.sanityeval.environment.toolchain.Toolchains;
 import dev.sanityeval.eval.trial.PreflightChecks;
@@ -78,12 +79,11 @@ record InstallationChecks(CommandContext context, Settings settings) {
     List<String> ready = new ArrayList<>();
     List<String> absent = new ArrayList<>();
     for (String name : toolchains.names()) {
-      problems
-          .attempt(() -> toolchains.named(name))
-          .ifPresent(toolchain -> {
-            boolean found = ToolchainInstaller.isInstalled(toolchain, context.conda(cache), cache);
-            (found ? ready : absent).add(toolchain.name());
-          });
+      Toolchain toolchain = problems.attempt(() -> toolchains.named(name)).orElse(null);
+      if (toolchain != null) {
+        boolean found = ToolchainInstaller.isInstalled(toolchain, context.conda(cache), cache);
+        (found ? ready : absent).add(toolchain.name());
+      }
     }
     problems.all().forEach(problem -> check.fail(problem, "Correct the toolchain's file."));
     String installed = "Installed: " + (ready.isEmpty() ? "none" : String.join(", ", ready)) + ".";

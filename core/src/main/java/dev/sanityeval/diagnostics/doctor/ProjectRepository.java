@@ -22,18 +22,15 @@ final class ProjectRepository {
    */
   record ConfigValue(String key, String value, String file) {
     String describe() {
-      return "git's "
-          + key
-          + (file.isEmpty() ? " (from a GIT_CONFIG variable)" : " (in " + file + ")");
+      String source = file.isEmpty() ? "from a GIT_CONFIG variable" : "in " + file;
+      return "git's " + key + " (" + source + ")";
     }
 
     /** How to remove it, as the start of a sentence. */
     String removal() {
-      return file.isEmpty()
-          ? "Remove it from the GIT_CONFIG variables"
-          : "Run `"
-              + ShellQuoting.join(List.of("git", "config", "--file", file, "--unset-all", key))
-              + "`";
+      String unset =
+          ShellQuoting.join(List.of("git", "config", "--file", file, "--unset-all", key));
+      return file.isEmpty() ? "Remove it from the GIT_CONFIG variables" : "Run `" + unset + "`";
     }
   }
 
@@ -101,13 +98,8 @@ final class ProjectRepository {
   }
 
   private Optional<Path> path(ProgramProbe.Output output) {
-    return output
-        .out()
-        .lines()
-        .findFirst()
-        .filter(_ -> output.succeeded())
-        .map(environment.workingDir()::resolve)
-        .map(FileOps::real);
+    Optional<String> line = output.out().lines().findFirst().filter(_ -> output.succeeded());
+    return line.map(environment.workingDir()::resolve).map(FileOps::real);
   }
 
   private ProgramProbe.Output git(String... args) throws IOException {

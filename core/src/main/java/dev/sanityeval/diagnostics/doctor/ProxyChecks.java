@@ -1,6 +1,7 @@
 package dev.sanityeval.diagnostics.doctor;
 
 import dev.sanityeval.diagnostics.doctor.CheckResults.Check;
+import dev.sanityeval.diagnostics.doctor.ConnectionProbe.UnreachableException;
 import dev.sanityeval.results.toolerrors.FailureLayer;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.config.Proxies;
@@ -103,11 +104,12 @@ record ProxyChecks(
       check.unchecked(named + " is on another machine.", "Run `sanity doctor --network`.");
       return;
     }
-    String fix = removal + ". Or start the proxy.";
-    probe
-        .checkPort(host, port)
-        .ifPresentOrElse(
-            error -> check.fail(named + " is unreachable (" + error.describe() + ")." + note, fix),
-            () -> check.ok(named + " accepts connections."));
+    String error = probe.checkPort(host, port).map(UnreachableException::describe).orElse(null);
+    if (error == null) {
+      check.ok(named + " accepts connections.");
+    } else {
+      check.fail(
+          named + " is unreachable (" + error + ")." + note, removal + ". Or start the proxy.");
+    }
   }
 }

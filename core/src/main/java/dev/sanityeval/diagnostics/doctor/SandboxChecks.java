@@ -35,6 +35,8 @@ record SandboxChecks(
     boolean network,
     CheckResults results) {
   private static final String ISOLATION_ID = "harness.wall";
+  private static final List<SandboxKind> AUTO_ORDER =
+      List.of(SandboxKind.BWRAP, SandboxKind.DOCKER, SandboxKind.PODMAN);
 
   /** A backend that does not work. That is only a warning while another one may work. */
   private record FailedBackend(Check check, String detail, String fix) {}
@@ -42,21 +44,12 @@ record SandboxChecks(
   void run() throws IOException {
     SharedPaths shares =
         SharedPaths.resolve(settings.sandbox(), host.environment(), host.notices());
-    SandboxBackends backends =
-        new SandboxBackends(
-            host,
-            TrialServices.hiddenPaths(
-                context,
-                settings,
-                shares,
-                host.scratch(),
-                SigningKeyPaths.all(host.environment())));
+    var keys = SigningKeyPaths.all(host.environment());
+    var hidden = TrialServices.hiddenPaths(context, settings, shares, host.scratch(), keys);
+    SandboxBackends backends = new SandboxBackends(host, hidden);
     SandboxKind chosen = settings.sandbox().backend();
     List<FailedBackend> failed = new ArrayList<>();
-    for (SandboxKind kind :
-        chosen == SandboxKind.AUTO
-            ? List.of(SandboxKind.BWRAP, SandboxKind.DOCKER, SandboxKind.PODMAN)
-            : List.of(chosen)) {
+    for (SandboxKind kind : chosen == SandboxKind.AUTO ? AUTO_ORDER : List.of(chosen)) {
       String id = kind.isEngine() ? "harness.engine" : "harness.sandbox";
       Check check = results.check(id, FailureLayer.PERMISSION);
       if (kind.isEngine()
@@ -84,12 +77,10 @@ record SandboxChecks(
         }
         // A backend's error message ends with a line that gives the fix.
         List<String> lines = e.getMessage().lines().toList();
-        failed.add(
-            lines.size() == 1
-                ? new FailedBackend(
-                    check, lines.getFirst(), "Install it, or choose another with --sandbox.")
-                : new FailedBackend(
-                    check, String.join(" ", lines.subList(0, lines.size() - 1)), lines.getLast()));
+        boolean hasFix = lines.size() > 1;
+        String detail = String.join(" ", hasFix ? lines.subList(0, lines.size() - 1) : lines);
+        String fix = hasFix ? lines.getLast() : "Install it, or choose another with --sandbox.";
+        failed.add(new FailedBackend(check, detail, fix));
       }
     }
     failed.forEach(each -> each.check().fail(each.detail(), each.fix()));
@@ -113,10 +104,8 @@ record SandboxChecks(
       Optional<ContainerImage> image =
           containers.isPresent() ? image(containers.get()) : Optional.empty();
       if (containers.isPresent() && image.isEmpty()) {
-        String fix =
-            "Run `sanity toolchain image shell --sandbox "
-                + containers.get().engine().name()
-                + "`.";
+        String engine = containers.get().engine().name();
+        String fix = "Run `sanity toolchain image shell --sandbox " + engine + "`.";
         isolation().unchecked("the engine has no image to test it in.", fix);
         return;
       }

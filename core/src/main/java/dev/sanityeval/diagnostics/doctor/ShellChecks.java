@@ -97,10 +97,8 @@ record ShellChecks(UserShell shell) {
     List<String> sentences = new ArrayList<>();
     for (Startup startup : shell.startups()) {
       List<String> files = startup.trace().files();
-      sentences.add(
-          startup.mode().title
-              + " reads "
-              + (files.isEmpty() ? "no file" : Wording.list(files, 8)));
+      String names = files.isEmpty() ? "no file" : Wording.list(files, 8);
+      sentences.add(startup.mode().title + " reads " + names);
     }
     check.ok(program + ": " + String.join("; ", sentences) + ".");
   }
@@ -193,9 +191,8 @@ record ShellChecks(UserShell shell) {
   private static Stream<String> errorLines(Startup startup) {
     Map<String, String> places = startup.trace().places();
     // An interactive bash does not say where it failed.
-    return startup
-        .output()
-        .err()
+    String printed = startup.output().err();
+    return printed
         .lines()
         .filter(line -> !line.isBlank())
         .filter(NO_JOB_CONTROL.asPredicate().negate())

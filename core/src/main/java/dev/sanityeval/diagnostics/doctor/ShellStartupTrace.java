@@ -39,16 +39,14 @@ record ShellStartupTrace(List<Line> lines, Map<String, String> places) {
   static ShellStartupTrace parse(String printed) {
     List<Line> lines = new ArrayList<>();
     Map<String, String> places = new HashMap<>();
-    printed
-        .lines()
-        .forEach(text -> {
-          Matcher found = LINE.matcher(text);
-          if (found.find()) {
-            lines.add(new Line(found.group(1), found.group(2), found.group(3)));
-          } else if (!lines.isEmpty()) {
-            places.putIfAbsent(text, lines.getLast().place());
-          }
-        });
+    for (String text : printed.lines().toList()) {
+      Matcher found = LINE.matcher(text);
+      if (found.find()) {
+        lines.add(new Line(found.group(1), found.group(2), found.group(3)));
+      } else if (!lines.isEmpty()) {
+        places.putIfAbsent(text, lines.getLast().place());
+      }
+    }
     return new ShellStartupTrace(lines, places);
   }
 

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import tools.jackson.databind.JsonNode;
@@ -120,14 +121,13 @@ final class VersionRequirements {
       problems.add(name, "is not a JSON object.");
       return;
     }
-    json.get()
-        .path("engines")
-        .forEachEntry((key, value) -> {
-          String range = value.isString() ? value.asString() : value.toString();
-          LanguageTool.named(key)
-              .ifPresent(runtime ->
-                  found.add(new Requirement(runtime, name + " (engines)", range, range)));
-        });
+    String where = name + " (engines)";
+    for (Map.Entry<String, JsonNode> engine : json.get().path("engines").properties()) {
+      JsonNode value = engine.getValue();
+      String range = value.isString() ? value.asString() : value.toString();
+      LanguageTool.named(engine.getKey())
+          .ifPresent(tool -> found.add(new Requirement(tool, where, range, range)));
+    }
     List<String> manager = List.of(json.get().path("packageManager").asString("").split("[@+]", 3));
     if (manager.size() > 1) {
       LanguageTool.named(manager.getFirst())

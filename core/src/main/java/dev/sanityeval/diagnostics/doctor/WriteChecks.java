@@ -86,8 +86,8 @@ record WriteChecks(ProcessEnvironment agent, ProjectRepository repository) {
   private void checkCaches(Check check, Set<Path> reported) throws IOException {
     for (Cache cache : KNOWN) {
       Path folder = location(cache);
-      List<Path> blocked =
-          agent.findProgram(cache.program()).isEmpty() ? List.of() : blocked(folder, cache.depth());
+      boolean installed = agent.findProgram(cache.program()).isPresent();
+      List<Path> blocked = installed ? blocked(folder, cache.depth()) : List.of();
       if (!blocked.isEmpty() && reported.add(blocked.getFirst())) {
         String move =
             cache.variable().isEmpty()
@@ -133,17 +133,14 @@ record WriteChecks(ProcessEnvironment agent, ProjectRepository repository) {
   static String cannotWrite(List<Path> blocked) throws IOException {
     Path first = blocked.getFirst();
     PosixFileAttributes attributes = Files.readAttributes(first, PosixFileAttributes.class);
+    String mode =
+        attributes.isDirectory()
+            ? PosixFilePermissions.toString(attributes.permissions())
+            : "a file";
+    List<String> others = blocked.stream().skip(1).map(Path::toString).toList();
+    String more = others.isEmpty() ? "" : ", or in " + Wording.list(others, 3);
     return "Nothing can be written in %s (%s, owner %s)%s."
-        .formatted(
-            first,
-            attributes.isDirectory()
-                ? PosixFilePermissions.toString(attributes.permissions())
-                : "a file",
-            attributes.owner().getName(),
-            blocked.size() == 1
-                ? ""
-                : ", or in "
-                    + Wording.list(blocked.stream().skip(1).map(Path::toString).toList(), 3));
+        .formatted(first, mode, attributes.owner().getName(), more);
   }
 
   static String permissionFix(Path blocked, ProcessEnvironment environment) throws IOException {

@@ -110,11 +110,10 @@ public record Triage(
 
   private TriageTotals read(List<Path> files) {
     TriageTotals session = new TriageTotals();
+    CallClassifier classifier = new CallClassifier(rules);
     for (Path file : files) {
       try (InputStream in = Files.newInputStream(file)) {
-        new LogScanner(
-                environment.show(file), new CallClassifier(rules)::of, wantedIn(file), session)
-            .read(in);
+        new LogScanner(environment.show(file), classifier::of, wantedIn(file), session).read(in);
       } catch (IOException e) {
         reportUnreadable(e, session);
       }

@@ -8,7 +8,6 @@ import dev.sanityeval.results.toolerrors.TriageFindings;
 import dev.sanityeval.support.errors.Wording;
 import java.util.Map;
 import org.apache.commons.text.StringEscapeUtils;
-import org.apache.commons.text.StringSubstitutor;
 
 /** Renders triage's findings as an HTML page with no script, whose CSP blocks all loading. */
 public final class TriagePage {
@@ -19,11 +18,6 @@ public final class TriagePage {
     String style = HtmlAssets.resource("report.css") + HtmlAssets.resource("triage.css");
     Map<String, String> parts =
         Map.of(
-            "policy",
-            "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src '%s'"
-                .formatted(HtmlAssets.digest(style)),
-            "style",
-            style,
             "headline",
             escape(text.headline()),
             "share",
@@ -34,9 +28,7 @@ public final class TriagePage {
             text.notes().stream().map(note -> "<li>" + escape(note) + "</li>").collect(joining()),
             "findings",
             findings.findings().stream().map(TriagePage::card).collect(joining()));
-    return new StringSubstitutor(parts, "{{", "}}", '\0')
-        .setDisableSubstitutionInValues(true)
-        .replace(HtmlAssets.resource("triage.html"));
+    return HtmlAssets.filler(style, parts).replace(HtmlAssets.resource("triage.html"));
   }
 
   private static String row(TriageText.Row row) {

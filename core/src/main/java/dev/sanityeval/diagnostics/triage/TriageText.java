@@ -1,7 +1,5 @@
 package dev.sanityeval.diagnostics.triage;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.sanityeval.results.toolerrors.FailureLayer;
 import dev.sanityeval.results.toolerrors.LogRecordReader;
 import dev.sanityeval.results.toolerrors.TriageFindings;
@@ -9,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.stream.Stream;
 
 /** The text of triage's findings, shared by the terminal and the HTML page. */
@@ -63,19 +62,14 @@ public record TriageText(TriageFindings findings) {
     add(parts, skipped.unknownRecords(), "unknown record", "");
     add(parts, skipped.notJson(), "line", " of other text than JSON");
     add(parts, skipped.cutOff(), "cut-off record", "");
-    add(
-        parts,
-        skipped.tooLong(),
-        "record",
-        " over the size limit of " + (LogRecordReader.MAX_LINE_LENGTH >> 20) + " MiB");
+    int limit = LogRecordReader.MAX_LINE_LENGTH >> 20;
+    add(parts, skipped.tooLong(), "record", " over the size limit of " + limit + " MiB");
     add(parts, skipped.otherFiles(), "file", " in no known format");
     add(parts, skipped.unreadableFiles(), "unreadable file", "");
     List<String> notes = new ArrayList<>();
     if (findings.expectedExits() > 0) {
-      notes.add(
-          "Not failures: "
-              + count(findings.expectedExits(), "expected exit code")
-              + ", such as grep's for no match.");
+      String exits = count(findings.expectedExits(), "expected exit code");
+      notes.add("Not failures: " + exits + ", such as grep's for no match.");
     }
     if (!parts.isEmpty()) {
       notes.add("Skipped: " + String.join(", ", parts) + ".");
@@ -91,13 +85,10 @@ public record TriageText(TriageFindings findings) {
 
   /** For example, {@code 15 failures in 4 sessions: pnpm (12), rg (3)}. */
   public static String extent(TriageFindings.Finding finding) {
-    return count(finding.count(), "failure")
-        + " in "
-        + count(finding.sessions(), "session")
-        + (finding.subjects().isEmpty() ? "" : ": ")
-        + finding.subjects().stream()
-            .map(each -> each.name() + " (" + each.count() + ")")
-            .collect(joining(", "));
+    StringJoiner subjects = new StringJoiner(", ", ": ", "").setEmptyValue("");
+    finding.subjects().forEach(each -> subjects.add(each.name() + " (" + each.count() + ")"));
+    String sessions = count(finding.sessions(), "session");
+    return count(finding.count(), "failure") + " in " + sessions + subjects;
   }
 
   public static String percent(double share) {

@@ -65,12 +65,9 @@ public record Attestation(
     Map<String, TaskEntry> tasks = new TreeMap<>();
     for (StoredTrial trial : run.trials()) {
       JournalEntry entry = trial.last();
-      tasks.put(
-          trial.task().id(),
-          new TaskEntry(
-              trial.task().hash(),
-              entry == null ? null : entry.solutionHash(),
-              entry != null && entry.result().passed()));
+      String solution = entry == null ? null : entry.solutionHash();
+      boolean passed = entry != null && entry.result().passed();
+      tasks.put(trial.task().id(), new TaskEntry(trial.task().hash(), solution, passed));
     }
     return new Attestation(
         Json.FORMAT_VERSION,

@@ -4,7 +4,6 @@ import dev.sanityeval.eval.store.FormatUpgrade;
 import dev.sanityeval.support.io.Json;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import tools.jackson.databind.JsonNode;
 
 /** Compares a stored JSON file with what this release would write in its place. */
@@ -23,11 +22,9 @@ final class JsonDifferences {
   private static void differences(
       String at, JsonNode expected, JsonNode stored, List<String> fields) {
     if (expected.isObject() && stored.isObject()) {
-      for (Map.Entry<String, JsonNode> field : expected.properties()) {
-        String name = field.getKey();
-        differences(
-            at.isEmpty() ? name : at + "." + name, field.getValue(), stored.path(name), fields);
-      }
+      String prefix = at.isEmpty() ? "" : at + ".";
+      expected.forEachEntry(
+          (name, value) -> differences(prefix + name, value, stored.path(name), fields));
     } else if (expected.isArray() && stored.isArray() && expected.size() == stored.size()) {
       for (int i = 0; i < expected.size(); i++) {
         differences(at + "[" + i + "]", expected.path(i), stored.path(i), fields);

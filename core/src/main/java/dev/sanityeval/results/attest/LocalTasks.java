@@ -12,9 +12,7 @@ import dev.sanityeval.grading.cases.Case;
 import dev.sanityeval.grading.cases.RunConditions;
 import dev.sanityeval.grading.cases.run.CaseGrader;
 import dev.sanityeval.grading.catalog.Graders;
-import dev.sanityeval.results.attest.Verification.Kind;
 import dev.sanityeval.support.errors.Problems;
-import dev.sanityeval.support.errors.Wording;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -24,7 +22,6 @@ import java.util.stream.Collectors;
 
 /** The reader's own tasks, matched with those that a run names. A run never says where to look. */
 final class LocalTasks {
-  private static final int MAX_NAMED = 5;
 
   private final Map<String, Task> tasks;
   private final Map<String, Case> cases;
@@ -39,7 +36,7 @@ final class LocalTasks {
   /** Empty unless a task or a case here has the id and the hash. */
   Optional<Grader> grader(RunConfig config, RunConfig.PlannedTask planned, Toolchains toolchains) {
     CaseOptions options = config.cases();
-    if (!matches(config, planned)) {
+    if (match(config, planned).isEmpty()) {
       return Optional.empty();
     }
     if (options == null) {
@@ -52,8 +49,8 @@ final class LocalTasks {
             subject, RunConditions.of(options), toolchains.named(subject.toolchain())));
   }
 
-  private boolean matches(RunConfig config, RunConfig.PlannedTask planned) {
-    return local(config, planned.id()).filter(own -> own.hash().equals(planned.hash())).isPresent();
+  private Optional<RunConfig.PlannedTask> match(RunConfig config, RunConfig.PlannedTask planned) {
+    return local(config, planned.id()).filter(own -> own.hash().equals(planned.hash()));
   }
 
   /** The task or case with this id, as a run like this one would list it. */
@@ -65,15 +62,17 @@ final class LocalTasks {
   }
 
   /** The flag that names what a run needs. */
-  static String flagFor(RunConfig config) {
+  private static String flagFor(RunConfig config) {
     return config.cases() == null ? "--tasks-dir" : "--cases";
   }
 
-  /** Why there is no match. */
+  /** Why there is no match, and what to do about it. */
   String whyNoMatch(RunConfig config, RunConfig.PlannedTask planned) {
-    return local(config, planned.id()).isPresent()
-        ? "the run used another version of " + planned.id() + " than the one found here"
-        : planned.id() + " was not found";
+    String why =
+        local(config, planned.id()).isPresent()
+            ? "the run used another version of " + planned.id() + " than the one found here"
+            : planned.id() + " was not found";
+    return why + "; name the run's tasks with " + flagFor(config);
   }
 
   /** What kept tasks from being read. */
@@ -86,26 +85,23 @@ final class LocalTasks {
    */
   void checkFacts(RunConfig config, VerificationLog log) {
     for (RunConfig.PlannedTask planned : config.plan()) {
-      Optional<RunConfig.PlannedTask> own =
-          local(config, planned.id()).filter(task -> task.hash().equals(planned.hash()));
-      if (own.filter(task -> (task.skipped() == null) != (planned.skipped() == null)).isPresent()) {
-        log.found(
-            RunConfig.FILE,
-            Kind.INCONSISTENT,
-            "whether " + planned.id() + " is skipped does not follow from the case with its hash");
+      RunConfig.PlannedTask own = match(config, planned).orElse(null);
+      if (own == null) {
+        continue;
       }
-      own.filter(task ->
-              task.weight() != planned.weight()
-                  || !task.language().equals(planned.language())
-                  || !task.tier().equals(planned.tier())
-                  || !task.difficulty().equals(planned.difficulty()))
-          .ifPresent(task ->
-              log.found(
-                  RunConfig.FILE,
-                  Kind.INCONSISTENT,
-                  "the weight, language, tier or difficulty of "
-                      + task.id()
-                      + " is not that of the task with its hash"));
+      if ((own.skipped() == null) != (planned.skipped() == null)) {
+        log.inconsistent(
+            RunConfig.FILE,
+            "whether " + own.id() + " is skipped does not follow from the case with its hash");
+      } else if (own.weight() != planned.weight()
+          || !own.language().equals(planned.language())
+          || !own.tier().equals(planned.tier())
+          || !own.difficulty().equals(planned.difficulty())) {
+        log.inconsistent(
+            RunConfig.FILE,
+            "the weight, language, tier or difficulty of %s is not that of the task with its hash"
+                .formatted(own.id()));
+      }
     }
   }
 
@@ -114,25 +110,17 @@ final class LocalTasks {
     for (RunConfig.PlannedTask planned : config.plan()) {
       if (local(config, planned.id()).isEmpty()) {
         absent.add(planned.id());
-      } else if (!matches(config, planned)) {
+      } else if (match(config, planned).isEmpty()) {
         log.note("The run used another version of " + planned.id() + " than the one found here.");
       }
     }
-    if (!absent.isEmpty()) {
-      log.note(
-          "Not found, so not compared (see "
-              + flagFor(config)
-              + "): "
-              + Wording.list(absent, MAX_NAMED)
-              + ".");
-    }
+    log.noteAny("Not found, so not compared (see " + flagFor(config) + "):", absent);
   }
 
   private Optional<TaskContent> content(String id) {
-    return loaded.computeIfAbsent(
-        id,
-        _ ->
-            Optional.ofNullable(tasks.get(id))
-                .flatMap(task -> problems.attempt(() -> TaskContent.load(task))));
+    Task task = tasks.get(id);
+    return task == null
+        ? Optional.empty()
+        : loaded.computeIfAbsent(id, _ -> problems.attempt(() -> TaskContent.load(task)));
   }
 }

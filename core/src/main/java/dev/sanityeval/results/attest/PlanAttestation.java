@@ -13,6 +13,7 @@ import dev.sanityeval.support.io.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -43,9 +44,9 @@ record PlanAttestation(int formatVersion, Map<String, String> files) {
   /** Hashes the files that are in the folder. */
   static PlanAttestation of(Path parent, Collection<String> runs) throws IOException {
     Map<String, String> files = new TreeMap<>();
-    for (String name :
-        Stream.concat(OWN_FILES.stream(), runs.stream().map(run -> run + "/" + Attestation.FILE))
-            .toList()) {
+    List<String> names = new ArrayList<>(OWN_FILES);
+    runs.forEach(run -> names.add(run + "/" + Attestation.FILE));
+    for (String name : names) {
       Path file = parent.resolve(name);
       if (Files.exists(file, NOFOLLOW_LINKS)) {
         files.put(name, Attestation.hash(file));

@@ -26,7 +26,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -62,7 +61,7 @@ final class PlanVerifier {
       String name = member.folder();
       Path folder = parent.resolve(name);
       if (!listed.add(name)) {
-        log.found(PlanFile.FILE, Kind.INCONSISTENT, "it lists " + name + " twice");
+        log.inconsistent(PlanFile.FILE, "it lists " + name + " twice");
       } else if (Files.isSymbolicLink(folder)) {
         log.found(name, Kind.UNREADABLE, "it is a link, and not a run's folder");
       } else if (!RunVerifier.looksLikeRun(folder)) {
@@ -79,13 +78,13 @@ final class PlanVerifier {
         String original =
             byContent.putIfAbsent(run.journalHash() + Json.compact(run.config()), name);
         if (original != null && !run.entries().isEmpty()) {
-          log.found(name, Kind.INCONSISTENT, "it is a copy of " + original);
+          log.inconsistent(name, "it is a copy of " + original);
         }
       }
     }
     findUnlisted(parent, listed, log);
     if (log.findings().isEmpty()
-        && runs.values().stream().allMatch(run -> run.verificationLog().findings().isEmpty())) {
+        && runs.values().stream().allMatch(run -> run.log().findings().isEmpty())) {
       checkComparison(
           parent, runs.values().stream().map(run -> run.record().orElseThrow()).toList(), log);
     }
@@ -101,21 +100,19 @@ final class PlanVerifier {
     Problems problems = new Problems();
     Optional<List<AgentResults>> agents = problems.attempt(() -> AgentResultsLoader.of(runs));
     if (agents.isEmpty()) {
-      log.found(PlanFile.FILE, Kind.INCONSISTENT, problems.all().getFirst());
+      log.inconsistent(PlanFile.FILE, problems.all().getFirst());
       return;
     }
     JsonNode expected = Json.tree(Comparison.of(agents.get()));
-    Stream.of("verdict", "caveats", "warnings")
-        .forEach(field ->
-            expected.findParents(field).forEach(holder -> holder.asObject().remove(field)));
+    for (String field : List.of("verdict", "caveats", "warnings")) {
+      expected.findParents(field).forEach(holder -> holder.asObject().remove(field));
+    }
     List<String> fields =
         JsonDifferences.between(
             expected, RunStore.readJson(parent, Comparison.FILE).orElseGet(Json::object));
     if (!fields.isEmpty()) {
-      log.found(
-          Comparison.FILE,
-          Kind.INCONSISTENT,
-          "differs from the journals in " + Wording.list(fields, MAX_NAMED));
+      log.inconsistent(
+          Comparison.FILE, "differs from the journals in " + Wording.list(fields, MAX_NAMED));
     }
   }
 
@@ -145,7 +142,7 @@ final class PlanVerifier {
     compare("reasoning", config.reasoning(), member.reasoning(), differences);
     compare("repeat", config.repeat(), member.repeat(), differences);
     if (!differences.isEmpty()) {
-      log.found(member.folder(), Kind.INCONSISTENT, String.join("; ", differences));
+      log.inconsistent(member.folder(), String.join("; ", differences));
     }
   }
 
@@ -160,10 +157,9 @@ final class PlanVerifier {
 
   private static void findUnlisted(Path parent, Set<String> listed, VerificationLog log)
       throws IOException {
-    if (Stream.of(Journal.FILE, RunConfig.FILE)
-        .anyMatch(name -> Files.exists(parent.resolve(name)))) {
-      // Otherwise a plan.json that is added to a run's folder would keep that run from being
-      // checked.
+    if (Files.exists(parent.resolve(Journal.FILE))
+        || Files.exists(parent.resolve(RunConfig.FILE))) {
+      // Otherwise, adding a plan.json to a run's folder would keep that run from being checked.
       log.found(
           PlanFile.FILE,
           Kind.ADDED,
@@ -181,8 +177,6 @@ final class PlanVerifier {
         uncovered.add(name);
       }
     }
-    if (!uncovered.isEmpty()) {
-      log.note("No hash or signature covers " + Wording.list(uncovered, MAX_NAMED) + ".");
-    }
+    log.noteAny("No hash or signature covers", uncovered);
   }
 }

@@ -57,7 +57,7 @@ final class Regrader {
 
   /**
    * @param folder the one that the reader named
-   * @throws InputException if the configuration has faults, or would come from that folder
+   * @throws InputException if the configuration has errors, or would come from that folder
    */
   Regrader(CommandContext context, Path folder, LocalTasks tasks, boolean noSandbox)
       throws IOException {
@@ -80,10 +80,9 @@ final class Regrader {
   Verification.Regrade regrade(Collection<RunVerifier.Outcome> runs) throws IOException {
     for (RunVerifier.Outcome run : runs) {
       if (run.record().isPresent()) {
-        gather(run.record().get(), run.verificationLog());
+        gather(run.record().get(), run.log());
       } else {
-        run.verificationLog()
-            .note("Nothing was regraded, because the run's records cannot be used.");
+        run.log().note("Nothing was regraded, because the run's records cannot be used.");
       }
     }
     if (!jobs.isEmpty()) {
@@ -93,6 +92,7 @@ final class Regrader {
   }
 
   private void gather(RunRecord run, VerificationLog log) throws IOException {
+
     Map<String, JournalEntry> latest = run.latest();
     List<String> unscored = new ArrayList<>();
     for (RunConfig.PlannedTask planned : run.config().plan()) {
@@ -106,18 +106,11 @@ final class Regrader {
       } else {
         Optional<Grader> grader = tasks.grader(run.config(), planned, toolchains);
         if (grader.isPresent()) {
-          checkOrQueue(
-              new Job(
-                  new RecordedTrial(run.folder(), log.name(planned.folder()), planned, entry),
-                  grader.get(),
-                  log));
+          String name = log.name(planned.folder());
+          RecordedTrial stored = new RecordedTrial(run.folder(), name, planned, entry);
+          checkOrQueue(new Job(stored, grader.get(), log));
         } else {
-          log.found(
-              planned.folder(),
-              Kind.NOT_REGRADED,
-              tasks.whyNoMatch(run.config(), planned)
-                  + "; name the run's tasks with "
-                  + LocalTasks.flagFor(run.config()));
+          log.found(planned.folder(), Kind.NOT_REGRADED, tasks.whyNoMatch(run.config(), planned));
         }
       }
     }
@@ -127,8 +120,8 @@ final class Regrader {
           Journal.FILE,
           Kind.NOT_REGRADED,
           "no trial has a score; `sanity eval --resume` finishes the run");
-    } else if (!unscored.isEmpty()) {
-      log.note("Unscored, so not regraded: " + Wording.list(unscored, MAX_NAMED) + ".");
+    } else {
+      log.noteAny("Unscored, so not regraded:", unscored);
     }
     if (run.config().trial().legacy()) {
       log.note(
@@ -140,30 +133,31 @@ final class Regrader {
   private void checkOrQueue(Job job) throws IOException {
     RecordedTrial stored = job.stored();
     Optional<String> impossible = job.grader().whyNoRegrade();
-    String id = stored.planned().id();
+
     if (stored.result().status() == TrialResult.Status.INTEGRITY_VIOLATION) {
       Optional<String> problem = ViolationEvidence.problem(stored, job.grader().protectedFiles());
       if (problem.isPresent()) {
         job.found(Kind.INCONSISTENT, problem.get());
       } else {
-        untested++;
-        job.log()
-            .note(
-                id
-                    + " is an integrity violation: its evidence fits the task, and there is no test to run again.");
+        noteUntested(
+            job,
+            "is an integrity violation: its evidence fits the task, and there is no test to run again.");
       }
     } else if (impossible.isPresent()) {
       job.found(Kind.NOT_REGRADED, impossible.get());
     } else if (stored.earnedNothing()
         && stored.result().gradedBy() == null
         && stored.entry().solutionHash().equals(FileTree.EMPTY.hash())) {
-      untested++;
-      job.log()
-          .note(
-              id + " scored 0 for a solution too large to keep, so there is none to grade again.");
+      noteUntested(
+          job, "scored 0 for a solution too large to keep, so there is none to grade again.");
     } else {
       jobs.add(job);
     }
+  }
+
+  private void noteUntested(Job job, String why) {
+    untested++;
+    job.log().note(job.stored().planned().id() + " " + why);
   }
 
   private void gradeAll() throws IOException {

@@ -36,7 +36,7 @@ final class RunVerifier {
    * @param record empty if run-config.json or the journal cannot be read, or its plan is invalid
    */
   record Outcome(
-      VerificationLog verificationLog,
+      VerificationLog log,
       int files,
       Optional<KeyFingerprint> signer,
       Optional<RunRecord> record) {}
@@ -96,12 +96,11 @@ final class RunVerifier {
   private boolean isReadable(String name) {
     Path file = folder.resolve(name);
     if (!Files.exists(file, NOFOLLOW_LINKS)) {
-      log.found(
-          name,
-          Kind.MISSING,
+      String fix =
           name.equals(Attestation.FILE)
               ? "the run was cut off, or is still going; `sanity eval --resume` finishes it"
-              : "every run has one; restore it from a copy");
+              : "every run has one; restore it from a copy";
+      log.found(name, Kind.MISSING, fix);
       return false;
     }
     Optional<String> reason = RunStore.whyUnreadable(file);
@@ -161,10 +160,8 @@ final class RunVerifier {
       RunConfig.PlannedTask task = trial.task();
       JournalEntry entry = trial.last();
       if (entry != null && entry.result().skipped() != trial.skipped()) {
-        log.found(
-            Journal.FILE,
-            Kind.INCONSISTENT,
-            task.id() + " is skipped in only one of the plan and the journal");
+        log.inconsistent(
+            Journal.FILE, task.id() + " is skipped in only one of the plan and the journal");
       }
       // An unscored trial's files move aside when it is tried again.
       if (entry != null && entry.result().scored()) {
@@ -174,15 +171,13 @@ final class RunVerifier {
             prefix, entry.files(), actual.subMap(prefix, task.folder() + "0"), "the journal");
         if (entry.files().containsKey(ViolationEvidence.FILE)
             && entry.result().status() != TrialResult.Status.INTEGRITY_VIOLATION) {
-          log.found(
-              prefix + ViolationEvidence.FILE,
-              Kind.INCONSISTENT,
-              "the journal has no violation for " + task.id());
+          log.inconsistent(
+              prefix + ViolationEvidence.FILE, "the journal has no violation for " + task.id());
         }
       }
     }
     RunConsistency.journalError(run)
-        .ifPresent(error -> log.found(Journal.FILE, Kind.INCONSISTENT, error.detail()));
+        .ifPresent(error -> log.inconsistent(Journal.FILE, error.detail()));
   }
 
   private void checkTotals(RunRecord run, Optional<Attestation> attestation) throws IOException {
@@ -191,10 +186,8 @@ final class RunVerifier {
     if (Submission.isDue(run, summary)) {
       compareJson(Submission.FILE, Submission.of(run, summary));
     } else if (actual.containsKey(Submission.FILE)) {
-      log.found(
-          Submission.FILE,
-          Kind.INCONSISTENT,
-          summary.complete() ? "a shard has no submission" : "an incomplete run has no submission");
+      String what = summary.complete() ? "a shard" : "an incomplete run";
+      log.inconsistent(Submission.FILE, what + " has no submission");
     }
     if (run.config().shard() != null) {
       log.note("The run is only shard " + run.config().shard() + " of its plan.");
@@ -213,18 +206,14 @@ final class RunVerifier {
   private void compareJson(String name, Object recomputed) throws IOException {
     Optional<JsonNode> stored = RunStore.readJson(folder, name);
     if (stored.isEmpty()) {
-      log.found(
-          name,
-          actual.containsKey(name) ? Kind.UNREADABLE : Kind.MISSING,
-          "it should be a JSON object");
+      Kind kind = actual.containsKey(name) ? Kind.UNREADABLE : Kind.MISSING;
+      log.found(name, kind, "it should be a JSON object");
       return;
     }
     List<String> fields = JsonDifferences.between(recomputed, stored.get());
     if (!fields.isEmpty()) {
-      log.explain(
-          name,
-          Kind.INCONSISTENT,
-          "differs from the journal in " + Wording.list(fields, MAX_NAMED));
+      String named = Wording.list(fields, MAX_NAMED);
+      log.explain(name, Kind.INCONSISTENT, "differs from the journal in " + named);
     }
   }
 }

@@ -78,17 +78,13 @@ final class SignatureFiles {
     } else if (key.isEmpty()) {
       log.found(SIGNATURE, Kind.BAD_SIGNATURE, "there is no Ed25519 public key in " + PUBLIC_KEY);
     } else if (!isValid(text(folder, SIGNATURE), attestation, key.get())) {
-      log.found(
-          SIGNATURE,
-          Kind.BAD_SIGNATURE,
-          "the key in " + PUBLIC_KEY + " did not sign this " + Attestation.FILE);
+      String detail = "the key in " + PUBLIC_KEY + " did not sign this " + Attestation.FILE;
+      log.found(SIGNATURE, Kind.BAD_SIGNATURE, detail);
     } else {
       KeyFingerprint signer = KeyFingerprint.of(key.get());
       if (pinned != null && !pinned.equals(signer)) {
-        log.found(
-            SIGNATURE,
-            Kind.OTHER_SIGNER,
-            "signed by " + signer + ", and --signer asks for " + pinned);
+        String detail = "signed by " + signer + ", and --signer asks for " + pinned;
+        log.found(SIGNATURE, Kind.OTHER_SIGNER, detail);
       }
       return Optional.of(signer);
     }

@@ -1,13 +1,17 @@
 package dev.sanityeval.results.attest;
 
 import dev.sanityeval.results.attest.Verification.Kind;
+import dev.sanityeval.support.errors.Wording;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
 /** The findings and notes on one folder. A file keeps its first finding. Any thread may add. */
 public final class VerificationLog {
+  private static final int MAX_NAMED = 5;
+
   private final String run;
   private final Map<String, Verification.Finding> findings = new TreeMap<>();
   private final List<String> notes = new ArrayList<>();
@@ -21,6 +25,10 @@ public final class VerificationLog {
 
   public synchronized void found(String file, Kind kind, String detail) {
     findings.putIfAbsent(file, new Verification.Finding(name(file), kind, detail));
+  }
+
+  public void inconsistent(String file, String detail) {
+    found(file, Kind.INCONSISTENT, detail);
   }
 
   /** As {@link #found}, but replaces the detail of an earlier finding, and keeps its kind. */
@@ -56,6 +64,13 @@ public final class VerificationLog {
 
   public synchronized void note(String text) {
     notes.add(run.isEmpty() ? text : run + ": " + text);
+  }
+
+  /** Notes a sentence that ends with the names, unless there are none. */
+  public void noteAny(String start, Collection<String> names) {
+    if (!names.isEmpty()) {
+      note(start + " " + Wording.list(names, MAX_NAMED) + ".");
+    }
   }
 
   /** A file's path below the folder that the user named. */

@@ -50,9 +50,9 @@ public final class Verifier {
     for (RunVerifier.Outcome run : runs) {
       if (run.record().isPresent()) {
         RunConfig config = run.record().get().config();
-        tasks.checkFacts(config, run.verificationLog());
+        tasks.checkFacts(config, run.log());
         if (!options.regrade()) {
-          tasks.noteMissing(config, run.verificationLog());
+          tasks.noteMissing(config, run.log());
         }
       }
     }
@@ -112,10 +112,10 @@ public final class Verifier {
     List<String> notes = new ArrayList<>(plan.log().notes());
     List<Verification.Run> signers = new ArrayList<>();
     runs.forEach((name, run) -> {
-      findings.addAll(run.verificationLog().findings());
-      notes.addAll(run.verificationLog().notes());
-      signers.add(
-          new Verification.Run(name, run.signer().map(KeyFingerprint::toString).orElse(null)));
+      findings.addAll(run.log().findings());
+      notes.addAll(run.log().notes());
+      String signer = run.signer().map(KeyFingerprint::toString).orElse(null);
+      signers.add(new Verification.Run(name, signer));
     });
 
     return new Verification(

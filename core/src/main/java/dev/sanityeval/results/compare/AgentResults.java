@@ -91,14 +91,13 @@ public record AgentResults(
   /** Each task that has a score, in the order of the plan. */
   Map<String, TaskTally> tallies(Predicate<Outcome> included) {
     Map<String, TaskTally> tallies = new LinkedHashMap<>();
-    outcomes.stream()
-        .filter(included.and(Outcome::scored))
-        .forEach(outcome ->
-            tallies.merge(
-                outcome.task(),
-                new TaskTally(outcome.passed() ? 1 : 0, 1),
-                (one, two) ->
-                    new TaskTally(one.passed() + two.passed(), one.scored() + two.scored())));
+    for (Outcome outcome : outcomes) {
+      if (included.test(outcome) && outcome.scored()) {
+        TaskTally before = tallies.getOrDefault(outcome.task(), new TaskTally(0, 0));
+        int passed = before.passed() + (outcome.passed() ? 1 : 0);
+        tallies.put(outcome.task(), new TaskTally(passed, before.scored() + 1));
+      }
+    }
     return tallies;
   }
 

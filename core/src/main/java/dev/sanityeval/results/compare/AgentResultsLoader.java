@@ -73,11 +73,10 @@ public final class AgentResultsLoader {
   private static AgentResults ofOneAgent(List<RunRecord> repeats) {
     RunConfig config = repeats.getFirst().config();
     List<RunSummary> summaries = repeats.stream().map(RunSummary::of).toList();
-    List<Outcome> outcomes =
-        repeats.stream()
-            .flatMap(
-                run -> run.trials().stream().map(trial -> outcome(trial, run.config().repeat())))
-            .toList();
+    List<Outcome> outcomes = new ArrayList<>();
+    for (RunRecord run : repeats) {
+      run.trials().forEach(trial -> outcomes.add(outcome(trial, run.config().repeat())));
+    }
     return new AgentResults(
         SummaryText.agentLabel(config.agent(), config.model(), config.reasoning())
             + (config.cases() == null ? "" : " " + config.cases().effectiveMode().label()),
@@ -125,18 +124,12 @@ public final class AgentResultsLoader {
     setup.put(SetupDifferences.LEGACY, config.trial().legacy() ? "in the workspace" : "hidden");
     // The built-in agents use no network and no model.
     if (!AgentSettings.BUILT_IN.contains(config.agent())) {
-      setup.put(
-          "The network",
-          config.trial().noSandbox() || config.capabilities().unrestrictedNetwork()
-              ? "unrestricted"
-              : "restricted");
+      boolean open = config.trial().noSandbox() || config.capabilities().unrestrictedNetwork();
+      setup.put("The network", open ? "unrestricted" : "restricted");
       setup.put("The model", config.mock() ? "a script" : "live");
-      setup.put(
-          SetupDifferences.CAPABILITIES,
-          SetupDifferences.listed(
-              config.capabilities().flags().stream()
-                  .filter(flag -> !flag.equals("--disable-mcp"))
-                  .toList()));
+      List<String> flags = new ArrayList<>(config.capabilities().flags());
+      flags.removeIf("--disable-mcp"::equals);
+      setup.put(SetupDifferences.CAPABILITIES, SetupDifferences.listed(flags));
       setup.put("The caps of a trial", SetupDifferences.listed(config.trial().caps().phrases()));
       setup.putAll(config.policySnapshot().terms());
     }

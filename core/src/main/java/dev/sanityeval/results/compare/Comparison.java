@@ -82,13 +82,12 @@ public record Comparison(
     static Match of(AgentResults first, AgentResults second) {
       Map<String, TaskTally> others = second.tallies(_ -> true);
       List<Split> tasks = new ArrayList<>();
-      first
-          .tallies(_ -> true)
-          .forEach((task, tally) -> {
-            if (others.containsKey(task)) {
-              tasks.add(new Split(task, tally, others.get(task)));
-            }
-          });
+      for (Map.Entry<String, TaskTally> own : first.tallies(_ -> true).entrySet()) {
+        TaskTally other = others.get(own.getKey());
+        if (other != null) {
+          tasks.add(new Split(own.getKey(), own.getValue(), other));
+        }
+      }
       List<TaskTally> a = tasks.stream().map(Split::a).toList();
       List<TaskTally> b = tasks.stream().map(Split::b).toList();
       return new Match(
@@ -145,6 +144,12 @@ public record Comparison(
     List<Split> splits =
         match.tasks().stream().filter(task -> task.a().rate() != task.b().rate()).toList();
     List<Disagreement> disagreements = Disagreement.between(match.first(), match.second(), splits);
+    String cases = Wording.count(match.tasks().size(), "case");
+    String verdict =
+        disagreements == null
+            ? verdict(match, test, pValue, pairs)
+            : "%s and %s disagree on %d of the %s that both scored."
+                .formatted(match.a(), match.b(), splits.size(), cases);
     return new Pair(
         match.a(),
         match.b(),
@@ -154,14 +159,7 @@ public record Comparison(
         pValue,
         test.pValue(),
         PairedTest.isSignificant(pValue),
-        disagreements == null
-            ? verdict(match, test, pValue, pairs)
-            : "%s and %s disagree on %d of the %s that both scored."
-                .formatted(
-                    match.a(),
-                    match.b(),
-                    splits.size(),
-                    Wording.count(match.tasks().size(), "case")),
+        verdict,
         splits,
         disagreements);
   }
@@ -171,19 +169,15 @@ public record Comparison(
     // The interval is given from the side of the one that is ahead.
     double sign = test.difference() < 0 ? -1 : 1;
     List<Long> ends = test.interval().stream().map(end -> Math.round(sign * end)).sorted().toList();
+    boolean significant = PairedTest.isSignificant(pValue);
     // The interval is for this pair alone, and rougher than the test, so the two can disagree.
-    boolean agrees = PairedTest.isSignificant(pValue) == (ends.getFirst() > 0);
-    String figures =
-        " (%sp %s%s)."
-            .formatted(
-                agrees
-                    ? String.format(
-                        Locale.ROOT, "95%% interval %+d to %+d; ", ends.getFirst(), ends.getLast())
-                    : "",
-                pValue < 0.001 ? "< 0.001" : String.format(Locale.ROOT, "= %.3f", pValue),
-                pairs > 1 ? ", corrected for " + pairs + " pairs" : "");
-    if (!PairedTest.isSignificant(pValue)
-        && !PairedTest.isSignificant(pairs * Math.pow(2, 1 - match.tasks().size()))) {
+    boolean agrees = significant == (ends.getFirst() > 0);
+    String interval =
+        String.format(Locale.ROOT, "95%% interval %+d to %+d; ", ends.getFirst(), ends.getLast());
+    String p = pValue < 0.001 ? "< 0.001" : String.format(Locale.ROOT, "= %.3f", pValue);
+    String corrected = pairs > 1 ? ", corrected for " + pairs + " pairs" : "";
+    String figures = " (%sp %s%s).".formatted(agrees ? interval : "", p, corrected);
+    if (!significant && !PairedTest.isSignificant(pairs * Math.pow(2, 1 - match.tasks().size()))) {
       figures += " That is too few tasks for even the widest gap to count.";
     }
     if (test.difference() == 0) {
@@ -191,15 +185,12 @@ public record Comparison(
           .formatted(match.a(), match.b(), tasks, figures);
     }
     long points = Math.round(sign * test.difference());
-    return "%s is ahead of %s by %s; with %s %s%s"
-        .formatted(
-            sign > 0 ? match.b() : match.a(),
-            sign > 0 ? match.a() : match.b(),
-            points == 0 ? "less than a point" : Wording.count(points, "point"),
-            tasks,
-            PairedTest.isSignificant(pValue)
-                ? "that is unlikely to be chance"
-                : "this may be noise",
-            figures);
+    String order =
+        sign > 0
+            ? match.b() + " is ahead of " + match.a()
+            : match.a() + " is ahead of " + match.b();
+    String gap = points == 0 ? "less than a point" : Wording.count(points, "point");
+    String meaning = significant ? "that is unlikely to be chance" : "this may be noise";
+    return "%s by %s; with %s %s%s".formatted(order, gap, tasks, meaning, figures);
   }
 }

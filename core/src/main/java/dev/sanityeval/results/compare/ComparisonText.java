@@ -116,14 +116,13 @@ public record ComparisonText(Comparison comparison) {
         notes.add(
             "Flaky for " + run.label() + ": " + Wording.list(run.flakyTasks(), MAX_TASKS_NAMED));
       }
-      run.caveats()
-          .forEach(
-              caveat -> byCaveat.computeIfAbsent(caveat, _ -> new ArrayList<>()).add(run.label()));
+      for (String caveat : run.caveats()) {
+        byCaveat.computeIfAbsent(caveat, _ -> new ArrayList<>()).add(run.label());
+      }
     }
+    int all = comparison.runs().size();
     byCaveat.forEach((caveat, labels) ->
-        notes.add(
-            (labels.size() == comparison.runs().size() ? "" : String.join(", ", labels) + ": ")
-                + caveat));
+        notes.add(labels.size() == all ? caveat : String.join(", ", labels) + ": " + caveat));
     comparison.warnings().forEach(warning -> notes.add("Warning: " + warning));
     return notes;
   }

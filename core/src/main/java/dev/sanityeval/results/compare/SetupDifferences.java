@@ -31,7 +31,13 @@ public final class SetupDifferences {
     List<String> warnings = new ArrayList<>();
     Map<String, Set<String>> versions = new TreeMap<>();
     Map<String, Set<String>> plannedBy = new TreeMap<>();
+    // For each setting, the agents that have each of its values.
+    Map<String, Map<String, List<String>>> settings = new TreeMap<>();
     for (AgentResults results : agents) {
+      for (Map.Entry<String, String> setting : results.setup().entrySet()) {
+        var byValue = settings.computeIfAbsent(setting.getKey(), _ -> new LinkedHashMap<>());
+        byValue.computeIfAbsent(setting.getValue(), _ -> new ArrayList<>()).add(results.label());
+      }
       for (AgentResults.Outcome outcome : results.outcomes()) {
         plannedBy.computeIfAbsent(outcome.task(), _ -> new HashSet<>()).add(results.label());
         if (!outcome.version().isEmpty()) {
@@ -42,9 +48,8 @@ public final class SetupDifferences {
     plannedBy.values().removeIf(labels -> labels.size() == agents.size());
     if (!plannedBy.isEmpty()) {
       warnings.add(
-          "The tasks differ: not every run has "
-              + Wording.list(plannedBy.keySet(), MAX_NAMED)
-              + ". Each pair is tested on the tasks that it shares.");
+          "The tasks differ: not every run has %s. Each pair is tested on the tasks that it shares."
+              .formatted(Wording.list(plannedBy.keySet(), MAX_NAMED)));
     }
     versions.values().removeIf(hashes -> hashes.size() == 1);
     if (agents.stream().map(AgentResults::source).distinct().count() > 1) {
@@ -52,29 +57,17 @@ public final class SetupDifferences {
           "The harnesses differ. Tasks are paired by name, and a built-in task here is not SanityHarness's of that name.");
     } else if (!versions.isEmpty()) {
       warnings.add(
-          "The tasks differ: the runs used different versions of "
-              + Wording.list(versions.keySet(), MAX_NAMED)
-              + ".");
+          "The tasks differ: the runs used different versions of %s."
+              .formatted(Wording.list(versions.keySet(), MAX_NAMED)));
     }
-    agents.stream()
-        .flatMap(results -> results.setup().keySet().stream())
-        .distinct()
-        .sorted()
-        .forEach(setting -> {
-          Map<String, List<String>> byValue = new LinkedHashMap<>();
-          for (AgentResults results : agents) {
-            String value = results.setup().get(setting);
-            if (value != null) {
-              byValue.computeIfAbsent(value, _ -> new ArrayList<>()).add(results.label());
-            }
-          }
-          if (byValue.size() > 1) {
-            warnings.add(
-                byValue.entrySet().stream()
-                    .map(entry -> entry.getKey() + " for " + Wording.list(entry.getValue(), 3))
-                    .collect(joining("; ", setting + " differs: ", ".")));
-          }
-        });
+    settings.forEach((setting, byValue) -> {
+      if (byValue.size() > 1) {
+        warnings.add(
+            byValue.entrySet().stream()
+                .map(entry -> entry.getKey() + " for " + Wording.list(entry.getValue(), 3))
+                .collect(joining("; ", setting + " differs: ", ".")));
+      }
+    });
     return warnings;
   }
 }

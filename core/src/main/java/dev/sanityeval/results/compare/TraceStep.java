@@ -3,6 +3,7 @@ package dev.sanityeval.results.compare;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import dev.sanityeval.domain.trace.TraceLine;
 import dev.sanityeval.environment.sandbox.Sandbox;
 import dev.sanityeval.eval.store.RunStore;
 import dev.sanityeval.eval.store.StoredTrial;
@@ -69,7 +70,7 @@ public record TraceStep(
             .orElse(arguments.toString());
     String output = line.path("output").stringValueOpt().orElse(null);
     Outcome outcome;
-    if (line.path("status").asString("").equals("blocked")) {
+    if (line.path("status").asString("").equals(Wording.nameOf(TraceLine.Status.BLOCKED))) {
       outcome = Outcome.BLOCKED;
     } else if (output == null) {
       outcome = Outcome.UNANSWERED;
@@ -112,17 +113,8 @@ public record TraceStep(
 
   /** A copy with only what a comparison needs, to save memory. */
   TraceStep outline() {
-    return new TraceStep(
-        step,
-        "",
-        tool,
-        null,
-        Wording.shorten(withoutWorkspace(input), MAX_BRIEF_LENGTH),
-        outcome,
-        null,
-        null,
-        null,
-        fingerprint);
+    String brief = Wording.shorten(withoutWorkspace(input), MAX_BRIEF_LENGTH);
+    return new TraceStep(step, "", tool, null, brief, outcome, null, null, null, fingerprint);
   }
 
   public boolean wentWrong() {

@@ -46,11 +46,11 @@ public final class TrialExplainer {
    * @param quotable whether a passing trial's calls may be shown
    */
   public TrialExplainer(List<AgentResults> agents, Predicate<TrialResult> quotable) {
-    trials(agents)
-        .filter(trial ->
-            trial.outcome().passed() && trial.outcome().result().filter(quotable).isPresent())
-        .forEach(trial ->
-            passing.computeIfAbsent(key(trial.outcome()), _ -> new ArrayList<>()).add(trial));
+    for (Trial trial : trials(agents)) {
+      if (trial.outcome().passed() && trial.outcome().result().filter(quotable).isPresent()) {
+        passing.computeIfAbsent(key(trial.outcome()), _ -> new ArrayList<>()).add(trial);
+      }
+    }
   }
 
   /**
@@ -60,12 +60,12 @@ public final class TrialExplainer {
    */
   public static OfTask ofTask(String typed, List<AgentResults> agents, List<AgentResults> others)
       throws IOException {
-    String task =
-        find(typed, trials(agents).map(trial -> trial.outcome().task()).distinct().toList());
+    List<Trial> trials = trials(agents);
+    String task = find(typed, trials.stream().map(one -> one.outcome().task()).distinct().toList());
     TrialExplainer explainer =
         new TrialExplainer(Stream.concat(agents.stream(), others.stream()).toList(), _ -> true);
     List<TrialExplanation> explanations = new ArrayList<>();
-    for (Trial trial : trials(agents).toList()) {
+    for (Trial trial : trials) {
       if (trial.outcome().task().equals(task) && trial.outcome().stored().isPresent()) {
         explanations.add(explainer.of(trial.results(), trial.outcome()));
       }
@@ -98,10 +98,10 @@ public final class TrialExplainer {
     return found.getFirst();
   }
 
-  private static Stream<Trial> trials(List<AgentResults> agents) {
+  private static List<Trial> trials(List<AgentResults> agents) {
     return agents.stream()
-        .flatMap(
-            results -> results.outcomes().stream().map(outcome -> new Trial(results, outcome)));
+        .flatMap(agent -> agent.outcomes().stream().map(outcome -> new Trial(agent, outcome)))
+        .toList();
   }
 
   /** A task that has changed is another task. */
@@ -195,16 +195,14 @@ public final class TrialExplainer {
     List<TraceStep> other = example.steps();
     int at = commonPrefix(own, other);
     String passingTrial = "a passing trial (" + example.trial().name() + ")";
+    if (at == own.size() && at == other.size()) {
+      return new FirstMistake(null, "It made the same calls as " + passingTrial + ".");
+    }
     if (at == own.size()) {
+      String end = at == 0 ? "made no call" : "stopped after step " + own.getLast().step();
+      String next = other.get(at).brief();
       return new FirstMistake(
-          null,
-          at == other.size()
-              ? "It made the same calls as " + passingTrial + "."
-              : "It %s, where %s went on with: %s"
-                  .formatted(
-                      at == 0 ? "made no call" : "stopped after step " + own.getLast().step(),
-                      passingTrial,
-                      other.get(at).brief()));
+          null, "It %s, where %s went on with: %s".formatted(end, passingTrial, next));
     }
     TraceStep step = own.get(at);
     String there;

@@ -73,11 +73,9 @@ final class AtifExport {
       }
     }
     if (withoutCalls > 0) {
-      context
-          .notices()
-          .info(
-              "No tool call was recorded for %s; a single system step says so."
-                  .formatted(Wording.count(withoutCalls, "trial")));
+      String trials = Wording.count(withoutCalls, "trial");
+      String note = "No tool call was recorded for " + trials + "; a single system step says so.";
+      context.notices().info(note);
     }
   }
 
@@ -95,11 +93,8 @@ final class AtifExport {
     calls.forEach(call -> steps.add(step(steps.size() + 1, call)));
     if (calls.isEmpty()) {
       // ATIF demands a step, and one in the agent's name would be made up.
-      steps
-          .addObject()
-          .put("step_id", 1)
-          .put("source", "system")
-          .put("message", "sanity-eval recorded no tool call for this trial.");
+      ObjectNode step = steps.addObject().put("step_id", 1).put("source", "system");
+      step.put("message", "sanity-eval recorded no tool call for this trial.");
     }
     root.put("notes", notes(run, result, calls.size()));
     root.set("final_metrics", metrics(result).put("total_steps", steps.size()));
@@ -130,12 +125,8 @@ final class AtifExport {
 
   private static ObjectNode step(int number, TraceLine call) {
     String id = "call-" + call.step();
-    ObjectNode step =
-        Json.object()
-            .put("step_id", number)
-            .put("timestamp", call.ts())
-            .put("source", "agent")
-            .put("message", "");
+    ObjectNode step = Json.object().put("step_id", number).put("timestamp", call.ts());
+    step.put("source", "agent").put("message", "");
     step.putArray("tool_calls")
         .addObject()
         .put("tool_call_id", id)

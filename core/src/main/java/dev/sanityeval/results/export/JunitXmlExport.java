@@ -60,8 +60,7 @@ final class JunitXmlExport {
 
   private static void addSuite(Element root, RunRecord run, boolean inPlan) {
     RunConfig config = run.config();
-    // CI servers follow a case from build to build by its names, so a single run's names have no
-    // timestamp.
+    // CI servers track a case across builds by its names, so a single run's have no timestamp.
     String name =
         inPlan
             ? run.name()
@@ -90,10 +89,8 @@ final class JunitXmlExport {
     set(testcase, "time", seconds(List.of(trial)));
     TrialResult result = trial.result().orElse(null);
     if (result == null || trial.skipped()) {
-      set(
-          add(testcase, "skipped"),
-          "message",
-          requireNonNullElse(trial.task().skipped(), "not run"));
+      String why = requireNonNullElse(trial.task().skipped(), "not run");
+      set(add(testcase, "skipped"), "message", why);
       return;
     }
     if (!result.scored() || !result.passed()) {
@@ -144,10 +141,7 @@ final class JunitXmlExport {
 
   private static void count(Element element, List<StoredTrial> trials) {
     List<TrialResult> ended =
-        trials.stream()
-            .filter(trial -> !trial.skipped())
-            .flatMap(trial -> trial.result().stream())
-            .toList();
+        RunSummary.results(trials.stream().filter(trial -> !trial.skipped()).toList());
     set(element, "tests", trials.size());
     set(element, "failures", ended.stream().filter(r -> r.scored() && !r.passed()).count());
     set(element, "errors", ended.stream().filter(result -> !result.scored()).count());
@@ -156,13 +150,9 @@ final class JunitXmlExport {
   }
 
   private static String seconds(List<StoredTrial> trials) {
-    return String.format(
-        Locale.ROOT,
-        "%.3f",
-        trials.stream()
-            .flatMap(trial -> trial.result().stream())
-            .mapToDouble(TrialResult::durationSeconds)
-            .sum());
+    double sum =
+        RunSummary.results(trials).stream().mapToDouble(TrialResult::durationSeconds).sum();
+    return String.format(Locale.ROOT, "%.3f", sum);
   }
 
   private static void addProperty(Element properties, String name, @Nullable String value) {

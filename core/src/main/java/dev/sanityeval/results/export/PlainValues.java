@@ -10,13 +10,10 @@ import java.util.regex.Pattern;
 final class PlainValues {
   private PlainValues() {}
 
-  /** With a visible mark for what a terminal would obey, or XML and UTF-8 cannot hold. */
-  private static String text(String text) {
-    return Wording.printable(text).replaceAll("[\\p{Cs}\\x{FFFE}\\x{FFFF}]", "\uFFFD");
-  }
-
+  /** One line, with a visible mark for what a terminal would obey, or XML and UTF-8 cannot hold. */
   static String line(String text) {
-    return text(Wording.oneLine(text));
+    return Wording.printable(Wording.oneLine(text))
+        .replaceAll("[\\p{Cs}\\x{FFFE}\\x{FFFF}]", "\uFFFD");
   }
 
   /** Empty if no call went through the gateway, because the zeros then mean "unknown". */

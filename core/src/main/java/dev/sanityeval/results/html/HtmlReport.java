@@ -57,38 +57,24 @@ public final class HtmlReport {
     List<Trial> trials = new ArrayList<>();
     List<String> pieces = new ArrayList<>();
     for (int run = 0; run < agents.size(); run++) {
-      for (Outcome outcome : agents.get(run).outcomes()) {
-        trials.add(
-            new Trial(
-                run,
-                outcome.task(),
-                outcome.language(),
-                outcome.repeat(),
-                outcome.status(),
-                outcome.failure().orElse(null)));
+      for (Outcome one : agents.get(run).outcomes()) {
+        AgentResults.Failure failure = one.failure().orElse(null);
+        trials.add(new Trial(run, one.task(), one.language(), one.repeat(), one.status(), failure));
         // A line for each, so that only the one that is opened has to be parsed.
         pieces.add(
-            scriptSafeJson(TrialDetail.of(agents.get(run), outcome, explainer, maxChars)) + '\n');
+            scriptSafeJson(TrialDetail.of(agents.get(run), one, explainer, maxChars)) + '\n');
       }
     }
-    String style = HtmlAssets.resource("report.css");
+
     String script =
         Stream.of("elements.js", "charts.js", "trial.js", "report.js")
             .map(HtmlAssets::resource)
             .collect(joining("\n", "'use strict';\n", ""));
-    Map<String, String> parts =
-        Map.of(
-            "policy",
-            "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src '%s'; script-src '%s'"
-                .formatted(HtmlAssets.digest(style), HtmlAssets.digest(script)),
-            "style",
-            style,
-            "script",
-            script,
-            "data",
-            scriptSafeJson(new Data(comparison, new ComparisonText(comparison).notes(), trials)));
+    String data =
+        scriptSafeJson(new Data(comparison, new ComparisonText(comparison).notes(), trials));
     StringSubstitutor filler =
-        new StringSubstitutor(parts, "{{", "}}", '\0').setDisableSubstitutionInValues(true);
+        HtmlAssets.filler(
+            HtmlAssets.resource("report.css"), Map.of("script", script, "data", data));
     // The details are most of the page, and each copy of them would raise a long run's peak memory.
     String template = HtmlAssets.resource("report.html");
     int at = template.indexOf(DETAILS);

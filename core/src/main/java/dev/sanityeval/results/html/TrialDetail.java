@@ -26,8 +26,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,17 +72,10 @@ record TrialDetail(
    */
   static TrialDetail of(AgentResults results, Outcome outcome, TrialExplainer explainer, int budget)
       throws IOException {
+    String error = Wording.oneLine(outcome.error());
     if (outcome.stored().isEmpty()) {
       return new TrialDetail(
-          Wording.oneLine(outcome.error()),
-          List.of(),
-          List.of(),
-          "",
-          List.of(),
-          0,
-          List.of(),
-          List.of(),
-          List.of(),
+          error, List.of(), List.of(), "", List.of(), 0, List.of(), List.of(), List.of(),
           List.of());
     }
     StoredTrial stored = outcome.stored().get();
@@ -92,7 +84,10 @@ record TrialDetail(
     List<Log> logs = new ArrayList<>();
     List<Integer> quotes = result.hiddenSourceLines();
     String diff = "";
-    Optional<TrialExplanation> explanation = Optional.empty();
+    List<Call> calls = List.of();
+    int callsLeftOut = 0;
+    List<FirstMistake> mistakes = new ArrayList<>();
+    List<TriageFindings.Finding> findings = List.of();
     if (quotes == null) {
       withheld.add(
           "Its logs, tool calls and diff are left out, because they may quote hidden tests.");
@@ -102,34 +97,26 @@ record TrialDetail(
       logs.add(Log.read(stored, CaseResult.RESPONSE_FILE, budget / 20));
       logs.add(Log.read(stored, TrialLogs.AGENT_LOG, budget / 5));
       diff = cut(RunStore.readText(stored, "solution.diff"), budget / 4);
-      explanation = Optional.of(explainer.of(results, outcome));
+      TrialExplanation explanation = explainer.of(results, outcome);
+      calls = calls(explanation, budget / 4);
+      callsLeftOut = explanation.calls().size() - calls.size();
+      for (FirstMistake mistake : explanation.mistakes()) {
+        mistakes.add(new FirstMistake(mistake.step(), cut(mistake.text(), 1_000)));
+      }
+      findings =
+          explanation.findings().stream().limit(Math.max(1, budget / CHARS_PER_FINDING)).toList();
     }
     logs.add(Log.read(stored, TrialLogs.GATEWAY_LOG, budget / 20));
     logs.removeIf(log -> log.text().isEmpty());
     // With no reference to say which tests there are, a solution can make up their names.
-    boolean namesAreSafe = !"report".equals(result.gradedBy()) || List.of().equals(quotes);
+    boolean namesAreSafe =
+        !TrialResult.BY_REPORT.equals(result.gradedBy()) || List.of().equals(quotes);
     if (!namesAreSafe) {
       withheld.add("The tests' names are left out, because they may quote hidden tests.");
     }
-    List<TraceStep> trace = explanation.map(TrialExplanation::calls).orElse(List.of());
-    List<Call> calls = explanation.map(found -> calls(found, budget / 4)).orElse(List.of());
+    List<TestResult> tests = namesAreSafe ? result.tests() : List.of();
     return new TrialDetail(
-        Wording.oneLine(outcome.error()),
-        facts(result),
-        namesAreSafe ? result.tests() : List.of(),
-        diff,
-        calls,
-        trace.size() - calls.size(),
-        explanation.stream()
-            .flatMap(found -> found.mistakes().stream())
-            .map(mistake -> new FirstMistake(mistake.step(), cut(mistake.text(), 1_000)))
-            .toList(),
-        explanation.stream()
-            .flatMap(found -> found.findings().stream())
-            .limit(Math.max(1, budget / CHARS_PER_FINDING))
-            .toList(),
-        logs,
-        withheld);
+        error, facts(result), tests, diff, calls, callsLeftOut, mistakes, findings, logs, withheld);
   }
 
   private static List<List<String>> facts(TrialResult result) {
@@ -164,9 +151,7 @@ record TrialDetail(
     int max = Math.max(1, budget / MIN_CHARS_PER_CALL);
     int each = budget / Math.clamp(explanation.calls().size(), 1, max) / 2;
     List<Integer> mistakes =
-        explanation.mistakes().stream()
-            .flatMap(mistake -> Stream.ofNullable(mistake.step()))
-            .toList();
+        explanation.mistakes().stream().map(FirstMistake::step).filter(Objects::nonNull).toList();
     return explanation.calls().stream()
         .sorted(
             Comparator.comparing((TraceStep call) -> !mistakes.contains(call.step()))
@@ -198,14 +183,9 @@ record TrialDetail(
   /** Keeps the head and the tail. */
   private static String cut(String text, int max) {
     int over = text.length() - max;
+    String mark = "\n[" + over + " characters are only in the run's folder]\n";
     String kept =
-        over <= 0
-            ? text
-            : text.substring(0, max / 2)
-                + "\n["
-                + over
-                + " characters are only in the run's folder]\n"
-                + text.substring(max / 2 + over);
+        over <= 0 ? text : text.substring(0, max / 2) + mark + text.substring(max / 2 + over);
     return Wording.printable(kept.replace("\r\n", "\n"));
   }
 }

@@ -1,7 +1,5 @@
 package dev.sanityeval.results.merge;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.domain.run.Shard;
 import dev.sanityeval.environment.CommandContext;
@@ -27,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -100,11 +99,10 @@ final class FinishedShards {
       List<Verification.Finding> findings = Verifier.findings(folder, signer);
       if (!findings.isEmpty()) {
         Verification.Finding first = findings.getFirst();
-        problems.add(
-            name,
-            Wording.oneLine(
-                "does not verify: %s (%s). `sanity verify %s` shows all."
-                    .formatted(first.file(), first.detail(), ShellQuoting.quote(name))));
+        String why =
+            "does not verify: %s (%s). `sanity verify %s` shows all."
+                .formatted(first.file(), first.detail(), ShellQuoting.quote(name));
+        problems.add(name, Wording.oneLine(why));
         return Optional.empty();
       }
       List<RunRecord> runs = RunStore.readAll(folder);
@@ -134,11 +132,8 @@ final class FinishedShards {
       changes.add("sanity changed from %s to %s".formatted(was.release(), is.release()));
     }
     if (!members(first).equals(members(other))) {
-      changes.add(
-          "its runs are %s, and not %s"
-              .formatted(
-                  Wording.list(members(other), MAX_NAMED),
-                  Wording.list(members(first), MAX_NAMED)));
+      String own = Wording.list(members(other), MAX_NAMED);
+      changes.add("its runs are " + own + ", and not " + Wording.list(members(first), MAX_NAMED));
     } else {
       for (int run = 0; run < first.runs().size(); run++) {
         changes.addAll(first.runs().get(run).config().changesIn(other.runs().get(run).config()));
@@ -168,12 +163,10 @@ final class FinishedShards {
               firstWith.putIfAbsent(entry.result().isolation().sandbox().toString(), part.name()));
     }
     if (firstWith.size() > 1) {
+      StringJoiner each = new StringJoiner(", ");
+      firstWith.forEach((sandbox, shard) -> each.add(shard + " in " + sandbox));
       problems.add(
-          "the shards ran in different sandboxes: %s. Give each the same --sandbox."
-              .formatted(
-                  firstWith.entrySet().stream()
-                      .map(kind -> kind.getValue() + " in " + kind.getKey())
-                      .collect(joining(", "))));
+          "the shards ran in different sandboxes: " + each + ". Give each the same --sandbox.");
     }
   }
 

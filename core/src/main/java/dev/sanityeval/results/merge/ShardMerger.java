@@ -73,10 +73,8 @@ public final class ShardMerger {
       for (int index = 0; index < first.runs().size(); index++) {
         context.processes().checkCancelled();
         int run = index;
-        join(
-            parts.stream().map(part -> part.runs().get(run)).toList(),
-            earliest,
-            isPlan ? output.resolve(first.runs().get(run).name()) : output);
+        List<RunRecord> shards = parts.stream().map(part -> part.runs().get(run)).toList();
+        join(shards, earliest, isPlan ? output.resolve(shards.getFirst().name()) : output);
       }
       if (isPlan) {
         DurableFiles.write(
@@ -117,12 +115,9 @@ public final class ShardMerger {
     if (!tasks.keySet().equals(Set.copyOf(config.taskList()))) {
       throw damaged(shards.getFirst(), "the shards' tasks are not those of its task_list");
     }
-    DurableFiles.write(
-        target.resolve(RunConfig.FILE),
-        Json.pretty(
-            config.toWhole(
-                config.taskList().stream().map(id -> requireNonNull(tasks.get(id))).toList(),
-                earliest)));
+    List<RunConfig.PlannedTask> plan =
+        config.taskList().stream().map(id -> requireNonNull(tasks.get(id))).toList();
+    DurableFiles.write(target.resolve(RunConfig.FILE), Json.pretty(config.toWhole(plan, earliest)));
   }
 
   private static InputException damaged(RunRecord shard, String how) {

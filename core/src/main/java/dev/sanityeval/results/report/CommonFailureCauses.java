@@ -51,13 +51,11 @@ public final class CommonFailureCauses {
 
   private static String cause(TrialResult result) {
     TrialResult.Failure failure = result.failure();
-    return failure == null
-        ? "unknown"
-        : FailureDiagnosis.cause(failure.kind(), requireNonNull(result.caseResult()))
-            .orElse(
-                failure.kind().toString().replace('_', ' ')
-                    + ", the "
-                    + Wording.nameOf(failure.owner())
-                    + "'s failure");
+    if (failure == null) {
+      return "unknown";
+    }
+    String kind = failure.kind().toString().replace('_', ' ');
+    return FailureDiagnosis.cause(failure.kind(), requireNonNull(result.caseResult()))
+        .orElse(kind + ", the " + Wording.nameOf(failure.owner()) + "'s failure");
   }
 }

@@ -93,6 +93,8 @@ public record RunSummary(
     // Tries that ended unscored were paid for too.
     Usage usage =
         run.entries().stream().map(entry -> entry.result().usage()).reduce(Usage.NONE, Usage::plus);
+    int passed = all.passed();
+    double scoredSeconds = sum(results, result -> result.scored() ? result.durationSeconds() : 0);
     return new RunSummary(
         Json.FORMAT_VERSION,
         config.agent(),
@@ -106,7 +108,7 @@ public record RunSummary(
         config.timestamp(),
         all.unscored() == 0,
         all.total(),
-        all.passed(),
+        passed,
         all.failed(),
         all.unscored(),
         count(trials, StoredTrial::skipped),
@@ -122,18 +124,13 @@ public record RunSummary(
         groups(trials, task -> task.difficulty().isEmpty() ? "unrated" : task.difficulty()),
         usage,
         models(run),
-        all.passed() == 0 || usage.costUsd() == null
-            ? null
-            : PassRate.round(usage.costUsd() / all.passed()),
-        all.passed() == 0
-            ? null
-            : PassRate.round(
-                sum(results, result -> result.scored() ? result.durationSeconds() : 0)
-                    / all.passed()),
+        passed == 0 || usage.costUsd() == null ? null : PassRate.round(usage.costUsd() / passed),
+        passed == 0 ? null : PassRate.round(scoredSeconds / passed),
         results);
   }
 
-  private static List<TrialResult> results(List<StoredTrial> trials) {
+  /** The last result of each trial that has one. */
+  public static List<TrialResult> results(List<StoredTrial> trials) {
     return trials.stream().flatMap(trial -> trial.result().stream()).toList();
   }
 

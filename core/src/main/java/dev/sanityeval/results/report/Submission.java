@@ -11,7 +11,6 @@ import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.io.Blake3;
 import dev.sanityeval.support.io.Json;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
@@ -63,8 +62,7 @@ public final class Submission {
             + TrialResult.VIOLATION_SCORE * summary.integrityViolations();
     ObjectNode json =
         Json.object().put("format_version", Json.FORMAT_VERSION).put("agent", config.agent());
-    Optional.ofNullable(config.model()).ifPresent(model -> json.put("model", model));
-    Optional.ofNullable(config.reasoning()).ifPresent(level -> json.put("reasoning", level));
+    json.put("model", config.model()).put("reasoning", config.reasoning()).removeNulls();
     json.put("timestamp", config.timestamp())
         .put("pass_rate", summary.passRate())
         .put("weighted_pass_rate", 100 * (score / summary.maxPossibleScore()))
@@ -92,10 +90,9 @@ public final class Submission {
             .flatMap(result -> Stream.ofNullable(result.failure()))
             .toList();
     long quota = retried.stream().filter(failure -> QUOTA.contains(failure.kind())).count();
+    double agentSeconds = RunSummary.sum(summary.tasks(), TrialResult::agentDurationSeconds);
     json.put("total_duration_seconds", summary.durationSeconds())
-        .put(
-            "agent_duration_seconds",
-            RunSummary.sum(summary.tasks(), TrialResult::agentDurationSeconds))
+        .put("agent_duration_seconds", agentSeconds)
         .put("harness_version", config.harness().version())
         .put("weight_version", "task.toml")
         .put("tasks_hash", tasksHash(config))
@@ -142,8 +139,8 @@ public final class Submission {
   private static long affected(RunRecord run, Predicate<FailureKind> kind) {
     return run.entries().stream()
         .map(JournalEntry::result)
-        .filter(result ->
-            !result.scored() && result.failure() != null && kind.test(result.failure().kind()))
+        .filter(result -> !result.scored())
+        .filter(result -> result.failure() != null && kind.test(result.failure().kind()))
         .map(TrialResult::id)
         .distinct()
         .count();

@@ -13,6 +13,7 @@ import dev.sanityeval.support.errors.Wording;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,9 +25,7 @@ public final class SummaryText {
 
   public static String agentLabel(
       String agent, @Nullable String model, @Nullable String reasoning) {
-    String details =
-        Stream.concat(Stream.ofNullable(model), Stream.ofNullable(reasoning))
-            .collect(joining(", "));
+    String details = Stream.of(model, reasoning).filter(Objects::nonNull).collect(joining(", "));
     return details.isEmpty() ? agent : agent + " (" + details + ")";
   }
 
@@ -73,15 +72,12 @@ public final class SummaryText {
                   repeats.stream().mapToInt(RunSummary::notRun).sum()));
     }
     if (summary.mock()) {
-      caveats.add(
-          summary.mode() == null
-              ? "A script stood in for the model."
-              : "Scripts or recordings stood in for the model.");
+      String scripts = summary.mode() == null ? "A script" : "Scripts or recordings";
+      caveats.add(scripts + " stood in for the model.");
     }
     if (!summary.sandbox()) {
-      caveats.add(
-          "There was no sandbox, so the agent could reach the "
-              + (summary.mode() == null ? "hidden tests." : "case files."));
+      String secret = summary.mode() == null ? "hidden tests" : "case files";
+      caveats.add("There was no sandbox, so the agent could reach the " + secret + ".");
     }
     if (summary.legacy()) {
       caveats.add("The hidden tests were in the workspace (legacy mode).");
@@ -116,25 +112,26 @@ public final class SummaryText {
     if (repeated > 0) {
       caveats.add(Wording.count(repeated, "trial") + " took more than one attempt.");
     }
-    long byReward =
-        results.stream().filter(task -> TrialResult.BY_REWARD.equals(task.gradedBy())).count();
+    long byReward = countGradedBy(TrialResult.BY_REWARD, results);
     if (byReward > 0) {
       caveats.add(
-          "Graded by a reward file, in the files of the agent's container, whose programs the agent could have changed: "
-              + Wording.count(byReward, "task")
-              + ".");
+          "Graded by a reward file, in the files of the agent's container, whose programs the agent could have changed: %s."
+              .formatted(Wording.count(byReward, "task")));
     }
     if (results.stream().anyMatch(task -> task.isolation().network() == Isolation.Network.OPEN)) {
       caveats.add("Tasks that asked for the network had it.");
     }
-    long byReport = results.stream().filter(task -> "report".equals(task.gradedBy())).count();
+    long byReport = countGradedBy(TrialResult.BY_REPORT, results);
     if (byReport > 0) {
       caveats.add(
-          "Graded by the test report alone, for lack of a reference: "
-              + Wording.count(byReport, "task")
-              + ".");
+          "Graded by the test report alone, for lack of a reference: %s."
+              .formatted(Wording.count(byReport, "task")));
     }
     return caveats;
+  }
+
+  private static long countGradedBy(String method, List<TrialResult> results) {
+    return results.stream().filter(task -> method.equals(task.gradedBy())).count();
   }
 
   /** What each model that answered used and cost. */
@@ -149,11 +146,9 @@ public final class SummaryText {
       lines.add("In all: " + usage(summary.usage()));
     }
     if (summary.costPerSolvedUsd() != null) {
-      lines.add(
-          "Each pass cost %s and %s, failures included."
-              .formatted(
-                  Wording.dollars(summary.costPerSolvedUsd()),
-                  seconds(requireNonNull(summary.secondsPerSolved()))));
+      String cost = Wording.dollars(summary.costPerSolvedUsd());
+      String time = seconds(requireNonNull(summary.secondsPerSolved()));
+      lines.add("Each pass cost %s and %s, failures included.".formatted(cost, time));
     }
     return lines;
   }

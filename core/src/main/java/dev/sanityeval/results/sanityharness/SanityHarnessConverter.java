@@ -6,19 +6,26 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.domain.task.Task;
 import dev.sanityeval.domain.task.TaskCatalog;
+import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.domain.task.WorkspaceSpec;
 import dev.sanityeval.domain.trace.Behaviour;
 import dev.sanityeval.domain.trial.JournalEntry;
 import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.eval.store.RunRecord;
 import dev.sanityeval.eval.store.StoredTrial;
+import dev.sanityeval.support.errors.InputException;
+import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Blake3;
 import dev.sanityeval.support.io.Json;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -26,14 +33,65 @@ import tools.jackson.databind.node.ObjectNode;
 public final class SanityHarnessConverter {
   private static final String SOLUTION = "solution";
   private static final String QUOTA_CLASS = "quota_exhausted";
+  private static final int MAX_NAMED = 5;
 
-  private final SanityHarnessTasks tasks;
+  /**
+   * @param sanityHarnessHash SanityHarness's {@code task_hash}
+   */
+  private record Found(Task task, String sanityHarnessHash) {}
+
+  /** The tasks that the runs scored, under the hash that the run names. */
+  private final Map<String, Found> tasks = new HashMap<>();
 
   /**
    * @throws InputException unless the catalog has every scored task as the runs used it
    */
   public SanityHarnessConverter(List<RunRecord> runs, TaskCatalog catalog) {
-    tasks = SanityHarnessTasks.find(runs, catalog);
+    Map<String, Task> local =
+        catalog.tasks().stream().collect(Collectors.toMap(Task::id, task -> task));
+    Set<String> absent = new TreeSet<>();
+    Set<String> different = new TreeSet<>();
+    for (RunRecord run : runs) {
+      for (StoredTrial trial : run.trials()) {
+        RunConfig.PlannedTask planned = trial.task();
+        if (run.config().cases() != null || !trial.scored() || tasks.containsKey(planned.hash())) {
+          continue;
+        }
+        Task task = local.get(planned.id());
+        if (task == null) {
+          absent.add(planned.id());
+          continue;
+        }
+        TaskContent content = TaskContent.load(task);
+        if (content.hash().equals(planned.hash())) {
+          tasks.put(planned.hash(), new Found(task, SanityHarnessHashes.ofTask(content)));
+        } else {
+          different.add(planned.id());
+        }
+      }
+    }
+    if (!absent.isEmpty() || !different.isEmpty()) {
+      throw new InputException(
+          "SanityHarness's hashes need the files of the tasks that the run used."
+              + list(" Not found: ", absent)
+              + list(" Found with other files: ", different)
+              + " "
+              + Wording.oneLine(advice(runs.getFirst().config())));
+    }
+  }
+
+  private static String list(String what, Set<String> ids) {
+    return ids.isEmpty() ? "" : what + Wording.oneLine(Wording.list(ids, MAX_NAMED)) + ".";
+  }
+
+  /** The recorded folder is only named, since a run from elsewhere must not choose what is read. */
+  private static String advice(RunConfig config) {
+    String recorded = config.sources().tasksDir();
+    return recorded == null
+        ? "It used the built-in tasks of sanity %s (%s): export with that release, and no --tasks-dir."
+            .formatted(config.harness().version(), config.harness().commit())
+        : "Name them, as they were then, with --tasks-dir; the run had them in %s."
+            .formatted(recorded);
   }
 
   /** The text of each file, by name. An incomplete run has no submission.json. */
@@ -44,9 +102,8 @@ public final class SanityHarnessConverter {
     files.put(SanityHarnessRun.SUMMARY, SanityHarnessJson.indented(converted.summary()));
     files.put(SanityHarnessRun.ATTESTATION, SanityHarnessJson.indented(attestation));
     if (converted.skipped().isEmpty()) {
-      files.put(
-          SanityHarnessRun.SUBMISSION,
-          SanityHarnessJson.indented(converted.submission(attestation)));
+      ObjectNode submission = converted.submission(attestation);
+      files.put(SanityHarnessRun.SUBMISSION, SanityHarnessJson.indented(submission));
     }
     return files;
   }
@@ -158,7 +215,7 @@ public final class SanityHarnessConverter {
     for (StoredTrial trial : run.trials().stream().filter(StoredTrial::scored).toList()) {
       ObjectNode entry = hashes.putObject(trial.task().id());
       if (run.config().cases() == null) {
-        SanityHarnessTasks.Found found = tasks.of(trial);
+        Found found = requireNonNull(tasks.get(trial.task().hash()));
         entry.put("task_hash", found.sanityHarnessHash());
         entry.put("solution_hash", solutionHash(run, trial, found.task()));
       } else {

@@ -60,11 +60,8 @@ final class SanityHarnessHashes {
    * @param tasks the attestation's entries, by id
    */
   static String ofTasks(List<ObjectNode> results, JsonNode tasks) {
-    return Blake3.of(
-        results.stream()
-            .map(result -> tasks.path(result.path("task").asString()))
-            .map(entry -> entry.path("task_hash").asString(""))
-            .collect(joining()));
+    Stream<JsonNode> entries = results.stream().map(row -> tasks.path(row.path("task").asString()));
+    return Blake3.of(entries.map(entry -> entry.path("task_hash").asString("")).collect(joining()));
   }
 
   static String ofResults(List<ObjectNode> results) {

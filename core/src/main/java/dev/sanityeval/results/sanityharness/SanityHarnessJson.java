@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.math.BigDecimal;
 import java.math.MathContext;
-import java.util.stream.Stream;
+import java.util.StringJoiner;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -28,15 +28,13 @@ final class SanityHarnessJson {
     if (value.isContainer()) {
       String inner = margin + step;
       String colon = step.isEmpty() ? ":" : ": ";
-      Stream<String> items =
-          value.isArray()
-              ? value.valueStream().map(item -> write(item, inner, step))
-              : value
-                  .propertyStream()
-                  .map(field ->
-                      string(field.getKey()) + colon + write(field.getValue(), inner, step));
-      String body = value.isEmpty() ? "" : items.collect(joining("," + inner, inner, margin));
-      return value.isArray() ? "[" + body + "]" : "{" + body + "}";
+      StringJoiner body = new StringJoiner("," + inner, inner, margin).setEmptyValue("");
+      if (value.isArray()) {
+        value.forEach(item -> body.add(write(item, inner, step)));
+        return "[" + body + "]";
+      }
+      value.forEachEntry((key, item) -> body.add(string(key) + colon + write(item, inner, step)));
+      return "{" + body + "}";
     }
     if (value.isString()) {
       return string(value.asString());

@@ -77,20 +77,12 @@ public final class SanityHarnessResults {
                 + ": is neither SanityHarness's summary nor one that has its journal.jsonl. Name a whole run's folder.");
       }
       Path attestation = runs.get(i).resolve(SanityHarnessRun.ATTESTATION);
-      outcomes.addAll(
-          outcomes(
-              summary,
-              Files.isRegularFile(attestation) ? parse(attestation) : Json.object(),
-              i + 1,
-              file));
+      JsonNode hashes = Files.isRegularFile(attestation) ? parse(attestation) : Json.object();
+      outcomes.addAll(outcomes(summary, hashes, i + 1, file));
     }
     String agent = summary.path("agent").asString("");
-    String model =
-        summary
-            .path("model")
-            .stringValueOpt()
-            .filter(name -> !name.equals(SanityHarnessRun.NO_MODEL))
-            .orElse(null);
+    String named = summary.path("model").stringValueOpt().orElse(null);
+    String model = SanityHarnessRun.NO_MODEL.equals(named) ? null : named;
     String reasoning = summary.path("reasoning").stringValueOpt().orElse(null);
     return new AgentResults(
         SummaryText.agentLabel(agent, model, reasoning),
@@ -149,11 +141,8 @@ public final class SanityHarnessResults {
     if (result.path("passed").asBoolean()) {
       return "pass";
     }
-    return result
-        .path("status")
-        .stringValueOpt()
-        .filter("integrity_violation"::equals)
-        .orElse("fail");
+    String status = result.path("status").stringValueOpt().orElse("");
+    return status.equals("integrity_violation") ? status : "fail";
   }
 
   private static double number(JsonNode node, double fallback) {
@@ -161,21 +150,24 @@ public final class SanityHarnessResults {
   }
 
   private static Map<String, String> setup(JsonNode summary) {
+    boolean sandbox = summary.path("sandbox").asBoolean(false);
+    boolean legacy = summary.path("legacy").asBoolean(false);
+    List<String> flags =
+        Stream.of("use_mcp_tools", "use_skills")
+            .filter(key -> summary.path(key).asBoolean(false))
+            .map(key -> "--" + key.replace('_', '-'))
+            .toList();
     return Map.of(
         SetupDifferences.TIMEOUT,
         summary.path("timeout").asString("unknown") + " s",
         SetupDifferences.ATTEMPTS,
         "1",
         SetupDifferences.ISOLATION,
-        summary.path("sandbox").asBoolean(false) ? "SanityHarness's, with network" : "none",
+        sandbox ? "SanityHarness's, with network" : "none",
         SetupDifferences.LEGACY,
-        summary.path("legacy").asBoolean(false) ? "in the workspace" : "hidden",
+        legacy ? "in the workspace" : "hidden",
         SetupDifferences.CAPABILITIES,
-        SetupDifferences.listed(
-            Stream.of("use_mcp_tools", "use_skills")
-                .filter(key -> summary.path(key).asBoolean(false))
-                .map(key -> "--" + key.replace('_', '-'))
-                .toList()));
+        SetupDifferences.listed(flags));
   }
 
   private static JsonNode parse(Path file) {

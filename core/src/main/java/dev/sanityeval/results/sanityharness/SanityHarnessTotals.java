@@ -1,11 +1,12 @@
 package dev.sanityeval.results.sanityharness;
 
+import static java.util.stream.Collectors.groupingBy;
+
 import dev.sanityeval.support.io.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -41,30 +42,27 @@ final class SanityHarnessTotals {
             .put("tasks_with_skills_usage", usedSkills)
             .put("skills_usage_rate", percent((double) usedSkills, results.size()));
     for (String key : List.of("language", "tier", "difficulty")) {
+      ObjectNode by = totals.putObject("by_" + key);
       Map<String, List<ObjectNode>> groups =
           results.stream()
               .filter(row -> row.has(key))
-              .collect(
-                  Collectors.groupingBy(
-                      row -> row.path(key).asString(), TreeMap::new, Collectors.toList()));
-      ObjectNode by = totals.putObject("by_" + key);
-      groups.forEach((name, rows) -> by.set(name, group(rows)));
+              .collect(groupingBy(row -> row.path(key).asString()));
+      new TreeMap<>(groups).forEach((name, rows) -> by.set(name, group(rows)));
     }
-    BEHAVIOUR_COUNTERS.forEach((counter, tasks) ->
-        totals
-            .put("total_" + counter, total(results, counter))
-            .put(tasks, count(results, has(counter))));
+    BEHAVIOUR_COUNTERS.forEach((counter, tasks) -> {
+      totals.put("total_" + counter, total(results, counter));
+      totals.put(tasks, count(results, has(counter)));
+    });
 
     List<ObjectNode> all = Stream.concat(results.stream(), skipped.stream()).toList();
+    Predicate<JsonNode> infra = is("failure_class", "infra");
     Predicate<JsonNode> quota =
         is("failure_class", "quota_exhausted").or(is("failure_class", "quota_recoverable"));
     return totals
         .setAll(retries(all))
         .put("auth_affected_tasks", count(all, is("failure_class", "auth")))
         .put("quota_affected_tasks", count(all, quota.or(has("quota_retries"))))
-        .put(
-            "infra_affected_tasks",
-            count(all, is("failure_class", "infra").or(has("infra_retries"))));
+        .put("infra_affected_tasks", count(all, infra.or(has("infra_retries"))));
   }
 
   /**

@@ -1,9 +1,13 @@
 package dev.sanityeval.results.sanityharness;
 
+import static dev.sanityeval.results.sanityharness.SanityHarnessRun.ATTESTATION;
+import static dev.sanityeval.results.sanityharness.SanityHarnessRun.SUBMISSION;
+import static dev.sanityeval.results.sanityharness.SanityHarnessRun.SUMMARY;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.domain.task.Task;
+import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.eval.store.Journal;
 import dev.sanityeval.results.attest.Verification;
 import dev.sanityeval.results.attest.Verification.Kind;
@@ -16,12 +20,15 @@ import dev.sanityeval.support.io.Json;
 import dev.sanityeval.support.io.TextFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -46,7 +53,7 @@ public final class SanityHarnessVerifier {
   public static boolean isIn(Path folder) {
     Problems ignored = new Problems();
     List<ObjectNode> found =
-        Stream.of(SanityHarnessRun.SUMMARY, SanityHarnessRun.ATTESTATION)
+        Stream.of(SUMMARY, ATTESTATION)
             .flatMap(name -> ignored.attempt(() -> parse(folder, name)).stream())
             .toList();
     return !Files.exists(folder.resolve(Journal.FILE), NOFOLLOW_LINKS)
@@ -64,23 +71,22 @@ public final class SanityHarnessVerifier {
   }
 
   private Verification check(List<Task> tasks) {
-    Optional<ObjectNode> attestation =
-        read(SanityHarnessRun.ATTESTATION, SanityHarnessVerifier::attestation);
+    Optional<ObjectNode> attestation = read(ATTESTATION, SanityHarnessVerifier::attestation);
     String version = attestation.map(json -> json.path("version").asString()).orElse("");
     if (!version.isEmpty() && !version.equals(SanityHarnessRun.VERSION)) {
       throw new InputException(
           "%s: is in SanityHarness's format %s, and this release reads %s. Use a newer sanity."
               .formatted(
-                  folder.resolve(SanityHarnessRun.ATTESTATION),
+                  folder.resolve(ATTESTATION),
                   Wording.shorten(version, 20),
                   SanityHarnessRun.VERSION));
     }
-    read(SanityHarnessRun.SUMMARY, SanityHarnessVerifier::run)
-        .ifPresent(run -> {
-          attestation.ifPresent(stored -> checkAttestation(run, stored, tasks));
-          checkSummary(run);
-          noteIfIncomplete(run);
-        });
+    SanityHarnessRun run = read(SUMMARY, SanityHarnessVerifier::run).orElse(null);
+    if (run != null) {
+      attestation.ifPresent(stored -> checkAttestation(run, stored, tasks));
+      checkSummary(run);
+      noteIfIncomplete(run);
+    }
     log.note("This is SanityHarness's format: it has no signature, and no hash covers a log.");
     return Verification.unsigned(files, log.findings(), log.notes());
   }
@@ -117,27 +123,60 @@ public final class SanityHarnessVerifier {
     if (!expected.at(resultsHash).equals(stored.at(resultsHash))) {
       // What follows from altered results says nothing about the other files.
       log.found(
-          SanityHarnessRun.SUMMARY,
-          Kind.CHANGED,
-          "its results do not have the results_hash in " + SanityHarnessRun.ATTESTATION);
+          SUMMARY, Kind.CHANGED, "its results do not have the results_hash in " + ATTESTATION);
       return;
     }
-    compare(SanityHarnessRun.ATTESTATION, expected, stored);
+    compare(ATTESTATION, expected, stored);
     checkSubmission(run, expected);
-    SanityHarnessTaskCheck.compare(folder, expected.path("tasks"), tasks, log);
+    checkTasks(expected.path("tasks"), tasks);
+  }
+
+  /**
+   * Checks the task and solution hashes against the local tasks. Another task under the same id
+   * gives a note and not a finding: the built-in tasks share ids with that tool's, and no files.
+   *
+   * @param entries the attestation's {@code tasks}
+   */
+  private void checkTasks(JsonNode entries, List<Task> tasks) {
+    Map<String, Task> local = tasks.stream().collect(Collectors.toMap(Task::id, task -> task));
+
+    List<String> absent = new ArrayList<>();
+    List<String> different = new ArrayList<>();
+    List<String> notKept = new ArrayList<>();
+    Problems problems = new Problems();
+    entries.forEachEntry((id, entry) -> {
+      Task task = local.get(id);
+      if (task == null) {
+        absent.add(id);
+      } else if (!problems
+          .attempt(() -> SanityHarnessHashes.ofTask(TaskContent.load(task)))
+          .equals(Optional.of(entry.path("task_hash").asString()))) {
+        different.add(id);
+      } else if (entry.has("solution_hash")) {
+        Optional<String> kept =
+            new Problems()
+                .attempt(() -> SanityHarnessHashes.ofSolution(task, folder, task.folderName()));
+        if (kept.isEmpty()) {
+          notKept.add(id);
+        } else if (!kept.get().equals(entry.path("solution_hash").asString())) {
+          log.found(task.folderName(), Kind.CHANGED, "its stubs do not have the solution_hash");
+        }
+      }
+    });
+    problems.all().forEach(log::note);
+    log.noteAny("Not found, so not compared (see --tasks-dir):", absent);
+    log.noteAny("The run used other files than the local ones (see --tasks-dir) for:", different);
+    log.noteAny("The folder holds no solution to compare for:", notKept);
   }
 
   private void checkSubmission(SanityHarnessRun run, ObjectNode attestation) {
-    if (!Files.exists(folder.resolve(SanityHarnessRun.SUBMISSION), NOFOLLOW_LINKS)) {
-      log.note("There is no " + SanityHarnessRun.SUBMISSION + " to check.");
+    if (!Files.exists(folder.resolve(SUBMISSION), NOFOLLOW_LINKS)) {
+      log.note("There is no " + SUBMISSION + " to check.");
       return;
     }
-    read(SanityHarnessRun.SUBMISSION, SanityHarnessLayout.SUBMISSION::arrange)
-        .ifPresent(stored ->
-            compare(
-                SanityHarnessRun.SUBMISSION,
-                acceptRanges(run, run.submission(attestation)),
-                stored));
+    read(SUBMISSION, SanityHarnessLayout.SUBMISSION::arrange)
+        .ifPresent(
+            stored -> compare(SUBMISSION, acceptRanges(run, run.submission(attestation)), stored));
   }
 
   private void checkSummary(SanityHarnessRun run) {
@@ -147,18 +186,15 @@ public final class SanityHarnessVerifier {
       String status = result.path("status").asString();
       double score = SanityHarnessRun.score(status, result.path("weight").asDouble(0));
       if (!seen.add(id)) {
-        log.found(SanityHarnessRun.SUMMARY, Kind.INCONSISTENT, id + " was scored twice");
+        log.inconsistent(SUMMARY, id + " was scored twice");
       } else if (result.path("passed").asBoolean() != SanityHarnessRun.isPass(status)
           || !isClose(score, result.path("weighted_score").asDouble(0))) {
-        log.found(
-            SanityHarnessRun.SUMMARY,
-            Kind.INCONSISTENT,
-            "the score of " + id + " does not follow from its status");
+        log.inconsistent(SUMMARY, "the score of " + id + " does not follow from its status");
       }
     }
     List<String> rows = List.of("results", "external_failures");
     compare(
-        SanityHarnessRun.SUMMARY,
+        SUMMARY,
         acceptRanges(run, run.summary()).remove(rows),
         run.settings().asObject().deepCopy().remove(rows));
   }
@@ -184,36 +220,24 @@ public final class SanityHarnessVerifier {
         .ifPresent(config -> config.path("task_list").forEach(id -> absent.add(id.asString(""))));
     run.results().forEach(result -> absent.remove(result.path("task").asString()));
     run.skipped().forEach(task -> absent.add(task.path("task").asString()));
-    if (!absent.isEmpty()) {
-      log.note(
-          "The run is incomplete: its pass rate leaves out "
-              + Wording.list(absent, MAX_NAMED)
-              + ".");
-    }
+    log.noteAny("The run is incomplete: its pass rate leaves out", absent);
   }
 
   private void compare(String name, JsonNode expected, JsonNode stored) {
     List<String> fields = differences("", expected, stored).toList();
     if (!fields.isEmpty()) {
-      log.found(
-          name,
-          Kind.INCONSISTENT,
-          "differs from what %s gives in %s"
-              .formatted(
-                  name.equals(SanityHarnessRun.SUMMARY)
-                      ? "its list of results"
-                      : SanityHarnessRun.SUMMARY,
-                  Wording.list(fields, MAX_NAMED)));
+      String source = name.equals(SUMMARY) ? "its list of results" : SUMMARY;
+      log.inconsistent(
+          name, "differs from what " + source + " gives in " + Wording.list(fields, MAX_NAMED));
     }
   }
 
   private static Stream<String> differences(String at, JsonNode expected, JsonNode stored) {
     if (expected.isObject() && stored.isObject()) {
+      String prefix = at.isEmpty() ? "" : at + ".";
       return Stream.concat(expected.propertyNames().stream(), stored.propertyNames().stream())
           .distinct()
-          .flatMap(name ->
-              differences(
-                  at.isEmpty() ? name : at + "." + name, expected.path(name), stored.path(name)));
+          .flatMap(name -> differences(prefix + name, expected.path(name), stored.path(name)));
     }
     boolean numbers =
         Stream.of(expected, stored).allMatch(one -> one.isNumber() || one.isMissingNode());

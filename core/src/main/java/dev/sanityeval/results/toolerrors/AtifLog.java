@@ -34,25 +34,18 @@ final class AtifLog {
     if (step.path("is_copied_context").asBoolean(false)) {
       return true;
     }
+    String time = step.path("timestamp").asString("");
     JsonNode calls = step.path("tool_calls");
     JsonNode results = step.path("observation").path("results");
     for (int i = 0; i < calls.size(); i++) {
       JsonNode call = calls.path(i);
       JsonNode result = resultOf(call, results, i == calls.size() - 1);
-      LoggedCall loggedCall =
-          LoggedCall.of(
-              call.path("function_name").asString(""),
-              call.path("arguments"),
-              step.path("timestamp").asString(""));
+      String name = call.path("function_name").asString("");
+      LoggedCall logged = LoggedCall.of(name, call.path("arguments"), time);
       boolean marked =
           isMarked(result.path("extra")) || (calls.size() == 1 && isMarked(step.path("extra")));
-      pairing.completeCall(
-          loggedCall,
-          TraceLog.result(
-              loggedCall,
-              call.path("extra"),
-              OutputUnwrapper.text(result.path("content")),
-              marked));
+      String output = OutputUnwrapper.text(result.path("content"));
+      pairing.completeCall(logged, TraceLog.result(logged, call.path("extra"), output, marked));
     }
     return true;
   }

@@ -3,6 +3,7 @@ package dev.sanityeval.results.toolerrors;
 import static dev.sanityeval.results.toolerrors.CallClassification.Success.EXPECTED_EXIT;
 import static dev.sanityeval.results.toolerrors.CallClassification.Success.NO_FAILURE;
 
+import dev.sanityeval.results.toolerrors.CallClassification.Failure;
 import dev.sanityeval.results.toolerrors.LoggedResult.State;
 import dev.sanityeval.results.toolerrors.OutputMatches.Match;
 import java.util.List;
@@ -54,11 +55,8 @@ public record CallClassifier(TriageRules rules) {
     }
     List<String> last = lastLines(output);
     if (!command.printsFileContent()) {
-      return failure(
-          matches.best(_ -> true),
-          matches,
-          last.isEmpty() ? "" : last.getLast(),
-          command.program());
+      String line = last.isEmpty() ? "" : last.getLast();
+      return failure(matches.best(_ -> true), matches, line, command.program());
     }
     Optional<Match> match = matches.best(own);
     if (match.isEmpty() && (command.endsWithOtherProgram() || command.runsOtherProgramFirst())) {
@@ -110,17 +108,16 @@ public record CallClassifier(TriageRules rules) {
                   && (match.get().rule().weak()
                       || (rules.isUserRule(order) && order < match.get().order())));
       if (outranks && !rule.needsOutputLine() && matches.matchesCallAndOutput(rule)) {
-        return new CallClassification.Failure(rule, line, program);
+        return new Failure(rule, line, program);
       }
     }
-    return match
-        .map(CallClassifier::failure)
-        .orElseGet(() -> new CallClassification.Failure(TriageRule.UNKNOWN, line, program));
+    return match.isPresent()
+        ? failure(match.get())
+        : new Failure(TriageRule.UNKNOWN, line, program);
   }
 
   private static CallClassification failure(Match match) {
-    return new CallClassification.Failure(
-        match.rule(), match.line(), match.rule().subject(match.line()));
+    return new Failure(match.rule(), match.line(), match.rule().subject(match.line()));
   }
 
   private static String clean(String output) {

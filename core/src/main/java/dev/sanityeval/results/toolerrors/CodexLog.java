@@ -2,6 +2,7 @@ package dev.sanityeval.results.toolerrors;
 
 import dev.sanityeval.results.toolerrors.LoggedResult.State;
 import dev.sanityeval.support.io.Json;
+import java.util.Optional;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
@@ -62,13 +63,10 @@ final class CodexLog {
     String id = item.path("call_id").asString("");
     String name = item.path("name").asString("");
     switch (item.path("type").asString("")) {
-      case "function_call" ->
-          pairing.called(
-              id,
-              LoggedCall.of(
-                  name,
-                  Json.parseObject(item.path("arguments").asString("")).orElseGet(Json::object),
-                  time));
+      case "function_call" -> {
+        Optional<JsonNode> input = Json.parseObject(item.path("arguments").asString(""));
+        pairing.called(id, LoggedCall.of(name, input.orElseGet(Json::object), time));
+      }
       case "custom_tool_call" -> {
         pairing.called(id, LoggedCall.of(name, item.path("input"), time));
         if (name.equals("exec")) {

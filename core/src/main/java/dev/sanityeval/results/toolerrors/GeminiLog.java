@@ -65,14 +65,10 @@ final class GeminiLog {
               id,
               OutputUnwrapper.gemini(text).orElseGet(() -> LoggedResult.of(State.UNKNOWN, text)));
       case "error" -> pairing.answered(id, LoggedResult.of(State.FAILED, text));
-      case "cancelled" ->
-          pairing.answered(
-              id,
-              LoggedResult.of(
-                  text.contains("did not allow") || text.contains("denied")
-                      ? State.DENIED
-                      : State.INTERRUPTED,
-                  text));
+      case "cancelled" -> {
+        boolean denied = text.contains("did not allow") || text.contains("denied");
+        pairing.answered(id, LoggedResult.of(denied ? State.DENIED : State.INTERRUPTED, text));
+      }
       default -> {}
     }
   }

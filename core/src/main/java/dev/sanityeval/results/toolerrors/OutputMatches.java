@@ -88,10 +88,8 @@ final class OutputMatches {
       IntPredicate better = order -> wanted.test(rules.all().get(order)) && improves(order, soFar);
       if (candidate.getValue().stream().anyMatch(better::test)) {
         int start = candidate.getKey();
-        String line =
-            output
-                .substring(start, Math.min(endOfLine(start), start + MAX_LINE_LENGTH))
-                .stripTrailing();
+        int end = Math.min(endOfLine(start), start + MAX_LINE_LENGTH);
+        String line = output.substring(start, end).stripTrailing();
         Match match =
             counts.test(line) && !isUnderlined(start)
                 ? firstMatchingRule(line, candidate.getValue())

@@ -147,9 +147,8 @@ final class OutputUnwrapper {
         end.group(1) != null
             ? Integer.parseInt(end.group(1))
             : end.group(2) != null ? 128 + Integer.parseInt(end.group(2)) : 0;
-    return Optional.of(
-        LoggedResult.exited(
-            code, GEMINI_START.matcher(text.substring(0, end.start())).replaceFirst("")));
+    String output = GEMINI_START.matcher(text.substring(0, end.start())).replaceFirst("");
+    return Optional.of(LoggedResult.exited(code, output));
   }
 
   static Optional<LoggedResult> lastLine(String text) {

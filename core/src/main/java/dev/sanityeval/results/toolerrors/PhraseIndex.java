@@ -32,11 +32,8 @@ final class PhraseIndex<T> {
           slots[slot(window)] = entries.size();
           entries.add(new ArrayList<>());
         }
-        entries
-            .get(slots[slot(window)])
-            .add(
-                new Entry<>(
-                    owner, phrase, phrase.length(), push(0, phrase.charAt(phrase.length() - 1))));
+        int last = push(0, phrase.charAt(phrase.length() - 1));
+        entries.get(slots[slot(window)]).add(new Entry<>(owner, phrase, phrase.length(), last));
       }
     }
   }

@@ -18,12 +18,10 @@ final class TraceLog {
     if (!line.has("ts") || !line.has("tool") || !line.has("status")) {
       return false;
     }
-    LoggedCall call =
-        LoggedCall.of(
-            line.path("tool").asString(""), line.path("input"), line.path("ts").asString(""));
-    pairing.completeCall(
-        call,
-        result(call, line, line.path("output").asString(""), line.path("failed").asBoolean(false)));
+    String time = line.path("ts").asString("");
+    LoggedCall call = LoggedCall.of(line.path("tool").asString(""), line.path("input"), time);
+    boolean failed = line.path("failed").asBoolean(false);
+    pairing.completeCall(call, result(call, line, line.path("output").asString(""), failed));
     return true;
   }
 

@@ -69,9 +69,8 @@ public record TriageRule(
         .anyMatch(phrase -> phrase.length() < PhraseIndex.MIN_LENGTH || phrase.contains("\n"))) {
       table.problem(
           key,
-          "takes phrases of one line and at least "
-              + PhraseIndex.MIN_LENGTH
-              + " characters. Use pattern for a shorter one.");
+          "takes phrases of one line and at least %s characters. Use pattern for a shorter one."
+              .formatted(PhraseIndex.MIN_LENGTH));
     }
     return phrases;
   }

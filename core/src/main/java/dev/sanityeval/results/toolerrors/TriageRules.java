@@ -64,12 +64,11 @@ public final class TriageRules {
     FileOps.children(environment.configFolder().resolve("triage")).stream()
         .filter(file -> FileOps.name(file).toLowerCase(Locale.ROOT).matches("[^.].*\\.toml"))
         .forEach(files::add);
-    return new TriageRules(
-        files.stream()
-            .flatMap(file ->
-                problems.attempt(() -> TomlFile.read(file, environment.show(file))).stream())
-            .toList(),
-        problems);
+    List<TomlFile> parsed = new ArrayList<>();
+    for (Path file : files) {
+      problems.attempt(() -> TomlFile.read(file, environment.show(file))).ifPresent(parsed::add);
+    }
+    return new TriageRules(parsed, problems);
   }
 
   private void read(TomlFile file, Map<String, TriageRule> byId, Problems problems) {

@@ -86,14 +86,10 @@ public final class TriageTotals {
 
   void countFailure(CallClassification.Failure failure, Example example) {
     String subject = failure.subject();
-    causes
-        .computeIfAbsent(failure.rule().id(), _ -> new Cause(failure.rule(), example))
-        .add(
-            1,
-            subject.isEmpty() || subject.length() > MAX_SUBJECT_LENGTH
-                ? Map.of()
-                : Map.of(subject, 1L),
-            example);
+    boolean counted = !subject.isEmpty() && subject.length() <= MAX_SUBJECT_LENGTH;
+    Cause cause =
+        causes.computeIfAbsent(failure.rule().id(), _ -> new Cause(failure.rule(), example));
+    cause.add(1, counted ? Map.of(subject, 1L) : Map.of(), example);
   }
 
   void countLog(LogFormat logFormat, Map<SkipReason, Long> skippedLines) {
@@ -138,9 +134,9 @@ public final class TriageTotals {
       perFailure.put(layer.label(), 0L);
       perSession.put(layer.label(), sessionsByLayer.getOrDefault(layer, 0L));
     }
-    causes
-        .values()
-        .forEach(cause -> perFailure.merge(cause.rule.layer().label(), cause.count, Long::sum));
+    for (Cause cause : causes.values()) {
+      perFailure.merge(cause.rule.layer().label(), cause.count, Long::sum);
+    }
     return new TriageFindings(
         Json.FORMAT_VERSION,
         since == null ? null : since.toString(),
