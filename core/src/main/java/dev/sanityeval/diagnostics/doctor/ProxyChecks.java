@@ -85,12 +85,7 @@ record ProxyChecks(
       throws IOException {
     String subject = "The proxy in " + setting;
     Matcher address = ADDRESS.matcher(value);
-    int port =
-        !address.matches()
-            ? 0
-            : address.group(3) != null
-                ? Integer.parseInt(address.group(3))
-                : "https".equalsIgnoreCase(address.group(1)) ? 443 : DEFAULT_PORT;
+    int port = address.matches() ? portOf(address) : 0;
     if (port < 1 || port > 0xffff) {
       // The value is not shown, because it may hold a password.
       check.fail(
@@ -111,5 +106,10 @@ record ProxyChecks(
       check.fail(
           named + " is unreachable (" + error + ")." + note, removal + ". Or start the proxy.");
     }
+  }
+
+  private static int portOf(Matcher address) {
+    int usual = "https".equalsIgnoreCase(address.group(1)) ? 443 : DEFAULT_PORT;
+    return address.group(3) == null ? usual : Integer.parseInt(address.group(3));
   }
 }

@@ -65,23 +65,10 @@ record ReadOnlySandbox(
       List<String> command, Map<String, String> extraVariables, String input, boolean notAsRoot)
       throws IOException {
     try (TempFolders.Folder layers = scratch.folder("view")) {
-      List<String> arguments =
-          new ArrayList<>(
-              List.of(
-                  bubblewrap.toString(),
-                  "--unshare-all",
-                  "--unshare-user",
-                  "--cap-drop",
-                  "ALL",
-                  "--die-with-parent",
-                  "--new-session",
-                  "--ro-bind",
-                  "/",
-                  "/",
-                  "--proc",
-                  "/proc",
-                  "--dev",
-                  "/dev"));
+      List<String> arguments = new ArrayList<>(List.of(bubblewrap.toString()));
+      arguments.addAll(List.of("--unshare-all", "--unshare-user", "--cap-drop", "ALL"));
+      arguments.addAll(List.of("--die-with-parent", "--new-session"));
+      arguments.addAll(List.of("--ro-bind", "/", "/", "--proc", "/proc", "--dev", "/dev"));
       if (notAsRoot && Files.getAttribute(layers.path(), "unix:uid").equals(0)) {
         arguments.addAll(List.of("--uid", "1000"));
       }
@@ -92,11 +79,9 @@ record ReadOnlySandbox(
         String at = folder.toString();
         if (overlays) {
           Path upper = Files.createTempDirectory(layers.path(), "upper");
-          Path work = Files.createTempDirectory(layers.path(), "work");
+          String work = Files.createTempDirectory(layers.path(), "work").toString();
           uppers.put(folder, upper);
-          mounts.put(
-              folder,
-              List.of("--overlay-src", at, "--overlay", upper.toString(), work.toString(), at));
+          mounts.put(folder, List.of("--overlay-src", at, "--overlay", upper.toString(), work, at));
         } else {
           mounts.put(folder, List.of("--ro-bind", at, at));
         }

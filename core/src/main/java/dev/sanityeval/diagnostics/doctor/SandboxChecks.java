@@ -62,11 +62,10 @@ record SandboxChecks(
       try (SandboxBackend backend =
           kind.isEngine() ? backends.connect(kind) : backends.bubblewrap()) {
         failed.forEach(each -> each.check().warn(each.detail(), each.fix()));
-        check.ok(
-            ContainerBackend.of(backend)
-                .map(containers -> containers.engine().title() + " answers.")
-                .orElse(
-                    "bubblewrap isolates here. No engine is needed; --sandbox docker or podman checks one."));
+        ContainerBackend.of(backend)
+            .ifPresent(found -> check.ok(found.engine().title() + " answers."));
+        check.otherwiseOk(
+            "bubblewrap isolates here. No engine is needed; --sandbox docker or podman checks one.");
         checkIsolation(backend, shares);
         return;
       } catch (EnvironmentException e) {

@@ -145,12 +145,9 @@ record ShellChecks(UserShell shell) {
     String fix = "Prompt only in a terminal: " + GUARD + ".";
     if (startup.readInput()) {
       ShellStartupTrace trace = startup.trace();
-      String place =
-          trace
-              .first("read .*(-\\w*p |\\?)")
-              .or(() -> trace.first("(read|select)\\b"))
-              .map(Line::place)
-              .orElse("a start-up file");
+      Optional<Line> read =
+          trace.first("read .*(-\\w*p |\\?)").or(() -> trace.first("(read|select)\\b"));
+      String place = read.map(Line::place).orElse("a start-up file");
       String effect = " reads from stdin, so it waits for an answer or takes a command's input.";
       return Optional.of(new Finding(place + effect, fix, true));
     }

@@ -86,13 +86,11 @@ record UserShell(
       trace =
           ShellStartupTrace.parse(in.run(command(mode, true), tracing, "\n", true).output().err());
     }
+    var printed = new ProgramProbe.Output(output.code(), parts.getFirst(), output.err());
+    Optional<String> listing = parts.stream().skip(1).findFirst();
+    boolean readInput = listing.isPresent() && !listing.get().startsWith(UNREAD);
     return new Startup(
-        mode,
-        new ProgramProbe.Output(output.code(), parts.getFirst(), output.err()),
-        parts.size() == 2 ? Optional.of(variables(parts.getLast())) : Optional.empty(),
-        parts.size() == 2 && !parts.getLast().startsWith(UNREAD),
-        result.written(),
-        trace);
+        mode, printed, listing.map(this::variables), readInput, result.written(), trace);
   }
 
   private ProcessEnvironment variables(String listing) {

@@ -89,10 +89,8 @@ record WriteChecks(ProcessEnvironment agent, ProjectRepository repository) {
       boolean installed = agent.findProgram(cache.program()).isPresent();
       List<Path> blocked = installed ? blocked(folder, cache.depth()) : List.of();
       if (!blocked.isEmpty() && reported.add(blocked.getFirst())) {
-        String move =
-            cache.variable().isEmpty()
-                ? ""
-                : " Or name another folder in " + cache.variable() + ".";
+        String variable = cache.variable();
+        String move = variable.isEmpty() ? "" : " Or name another folder in " + variable + ".";
         check.fail(
             "The cache " + folder + " is not writable. " + cannotWrite(blocked),
             permissionFix(blocked.getFirst(), agent) + move);

@@ -32,12 +32,9 @@ public final class TriagePage {
   }
 
   private static String row(TriageText.Row row) {
-    return "<tr class=\"%s\"><th scope=\"row\">%s</th>%s%s</tr>\n"
-        .formatted(
-            tone(row.layer()),
-            row.layer().label(),
-            cells(row.failures(), row.share()),
-            cells(row.sessions(), row.sessionShare()));
+    String cells = cells(row.failures(), row.share()) + cells(row.sessions(), row.sessionShare());
+    return "<tr class=\"%s\"><th scope=\"row\">%s</th>%s</tr>\n"
+        .formatted(tone(row.layer()), row.layer().label(), cells);
   }
 
   private static String cells(long count, double share) {

@@ -69,14 +69,11 @@ public record Attestation(
       boolean passed = entry != null && entry.result().passed();
       tasks.put(trial.task().id(), new TaskEntry(trial.task().hash(), solution, passed));
     }
+    Eval eval =
+        new Eval(config.agent(), config.model(), config.timestamp(), summary.durationSeconds());
+    Integrity hashes = new Integrity(Submission.tasksHash(config), run.journalHash());
     return new Attestation(
-        Json.FORMAT_VERSION,
-        config.harness(),
-        new Eval(config.agent(), config.model(), config.timestamp(), summary.durationSeconds()),
-        tasks,
-        new Integrity(Submission.tasksHash(config), run.journalHash()),
-        config.policySnapshot(),
-        files);
+        Json.FORMAT_VERSION, config.harness(), eval, tasks, hashes, config.policySnapshot(), files);
   }
 
   /**

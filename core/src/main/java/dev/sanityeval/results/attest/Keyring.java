@@ -30,10 +30,8 @@ final class Keyring {
   Keyring(ProcessEnvironment environment, Notices notices, Problems problems) {
     this.environment = environment;
     this.notices = notices;
-    given =
-        environment
-            .get(SigningKeyPaths.VARIABLE)
-            .flatMap(value -> problems.attempt(() -> given(value, environment)));
+    Optional<String> value = environment.get(SigningKeyPaths.VARIABLE);
+    given = value.flatMap(text -> problems.attempt(() -> given(text, environment)));
   }
 
   private static SigningKey given(String value, ProcessEnvironment environment) {

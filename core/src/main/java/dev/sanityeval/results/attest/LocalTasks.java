@@ -92,7 +92,7 @@ final class LocalTasks {
       if ((own.skipped() == null) != (planned.skipped() == null)) {
         log.inconsistent(
             RunConfig.FILE,
-            "whether " + own.id() + " is skipped does not follow from the case with its hash");
+            "whether " + planned.id() + " is skipped does not follow from the case with its hash");
       } else if (own.weight() != planned.weight()
           || !own.language().equals(planned.language())
           || !own.tier().equals(planned.tier())

@@ -64,10 +64,8 @@ record PlanAttestation(int formatVersion, Map<String, String> files) {
       throws IOException {
     Optional<byte[]> bytes = RunStore.readBytes(parent.resolve(Attestation.FILE));
     if (bytes.isEmpty()) {
-      log.found(
-          Attestation.FILE,
-          Kind.MISSING,
-          "the plan was cut off, or is still going; `sanity eval --resume` finishes it");
+      String fix = "the plan was cut off, or is still going; `sanity eval --resume` finishes it";
+      log.found(Attestation.FILE, Kind.MISSING, fix);
       return Optional.empty();
     }
     try {

@@ -11,7 +11,6 @@ import dev.sanityeval.results.compare.AgentResultsLoader;
 import dev.sanityeval.results.compare.Comparison;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Problems;
-import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.io.Json;
 import java.io.IOException;
@@ -31,7 +30,6 @@ import tools.jackson.databind.JsonNode;
 
 /** Checks the parent of a plan's runs: each run, and that plan.json describes them correctly. */
 final class PlanVerifier {
-  private static final int MAX_NAMED = 5;
 
   private PlanVerifier() {}
 
@@ -112,7 +110,7 @@ final class PlanVerifier {
             expected, RunStore.readJson(parent, Comparison.FILE).orElseGet(Json::object));
     if (!fields.isEmpty()) {
       log.inconsistent(
-          Comparison.FILE, "differs from the journals in " + Wording.list(fields, MAX_NAMED));
+          Comparison.FILE, "differs from the journals in " + VerificationLog.list(fields));
     }
   }
 
@@ -160,10 +158,8 @@ final class PlanVerifier {
     if (Files.exists(parent.resolve(Journal.FILE))
         || Files.exists(parent.resolve(RunConfig.FILE))) {
       // Otherwise, adding a plan.json to a run's folder would keep that run from being checked.
-      log.found(
-          PlanFile.FILE,
-          Kind.ADDED,
-          "the folder holds a run of its own, and a run has no plan in it");
+      String detail = "the folder holds a run of its own, and a run has no plan in it";
+      log.found(PlanFile.FILE, Kind.ADDED, detail);
     }
     List<String> uncovered = new ArrayList<>();
     for (Path child : FileOps.children(parent)) {

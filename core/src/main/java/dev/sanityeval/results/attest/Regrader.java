@@ -11,6 +11,7 @@ import dev.sanityeval.environment.toolchain.Toolchains;
 import dev.sanityeval.eval.schedule.Scheduler;
 import dev.sanityeval.eval.store.Journal;
 import dev.sanityeval.eval.store.RunRecord;
+import dev.sanityeval.eval.store.StoredTrial;
 import dev.sanityeval.eval.trial.TrialServices;
 import dev.sanityeval.grading.Grader;
 import dev.sanityeval.grading.RecordedTrial;
@@ -18,7 +19,6 @@ import dev.sanityeval.results.attest.Verification.Kind;
 import dev.sanityeval.support.config.Settings;
 import dev.sanityeval.support.errors.EnvironmentException;
 import dev.sanityeval.support.errors.InputException;
-import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.io.FileTree;
 import java.io.IOException;
@@ -27,7 +27,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -36,7 +35,6 @@ import java.util.concurrent.atomic.AtomicInteger;
  * confirmed gets a finding, unless the journal has no test result for it.
  */
 final class Regrader {
-  private static final int MAX_NAMED = 5;
 
   private record Job(RecordedTrial stored, Grader grader, VerificationLog log) {
     void found(Kind kind, String detail) {
@@ -93,11 +91,11 @@ final class Regrader {
 
   private void gather(RunRecord run, VerificationLog log) throws IOException {
 
-    Map<String, JournalEntry> latest = run.latest();
     List<String> unscored = new ArrayList<>();
-    for (RunConfig.PlannedTask planned : run.config().plan()) {
+    for (StoredTrial trial : run.trials()) {
       trials++;
-      JournalEntry entry = latest.get(planned.id());
+      RunConfig.PlannedTask planned = trial.task();
+      JournalEntry entry = trial.last();
 
       if (planned.skipped() != null) {
         untested++;
@@ -116,10 +114,8 @@ final class Regrader {
     }
     untested += unscored.size();
     if (unscored.size() == run.config().plan().size()) {
-      log.found(
-          Journal.FILE,
-          Kind.NOT_REGRADED,
-          "no trial has a score; `sanity eval --resume` finishes the run");
+      String detail = "no trial has a score; `sanity eval --resume` finishes the run";
+      log.found(Journal.FILE, Kind.NOT_REGRADED, detail);
     } else {
       log.noteAny("Unscored, so not regraded:", unscored);
     }
@@ -185,30 +181,25 @@ final class Regrader {
         return;
       }
       context.notices().detail(regrade.log());
-      String detail = Wording.list(regrade.differences(), MAX_NAMED);
+      String detail = VerificationLog.list(regrade.differences());
       if (!regrade.otherConditions().isEmpty()) {
         detail +=
             "; unlike this regrade, the run says it had "
                 + String.join(", ", regrade.otherConditions());
       }
-      differs(job, detail);
+      if (job.stored().result().solutionRedacted()) {
+        // Anyone can set the flag, so it explains a difference and never excuses one.
+        String why = "a secret was taken out of its solution, and what is left grades differently";
+        job.found(Kind.NOT_REGRADED, why + ": " + detail);
+      } else {
+        job.found(Kind.DIFFERS, detail);
+      }
     } catch (InputException e) {
       job.found(Kind.INCONSISTENT, e.problems().getFirst());
     } catch (EnvironmentException e) {
       context.processes().checkCancelled();
       context.notices().detail(e.log());
       job.found(Kind.CANNOT_GRADE, e.getMessage());
-    }
-  }
-
-  private static void differs(Job job, String detail) {
-    if (job.stored().result().solutionRedacted()) {
-      // Anyone can set the flag, so it explains a difference and never excuses one.
-      job.found(
-          Kind.NOT_REGRADED,
-          "a secret was taken out of its solution, and what is left grades differently: " + detail);
-    } else {
-      job.found(Kind.DIFFERS, detail);
     }
   }
 }

@@ -30,7 +30,6 @@ import tools.jackson.databind.JsonNode;
 
 /** Checks one run's folder: every hash, the signature, and every total against the journal. */
 final class RunVerifier {
-  private static final int MAX_NAMED = 5;
 
   /**
    * @param record empty if run-config.json or the journal cannot be read, or its plan is invalid
@@ -212,7 +211,7 @@ final class RunVerifier {
     }
     List<String> fields = JsonDifferences.between(recomputed, stored.get());
     if (!fields.isEmpty()) {
-      String named = Wording.list(fields, MAX_NAMED);
+      String named = VerificationLog.list(fields);
       log.explain(name, Kind.INCONSISTENT, "differs from the journal in " + named);
     }
   }

@@ -69,8 +69,13 @@ public final class VerificationLog {
   /** Notes a sentence that ends with the names, unless there are none. */
   public void noteAny(String start, Collection<String> names) {
     if (!names.isEmpty()) {
-      note(start + " " + Wording.list(names, MAX_NAMED) + ".");
+      note(start + " " + list(names) + ".");
     }
+  }
+
+  /** The first few names, for a finding or a note. */
+  public static String list(Collection<String> names) {
+    return Wording.list(names, MAX_NAMED);
   }
 
   /** A file's path below the folder that the user named. */

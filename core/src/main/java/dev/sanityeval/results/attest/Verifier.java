@@ -88,9 +88,8 @@ public final class Verifier {
     List<String> inside = new ArrayList<>();
     for (Path child : FileOps.children(folder)) {
       // SanityHarness puts an agent's repeats one folder deeper.
-      (RunVerifier.looksLikeRun(child) || !Files.isReadable(child)
-              ? List.of(child)
-              : FileOps.children(child))
+      boolean deeper = !RunVerifier.looksLikeRun(child) && Files.isReadable(child);
+      (deeper ? FileOps.children(child) : List.of(child))
           .stream()
               .filter(RunVerifier::looksLikeRun)
               .forEach(run -> inside.add(folder.relativize(run).toString()));
@@ -118,14 +117,9 @@ public final class Verifier {
       signers.add(new Verification.Run(name, signer));
     });
 
+    int files = runs.values().stream().mapToInt(RunVerifier.Outcome::files).sum();
+    String signer = oneSigner ? signers.getFirst().signer() : null;
     return new Verification(
-        Json.FORMAT_VERSION,
-        findings.isEmpty(),
-        runs.values().stream().mapToInt(RunVerifier.Outcome::files).sum(),
-        findings,
-        notes,
-        oneSigner ? signers.getFirst().signer() : null,
-        signers,
-        regrade);
+        Json.FORMAT_VERSION, findings.isEmpty(), files, findings, notes, signer, signers, regrade);
   }
 }

@@ -115,12 +115,10 @@ public final class AgentResultsLoader {
     Map<String, String> setup = new TreeMap<>();
     setup.put(SetupDifferences.TIMEOUT, config.timeout() + " s");
     setup.put(SetupDifferences.ATTEMPTS, Integer.toString(config.trial().attempts()));
-    setup.put(
-        SetupDifferences.ISOLATION,
-        results.stream()
-            .map(result -> result.isolation().sandbox().toString())
-            .findFirst()
-            .orElse(config.trial().noSandbox() ? "none" : "not known"));
+    String assumed = config.trial().noSandbox() ? "none" : "not known";
+    String sandbox =
+        results.isEmpty() ? assumed : results.getFirst().isolation().sandbox().toString();
+    setup.put(SetupDifferences.ISOLATION, sandbox);
     setup.put(SetupDifferences.LEGACY, config.trial().legacy() ? "in the workspace" : "hidden");
     // The built-in agents use no network and no model.
     if (!AgentSettings.BUILT_IN.contains(config.agent())) {

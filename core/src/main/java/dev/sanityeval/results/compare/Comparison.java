@@ -3,6 +3,7 @@ package dev.sanityeval.results.compare;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.sanityeval.domain.trial.CaseMode;
 import dev.sanityeval.domain.trial.CaseResult;
+import dev.sanityeval.results.compare.AgentResults.Outcome;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Json;
 import dev.sanityeval.support.statistics.PairedTest;
@@ -55,22 +56,21 @@ public record Comparison(
       if (Stream.of(a, b).flatMap(one -> one.mode().stream()).distinct().count() < 2) {
         return null;
       }
-      return splits.stream()
-          .flatMap(split -> of(split.task(), split.a().rate() < split.b().rate() ? a : b).stream())
-          .toList();
+      List<Disagreement> found = new ArrayList<>();
+      for (Split split : splits) {
+        AgentResults worse = split.a().rate() < split.b().rate() ? a : b;
+        worse.outcomes().stream()
+            .filter(one -> one.task().equals(split.task()) && one.scored() && !one.passed())
+            .findFirst()
+            .ifPresent(failed -> found.add(of(failed, worse.mode().orElseThrow())));
+      }
+      return found;
     }
 
-    private static Optional<Disagreement> of(String id, AgentResults worse) {
-      return worse.outcomes().stream()
-          .filter(outcome -> outcome.task().equals(id) && outcome.scored() && !outcome.passed())
-          .findFirst()
-          .map(outcome ->
-              new Disagreement(
-                  id,
-                  worse.mode().orElseThrow(),
-                  outcome.failure().map(AgentResults.Failure::kind).orElse(""),
-                  outcome.error(),
-                  outcome.caseResult().map(CaseResult::hint).orElse(null)));
+    private static Disagreement of(Outcome failed, CaseMode mode) {
+      String kind = failed.failure().map(AgentResults.Failure::kind).orElse("");
+      String hint = failed.caseResult().map(CaseResult::hint).orElse(null);
+      return new Disagreement(failed.task(), mode, kind, failed.error(), hint);
     }
   }
 
@@ -90,11 +90,8 @@ public record Comparison(
       }
       List<TaskTally> a = tasks.stream().map(Split::a).toList();
       List<TaskTally> b = tasks.stream().map(Split::b).toList();
-      return new Match(
-          first,
-          second,
-          tasks,
-          tasks.isEmpty() ? Optional.empty() : Optional.of(PairedTest.of(a, b)));
+      PairedTest test = tasks.isEmpty() ? null : PairedTest.of(a, b);
+      return new Match(first, second, tasks, Optional.ofNullable(test));
     }
 
     String a() {
@@ -128,11 +125,8 @@ public record Comparison(
               ? pair(match, match.test().get(), corrected[tested++], corrected.length)
               : incomparable(match.a(), match.b()));
     }
-    return new Comparison(
-        Json.FORMAT_VERSION,
-        agents.stream().map(Scorecard::of).toList(),
-        pairs,
-        SetupDifferences.among(agents));
+    List<Scorecard> runs = agents.stream().map(Scorecard::of).toList();
+    return new Comparison(Json.FORMAT_VERSION, runs, pairs, SetupDifferences.among(agents));
   }
 
   private static Pair incomparable(String a, String b) {
@@ -185,12 +179,11 @@ public record Comparison(
           .formatted(match.a(), match.b(), tasks, figures);
     }
     long points = Math.round(sign * test.difference());
-    String order =
-        sign > 0
-            ? match.b() + " is ahead of " + match.a()
-            : match.a() + " is ahead of " + match.b();
+    String ahead = sign > 0 ? match.b() : match.a();
+    String behind = sign > 0 ? match.a() : match.b();
     String gap = points == 0 ? "less than a point" : Wording.count(points, "point");
     String meaning = significant ? "that is unlikely to be chance" : "this may be noise";
-    return "%s by %s; with %s %s%s".formatted(order, gap, tasks, meaning, figures);
+    return "%s is ahead of %s by %s; with %s %s%s"
+        .formatted(ahead, behind, gap, tasks, meaning, figures);
   }
 }

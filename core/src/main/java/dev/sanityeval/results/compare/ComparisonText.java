@@ -71,20 +71,17 @@ public record ComparisonText(Comparison comparison) {
   /** The tasks on which each of a pair did better. */
   public static List<String> splits(Pair pair) {
     if (pair.disagreements() != null) {
-      return pair.disagreements().stream()
-          .map(one ->
-              "%s passes in %s mode and fails in %s mode: %s%s"
-                  .formatted(
-                      one.id(),
-                      one.failsIn().other().label(),
-                      one.failsIn().label(),
-                      one.error(),
-                      one.hint() == null ? "" : ". " + one.hint()))
-          .toList();
+      return pair.disagreements().stream().map(ComparisonText::describe).toList();
     }
     return Stream.concat(
             wins(pair, pair.a(), Split::a, Split::b), wins(pair, pair.b(), Split::b, Split::a))
         .toList();
+  }
+
+  private static String describe(Comparison.Disagreement one) {
+    String why = one.error() + (one.hint() == null ? "" : ". " + one.hint());
+    return "%s passes in %s mode and fails in %s mode: %s"
+        .formatted(one.id(), one.failsIn().other().label(), one.failsIn().label(), why);
   }
 
   private static Stream<String> wins(

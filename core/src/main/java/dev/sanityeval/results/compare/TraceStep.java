@@ -15,7 +15,6 @@ import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -65,9 +64,7 @@ public record TraceStep(
   private static TraceStep of(JsonNode line) {
     JsonNode arguments = line.path("input");
     String tool = line.path("tool").asString("");
-    String input =
-        first(arguments, "command", "path", "url", "role", "subagent_type")
-            .orElse(arguments.toString());
+    String input = first(arguments, "command", "path", "url", "role", "subagent_type");
     String output = line.path("output").stringValueOpt().orElse(null);
     Outcome outcome;
     if (line.path("status").asString("").equals(Wording.nameOf(TraceLine.Status.BLOCKED))) {
@@ -80,7 +77,6 @@ public record TraceStep(
     String written =
         tool.equals("Write")
             ? first(arguments, "content", "new_string", "newString", "new_text", "script", "text")
-                .orElse(arguments.toString())
             : "";
     return new TraceStep(
         line.path("step").asInt(0),
@@ -95,10 +91,12 @@ public record TraceStep(
         Blake3.of(Json.compact(List.of(tool, withoutWorkspace(input), written))));
   }
 
-  private static Optional<String> first(JsonNode arguments, String... names) {
+  /** The first of these arguments that is a string, or else all the arguments. */
+  private static String first(JsonNode arguments, String... names) {
     return Stream.of(names)
         .flatMap(name -> arguments.path(name).stringValueOpt().stream())
-        .findFirst();
+        .findFirst()
+        .orElse(arguments.toString());
   }
 
   /** Agents differ in whether they spell out the workspace. */

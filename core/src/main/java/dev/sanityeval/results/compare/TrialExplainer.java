@@ -16,6 +16,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -116,6 +117,7 @@ public final class TrialExplainer {
     // No call is recorded for an agent that bypasses the gateway.
     boolean comparable =
         !outcome.passed() && outcome.result().map(TrialResult::behaviour).isPresent();
+    Optional<TraceStep> firstWrong = steps.stream().filter(TraceStep::wentWrong).findFirst();
     return new TrialExplanation(
         results.label(),
         outcome.repeat(),
@@ -126,11 +128,7 @@ public final class TrialExplainer {
             .filter(step -> step.outcome() == TraceStep.Outcome.BLOCKED)
             .map(TraceStep::step)
             .toList(),
-        steps.stream()
-            .filter(TraceStep::wentWrong)
-            .findFirst()
-            .map(TrialExplainer::firstFailure)
-            .orElse(null),
+        firstWrong.map(TrialExplainer::firstFailure).orElse(null),
         comparable ? firstDifference(steps, examples(outcome), results.label()) : null,
         LogScanner.findingsInTrace(RunStore.readText(stored, TraceWriter.FILE)));
   }

@@ -58,10 +58,8 @@ final class AtifExport {
     int withoutCalls = 0;
     for (RunRecord run : runs) {
       for (StoredTrial trial : run.trials()) {
-        Path file =
-            singleFile
-                ? output
-                : destination.folderFor(run).resolve(trial.task().folder()).resolve(FILE);
+        Path folder = destination.folderFor(run).resolve(trial.task().folder());
+        Path file = singleFile ? output : folder.resolve(FILE);
         JournalEntry entry = trial.last();
         if (entry == null || trial.skipped()) {
           destination.requireAbsent(file);

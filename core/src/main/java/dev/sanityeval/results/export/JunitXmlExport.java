@@ -61,10 +61,8 @@ final class JunitXmlExport {
   private static void addSuite(Element root, RunRecord run, boolean inPlan) {
     RunConfig config = run.config();
     // CI servers track a case across builds by its names, so a single run's have no timestamp.
-    String name =
-        inPlan
-            ? run.name()
-            : SummaryText.agentLabel(config.agent(), config.model(), config.reasoning());
+    String label = SummaryText.agentLabel(config.agent(), config.model(), config.reasoning());
+    String name = inPlan ? run.name() : label;
     Element suite = add(root, "testsuite");
     set(suite, "name", name);
     set(suite, "timestamp", config.createdAt());

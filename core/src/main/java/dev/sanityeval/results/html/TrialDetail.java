@@ -26,7 +26,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -151,7 +151,7 @@ record TrialDetail(
     int max = Math.max(1, budget / MIN_CHARS_PER_CALL);
     int each = budget / Math.clamp(explanation.calls().size(), 1, max) / 2;
     List<Integer> mistakes =
-        explanation.mistakes().stream().map(FirstMistake::step).filter(Objects::nonNull).toList();
+        explanation.mistakes().stream().flatMap(one -> Stream.ofNullable(one.step())).toList();
     return explanation.calls().stream()
         .sorted(
             Comparator.comparing((TraceStep call) -> !mistakes.contains(call.step()))

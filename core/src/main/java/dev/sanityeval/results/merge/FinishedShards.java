@@ -31,7 +31,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The finished shards of one plan: all of them, each once, and each as it was attested. */
-final class FinishedShards {
+record FinishedShards(CommandContext context, Problems problems) {
   private static final int MAX_NAMED = 12;
 
   /**
@@ -41,14 +41,6 @@ final class FinishedShards {
     RunConfig common() {
       return runs.getFirst().config();
     }
-  }
-
-  private final CommandContext context;
-  private final Problems problems;
-
-  FinishedShards(CommandContext context, Problems problems) {
-    this.context = context;
-    this.problems = problems;
   }
 
   /**

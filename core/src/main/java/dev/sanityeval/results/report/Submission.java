@@ -74,15 +74,12 @@ public final class Submission {
         .put("max_possible_score", summary.maxPossibleScore())
         .put("integrity_violations", summary.integrityViolations());
     ObjectNode languages = json.putObject("by_language");
-    summary
-        .byLanguage()
-        .forEach((language, group) ->
-            languages
-                .putObject(language)
-                .put("passed", group.passed())
-                .put("failed", group.failed())
-                .put("total", group.total())
-                .put("pass_rate", group.passRate()));
+    for (var language : summary.byLanguage().entrySet()) {
+      RunSummary.Group group = language.getValue();
+      ObjectNode entry = languages.putObject(language.getKey());
+      entry.put("passed", group.passed()).put("failed", group.failed());
+      entry.put("total", group.total()).put("pass_rate", group.passRate());
+    }
     List<TrialResult.Failure> retried =
         run.entries().stream()
             .map(JournalEntry::result)

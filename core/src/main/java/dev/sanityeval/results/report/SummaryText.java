@@ -32,13 +32,10 @@ public final class SummaryText {
   public static String headline(RunSummary summary) {
     CaseMode mode = summary.mode();
     if (mode != null) { // Cases are chosen and not sampled, so an interval would say nothing.
+      String unscored = summary.unscored() == 0 ? "" : ", " + summary.unscored() + " unscored";
+      String skipped = summary.skipped() == 0 ? "" : ", " + summary.skipped() + " skipped";
       return "%d passed, %d failed%s%s, in %s mode."
-          .formatted(
-              summary.passed(),
-              summary.failed(),
-              summary.unscored() == 0 ? "" : ", " + summary.unscored() + " unscored",
-              summary.skipped() == 0 ? "" : ", " + summary.skipped() + " skipped",
-              mode.label());
+          .formatted(summary.passed(), summary.failed(), unscored, skipped, mode.label());
     }
     List<Double> interval = summary.passRateInterval();
     if (interval == null) {
@@ -61,15 +58,15 @@ public final class SummaryText {
   public static List<String> caveats(List<RunSummary> repeats) {
     RunSummary summary = repeats.getFirst();
     List<TrialResult> results = repeats.stream().flatMap(run -> run.tasks().stream()).toList();
-    int total = repeats.stream().mapToInt(RunSummary::total).sum();
+
     List<String> caveats = new ArrayList<>();
     if (!repeats.stream().allMatch(RunSummary::complete)) {
+      int total = repeats.stream().mapToInt(RunSummary::total).sum();
+      int notRun = repeats.stream().mapToInt(RunSummary::notRun).sum();
+      long unscored = results.stream().filter(result -> !result.settled()).count();
       caveats.add(
           "The run is incomplete: of %s, %d ended unscored and %d did not run."
-              .formatted(
-                  Wording.count(total, "trial"),
-                  results.stream().filter(result -> !result.settled()).count(),
-                  repeats.stream().mapToInt(RunSummary::notRun).sum()));
+              .formatted(Wording.count(total, "trial"), unscored, notRun));
     }
     if (summary.mock()) {
       String scripts = summary.mode() == null ? "A script" : "Scripts or recordings";
@@ -157,10 +154,8 @@ public final class SummaryText {
     if (use.prices() == null) {
       return " (no price; add one under [prices])";
     }
-    String source =
-        use.prices().equals("configuration")
-            ? " at your prices"
-            : " at list prices of " + use.prices();
+    boolean own = use.prices().equals("configuration");
+    String source = own ? " at your prices" : " at list prices of " + use.prices();
     return use.usage().costUsd() == null ? "" : source;
   }
 

@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -125,16 +126,12 @@ public final class SanityHarnessConverter {
             .put("disable_mcp", config.capabilities().disableMcp())
             .put("sandbox", !config.trial().noSandbox())
             .put("legacy", config.trial().legacy());
+    Stream<StoredTrial> scored = run.trials().stream().filter(StoredTrial::scored);
+    Stream<StoredTrial> unscored = run.trials().stream().filter(trial -> !trial.settled());
     return new SanityHarnessRun(
         settings,
-        run.trials().stream()
-            .filter(StoredTrial::scored)
-            .map(SanityHarnessConverter::result)
-            .toList(),
-        run.trials().stream()
-            .filter(t -> !t.settled())
-            .map(SanityHarnessConverter::skipped)
-            .toList());
+        scored.map(SanityHarnessConverter::result).toList(),
+        unscored.map(SanityHarnessConverter::skipped).toList());
   }
 
   private static ObjectNode result(StoredTrial trial) {
@@ -174,9 +171,7 @@ public final class SanityHarnessConverter {
 
   private static ObjectNode common(StoredTrial trial) {
     long quota =
-        trial.earlier().stream()
-            .filter(earlier -> unscoredClass(earlier).equals(QUOTA_CLASS))
-            .count();
+        trial.earlier().stream().filter(one -> unscoredClass(one).equals(QUOTA_CLASS)).count();
     TrialResult result = trial.result().orElse(null);
     return Json.object()
         .put("task", trial.task().id())

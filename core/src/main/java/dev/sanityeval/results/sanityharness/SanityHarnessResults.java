@@ -1,5 +1,7 @@
 package dev.sanityeval.results.sanityharness;
 
+import static java.util.Map.entry;
+
 import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.domain.usage.Usage;
 import dev.sanityeval.eval.store.Journal;
@@ -157,17 +159,12 @@ public final class SanityHarnessResults {
             .filter(key -> summary.path(key).asBoolean(false))
             .map(key -> "--" + key.replace('_', '-'))
             .toList();
-    return Map.of(
-        SetupDifferences.TIMEOUT,
-        summary.path("timeout").asString("unknown") + " s",
-        SetupDifferences.ATTEMPTS,
-        "1",
-        SetupDifferences.ISOLATION,
-        sandbox ? "SanityHarness's, with network" : "none",
-        SetupDifferences.LEGACY,
-        legacy ? "in the workspace" : "hidden",
-        SetupDifferences.CAPABILITIES,
-        SetupDifferences.listed(flags));
+    return Map.ofEntries(
+        entry(SetupDifferences.TIMEOUT, summary.path("timeout").asString("unknown") + " s"),
+        entry(SetupDifferences.ATTEMPTS, "1"),
+        entry(SetupDifferences.ISOLATION, sandbox ? "SanityHarness's, with network" : "none"),
+        entry(SetupDifferences.LEGACY, legacy ? "in the workspace" : "hidden"),
+        entry(SetupDifferences.CAPABILITIES, SetupDifferences.listed(flags)));
   }
 
   private static JsonNode parse(Path file) {

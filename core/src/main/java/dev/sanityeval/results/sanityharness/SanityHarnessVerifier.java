@@ -3,6 +3,7 @@ package dev.sanityeval.results.sanityharness;
 import static dev.sanityeval.results.sanityharness.SanityHarnessRun.ATTESTATION;
 import static dev.sanityeval.results.sanityharness.SanityHarnessRun.SUBMISSION;
 import static dev.sanityeval.results.sanityharness.SanityHarnessRun.SUMMARY;
+import static dev.sanityeval.results.sanityharness.SanityHarnessRun.VERSION;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.sanityeval.domain.run.RunConfig;
@@ -39,7 +40,6 @@ import tools.jackson.databind.node.ObjectNode;
  */
 public final class SanityHarnessVerifier {
   private static final int MAX_MEBIBYTES = 16;
-  private static final int MAX_NAMED = 5;
 
   private final Path folder;
   private final VerificationLog log = new VerificationLog("");
@@ -73,13 +73,10 @@ public final class SanityHarnessVerifier {
   private Verification check(List<Task> tasks) {
     Optional<ObjectNode> attestation = read(ATTESTATION, SanityHarnessVerifier::attestation);
     String version = attestation.map(json -> json.path("version").asString()).orElse("");
-    if (!version.isEmpty() && !version.equals(SanityHarnessRun.VERSION)) {
+    if (!version.isEmpty() && !version.equals(VERSION)) {
       throw new InputException(
           "%s: is in SanityHarness's format %s, and this release reads %s. Use a newer sanity."
-              .formatted(
-                  folder.resolve(ATTESTATION),
-                  Wording.shorten(version, 20),
-                  SanityHarnessRun.VERSION));
+              .formatted(folder.resolve(ATTESTATION), Wording.shorten(version, 20), VERSION));
     }
     SanityHarnessRun run = read(SUMMARY, SanityHarnessVerifier::run).orElse(null);
     if (run != null) {
@@ -104,11 +101,9 @@ public final class SanityHarnessVerifier {
 
   private static SanityHarnessRun run(JsonNode json) {
     ObjectNode stored = SanityHarnessLayout.SUMMARY.arrange(json);
-    SanityHarnessRun run =
-        new SanityHarnessRun(
-            stored,
-            SanityHarnessLayout.RESULT.arrangeEach(stored.path("results")),
-            SanityHarnessLayout.SKIPPED.arrangeEach(stored.path("external_failures")));
+    var results = SanityHarnessLayout.RESULT.arrangeEach(stored.path("results"));
+    var skipped = SanityHarnessLayout.SKIPPED.arrangeEach(stored.path("external_failures"));
+    SanityHarnessRun run = new SanityHarnessRun(stored, results, skipped);
     // A sum that overflows must be reported as an unreadable file, and not stop the check.
     var _ = run.summary();
     return run;
@@ -193,10 +188,8 @@ public final class SanityHarnessVerifier {
       }
     }
     List<String> rows = List.of("results", "external_failures");
-    compare(
-        SUMMARY,
-        acceptRanges(run, run.summary()).remove(rows),
-        run.settings().asObject().deepCopy().remove(rows));
+    ObjectNode stored = run.settings().asObject().deepCopy().remove(rows);
+    compare(SUMMARY, acceptRanges(run, run.summary()).remove(rows), stored);
   }
 
   /** Where the results allow a range for a total, summary.json's own counts if it lies within. */
@@ -228,7 +221,7 @@ public final class SanityHarnessVerifier {
     if (!fields.isEmpty()) {
       String source = name.equals(SUMMARY) ? "its list of results" : SUMMARY;
       log.inconsistent(
-          name, "differs from what " + source + " gives in " + Wording.list(fields, MAX_NAMED));
+          name, "differs from what " + source + " gives in " + VerificationLog.list(fields));
     }
   }
 

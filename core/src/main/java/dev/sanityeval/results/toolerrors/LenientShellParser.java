@@ -69,13 +69,10 @@ final class LenientShellParser {
 
   private List<Command> commands() {
     while (at < text.length()) {
-      if (skip(" ")
-          || skip("\t")
-          || skip("\r")
-          || skip("\\\n")
-          || skip("2>&1")
-          || skip("1>&2")
-          || skip(">&2")) {
+      if (skip(" ") || skip("\t") || skip("\r") || skip("\\\n")) {
+        continue;
+      }
+      if (skip("2>&1") || skip("1>&2") || skip(">&2")) {
         continue;
       }
       if (skip("&&")) {

@@ -1,9 +1,11 @@
 package dev.sanityeval.results.toolerrors;
 
+import static java.util.Comparator.comparingLong;
+
 import dev.sanityeval.results.toolerrors.LogRecordReader.SkipReason;
+import dev.sanityeval.results.toolerrors.TriageFindings.Finding;
 import dev.sanityeval.support.io.Json;
 import java.time.Instant;
-import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -44,8 +46,8 @@ public final class TriageTotals {
       });
     }
 
-    TriageFindings.Finding finding(LogExcerpts excerpts) {
-      return new TriageFindings.Finding(
+    Finding finding(LogExcerpts excerpts) {
+      return new Finding(
           rule.id(),
           rule.layer(),
           rule.cause(),
@@ -148,10 +150,7 @@ public final class TriageTotals {
         perSession,
         causes.values().stream()
             .map(cause -> cause.finding(excerpts))
-            .sorted(
-                Comparator.comparingLong(TriageFindings.Finding::sessions)
-                    .thenComparingLong(TriageFindings.Finding::count)
-                    .reversed())
+            .sorted(comparingLong(Finding::sessions).thenComparingLong(Finding::count).reversed())
             .toList(),
         formats,
         new TriageFindings.Skipped(
