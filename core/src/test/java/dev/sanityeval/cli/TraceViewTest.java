@@ -1,6 +1,5 @@
 package dev.sanityeval.cli;
 
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sanityeval.support.config.Api;
@@ -10,10 +9,8 @@ import dev.sanityeval.testing.ScriptedProvider;
 import dev.sanityeval.testing.StoredSamples;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /** {@code sanity show --trace}. */
 class TraceViewTest extends NativeProjectTest {
@@ -95,29 +92,5 @@ class TraceViewTest extends NativeProjectTest {
         .contains("needs --trace");
     assertThat(project.sanity("show " + stored + " --trace add").exits(0).out())
         .contains("No tool call was seen.");
-  }
-
-  @Test
-  void aCommandFailedIfItsCliStatesSoInTheResult() throws IOException {
-    run("out", "- shell: ls\n");
-    List<String> outputs =
-        List.of(
-            "Process exited with code 0\nOutput:\nsee Exit code: 1",
-            "Process exited with code 2\nOutput:",
-            "Output: x\nExit Code: 127\nProcess Group PGID: 5",
-            "Script completed\n{\"chunk_id\":\"a\",\"exit_code\":1}");
-    ObjectNode line = project.trace("add").getFirst().asObject();
-    List<String> tools = List.of("exec_command", "exec_command", "run_shell_command", "exec");
-    project.write(
-        "out/shell-add/trace.jsonl",
-        outputs.stream()
-            .map(output ->
-                line.put("agent_tool", tools.get(outputs.indexOf(output))).put("output", output)
-                    + "\n")
-            .collect(joining()));
-
-    assertThat(project.sanity("show out --trace add --json").json().at("/trials/0/calls"))
-        .map(call -> text(call, "/outcome"))
-        .containsExactly("ok", "failed", "failed", "failed");
   }
 }

@@ -141,7 +141,7 @@ class NativeToolsTest extends NativeProjectTest {
 
     assertThat(text(project.trace("add").getFirst(), "/output"))
         .contains("HOME=/home/agent", "\n0\n")
-        .doesNotContain("API_KEY", "BASE_URL", "proxy", "redacted", "socat", "door");
+        .doesNotContain("API_KEY", "BASE_URL", "proxy", "redacted", "socat", "gateway");
     assertThat(text(trial(0), "/isolation/network")).isEqualTo("none");
   }
 

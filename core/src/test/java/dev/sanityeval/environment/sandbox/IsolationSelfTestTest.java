@@ -56,7 +56,7 @@ class IsolationSelfTestTest extends DoctorProjectTest {
   @Test
   void aTestThatCannotBeFinishedStopsARunUnlessThereIsToBeNoSandbox() throws Exception {
     wrapBubblewrap(
-        "case $* in */wall-*) for a; do shift; [ \"$a\" != --proc ] || a=--dir; set -- \"$@\" \"$a\"; done; esac");
+        "case $* in */self-test-*) for a; do shift; [ \"$a\" != --proc ] || a=--dir; set -- \"$@\" \"$a\"; done; esac");
     assertThat(project.eval("script", "").exits(3).err()).contains("The self-test of the sandbox");
     project.eval("script", "--no-sandbox").exits(0);
   }

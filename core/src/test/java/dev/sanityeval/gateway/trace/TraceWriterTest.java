@@ -109,4 +109,25 @@ class TraceWriterTest {
                         + line.path("output").isNull()))
         .containsExactly("2 true false", "1 false true");
   }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          exec_command      | Process exited with code 0\\nOutput:\\nsee Exit code: 1 | false
+          exec_command      | Process exited with code 2\\nOutput:                    | true
+          run_shell_command | Output: x\\nExit Code: 127\\nProcess Group PGID: 5      | true
+          exec              | Script completed\\n{"chunk_id":"a","exit_code":1}       | true
+          """)
+  void aCommandFailedIfItsCliStatesSoInTheResult(String tool, String output, boolean failed)
+      throws IOException {
+    ByteArrayOutputStream file = new ByteArrayOutputStream();
+    try (TraceWriter trace = new TraceWriter(file, Redactor.NONE, Clock.systemUTC())) {
+      trace.called("a", tool, Json.object());
+      trace.answered("a", output.replace("\\n", "\n"), false);
+    }
+    assertThat(Json.parseObject(file.toString(UTF_8)).orElseThrow().path("failed").asBoolean())
+        .isEqualTo(failed);
+  }
 }
