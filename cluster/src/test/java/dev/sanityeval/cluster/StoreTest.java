@@ -67,7 +67,7 @@ class StoreTest {
     assertThatThrownBy(() -> store().fetch(hash)).hasMessageContaining("has a damaged blake3/");
     assertThatThrownBy(() -> store().fetch(Blake3.of("other")))
         .hasMessageContaining("the same --store");
-    assertThatThrownBy(() -> store().fetch("../x")).hasMessageContaining("no hash");
+    assertThatThrownBy(() -> store().fetch("../x")).hasMessageContaining("not a hash");
   }
 
   @Test
