@@ -46,7 +46,7 @@ record DependencyFetcher(
     String owner = shared ? toolchain.name() : content.task().folderName();
     String tools =
         (shared ? toolchain.fingerprint() : toolchain.packages().specs()) + installed.imageKey();
-    String name = owner + "-" + Blake3.key(inputs.hash(), setup.toString(), tools);
+    String name = owner + "-" + Blake3.key(inputs.hash(), cacheKey(setup), tools);
     Path entry = cache.once(CacheFolder.Category.SETUP, name, made -> fetch(inputs, made));
     List<Mount> folders = new ArrayList<>();
     Map<String, FileData> files = new HashMap<>();
@@ -60,6 +60,12 @@ record DependencyFetcher(
     }
     Mount downloads = new Mount.Throwaway(entry.resolve("downloads"), InstalledToolchain.DOWNLOADS);
     return installed.withDependencies(downloads, folders, FileTree.of(files));
+  }
+
+  /** Not the record's toString, because a renamed class would make every user download again. */
+  static String cacheKey(SetupCommand setup) {
+    return "Setup[command=%s, inputs=%s, outputs=%s]"
+        .formatted(setup.command(), setup.inputs(), setup.outputs());
   }
 
   private FileTree inputs() {

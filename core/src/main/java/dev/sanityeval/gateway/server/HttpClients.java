@@ -170,6 +170,12 @@ final class HttpClients implements AutoCloseable {
       return proxy;
     }
 
+    /** Leaves out the password, because Jetty's debug log prints this object. */
+    @Override
+    public String toString() {
+      return "the login for " + proxy;
+    }
+
     @Override
     public void apply(Request request) {
       // A request inside a tunnel goes to the provider, which must not see the proxy's login.

@@ -1,5 +1,6 @@
 package dev.sanityeval.support.config;
 
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -24,10 +25,11 @@ public record NativeSettings(
       new NativeSettings(null, null, null, null, DEFAULT_CONTEXT_WINDOW, null);
 
   static NativeSettings read(TomlSection table, Set<String> providers) {
+    Optional<String> provider = ProviderSettings.readReference(table, providers);
     return new NativeSettings(
         table.text("model").orElse(null),
         table.text("reasoning").orElse(null),
-        ProviderSettings.readReference(table, providers).filter(providers::contains).orElse(null),
+        provider.filter(providers::contains).orElse(null),
         table.positiveInteger("default_timeout").orElse(null),
         table.integer("context_window", 2_048, 100_000_000).orElse(DEFAULT_CONTEXT_WINDOW),
         table.integer("max_output_tokens", 16, 10_000_000).orElse(null));

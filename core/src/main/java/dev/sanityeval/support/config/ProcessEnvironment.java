@@ -81,4 +81,10 @@ public record ProcessEnvironment(Map<String, String> variables, Path workingDir)
   public ProcessEnvironment in(Path otherWorkingDir) {
     return new ProcessEnvironment(variables, otherWorkingDir);
   }
+
+  /** Leaves out the variables, which hold API keys. */
+  @Override
+  public String toString() {
+    return "the environment in " + workingDir;
+  }
 }

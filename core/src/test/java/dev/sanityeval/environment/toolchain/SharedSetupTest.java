@@ -2,9 +2,11 @@ package dev.sanityeval.environment.toolchain;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sanityeval.domain.task.SetupCommand;
 import dev.sanityeval.testing.AddTask;
 import dev.sanityeval.testing.ProjectTest;
 import java.io.IOException;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** A set-up that names its inputs. */
@@ -35,6 +37,13 @@ class SharedSetupTest extends ProjectTest {
     assertThat(project.read("out/shell-other/agent.log"))
         .startsWith("run.sh\n")
         .doesNotContain("add.sh");
+  }
+
+  @Test
+  void keepsTheCacheKeyOfTheFirstRelease() {
+    var setup = new SetupCommand(List.of("npm", "ci"), null, List.of("node_modules"));
+    assertThat(DependencyFetcher.cacheKey(setup))
+        .isEqualTo("Setup[command=[npm, ci], inputs=null, outputs=[node_modules]]");
   }
 
   @Test
