@@ -79,6 +79,19 @@ class TaskCheckTest extends ProjectTest {
         .doesNotContain("plausible");
   }
 
+  @Test
+  void anEnvironmentErrorPartwayKeepsTheProblemsFoundBeforeIt() throws IOException {
+    // Unconfined, the second wrong solution can delete the runner that the third needs.
+    String runner = project.dir.resolve("runner").toString();
+    project.program("runner", "#!/bin/sh\nexec sh run.sh\n");
+    project.replace(TASK + "task.toml", "command = \"sh\"", "command = \"" + runner + "\"");
+    project.write(TASK + "wrong/a/add.sh", "add() { echo $(($2 + $1)); }");
+    project.write(TASK + "wrong/b/add.sh", "rm " + runner);
+    project.write(TASK + "wrong/c/add.sh", "add() { echo 3; }");
+    assertThat(faults("--no-sandbox"))
+        .containsSubsequence("wrong/a passes", "could not be started");
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"solution/add.sh", "hidden_test.sh"})
   void aCopyOfWhatIsHiddenInAVisibleFileIsNamed(String hidden) throws IOException {
