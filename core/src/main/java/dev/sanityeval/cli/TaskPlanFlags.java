@@ -10,7 +10,6 @@ import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.io.Blake3;
 import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.io.Json;
-import dev.sanityeval.support.io.TextFiles;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.UUID;
@@ -33,7 +32,6 @@ final class TaskPlanFlags extends PlanFlags {
 
   @Override
   ExecutionTarget target(CommandContext context, Problems problems) {
-
     String id = UUID.randomUUID().toString();
     ClusterAddress earlier = null;
     if (resume != null) {
@@ -42,7 +40,7 @@ final class TaskPlanFlags extends PlanFlags {
       RunConfig config = RunStore.readConfig(first);
       // A run that began on one machine has no id, and needs the same one each time. It comes from
       // the file as stored, so that a later release, whose record has more fields, agrees on it.
-      String stored = TextFiles.read(first.resolve(RunConfig.FILE), RunConfig.FILE);
+      String stored = RunStore.readConfigText(first);
       id = Blake3.key(folder.toString(), Json.compact(Json.parse(stored).orElseThrow()));
       earlier = local ? null : config.cluster();
       if (config.cases() != null && cluster.address != null) {

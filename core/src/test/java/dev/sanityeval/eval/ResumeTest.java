@@ -192,4 +192,14 @@ class ResumeTest extends ProjectTest {
     assertThat(project.read("shared/starts").lines())
         .containsExactly("add", "b", "c", "d", "d", "e", "f");
   }
+
+  @Test
+  void aRunWhoseConfigurationIsOverOneMebibyteIsResumed() throws IOException {
+    project.sanity("eval --tasks-dir tasks --output out --agent noop --tasks add").exits(0);
+    project.write(
+        "out/run-config.json",
+        "\uFEFF" + " ".repeat(1 << 20) + project.read("out/run-config.json"));
+    project.sanity("eval --resume out").exits(0);
+    assertThat(project.read("out/journal.jsonl").lines()).hasSize(1);
+  }
 }

@@ -13,6 +13,7 @@ import dev.sanityeval.support.errors.Notices;
 import dev.sanityeval.support.io.Blake3;
 import dev.sanityeval.support.io.BoundedFiles;
 import dev.sanityeval.support.io.Json;
+import dev.sanityeval.support.io.TextFiles;
 import dev.sanityeval.support.process.ShellQuoting;
 import java.io.IOException;
 import java.io.InputStream;
@@ -101,6 +102,12 @@ public final class RunStore {
               .formatted(folder, RunConfig.FILE));
     }
     return readDocument(folder, RunConfig.FILE, RunConfig.class);
+  }
+
+  /** run-config.json as it is stored, with no format upgrade. */
+  public static String readConfigText(Path folder) {
+    byte[] json = BoundedFiles.read(folder, RunConfig.FILE, MAX_CONFIG_MEBIBYTES);
+    return TextFiles.decode(json, folder.resolve(RunConfig.FILE).toString());
   }
 
   /**
