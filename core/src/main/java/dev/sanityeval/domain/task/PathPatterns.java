@@ -1,5 +1,6 @@
 package dev.sanityeval.domain.task;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -9,6 +10,7 @@ import java.util.stream.Stream;
  * depth, one that matches a folder matches all below it, {@code !} excludes paths, and the last
  * match decides. No input causes exponential backtracking.
  */
+@JsonIgnoreProperties({"texts", "rules"}) // `list --json` shows no patterns.
 public record PathPatterns(List<String> texts, List<Rule> rules) {
   private static final int MAX_ALTERNATIVES = 256;
   private static final String ANY_DEPTH = "**";

@@ -199,4 +199,22 @@ class TreeTaskTest extends ProjectTest {
     assertThat(text(trial, "/status")).isEqualTo("pass");
     assertThat(text(trial, "/left_behind/0")).isEqualTo("out");
   }
+
+  @Test
+  void aHiddenTestThatReplacesAProtectedOneDoesNotCostTheSecondAttempt() throws IOException {
+    project.write(AT + "workspace/tests/a_test.sh", "check greets 'test -f lib/greet.sh'\n");
+    project.write(AT + "hidden/tests/a_test.sh", "check greets 'test -s lib/greet.sh'\n");
+    JsonNode trial =
+        project.trialOf(
+            "grep -q 'This is attempt 2' || exit 0\n" + SOLVE, "--legacy --max-attempts 2");
+    assertThat(text(trial, "/attempts")).isEqualTo("2");
+    assertThat(text(trial, "/status")).isEqualTo("pass");
+  }
+
+  @Test
+  void theJsonListingDoesNotShowParsedPatterns() throws IOException {
+    JsonNode tasks = project.sanity("list --json --tasks-dir tasks").exits(0).json();
+    assertThat(tasks.findValue("tree"))
+        .hasToString("{\"editable\":{},\"protected_files\":{},\"outdated\":{}}");
+  }
 }
