@@ -48,7 +48,10 @@ public final class HiddenTestLeakDetector {
   private static Stream<String> lines(FileTree files) {
     return files.files().values().stream()
         .flatMap(file -> file.text().lines())
-        .map(line -> line.replace("\uFEFF", "").strip().replaceFirst("[;,]\\z", ""))
+        .map(line -> line.replace("\uFEFF", "").strip())
+        // No regex here: this runs on every line of a repository, in every trial.
+        .map(line ->
+            line.endsWith(";") || line.endsWith(",") ? line.substring(0, line.length() - 1) : line)
         .filter(line -> line.length() >= MIN_QUOTE_LENGTH);
   }
 

@@ -24,7 +24,7 @@ record AssertionReader(Fixtures caseFiles, FileTree fixtures) {
   List<Assertion> readAll(ConfigNode list, boolean counted, Set<CaseMode> modes) {
     if (list.items().isEmpty() || list.items().size() > MAX_ASSERTIONS) {
       list.problem(
-          "needs 1 to %d entries, such as `- {type: response_contains, text: done}`."
+          "needs 1 to %s entries, such as `- {type: response_contains, text: done}`."
               .formatted(MAX_ASSERTIONS));
       return List.of();
     }

@@ -164,4 +164,49 @@ class RecordingTest extends CaseProjectTest {
     assertThat(verdict("dates")).isEqualTo("unscored judge_failed: passed passed unscored");
     assertThat(project.has(FILE)).isFalse();
   }
+
+  @Test
+  void theJudgesTokensAreCountedWhenALaterAssertionCannotRun() throws IOException {
+    String log = project.sanity("toolchain install shell -v").exits(0).err();
+    String real = log.replaceFirst("(?s).*starting (\\S*bwrap) .*", "$1");
+    project.program("bin/bwrap", "#!/bin/sh\nexec " + real + " \"$@\"\n");
+    project.env.put("PATH", project.dir + "/bin:" + project.env.get("PATH"));
+    cases(CASE + "  - {type: command_succeeds, command: 'true'}");
+    MockServer.Responder agent =
+        ScriptedProvider.playing("usage: {input_tokens: 100}\nturns: [say: hi]");
+    MockServer.Responder judge =
+        ScriptedProvider.playing("usage: {input_tokens: 7}\nturns: [" + YES);
+    try (MockServer _ =
+        provider((seen, exchange) -> {
+          boolean judging = seen.body().contains("rubric");
+          if (judging) {
+            project.write("bin/bwrap", "#!/bin/sh\nexit 1\n");
+          }
+          (judging ? judge : agent).respond(seen, exchange);
+        })) {
+      test(LIVE).exits(3);
+    }
+    assertThat(verdict("dates")).isEqualTo("unscored sandbox_failed:");
+    assertThat(text(result("dates"), "/usage/input_tokens")).isEqualTo("107");
+  }
+
+  @Test
+  void theFirstUndecidedAssertionDecidesWhoIsBlamed() throws IOException {
+    project.write("cases/src/a.json", "{}");
+    String endless = "  - {type: json_schema, path: src/a.json, schema: {$ref: '#'}}\n";
+    cases(CASE + endless);
+    try (MockServer _ = providerAndJudge("error: 401]")) {
+      test(LIVE).exits(3);
+    }
+    assertThat(verdict("dates"))
+        .isEqualTo("unscored judge_failed: passed passed unscored unscored");
+
+    cases(CASE.replace("assertions:\n", "assertions:\n" + endless));
+    try (MockServer _ = providerAndJudge("error: 401]")) {
+      test(LIVE).exits(3);
+    }
+    assertThat(verdict("dates"))
+        .isEqualTo("unscored assertion_undecided: unscored passed passed unscored");
+    assertThat(text(result("dates"), "/failure/owner")).isEqualTo("environment");
+  }
 }
