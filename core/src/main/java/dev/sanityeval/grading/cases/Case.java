@@ -82,7 +82,7 @@ public record Case(
     return checks(mode, JudgeCheck.class).map(JudgeCheck::rubric).distinct().toList();
   }
 
-  /** The files and folders that its assertions check at in a mode. */
+  /** The files and folders that its assertions check in a mode. */
   public List<String> watchedPaths(CaseMode mode) {
     Stream<String> paths =
         checks(mode, AssertionCheck.OnPath.class).map(AssertionCheck.OnPath::path);
