@@ -92,10 +92,17 @@ public record ModelClient(Upstream upstream, ModelOptions options, Redactor reda
    *
    * @param provider empty for a script that stands for no provider's model
    */
-  public record Name(Optional<ProviderSettings> provider, ModelOptions options) {
+  public record Name(Optional<ProviderSettings> provider, ModelOptions options, Script script) {
+    /** Whether a script answers in the model's place. Errors suggest one only where it could. */
+    public enum Script {
+      GIVEN,
+      POSSIBLE,
+      IMPOSSIBLE
+    }
+
     /**
      * @param model {@code PROVIDER/MODEL}, or only the model's name if a provider is given
-     * @param scripted whether a script answers, so that no model need be named
+     * @param script with one, no model need be named
      * @throws InputException if it names no model of a known provider
      */
     public static Name of(
@@ -103,8 +110,9 @@ public record ModelClient(Upstream upstream, ModelOptions options, Redactor reda
         @Nullable String provider,
         @Nullable String reasoning,
         @Nullable Integer maxOutputTokens,
-        boolean scripted,
+        Script script,
         Settings settings) {
+      boolean scripted = script == Script.GIVEN;
       String name = requireNonNullElse(model, scripted ? SCRIPTED : "").strip();
       String owner = provider;
       if (owner == null && name.contains("/")) {
@@ -114,10 +122,14 @@ public record ModelClient(Upstream upstream, ModelOptions options, Redactor reda
       if (name.isEmpty() || (owner == null && !scripted)) {
         String problem =
             model == null ? "is missing" : "\"" + model + "\" is not of the form PROVIDER/MODEL";
+        String orScript =
+            script == Script.IMPOSSIBLE
+                ? ""
+                : "; or try a script, by `eval --mock SCRIPT` or `test --mode mock`";
         throw new InputException(
             "--model",
-            "%s. Give PROVIDER/MODEL, where the provider is one of %s; or try a script, by `eval --mock SCRIPT` or `test --mode mock`."
-                .formatted(problem, String.join(", ", settings.providers().keySet())));
+            "%s. Give PROVIDER/MODEL, where the provider is one of %s%s."
+                .formatted(problem, String.join(", ", settings.providers().keySet()), orScript));
       }
       String flag = provider == null ? "--model" : "--provider";
       Optional<ProviderSettings> found =
@@ -131,7 +143,7 @@ public record ModelClient(Upstream upstream, ModelOptions options, Redactor reda
               reasoning == null ? null : reasoning.strip().toLowerCase(Locale.ROOT),
               maxOutputTokens);
       check(options);
-      return new Name(found, options);
+      return new Name(found, options, script);
     }
 
     private static ProviderSettings find(String typed, String flag, Settings settings) {
@@ -163,7 +175,8 @@ public record ModelClient(Upstream upstream, ModelOptions options, Redactor reda
           && !(takesTokens && options.reasoningTokens().isPresent())) {
         String choices = String.join(", ", LEVELS) + (takesTokens ? ", or a number of tokens" : "");
         throw new InputException(
-            "--reasoning", "\"%s\" is no level. Use one of %s.".formatted(level, choices));
+            "--reasoning",
+            "\"%s\" is not a reasoning level. Use one of %s.".formatted(level, choices));
       }
     }
 
@@ -173,10 +186,11 @@ public record ModelClient(Upstream upstream, ModelOptions options, Redactor reda
      */
     public ModelClient reach(
         @Nullable MockScript mock, Settings settings, ProcessEnvironment environment) {
+      String advice = script == Script.IMPOSSIBLE ? "" : UpstreamResolver.OR_MOCK;
       Upstream upstream =
           mock != null
               ? new Upstream.Scripted(mock)
-              : UpstreamResolver.of(provider.orElseThrow(), environment);
+              : UpstreamResolver.of(provider.orElseThrow(), environment, advice);
       Set<String> keys = UpstreamResolver.keys(settings, environment).keySet();
       return new ModelClient(upstream, options, new Redactor(keys));
     }

@@ -28,6 +28,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record UpstreamResolver(
     ProviderSettings provider, Map<String, EnvTemplate> env, ProcessEnvironment environment) {
+  /** Ends the error about a missing key, where a script could answer in the model's place. */
+  public static final String OR_MOCK = ", or try the agent without a model by --mock SCRIPT";
+
   /** The providers whose keys are set, by key. */
   public static Map<String, ProviderSettings> keys(
       Settings settings, ProcessEnvironment environment) {
@@ -53,8 +56,9 @@ public record UpstreamResolver(
   }
 
   /** For the harness's own calls. */
-  public static Upstream.Provider of(ProviderSettings provider, ProcessEnvironment environment) {
-    return new UpstreamResolver(provider, Map.of(), environment).resolve("");
+  public static Upstream.Provider of(
+      ProviderSettings provider, ProcessEnvironment environment, String advice) {
+    return new UpstreamResolver(provider, Map.of(), environment).resolve(advice);
   }
 
   /**
@@ -115,8 +119,7 @@ public record UpstreamResolver(
       String source =
           template.variables().isEmpty() ? "its api_key" : String.join(", ", template.variables());
       throw new InputException(
-          "provider %s has no key. Set %s%s, or try the agent without a model by --mock SCRIPT."
-              .formatted(provider.name(), source, advice));
+          "provider %s has no key. Set %s%s.".formatted(provider.name(), source, advice));
     }
     if (!key.matches("\\p{Graph}+")) {
       throw new InputException(

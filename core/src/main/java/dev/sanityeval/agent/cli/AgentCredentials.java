@@ -64,7 +64,10 @@ record AgentCredentials(
     Optional<Upstream> upstream =
         mock != null
             ? Optional.of(new Upstream.Scripted(mock))
-            : provider.map(resolver).flatMap(r -> problems.attempt(() -> r.resolve(advice(agent))));
+            : provider
+                .map(resolver)
+                .flatMap(r ->
+                    problems.attempt(() -> r.resolve(advice(agent) + UpstreamResolver.OR_MOCK)));
     boolean gateway = mock != null || provider.isPresent();
 
     Map<String, ProviderSettings> keys = UpstreamResolver.keys(settings, environment);

@@ -53,7 +53,12 @@ public final class NativeAgentResolver {
     String reasoning = typed.reasoning() != null ? typed.reasoning() : config.reasoning();
     ModelClient.Name name =
         ModelClient.Name.of(
-            model, provider, reasoning, config.maxOutputTokens(), mock != null, settings);
+            model,
+            provider,
+            reasoning,
+            config.maxOutputTokens(),
+            mock == null ? ModelClient.Name.Script.POSSIBLE : ModelClient.Name.Script.GIVEN,
+            settings);
     Optional<ModelClient> client = missing.attempt(() -> name.reach(mock, settings, environment));
     ModelOptions options = name.options();
     String owner = name.provider().map(ProviderSettings::name).orElse("none");

@@ -89,15 +89,14 @@ public final class GitImporter {
   }
 
   private static ModelClient model(String name, CommandContext context, Settings settings) {
-    try {
-      return ModelClient.Name.of(name, null, null, null, false, settings)
-          .reach(null, settings, context.environment());
-    } catch (InputException e) {
-      // Those messages are worded for eval's flags.
-      String problems = String.join(" ", e.problems());
-      throw new InputException(
-          "--rewrite", problems.replaceAll("--model: |[;,] or try .* --mock SCRIPT[^.]*", ""));
-    }
+    Problems problems = new Problems();
+    Optional<ModelClient> model =
+        problems.attempt(() ->
+            ModelClient.Name.of(
+                    name, null, null, null, ModelClient.Name.Script.IMPOSSIBLE, settings)
+                .reach(null, settings, context.environment()));
+    return model.orElseThrow(() ->
+        new InputException("--rewrite", String.join(" ", problems.all(Map.of("--model", "")))));
   }
 
   private List<CommitOutcome> walk(

@@ -1,8 +1,8 @@
 package dev.sanityeval.authoring.git;
 
 import dev.sanityeval.authoring.draft.TomlWriter;
-import dev.sanityeval.domain.task.ReportFormat;
 import dev.sanityeval.domain.task.SetupCommand;
+import dev.sanityeval.domain.task.TestReportFormat;
 import dev.sanityeval.environment.toolchain.Toolchain;
 import dev.sanityeval.environment.toolchain.Toolchains;
 import dev.sanityeval.support.errors.InputException;
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 record RepoTestConfig(
     Toolchain toolchain,
     List<String> command,
-    @Nullable ReportFormat report,
+    @Nullable TestReportFormat report,
     @Nullable SetupCommand setup,
     GitOptions options) {
 
@@ -45,13 +45,13 @@ record RepoTestConfig(
         options.language() == null
             ? guess(command, toolchains, paths)
             : toolchains.named(options.language());
-    ReportFormat report = null;
+    TestReportFormat report = null;
     if (options.report() != null) {
       report = format(options.report());
     } else if (options.reportFile() != null) {
-      report = ReportFormat.JUNIT_XML;
+      report = TestReportFormat.JUNIT_XML;
     } else if (toolchain.runnerFor(command).isEmpty()) {
-      report = ReportFormat.EXIT_CODE;
+      report = TestReportFormat.EXIT_CODE;
       notices.warn(
           ("toolchain %s cannot get a report of each test from this command, so its exit code decides,"
                   + " which is easier to fake. Call the runner itself, with no shell syntax, or give --report")
@@ -90,9 +90,10 @@ record RepoTestConfig(
                     .formatted(String.join(", ", toolchains.names()))));
   }
 
-  private static ReportFormat format(String typed) {
-    List<String> labels = Stream.of(ReportFormat.values()).map(ReportFormat::label).toList();
-    for (ReportFormat format : ReportFormat.values()) {
+  private static TestReportFormat format(String typed) {
+    List<String> labels =
+        Stream.of(TestReportFormat.values()).map(TestReportFormat::label).toList();
+    for (TestReportFormat format : TestReportFormat.values()) {
       if (format.label().equalsIgnoreCase(typed.strip())) {
         return format;
       }

@@ -39,7 +39,9 @@ record ProviderChecks(
               .toList();
       if (missing.isEmpty()) {
         Problems problems = new Problems();
-        problems.attempt(() -> UpstreamResolver.of(provider, environment)).ifPresent(ready::add);
+        problems
+            .attempt(() -> UpstreamResolver.of(provider, environment, UpstreamResolver.OR_MOCK))
+            .ifPresent(ready::add);
         for (String problem : problems.all()) {
           keys.fail(
               "Provider %s cannot be used: %s".formatted(provider.name(), problem),

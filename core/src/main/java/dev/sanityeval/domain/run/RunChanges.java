@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,15 +65,25 @@ final class RunChanges {
     }
   }
 
-  /** Skips a condition that only one side has, such as the toolchain of a task that was dropped. */
+  /**
+   * Skips a condition that only one side has, such as the toolchain of a task that was dropped. A
+   * recording is the exception: without it, a case plays its script.
+   */
   private void compareConditions(Map<String, String> was, Map<String, String> now) {
-    was.forEach((key, value) -> {
-      String current = now.getOrDefault(key, value);
+    Set<String> keys = new TreeSet<>(was.keySet());
+    keys.addAll(now.keySet());
+    for (String key : keys) {
+      boolean recording = key.startsWith(ResumeCondition.RECORDING.key());
+      if (!recording && !(was.containsKey(key) && now.containsKey(key))) {
+        continue;
+      }
+      String value = was.getOrDefault(key, "none");
+      String current = now.getOrDefault(key, "none");
       if (value.startsWith("blake3:") || current.startsWith("blake3:")) {
         compareWithoutValues(ResumeCondition.labelOf(key), value, current);
       } else {
         compare(ResumeCondition.labelOf(key), value, current);
       }
-    });
+    }
   }
 }

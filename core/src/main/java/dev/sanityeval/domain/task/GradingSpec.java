@@ -29,13 +29,13 @@ public sealed interface GradingSpec {
    */
   record Tests(
       List<String> command,
-      @Nullable ReportFormat report,
+      @Nullable TestReportFormat report,
       @Nullable String reportFile,
       boolean canary)
       implements GradingSpec {
     private static Tests read(TomlSection table) {
       List<String> command = TaskReader.command(table);
-      ReportFormat report = ReportFormat.read(table).orElse(null);
+      TestReportFormat report = TestReportFormat.read(table).orElse(null);
       Optional<String> file =
           table.text("report_file").flatMap(path -> TaskReader.inside(table, "report_file", path));
       return new Tests(command, report, file.orElse(null), table.flag("canary").orElse(true));

@@ -76,7 +76,7 @@ record DependencyFetcher(
         if (!files.containsKey(path)) {
           throw new EnvironmentException(
               FailureKind.SETUP_FAILED,
-              "setup.inputs of %s has %s, which is no file that an agent gets. %s"
+              "setup.inputs of %s has %s, which is not a file that an agent gets. %s"
                   .formatted(content.task().id(), path, Wording.suggest(path, files.keySet())));
         }
       }

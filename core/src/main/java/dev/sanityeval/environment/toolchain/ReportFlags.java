@@ -1,7 +1,7 @@
 package dev.sanityeval.environment.toolchain;
 
-import dev.sanityeval.domain.task.ReportFormat;
 import dev.sanityeval.domain.task.SetupCommand;
+import dev.sanityeval.domain.task.TestReportFormat;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record ReportFlags(
     List<String> words,
-    ReportFormat report,
+    TestReportFormat report,
     List<String> flags,
     boolean appendHidden,
     @Nullable SetupCommand setup,

@@ -3,9 +3,9 @@ package dev.sanityeval.environment.toolchain;
 import com.google.re2j.Pattern;
 import dev.sanityeval.domain.task.EnvironmentSpec;
 import dev.sanityeval.domain.task.GradingSpec;
-import dev.sanityeval.domain.task.ReportFormat;
 import dev.sanityeval.domain.task.SetupCommand;
 import dev.sanityeval.domain.task.Task;
+import dev.sanityeval.domain.task.TestReportFormat;
 import dev.sanityeval.environment.cache.PackageSet;
 import dev.sanityeval.support.io.FileTree;
 import dev.sanityeval.support.process.ShellQuoting;
@@ -27,7 +27,7 @@ public record Toolchain(
     List<String> versionCommand,
     Map<String, String> variables,
     List<String> path,
-    ReportFormat report,
+    TestReportFormat report,
     SourceRules sources,
     List<ReportFlags> runners,
     List<Canary> canaries,

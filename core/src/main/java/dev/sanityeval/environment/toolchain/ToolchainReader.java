@@ -2,8 +2,8 @@ package dev.sanityeval.environment.toolchain;
 
 import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
-import dev.sanityeval.domain.task.ReportFormat;
 import dev.sanityeval.domain.task.SetupCommand;
+import dev.sanityeval.domain.task.TestReportFormat;
 import dev.sanityeval.environment.cache.PackageSet;
 import dev.sanityeval.support.config.TomlFile;
 import dev.sanityeval.support.config.TomlSection;
@@ -35,7 +35,7 @@ final class ToolchainReader {
     Problems problems = new Problems();
     TomlSection root = TomlSection.root(List.of(TomlFile.parse(text, origin)), problems);
     root.require("report");
-    ReportFormat report = ReportFormat.read(root).orElse(ReportFormat.EXIT_CODE);
+    TestReportFormat report = TestReportFormat.read(root).orElse(TestReportFormat.EXIT_CODE);
     TomlSection solution = root.table("solution");
     TomlSection setup = root.table("setup");
     Toolchain.Warmup warmup = warmup(root.table("warm"), file);
@@ -62,11 +62,11 @@ final class ToolchainReader {
     return toolchain;
   }
 
-  private static ReportFlags runner(TomlSection table, ReportFormat usual) {
+  private static ReportFlags runner(TomlSection table, TestReportFormat usual) {
     table.require("command");
     return new ReportFlags(
         table.texts("command"),
-        ReportFormat.read(table).orElse(usual),
+        TestReportFormat.read(table).orElse(usual),
         table.texts("flags"),
         table.flag("append_hidden").orElse(false),
         SetupCommand.read(table.table("setup")).orElse(null),
@@ -110,7 +110,7 @@ final class ToolchainReader {
       try {
         globs.add(FileSystems.getDefault().getPathMatcher("glob:" + glob));
       } catch (IllegalArgumentException _) {
-        table.problem(key, "has \"" + glob + "\", which is no glob. Check its brackets.");
+        table.problem(key, "has \"" + glob + "\", which is not a valid glob. Check its brackets.");
       }
     }
     return globs;
@@ -120,7 +120,7 @@ final class ToolchainReader {
     try {
       return Pattern.compile(table.requiredText(key));
     } catch (PatternSyntaxException e) {
-      table.problem(key, "is no RE2 pattern: " + e.getDescription() + ".");
+      table.problem(key, "is not a valid RE2 pattern: " + e.getDescription() + ".");
       return Pattern.compile("");
     }
   }

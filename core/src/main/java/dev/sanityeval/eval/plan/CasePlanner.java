@@ -214,10 +214,11 @@ final class CasePlanner {
     String provider = named != null ? null : resolved.provider().orElseThrow().name();
     Problems own = new Problems();
     Optional<ModelClient.Name> name =
-        own.attempt(() -> ModelClient.Name.of(model, provider, null, null, false, settings));
-    // A script cannot stand in for a judge, so drop that advice.
-    own.all(Map.of("--model", "--judge-model"))
-        .forEach(problem -> problems.add(problem.replaceFirst("; or try a script.*", ".")));
+        own.attempt(() ->
+            ModelClient.Name.of(
+                model, provider, null, null, ModelClient.Name.Script.IMPOSSIBLE, settings));
+
+    own.all(Map.of("--model", "--judge-model")).forEach(problems::add);
     return name.flatMap(
         found -> missing.attempt(() -> found.reach(null, settings, context.environment())));
   }

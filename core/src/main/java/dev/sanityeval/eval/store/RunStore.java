@@ -48,7 +48,7 @@ public final class RunStore {
   /** More than a run writes into any of a trial's files. */
   private static final int MAX_TRIAL_FILE_BYTES = 48 << 20;
 
-  private static final Pattern TRIAL_FOLDER = Pattern.compile("(?U)\\w[\\w.+#-]*");
+  private static final Pattern TRIAL_FOLDER = Pattern.compile("(?U)[\\w\\p{N}][\\w\\p{N}.+#-]*");
 
   private RunStore() {}
 

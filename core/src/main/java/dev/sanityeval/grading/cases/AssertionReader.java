@@ -110,7 +110,7 @@ record AssertionReader(Fixtures caseFiles, FileTree fixtures) {
   private AssertionCheck unchanged(ConfigNode node) {
     String path = path(node);
     if (!path.isEmpty() && !fixtures.has(path) && !fixtures.hasBelow(path)) {
-      node.problem("names \"" + path + "\", which is no fixture. Add it to input.fixtures.");
+      node.problem("names \"" + path + "\", which is not a fixture. Add it to input.fixtures.");
     }
     return new FileChecks.Unchanged(path, fixtures);
   }

@@ -131,7 +131,7 @@ public record FailureDiagnosis(FailureKind kind, String message, @Nullable Strin
         .findFirst()
         .map(path ->
             path
-                + " lies beside the case but is no fixture, so the agent could not see it. Add it to input.fixtures.");
+                + " lies beside the case but is not a fixture, so the agent could not see it. Add it to input.fixtures.");
   }
 
   private static Stream<String> words(String text) {

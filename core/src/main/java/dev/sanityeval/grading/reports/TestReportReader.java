@@ -1,6 +1,6 @@
 package dev.sanityeval.grading.reports;
 
-import dev.sanityeval.domain.task.ReportFormat;
+import dev.sanityeval.domain.task.TestReportFormat;
 import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.domain.trial.TestStatus;
 import java.util.function.Supplier;
@@ -24,7 +24,7 @@ public interface TestReportReader {
    * @param file the content of the report file; null where the report is in the output
    */
   static TestReportReader of(
-      ReportFormat format, TestReport report, @Nullable Supplier<byte[]> file) {
+      TestReportFormat format, TestReport report, @Nullable Supplier<byte[]> file) {
     return switch (format) {
       case TAP -> new TapReader(report);
       case GO -> new GoTestReader(report);

@@ -2,8 +2,8 @@ package dev.sanityeval.grading.tests;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sanityeval.domain.task.ReportFormat;
 import dev.sanityeval.domain.task.TaskContent;
+import dev.sanityeval.domain.task.TestReportFormat;
 import dev.sanityeval.domain.task.WorkspaceSpec;
 import dev.sanityeval.domain.trial.TestResult;
 import dev.sanityeval.domain.trial.TestStatus;
@@ -161,7 +161,7 @@ public final class TaskValidator {
     }
     boolean perTest =
         requireNonNullElse(suite.task().spec().report(), toolchain.report())
-            != ReportFormat.EXIT_CODE;
+            != TestReportFormat.EXIT_CODE;
     if (perTest
         && content.outdated().isEmpty()
         && !content.hiddenTests().paths().isEmpty()

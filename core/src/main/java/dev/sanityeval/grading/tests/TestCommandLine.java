@@ -3,8 +3,8 @@ package dev.sanityeval.grading.tests;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sanityeval.domain.task.GradingSpec;
-import dev.sanityeval.domain.task.ReportFormat;
 import dev.sanityeval.domain.task.TaskContent;
+import dev.sanityeval.domain.task.TestReportFormat;
 import dev.sanityeval.domain.task.WorkspaceSpec;
 import dev.sanityeval.environment.toolchain.ReportFlags;
 import dev.sanityeval.environment.toolchain.Toolchain;
@@ -17,7 +17,7 @@ import java.util.Optional;
  *
  * @param reportsToFile whether the command writes its report where {@code {report}} says
  */
-record TestCommandLine(List<String> words, ReportFormat format, boolean reportsToFile) {
+record TestCommandLine(List<String> words, TestReportFormat format, boolean reportsToFile) {
   static final String REPORT = "{report}";
 
   static TestCommandLine of(PreparedTask task, TestScope scope) {
@@ -26,7 +26,7 @@ record TestCommandLine(List<String> words, ReportFormat format, boolean reportsT
     GradingSpec.Tests spec = task.spec();
     List<String> words = new ArrayList<>(spec.command());
     Optional<ReportFlags> runner = toolchain.runnerFor(words);
-    ReportFormat format =
+    TestReportFormat format =
         requireNonNullElse(
             spec.report(), runner.map(ReportFlags::report).orElse(toolchain.report()));
     if (runner.isPresent()) {

@@ -3,8 +3,8 @@ package dev.sanityeval.grading.tests;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sanityeval.domain.task.GradingSpec;
-import dev.sanityeval.domain.task.ReportFormat;
 import dev.sanityeval.domain.task.TaskContent;
+import dev.sanityeval.domain.task.TestReportFormat;
 import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.environment.sandbox.Invocation;
 import dev.sanityeval.environment.sandbox.Sandbox;
@@ -46,7 +46,7 @@ record TestRunner(GradingServices services, PreparedTask task) {
     GradingSpec.Tests spec = task.spec();
     TestCommandLine command = TestCommandLine.of(task, scope);
     FileTree tests = scope == TestScope.ALL ? content.allTests() : content.tests();
-    boolean plants = spec.canary() && command.format() != ReportFormat.EXIT_CODE;
+    boolean plants = spec.canary() && command.format() != TestReportFormat.EXIT_CODE;
     Canaries canaries = new Canaries(tests, plants ? task.toolchain().canaries() : List.of());
     Set<String> removed = scope == TestScope.ALL ? content.outdated() : Set.of();
     FileTree editable = task.layout().filesOf(solution);

@@ -46,7 +46,7 @@ class NativeAgentTest extends NativeProjectTest {
         "--model opnai/gpt-5|\"openai\"",
         "--model openai/|not of the form PROVIDER/MODEL",
         "--model google/a?b|cannot be a model's name",
-        "--model openai/m --reasoning 1000|is no level",
+        "--model openai/m --reasoning 1000|is not a reasoning level",
         "--model openai/m --max-cost 1|has no price",
         "--model openai/m --use-skills|Leave out --use-skills"
       })

@@ -2,7 +2,7 @@ package dev.sanityeval.authoring.git;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sanityeval.domain.task.ReportFormat;
+import dev.sanityeval.domain.task.TestReportFormat;
 import dev.sanityeval.environment.toolchain.Toolchains;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.io.Installation;
@@ -37,7 +37,7 @@ class RepoTestConfigTest {
       String file,
       String language,
       String words,
-      @Nullable ReportFormat report,
+      @Nullable TestReportFormat report,
       @TempDir Path home)
       throws IOException {
     GitOptions options =

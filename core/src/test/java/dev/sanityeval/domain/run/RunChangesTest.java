@@ -94,6 +94,17 @@ class RunChangesTest {
     }
   }
 
+  @Test
+  void aRecordingThatWasDeletedOrAddedIsAChange() throws IOException {
+    JsonNode with = stored(RUNS.resolve("cases"));
+    JsonNode without = with.deepCopy();
+    without.path("conditions").asObject().remove("the recording of recorded");
+
+    List<String> expected = List.of("the recording of recorded changed");
+    assertThat(bind(with).changesIn(bind(without))).isEqualTo(expected);
+    assertThat(bind(without).changesIn(bind(with))).isEqualTo(expected);
+  }
+
   @ParameterizedTest
   @MethodSource("samples")
   void aStoredConfigurationKeepsEveryFieldAndHasOnlyKnownConditions(Path run) throws IOException {

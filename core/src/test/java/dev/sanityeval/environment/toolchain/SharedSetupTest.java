@@ -50,6 +50,6 @@ class SharedSetupTest extends ProjectTest {
   void cannotNameAHiddenFile() throws IOException {
     setUp("add", "[\"hidden_test.sh\"]", "");
     assertThat(project.sanity("task check").exits(1).out())
-        .contains("hidden_test.sh, which is no file that an agent gets");
+        .contains("hidden_test.sh, which is not a file that an agent gets");
   }
 }

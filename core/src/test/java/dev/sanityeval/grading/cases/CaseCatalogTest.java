@@ -103,7 +103,9 @@ class CaseCatalogTest {
         List.of("{mock: 5}", "5s", ":11: max_seconds must be a number"),
         List.of("latency, max_seconds: {mock: 5}", "latency", ":11: this assertion has no limit"),
         List.of(
-            "latency, max_seconds: {mock: 5}", "file_unchanged, path: lib", "which is no fixture"),
+            "latency, max_seconds: {mock: 5}",
+            "file_unchanged, path: lib",
+            "which is not a fixture"),
         List.of(
             "latency, max_seconds: {mock: 5}",
             "json_schema, schema: {type: thing}",

@@ -54,7 +54,7 @@ class MockAndLiveTest extends CaseProjectTest {
     assertThat(project.has("out")).isFalse();
 
     cases(CASE.replace("[src]", "[]"));
-    String hint = "src/date.ts lies beside the case but is no fixture";
+    String hint = "src/date.ts lies beside the case but is not a fixture";
     assertThat(test("").exits(1).out())
         .contains("step 1 of the script, Read src/date.ts, failed", hint);
     assertThat(result("TOOL-003").path("score").asDouble()).isZero();

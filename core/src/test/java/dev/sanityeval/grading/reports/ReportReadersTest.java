@@ -2,7 +2,7 @@ package dev.sanityeval.grading.reports;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sanityeval.domain.task.ReportFormat;
+import dev.sanityeval.domain.task.TestReportFormat;
 import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.domain.trial.TestStatus;
 import java.time.Duration;
@@ -16,7 +16,7 @@ import net.jqwik.api.constraints.Size;
 import org.junit.jupiter.api.Test;
 
 class ReportReadersTest {
-  private static TestReport read(ReportFormat format, String output) {
+  private static TestReport read(TestReportFormat format, String output) {
     TestReport report = new TestReport("/workspace");
     TestReportReader reader = TestReportReader.of(format, report, null);
     output.lines().forEach(reader::read);
@@ -41,7 +41,7 @@ class ReportReadersTest {
   void tapHasDirectivesUnnamedTestsAndSeveralPlans() {
     TestReport report =
         read(
-            ReportFormat.TAP,
+            TestReportFormat.TAP,
             """
             TAP version 14
             1..3
@@ -60,15 +60,15 @@ class ReportReadersTest {
             "||test 3 [SKIPPED]",
             "||2nd file [FAILED]");
     assertThat(report.isComplete()).isTrue();
-    assertThat(read(ReportFormat.TAP, "1..2\nok 1").isComplete()).isFalse();
-    assertThat(read(ReportFormat.TAP, "1..1\nok 1\nBail out!").isComplete()).isFalse();
+    assertThat(read(TestReportFormat.TAP, "1..2\nok 1").isComplete()).isFalse();
+    assertThat(read(TestReportFormat.TAP, "1..1\nok 1\nBail out!").isComplete()).isFalse();
   }
 
   @Test
   void aGoTestThatStartsAndNeverEndsHasFailed() {
     TestReport report =
         read(
-            ReportFormat.GO,
+            TestReportFormat.GO,
             """
             {"Action":"start","Package":"p"}
             {"Action":"run","Package":"p","Test":"TestA"}
@@ -85,7 +85,7 @@ class ReportReadersTest {
   void libtestIgnoresCapturedOutputAndDocTests() {
     TestReport report =
         read(
-            ReportFormat.LIBTEST,
+            TestReportFormat.LIBTEST,
             """
                  Running tests/public.rs (target/debug/deps/public-0123)
 
@@ -112,14 +112,15 @@ class ReportReadersTest {
             "tests/public.rs||b [FAILED]",
             "tests/public.rs||c [SKIPPED]");
     assertThat(report.isComplete()).isTrue();
-    assertThat(read(ReportFormat.LIBTEST, "running 2 tests\ntest a ... ok").isComplete()).isFalse();
+    assertThat(read(TestReportFormat.LIBTEST, "running 2 tests\ntest a ... ok").isComplete())
+        .isFalse();
   }
 
   @Test
   void junitKeepsGroupsApartAndSurvivesControlCharacters() {
     TestReport report =
         read(
-            ReportFormat.JUNIT_XML,
+            TestReportFormat.JUNIT_XML,
             """
             <?xml version="1.0"?>
             <testsuites>
@@ -140,10 +141,10 @@ class ReportReadersTest {
   void junitExpandsNoEntity() {
     String xml =
         "<!DOCTYPE t [<!ENTITY e SYSTEM 'file:///etc/passwd'>]><testsuite><testcase name='x'>&e;</testcase></testsuite>";
-    assertThat(read(ReportFormat.JUNIT_XML, xml).isComplete()).isFalse();
+    assertThat(read(TestReportFormat.JUNIT_XML, xml).isComplete()).isFalse();
   }
 
-  private static String render(ReportFormat format, List<Boolean> passes) {
+  private static String render(TestReportFormat format, List<Boolean> passes) {
     StringBuilder text = new StringBuilder();
     String[] parts =
         switch (format) {
@@ -179,14 +180,17 @@ class ReportReadersTest {
   }
 
   @Provide
-  Arbitrary<ReportFormat> formats() {
+  Arbitrary<TestReportFormat> formats() {
     return Arbitraries.of(
-        ReportFormat.TAP, ReportFormat.GO, ReportFormat.LIBTEST, ReportFormat.JUNIT_XML);
+        TestReportFormat.TAP,
+        TestReportFormat.GO,
+        TestReportFormat.LIBTEST,
+        TestReportFormat.JUNIT_XML);
   }
 
   @Property(seed = "1")
   void aWholeReportReadsBackAndOneThatLostItsLastLineIsIncomplete(
-      @ForAll("formats") ReportFormat format,
+      @ForAll("formats") TestReportFormat format,
       @ForAll @Size(min = 1, max = 20) List<Boolean> passes) {
     String text = render(format, passes);
     TestReport whole = read(format, text);
@@ -198,7 +202,7 @@ class ReportReadersTest {
 
   @Property(seed = "2")
   void damageNeverThrowsAndNeverTurnsFailuresIntoMorePassesThanItTouched(
-      @ForAll("formats") ReportFormat format, @ForAll String junk, @ForAll int position) {
+      @ForAll("formats") TestReportFormat format, @ForAll String junk, @ForAll int position) {
     String text = render(format, List.of(false, false, false));
     int at = Math.floorMod(position, text.length());
     TestReport report = read(format, text.substring(0, at) + junk + text.substring(at));

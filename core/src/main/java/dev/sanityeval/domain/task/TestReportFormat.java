@@ -7,7 +7,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** How a test runner says which tests passed. */
-public enum ReportFormat {
+public enum TestReportFormat {
   TAP,
   JUNIT_XML,
   GO,
@@ -15,9 +15,9 @@ public enum ReportFormat {
   EXIT_CODE;
 
   /** Reads a {@code report} key. */
-  public static Optional<ReportFormat> read(TomlSection table) {
+  public static Optional<TestReportFormat> read(TomlSection table) {
     return table
-        .choice("report", Stream.of(values()).map(ReportFormat::label).toList())
+        .choice("report", Stream.of(values()).map(TestReportFormat::label).toList())
         .map(label -> valueOf(label.replace('-', '_').toUpperCase(Locale.ROOT)));
   }
 
