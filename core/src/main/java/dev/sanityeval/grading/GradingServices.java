@@ -16,7 +16,6 @@ import dev.sanityeval.support.errors.Notices;
 import dev.sanityeval.support.io.Blake3;
 import dev.sanityeval.support.process.OnceCache;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Semaphore;
@@ -60,17 +59,26 @@ public record GradingServices(
   }
 
   /**
-   * The cache entry of a task's proof, which is made once for each version of the task, of the
-   * isolation and of the limits.
+   * Reads the cache entry of a task's proof, which is made once for each version of the task, of
+   * the isolation and of the limits.
    *
    * @param dependsOn whatever else the proof depends on
    */
-  public Path proof(TaskContent content, String dependsOn, CacheFolder.Maker prove)
+  public <T> T proof(
+      TaskContent content, String dependsOn, CacheFolder.Maker prove, CacheFolder.Reader<T> reader)
       throws IOException {
+    return cache.read(CacheFolder.Category.BASELINES, proofName(content, dependsOn), prove, reader);
+  }
+
+  /** Drops a proof that no longer holds. Other processes may be using the cache. */
+  public void dropProof(TaskContent content, String dependsOn) throws IOException {
+    cache.drop(CacheFolder.Category.BASELINES, proofName(content, dependsOn));
+  }
+
+  private String proofName(TaskContent content, String dependsOn) {
     String isolation = backend.isolation(limits(), Isolation.Network.NONE) + " " + writable;
     String timeout = testTimeout(content.task()).toString();
     String key = Blake3.key(PROOF_RULES, isolation, timeout, content.hash(), dependsOn);
-    return cache.once(
-        CacheFolder.Category.BASELINES, content.task().folderName() + "-" + key, prove);
+    return content.task().folderName() + "-" + key;
   }
 }

@@ -110,6 +110,8 @@ public record Conda(
     variables.put("CONDA_PKGS_DIRS", store.resolve("pkgs").toString());
     variables.put("XDG_CACHE_HOME", store.toString());
     variables.put("MAMBA_REGISTER_ENVS", "false");
+    // A prefix's files are hard links into the store, so damage to one is damage to both.
+    variables.put("MAMBA_SAFETY_CHECKS", "enabled");
     if (!destination.equals(prefix.toString())
         || !packages.platform().equals(CondaPlatform.name())) {
       // They will run on the C library of helpers.toml, whatever this machine has.

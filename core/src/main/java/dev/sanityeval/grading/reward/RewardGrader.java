@@ -43,7 +43,7 @@ public record RewardGrader(TaskContent content, GradingSpec.Reward spec, Toolcha
           runner.prove();
           Files.createDirectory(folder);
         };
-    var _ = services.proof(content, runner.conditions(), prove);
+    var _ = services.proof(content, runner.conditions(), prove, entry -> entry);
     return runner;
   }
 

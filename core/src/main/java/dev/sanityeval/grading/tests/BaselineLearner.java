@@ -31,8 +31,11 @@ record BaselineLearner(GradingServices services, PreparedTask task) {
   TestBaseline baseline() throws IOException {
     InstalledToolchain installed = task.installed();
     String toolchain = task.toolchain().fingerprint() + installed.version() + installed.imageKey();
-    Path entry = services.proof(task.content(), toolchain, this::measureInto);
-    return Json.read(entry.resolve(FILE), TestBaseline.class);
+    return services.proof(
+        task.content(),
+        toolchain,
+        this::measureInto,
+        entry -> Json.read(entry.resolve(FILE), TestBaseline.class));
   }
 
   private void measureInto(Path folder) throws IOException {
