@@ -52,10 +52,12 @@ function languageBars(runs) {
 }
 
 function costChart(runs) {
+  const hasCost = ({ usage }) => usage.cost_usd !== null || usage.known_cost_usd > 0;
+  const isLowerBound = ({ usage }) => usage.lower_bound || usage.cost_usd === null;
   const points = runs
-    .map((run, index) => ({ run, index, cost: run.usage.cost_usd / (run.passed + run.failed) }))
-    .filter(({ run }) => run.usage.cost_usd !== null && run.pass_rate !== null);
-  const unknown = runs.filter((run) => run.usage.cost_usd === null).map((run) => run.label);
+    .map((run, index) => ({ run, index, cost: run.usage.known_cost_usd / (run.passed + run.failed) }))
+    .filter(({ run }) => hasCost(run) && run.pass_rate !== null);
+  const unknown = runs.filter((run) => !hasCost(run)).map((run) => run.label);
   const note = unknown.length > 0 && element('p', { class: 'quiet' }, `No cost is known for ${unknown.join(', ')}.`);
   if (points.length === 0) return note;
 
@@ -64,7 +66,9 @@ function costChart(runs) {
   const most = unit * [1, 2, 3, 4, 6, 8, 10, 12].find((steps) => steps * unit > dearest * 1.05);
   const x = (cost) => 40 + (250 * cost) / most;
   const y = (rate) => 180 - 1.7 * rate;
-  const words = ({ run, cost }) => `${run.label}: ${percent(run.pass_rate)} at ${dollars(cost)} a trial`;
+  const words = ({ run, cost }) => `${run.label}: ${percent(run.pass_rate)} ${isLowerBound(run) ? 'for at least' : 'at'} ${dollars(cost)} a trial`;
+  const bounded = points.filter(({ run }) => isLowerBound(run)).map(({ run }) => run.label);
+  const boundNote = bounded.length > 0 && element('p', { class: 'quiet' }, `The cost is at least that shown for ${bounded.join(', ')}.`);
   const chart = shape('svg', { viewBox: '0 0 320 216', role: 'img', 'aria-label': points.map(words).join('; ') },
     [0, 25, 50, 75, 100].map((rate) => [
       shape('line', { x1: x(0), x2: x(most), y1: y(rate), y2: y(rate) }),
@@ -79,7 +83,7 @@ function costChart(runs) {
         shape('line', { x1: x(point.cost), x2: x(point.cost), y1: y(low), y2: y(high), 'stroke-width': 2 }),
         shape('circle', { cx: x(point.cost), cy: y(point.run.pass_rate), r: 5 }));
     }));
-  return [chart, element('div', { class: 'key' }, points.map(({ run, index }) => nameOfRun(run, index))), note];
+  return [chart, element('div', { class: 'key' }, points.map(({ run, index }) => nameOfRun(run, index))), boundNote, note];
 }
 
 function ownerBars(runs, trials) {

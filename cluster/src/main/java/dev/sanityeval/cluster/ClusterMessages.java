@@ -94,13 +94,17 @@ final class ClusterMessages {
   /**
    * A trial's heartbeat.
    *
-   * @param spent by this trial
+   * @param spent by this trial, also on workers that were lost
    * @param storeError why the worker cannot upload its result
    */
   record Heartbeat(Stage stage, Budget.Spent spent, @Nullable String storeError) {}
 
-  /** A finished trial: the hashes of its journal entry and of its folder's archive. */
-  record TrialResponse(String entry, String folder) {}
+  /**
+   * A finished trial: the hashes of its journal entry and of its folder's archive.
+   *
+   * @param ownRecord the number of the record in {@link StoredTries} that the entry replaces, or 0
+   */
+  record TrialResponse(String entry, String folder, int ownRecord) {}
 
   static String write(Record message) {
     return Json.compact(Json.tree(message).asObject().put("format_version", Json.FORMAT_VERSION));

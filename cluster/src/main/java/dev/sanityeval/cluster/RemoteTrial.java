@@ -46,6 +46,7 @@ final class RemoteTrial {
   private final Duration pollInterval;
   private final Stopwatch sinceActive = Stopwatch.createStarted();
   private int attempt = 1;
+  private boolean ended;
 
   /**
    * @param listener takes a worker's name and its heartbeat
@@ -72,10 +73,12 @@ final class RemoteTrial {
    */
   TrialResponse await() {
     while (true) {
+      ended = false;
       boolean fresh = start();
       try {
         return follow(server.client().newUntypedWorkflowStub(id));
       } catch (WorkflowFailedException e) {
+        ended = true;
         context.processes().checkCancelled();
         // An earlier coordinator's workflow may have been ending as this one found it.
         if (fresh) {
@@ -83,6 +86,11 @@ final class RemoteTrial {
         }
       }
     }
+  }
+
+  /** Whether the workflow is known to have ended, so that no worker goes on with the trial. */
+  boolean hasEnded() {
+    return ended;
   }
 
   /** False if the workflow is running or has succeeded. */
@@ -158,6 +166,7 @@ final class RemoteTrial {
       } catch (WorkflowNotFoundException _) {
         return;
       }
+      ended = true;
       throw discovery.noWorker();
     }
   }

@@ -8,18 +8,23 @@ import dev.sanityeval.eval.TrialExecutor;
 import dev.sanityeval.eval.plan.AgentDescriptor;
 import dev.sanityeval.eval.plan.Plan;
 import dev.sanityeval.eval.schedule.Scheduler;
+import dev.sanityeval.eval.store.OpenTry;
 import dev.sanityeval.eval.store.TrialFolder;
 import dev.sanityeval.eval.trial.CircuitBreaker;
 import dev.sanityeval.eval.trial.ResumeGuard;
 import dev.sanityeval.eval.trial.RunListener;
 import dev.sanityeval.gateway.server.Budget;
 import dev.sanityeval.gateway.server.Budget.Spent;
+import dev.sanityeval.support.errors.EnvironmentException;
 import dev.sanityeval.support.io.Json;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a plan's trials on workers, and fetches each trial's folder and spending. */
@@ -29,6 +34,7 @@ final class RemoteTrialExecutor implements TrialExecutor {
   private final String job;
   private final Isolation.Backend sandbox;
   private final RunListener listener;
+  private final TrialAdmission admission = new TrialAdmission();
   private final Set<String> warnings = ConcurrentHashMap.newKeySet();
 
   /**
@@ -60,8 +66,24 @@ final class RemoteTrialExecutor implements TrialExecutor {
   }
 
   @Override
+  public Optional<Budget.Reservation> awaitTurn(
+      Plan.Trial trial, long earlierTries, Budget budget) {
+    // A trial that an earlier coordinator began is spending already, and must be collected.
+    return !budget.needsUsage() || !tries(trial, earlierTries).records().isEmpty()
+        ? Optional.empty()
+        : admission.await(budget, plan.context().processes()::checkCancelled);
+  }
+
+  /** A resumed run computes the same id, so it finds a trial that is running or finished. */
+  private StoredTries tries(Plan.Trial trial, long earlierTries) {
+    String run = coordinator.server().cluster().id();
+    return new StoredTries(
+        coordinator.store(), "%s %s try %d".formatted(run, trial.title(), earlierTries + 1));
+  }
+
+  @Override
   public JournalEntry run(
-      Plan.Trial trial, long earlierTries, TrialFolder folder, CircuitBreaker breaker)
+      Plan.Trial trial, OpenTry open, TrialFolder folder, CircuitBreaker breaker)
       throws IOException {
     String run = coordinator.server().cluster().id();
     ClusterMessages.TrialRequest request =
@@ -74,18 +96,51 @@ final class RemoteTrialExecutor implements TrialExecutor {
             breaker.budget().spent(),
             breaker.isUnproven());
     Tracker tracker = new Tracker(trial, breaker.budget());
-    // A resumed run computes the same id, so it finds a trial that is running or finished.
-    String id = "%s %s try %d".formatted(run, trial.title(), earlierTries + 1);
-    TrialResponse response =
-        new RemoteTrial(coordinator, plan, id, request, tracker::onHeartbeat).await();
+    StoredTries tries = tries(trial, open.earlierTries());
+    String id = tries.workflow();
+    RemoteTrial remote = new RemoteTrial(coordinator, plan, id, request, tracker::onHeartbeat);
+    TrialResponse response;
+    try {
+      response = remote.await();
+    } catch (RuntimeException e) {
+      // A new entry in the journal changes the id. So a trial that may still run, or has finished,
+      // is left in the store for the resumed run to collect.
+      try {
+        if (remote.hasEnded() && tries.receipt().isEmpty()) {
+          open.addLost(lost(trial, tries, 0));
+        }
+      } catch (EnvironmentException storeIsGone) {
+        e.addSuppressed(storeIsGone);
+      }
+      throw e;
+    }
     ClusterStore store = coordinator.store();
     JournalEntry entry = Json.read(id, store.fetch(response.entry()), JournalEntry.class);
     if (!entry.result().id().equals(trial.id())) {
       throw store.failure("has the result of another task for " + trial.title() + ".");
     }
     ChunkedArchive.unpack(store, response.folder(), folder.root());
-    tracker.count(CircuitBreaker.spentBy(entry.result()));
-    return folder.adopt(entry);
+    JournalEntry adopted = folder.adopt(entry);
+    List<JournalEntry> lost = lost(trial, tries, response.ownRecord());
+    open.addLost(lost);
+    tracker.finish(
+        lost.stream()
+            .map(one -> Spent.of(one.result().ledger()))
+            .reduce(Spent.of(entry.result().ledger()), Spent::plus));
+    return adopted;
+  }
+
+  /** The tries that workers began and did not finish. */
+  private static List<JournalEntry> lost(Plan.Trial trial, StoredTries tries, int ownRecord) {
+    List<JournalEntry> records = tries.records();
+    if (records.stream()
+        .anyMatch(one -> one.result().settled() || !one.result().id().equals(trial.id()))) {
+      throw tries.store().failure("has a wrong record of what " + trial.title() + " spent.");
+    }
+    return IntStream.range(0, records.size())
+        .filter(index -> index + 1 != ownRecord)
+        .mapToObj(records::get)
+        .toList();
   }
 
   /** Follows one trial's heartbeats. */
@@ -94,7 +149,7 @@ final class RemoteTrialExecutor implements TrialExecutor {
     private final Budget budget;
     private RunListener.@Nullable Stage stage;
     private Spent counted = Spent.NOTHING;
-    private boolean capReported;
+    private final Set<String> toldOfCap = new HashSet<>();
 
     Tracker(Plan.Trial trial, Budget budget) {
       this.trial = trial;
@@ -110,17 +165,21 @@ final class RemoteTrialExecutor implements TrialExecutor {
         String error = worker + ": " + heartbeat.storeError();
         plan.context().notices().warn(error + " It keeps its results, and tries again");
       }
-      count(heartbeat.spent());
-      if (!capReported && budget.reached().isPresent()) {
-        capReported = true;
+      // The worker that takes over from a lost one reports nothing at first.
+      count(counted.max(heartbeat.spent()), false);
+      if (budget.reached().isPresent() && toldOfCap.add(worker)) {
         String run = coordinator.server().cluster().id();
         var message = new ClusterMessages.CapReached(run, budget.spent());
         coordinator.discovery().tell(worker, ClusterMessages.Topic.CAP_REACHED, message);
       }
     }
 
-    /** As in a resumed run, a lost worker's spending is subtracted, because no ledger has it. */
-    void count(Spent total) {
+    void finish(Spent total) {
+      count(total, true);
+    }
+
+    private void count(Spent total, boolean finished) {
+      admission.note(total, total.minus(counted), finished);
       budget.spend(total.minus(counted));
       counted = total;
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Stopwatch;
 import dev.sanityeval.cluster.ClusterMessages.TrialRequest;
+import dev.sanityeval.cluster.ClusterMessages.TrialResponse;
 import dev.sanityeval.domain.trial.JournalEntry;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.eval.trial.RunListener;
@@ -12,7 +13,6 @@ import dev.sanityeval.gateway.server.Budget;
 import dev.sanityeval.gateway.server.Budget.Spent;
 import dev.sanityeval.support.config.SpendingCaps;
 import dev.sanityeval.support.errors.EnvironmentException;
-import dev.sanityeval.support.io.Blake3;
 import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.io.Json;
 import dev.sanityeval.support.io.TempFolders;
@@ -30,6 +30,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.FutureTask;
+import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A trial on a worker: it runs on its own thread, while the activity's thread sends heartbeats. */
@@ -109,7 +110,8 @@ final class TrialActivity implements Workflows.Trials {
 
   private final class RunningTrial {
     private final TrialRequest request;
-    private final String response;
+    private final StoredTries tries;
+    private final WorkerTryRecorder recorder;
     private volatile RunListener.Stage stage = RunListener.Stage.PREPARING;
     private volatile @Nullable String storeError;
     private JobCache.@Nullable OpenJob openJob;
@@ -119,17 +121,22 @@ final class TrialActivity implements Workflows.Trials {
 
     RunningTrial(TrialRequest request, String workflow) {
       this.request = request;
-      response = "receipts/" + Blake3.of(workflow).replaceFirst("blake3:(..)", "$1/$1");
+      tries = new StoredTries(store, workflow);
+      recorder = new WorkerTryRecorder(tries, this::untilStored);
       spentByOthers = request.spent();
       budget.spend(spentByOthers);
     }
 
     String run() throws IOException {
       // The server may have forgotten a finished trial, or never received its result.
-      Optional<byte[]> earlier = store.get(response);
+      Optional<String> earlier = tries.receipt();
       if (earlier.isPresent()) {
-        return new String(earlier.get(), UTF_8);
+        return earlier.get();
       }
+      Spent lost =
+          tries.records().stream()
+              .map(entry -> Spent.of(entry.result().ledger()))
+              .reduce(Spent.NOTHING, Spent::plus);
       try (JobCache.OpenJob entered = jobs.enter(request.job());
           TempFolders.Folder folder = jobs.scratch().folder("trial")) {
         context.notices().info("Starting " + request.title());
@@ -140,8 +147,9 @@ final class TrialActivity implements Workflows.Trials {
                     request.agentIndex(),
                     request.task(),
                     folder.path(),
-                    begin(entered),
+                    begin(entered, lost),
                     request.unproven(),
+                    recorder,
                     next -> stage = next);
         finish();
         String done = upload(entry, folder.path());
@@ -149,25 +157,32 @@ final class TrialActivity implements Workflows.Trials {
         return done;
       } finally {
         finish();
+        recorder.flush();
       }
     }
 
     /** Retries while the store is unreachable, because the trial is already paid for. */
     private String upload(JournalEntry entry, Path folder) throws IOException {
+      return untilStored(() -> {
+        String files =
+            ChunkedArchive.send(
+                store,
+                archive -> {
+                  for (Path child : FileOps.children(folder)) {
+                    archive.add(FileOps.name(child), child);
+                  }
+                });
+        String entryHash = store.send(Json.compact(entry).getBytes(UTF_8));
+        String done = ClusterMessages.write(new TrialResponse(entryHash, files, recorder.number()));
+        tries.putReceipt(done);
+        return done;
+      });
+    }
+
+    private <T> T untilStored(IOSupplier<T> step) throws IOException {
       while (true) {
         try {
-          String files =
-              ChunkedArchive.send(
-                  store,
-                  archive -> {
-                    for (Path child : FileOps.children(folder)) {
-                      archive.add(FileOps.name(child), child);
-                    }
-                  });
-          String entryHash = store.send(Json.compact(entry).getBytes(UTF_8));
-          String done = ClusterMessages.write(new ClusterMessages.TrialResponse(entryHash, files));
-          store.put(response, done.getBytes(UTF_8));
-          return done;
+          return step.get();
         } catch (EnvironmentException e) {
           if (storeError == null) {
             storeError = e.getMessage();
@@ -181,11 +196,11 @@ final class TrialActivity implements Workflows.Trials {
       }
     }
 
-    private synchronized Budget begin(JobCache.OpenJob entered) {
+    private synchronized Budget begin(JobCache.OpenJob entered, Spent onLostWorkers) {
       checkNotDropped();
       openJob = entered;
       budget = new Budget(entered.caps());
-      budget.spend(spentByOthers);
+      budget.spend(spentByOthers.plus(onLostWorkers));
       return budget;
     }
 

@@ -182,7 +182,11 @@ class ClusterTest extends GatewayProjectTest {
 
     // Only the killed worker's trial was paid for twice.
     assertThat(provider.requests).hasSize(5);
-    assertThat(client.read("out/journal.jsonl").lines()).hasSize(4);
+    assertThat(client.read("out/journal.jsonl").lines())
+        .hasSize(5)
+        .filteredOn(entry -> entry.contains("\"kind\":\"interrupted\""))
+        .hasSize(1);
+    assertThat(client.summary().at("/usage/lower_bound").asBoolean()).isTrue();
     client.sanity("verify out --regrade --tasks-dir tasks").exits(0);
     project
         .sanity("eval --agent client --model m --output out --tasks-dir " + client.dir + "/tasks")
@@ -230,7 +234,10 @@ class ClusterTest extends GatewayProjectTest {
         Files.readString(worker.err()).lines().filter(line -> line.startsWith("Dropped")).count()
             >= 2);
     worker.until(() -> worker.process().descendants().findAny().isEmpty());
-    assertThat(client.read("out/journal.jsonl").lines()).hasSize(1);
+    assertThat(client.read("out/journal.jsonl").lines()).hasSize(3);
+    assertThat(client.summary().findValuesAsString("kind"))
+        .filteredOn("interrupted"::equals)
+        .hasSize(2);
 
     Running resumed = start(client, Project.java(), "eval --resume out");
     resumed.until(() -> provider.requests.size() == 5);
@@ -251,6 +258,7 @@ class ClusterTest extends GatewayProjectTest {
     relief.signal("CONT");
     resumed.await().exits(0);
     assertThat(provider.requests).hasSize(8);
+    assertThat(client.read("out/journal.jsonl").lines()).as("a try for each request").hasSize(8);
     assertThat(client.summary().path("passed").asInt()).isEqualTo(2);
     client.sanity("verify out").exits(0);
     relief.signal("TERM");
@@ -306,6 +314,11 @@ class ClusterTest extends GatewayProjectTest {
     assertThat(client.has("out/shell-add/unscored-1/agent.log")).isTrue();
     assertThat(provider.requests).hasSizeBetween(before + 2, before + 4);
     client.sanity("verify out").exits(0);
+
+    // One call reaches this cap, so the second trial must not start beside the first.
+    provider.requests.clear();
+    client.sanity(eval("--agent client --model m --max-cost 0.001 --output capped")).exits(3);
+    assertThat(provider.requests).hasSize(1);
   }
 
   @Test

@@ -3,8 +3,8 @@ package dev.sanityeval.agent;
 import dev.sanityeval.environment.sandbox.Sandbox;
 import dev.sanityeval.environment.toolchain.TrialEnvironment;
 import dev.sanityeval.gateway.policy.PolicyEnforcer;
-import dev.sanityeval.gateway.server.Budget;
 import dev.sanityeval.gateway.server.EndpointConfig;
+import dev.sanityeval.gateway.server.TrialAccount;
 import dev.sanityeval.gateway.trace.BehaviourDetector;
 import dev.sanityeval.support.config.SpendingCaps;
 import java.nio.file.Path;
@@ -17,7 +17,7 @@ import java.util.List;
  * @param timeout for each attempt
  * @param enforcer decides the agent's tool calls
  * @param caps for all attempts together
- * @param budget the whole run's
+ * @param account counts what the trial spends on models
  */
 public record AgentRequest(
     StagedTask task,
@@ -25,7 +25,7 @@ public record AgentRequest(
     Duration timeout,
     PolicyEnforcer enforcer,
     SpendingCaps caps,
-    Budget budget) {
+    TrialAccount account) {
   public TrialEnvironment environment() {
     return task.environment();
   }

@@ -9,11 +9,11 @@ import dev.sanityeval.gateway.llm.ChatRequest;
 import dev.sanityeval.gateway.llm.MockScript;
 import dev.sanityeval.gateway.llm.ModelOptions;
 import dev.sanityeval.gateway.llm.ModelRequest;
-import dev.sanityeval.gateway.server.Budget;
 import dev.sanityeval.gateway.server.EndpointConfig;
 import dev.sanityeval.gateway.server.Gateway;
 import dev.sanityeval.gateway.server.GatewayReport;
 import dev.sanityeval.gateway.server.InProcessClient;
+import dev.sanityeval.gateway.server.TrialAccount;
 import dev.sanityeval.gateway.server.Upstream;
 import dev.sanityeval.gateway.trace.TrialLogs;
 import dev.sanityeval.support.config.Api;
@@ -61,17 +61,18 @@ public record ModelClient(Upstream upstream, ModelOptions options, Redactor reda
       String system,
       String prompt,
       Duration timeout,
-      Budget budget,
+      TrialAccount account,
       TrialLogs logs)
       throws IOException {
     long deadline = System.nanoTime() + timeout.toNanos();
     EndpointConfig config = endpointConfig(SpendingCaps.NONE, timeout);
-    InProcessClient client = new InProcessClient(gateway, config, budget, logs, Sandbox.WORKSPACE);
+    InProcessClient client = new InProcessClient(gateway, config, account, logs, Sandbox.WORKSPACE);
     var request =
         new ChatRequest(options, system, List.of(), List.of(new ChatMessage.User(prompt)));
     Optional<InProcessClient.Response> response;
     try (client) {
-      BooleanSupplier timedOut = () -> System.nanoTime() - deadline > 0;
+      BooleanSupplier timedOut =
+          () -> System.nanoTime() - deadline > client.waitTimer().admissionWait().toNanos();
       response = client.ask(request, timedOut);
       if (response.isEmpty() && timedOut.getAsBoolean()) {
         client.timedOut();

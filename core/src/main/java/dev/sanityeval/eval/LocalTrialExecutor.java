@@ -9,6 +9,7 @@ import dev.sanityeval.environment.engine.ContainerImage;
 import dev.sanityeval.eval.plan.AgentDescriptor;
 import dev.sanityeval.eval.plan.Plan;
 import dev.sanityeval.eval.schedule.Scheduler;
+import dev.sanityeval.eval.store.OpenTry;
 import dev.sanityeval.eval.store.TrialFolder;
 import dev.sanityeval.eval.trial.CircuitBreaker;
 import dev.sanityeval.eval.trial.PreflightChecks;
@@ -16,6 +17,8 @@ import dev.sanityeval.eval.trial.ResumeGuard;
 import dev.sanityeval.eval.trial.RunListener;
 import dev.sanityeval.eval.trial.TrialRunner;
 import dev.sanityeval.eval.trial.TrialServices;
+import dev.sanityeval.eval.trial.TryRecorder;
+import dev.sanityeval.gateway.server.TrialAccount.Event;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -112,9 +115,16 @@ final class LocalTrialExecutor implements TrialExecutor {
 
   @Override
   public JournalEntry run(
-      Plan.Trial trial, long earlierTries, TrialFolder folder, CircuitBreaker breaker)
+      Plan.Trial trial, OpenTry open, TrialFolder folder, CircuitBreaker breaker)
       throws IOException {
-    return runner.run(trial, requireNonNull(agents.get(trial.run().agentIndex())), folder, breaker);
+    return run(trial, folder, breaker, (entry, event) -> open.save(entry, event != Event.PROGRESS));
+  }
+
+  JournalEntry run(
+      Plan.Trial trial, TrialFolder folder, CircuitBreaker breaker, TryRecorder recorder)
+      throws IOException {
+    Agent agent = requireNonNull(agents.get(trial.run().agentIndex()));
+    return runner.run(trial, agent, folder, breaker, recorder);
   }
 
   Isolation.Backend sandbox() {

@@ -3,6 +3,7 @@ package dev.sanityeval.eval;
 import dev.sanityeval.domain.trial.JournalEntry;
 import dev.sanityeval.eval.plan.Plan;
 import dev.sanityeval.eval.schedule.Scheduler;
+import dev.sanityeval.eval.store.OpenTry;
 import dev.sanityeval.eval.store.PlanFolder;
 import dev.sanityeval.eval.store.RunFolder;
 import dev.sanityeval.eval.store.RunRecord;
@@ -40,10 +41,15 @@ record PlanExecutor(Plan plan, TrialExecutor executor, RunListener listener) {
           trial -> {
             processes.checkCancelled();
             CircuitBreaker breaker = breakers.get(trial.run().agentIndex());
-            if (breaker.reason().isEmpty()) {
-              int run = trial.run().index();
-              long earlierTries = tries.get(run).getOrDefault(trial.id(), 0L);
-              runOne(trial, folder.runs().get(run), earlierTries, breaker);
+            int run = trial.run().index();
+            long earlierTries = tries.get(run).getOrDefault(trial.id(), 0L);
+            if (breaker.reason().isPresent()) {
+              return;
+            }
+            try (var _ = executor.awaitTurn(trial, earlierTries, breaker.budget()).orElse(null)) {
+              if (breaker.reason().isEmpty()) {
+                runOne(trial, folder.runs().get(run), earlierTries, breaker);
+              }
             }
           });
     } catch (CancelledException _) {
@@ -70,8 +76,11 @@ record PlanExecutor(Plan plan, TrialExecutor executor, RunListener listener) {
             earlierTries,
             trial.resolvedAgent().redactor(),
             plan.context().clock());
-    JournalEntry entry = executor.run(trial, earlierTries, files, breaker);
-    folder.journal().append(entry);
+    JournalEntry entry;
+    try (OpenTry open = new OpenTry(folder, trial.planned().folder(), earlierTries)) {
+      entry = executor.run(trial, open, files, breaker);
+      open.finish(entry);
+    }
     breaker.note(trial, entry.result());
     listener.finished(trial, entry.result());
   }

@@ -3,13 +3,16 @@ package dev.sanityeval.eval;
 import dev.sanityeval.domain.trial.JournalEntry;
 import dev.sanityeval.eval.plan.Plan;
 import dev.sanityeval.eval.schedule.Scheduler;
+import dev.sanityeval.eval.store.OpenTry;
 import dev.sanityeval.eval.store.TrialFolder;
 import dev.sanityeval.eval.trial.CircuitBreaker;
 import dev.sanityeval.eval.trial.ResumeGuard;
+import dev.sanityeval.gateway.server.Budget;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 
 /** Runs the trials of one plan. Several threads call it at once. */
 public interface TrialExecutor extends Closeable {
@@ -24,11 +27,23 @@ public interface TrialExecutor extends Closeable {
   Scheduler.Lane lane(Plan.Trial trial);
 
   /**
-   * Fills the folder, and adds what the trial spends to the circuit breaker's budget.
+   * Waits until the run's caps leave room for the trial, or one of them is reached. On one machine
+   * no trial waits, because the gateway admits each call.
    *
    * @param earlierTries how often the journal has this trial already
-   * @throws IOException if the results cannot be kept; the trial then has not happened
+   * @return what is set aside for the trial, to be closed when it ends
    */
-  JournalEntry run(Plan.Trial trial, long earlierTries, TrialFolder folder, CircuitBreaker breaker)
+  default Optional<Budget.Reservation> awaitTurn(
+      Plan.Trial trial, long earlierTries, Budget budget) {
+    return Optional.empty();
+  }
+
+  /**
+   * Fills the folder, and adds what the trial spends to the circuit breaker's budget.
+   *
+   * @param open gets what the try has spent, in case it does not finish
+   * @throws IOException if the results cannot be kept; the try is then cut off
+   */
+  JournalEntry run(Plan.Trial trial, OpenTry open, TrialFolder folder, CircuitBreaker breaker)
       throws IOException;
 }

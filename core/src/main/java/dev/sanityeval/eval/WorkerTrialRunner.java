@@ -16,6 +16,7 @@ import dev.sanityeval.eval.store.TrialFolder;
 import dev.sanityeval.eval.trial.CircuitBreaker;
 import dev.sanityeval.eval.trial.ResumeGuard;
 import dev.sanityeval.eval.trial.RunListener;
+import dev.sanityeval.eval.trial.TryRecorder;
 import dev.sanityeval.gateway.server.Budget;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Problems;
@@ -109,6 +110,7 @@ public final class WorkerTrialRunner implements Closeable {
       Path folder,
       Budget budget,
       boolean unproven,
+      TryRecorder recorder,
       Consumer<RunListener.Stage> watcher)
       throws IOException {
     Plan.Trial trial = requireNonNull(trials.get(new Key(agentIndex, task)));
@@ -122,7 +124,8 @@ public final class WorkerTrialRunner implements Closeable {
     var files = TrialFolder.prepare(folder, 0, trial.resolvedAgent().redactor(), context.clock());
     var breaker = new CircuitBreaker(trial.run().config().schedule().caps(), budget, !unproven);
     JournalEntry entry =
-        ScopedValue.where(WATCHER, watcher).call(() -> executor.run(trial, 0, files, breaker));
+        ScopedValue.where(WATCHER, watcher)
+            .call(() -> executor.run(trial, files, breaker, recorder));
     context.processes().checkCancelled();
     return entry;
   }

@@ -2,7 +2,6 @@ package dev.sanityeval.grading;
 
 import dev.sanityeval.agent.AgentResult;
 import dev.sanityeval.agent.StagedTask;
-import dev.sanityeval.domain.usage.UsageReport;
 import dev.sanityeval.environment.toolchain.TrialEnvironment;
 import dev.sanityeval.grading.workspace.Solution;
 import dev.sanityeval.grading.workspace.WorkspaceReader;
@@ -10,7 +9,6 @@ import dev.sanityeval.support.io.FileTree;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 
 /**
@@ -38,11 +36,6 @@ public interface GradingSession extends Closeable {
 
   /** Grades, and writes the evidence to the trial's folder. The workspace is gone by now. */
   Grade grade(Solution solution, AgentResult agent) throws IOException;
-
-  /** What the grader's own model calls used, even if grading then threw. */
-  default List<UsageReport> usage() {
-    return List.of();
-  }
 
   TrialEnvironment environment();
 

@@ -3,7 +3,7 @@ package dev.sanityeval.grading;
 import dev.sanityeval.agent.Agent;
 import dev.sanityeval.agent.ResolvedAgent;
 import dev.sanityeval.domain.run.RunConfig;
-import dev.sanityeval.gateway.server.Budget;
+import dev.sanityeval.gateway.server.TrialAccount;
 import dev.sanityeval.support.io.Redactor;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -15,7 +15,7 @@ import java.util.Set;
  * @param workspace new and empty; it is deleted once the solution has been collected
  * @param ignored folders in the workspace that are the harness's
  * @param timeout of each attempt
- * @param budget the whole run's
+ * @param account counts what the trial spends on models
  */
 public record TrialContext(
     RunConfig config,
@@ -24,7 +24,7 @@ public record TrialContext(
     Path workspace,
     Set<Path> ignored,
     Duration timeout,
-    Budget budget,
+    TrialAccount account,
     TrialFiles files) {
   public Redactor redactor() {
     return resolvedAgent.redactor();

@@ -101,7 +101,7 @@ final class CliAgent implements Agent {
             request.timeout(),
             Optional.empty());
     TrialEndpoint endpoint =
-        runtime.gateway().get().open(request.adapt(config), request.budget(), logs);
+        runtime.gateway().get().open(request.adapt(config), request.account(), logs);
     CliAgentSession session;
     AgentSession.Attempts attempts;
     try (endpoint;

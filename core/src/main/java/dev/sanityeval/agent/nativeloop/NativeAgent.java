@@ -44,7 +44,7 @@ record NativeAgent(ModelClient model, int contextWindow, AgentRuntime runtime) i
         Sandbox sandbox = runtime.backend().open(spec);
         InProcessClient client =
             new InProcessClient(
-                gateway, config, request.budget(), logs, sandbox.locate(Sandbox.WORKSPACE))) {
+                gateway, config, request.account(), logs, sandbox.locate(Sandbox.WORKSPACE))) {
       trace.setDetector(request.behaviourDetector(sandbox));
       session = new NativeSession(this, request, sandbox, client, trace, log);
       attempts = driver.drive(session);

@@ -8,10 +8,12 @@ import dev.sanityeval.environment.toolchain.Toolchain;
 import dev.sanityeval.gateway.llm.PriceList;
 import dev.sanityeval.gateway.server.Budget;
 import dev.sanityeval.gateway.server.Gateway;
+import dev.sanityeval.gateway.server.TrialAccount;
 import dev.sanityeval.gateway.trace.TraceWriter;
 import dev.sanityeval.gateway.trace.TrialLogs;
 import dev.sanityeval.grading.workspace.Diffs;
 import dev.sanityeval.grading.workspace.WorkspaceLayout;
+import dev.sanityeval.results.report.UsageText;
 import dev.sanityeval.support.config.Settings;
 import dev.sanityeval.support.config.SpendingCaps;
 import dev.sanityeval.support.errors.EnvironmentException;
@@ -51,7 +53,8 @@ final class PromptRewriter implements TrialLogs, AutoCloseable {
   private final ModelClient model;
   private final Gateway gateway;
   private final Notices notices;
-  private final Budget budget = new Budget(SpendingCaps.NONE);
+  private final TrialAccount account =
+      new TrialAccount(new Budget(SpendingCaps.NONE), (_, _) -> {});
   private Usage usage = Usage.NONE;
 
   PromptRewriter(ModelClient model, CommandContext context, Settings settings) throws IOException {
@@ -91,7 +94,7 @@ final class PromptRewriter implements TrialLogs, AutoCloseable {
   }
 
   private String ask(String question) throws IOException {
-    ModelClient.Reply reply = model.ask(gateway, INSTRUCTIONS, question, TIMEOUT, budget, this);
+    ModelClient.Reply reply = model.ask(gateway, INSTRUCTIONS, question, TIMEOUT, account, this);
     usage = usage.plus(reply.gatewayReport().usage());
     if (reply.text().isPresent()) {
       return reply.text().get();
@@ -122,9 +125,10 @@ final class PromptRewriter implements TrialLogs, AutoCloseable {
   public void close() throws IOException {
     gateway.close();
     if (!usage.equals(Usage.NONE)) {
-      String tokens = Wording.count(usage.inputTokens() + usage.outputTokens(), "token");
-      String cost = usage.costUsd() == null ? "" : ", for " + Wording.dollars(usage.costUsd());
-      notices.info("The prompts took " + tokens + cost);
+      String tokens = UsageText.tokens(usage, Wording.count(usage.totalTokens(), "token"));
+      String cost = UsageText.cost(usage);
+      notices.info(
+          "The prompts took " + tokens + (cost.equals(UsageText.UNKNOWN) ? "" : ", for " + cost));
     }
   }
 }

@@ -6,27 +6,58 @@ import org.jspecify.annotations.Nullable;
  * What was spent on models.
  *
  * @param inputTokens including cached tokens
- * @param costUsd null when it is not known
+ * @param costUsd null if no cost is known, or some of the tokens have no price
+ * @param knownCostUsd the cost of the tokens that have a price
+ * @param lowerBound whether a call ended without its final usage, so that more may have been spent
  */
 public record Usage(
-    long inputTokens, long cachedInputTokens, long outputTokens, @Nullable Double costUsd) {
-  public static final Usage NONE = new Usage(0, 0, 0, null);
+    long inputTokens,
+    long cachedInputTokens,
+    long outputTokens,
+    @Nullable Double costUsd,
+    double knownCostUsd,
+    boolean lowerBound) {
+  public static final Usage NONE = new Usage(0, 0, 0, null, 0, false);
 
-  public static Usage of(Tokens tokens, @Nullable Double costUsd) {
+  /** A call that was sent, and of which nothing more is known. */
+  public static final Usage UNREPORTED = new Usage(0, 0, 0, null, 0, true);
+
+  public static Usage of(Tokens tokens, @Nullable Double costUsd, boolean lowerBound) {
+    double known = costUsd == null ? 0 : round(costUsd);
     return new Usage(
-        tokens.input(), tokens.cached(), tokens.output(), costUsd == null ? null : round(costUsd));
+        tokens.input(),
+        tokens.cached(),
+        tokens.output(),
+        costUsd == null ? null : known,
+        known,
+        lowerBound);
   }
 
-  /** The cost of the sum is unknown if the cost of either part is. */
   public Usage plus(Usage other) {
-    if (equals(NONE) || other.equals(NONE)) {
-      return equals(NONE) ? other : this;
-    }
+    double known = round(knownCostUsd + other.knownCostUsd);
+    boolean priced =
+        (costUsd != null || other.costUsd != null) && !lacksPrice() && !other.lacksPrice();
     return new Usage(
         inputTokens + other.inputTokens,
         cachedInputTokens + other.cachedInputTokens,
         outputTokens + other.outputTokens,
-        costUsd == null || other.costUsd == null ? null : round(costUsd + other.costUsd));
+        priced ? known : null,
+        known,
+        lowerBound || other.lowerBound);
+  }
+
+  /** Whether some of its tokens have no price. */
+  public boolean lacksPrice() {
+    return costUsd == null && totalTokens() > 0;
+  }
+
+  /** Whether the true cost may be above {@link #knownCostUsd}. */
+  public boolean mayCostMore() {
+    return lowerBound || lacksPrice();
+  }
+
+  public long totalTokens() {
+    return inputTokens + outputTokens;
   }
 
   private static double round(double dollars) {

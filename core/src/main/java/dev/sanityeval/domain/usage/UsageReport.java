@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * A trial's calls to models, as its result holds them. docs/results.md describes each field.
  *
  * @param requests the agent's requests, without the gateway's retries
+ * @param lowerBound whether a request got no answer, or an answer without its final usage
  */
 public record UsageReport(
     long requests,
@@ -18,19 +19,34 @@ public record UsageReport(
     double providerWaitSeconds,
     long requestsWithoutUsage,
     long webToolsRemoved,
+    boolean lowerBound,
     List<ModelUse> models) {
   /**
    * @param model as the provider named it in its responses
-   * @param prices the date of the shipped prices, {@code configuration}, or null for no price
+   * @param prices the date of the shipped prices, {@link #CONFIGURED}, {@link #STATED}, or null for
+   *     no price
    */
   public record ModelUse(String model, long requests, Usage usage, @Nullable String prices) {
+    public static final String CONFIGURED = "configuration";
+
+    /** The provider stated the cost in its answers. */
+    public static final String STATED = "provider";
+
     public ModelUse plus(ModelUse other) {
-      return new ModelUse(model, requests + other.requests, usage.plus(other.usage), prices);
+      String source = STATED.equals(other.prices) ? STATED : prices;
+      return new ModelUse(model, requests + other.requests, usage.plus(other.usage), source);
     }
   }
 
   public Usage usage() {
-    return models.stream().map(ModelUse::usage).reduce(Usage.NONE, Usage::plus);
+    return models.stream()
+        .map(ModelUse::usage)
+        .reduce(lowerBound ? Usage.UNREPORTED : Usage.NONE, Usage::plus);
+  }
+
+  public UsageReport withProviderWait(double seconds) {
+    return new UsageReport(
+        requests, retries, seconds, requestsWithoutUsage, webToolsRemoved, lowerBound, models);
   }
 
   public UsageReport redacted(Redactor redactor) {
@@ -40,6 +56,7 @@ public record UsageReport(
         providerWaitSeconds,
         requestsWithoutUsage,
         webToolsRemoved,
+        lowerBound,
         models.stream()
             .map(use ->
                 new ModelUse(
@@ -58,6 +75,7 @@ public record UsageReport(
         providerWaitSeconds + other.providerWaitSeconds,
         requestsWithoutUsage + other.requestsWithoutUsage,
         webToolsRemoved + other.webToolsRemoved,
+        lowerBound || other.lowerBound,
         List.copyOf(both.values()));
   }
 }

@@ -22,11 +22,16 @@ public final class FormatUpgrade {
   private FormatUpgrade() {}
 
   /**
-   * Format 1 is the only format and has every current field, so no document needs a migration.
+   * Adds the fields that the document's release did not write.
    *
    * @param file the file's name, such as {@code summary.json}; a JSONL file comes a line at a time
    */
   static JsonNode apply(String file, JsonNode stored) {
+    switch (file) {
+      case Journal.FILE -> UsageUpgrade.ofTrial(stored.path("result"));
+      case "summary.json", "comparison.json" -> UsageUpgrade.ofReport(stored);
+      default -> {}
+    }
     return stored;
   }
 }

@@ -1,6 +1,7 @@
 package dev.sanityeval.eval.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import dev.sanityeval.domain.trial.JournalEntry;
 import dev.sanityeval.support.errors.InputException;
@@ -47,7 +48,7 @@ public final class Journal implements AutoCloseable {
         FileChannel.open(
             file, StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE);
     try {
-      if (!tryLock(channel)) {
+      if (!tryLock(channel, false)) {
         throw new InputException(
             file.getParent()
                 + ": another sanity process is running this run. Wait for it, or stop it.");
@@ -67,14 +68,14 @@ public final class Journal implements AutoCloseable {
    * closing the channel would release the lock.
    */
   public static boolean isInUse(Path file) throws IOException {
-    try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
-      return !tryLock(channel);
+    try (FileChannel channel = FileChannel.open(file)) {
+      return !tryLock(channel, true);
     }
   }
 
-  private static boolean tryLock(FileChannel channel) throws IOException {
+  private static boolean tryLock(FileChannel channel, boolean shared) throws IOException {
     try {
-      return channel.tryLock() != null;
+      return channel.tryLock(0, Long.MAX_VALUE, shared) != null;
     } catch (OverlappingFileLockException _) {
       return false;
     }
@@ -109,9 +110,13 @@ public final class Journal implements AutoCloseable {
     return whole;
   }
 
-  /** If it throws, the journal is as it was. */
-  public synchronized void append(JournalEntry entry) throws IOException {
-    ByteBuffer line = ByteBuffer.wrap((Json.compact(entry) + "\n").getBytes(UTF_8));
+  /** Adds the entries in one write. If it throws, the journal is as it was. */
+  synchronized void append(List<JournalEntry> more) throws IOException {
+    if (more.isEmpty()) {
+      return;
+    }
+    String lines = more.stream().map(entry -> Json.compact(entry) + "\n").collect(joining());
+    ByteBuffer line = ByteBuffer.wrap(lines.getBytes(UTF_8));
     try {
       while (line.hasRemaining()) {
         channel.write(line, size + line.position());
@@ -122,7 +127,7 @@ public final class Journal implements AutoCloseable {
       throw e;
     }
     size += line.limit();
-    entries.add(entry);
+    entries.addAll(more);
   }
 
   synchronized List<JournalEntry> entries() {

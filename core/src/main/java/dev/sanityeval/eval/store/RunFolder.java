@@ -63,7 +63,14 @@ public record RunFolder(Path path, RunConfig config, Journal journal) implements
 
   static RunFolder reopen(Path path) throws IOException {
     RunConfig config = RunStore.readConfig(path);
-    return new RunFolder(path, config, Journal.open(path.resolve(Journal.FILE)));
+    Journal journal = Journal.open(path.resolve(Journal.FILE));
+    try {
+      OpenTries.recover(path, journal);
+      return new RunFolder(path, config, journal);
+    } catch (IOException | RuntimeException e) {
+      journal.close();
+      throw e;
+    }
   }
 
   RunRecord record() throws IOException {
@@ -72,6 +79,8 @@ public record RunFolder(Path path, RunConfig config, Journal journal) implements
 
   @Override
   public void close() throws IOException {
-    journal.close();
+    try (journal) {
+      OpenTries.recover(path, journal);
+    }
   }
 }

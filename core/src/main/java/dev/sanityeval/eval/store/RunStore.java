@@ -5,6 +5,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.domain.trace.TraceLine;
+import dev.sanityeval.domain.trial.JournalEntry;
 import dev.sanityeval.gateway.trace.TraceWriter;
 import dev.sanityeval.grading.workspace.WorkspaceReader;
 import dev.sanityeval.support.config.ProcessEnvironment;
@@ -111,7 +112,8 @@ public final class RunStore {
   }
 
   /**
-   * Reads one run, which may still be running.
+   * Reads one run, which may still be running. If it crashed, the entries include the tries that
+   * were cut off, as its journal will once it is resumed.
    *
    * @throws InputException if the folder holds no run that this release can read
    */
@@ -122,7 +124,12 @@ public final class RunStore {
       throw new InputException(journal + ": is missing. Restore it from a copy.");
     }
     BoundedFiles.require(folder, Journal.FILE, MAX_FILE_MEBIBYTES);
-    return new RunRecord(folder, config, Journal.read(journal), Blake3.of(journal));
+    boolean crashed = OpenTries.areIn(folder) && !Journal.isInUse(journal);
+    List<JournalEntry> entries = new ArrayList<>(Journal.read(journal));
+    if (crashed) {
+      entries.addAll(OpenTries.read(folder, entries));
+    }
+    return new RunRecord(folder, config, entries, Blake3.of(journal));
   }
 
   /** Reads a run, or each run of a plan. */

@@ -38,7 +38,7 @@ public record TrialFolder(Path root, Redactor redactor, Clock clock) implements 
   private static final long MAX_KEPT_BYTES = 512L << 20;
 
   /**
-   * Deletes what an interrupted trial left, and keeps the files of one that was unscored.
+   * Keeps the files of the last try in the journal, and deletes those of a try that is not in it.
    *
    * @param earlierTries how often the journal has this trial already
    */

@@ -1,11 +1,9 @@
 package dev.sanityeval.eval.trial;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.sanityeval.domain.trial.JournalEntry;
 import dev.sanityeval.domain.trial.TrialResult;
-import dev.sanityeval.domain.usage.UsageReport;
 import dev.sanityeval.eval.plan.Plan;
 import dev.sanityeval.eval.store.RunRecord;
 import dev.sanityeval.gateway.server.Budget;
@@ -51,22 +49,10 @@ public final class CircuitBreaker {
    */
   public static List<CircuitBreaker> forEachAgent(SpendingCaps caps, List<RunRecord> earlier) {
     Budget budget = new Budget(caps);
-    results(earlier).map(CircuitBreaker::spentBy).forEach(budget::spend);
+    results(earlier).map(result -> Budget.Spent.of(result.ledger())).forEach(budget::spend);
     return RunRecord.byAgent(earlier).stream()
         .map(runs -> new CircuitBreaker(caps, budget, results(runs).anyMatch(TrialResult::scored)))
         .toList();
-  }
-
-  public static Budget.Spent spentBy(TrialResult result) {
-    UsageReport ledger = result.ledger();
-    return ledger == null
-        ? Budget.Spent.NOTHING
-        : new Budget.Spent(
-            ledger.models().stream()
-                .mapToDouble(model -> requireNonNullElse(model.usage().costUsd(), 0.0))
-                .sum(),
-            result.usage().inputTokens() + result.usage().outputTokens(),
-            ledger.requests());
   }
 
   private static Stream<TrialResult> results(List<RunRecord> runs) {

@@ -23,7 +23,6 @@ import dev.sanityeval.support.io.Redactor;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a trial's result from the values of those stages that it got through. */
@@ -40,6 +39,7 @@ final class TrialResultBuilder {
   @Nullable GradingSession session;
   @Nullable AgentResult agentResult;
   @Nullable Grade grade;
+  @Nullable UsageReport ledger;
   @Nullable List<Integer> hiddenSourceLines;
 
   TrialResultBuilder(Plan.Trial trial, Agent agent, Isolation ofBackend) {
@@ -71,11 +71,8 @@ final class TrialResultBuilder {
     Optional<TrialEnvironment> environment =
         Optional.ofNullable(session).map(GradingSession::environment);
     Isolation isolation = environment.map(found -> found.isolation(ofBackend)).orElse(ofBackend);
-    List<UsageReport> ofGrading = session == null ? List.of() : session.usage();
-    UsageReport ledger =
-        Stream.concat(Stream.ofNullable(gateway.usageReport()), ofGrading.stream())
-            .reduce(UsageReport::plus)
-            .orElse(null);
+    UsageReport ofAgent = gateway.usageReport();
+    double waited = ofAgent == null ? 0 : ofAgent.providerWaitSeconds();
     List<TestResult> tests =
         verdict.map(Verdict::tests).orElse(List.of()).stream()
             .map(test -> new TestResult(redactor.redact(test.name()), test.hidden(), test.status()))
@@ -114,7 +111,7 @@ final class TrialResultBuilder {
         hiddenSourceLines,
         outcome.failure(),
         ledger == null ? Usage.NONE : ledger.usage(),
-        ledger == null ? null : ledger.redacted(redactor),
+        ledger == null ? null : ledger.withProviderWait(waited).redacted(redactor),
         gateway.behaviour(),
         isolation.network() == Isolation.Network.GATEWAY
             ? gateway.hosts().redacted(redactor)

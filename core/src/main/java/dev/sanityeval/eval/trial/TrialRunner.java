@@ -9,6 +9,7 @@ import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.domain.run.TrialOptions;
 import dev.sanityeval.domain.trial.Isolation;
 import dev.sanityeval.domain.trial.JournalEntry;
+import dev.sanityeval.domain.usage.UsageReport;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.environment.engine.ContainerImage;
 import dev.sanityeval.environment.toolchain.TrialEnvironment;
@@ -16,7 +17,7 @@ import dev.sanityeval.eval.plan.Plan;
 import dev.sanityeval.eval.store.TrialFolder;
 import dev.sanityeval.gateway.policy.Approvals;
 import dev.sanityeval.gateway.policy.PolicyEnforcer;
-import dev.sanityeval.gateway.server.Budget;
+import dev.sanityeval.gateway.server.TrialAccount;
 import dev.sanityeval.gateway.trace.TraceWriter;
 import dev.sanityeval.gateway.trace.TrialLogs;
 import dev.sanityeval.grading.Grade;
@@ -29,6 +30,7 @@ import dev.sanityeval.grading.workspace.Solution;
 import dev.sanityeval.grading.workspace.WorkspaceReader;
 import dev.sanityeval.support.config.SpendingCaps;
 import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.io.FileTree;
 import dev.sanityeval.support.io.Json;
 import dev.sanityeval.support.io.TempFolders;
@@ -91,9 +93,14 @@ public final class TrialRunner {
   }
 
   /**
-   * @throws IOException if the results cannot be stored; the trial then has not happened
+   * @throws IOException if the results cannot be stored; the try is then cut off
    */
-  public JournalEntry run(Plan.Trial trial, Agent agent, TrialFolder folder, CircuitBreaker breaker)
+  public JournalEntry run(
+      Plan.Trial trial,
+      Agent agent,
+      TrialFolder folder,
+      CircuitBreaker breaker,
+      TryRecorder recorder)
       throws IOException {
     TrialResultBuilder result =
         new TrialResultBuilder(trial, agent, services.isolation(agent.network()));
@@ -104,14 +111,21 @@ public final class TrialRunner {
     }
     FailureClassifier classifier =
         new FailureClassifier(trial.resolvedAgent().name(), breaker.isUnproven());
+    TrialResultBuilder cutOff =
+        new TrialResultBuilder(trial, agent, services.isolation(agent.network()));
+    TrialAccount account =
+        new TrialAccount(
+            breaker.budget(), (usage, event) -> recorder.record(interrupted(cutOff, usage), event));
     Classification classification;
     try {
-      classification = runStages(trial, agent, folder, breaker.budget(), classifier, result);
+      classification = runStages(trial, agent, folder, account, classifier, result);
     } catch (EnvironmentException e) {
       folder.note(TrialFiles.TEST_LOG, (e.getMessage() + "\n" + e.log()).strip());
       folder.note(TrialLogs.AGENT_LOG, "the trial is unscored; see " + TrialFiles.TEST_LOG);
       classification = Classification.unscored(e.kind(), TrialFiles.TEST_LOG, e.getMessage());
     }
+    account.requireRecorded();
+    result.ledger = account.usage().orElse(null);
     if (result.session != null) {
       result.hiddenSourceLines =
           hiddenSourceLines(trial, result.session.leakDetector(), folder).orElse(null);
@@ -124,12 +138,28 @@ public final class TrialRunner {
     return entry(result, classification, folder);
   }
 
-  /** Hands each stage's value to the result at once, so that a later error loses no usage. */
+  /** It lists no file, because a crash may leave any of them half written. */
+  private JournalEntry interrupted(TrialResultBuilder result, UsageReport usage) {
+    result.ledger = usage;
+    Classification outcome =
+        Classification.unscored(
+            FailureKind.INTERRUPTED,
+            TrialLogs.GATEWAY_LOG,
+            "a signal, a crash or an error cut the try off before it had a result");
+    return new JournalEntry(
+        Json.FORMAT_VERSION,
+        context.now().toString(),
+        result.build(outcome),
+        result.solutionHash(),
+        Map.of());
+  }
+
+  /** Hands each stage's value to the result at once, so that a later error does not lose it. */
   private Classification runStages(
       Plan.Trial trial,
       Agent agent,
       TrialFolder folder,
-      Budget budget,
+      TrialAccount account,
       FailureClassifier classifier,
       TrialResultBuilder result)
       throws IOException {
@@ -147,7 +177,14 @@ public final class TrialRunner {
               : Set.of();
       var staged =
           new TrialContext(
-              config, trial.resolvedAgent(), agent, root, ignored, trial.timeout(), budget, folder);
+              config,
+              trial.resolvedAgent(),
+              agent,
+              root,
+              ignored,
+              trial.timeout(),
+              account,
+              folder);
       try (GradingSession grading = grader.open(services.grading(), staged)) {
         result.session = grading;
 
@@ -190,7 +227,7 @@ public final class TrialRunner {
       SpendingCaps caps = config.trial().caps();
       return agent.run(
           new AgentRequest(
-              task, staged.workspace(), trial.timeout(), enforcer, caps, staged.budget()),
+              task, staged.workspace(), trial.timeout(), enforcer, caps, staged.account()),
           staged.files(),
           new AttemptLoop(
               agent.prompt(task), task.maxAttempts(), grading::feedback, staged.redactor()));

@@ -1,6 +1,7 @@
 package dev.sanityeval.gateway.llm;
 
 import dev.sanityeval.domain.usage.Tokens;
+import dev.sanityeval.gateway.llm.ResponseState.Step;
 import dev.sanityeval.support.config.Api;
 import dev.sanityeval.support.io.Json;
 import java.util.ArrayList;
@@ -8,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -108,14 +110,28 @@ final class AnthropicMessagesCodec implements ApiCodec {
           state.usage.set(field, value);
         }
       });
-      // The totals omit some steps that are billed, such as compaction.
-      Tokens steps = Tokens.NONE;
-      for (JsonNode step : state.usage.path("iterations")) {
-        steps = steps.plus(tokens(step));
-      }
-      Tokens totals = tokens(state.usage);
-      state.tokens(steps.total() > totals.total() ? steps : totals);
+      state.steps(steps(state.usage));
+      state.statedCost(update);
     }
+  }
+
+  /**
+   * The totals leave out compaction, an advisor's steps, and the steps of a model that declined
+   * before a fallback model answered. {@code iterations} lists every step, with its model.
+   */
+  private static List<Step> steps(JsonNode usage) {
+    List<Step> inTotals = new ArrayList<>();
+    List<Step> apart = new ArrayList<>();
+    for (JsonNode step : usage.path("iterations")) {
+      String model = ModelRequest.name(step.path("model").asString(""));
+      boolean sampled = step.path("type").asString("").matches("|(fallback_)?message");
+      (sampled ? inTotals : apart).add(new Step(model, tokens(step)));
+    }
+    Step totals = new Step("", tokens(usage));
+    long listed = inTotals.stream().mapToLong(step -> step.tokens().total()).sum();
+    boolean allListed = !inTotals.isEmpty() && listed >= totals.tokens().total();
+    return Stream.concat(allListed ? inTotals.stream() : Stream.of(totals), apart.stream())
+        .toList();
   }
 
   /** In this API, input_tokens excludes what was read from the cache or written to it. */

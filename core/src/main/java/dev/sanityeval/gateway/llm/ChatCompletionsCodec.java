@@ -71,6 +71,7 @@ final class ChatCompletionsCodec implements ApiCodec {
       long rest = Tokens.count(usage, "/total_tokens") - input;
       long output = Math.max(Tokens.count(usage, "/completion_tokens"), rest);
       state.tokens(new Tokens(input, Math.max(cached, hits), written, 0, output));
+      state.statedCost(usage);
     }
     JsonNode choice = event.at("/choices/0");
     long position = 0;

@@ -1,5 +1,6 @@
 package dev.sanityeval.gateway.llm;
 
+import dev.sanityeval.domain.usage.Tokens;
 import dev.sanityeval.support.config.Api;
 import dev.sanityeval.support.errors.Wording;
 import java.util.Map;
@@ -37,6 +38,18 @@ public record ModelRequest(ApiCodec codec, String path, ObjectNode body) {
   /** Makes an untrusted model name safe to store and print. */
   static String name(String text) {
     return Wording.oneLine(Wording.shorten(text, MAX_NAME_LENGTH));
+  }
+
+  /** The most output tokens that the request allows, or 0 if it does not say. */
+  public long outputLimit() {
+    return Stream.of(
+            "/max_tokens",
+            "/max_completion_tokens",
+            "/max_output_tokens",
+            "/generationConfig/maxOutputTokens")
+        .mapToLong(pointer -> Tokens.count(body, pointer))
+        .max()
+        .orElseThrow();
   }
 
   public Map<String, JsonNode> offeredTools() {

@@ -78,6 +78,7 @@ final class OpenAiResponsesCodec implements ApiCodec {
               Tokens.count(usage, "/input_tokens_details/cache_write_tokens"),
               0,
               Tokens.count(usage, "/output_tokens")));
+      state.statedCost(usage);
     }
     if (type.equals("response.failed")) {
       state.fail(response.path("error"));

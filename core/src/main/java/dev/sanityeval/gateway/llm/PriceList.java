@@ -1,13 +1,13 @@
 package dev.sanityeval.gateway.llm;
 
 import dev.sanityeval.domain.usage.Tokens;
+import dev.sanityeval.domain.usage.UsageReport;
 import dev.sanityeval.support.config.Price;
 import dev.sanityeval.support.config.TomlFile;
 import dev.sanityeval.support.config.TomlSection;
 import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.io.Installation;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -43,22 +43,32 @@ public record PriceList(String date, Map<String, Price> shipped, Map<String, Pri
     }
   }
 
-  /**
-   * The price of the first of these names that has one. A relay's prefix and a snapshot's date are
-   * ignored. Any other difference in a name may mean another model.
-   */
-  public Optional<Entry> find(String... names) {
-    return find(users, names)
-        .map(price -> new Entry(price, "configuration"))
-        .or(() -> find(shipped, names).map(price -> new Entry(price, date)));
+  /** The price of a model, under any of its {@linkplain ModelNames spellings}. */
+  public Optional<Entry> find(String model) {
+    return configured(model).or(() -> listed(model));
   }
 
-  private static Optional<Price> find(Map<String, Price> prices, String... names) {
-    return Stream.of(names)
-        .map(name -> name.toLowerCase(Locale.ROOT))
-        .flatMap(name -> Stream.of(name, name.substring(name.lastIndexOf('/') + 1)))
-        .flatMap(
-            name -> Stream.of(name, name.replaceFirst("[-@]\\d{4}-?\\d\\d-?\\d\\d$|\\[1m]$", "")))
+  /**
+   * The price of the model that answered a request. The name that was asked for counts only if it
+   * is the same model's, or is one that only the user prices, such as that of a deployment.
+   */
+  public Optional<Entry> findForAnswer(String answered, String asked) {
+    boolean isAlias = ModelNames.isSameModel(answered, asked) || listed(asked).isEmpty();
+    return configured(answered)
+        .or(() -> configured(asked).filter(_ -> isAlias))
+        .or(() -> listed(answered));
+  }
+
+  private Optional<Entry> configured(String model) {
+    return find(users, model).map(price -> new Entry(price, UsageReport.ModelUse.CONFIGURED));
+  }
+
+  private Optional<Entry> listed(String model) {
+    return find(shipped, model).map(price -> new Entry(price, date));
+  }
+
+  private static Optional<Price> find(Map<String, Price> prices, String model) {
+    return ModelNames.spellings(model).stream()
         .flatMap(name -> Stream.ofNullable(prices.get(name)))
         .findFirst();
   }

@@ -17,16 +17,26 @@ import tools.jackson.databind.node.ObjectNode;
 public final class ResponseState {
   private static final int MAX_CALLS = 256;
   private static final int MAX_ARGUMENT_CHARS = 16 << 20;
+  private static final double MAX_STATED_DOLLARS = 1e6;
+  private static final double TICKS_PER_DOLLAR = 1e10;
 
   /** A tool call whose arguments are still arriving. */
   private record Draft(String id, String name, StringBuilder arguments) {}
+
+  /**
+   * A part of a response that is billed by itself.
+   *
+   * @param model empty for the model that answered
+   */
+  public record Step(String model, Tokens tokens) {}
 
   private final Map<Long, Draft> drafts = new LinkedHashMap<>();
   private final List<ToolCall> untaken = new ArrayList<>();
   private final Set<String> seen = new HashSet<>();
   private int argumentChars;
   private String model = "";
-  private @Nullable Tokens tokens;
+  private List<Step> steps = List.of();
+  private @Nullable Double statedCost;
   private boolean complete;
   private @Nullable ApiError error;
 
@@ -45,11 +55,44 @@ public final class ResponseState {
   }
 
   void tokens(Tokens total) {
-    tokens = total;
+    steps = List.of(new Step("", total));
+  }
+
+  void steps(List<Step> all) {
+    steps = List.copyOf(all);
+  }
+
+  /** Empty until the response has reported its usage. */
+  public List<Step> steps() {
+    return steps;
+  }
+
+  /** Reads the cost that OpenRouter and xAI put into a usage object. */
+  void statedCost(JsonNode usage) {
+    double dollars = number(usage.path("cost"));
+    if (usage.path("is_byok").asBoolean(false)) {
+      // With the user's own key at the upstream provider, the cost is only the relay's fee.
+      dollars += number(usage.at("/cost_details/upstream_inference_cost"));
+    }
+    if (Double.isNaN(dollars)) {
+      dollars = number(usage.path("cost_in_usd_ticks")) / TICKS_PER_DOLLAR;
+    }
+    if (dollars >= 0 && dollars <= MAX_STATED_DOLLARS) {
+      statedCost = dollars;
+    }
+  }
+
+  private static double number(JsonNode node) {
+    return node.isNumber() ? node.asDouble(Double.NaN) : Double.NaN;
+  }
+
+  /** The dollars that the provider says the whole response costs. */
+  public Optional<Double> statedCost() {
+    return Optional.ofNullable(statedCost);
   }
 
   public Optional<Tokens> tokens() {
-    return Optional.ofNullable(tokens);
+    return steps.stream().map(Step::tokens).reduce(Tokens::plus);
   }
 
   /** Starts a call at this index, and ends a different call that had the index. */

@@ -1,10 +1,15 @@
 package dev.sanityeval.gateway.server;
 
+import dev.sanityeval.domain.usage.Usage;
+import dev.sanityeval.domain.usage.UsageReport;
 import dev.sanityeval.support.config.SpendingCaps;
 import dev.sanityeval.support.errors.Wording;
+import java.util.HashSet;
 import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** What a trial or a run has spent, against its caps. */
+/** What a trial or a run has spent, and has reserved for its open calls, against its caps. */
 public final class Budget {
   /** What a cap limits. Each name is also the end of a flag, as in {@code --max-cost}. */
   public enum Kind {
@@ -29,12 +34,58 @@ public final class Budget {
       return new Spent(dollars + other.dollars, tokens + other.tokens, requests + other.requests);
     }
 
+    static Spent of(Usage usage) {
+      return new Spent(usage.knownCostUsd(), usage.totalTokens(), 0);
+    }
+
+    public static Spent of(@Nullable UsageReport ledger) {
+      return ledger == null ? NOTHING : of(ledger.usage()).plus(new Spent(0, 0, ledger.requests()));
+    }
+
+    /** The larger of each amount. */
+    public Spent max(Spent other) {
+      return new Spent(
+          Math.max(dollars, other.dollars),
+          Math.max(tokens, other.tokens),
+          Math.max(requests, other.requests));
+    }
+
+    public Spent times(int factor) {
+      return new Spent(dollars * factor, tokens * factor, requests * factor);
+    }
+
     public Spent minus(Spent other) {
       return new Spent(dollars - other.dollars, tokens - other.tokens, requests - other.requests);
     }
   }
 
+  /** What is set aside for one piece of work until it ends. */
+  public final class Reservation implements AutoCloseable {
+    private final Spent amount;
+
+    /** Whether the amount was known, and left the budget within its caps. */
+    private final boolean covered;
+
+    private Reservation(Spent amount, boolean covered) {
+      this.amount = amount;
+      this.covered = covered;
+    }
+
+    @Override
+    public void close() {
+      synchronized (Budget.this) {
+        reservations.remove(this);
+        Budget.this.notifyAll();
+      }
+    }
+  }
+
+  /** Absorbs floating-point error, which could leave a sum just below a cap. */
+  private static final double MARGIN = 1e-12;
+
   private final SpendingCaps caps;
+  private final CallEstimates estimates = new CallEstimates();
+  private final Set<Reservation> reservations = new HashSet<>();
   private Spent spent = Spent.NOTHING;
 
   public Budget(SpendingCaps caps) {
@@ -50,8 +101,7 @@ public final class Budget {
   }
 
   public synchronized Optional<Reached> reached() {
-    // The margin absorbs floating-point error, which could leave a sum just below the cap.
-    if (caps.costUsd() != null && cost() >= caps.costUsd() - 1e-12) {
+    if (caps.costUsd() != null && cost() >= caps.costUsd() - MARGIN) {
       return Optional.of(new Reached(Kind.COST, Wording.dollars(caps.costUsd())));
     }
     if (caps.tokens() != null && tokens() >= caps.tokens()) {
@@ -62,18 +112,49 @@ public final class Budget {
         .map(max -> new Reached(Kind.REQUESTS, Wording.count(max, "request")));
   }
 
-  /** Counts one request, or returns the cap that forbids it. */
-  synchronized Optional<Reached> admit() {
-    Optional<Reached> reached = reached();
-    spend(reached.isEmpty() ? Spent.ONE_REQUEST : Spent.NOTHING);
-    return reached;
+  /**
+   * Whether more work may start now. Any amount of work may run whose estimates stay below the
+   * caps, and only one piece that may not. So only that piece can take the total past a cap.
+   *
+   * @param estimate empty if nothing is known of what the work will use
+   */
+  public synchronized boolean hasRoom(Optional<Spent> estimate) {
+    return covers(estimate)
+        || (reservations.stream().allMatch(open -> open.covered)
+            && covers(Optional.of(Spent.NOTHING)));
+  }
+
+  /**
+   * Hold this budget's monitor from {@link #hasRoom} to here. Closing a reservation notifies it.
+   */
+  public synchronized Reservation reserve(Optional<Spent> estimate) {
+    Reservation reservation = new Reservation(estimate.orElse(Spent.NOTHING), covers(estimate));
+    reservations.add(reservation);
+    return reservation;
+  }
+
+  private boolean covers(Optional<Spent> estimate) {
+    if (!needsUsage() || estimate.isEmpty()) {
+      return !needsUsage();
+    }
+    Spent all =
+        reservations.stream()
+            .map(open -> open.amount)
+            .reduce(spent.plus(estimate.get()), Spent::plus);
+    return (caps.costUsd() == null || all.dollars() < caps.costUsd() - MARGIN)
+        && (caps.tokens() == null || all.tokens() < caps.tokens());
+  }
+
+  CallEstimates estimates() {
+    return estimates;
   }
 
   boolean capsCost() {
     return caps.costUsd() != null;
   }
 
-  boolean needsUsage() {
+  /** Whether it has a cap on cost or on tokens. */
+  public boolean needsUsage() {
     return capsCost() || caps.tokens() != null;
   }
 

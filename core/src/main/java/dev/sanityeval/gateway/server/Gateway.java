@@ -73,12 +73,9 @@ public final class Gateway implements AutoCloseable {
     LifeCycle.start(server);
   }
 
-  /**
-   * Opens an endpoint for one trial.
-   *
-   * @param run the budget that all trials share
-   */
-  public TrialEndpoint open(EndpointConfig config, Budget run, TrialLogs logs) throws IOException {
+  /** Opens an endpoint for one trial. */
+  public TrialEndpoint open(EndpointConfig config, TrialAccount account, TrialLogs logs)
+      throws IOException {
     Path socket = sockets.fresh("gateway");
     HttpConfiguration http = new HttpConfiguration();
     http.setSendServerVersion(false);
@@ -89,7 +86,7 @@ public final class Gateway implements AutoCloseable {
     connector.setIdleTimeout(IDLE_TIMEOUT.toMillis());
     connector.setAcceptQueueSize(128);
     TraceWriter trace = config.upstream().isPresent() ? logs.trace() : untraced();
-    TrialMeters meters = meters(config, run, logs, trace);
+    TrialMeters meters = meters(config, account, logs, trace);
     var endpoint = new TrialEndpoint(this, socket, config, meters, () -> LifeCycle.stop(connector));
     connector.addBean(endpoint);
     LifeCycle.start(connector);
@@ -97,14 +94,23 @@ public final class Gateway implements AutoCloseable {
   }
 
   /** Opens an endpoint that does not listen, for calls that the harness makes and traces itself. */
-  TrialEndpoint openInProcess(EndpointConfig config, Budget run, TrialLogs logs) {
+  TrialEndpoint openInProcess(EndpointConfig config, TrialAccount account, TrialLogs logs) {
     return new TrialEndpoint(
-        this, sockets.fresh("gateway"), config, meters(config, run, logs, untraced()), () -> {});
+        this,
+        sockets.fresh("gateway"),
+        config,
+        meters(config, account, logs, untraced()),
+        () -> {});
   }
 
-  private TrialMeters meters(EndpointConfig config, Budget run, TrialLogs logs, TraceWriter trace) {
+  private TrialMeters meters(
+      EndpointConfig config, TrialAccount account, TrialLogs logs, TraceWriter trace) {
+    UsageLedger ledger = new UsageLedger(prices, new Budget(config.caps()), account);
+    if (config.upstream().isPresent()) {
+      account.add(ledger);
+    }
     return new TrialMeters(
-        new UsageLedger(prices, new Budget(config.caps()), run),
+        ledger,
         new ProviderHealth(config.model(), config.timeout(), Ticker.SYSTEM),
         new ProviderWaitTimer(Ticker.SYSTEM),
         trace,

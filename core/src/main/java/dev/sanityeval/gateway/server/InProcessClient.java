@@ -40,8 +40,12 @@ public final class InProcessClient implements AutoCloseable {
    * @param workspace what a script's relative paths are resolved against
    */
   public InProcessClient(
-      Gateway gateway, EndpointConfig config, Budget run, TrialLogs logs, String workspace) {
-    endpoint = gateway.openInProcess(config, run, logs);
+      Gateway gateway,
+      EndpointConfig config,
+      TrialAccount account,
+      TrialLogs logs,
+      String workspace) {
+    endpoint = gateway.openInProcess(config, account, logs);
     endpoint.connect(workspace);
   }
 

@@ -133,13 +133,22 @@ record ModelCallExecutor(
 
     /** Sends the request once. Returns empty if the call is over, with nothing to retry. */
     private Optional<FailedTry> tryOnce() throws IOException, InterruptedException {
+      try (UsageLedger.Charge charge = meters.ledger().begin(request.model(), source.isReal())) {
+        return send(charge);
+      }
+    }
+
+    private Optional<FailedTry> send(UsageLedger.Charge charge)
+        throws IOException, InterruptedException {
       UpstreamResponse reply;
       try {
         reply = source.send(request, body, caller);
         if (reply.status() / 100 != 2) {
+          charge.rejected(reply.status());
           return Optional.of(readError(reply));
         }
       } catch (IOException e) {
+        charge.failed(e);
         if (e instanceof SocketTimeoutException) {
           return failedTry(new Failed(ApiError.Kind.STALL, String.valueOf(e.getMessage())));
         }
@@ -150,7 +159,6 @@ record ModelCallExecutor(
         assembler = new ResponseAssembler(request.codec());
         reply = reply.withBody(new TeeInputStream(reply.body(), assembler));
       }
-      UsageLedger.Charge charge = meters.ledger().new Charge(request.model());
       ResponseRelay relay =
           new ResponseRelay(request.codec(), charge, trace, this::hasTrialEnded, meters.ticker());
       try {

@@ -13,6 +13,8 @@ public final class ProviderWaitTimer {
 
   /** What a call is waiting for. */
   enum Phase {
+    /** Other calls must end first, because a cap is near. */
+    ADMISSION,
     FIRST_BYTE,
     RETRY,
     NOTHING
@@ -23,6 +25,7 @@ public final class ProviderWaitTimer {
   private long since;
   private Duration firstByte = Duration.ZERO;
   private Duration retries = Duration.ZERO;
+  private Duration admission = Duration.ZERO;
 
   ProviderWaitTimer(Ticker ticker) {
     this.ticker = ticker;
@@ -42,7 +45,18 @@ public final class ProviderWaitTimer {
   public synchronized Duration credit(Duration timeout) {
     advance();
     return Collections.min(List.of(firstByte, timeout))
-        .plus(Collections.min(List.of(retries, MAX_RETRY_CREDIT)));
+        .plus(Collections.min(List.of(retries, MAX_RETRY_CREDIT)))
+        .plus(Collections.min(List.of(admission, MAX_RETRY_CREDIT)));
+  }
+
+  /** The time in which a call was held back by a cap. */
+  public synchronized Duration admissionWait() {
+    advance();
+    return admission;
+  }
+
+  synchronized boolean isAwaitingAdmission() {
+    return calls.containsValue(Phase.ADMISSION);
   }
 
   /** Resets the timer for a new attempt. */
@@ -50,11 +64,14 @@ public final class ProviderWaitTimer {
     advance();
     firstByte = Duration.ZERO;
     retries = Duration.ZERO;
+    admission = Duration.ZERO;
   }
 
   private void advance() {
     long now = ticker.nanos();
-    if (calls.containsValue(Phase.RETRY)) {
+    if (isAwaitingAdmission()) {
+      admission = admission.plusNanos(now - since);
+    } else if (calls.containsValue(Phase.RETRY)) {
       retries = retries.plusNanos(now - since);
     } else if (!calls.isEmpty()) {
       firstByte = firstByte.plusNanos(now - since);

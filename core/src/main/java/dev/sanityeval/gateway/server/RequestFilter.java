@@ -5,10 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.sanityeval.gateway.llm.ApiCodec;
 import dev.sanityeval.gateway.llm.ModelRequest;
 import dev.sanityeval.gateway.server.ModelCallExecutor.TrialMeters;
+import dev.sanityeval.gateway.server.ProviderWaitTimer.Phase;
 import dev.sanityeval.support.config.Api;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Json;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -27,6 +29,7 @@ final class RequestFilter {
   private static final int MAX_REQUEST_BYTES = 32 << 20;
   private static final int MAX_HEAD_BYTES = 8 << 10;
   private static final int MAX_OPEN_CALLS = 16;
+  private static final Duration ADMISSION_POLL = Duration.ofMillis(100);
 
   /** An HTTP error that the gateway answers with itself. */
   private record Rejection(int status, String why) {}
@@ -147,21 +150,52 @@ final class RequestFilter {
       throws IOException, InterruptedException {
     Thread.sleep(rateLimiter.nextDelay());
     boolean rewritten = interceptor.isPresent() && interceptor.get().rewriteToolResults(call);
-    Optional<Cutoff> refused =
-        call.generates()
-            ? meters.ledger().admit(call.model(), calls.source().isReal())
-            : Optional.empty();
-    if (refused.isPresent()) {
-      // An unpriced model ends the trial only if it is the run's model, not for a side call.
-      if (!(refused.get() instanceof Cutoff.Unpriced)
-          || meters.health().wouldBeMain(call.model(), !call.offeredTools().isEmpty())) {
-        cutoff = refused.get();
-      }
-      calls.traceResults(call);
-      String why = "Refused: " + refused.get().describe() + ".";
-      refuse("POST", call.path(), new Rejection(400, why), call.codec(), caller.sink());
+    if (!call.generates()) {
+      send(call, body, rewritten, caller);
       return;
     }
+    switch (awaitAdmission(call, body.length)) {
+      case Admission.Granted granted -> {
+        try (granted) {
+          send(call, body, rewritten, caller);
+        }
+      }
+      case Admission.Refused(Cutoff refused) -> {
+        // An unpriced model ends the trial only if it is the run's model, not for a side call.
+        if (!(refused instanceof Cutoff.Unpriced)
+            || meters.health().wouldBeMain(call.model(), !call.offeredTools().isEmpty())) {
+          cutoff = refused;
+        }
+        calls.traceResults(call);
+        String why = "Refused: " + refused.describe() + ".";
+        refuse("POST", call.path(), new Rejection(400, why), call.codec(), caller.sink());
+      }
+      case Admission.Deferred _ -> throw new IOException("the trial has ended");
+    }
+  }
+
+  /** Returns Deferred only if the trial ends while the call waits. */
+  private Admission awaitAdmission(ModelRequest call, int bytes) throws InterruptedException {
+    boolean paid = calls.source().isReal();
+    Admission admission = meters.ledger().admit(call, bytes, paid, Duration.ZERO);
+    if (admission instanceof Admission.Deferred) {
+      meters.log().add("a call to " + call.model() + " waits, since open calls could reach a cap");
+      Object waiter = new Object();
+      meters.waitTimer().enter(waiter, Phase.ADMISSION);
+      try {
+        while (admission instanceof Admission.Deferred && calls.trialEnded().getCount() > 0) {
+          admission = meters.ledger().admit(call, bytes, paid, ADMISSION_POLL);
+        }
+      } finally {
+        meters.waitTimer().enter(waiter, Phase.NOTHING);
+      }
+      meters.callListener().ifPresent(it -> it.heldBack(meters.waitTimer().admissionWait()));
+    }
+    return admission;
+  }
+
+  private void send(ModelRequest call, byte[] body, boolean rewritten, Caller caller)
+      throws IOException, InterruptedException {
     byte[] sent = edit(call) || rewritten ? Json.compact(call.body()).getBytes(UTF_8) : body;
     var checked = interceptor.map(it -> it.intercept(caller, call.codec().api(), meters.ticker()));
     calls.execute(call, sent, checked.orElse(caller));

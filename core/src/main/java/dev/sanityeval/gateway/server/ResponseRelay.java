@@ -97,7 +97,7 @@ final class ResponseRelay {
     }
   }
 
-  private void recordProgress() {
+  private void recordProgress() throws IOException {
     charge.update(decoder.state());
     decoder.state().takeCalls().forEach(call -> trace.called(call.id(), call.name(), call.input()));
   }

@@ -131,7 +131,10 @@ public final class TrialEndpoint implements AutoCloseable {
 
   /** Whether the agent should be stopped: it has reached a cap, or its provider keeps failing. */
   public boolean isBlocked() {
-    return cutoff().isPresent() || meters.health().shouldStopAgent();
+    // An agent whose call is held back is not idle.
+    return cutoff().isPresent()
+        || meters.ledger().hasFailed()
+        || (!waitTimer().isAwaitingAdmission() && meters.health().shouldStopAgent());
   }
 
   /** Whether the provider failed the last call, so that another attempt would be wasted. */
@@ -151,7 +154,7 @@ public final class TrialEndpoint implements AutoCloseable {
 
   /** The time since the last model call ended; zero while one is open. */
   public Duration idle() {
-    return meters.health().idle();
+    return waitTimer().isAwaitingAdmission() ? Duration.ZERO : meters.health().idle();
   }
 
   private Optional<Cutoff> cutoff() {
@@ -166,7 +169,9 @@ public final class TrialEndpoint implements AutoCloseable {
   public GatewayReport gatewayReport(Duration credited) {
     boolean metered = config.upstream().isPresent();
     return new GatewayReport(
-        metered ? meters.ledger().usageReport(credited) : null,
+        metered
+            ? meters.ledger().usageReport().withProviderWait(credited.toMillis() / 1000.0)
+            : null,
         metered ? meters.trace().behaviour() : null,
         meters.health().answered(),
         meters.health().fault(),

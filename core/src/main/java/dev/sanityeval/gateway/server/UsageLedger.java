@@ -1,58 +1,119 @@
 package dev.sanityeval.gateway.server;
 
-import dev.sanityeval.domain.usage.Tokens;
 import dev.sanityeval.domain.usage.Usage;
 import dev.sanityeval.domain.usage.UsageReport;
+import dev.sanityeval.domain.usage.UsageReport.ModelUse;
+import dev.sanityeval.gateway.llm.ModelRequest;
 import dev.sanityeval.gateway.llm.PriceList;
+import dev.sanityeval.gateway.llm.ResponseCost;
 import dev.sanityeval.gateway.llm.ResponseState;
+import dev.sanityeval.gateway.server.Budget.Spent;
+import dev.sanityeval.gateway.server.TrialAccount.Event;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.NoRouteToHostException;
+import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import javax.net.ssl.SSLHandshakeException;
 
-/** Counts the requests, tokens and cost of one trial as they are spent, and enforces the caps. */
+/**
+ * Counts the requests, tokens and cost of one endpoint as they are spent, and enforces the caps.
+ * The run's budget and the account are never called under this ledger's monitor.
+ */
 final class UsageLedger {
   private static final int MAX_MODELS = 32;
   private static final int MAX_RESPONSES_WITHOUT_USAGE = 3;
 
+  /** With these, a proxy says that it gave up on a provider, which may still have answered. */
+  private static final Set<Integer> PROXY_TIMEOUTS = Set.of(504, 524);
+
   private final PriceList prices;
   private final Budget trial;
   private final Budget run;
-  private final Map<String, UsageReport.ModelUse> models = new LinkedHashMap<>();
+  private final TrialAccount account;
+  private final Map<String, ModelUse> models = new LinkedHashMap<>();
+  private final Set<Charge> open = new LinkedHashSet<>();
+  private final AtomicLong finishedWithoutUsage = new AtomicLong();
   private long retries;
   private long withoutUsage;
-  private long finishedWithoutUsage;
   private long webToolsRemoved;
+  private boolean lowerBound;
 
-  UsageLedger(PriceList prices, Budget trial, Budget run) {
+  UsageLedger(PriceList prices, Budget trial, TrialAccount account) {
     this.prices = prices;
     this.trial = trial;
-    this.run = run;
+    this.account = account;
+    run = account.run();
   }
 
   boolean needsUsage() {
     return trial.needsUsage() || run.needsUsage();
   }
 
+  /** Whether usage could not be recorded, so that no more calls are sent. */
+  boolean hasFailed() {
+    return account.hasFailed();
+  }
+
   /**
-   * Counts a request, or returns why it is refused.
+   * Counts a request and reserves its estimated usage, if the caps allow it.
    *
+   * @param bytes the size of the request
    * @param paid false for a script, whose models need no price
+   * @param patience how long to wait for another call to end before the answer is Deferred
    */
-  synchronized Optional<Cutoff> admit(String model, boolean paid) {
-    if (paid && (trial.capsCost() || run.capsCost()) && prices.find(model).isEmpty()) {
-      return Optional.of(new Cutoff.Unpriced(model));
+  Admission admit(ModelRequest request, int bytes, boolean paid, Duration patience)
+      throws InterruptedException {
+    // The run's monitor also guards the trial's budget here, so both admit a call or neither does.
+    synchronized (run) {
+      long deadline = System.nanoTime() + patience.toNanos();
+      while (true) {
+        Optional<Cutoff> cutoff = cutoff(request.model(), paid);
+        if (cutoff.isPresent()) {
+          return new Admission.Refused(cutoff.get());
+        }
+        Optional<Spent> estimate = run.estimates().of(request, bytes, prices);
+        if (trial.hasRoom(estimate) && run.hasRoom(estimate)) {
+          spend(Spent.ONE_REQUEST);
+          return new Admission.Granted(trial.reserve(estimate), run.reserve(estimate));
+        }
+        long millis = Duration.ofNanos(deadline - System.nanoTime()).toMillis();
+        if (millis <= 0) {
+          return new Admission.Deferred();
+        }
+        run.wait(millis);
+      }
     }
-    if (needsUsage() && finishedWithoutUsage >= MAX_RESPONSES_WITHOUT_USAGE) {
+  }
+
+  private Optional<Cutoff> cutoff(String model, boolean paid) {
+    if (paid && (trial.capsCost() || run.capsCost())) {
+      Optional<String> unpriced =
+          prices.find(model).isEmpty()
+              ? Optional.of(model)
+              : run.estimates().unpricedAnswerTo(model);
+      if (unpriced.isPresent()) {
+        return unpriced.map(Cutoff.Unpriced::new);
+      }
+    }
+    if (needsUsage() && finishedWithoutUsage.get() >= MAX_RESPONSES_WITHOUT_USAGE) {
       return Optional.of(new Cutoff.NoUsage());
     }
     Optional<Cutoff> ownCap = trial.reached().map(Cutoff.TrialCap::new);
-    Optional<Cutoff> cutoff = ownCap.or(() -> run.admit().map(Cutoff.RunCap::new));
-    if (cutoff.isEmpty()) {
-      trial.spend(Budget.Spent.ONE_REQUEST);
-    }
-    return cutoff;
+    return ownCap.or(() -> run.reached().map(Cutoff.RunCap::new));
+  }
+
+  private void spend(Spent more) {
+    trial.spend(more);
+    run.spend(more);
   }
 
   synchronized void retried() {
@@ -63,59 +124,134 @@ final class UsageLedger {
     webToolsRemoved++;
   }
 
-  synchronized UsageReport usageReport(Duration waited) {
-    long requests = trial.spent().requests();
-    double seconds = waited.toMillis() / 1000.0;
-    List<UsageReport.ModelUse> uses = List.copyOf(models.values());
-    return new UsageReport(requests, retries, seconds, withoutUsage, webToolsRemoved, uses);
+  /** The usage so far, with that of the open calls, and with no waiting time. */
+  synchronized UsageReport usageReport() {
+    Map<String, ModelUse> all = new LinkedHashMap<>(models);
+    open.forEach(charge -> charge.addTo(all));
+    return new UsageReport(
+        trial.spent().requests(),
+        retries,
+        0,
+        withoutUsage,
+        webToolsRemoved,
+        lowerBound || open.stream().anyMatch(charge -> charge.usage.lowerBound()),
+        List.copyOf(all.values()));
   }
 
-  /** The tokens and cost of one response. */
-  final class Charge {
-    private final String requestedModel;
-    private Tokens charged = Tokens.NONE;
-    private double cost;
+  /**
+   * Records that a request is about to be sent. Each retry is a charge of its own.
+   *
+   * @param paid false for a script
+   * @throws IOException if that cannot be recorded; the request must then not be sent
+   */
+  Charge begin(String model, boolean paid) throws IOException {
+    Charge charge = new Charge(model, paid);
+    synchronized (this) {
+      open.add(charge);
+    }
+    try {
+      charge.record(Event.CALL_STARTS);
+    } catch (IOException e) {
+      synchronized (this) {
+        open.remove(charge);
+      }
+      throw e;
+    }
+    return charge;
+  }
 
-    Charge(String requestedModel) {
+  /** The tokens and cost of one request. It is a lower bound until its end is known. */
+  final class Charge implements Closeable {
+    private final String requestedModel;
+    private final boolean paid;
+    private List<ModelUse> uses = List.of();
+    private Usage usage = Usage.UNREPORTED;
+    private List<Object> lastSeen = List.of();
+    private boolean endRecorded;
+
+    private Charge(String requestedModel, boolean paid) {
       this.requestedModel = requestedModel;
+      this.paid = paid;
     }
 
     /**
-     * Call this before the agent sees the data, so that its next request is checked against the
-     * true total.
+     * Call this before the agent sees the data, so that the data is never ahead of the record, and
+     * the agent's next request is checked against the true total.
      */
-    void update(ResponseState state) {
-      Tokens now = state.tokens().orElse(charged);
-      if (!now.equals(charged)) {
-        double total = price(state).map(entry -> entry.cost(now)).orElse(0.0);
-        Budget.Spent more = new Budget.Spent(total - cost, now.total() - charged.total(), 0);
-        trial.spend(more);
-        run.spend(more);
-        charged = now;
-        cost = total;
+    void update(ResponseState state) throws IOException {
+      List<Object> seen = List.of(state.steps(), state.statedCost(), state.isComplete());
+      if (!state.steps().isEmpty() && !seen.equals(lastSeen)) {
+        lastSeen = seen;
+        count(state);
+        record(state.isComplete() ? Event.CALL_ENDS : Event.PROGRESS);
+        endRecorded = state.isComplete();
       }
     }
 
+    /** Takes the last state of a response, whether or not it is complete. */
     void finish(ResponseState state) {
-      update(state);
-      Optional<PriceList.Entry> price = price(state);
-      boolean hasUsage = state.tokens().isPresent();
-      synchronized (UsageLedger.this) {
-        String name = state.model().isEmpty() ? requestedModel : state.model();
-        String model =
-            models.size() < MAX_MODELS || models.containsKey(name) ? name : "other models";
-        withoutUsage += hasUsage ? 0 : 1;
-        finishedWithoutUsage += !hasUsage && state.isComplete() ? 1 : 0;
-        // A response without usage adds no tokens, and is counted separately.
-        Usage usage = Usage.of(charged, price.isPresent() && hasUsage ? cost : null);
-        String source = price.map(PriceList.Entry::source).orElse(null);
-        var use = new UsageReport.ModelUse(model, 1, usage, source);
-        models.merge(model, use, UsageReport.ModelUse::plus);
+      count(state);
+      run.estimates().note(requestedModel, uses);
+      if (state.steps().isEmpty()) {
+        finishedWithoutUsage.addAndGet(state.isComplete() ? 1 : 0);
+        synchronized (UsageLedger.this) {
+          withoutUsage++;
+        }
       }
     }
 
-    private Optional<PriceList.Entry> price(ResponseState state) {
-      return prices.find(state.model(), requestedModel);
+    /** The provider answered with an error status, for which it bills nothing. */
+    void rejected(int status) {
+      set(List.of(), PROXY_TIMEOUTS.contains(status) ? Usage.UNREPORTED : Usage.NONE);
+    }
+
+    /** No response came. That is known to be free only if there never was a connection. */
+    void failed(IOException error) {
+      for (Throwable cause = error; cause != null; cause = cause.getCause()) {
+        if (cause instanceof ConnectException
+            || cause instanceof NoRouteToHostException
+            || cause instanceof UnknownHostException
+            || cause instanceof SSLHandshakeException) {
+          set(List.of(), Usage.NONE);
+        }
+      }
+    }
+
+    private void count(ResponseState state) {
+      List<ModelUse> now = ResponseCost.of(state, requestedModel, prices);
+      set(now, now.stream().map(ModelUse::usage).reduce(Usage.NONE, Usage::plus));
+    }
+
+    private void set(List<ModelUse> byModel, Usage total) {
+      spend(Spent.of(total).minus(Spent.of(usage)));
+      synchronized (UsageLedger.this) {
+        uses = byModel;
+        usage = total;
+      }
+    }
+
+    private void addTo(Map<String, ModelUse> all) {
+      for (ModelUse use : uses) {
+        String name =
+            all.size() < MAX_MODELS || all.containsKey(use.model()) ? use.model() : "other models";
+        all.merge(name, new ModelUse(name, 1, use.usage(), use.prices()), ModelUse::plus);
+      }
+    }
+
+    private void record(Event event) throws IOException {
+      account.record(paid ? event : Event.PROGRESS);
+    }
+
+    @Override
+    public void close() throws IOException {
+      synchronized (UsageLedger.this) {
+        open.remove(this);
+        addTo(models);
+        lowerBound |= usage.lowerBound();
+      }
+      if (!endRecorded) {
+        record(Event.CALL_ENDS);
+      }
     }
   }
 }

@@ -71,6 +71,7 @@ record LimitCheck(Map<Measure, ModeLimit> limits) implements AssertionCheck {
   @Override
   public CheckResult check(CaseEvidence evidence) {
     boolean within = true;
+    boolean isLowerBound = evidence.usage() != null && evidence.usage().lowerBound();
     Set<String> actual = new LinkedHashSet<>();
     for (Map.Entry<Measure, Double> bound : bounds(evidence.conditions()).entrySet()) {
       Measure measure = bound.getKey();
@@ -82,7 +83,11 @@ record LimitCheck(Map<Measure, ModeLimit> limits) implements AssertionCheck {
                 : "the model has no price; name it with --model, or add one under [prices]");
       }
       within &= amount.get() <= bound.getValue();
-      actual.add(measure.isTime() ? evidence.latency().describe() : measure.describe(amount.get()));
+      String prefix = measure != Measure.TURNS && isLowerBound ? "at least " : "";
+      actual.add(
+          measure.isTime()
+              ? evidence.latency().describe()
+              : prefix + measure.describe(amount.get()));
     }
     return CheckResult.of(within, "it took " + String.join(" and ", actual));
   }

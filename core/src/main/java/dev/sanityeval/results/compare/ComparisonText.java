@@ -6,6 +6,7 @@ import dev.sanityeval.results.compare.Comparison.Pair;
 import dev.sanityeval.results.compare.Comparison.Split;
 import dev.sanityeval.results.report.Markdown;
 import dev.sanityeval.results.report.SummaryText;
+import dev.sanityeval.results.report.UsageText;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.statistics.TaskTally;
 import java.util.ArrayList;
@@ -36,7 +37,6 @@ public record ComparisonText(Comparison comparison) {
 
   private static Map<String, String> cells(Scorecard run, boolean repeated) {
     Double rate = run.passRate();
-    Double cost = run.costPerSolvedUsd();
     Double seconds = run.secondsPerSolved();
     Map<String, String> cells = new LinkedHashMap<>();
     cells.put("Agent", run.label());
@@ -49,8 +49,8 @@ public record ComparisonText(Comparison comparison) {
       cells.put("All of k", ofTries(run.passHatK()));
     }
     cells.put("Unscored", Integer.toString(run.unscored()));
-    cells.put("Cost", SummaryText.cost(run.usage()));
-    cells.put("Cost a pass", cost == null ? "-" : Wording.dollars(cost));
+    cells.put("Cost", UsageText.cost(run.usage()));
+    cells.put("Cost a pass", UsageText.costPerPass(run.usage(), run.passed()));
     cells.put("Time a pass", seconds == null ? "-" : SummaryText.seconds(seconds));
     return cells;
   }

@@ -22,6 +22,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -95,7 +96,7 @@ final class AtifExport {
       step.put("message", "sanity-eval recorded no tool call for this trial.");
     }
     root.put("notes", notes(run, result, calls.size()));
-    root.set("final_metrics", metrics(result).put("total_steps", steps.size()));
+    root.set("final_metrics", metrics(trial, result).put("total_steps", steps.size()));
     ObjectNode extra =
         root.putObject("extra")
             .put("task", trial.task().id())
@@ -147,7 +148,7 @@ final class AtifExport {
     return step;
   }
 
-  private static ObjectNode metrics(TrialResult result) {
+  private static ObjectNode metrics(StoredTrial trial, TrialResult result) {
     ObjectNode metrics = Json.object();
     PlainValues.knownUsage(result)
         .ifPresent(usage ->
@@ -158,6 +159,17 @@ final class AtifExport {
                 .put("total_cost_usd", usage.costUsd())
                 .removeNulls());
     Optional.ofNullable(result.ledger()).ifPresent(all -> metrics.set("extra", Json.tree(all)));
+    PlainValues.earlierUsage(trial)
+        .ifPresent(
+            earlier -> metrics.withObject("extra").set("earlier_tries_usage", Json.tree(earlier)));
+    if (Stream.concat(Stream.of(result), trial.earlier().stream())
+        .noneMatch(one -> PlainValues.isBounded(one.usage()))) {
+      List<String> bounds = List.of("lower_bound", "known_cost_usd");
+      Stream.concat(
+              Stream.ofNullable(metrics.get("extra")),
+              metrics.findParents("known_cost_usd").stream())
+          .forEach(figures -> figures.asObject().remove(bounds));
+    }
     return metrics;
   }
 
@@ -166,6 +178,9 @@ final class AtifExport {
     Behaviour behaviour = result.behaviour();
     if (behaviour != null && behaviour.toolCalls() > traced) {
       notes.add("The trace holds %d of %d calls.".formatted(traced, behaviour.toolCalls()));
+    }
+    if (result.usage().lowerBound()) {
+      notes.add("The tokens and the cost are lower bounds.");
     }
     if (run.config().mock()) {
       notes.add("A script stood in for the model.");

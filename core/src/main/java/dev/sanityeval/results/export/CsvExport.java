@@ -33,8 +33,14 @@ final class CsvExport {
 
   static void write(List<RunRecord> runs, ExportDestination destination, CommandContext context)
       throws IOException {
+    boolean hasBounds =
+        runs.stream()
+            .flatMap(run -> run.entries().stream())
+            .anyMatch(entry -> PlainValues.isBounded(entry.result().usage()));
     List<Map<String, String>> rows =
-        runs.stream().flatMap(run -> run.trials().stream().map(trial -> row(run, trial))).toList();
+        runs.stream()
+            .flatMap(run -> run.trials().stream().map(trial -> row(run, trial, hasBounds)))
+            .toList();
     String csv =
         Stream.concat(Stream.of(rows.getFirst().keySet()), rows.stream().map(Map::values))
             .map(cells -> String.join(",", cells) + "\r\n")
@@ -42,17 +48,17 @@ final class CsvExport {
     destination.add(destination.path(), csv);
   }
 
-  private static Map<String, String> row(RunRecord run, StoredTrial trial) {
+  /**
+   * @param hasBounds whether to add the columns that mark lower bounds
+   */
+  private static Map<String, String> row(RunRecord run, StoredTrial trial, boolean hasBounds) {
     RunConfig config = run.config();
     RunConfig.PlannedTask task = trial.task();
     Optional<TrialResult> result = trial.result();
     Optional<TrialResult> scored = result.filter(TrialResult::scored);
     Optional<TrialResult.Failure> failure = result.map(TrialResult::failure);
     Optional<Usage> usage = result.flatMap(PlainValues::knownUsage);
-    Optional<Usage> earlier =
-        trial.earlier().stream()
-            .flatMap(one -> PlainValues.knownUsage(one).stream())
-            .reduce(Usage::plus);
+    Optional<Usage> earlier = PlainValues.earlierUsage(trial);
 
     Map<String, String> row = new LinkedHashMap<>();
     row.put("run", cell(run.name()));
@@ -91,6 +97,12 @@ final class CsvExport {
     row.put("mock", cell(config.mock()));
     row.put("sandbox", cell(!config.trial().noSandbox()));
     row.put("finished_at", cell(trial.last() == null ? null : trial.last().finishedAt()));
+    if (hasBounds) {
+      row.put("lower_bound", cell(usage.map(Usage::lowerBound)));
+      row.put("known_cost_usd", cell(usage.map(Usage::knownCostUsd)));
+      row.put("earlier_lower_bound", cell(earlier.map(Usage::lowerBound)));
+      row.put("earlier_known_cost_usd", cell(earlier.map(Usage::knownCostUsd)));
+    }
     return row;
   }
 

@@ -2,6 +2,7 @@ package dev.sanityeval.results.export;
 
 import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.domain.usage.Usage;
+import dev.sanityeval.eval.store.StoredTrial;
 import dev.sanityeval.support.errors.Wording;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -19,6 +20,18 @@ final class PlainValues {
   /** Empty if no call went through the gateway, because the zeros then mean "unknown". */
   static Optional<Usage> knownUsage(TrialResult result) {
     return Optional.ofNullable(result.ledger()).map(_ -> result.usage());
+  }
+
+  /** What the tries before the last one spent; empty if that is not known of any. */
+  static Optional<Usage> earlierUsage(StoredTrial trial) {
+    return trial.earlier().stream().flatMap(one -> knownUsage(one).stream()).reduce(Usage::plus);
+  }
+
+  /**
+   * Whether its tokens and {@code cost_usd} alone would mislead, or hide dollars that are known.
+   */
+  static boolean isBounded(Usage usage) {
+    return usage.lowerBound() || (usage.costUsd() == null && usage.knownCostUsd() > 0);
   }
 
   /** JSON with the same value, in which what a terminal would obey or UTF-8 lacks is escaped. */

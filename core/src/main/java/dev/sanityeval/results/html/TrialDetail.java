@@ -17,6 +17,7 @@ import dev.sanityeval.results.compare.TrialExplainer;
 import dev.sanityeval.results.compare.TrialExplanation;
 import dev.sanityeval.results.compare.TrialExplanation.FirstMistake;
 import dev.sanityeval.results.report.SummaryText;
+import dev.sanityeval.results.report.UsageText;
 import dev.sanityeval.results.toolerrors.TriageFindings;
 import dev.sanityeval.support.errors.Wording;
 import java.io.IOException;
@@ -135,11 +136,11 @@ record TrialDetail(
     facts.put("Time", SummaryText.seconds(result.durationSeconds()));
     facts.put("Attempts", Integer.toString(result.attempts()));
     if (result.ledger() != null) {
-      facts.put(
-          "Tokens",
-          String.format(Locale.ROOT, "%,d in, %,d out", usage.inputTokens(), usage.outputTokens()));
+      String counts =
+          String.format(Locale.ROOT, "%,d in, %,d out", usage.inputTokens(), usage.outputTokens());
+      facts.put("Tokens", UsageText.tokens(usage, counts));
     }
-    facts.put("Cost", SummaryText.cost(usage));
+    facts.put("Cost", UsageText.cost(usage));
     facts.put("Version", requireNonNullElse(result.agentVersion(), "-"));
     facts.put("Evidence", result.failure() == null ? "-" : result.failure().evidence());
     facts.values().removeIf("-"::equals);

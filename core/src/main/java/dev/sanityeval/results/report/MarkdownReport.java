@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.domain.trial.CaseResult;
 import dev.sanityeval.domain.trial.TrialResult;
+import dev.sanityeval.domain.usage.Usage;
 import dev.sanityeval.support.errors.Wording;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,9 +27,10 @@ public final class MarkdownReport {
     totals.put("Integrity violations", summary.integrityViolations());
     totals.put("Unscored", summary.unscored());
     totals.put("Time", SummaryText.seconds(summary.durationSeconds()));
-    totals.put("Tokens in", summary.usage().inputTokens());
-    totals.put("Tokens out", summary.usage().outputTokens());
-    totals.put("Cost", SummaryText.cost(summary.usage()));
+    Usage usage = summary.usage();
+    totals.put("Tokens in", UsageText.tokens(usage, Long.toString(usage.inputTokens())));
+    totals.put("Tokens out", UsageText.tokens(usage, Long.toString(usage.outputTokens())));
+    totals.put("Cost", UsageText.cost(usage));
     List<String> row = totals.values().stream().map(Object::toString).toList();
     Markdown page =
         new Markdown()
@@ -87,7 +89,7 @@ public final class MarkdownReport {
         SummaryText.score(result.score()),
         result.publicTests().toString(),
         details == null || result.skipped() ? "-" : details.latency().describe(),
-        SummaryText.cost(result.usage()),
+        UsageText.cost(result.usage()),
         details != null && result.passed()
             ? details.description()
             : Wording.shorten(SummaryText.failure(result), 200));
@@ -114,7 +116,7 @@ public final class MarkdownReport {
         result.publicTests().toString(),
         result.hiddenTests().toString(),
         SummaryText.seconds(result.durationSeconds()),
-        SummaryText.cost(result.usage()),
+        UsageText.cost(result.usage()),
         Wording.shorten(SummaryText.failure(result), 200) + quote);
   }
 }

@@ -7,7 +7,6 @@ import static java.util.stream.Collectors.joining;
 import dev.sanityeval.domain.trial.CaseMode;
 import dev.sanityeval.domain.trial.Isolation;
 import dev.sanityeval.domain.trial.TrialResult;
-import dev.sanityeval.domain.usage.Usage;
 import dev.sanityeval.domain.usage.UsageReport;
 import dev.sanityeval.support.errors.Wording;
 import java.util.ArrayList;
@@ -104,6 +103,8 @@ public final class SummaryText {
     if (unstated > 0) {
       caveats.add(
           "The totals leave out " + Wording.count(unstated, "answer") + " that stated no usage.");
+    } else if (repeats.stream().anyMatch(run -> run.usage().lowerBound())) {
+      caveats.add("Tokens and cost are lower bounds: a call ended without its final usage.");
     }
     long repeated = results.stream().filter(task -> task.attempts() > 1).count();
     if (repeated > 0) {
@@ -137,13 +138,18 @@ public final class SummaryText {
     List<String> lines = new ArrayList<>();
     for (UsageReport.ModelUse use : models) {
       String answers = Wording.count(use.requests(), "answer");
-      lines.add("%s: %s, %s%s".formatted(use.model(), answers, usage(use.usage()), prices(use)));
+      lines.add(
+          "%s: %s, %s%s"
+              .formatted(use.model(), answers, UsageText.describe(use.usage()), prices(use)));
     }
-    if (models.size() > 1) {
-      lines.add("In all: " + usage(summary.usage()));
+    // A call that got no answer belongs to no model, and makes only the total a lower bound.
+    if (models.size() > 1
+        || (summary.usage().lowerBound()
+            && models.stream().noneMatch(use -> use.usage().lowerBound()))) {
+      lines.add("In all: " + UsageText.describe(summary.usage()));
     }
-    if (summary.costPerSolvedUsd() != null) {
-      String cost = Wording.dollars(summary.costPerSolvedUsd());
+    String cost = UsageText.costPerPass(summary.usage(), summary.passed());
+    if (!cost.equals(UsageText.UNKNOWN)) {
       String time = seconds(requireNonNull(summary.secondsPerSolved()));
       lines.add("Each pass cost %s and %s, failures included.".formatted(cost, time));
     }
@@ -154,23 +160,13 @@ public final class SummaryText {
     if (use.prices() == null) {
       return " (no price; add one under [prices])";
     }
-    boolean own = use.prices().equals("configuration");
-    String source = own ? " at your prices" : " at list prices of " + use.prices();
-    return use.usage().costUsd() == null ? "" : source;
-  }
-
-  private static String usage(Usage usage) {
-    return String.format(
-        Locale.ROOT,
-        "%,d tokens in (%,d cached), %,d out, %s",
-        usage.inputTokens(),
-        usage.cachedInputTokens(),
-        usage.outputTokens(),
-        usage.costUsd() == null ? "cost unknown" : cost(usage));
-  }
-
-  public static String cost(Usage usage) {
-    return usage.costUsd() == null ? "-" : Wording.dollars(usage.costUsd());
+    String source =
+        switch (use.prices()) {
+          case UsageReport.ModelUse.CONFIGURED -> " at your prices";
+          case UsageReport.ModelUse.STATED -> " as the provider stated";
+          default -> " at list prices of " + use.prices();
+        };
+    return UsageText.cost(use.usage()).equals(UsageText.UNKNOWN) ? "" : source;
   }
 
   public static String bar(@Nullable Double percent) {

@@ -87,7 +87,8 @@ class RealAgentsTest extends ProjectTest {
                 Json.compact(
                     Usage.of(
                         new Tokens(100L * calls, 40L * calls, 0, 0, 20L * calls),
-                        0.00164 * calls)));
+                        0.00164 * calls,
+                        false)));
         assertThat(provider.requests)
             .allSatisfy(request -> {
               assertThat(ScriptedProvider.request(request).codec().api()).isEqualTo(api);

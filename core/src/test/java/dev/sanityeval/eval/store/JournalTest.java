@@ -31,7 +31,7 @@ class JournalTest {
       try (Journal journal = Journal.open(file)) {
         assertThat(journal.entries()).isEqualTo(entries.subList(0, wholeLines));
         for (JournalEntry entry : entries.subList(wholeLines, entries.size())) {
-          journal.append(entry);
+          journal.append(List.of(entry));
         }
       }
       assertThat(Journal.read(file)).isEqualTo(entries);

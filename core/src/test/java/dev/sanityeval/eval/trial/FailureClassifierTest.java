@@ -46,7 +46,8 @@ class FailureClassifierTest {
         new GatewayReport(
             words.contains("unmetered")
                 ? null
-                : new UsageReport(words.contains("no_request") ? 0 : 1, 0, 0, 0, 0, List.of()),
+                : new UsageReport(
+                    words.contains("no_request") ? 0 : 1, 0, 0, 0, 0, false, List.of()),
             null,
             answered,
             fault,

@@ -8,6 +8,9 @@ import dev.sanityeval.testing.GatewayProjectTest;
 import dev.sanityeval.testing.MockServer;
 import dev.sanityeval.testing.ScriptedProvider;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -87,6 +90,48 @@ class CapsTest extends GatewayProjectTest {
                         + use.at("/usage/cost_usd").asString("unknown")))
         .containsExactly("claude-sonnet-4-5-20250929 2 9.84E-4", "homemade 1 unknown");
     assertThat(project.summary().at("/usage/cost_usd").isNull()).isTrue();
+    assertThat(project.summary().at("/usage/known_cost_usd").asDouble()).isEqualTo(9.84e-4);
+    assertThat(project.sanity("show out").out()).contains("60 out, at least $0.00098");
+  }
+
+  @Test
+  void sixteenCallsAtOnceAreAdmittedOneAtATimeNearACap() throws IOException {
+    MockServer.Responder model =
+        ScriptedProvider.playing(
+            "usage: {input_tokens: 100000, output_tokens: 0}\nturns: [say: Done.]");
+    try (MockServer provider =
+        new MockServer((seen, exchange) -> {
+          Path log = project.dir.resolve("out/shell-add/gateway.log");
+          // Answer only when all 16 calls have reached the gateway.
+          while (!Files.exists(log) || Files.readAllLines(log).size() < 15) {
+            Thread.sleep(20);
+          }
+          model.respond(seen, exchange);
+        })) {
+      eval(provider, "for i in $(seq 16); do ask & done; wait", "--max-cost 1").exits(3);
+      assertThat(provider.requests).hasSize(1);
+    }
+    assertThat(project.summary().at("/usage/cost_usd").asDouble()).isEqualTo(1);
+    assertThat(blame(0)).isEqualTo("environment run_cap");
+  }
+
+  @Test
+  void callsFarFromACapStayParallel() throws IOException {
+    MockServer.Responder model = ScriptedProvider.playing(ANSWERS);
+    CountDownLatch arrived = new CountDownLatch(9);
+    try (MockServer provider =
+        new MockServer((seen, exchange) -> {
+          boolean first = arrived.getCount() == 9;
+          arrived.countDown();
+          if (!first) {
+            arrived.await();
+          }
+          model.respond(seen, exchange);
+        })) {
+      String script = "for i in $(seq 9); do ask & done; wait; " + AddTask.SOLVE;
+      eval(provider, script, "--max-cost 1 --max-trial-tokens 9000").exits(0);
+    }
+    assertThat(text(trial(0), "/status")).isEqualTo("pass");
   }
 
   @Test

@@ -89,7 +89,7 @@ class GatewayTest extends ProjectTest {
     JsonNode trial = project.summary().at("/tasks/0");
     assertThat(trial.path("usage"))
         .hasToString(
-            "{\"input_tokens\":100,\"cached_input_tokens\":30,\"output_tokens\":25,\"cost_usd\":null}");
+            "{\"input_tokens\":100,\"cached_input_tokens\":30,\"output_tokens\":25,\"cost_usd\":null,\"known_cost_usd\":0.0,\"lower_bound\":false}");
     assertThat(text(trial, "/isolation/network")).isEqualTo("gateway");
     assertThat(trial.path("credentials_inside").asBoolean()).isFalse();
   }

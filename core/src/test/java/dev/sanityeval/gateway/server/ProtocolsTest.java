@@ -62,7 +62,7 @@ class ProtocolsTest extends GatewayProjectTest {
     }
     assertThat(trial(0).path("usage"))
         .hasToString(
-            "{\"input_tokens\":100,\"cached_input_tokens\":40,\"output_tokens\":20,\"cost_usd\":0.00164}");
+            "{\"input_tokens\":100,\"cached_input_tokens\":40,\"output_tokens\":20,\"cost_usd\":0.00164,\"known_cost_usd\":0.00164,\"lower_bound\":false}");
     assertThat(project.trace("add"))
         .singleElement()
         .satisfies(call ->

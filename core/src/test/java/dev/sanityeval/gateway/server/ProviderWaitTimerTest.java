@@ -28,6 +28,9 @@ class ProviderWaitTimerTest {
           a RETRY; 4000                                  | 3600
           a FIRST_BYTE; 100; a RETRY; 4000               | 3660
           a RETRY; 9; restart; 2                         | 2
+          # A wait for admission counts once too, and is not limited by the timeout.
+          a FIRST_BYTE; b ADMISSION; 100; b NOTHING; 5   | 105
+          a ADMISSION; 9; restart; 2                     | 2
           """)
   void waitingForTheProviderIsCreditedWithinLimits(String steps, int creditSeconds) {
     for (String step : steps.split("; ", -1)) {

@@ -39,6 +39,8 @@ public final class Transcript implements ModelCallListener {
   private long since = System.nanoTime();
   private long providerNanos;
   private long toolNanos;
+  private long heldNanos;
+  private long skippedNanos;
 
   /**
    * @param keepsAll whether a recording is to be made of it
@@ -63,6 +65,16 @@ public final class Transcript implements ModelCallListener {
     advance();
     open++;
     return answer -> ended(number, answer.map(said -> new Entry(api, position, tools, said)));
+  }
+
+  /** The wait is the harness's own, so it is left out unless another call was open during it. */
+  @Override
+  public synchronized void heldBack(Duration total) {
+    long more = Math.max(0, total.toNanos() - heldNanos);
+    heldNanos += more;
+    long skipped = open == 0 ? Math.min(more, System.nanoTime() - since) : 0;
+    since += skipped;
+    skippedNanos += skipped;
   }
 
   private synchronized void ended(long number, Optional<Entry> answered) {
@@ -129,7 +141,7 @@ public final class Transcript implements ModelCallListener {
    */
   public synchronized Latency latency(Duration elapsed) {
     advance();
-    long all = elapsed.toMillis();
+    long all = Math.max(0, elapsed.minusNanos(skippedNanos).toMillis());
     long provider = Math.min(all, providerNanos / 1_000_000);
     return new Latency(
         all / 1000.0, provider / 1000.0, Math.min(all - provider, toolNanos / 1_000_000) / 1000.0);

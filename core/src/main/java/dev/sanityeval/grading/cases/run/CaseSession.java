@@ -101,7 +101,7 @@ final class CaseSession implements GradingSession {
       Gateway gateway = services.gateway().get();
       judge =
           Optional.of(
-              new ModelJudge(setup.judge().get(), gateway, trial.budget(), subject.prompt()));
+              new ModelJudge(setup.judge().get(), gateway, trial.account(), subject.prompt()));
     }
     return new StagedTask(
         installed,
@@ -194,11 +194,6 @@ final class CaseSession implements GradingSession {
     }
     return new Grade(
         outcome, untouched, new ErrorLines(false, result.firstFailureLine(), List.of()), result);
-  }
-
-  @Override
-  public List<UsageReport> usage() {
-    return judge.map(ModelJudge::usage).orElse(List.of());
   }
 
   /** An assertion that a misspelt tool is never called would pass for ever. */

@@ -4,11 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sanityeval.agent.ModelClient;
 import dev.sanityeval.domain.trial.JudgeRuling;
-import dev.sanityeval.domain.usage.UsageReport;
-import dev.sanityeval.gateway.server.Budget;
 import dev.sanityeval.gateway.server.Cutoff;
 import dev.sanityeval.gateway.server.Gateway;
 import dev.sanityeval.gateway.server.GatewayReport;
+import dev.sanityeval.gateway.server.TrialAccount;
 import dev.sanityeval.gateway.trace.TraceWriter;
 import dev.sanityeval.gateway.trace.TrialLogs;
 import dev.sanityeval.grading.cases.CaseEvidence;
@@ -23,8 +22,6 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
@@ -46,16 +43,15 @@ final class ModelJudge implements CaseEvidence.Judge, TrialLogs {
 
   private final ModelClient model;
   private final Gateway gateway;
-  private final Budget budget;
+  private final TrialAccount account;
   private final String question;
   private final ByteArrayOutputStream log = new ByteArrayOutputStream();
-  private final List<UsageReport> usage = new ArrayList<>();
   private boolean failed;
 
-  ModelJudge(ModelClient model, Gateway gateway, Budget budget, String question) {
+  ModelJudge(ModelClient model, Gateway gateway, TrialAccount account, String question) {
     this.model = model;
     this.gateway = gateway;
-    this.budget = budget;
+    this.account = account;
     this.question = question;
   }
 
@@ -65,9 +61,8 @@ final class ModelJudge implements CaseEvidence.Judge, TrialLogs {
     String quoted =
         Json.compact(
             Json.object().put("rubric", rubric).put("question", asked).put("answer", response));
-    ModelClient.Reply reply = model.ask(gateway, INSTRUCTIONS, quoted, TIMEOUT, budget, this);
+    ModelClient.Reply reply = model.ask(gateway, INSTRUCTIONS, quoted, TIMEOUT, account, this);
     GatewayReport report = reply.gatewayReport();
-    Optional.ofNullable(report.usageReport()).ifPresent(usage::add);
     if (reply.text().isEmpty()) {
       Optional<String> error = report.fault().map(fault -> "its provider " + fault.what());
       throw failure(
@@ -96,11 +91,6 @@ final class ModelJudge implements CaseEvidence.Judge, TrialLogs {
   /** Whether one of its calls gave no ruling. */
   boolean hasFailed() {
     return failed;
-  }
-
-  /** What its calls used. */
-  List<UsageReport> usage() {
-    return usage;
   }
 
   String logged() {
