@@ -112,6 +112,9 @@ final class TaskCommand {
                   Wording.count(check.wrongSolutions(), "wrong solution")),
           check.faults(),
           check.notes());
+      if (check.ok()) {
+        terminal.print("  defence against forgery: " + Wording.oneLine(check.defence()));
+      }
     }
   }
 }

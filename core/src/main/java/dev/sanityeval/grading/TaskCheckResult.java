@@ -9,6 +9,7 @@ import java.util.stream.Stream;
 /**
  * What checking one task found.
  *
+ * @param defence what tells a forged test report from an honest one, in words
  * @param faults why it is not sound; each names a test or a file
  * @param notes what could be better
  */
@@ -18,6 +19,7 @@ public record TaskCheckResult(
     long publicTests,
     long hiddenTests,
     int wrongSolutions,
+    String defence,
     List<String> faults,
     List<String> notes) {
   private static final int MAX_LOG_LINES = 15;
@@ -33,6 +35,6 @@ public record TaskCheckResult(
   public TaskCheckResult with(List<String> more) {
     List<String> all = Stream.concat(more.stream(), faults.stream()).toList();
     return new TaskCheckResult(
-        id, ok && more.isEmpty(), publicTests, hiddenTests, wrongSolutions, all, notes);
+        id, ok && more.isEmpty(), publicTests, hiddenTests, wrongSolutions, defence, all, notes);
   }
 }

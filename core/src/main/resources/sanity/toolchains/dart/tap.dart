@@ -2,6 +2,7 @@
 library;
 
 import 'dart:async';
+import 'dart:convert';
 import 'dart:io';
 import 'dart:isolate';
 
@@ -60,14 +61,40 @@ void _comment(String text) => Zone.root.print('# ${text.replaceAll('\n', '\n# ')
 
 Never _end(String fault) => Isolate.exit(_verdict ?? (throw StateError(fault)), fault);
 
-void _runTest((void Function(), int, SendPort) order) {
-  final (suite, index, verdict) = order;
+/// Where the grader wants receipts, the key that signs them, and the test's number.
+typedef _Receipts = (String, int, int);
+
+void _note(String what, String name, _Receipts? receipts) {
+  if (receipts == null) return;
+  final (file, key, number) = receipts;
+  final text = '$what\t$number\t\t${name.replaceAll(RegExp('[\r\n]'), ' ')}';
+  var hash = key;
+  for (final byte in utf8.encode(text + text)) {
+    hash = (hash ^ byte) * 6364136223846793005 + key;
+    hash ^= hash >>> 32;
+  }
+  File(file).writeAsStringSync('${hash >>> 1}\t$text\n', mode: FileMode.append);
+}
+
+int? _takeKey() {
+  final file = File(Platform.environment['RECEIPT_KEY_FILE'] ?? '');
+  if (!file.existsSync()) return null;
+  final key = int.parse(file.readAsStringSync().trim());
+  file.deleteSync();
+  return key;
+}
+
+void _runTest((void Function(), int, _Receipts?, SendPort) order) {
+  final (suite, index, receipts, verdict) = order;
   _verdict = verdict;
   runZonedGuarded(
     () async {
       suite();
-      await _tests[index].$2();
+      final (name, body) = _tests[index];
+      _note('began', name, receipts);
+      await body();
       await settle(); // An error that nobody handles may still be on its way.
+      _note('passed', name, receipts);
       _end('');
     },
     (error, stack) =>
@@ -78,9 +105,10 @@ void _runTest((void Function(), int, SendPort) order) {
 
 /// An isolate that waits for nothing exits, so most hangs are known at once. The time limit is for
 /// the rest: an endless loop, or a wait with a port or a timer open.
-Future<String> _faultOf(void Function() suite, int index) async {
+Future<String> _faultOf(void Function() suite, int index, _Receipts? receipts) async {
   final port = ReceivePort();
-  final isolate = await Isolate.spawn(_runTest, (suite, index, port.sendPort), onExit: port.sendPort);
+  final order = (suite, index, receipts, port.sendPort);
+  final isolate = await Isolate.spawn(_runTest, order, onExit: port.sendPort);
   final fault = await port.first.timeout(
     const Duration(seconds: 10),
     onTimeout: () => 'stuck: the test was still running after 10 seconds',
@@ -93,12 +121,14 @@ Future<String> _faultOf(void Function() suite, int index) async {
 Future<void> runProgram(List<void Function()> suites) async {
   // The compiled program holds the name of every test.
   File.fromUri(Platform.script).deleteSync();
+  final key = _takeKey();
   var (count, failed) = (0, false);
   for (final suite in suites) {
     _tests.clear();
     suite();
     for (final (index, (name, _)) in _tests.indexed) {
-      final fault = await _faultOf(suite, index);
+      final receipts = key == null ? null : (Platform.environment['RECEIPTS']!, key, count);
+      final fault = await _faultOf(suite, index, receipts);
       print('${fault.isEmpty ? 'ok' : 'not ok'} ${++count} - ${name.replaceAll('#', r'\#')}');
       if (fault.isNotEmpty) {
         failed = true;

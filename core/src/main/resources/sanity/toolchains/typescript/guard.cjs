@@ -55,8 +55,11 @@ if (process.env.NODE_TEST_CONTEXT && isMainThread && entry) {
   const assert = require("node:assert");
   [assert, assert.strict, require("node:test")].forEach(Object.freeze);
   const isTest = process.ppid === Number(process.env.GUARD_RUNNER);
-  if (isTest && !needsSources(entry) && !anyNeedsSources(".")) deleteEntryOnceLoaded();
+  // A file that another test's process has rewritten stays, for the grader to find.
+  const isOriginal = fs.statSync(entry, { throwIfNoEntry: false })?.ctimeMs < process.env.GUARD_STARTED;
+  if (isTest && isOriginal && !needsSources(entry) && !anyNeedsSources(".")) deleteEntryOnceLoaded();
 } else if (isMainThread) {
   // This is the runner. Only its own children are test files; theirs are a test's helpers.
   process.env.GUARD_RUNNER = process.pid;
+  process.env.GUARD_STARTED = Date.now();
 }

@@ -89,6 +89,6 @@ public record TaskChecker(CommandContext context, int repeat, boolean noSandbox)
           "solution/ is missing, so nothing shows that the task can be solved. Add a reference.");
     }
     return new TaskCheckResult(
-        content.task().id(), false, 0, 0, content.wrong().size(), problems, List.of());
+        content.task().id(), false, 0, 0, content.wrong().size(), "none", problems, List.of());
   }
 }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a toolchain file says. docs/toolchains.md describes each key.
  *
- * @param fingerprint changes whenever the file or its warm-up folder does
+ * @param fingerprint changes whenever the file does, or a file that it names
  */
 public record Toolchain(
     String name,
@@ -31,6 +31,7 @@ public record Toolchain(
     SourceRules sources,
     List<ReportFlags> runners,
     List<Canary> canaries,
+    List<ReceiptRule> receipts,
     @Nullable Warmup warmup,
     Online online,
     List<ErrorRule> errors) {

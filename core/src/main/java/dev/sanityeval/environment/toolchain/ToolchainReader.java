@@ -1,5 +1,7 @@
 package dev.sanityeval.environment.toolchain;
 
+import static java.util.stream.Collectors.joining;
+
 import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
 import dev.sanityeval.domain.task.SetupCommand;
@@ -39,11 +41,16 @@ final class ToolchainReader {
     TomlSection solution = root.table("solution");
     TomlSection setup = root.table("setup");
     Toolchain.Warmup warmup = warmup(root.table("warm"), file);
+    List<ReceiptRule> receipts =
+        root.tables("receipt").stream().map(table -> receipt(table, file)).toList();
+    String named =
+        (warmup == null ? "" : warmup.files().hash())
+            + receipts.stream().map(ReceiptRule::outsideText).collect(joining());
     Toolchain toolchain =
         new Toolchain(
             name,
             origin,
-            Blake3.of(text.replace("\r\n", "\n") + (warmup == null ? "" : warmup.files().hash())),
+            Blake3.of(text.replace("\r\n", "\n") + named),
             PackageSet.read(name, root),
             root.texts("version_command"),
             root.variables("env"),
@@ -53,6 +60,7 @@ final class ToolchainReader {
                 globs(solution, "include"), globs(solution, "exclude"), globs(solution, "except")),
             root.tables("runner").stream().map(table -> runner(table, report)).toList(),
             root.tables("canary").stream().map(ToolchainReader::canary).toList(),
+            receipts,
             warmup,
             new Toolchain.Online(
                 setup.variables("env"), setup.texts("pass_env"), setup.texts("pass_files")),
@@ -83,6 +91,42 @@ final class ToolchainReader {
   private static Toolchain.Canary canary(TomlSection table) {
     return new Toolchain.Canary(
         pattern(table, "when"), pattern(table, "before"), table.requiredText("text"));
+  }
+
+  private static ReceiptRule receipt(TomlSection table, Path file) {
+    ReceiptRule.Helper append = helper(table, "append", file);
+    return new ReceiptRule(
+        globs(table, "include"),
+        globs(table, "exclude"),
+        table.keys().contains("unless") ? pattern(table, "unless") : null,
+        table.keys().contains("literals") ? pattern(table, "literals") : null,
+        table.tables("insert").stream().map(ToolchainReader::insertion).toList(),
+        append == null ? "" : append.text(),
+        helper(table, "helper", file),
+        table.variables("env"));
+  }
+
+  private static ReceiptRule.Insertion insertion(TomlSection table) {
+    boolean after = !table.keys().contains("before");
+    String text = table.text("text").orElse("");
+    String close = table.text("close").orElse("");
+    if ((text + close).contains("\n")) {
+      table.problem("text", "has a line break, which would move line numbers. Remove it.");
+    }
+    return new ReceiptRule.Insertion(
+        pattern(table, after ? "after" : "before"), after, text, close);
+  }
+
+  private static ReceiptRule.@Nullable Helper helper(TomlSection table, String key, Path file) {
+    Path named = table.text(key).map(file::resolveSibling).orElse(null);
+    try {
+      return named == null
+          ? null
+          : new ReceiptRule.Helper(FileOps.name(named), FileData.read(named).text());
+    } catch (IOException e) {
+      table.problem(key, "cannot be read: " + Wording.describe(e));
+      return null;
+    }
   }
 
   private static Toolchain.@Nullable Warmup warmup(TomlSection table, Path file) {

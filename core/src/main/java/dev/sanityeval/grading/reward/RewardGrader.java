@@ -92,6 +92,13 @@ public record RewardGrader(TaskContent content, GradingSpec.Reward spec, Toolcha
     List<String> notes =
         List.of("it is graded by a reward file, in the files of the agent's container");
     return new TaskCheckResult(
-        content.task().id(), problems.isEmpty(), 0, 1, content.wrong().size(), problems, notes);
+        content.task().id(),
+        problems.isEmpty(),
+        0,
+        1,
+        content.wrong().size(),
+        "none",
+        problems,
+        notes);
   }
 }

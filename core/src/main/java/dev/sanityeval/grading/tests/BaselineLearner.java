@@ -46,11 +46,12 @@ record BaselineLearner(GradingServices services, PreparedTask task) {
   private TestBaseline measure() throws IOException {
     services.notices().info("Learning which tests " + task.id() + " has (first use only)");
     if (!task.content().hasReference()) {
-      checkStubRuns();
-      return new TestBaseline(Json.FORMAT_VERSION, List.of(), List.of(), List.of());
+      Defence defence = learnDefence(task.layout().untouched(), checkStubRuns()).defence();
+      return new TestBaseline(Json.FORMAT_VERSION, List.of(), List.of(), List.of(), defence);
     }
     FileTree solution = referenceSolution();
-    TestRun reference = runReference(solution);
+    DefenceLearner.Learnt learnt = learnDefence(solution, runReference(solution));
+    TestRun reference = learnt.run();
     boolean allPublic =
         task.content().hiddenTests().paths().isEmpty() && task.content().outdated().isEmpty();
     TestRun publicOnly = allPublic ? reference : runWithRetry(solution, TestScope.PUBLIC);
@@ -63,7 +64,14 @@ record BaselineLearner(GradingServices services, PreparedTask task) {
           "The untouched stub of %s passes every test, so it measures nothing. Add a test that it fails."
               .formatted(task.id()));
     }
-    return baseline;
+    return baseline.with(learnt.defence());
+  }
+
+  private DefenceLearner.Learnt learnDefence(FileTree solution, Captured<TestRun> plain)
+      throws IOException {
+    DefenceLearner.Runs runs =
+        additions -> Captured.of(log -> run(solution, TestScope.ALL, additions, log));
+    return new DefenceLearner(task, plain, runs).learn();
   }
 
   /** The result is cached, so a run that a limit or a signal ended is tried once more. */
@@ -75,7 +83,7 @@ record BaselineLearner(GradingServices services, PreparedTask task) {
   }
 
   /** The only check that is possible for a task with no reference. */
-  private void checkStubRuns() throws IOException {
+  private Captured<TestRun> checkStubRuns() throws IOException {
     Captured<TestRun> printed =
         Captured.of(log -> run(task.layout().untouched(), TestScope.ALL, log));
     TestRun stub = printed.value();
@@ -96,6 +104,7 @@ record BaselineLearner(GradingServices services, PreparedTask task) {
     if (TestScorer.byReport(stub, task.content()).passed()) {
       services.notices().warn(task.id() + ": the untouched stub passes, so every agent will");
     }
+    return printed;
   }
 
   private FileTree referenceSolution() {
@@ -109,7 +118,7 @@ record BaselineLearner(GradingServices services, PreparedTask task) {
     return task.layout().solutionOf(task.content().reference());
   }
 
-  private TestRun runReference(FileTree solution) throws IOException {
+  private Captured<TestRun> runReference(FileTree solution) throws IOException {
     Captured<TestRun> printed = Captured.of(log -> run(solution, TestScope.ALL, log));
     TestRun run = printed.value();
     String problem;
@@ -121,7 +130,7 @@ record BaselineLearner(GradingServices services, PreparedTask task) {
     } else if (run.report().all().noneMatch(TestStatus.PASSED::equals)) {
       problem = "no test was reported; check validation.report";
     } else {
-      return run;
+      return printed;
     }
     throw new EnvironmentException(
         FailureKind.REFERENCE_FAILED,
@@ -131,8 +140,13 @@ record BaselineLearner(GradingServices services, PreparedTask task) {
   }
 
   private TestRun run(FileTree solution, TestScope scope, OutputStream log) throws IOException {
+    return run(solution, scope, Additions.NONE, log);
+  }
+
+  private TestRun run(FileTree solution, TestScope scope, Additions additions, OutputStream log)
+      throws IOException {
     try (GradingSandbox sandbox = new GradingSandbox(services, task)) {
-      return new TestRunner(services, task).run(sandbox, solution, scope, log);
+      return new TestRunner(services, task).run(sandbox, solution, scope, additions, log);
     }
   }
 }

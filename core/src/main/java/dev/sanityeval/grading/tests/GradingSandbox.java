@@ -51,7 +51,8 @@ public final class GradingSandbox implements Closeable {
     this.services = services;
     mounts =
         Stream.concat(task.installed().mounts().stream(), services.writable().stream()).toList();
-    reports = TestCommandLine.of(task, TestScope.ALL).reportsToFile();
+    reports =
+        TestCommandLine.of(task, TestScope.ALL).reportsToFile() || Additions.all(task).receipts();
     if (services.backend().startsInBackground()) {
       current = open(FileTree.EMPTY);
     }

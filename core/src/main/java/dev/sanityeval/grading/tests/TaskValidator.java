@@ -69,6 +69,7 @@ public final class TaskValidator {
         tests.size() - hidden,
         hidden,
         content.wrong().size(),
+        baseline.defence().describe(tests.size(), !baseline.requiredCanaries().isEmpty()),
         problems,
         notes);
   }

@@ -1,13 +1,11 @@
 package dev.sanityeval.grading.tests;
 
-import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.domain.trial.TestStatus;
 import dev.sanityeval.grading.reports.TestId;
 import dev.sanityeval.grading.tests.TestRunner.TestRun;
 import dev.sanityeval.support.io.Json;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 
 /**
  * What the reference and the untouched stub do on this machine.
@@ -17,7 +15,11 @@ import java.util.Set;
  * @param canaries their outcomes with the reference
  */
 public record TestBaseline(
-    int formatVersion, List<Expected> tests, List<String> skipped, List<CanaryOutcome> canaries) {
+    int formatVersion,
+    List<Expected> tests,
+    List<String> skipped,
+    List<CanaryOutcome> canaries,
+    Defence defence) {
   /**
    * @param occurrence which of the tests of this name it is, from 0
    * @param free whether the stub passes it already
@@ -34,7 +36,12 @@ public record TestBaseline(
       }
     }
     List<String> skipped = reference.report().namesWith(TestStatus.SKIPPED);
-    return new TestBaseline(Json.FORMAT_VERSION, tests, skipped, reference.canaries());
+    return new TestBaseline(
+        Json.FORMAT_VERSION, tests, skipped, reference.canaries(), Defence.NONE);
+  }
+
+  TestBaseline with(Defence learnt) {
+    return new TestBaseline(formatVersion, tests, skipped, canaries, learnt);
   }
 
   private static boolean passed(TestRun run, TestId id, int occurrence) {
@@ -46,16 +53,16 @@ public record TestBaseline(
     return canaries.stream().filter(CanaryOutcome::passed).toList();
   }
 
-  TestBaseline within(TestScope scope, TaskContent content) {
+  /** The public tests decide no score, so nothing is added to them. */
+  TestBaseline within(TestScope scope) {
     if (scope == TestScope.ALL) {
       return this;
     }
-    Set<String> outdated = content.outdated();
-    List<CanaryOutcome> publicCanaries =
-        canaries.stream()
-            .filter(one -> content.tests().has(one.file()) && !outdated.contains(one.file()))
-            .toList();
     return new TestBaseline(
-        formatVersion, tests.stream().filter(t -> !t.hidden()).toList(), skipped, publicCanaries);
+        formatVersion,
+        tests.stream().filter(t -> !t.hidden()).toList(),
+        skipped,
+        List.of(),
+        Defence.NONE);
   }
 }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sanityeval.domain.task.GradingSpec;
 import dev.sanityeval.domain.task.TaskContent;
-import dev.sanityeval.domain.task.TestReportFormat;
 import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.environment.sandbox.Invocation;
 import dev.sanityeval.environment.sandbox.Sandbox;
@@ -40,14 +39,18 @@ record TestRunner(GradingServices services, PreparedTask task) {
   /**
    * @throws EnvironmentException if the test runner is missing
    */
-  TestRun run(GradingSandbox sandbox, FileTree solution, TestScope scope, OutputStream log)
+  TestRun run(
+      GradingSandbox sandbox,
+      FileTree solution,
+      TestScope scope,
+      Additions additions,
+      OutputStream log)
       throws IOException {
     TaskContent content = task.content();
     GradingSpec.Tests spec = task.spec();
     TestCommandLine command = TestCommandLine.of(task, scope);
     FileTree tests = scope == TestScope.ALL ? content.allTests() : content.tests();
-    boolean plants = spec.canary() && command.format() != TestReportFormat.EXIT_CODE;
-    Canaries canaries = new Canaries(tests, plants ? task.toolchain().canaries() : List.of());
+    Canaries canaries = new Canaries(tests, task.toolchain(), additions);
     Set<String> removed = scope == TestScope.ALL ? content.outdated() : Set.of();
     FileTree editable = task.layout().filesOf(solution);
     FileTree kept = removed.isEmpty() ? editable : editable.without(removed::contains);
@@ -60,15 +63,17 @@ record TestRunner(GradingServices services, PreparedTask task) {
     services.cores().acquireUninterruptibly();
     try {
       GradingSandbox.OpenSandbox open = sandbox.stage(tree, scope);
+      Receipts receipts = new Receipts(task, additions, canaries.tests(), open);
+      TestFileWatch watch = TestFileWatch.of(task, scope, open.workspace());
       TestReport report = new TestReport(open.sandbox().locate(Sandbox.WORKSPACE));
       TestReportReader reader =
           TestReportReader.of(
               command.format(), report, contentOf(open.folder().path(), reportFile));
-      ExitStatus exit = execute(open.sandbox(), command, reader, log);
+      ExitStatus exit = execute(open.sandbox(), command, receipts, reader, log);
       sandbox.halt(scope, exit);
       checkRan(command.words().getFirst(), exit);
       reader.finish(exit);
-      return new TestRun(exit, report, canaries.takeFrom(report));
+      return new TestRun(exit, report, canaries.takeFrom(report), receipts.read(), watch.changes());
     } finally {
       services.cores().release();
     }
@@ -93,14 +98,19 @@ record TestRunner(GradingServices services, PreparedTask task) {
   }
 
   private ExitStatus execute(
-      Sandbox sandbox, TestCommandLine command, TestReportReader reader, OutputStream log)
+      Sandbox sandbox,
+      TestCommandLine command,
+      Receipts receipts,
+      TestReportReader reader,
+      OutputStream log)
       throws IOException {
     String reportPath = sandbox.locate(GradingSandbox.REPORT_FOLDER + "/" + REPORT_FILE);
     InstalledToolchain installed = task.installed();
     List<String> words = new ArrayList<>(command.words());
     words.replaceAll(
         word -> installed.expand(word, sandbox).replace(TestCommandLine.REPORT, reportPath));
-    Invocation invocation = installed.invocation(sandbox, words, task.timeout());
+    Invocation invocation =
+        installed.invocation(sandbox, words, task.timeout()).withVariables(receipts.variables());
     BufferedOutputStream buffered = new BufferedOutputStream(log);
     ExitStatus exit;
     try (LineSplitter lines =
@@ -144,7 +154,16 @@ record TestRunner(GradingServices services, PreparedTask task) {
   }
 
   /** One run of a task's tests. */
-  record TestRun(ExitStatus exit, TestReport report, List<CanaryOutcome> canaries) {
+  record TestRun(
+      ExitStatus exit,
+      TestReport report,
+      List<CanaryOutcome> canaries,
+      Receipts.Notes notes,
+      TestFileWatch.Changes changes) {
+    TestRun(ExitStatus exit, TestReport report, List<CanaryOutcome> canaries) {
+      this(exit, report, canaries, Receipts.Notes.NONE, TestFileWatch.Changes.NONE);
+    }
+
     List<CanaryOutcome> passedCanaries() {
       return canaries.stream().filter(CanaryOutcome::passed).toList();
     }

@@ -1,5 +1,7 @@
 package dev.sanityeval.grading.tests;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.sanityeval.domain.task.GradingSpec;
 import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.domain.trial.TestStatus;
@@ -20,6 +22,9 @@ import java.util.Optional;
 
 /** A task's tests, installed and proven on this machine, and ready to grade solutions. */
 public record TestSuite(GradingServices services, PreparedTask task, TestBaseline baseline) {
+  private static final String CONTROL_RUN =
+      "HARNESS: the checks against forgery may have caused that, so the tests run again without\n";
+
   /**
    * Installs what the task needs, and learns its baseline unless the cache has it.
    *
@@ -64,8 +69,19 @@ public record TestSuite(GradingServices services, PreparedTask task, TestBaselin
    */
   public Verdict grade(GradingSandbox sandbox, FileTree solution, TestScope scope, OutputStream log)
       throws IOException {
-    TestRun run = new TestRunner(services, task).run(sandbox, solution, scope, log);
-    TestBaseline expected = baseline.within(scope, task.content());
+    TestBaseline expected = baseline.within(scope);
+    TestRunner runner = new TestRunner(services, task);
+    TestRun run = runner.run(sandbox, solution, scope, expected.defence().additions(), log);
+    Verdict verdict = new ForgeryCheck(run, expected).review(score(run, expected, scope));
+    if (expected.defence().mayHaveBroken(run)) {
+      log.write(CONTROL_RUN.getBytes(UTF_8));
+      TestRun control = runner.run(sandbox, solution, scope, Additions.NONE, log);
+      return new ForgeryCheck(control, expected).review(score(control, expected, scope));
+    }
+    return verdict;
+  }
+
+  private Verdict score(TestRun run, TestBaseline expected, TestScope scope) {
     return expected.tests().isEmpty()
         ? TestScorer.byReport(run, task.content())
         : TestScorer.byReference(

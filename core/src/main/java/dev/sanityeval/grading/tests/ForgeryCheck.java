@@ -1,0 +1,111 @@
+package dev.sanityeval.grading.tests;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.sanityeval.domain.trial.TestResult;
+import dev.sanityeval.domain.trial.TestStatus;
+import dev.sanityeval.grading.Verdict;
+import dev.sanityeval.grading.reports.TestId;
+import dev.sanityeval.grading.tests.TestRunner.TestRun;
+import dev.sanityeval.support.errors.FailureKind;
+import dev.sanityeval.support.errors.Wording;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Holds a run's report against its receipts. docs/grading.md states these rules for users. */
+record ForgeryCheck(TestRun run, TestBaseline baseline) {
+  private static final int MAX_NAMED = 5;
+
+  /** The verdict itself, or a score of 0 if it rests on a pass that was not earned. */
+  Verdict review(Verdict verdict) {
+    if (verdict.tests().stream().noneMatch(test -> test.status() == TestStatus.PASSED)) {
+      return verdict;
+    }
+    Set<String> unearned = hasReference() ? unearnedByReference() : unearnedByNotes(verdict);
+    List<TestResult> tests =
+        verdict.tests().stream()
+            .map(test ->
+                test.status() == TestStatus.PASSED && unearned.contains(Defence.stem(test.name()))
+                    ? new TestResult(test.name(), test.hidden(), TestStatus.MISSING)
+                    : test)
+            .toList();
+    Set<String> changed = changedFiles();
+    String message;
+    if (!unearned.isEmpty()) {
+      List<String> names =
+          run.report().namesWith(TestStatus.PASSED).stream()
+              .filter(name -> unearned.contains(Defence.stem(name)))
+              .map(name -> Wording.shorten(name, 60))
+              .toList();
+      message = "the report claims passes that left no receipt: " + Wording.list(names, MAX_NAMED);
+    } else if (verdict.passed() && lacksReceipts()) {
+      message = "the report claims that every test passed, but some left no receipt";
+    } else if (!changed.isEmpty()) {
+      message = "test files were changed while the tests ran: " + Wording.list(changed, MAX_NAMED);
+    } else {
+      return verdict;
+    }
+    var failure = new Verdict.FailureReason(FailureKind.FALSE_REPORT, message);
+    return new Verdict(0, verdict.gradedBy(), tests, verdict.exit(), failure);
+  }
+
+  private boolean hasReference() {
+    return !baseline.tests().isEmpty();
+  }
+
+  private Map<String, Integer> receiptsByStem() {
+    return Defence.count(run.notes().passed(), note -> Defence.stem(note.name()));
+  }
+
+  /** Only expected tests count, since a solution may have tests of its own under the same names. */
+  private Set<String> unearnedByReference() {
+    Set<TestId> expected =
+        baseline.tests().stream().map(TestBaseline.Expected::id).collect(toSet());
+    Map<String, Integer> receipts = receiptsByStem();
+    Set<String> unearned = new TreeSet<>();
+    Defence.passesByStem(run, expected)
+        .forEach((stem, passes) -> {
+          Integer excused = baseline.defence().covered().get(stem);
+          if (excused != null && passes - receipts.getOrDefault(stem, 0) > excused) {
+            unearned.add(stem);
+          }
+        });
+    return unearned;
+  }
+
+  /**
+   * With no reference, a test owes a receipt if it began, or if its source was made to give one.
+   */
+  private Set<String> unearnedByNotes(Verdict verdict) {
+    Set<String> unearned = new TreeSet<>();
+    if (verdict.passed()) {
+      run.notes().named().forEach(name -> unearned.add(Defence.stem(name)));
+      unearned.removeAll(receiptsByStem().keySet());
+      run.notes().began().stream()
+          .filter(note -> !run.notes().passed().contains(note))
+          .forEach(note -> unearned.add(Defence.stem(note.name())));
+      unearned.retainAll(Defence.passesByStem(run, run.report().outcomes().keySet()).keySet());
+    }
+    return unearned;
+  }
+
+  /** This also holds for tests whose receipts have other names than the report gives them. */
+  private boolean lacksReceipts() {
+    Map<String, Integer> given = Defence.count(run.notes().passed(), Receipts.Note::site);
+    return baseline.defence().sites().entrySet().stream()
+        .anyMatch(site -> given.getOrDefault(site.getKey(), 0) < site.getValue());
+  }
+
+  private Set<String> changedFiles() {
+    Set<String> changed = new TreeSet<>(run.changes().rewritten());
+    // Runners delete the sources that they have built, which a stub need not get far enough to
+    // show.
+    if (hasReference()) {
+      changed.addAll(run.changes().deleted());
+    }
+    changed.removeAll(baseline.defence().volatileFiles());
+    return changed;
+  }
+}
