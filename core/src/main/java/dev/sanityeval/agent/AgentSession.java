@@ -17,7 +17,7 @@ public interface AgentSession {
   ExitStatus send(String prompt) throws IOException;
 
   /** False if the provider is failing or a cap is reached, so that another prompt is pointless. */
-  boolean canReachModel();
+  boolean canReachModel() throws IOException;
 
   /** Ends every process of the agent, so that the workspace can be read. */
   void endProcesses() throws IOException;

@@ -105,7 +105,8 @@ class PlansTest extends GatewayProjectTest {
     project.append(
         "sanity.toml",
         "provider = \"openai\"\n[providers.openai]\napi_key = \"\"\nmax_parallel = 1");
-    project.eval("capped,capped,free", "--model one,two,free --parallel 3 --timeout 30").exits(0);
+    project.eval("capped,capped,free", "--model one,two,free --parallel 3 --timeout 30").exits(3);
+    assertThat(project.filesWith("out", "model_not_reached")).as("they call no model").isNotEmpty();
     assertThat(project.has("shared/overlap")).isFalse();
     assertThat(project.filesWith("out", "agent_timed_out\":true")).isEmpty();
   }

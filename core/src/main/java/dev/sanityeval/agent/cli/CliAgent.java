@@ -89,6 +89,14 @@ final class CliAgent implements Agent {
   @Override
   public AgentResult run(AgentRequest request, TrialLogs logs, AgentSession.Driver driver)
       throws IOException {
+    AgentResult result = runOnce(request, request.environment().mounts(), logs, driver);
+    return new CliProbe(this, runtime.host().scratch(), logs).check(result, request);
+  }
+
+  /** Runs the agent in one sandbox, with an endpoint of its own. */
+  AgentResult runOnce(
+      AgentRequest request, List<Mount> environment, TrialLogs logs, AgentSession.Driver driver)
+      throws IOException {
     CliInstall install = install(request.environment().image());
     launch.skills().writeTo(request.workspace());
     EndpointConfig config =
@@ -111,12 +119,21 @@ final class CliAgent implements Agent {
       SandboxSpec spec =
           SandboxSpec.sealed(request.workspace(), mounts, runtime.limits())
               .with(install.mounts())
-              .with(request.environment().mounts())
+              .with(environment)
               .withGateway(endpoint.socket())
               .with(login.mounts());
       try (Sandbox sandbox =
           runtime.backend().open(network == Isolation.Network.HOST ? spec.withNetwork() : spec)) {
-        session = new CliAgentSession(launch, install, request, sandbox, endpoint, login, log);
+        session =
+            new CliAgentSession(
+                launch,
+                install,
+                request,
+                sandbox,
+                endpoint,
+                login,
+                log,
+                runtime.host().processes()::checkCancelled);
         attempts =
             session.run(
                 driver, request.environment().isOnline() ? Map.of() : proxyVariables(sandbox));

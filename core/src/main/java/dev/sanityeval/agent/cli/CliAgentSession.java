@@ -14,7 +14,9 @@ import dev.sanityeval.environment.sandbox.Invocation;
 import dev.sanityeval.environment.sandbox.Sandbox;
 import dev.sanityeval.gateway.policy.PathContext;
 import dev.sanityeval.gateway.server.GatewayReport;
+import dev.sanityeval.gateway.server.ProviderFault;
 import dev.sanityeval.gateway.server.TrialEndpoint;
+import dev.sanityeval.gateway.server.Upstream;
 import dev.sanityeval.support.errors.EnvironmentException;
 import dev.sanityeval.support.errors.FailureKind;
 import java.io.ByteArrayOutputStream;
@@ -41,6 +43,7 @@ final class CliAgentSession implements AgentSession, CommandMonitor {
   private final TrialEndpoint endpoint;
   private final SubscriptionLogin.Copy login;
   private final OutputStream log;
+  private final Runnable checkCancelled;
   private final CliEventReader events;
   private final Placeholders placeholders;
   private final AttemptTimer timer;
@@ -54,7 +57,8 @@ final class CliAgentSession implements AgentSession, CommandMonitor {
       Sandbox sandbox,
       TrialEndpoint endpoint,
       SubscriptionLogin.Copy login,
-      OutputStream log) {
+      OutputStream log,
+      Runnable checkCancelled) {
     this.launch = launch;
     this.install = install;
     this.request = request;
@@ -62,6 +66,7 @@ final class CliAgentSession implements AgentSession, CommandMonitor {
     this.endpoint = endpoint;
     this.login = login;
     this.log = log;
+    this.checkCancelled = checkCancelled;
     events = new CliEventReader(launch.settings().events(), log);
     timer = new AttemptTimer(request, endpoint.waitTimer());
     Map<String, String> values = new HashMap<>(launch.values());
@@ -83,6 +88,7 @@ final class CliAgentSession implements AgentSession, CommandMonitor {
     if (attempts.timedOut()) {
       endpoint.timedOut();
     }
+    endpoint.probeOnClose(checkCancelled);
     return attempts;
   }
 
@@ -126,6 +132,7 @@ final class CliAgentSession implements AgentSession, CommandMonitor {
             .withInput(launch.arguments().contains(Placeholders.PROMPT) ? "" : prompt)
             .withMonitor(this);
     events.restart();
+    endpoint.attemptBegins();
     timer.restart();
     ExitStatus exit = sandbox.run(invocation, events);
     if (exit.reason() == ExitStatus.Reason.NOT_STARTED) {
@@ -144,11 +151,11 @@ final class CliAgentSession implements AgentSession, CommandMonitor {
   }
 
   @Override
-  public boolean canReachModel() {
+  public boolean canReachModel() throws IOException {
     boolean failing =
         isMetered()
-            ? endpoint.isProviderFailing()
-            : events.fault().filter(fault -> fault.kind().isProviderFault()).isPresent();
+            ? endpoint.isProviderFailing(checkCancelled)
+            : events.fault().filter(ProviderFault::isProviders).isPresent();
     return !failing && !endpoint.isBlocked();
   }
 
@@ -183,8 +190,14 @@ final class CliAgentSession implements AgentSession, CommandMonitor {
   /** Final once the endpoint is closed. */
   AgentResult result(Attempts attempts) {
     GatewayReport report = endpoint.gatewayReport(credited);
-    return isMetered()
-        ? AgentResult.of(attempts, report)
-        : new AgentResult(attempts, report, events.answered(), events.fault());
+    if (!isMetered()) {
+      return new AgentResult(
+          attempts, report, events.reportsAnswers(), events.work(), events.fault());
+    }
+    // --mock gives the gateway to every agent, also to a script that has no use for it.
+    boolean hasProvider =
+        launch.settings().provider() != null
+            || launch.credentials().upstream().orElseThrow() instanceof Upstream.Provider;
+    return AgentResult.of(attempts, report, hasProvider);
   }
 }

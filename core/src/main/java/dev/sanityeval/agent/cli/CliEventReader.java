@@ -2,6 +2,7 @@ package dev.sanityeval.agent.cli;
 
 import dev.sanityeval.gateway.llm.ApiError;
 import dev.sanityeval.gateway.llm.ApiError.Kind;
+import dev.sanityeval.gateway.server.ModelWork;
 import dev.sanityeval.gateway.server.ProviderFault;
 import dev.sanityeval.gateway.trace.TrialLogs;
 import dev.sanityeval.support.config.EventRule;
@@ -44,6 +45,8 @@ final class CliEventReader extends ChunkStream {
   private long lastOutput = System.nanoTime();
   private boolean finished;
   private boolean answered;
+  private boolean hadWholeAttempt;
+  private boolean endedTurn;
   private int permanentErrors;
   private @Nullable ProviderFault fault;
 
@@ -85,6 +88,7 @@ final class CliEventReader extends ChunkStream {
     finished = rule.last();
     if (rule.means() == EventRule.Meaning.ANSWER) {
       answered = true;
+      endedTurn |= rule.last();
       fault = null;
       permanentErrors = 0;
     } else if (rule.means() != EventRule.Meaning.NOTHING) {
@@ -130,8 +134,16 @@ final class CliEventReader extends ChunkStream {
     return permanentErrors >= 3;
   }
 
-  synchronized boolean answered() {
-    return answered;
+  /** Whether the CLI has an event for a model's answer, so that the lack of one means something. */
+  boolean reportsAnswers() {
+    return rules.stream().anyMatch(rule -> rule.means() == EventRule.Meaning.ANSWER);
+  }
+
+  synchronized ModelWork work() {
+    if (!answered) {
+      return ModelWork.NONE;
+    }
+    return hadWholeAttempt || endedTurn ? ModelWork.FINISHED : ModelWork.UNDER_WAY;
   }
 
   /** What the CLI says went wrong with its last call. */
@@ -141,6 +153,7 @@ final class CliEventReader extends ChunkStream {
 
   /** Forgets the attempt that has ended. */
   synchronized void restart() {
+    hadWholeAttempt = answered;
     finished = false;
     permanentErrors = 0;
     fault = null;

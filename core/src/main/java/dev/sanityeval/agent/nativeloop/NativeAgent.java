@@ -51,6 +51,7 @@ record NativeAgent(ModelClient model, int contextWindow, AgentRuntime runtime) i
       if (attempts.timedOut()) {
         client.timedOut();
       }
+      client.probeOnClose(runtime.host().processes()::checkCancelled);
     }
     return session.result(attempts);
   }

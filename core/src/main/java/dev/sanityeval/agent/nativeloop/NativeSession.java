@@ -11,6 +11,7 @@ import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.environment.sandbox.Sandbox;
 import dev.sanityeval.gateway.server.GatewayReport;
 import dev.sanityeval.gateway.server.InProcessClient;
+import dev.sanityeval.gateway.server.ProviderFault;
 import dev.sanityeval.gateway.trace.TraceWriter;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -46,6 +47,7 @@ final class NativeSession implements AgentSession {
   @Override
   public ExitStatus send(String prompt) throws IOException {
     timer.restart();
+    client.attemptBegins();
     try {
       Actor actor = new Actor(request.enforcer().role(), 0);
       new AgentLoop(this, new ToolDispatcher(this)).converse(actor, prompt);
@@ -72,8 +74,7 @@ final class NativeSession implements AgentSession {
   @Override
   public boolean canReachModel() {
     GatewayReport report = client.gatewayReport(credited);
-    return report.cutoff().isEmpty()
-        && report.fault().filter(fault -> fault.kind().isProviderFault()).isEmpty();
+    return report.cutoff().isEmpty() && report.fault().filter(ProviderFault::isProviders).isEmpty();
   }
 
   @Override
@@ -88,6 +89,6 @@ final class NativeSession implements AgentSession {
 
   /** Final once the client is closed. */
   AgentResult result(Attempts attempts) {
-    return AgentResult.of(attempts, client.gatewayReport(credited).with(trace.behaviour()));
+    return AgentResult.of(attempts, client.gatewayReport(credited).with(trace.behaviour()), true);
   }
 }

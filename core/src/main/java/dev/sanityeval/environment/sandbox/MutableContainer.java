@@ -45,6 +45,7 @@ public final class MutableContainer implements AutoCloseable {
   private final Config config;
   private final boolean kept;
   private boolean used;
+  private boolean changed;
   private @Nullable ContainerImage snapshot;
   private Consumer<ContainerImage> removal = _ -> {};
 
@@ -72,6 +73,11 @@ public final class MutableContainer implements AutoCloseable {
     return used ? Optional.ofNullable(snapshot) : Optional.of(image);
   }
 
+  /** Whether commands changed any file but scratch files and dot-files. Known if files are kept. */
+  public boolean hasChanges() {
+    return changed;
+  }
+
   /** Whether the back end should save its files as an image before it removes the container. */
   public boolean keepsFiles() {
     return kept;
@@ -83,7 +89,9 @@ public final class MutableContainer implements AutoCloseable {
    * @param snapshot null if the files were not saved
    * @param removal deletes the snapshot when this is closed
    */
-  public void finished(@Nullable ContainerImage snapshot, Consumer<ContainerImage> removal) {
+  public void finished(
+      @Nullable ContainerImage snapshot, boolean changed, Consumer<ContainerImage> removal) {
+    this.changed = changed;
     used = true;
     this.snapshot = snapshot;
     this.removal = removal;

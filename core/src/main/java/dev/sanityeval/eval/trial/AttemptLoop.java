@@ -2,6 +2,7 @@ package dev.sanityeval.eval.trial;
 
 import dev.sanityeval.agent.AgentSession;
 import dev.sanityeval.domain.trial.ExitStatus;
+import dev.sanityeval.support.errors.EnvironmentException;
 import dev.sanityeval.support.io.Redactor;
 import java.io.IOException;
 import java.util.Optional;
@@ -43,7 +44,13 @@ record AttemptLoop(String prompt, int maxAttempts, Feedback feedback, Redactor r
           </test-output>
           """
               .formatted(next, maxAttempts, redactor.redact(errors.get()).strip());
-      attempts = attempts.plus(session.send(prompt + retry));
+      try {
+        attempts = attempts.plus(session.send(prompt + retry));
+      } catch (EnvironmentException e) {
+        // The agent may have broken its own sandbox, and the attempts so far were whole.
+        session.log("HARNESS: attempt %d failed: %s".formatted(next, e.getMessage()));
+        break;
+      }
     }
     return attempts;
   }

@@ -76,12 +76,8 @@ public final class CircuitBreaker {
       return;
     }
     TrialResult.Failure failure = result.failure();
-    boolean answered = result.ledger() != null && !result.ledger().models().isEmpty();
-    // It is scored, but a setting that the provider rejects is the likelier cause.
-    boolean rejected =
-        failure != null && failure.kind() == FailureKind.REQUEST_REFUSED && !answered;
     anyScored |= result.scored();
-    if (failure == null || (result.scored() && !rejected)) {
+    if (failure == null || result.scored()) {
       failuresInARow = 0;
       return;
     }
@@ -90,9 +86,7 @@ public final class CircuitBreaker {
           case BAD_KEY -> "The provider does not accept the key or the login. Correct it.";
           case NO_QUOTA -> "The provider's quota or credit is used up. Renew it, or wait.";
           case BAD_MODEL ->
-              answered
-                  ? null
-                  : "The provider has no such model. Check the model's name and the provider's base_url.";
+              "The provider has no such model. Check the model's name and the provider's base_url.";
           case HOST_REFUSED -> "The agent was refused a host, and did nothing.";
           case CALL_REFUSED ->
               "The agent is not set up for its provider's protocol, or for the gateway.";
@@ -101,15 +95,15 @@ public final class CircuitBreaker {
         };
     // A task that cannot be prepared costs nothing, and says nothing of the others.
     boolean counts =
-        rejected
+        failure.kind() == FailureKind.MODEL_NOT_REACHED
             || failure.owner() == FailureKind.Owner.PROVIDER
             || failure.kind() == FailureKind.AGENT_NOT_STARTED;
     if (advice == null && counts && ++failuresInARow >= MAX_IN_A_ROW) {
       advice =
           MAX_IN_A_ROW
               + " trials in a row "
-              + (rejected
-                  ? "had their first request refused. Check the agent's settings, and start a new run."
+              + (failure.kind() == FailureKind.PROVIDER_REFUSED
+                  ? "had their first request refused. Check the account and the agent's settings."
                   : "ended unscored.");
     }
     if (advice != null && reason == null) {

@@ -109,13 +109,12 @@ public final class TrialRunner {
       result.hiddenSourceLines = List.of();
       return entry(result, Classification.skipped(skipped), folder);
     }
-    FailureClassifier classifier =
-        new FailureClassifier(trial.resolvedAgent().name(), breaker.isUnproven());
     TrialResultBuilder cutOff =
         new TrialResultBuilder(trial, agent, services.isolation(agent.network()));
     TrialAccount account =
         new TrialAccount(
             breaker.budget(), (usage, event) -> recorder.record(interrupted(cutOff, usage), event));
+    FailureClassifier classifier = new FailureClassifier(TrialFacts.of(trial, agent, breaker));
     Classification classification;
     try {
       classification = runStages(trial, agent, folder, account, classifier, result);

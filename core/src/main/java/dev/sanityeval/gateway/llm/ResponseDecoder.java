@@ -24,7 +24,6 @@ public final class ResponseDecoder {
   private final LineSplitter lines = new LineSplitter(MAX_EVENT_LENGTH, this::line);
   private final StringBuilder event = new StringBuilder();
   private final StringBuilder body = new StringBuilder();
-  private long events;
 
   public ResponseDecoder(ApiCodec codec) {
     this(codec, _ -> {});
@@ -40,11 +39,6 @@ public final class ResponseDecoder {
 
   public ResponseState state() {
     return state;
-  }
-
-  /** How many events it has read, not counting keep-alives. */
-  public long events() {
-    return events;
   }
 
   public void accept(byte[] bytes, int length) throws IOException {
@@ -91,7 +85,6 @@ public final class ResponseDecoder {
   }
 
   private void read(JsonNode json) {
-    events += json.path("type").asString("").equals("ping") ? 0 : 1;
     JsonNode error = json.path("error");
     if (error.isObject() || error.isString()) {
       state.fail(error);

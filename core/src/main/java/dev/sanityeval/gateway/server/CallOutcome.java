@@ -29,8 +29,8 @@ sealed interface CallOutcome {
   /**
    * The agent disconnected, or its trial ended.
    *
-   * @param silence the time since the provider last sent anything
-   * @param begun whether a successful response had started
+   * @param silence the time since the provider last sent anything but keep-alives
+   * @param begun whether the model had produced any output
    */
   record Interrupted(Duration silence, boolean begun) implements CallOutcome {}
 

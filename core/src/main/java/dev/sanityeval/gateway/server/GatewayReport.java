@@ -12,14 +12,13 @@ import org.jspecify.annotations.Nullable;
  * What happened at a trial's endpoint.
  *
  * @param usageReport null for an agent whose calls do not go through the gateway
- * @param answered whether any model responded
  * @param fault what went wrong with the last call to the run's model
  * @param refusal why the gateway itself last refused a call
  */
 public record GatewayReport(
     @Nullable UsageReport usageReport,
     @Nullable Behaviour behaviour,
-    boolean answered,
+    ModelWork work,
     Optional<ProviderFault> fault,
     Optional<Cutoff> cutoff,
     Optional<String> refusal,
@@ -27,7 +26,13 @@ public record GatewayReport(
   private static final HostAccess NO_HOSTS = new HostAccess(List.of(), List.of(), List.of());
   public static final GatewayReport NONE =
       new GatewayReport(
-          null, null, false, Optional.empty(), Optional.empty(), Optional.empty(), NO_HOSTS);
+          null,
+          null,
+          ModelWork.NONE,
+          Optional.empty(),
+          Optional.empty(),
+          Optional.empty(),
+          NO_HOSTS);
 
   public Usage usage() {
     return usageReport == null ? Usage.NONE : usageReport.usage();
@@ -35,6 +40,6 @@ public record GatewayReport(
 
   /** Adds the behaviour of an agent that traces its own tool calls. */
   public GatewayReport with(Behaviour traced) {
-    return new GatewayReport(usageReport, traced, answered, fault, cutoff, refusal, hosts);
+    return new GatewayReport(usageReport, traced, work, fault, cutoff, refusal, hosts);
   }
 }

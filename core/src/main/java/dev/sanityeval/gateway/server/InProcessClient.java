@@ -89,6 +89,16 @@ public final class InProcessClient implements AutoCloseable {
     return endpoint.waitTimer();
   }
 
+  /** See {@link TrialEndpoint#attemptBegins}. */
+  public void attemptBegins() {
+    endpoint.attemptBegins();
+  }
+
+  /** See {@link TrialEndpoint#probeOnClose}. */
+  public void probeOnClose(Runnable checkCancelled) {
+    endpoint.probeOnClose(checkCancelled);
+  }
+
   /** Records that the agent timed out. Call it before {@link #close}. */
   public void timedOut() {
     endpoint.timedOut();

@@ -1,5 +1,6 @@
 package dev.sanityeval.gateway.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sanityeval.gateway.llm.ApiError;
@@ -10,8 +11,10 @@ import dev.sanityeval.gateway.llm.ResponseDecoder;
 import dev.sanityeval.gateway.llm.SyntheticResponse;
 import dev.sanityeval.gateway.llm.ToolResult;
 import dev.sanityeval.gateway.server.CallOutcome.Failed;
+import dev.sanityeval.gateway.server.ProviderFault.Probe;
 import dev.sanityeval.gateway.server.ProviderWaitTimer.Phase;
 import dev.sanityeval.gateway.trace.TraceWriter;
+import dev.sanityeval.support.io.Json;
 import dev.sanityeval.support.process.Ticker;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -34,7 +37,11 @@ import org.jspecify.annotations.Nullable;
  * @param trace discards its lines if a {@link ToolCallInterceptor} writes the trace instead
  */
 record ModelCallExecutor(
-    ResponseSource source, TrialMeters meters, TraceWriter trace, CountDownLatch trialEnded) {
+    ResponseSource source,
+    TrialMeters meters,
+    TraceWriter trace,
+    CountDownLatch trialEnded,
+    ProviderProbe probe) {
   private static final int MAX_ERROR_BYTES = 1 << 20;
 
   /** What measures and records one trial's calls. */
@@ -67,6 +74,13 @@ record ModelCallExecutor(
     }
   }
 
+  /** Sends a probe, with no retry. It is charged, but is not one of the agent's calls. */
+  CallOutcome sendOnce(ModelRequest request, Caller caller)
+      throws IOException, InterruptedException {
+    Call call = new Call(request, Json.compact(request.body()).getBytes(UTF_8), caller);
+    return call.tryOnce().<CallOutcome>map(FailedTry::failure).orElseGet(call::lastOutcome);
+  }
+
   /** Some servers reuse a call id in each turn, so only the newest results with that id count. */
   void traceResults(ModelRequest request) {
     request.codec().toolResults(request.body()).stream()
@@ -92,6 +106,8 @@ record ModelCallExecutor(
     private final long started = meters.ticker().nanos();
     private @Nullable CallOutcome outcome;
     private @Nullable ResponseAssembler assembler;
+    private @Nullable ResponseRelay withOutput;
+    private Probe probed = Probe.NOT_SENT;
 
     Call(ModelRequest request, byte[] body, Caller caller) {
       this.request = request;
@@ -110,6 +126,9 @@ record ModelCallExecutor(
           Failed failed = failedTry.get().failure();
           outcome = failed;
           Optional<Duration> wait = retries.nextDelay(failed.kind(), failedTry.get().retryAfter());
+          if (wait.isEmpty() && mayHaveRecovered(failed)) {
+            wait = Optional.of(Duration.ZERO);
+          }
           if (wait.isEmpty()) {
             failedTry.get().reply().sendTo(caller.sink(), source.redactor());
             return;
@@ -123,12 +142,52 @@ record ModelCallExecutor(
           meters.ledger().retried();
         }
       } finally {
-        waitFor(Phase.NOTHING);
-        CallOutcome last =
-            requireNonNullElse(
-                outcome, new CallOutcome.Interrupted(meters.ticker().since(started), false));
-        meters.health().end(number, model, last, meters.log().add(name + last.describe()));
+        end(number, name);
       }
+    }
+
+    /**
+     * Probes once, when the retries are used up. If the probe is answered, an outage may have just
+     * ended, and only one more try can tell that from a request that always fails.
+     */
+    private boolean mayHaveRecovered(Failed failed) throws IOException, InterruptedException {
+      if (probed != Probe.NOT_SENT
+          || !failed.kind().isProviderFault()
+          || !meters.health().isMain(request.model())
+          || hasTrialEnded()) {
+        return false;
+      }
+      waitFor(Phase.RETRY);
+      probed = probe.check(request.model(), failed.kind(), failed.what());
+      return probed == Probe.ANSWERED;
+    }
+
+    private void end(long number, String name) throws IOException, InterruptedException {
+      CallOutcome last = lastOutcome();
+      ProviderHealth health = meters.health();
+      if (withOutput != null) {
+        probe.gotOutput(request, caller);
+        health.gotOutput();
+        if (last instanceof CallOutcome.Answered) {
+          health.turns().answered(request, withOutput.callIds(), withOutput.endedTurn());
+        }
+      }
+      health.end(number, request.model(), last, meters.log().add(name + last.describe()));
+      try {
+        if (probed == Probe.FAILED) {
+          health.probed(number, probed);
+        } else if (last instanceof Failed && !hasTrialEnded()) {
+          waitFor(Phase.RETRY);
+          probe.settle();
+        }
+      } finally {
+        waitFor(Phase.NOTHING);
+      }
+    }
+
+    private CallOutcome lastOutcome() {
+      return requireNonNullElse(
+          outcome, new CallOutcome.Interrupted(meters.ticker().since(started), false));
     }
 
     /** Sends the request once. Returns empty if the call is over, with nothing to retry. */
@@ -169,6 +228,7 @@ record ModelCallExecutor(
         }
       } finally {
         outcome = relay.outcome();
+        withOutput = relay.hasOutput() ? relay : withOutput;
       }
       return outcome instanceof Failed failed && caller.canRestart().getAsBoolean()
           ? failedTry(failed)

@@ -11,4 +11,25 @@ import java.util.Optional;
  * @param evidence the log of the trial that shows the failure, with a line number if there is one
  */
 public record ProviderFault(
-    ApiError.Kind kind, Optional<Integer> httpStatus, String what, String evidence) {}
+    ApiError.Kind kind, Optional<Integer> httpStatus, String what, String evidence, Probe probe) {
+  /** What became of a plain request of the harness's own to the same model. */
+  public enum Probe {
+    NOT_SENT,
+    FAILED,
+    ANSWERED
+  }
+
+  public ProviderFault(
+      ApiError.Kind kind, Optional<Integer> httpStatus, String what, String evidence) {
+    this(kind, httpStatus, what, evidence, Probe.NOT_SENT);
+  }
+
+  public ProviderFault with(Probe result) {
+    return new ProviderFault(kind, httpStatus, what, evidence, result);
+  }
+
+  /** Whether the provider is at fault, and not the request. With no probe, the kind decides. */
+  public boolean isProviders() {
+    return probe == Probe.NOT_SENT ? kind.isProviderFault() : probe == Probe.FAILED;
+  }
+}

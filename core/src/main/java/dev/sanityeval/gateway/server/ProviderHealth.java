@@ -1,6 +1,7 @@
 package dev.sanityeval.gateway.server;
 
 import dev.sanityeval.gateway.llm.ApiError;
+import dev.sanityeval.gateway.server.ProviderFault.Probe;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.process.Ticker;
 import java.time.Duration;
@@ -28,11 +29,18 @@ final class ProviderHealth {
 
   private static final int MAX_FAILURES = 2;
 
-  /** Higher than MAX_FAILURES, because the gateway cannot retry a response that has started. */
+  /**
+   * Higher than MAX_FAILURES, because the gateway cannot retry a response that has started. It also
+   * applies to failures that the agent's own requests cause.
+   */
   private static final int MAX_BROKEN_STREAMS = 5;
+
+  /** The last call to the run's model, which failed. */
+  record FailedCall(long number, String model, ProviderFault fault) {}
 
   /** The calls to one model. */
   private static final class Calls {
+    String model = "";
     long last;
     boolean offeredTools;
     boolean answered;
@@ -44,6 +52,10 @@ final class ProviderHealth {
   private final Map<String, Calls> byModel = new LinkedHashMap<>();
   private final Duration stall;
   private final Ticker ticker;
+  private final TurnTracker turns = new TurnTracker();
+  private final FloodDetector floods;
+  private boolean gotOutput;
+  private boolean hadWholeAttempt;
   private long calls;
   private int open;
 
@@ -63,22 +75,37 @@ final class ProviderHealth {
         Duration.ofMillis(Math.clamp(half, FIRST_STALL_LIMIT.toMillis(), STALL_LIMIT.toMillis()));
     this.runModel = runModel;
     this.ticker = ticker;
+    floods = new FloodDetector(ticker);
     lastEnded = ticker.nanos();
   }
 
   /** Records the start of a call, and returns its number. */
   synchronized long begin(String model, boolean offersTools) {
-    if (byModel.size() < MAX_MODELS || byModel.containsKey(model)) {
-      byModel.computeIfAbsent(model, _ -> new Calls()).offeredTools |= offersTools;
+    if (byModel.size() < MAX_MODELS || byModel.containsKey(model) || model.equals(runModel)) {
+      track(model).offeredTools |= offersTools;
     }
+    floods.callBegan();
     open++;
     return ++calls;
+  }
+
+  private Calls track(String model) {
+    Calls ofModel = byModel.computeIfAbsent(model, _ -> new Calls());
+    ofModel.model = model;
+    return ofModel;
   }
 
   synchronized void end(long call, String model, CallOutcome outcome, String evidence) {
     open--;
     notifyAll();
     lastEnded = ticker.nanos();
+    // An answer counts whenever it comes, or an agent could hide it behind other calls.
+    if (outcome instanceof CallOutcome.Answered
+        || (outcome instanceof CallOutcome.Interrupted cut
+            && cut.begun()
+            && cut.silence().compareTo(stall) < 0)) {
+      track(model).answered = true;
+    }
     Calls ofModel = byModel.get(model);
     if (ofModel == null || call < ofModel.last || stopping) {
       return;
@@ -105,7 +132,6 @@ final class ProviderHealth {
   private static void recordOutcome(Calls ofModel, long call, @Nullable ProviderFault fault) {
     ofModel.last = call;
     ofModel.fault = fault;
-    ofModel.answered |= fault == null;
     ofModel.failuresInARow =
         fault != null && fault.kind().isProviderFault() ? ofModel.failuresInARow + 1 : 0;
   }
@@ -123,6 +149,50 @@ final class ProviderHealth {
   /** Whether any model has answered. */
   synchronized boolean answered() {
     return byModel.values().stream().anyMatch(ofModel -> ofModel.answered);
+  }
+
+  /** Records that a model produced output, even if its response then broke off. */
+  synchronized void gotOutput() {
+    gotOutput = true;
+  }
+
+  /** Records that the agent is started, for the first time or again. */
+  synchronized void attemptBegins() {
+    // A call that is still open may be a stall that used up the last attempt.
+    hadWholeAttempt |= open == 0 && main().filter(main -> main.answered).isPresent();
+  }
+
+  TurnTracker turns() {
+    return turns;
+  }
+
+  boolean floodedLately() {
+    return floods.floodedLately();
+  }
+
+  synchronized ModelWork work() {
+    if (main().filter(main -> main.answered).isPresent()) {
+      return hadWholeAttempt || turns.isFinished() ? ModelWork.FINISHED : ModelWork.UNDER_WAY;
+    }
+    return answered() ? ModelWork.OTHER_MODEL : gotOutput ? ModelWork.BROKEN_OFF : ModelWork.NONE;
+  }
+
+  synchronized Optional<String> mainModel() {
+    return main().map(main -> main.model);
+  }
+
+  synchronized Optional<FailedCall> failedCall() {
+    return main()
+        .flatMap(main -> fault().map(fault -> new FailedCall(main.last, main.model, fault)));
+  }
+
+  /** Adds a probe's result to the fault of a call, unless a later call has ended since. */
+  synchronized void probed(long call, Probe result) {
+    for (Calls ofModel : byModel.values()) {
+      if (ofModel.last == call && ofModel.fault != null) {
+        ofModel.fault = ofModel.fault.with(result);
+      }
+    }
   }
 
   synchronized boolean isMain(String model) {
@@ -166,7 +236,9 @@ final class ProviderHealth {
     if (main.fault == null || main.failuresInARow == 0) {
       return false;
     }
-    return main.fault.kind() == ApiError.Kind.STREAM_ERROR
+    // After any output, the provider is down only if a probe has failed too.
+    boolean unconfirmed = gotOutput && main.fault.probe() != Probe.FAILED;
+    return (unconfirmed || main.fault.kind() == ApiError.Kind.STREAM_ERROR)
         ? main.failuresInARow >= MAX_BROKEN_STREAMS
         : main.failuresInARow >= MAX_FAILURES || idle().compareTo(MAX_IDLE_AFTER_FAILURE) >= 0;
   }
@@ -180,15 +252,18 @@ final class ProviderHealth {
   }
 
   /**
-   * The calls to the run's model. If the run names an alias or no model, that is the first model
-   * called. Models that were offered tools come first, because calls for a title or for routing
-   * offer none, and then models that answered.
+   * The calls to the run's model: the one that the run names, if it answered. Otherwise a model
+   * that was offered tools and answered, because the name may be an alias; then the named one; then
+   * one that was offered tools, because calls for a title or for routing offer none; then one that
+   * answered. Among equals it is the first one called.
    */
   private Optional<Calls> main() {
-    Comparator<Calls> order =
-        Comparator.comparing((Calls c) -> !c.offeredTools).thenComparing(c -> !c.answered);
-    return Optional.ofNullable(runModel)
-        .map(byModel::get)
-        .or(() -> byModel.values().stream().min(order));
+    return byModel.values().stream()
+        .min(
+            Comparator.comparing((Calls c) -> !(c.answered && c.model.equals(runModel)))
+                .thenComparing(c -> !(c.answered && c.offeredTools))
+                .thenComparing(c -> !c.model.equals(runModel))
+                .thenComparing(c -> !c.offeredTools)
+                .thenComparing(c -> !c.answered));
   }
 }

@@ -163,6 +163,7 @@ final class RequestFilter {
       case Admission.Refused(Cutoff refused) -> {
         // An unpriced model ends the trial only if it is the run's model, not for a side call.
         if (!(refused instanceof Cutoff.Unpriced)
+            || meters.health().isMain(call.model())
             || meters.health().wouldBeMain(call.model(), !call.offeredTools().isEmpty())) {
           cutoff = refused;
         }

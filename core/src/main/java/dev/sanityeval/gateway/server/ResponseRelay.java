@@ -1,15 +1,20 @@
 package dev.sanityeval.gateway.server;
 
+import dev.sanityeval.domain.usage.Tokens;
 import dev.sanityeval.gateway.llm.ApiCodec;
 import dev.sanityeval.gateway.llm.ApiError;
 import dev.sanityeval.gateway.llm.ResponseDecoder;
 import dev.sanityeval.gateway.llm.ResponseState;
+import dev.sanityeval.gateway.llm.StreamProgress;
+import dev.sanityeval.gateway.llm.ToolCall;
 import dev.sanityeval.gateway.trace.TraceWriter;
 import dev.sanityeval.support.io.Redactor;
 import dev.sanityeval.support.process.Ticker;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
@@ -23,7 +28,8 @@ final class ResponseRelay {
   private final TraceWriter trace;
   private final BooleanSupplier trialEnded;
   private final Ticker ticker;
-  private long lastByte;
+  private final StreamProgress progress;
+  private final List<String> callIds = new ArrayList<>();
   private long lastEvent;
   private boolean stalled;
   private boolean broken;
@@ -39,13 +45,13 @@ final class ResponseRelay {
       TraceWriter trace,
       BooleanSupplier trialEnded,
       Ticker ticker) {
-    decoder = new ResponseDecoder(codec);
+    progress = new StreamProgress(codec.api());
+    decoder = new ResponseDecoder(codec, progress);
     this.charge = charge;
     this.trace = trace;
     this.trialEnded = trialEnded;
     this.ticker = ticker;
-    lastByte = ticker.nanos();
-    lastEvent = lastByte;
+    lastEvent = ticker.nanos();
   }
 
   /**
@@ -61,10 +67,12 @@ final class ResponseRelay {
         byte[] buffer = new byte[16 << 10];
         for (int read; (read = read(body, buffer)) >= 0; ) {
           // Decode before forwarding: an agent may answer a tool call before the stream ends.
-          long before = decoder.events();
+          long before = progress.events();
+          Optional<Tokens> counted = decoder.state().tokens();
           decoder.accept(buffer, read);
-          if (decoder.events() > before) {
-            lastEvent = lastByte;
+          // A model that reasons in silence may show only a rising count of tokens.
+          if (progress.events() > before || !decoder.state().tokens().equals(counted)) {
+            lastEvent = ticker.nanos();
             if (before == 0) {
               onFirstEvent.run();
             }
@@ -87,9 +95,7 @@ final class ResponseRelay {
 
   private int read(InputStream body, byte[] buffer) throws IOException {
     try {
-      int read = body.read(buffer);
-      lastByte = ticker.nanos();
-      return read;
+      return body.read(buffer);
     } catch (IOException e) {
       broken = !trialEnded.getAsBoolean();
       stalled = broken && e.getCause() instanceof TimeoutException;
@@ -99,7 +105,27 @@ final class ResponseRelay {
 
   private void recordProgress() throws IOException {
     charge.update(decoder.state());
-    decoder.state().takeCalls().forEach(call -> trace.called(call.id(), call.name(), call.input()));
+    for (ToolCall call : decoder.state().takeCalls()) {
+      trace.called(call.id(), call.name(), call.input());
+      callIds.add(call.id());
+    }
+  }
+
+  /** Whether the agent may have got anything from the model, even part of a JSON body. */
+  boolean hasOutput() {
+    return progress.hasOutput()
+        || (decoder.state().error().isEmpty()
+            && (decoder.state().isComplete()
+                || (!finished && decoder.text().matches("\\s*[{\\[].*"))));
+  }
+
+  /** The ids of the tool calls in the response. */
+  List<String> callIds() {
+    return callIds;
+  }
+
+  boolean endedTurn() {
+    return progress.endedTurn();
   }
 
   CallOutcome outcome() {
@@ -118,10 +144,7 @@ final class ResponseRelay {
           ApiError.Kind.STALL, "sent no event for " + ticker.since(lastEvent).toSeconds() + " s");
     }
     if (!broken && !finished) {
-      // Once a response has started, keep-alives may mean that the model is thinking.
-      return decoder.events() > 0
-          ? new CallOutcome.Interrupted(ticker.since(lastByte), true)
-          : new CallOutcome.Interrupted(ticker.since(lastEvent), false);
+      return new CallOutcome.Interrupted(ticker.since(lastEvent), hasOutput());
     }
     // A body with no events may be a proxy's login page, or the site behind a wrong base_url.
     return new CallOutcome.Failed(ApiError.Kind.STREAM_ERROR, "did not finish its answer")

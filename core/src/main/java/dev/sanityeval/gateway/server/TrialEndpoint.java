@@ -34,9 +34,15 @@ public final class TrialEndpoint implements AutoCloseable {
   private final HttpClients.Session http;
   private final EgressProxy egress;
   private final Runnable stopListening;
+  private final ProviderProbe probe;
   private final String token = "sanity-trial-" + UUID.randomUUID();
   private final CountDownLatch ended = new CountDownLatch(1);
   private volatile int ownPort;
+  private volatile boolean usageAvoided;
+
+  /** Null until the agent has ended in an orderly way. It throws if the run was interrupted. */
+  private volatile @Nullable Runnable checkCancelled;
+
   private volatile Optional<ToolCallInterceptor> interceptor = Optional.empty();
   private volatile @Nullable RequestFilter filter;
 
@@ -52,6 +58,7 @@ public final class TrialEndpoint implements AutoCloseable {
     this.meters = meters;
     this.stopListening = stopListening;
     http = gateway.newHttpSession();
+    probe = new ProviderProbe(gateway, config, meters);
     egress = new EgressProxy(config.hosts(), http, meters.log());
   }
 
@@ -93,7 +100,7 @@ public final class TrialEndpoint implements AutoCloseable {
     if (config.upstream().isPresent()) {
       ResponseSource source = gateway.source(config.upstream().get(), http, workspace, ended);
       TraceWriter trace = interceptor.isPresent() ? gateway.untraced() : meters.trace();
-      ModelCallExecutor calls = new ModelCallExecutor(source, meters, trace, ended);
+      ModelCallExecutor calls = new ModelCallExecutor(source, meters, trace, ended, probe);
       filter = new RequestFilter(config, token, calls, interceptor);
     }
   }
@@ -137,19 +144,39 @@ public final class TrialEndpoint implements AutoCloseable {
         || (!waitTimer().isAwaitingAdmission() && meters.health().shouldStopAgent());
   }
 
-  /** Whether the provider failed the last call, so that another attempt would be wasted. */
-  public boolean isProviderFailing() {
-    try {
-      meters.health().awaitOpenCalls();
-    } catch (InterruptedException _) {
-      Thread.currentThread().interrupt();
-    }
-    return meters.health().fault().filter(fault -> fault.kind().isProviderFault()).isPresent();
+  /**
+   * Whether the provider failed the last call, so that another attempt would be wasted.
+   *
+   * @param checkCancelled throws if the run was interrupted
+   */
+  public boolean isProviderFailing(Runnable checkCancelled) throws IOException {
+    probe.await(
+        () -> {
+          probe.awaitIdle();
+          meters.health().awaitOpenCalls();
+          probe.settle();
+        },
+        checkCancelled);
+    return meters.health().fault().filter(ProviderFault::isProviders).isPresent();
+  }
+
+  /** Records that the agent is started, for the first time or again. */
+  public void attemptBegins() {
+    meters.health().attemptBegins();
   }
 
   /** Records that the agent timed out. Call it before {@link #close}. */
   public void timedOut() {
     meters.health().timedOut();
+  }
+
+  /**
+   * Has {@link #close} probe the provider, if the last call failed. It may take two minutes.
+   *
+   * @param checkCancelled throws if the run was interrupted
+   */
+  public void probeOnClose(Runnable checkCancelled) {
+    this.checkCancelled = checkCancelled;
   }
 
   /** The time since the last model call ended; zero while one is open. */
@@ -158,7 +185,9 @@ public final class TrialEndpoint implements AutoCloseable {
   }
 
   private Optional<Cutoff> cutoff() {
-    return Optional.ofNullable(filter).flatMap(RequestFilter::cutoff);
+    return usageAvoided
+        ? Optional.of(new Cutoff.UsageAvoided())
+        : Optional.ofNullable(filter).flatMap(RequestFilter::cutoff);
   }
 
   /**
@@ -173,7 +202,7 @@ public final class TrialEndpoint implements AutoCloseable {
             ? meters.ledger().usageReport().withProviderWait(credited.toMillis() / 1000.0)
             : null,
         metered ? meters.trace().behaviour() : null,
-        meters.health().answered(),
+        meters.health().work(),
         meters.health().fault(),
         cutoff(),
         Optional.ofNullable(filter).flatMap(RequestFilter::refusal),
@@ -189,11 +218,25 @@ public final class TrialEndpoint implements AutoCloseable {
     try (GatewayLog _ = meters.log();
         TraceWriter _ = meters.trace()) {
       RequestFilter open = filter;
-      if (open != null) {
+      Runnable cancellation = checkCancelled;
+      if (open != null && cancellation != null) {
+        probe.await(() -> drainAndProbe(open), cancellation);
+      } else if (open != null) {
+        probe.abort();
         open.drain();
       }
     } catch (InterruptedException e) {
       throw CancelledException.by(e);
+    }
+  }
+
+  private void drainAndProbe(RequestFilter open) throws IOException, InterruptedException {
+    probe.awaitIdle();
+    open.drain();
+    probe.settleFinally();
+    Optional<String> model = meters.health().mainModel();
+    if (cutoff().orElse(null) instanceof Cutoff.NoUsage && model.isPresent()) {
+      usageAvoided = probe.statesUsage(model.get());
     }
   }
 }

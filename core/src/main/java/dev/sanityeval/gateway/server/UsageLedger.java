@@ -101,7 +101,7 @@ final class UsageLedger {
               ? Optional.of(model)
               : run.estimates().unpricedAnswerTo(model);
       if (unpriced.isPresent()) {
-        return unpriced.map(Cutoff.Unpriced::new);
+        return unpriced.map(name -> new Cutoff.Unpriced(name, name.equals(model)));
       }
     }
     if (needsUsage() && finishedWithoutUsage.get() >= MAX_RESPONSES_WITHOUT_USAGE) {

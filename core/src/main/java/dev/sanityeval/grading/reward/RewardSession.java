@@ -63,8 +63,8 @@ record RewardSession(
   public Grade grade(Solution solution, AgentResult agent) throws IOException {
     try (OutputStream log = trial.files().log(TrialFiles.TEST_LOG)) {
       Verdict verdict = runner.grade(environment.container(), log);
-      // What an agent did to a container shows only in its reward.
-      return new Grade(verdict, verdict.score() == 0, ErrorLines.NONE);
+      boolean untouched = verdict.score() == 0 && !environment.container().hasChanges();
+      return new Grade(verdict, untouched, ErrorLines.NONE);
     }
   }
 

@@ -163,7 +163,7 @@ final class TestsSession implements GradingSession {
     }
     Verdict verdict;
     try (OutputStream log = files.log(TrialFiles.TEST_LOG)) {
-      verdict = suite.grade(finalSandbox, solution.files(), TestScope.ALL, log);
+      verdict = GradingRetry.grade(suite, finalSandbox, solution.files(), log);
     }
     Verdict.FailureReason failure = verdict.failure();
     if (failure == null) {

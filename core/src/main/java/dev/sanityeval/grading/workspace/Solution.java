@@ -36,9 +36,12 @@ public record Solution(
     return new Solution(files, leftBehind, refusal, found);
   }
 
-  /** Whether the workspace held these files and nothing new. */
+  /**
+   * Whether the workspace held these files and nothing new, but for the dot-files that a CLI makes.
+   */
   public boolean isOnly(FileTree given) {
-    return leftBehind.isEmpty() && files.hash().equals(given.hash());
+    return leftBehind.stream().allMatch(path -> path.startsWith("."))
+        && files.hash().equals(given.hash());
   }
 
   static InputException holdsUncollectable(List<String> paths) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sanityeval.support.config.Protocol;
+import dev.sanityeval.testing.AddTask;
 import dev.sanityeval.testing.AgentClis;
 import dev.sanityeval.testing.GatewayProjectTest;
 import dev.sanityeval.testing.Project;
@@ -25,12 +26,14 @@ class PresetsTest extends GatewayProjectTest {
             .split(" ", -1));
   }
 
-  /** Stands in for a preset's program, and prints all that it was given. */
+  /** Stands in for a preset's program, prints all that it was given, and solves the task. */
   private void impersonate(String agent) throws IOException {
     String program = text(AgentClis.preset(project, agent), "/command");
     for (String name : List.of(program, "claude")) {
       project.program(
-          "bin/" + name, "#!/bin/sh\necho 1.2.3 \"$@\"; cat; env; find ~ -type f -exec cat {} +");
+          "bin/" + name,
+          "#!/bin/sh\necho 1.2.3 \"$@\"; cat; env; find ~ -type f -exec cat {} +\n"
+              + AddTask.SOLVE);
     }
     project.env.put("PATH", project.dir + "/bin:" + project.env.get("PATH"));
     ScriptedProvider.connect(project, Project.NOWHERE);
@@ -110,7 +113,7 @@ class PresetsTest extends GatewayProjectTest {
         "sanity.toml",
         "files.'~/.tool/a.json' = '{\"a\": \"%s\", \"token\": \"another-secret-0123\"}'"
             .formatted(ScriptedProvider.KEY));
-    assertThat(project.eval("client", "").exits(0).out()).contains("Credentials were inside");
+    assertThat(project.eval("client", "").exits(3).out()).contains("Credentials were inside");
     assertThat(
             new String(
                 Base64.getDecoder().decode(project.read("out/shell-add/solution/seen.sh")), UTF_8))

@@ -12,6 +12,7 @@ import dev.sanityeval.gateway.llm.ApiError;
 import dev.sanityeval.gateway.server.Budget;
 import dev.sanityeval.gateway.server.Cutoff;
 import dev.sanityeval.gateway.server.GatewayReport;
+import dev.sanityeval.gateway.server.ModelWork;
 import dev.sanityeval.gateway.server.ProviderFault;
 import dev.sanityeval.grading.ErrorLines;
 import dev.sanityeval.grading.Grade;
@@ -40,8 +41,14 @@ class FailureClassifierTest {
     Optional<ProviderFault> fault =
         constant(ApiError.Kind.class, words)
             .map(kind ->
-                new ProviderFault(kind, number(words, "status="), "failed", "gateway.log:3"));
-    boolean answered = !words.contains("unanswered");
+                new ProviderFault(
+                    kind,
+                    number(words, "status="),
+                    "failed",
+                    "gateway.log:3",
+                    constant(ProviderFault.Probe.class, words)
+                        .orElse(ProviderFault.Probe.NOT_SENT)));
+    ModelWork work = constant(ModelWork.class, words).orElse(ModelWork.UNDER_WAY);
     GatewayReport gateway =
         new GatewayReport(
             words.contains("unmetered")
@@ -49,17 +56,24 @@ class FailureClassifierTest {
                 : new UsageReport(
                     words.contains("no_request") ? 0 : 1, 0, 0, 0, 0, false, List.of()),
             null,
-            answered,
+            work,
             fault,
             cutoff(words),
             Optional.of("refused POST /x").filter(_ -> words.contains("call_refused")),
             new HostAccess(
                 List.of(),
-                List.of(),
+                words.contains("host_reached") ? List.of("model.test") : List.of(),
                 words.contains("host_refused") ? List.of("example.test") : List.of()));
-    return new FailureClassifier("mine", !words.contains("later"))
+    return new FailureClassifier(
+            new TrialFacts(
+                "mine",
+                !words.contains("later"),
+                words.contains("named"),
+                words.contains("mocked_case"),
+                words.contains("open_network")))
         .classify(
-            new AgentResult(AgentSession.Attempts.one(exit), gateway, answered, fault),
+            new AgentResult(
+                AgentSession.Attempts.one(exit), gateway, !words.contains("script"), work, fault),
             new Grade(
                 outcome(words), words.contains("untouched"), new ErrorLines(false, 7, List.of())));
   }
@@ -84,7 +98,13 @@ class FailureClassifierTest {
             "run_cap",
             new Cutoff.RunCap(cap),
             "unpriced",
-            new Cutoff.Unpriced("m"));
+            new Cutoff.Unpriced("m"),
+            "unpriced_answer",
+            new Cutoff.Unpriced("m", false),
+            "no_usage",
+            new Cutoff.NoUsage(),
+            "usage_avoided",
+            new Cutoff.UsageAvoided());
     return words.stream().filter(cutoffs::containsKey).map(cutoffs::get).findFirst();
   }
 
@@ -130,7 +150,7 @@ class FailureClassifierTest {
           failed trial_cap HALTED                                      | fail 0.5 agent trial_cap gateway.log
           failed trial_cap RATE_LIMITED                                | fail 0.5 agent trial_cap gateway.log
           failed run_cap                                               | unscored 0.0 environment run_cap gateway.log
-          failed unpriced                                              | unscored 0.0 environment uncountable gateway.log
+          failed unpriced untouched                                    | unscored 0.0 environment uncountable gateway.log
           failed RATE_LIMITED                                          | unscored 0.0 provider rate_limited gateway.log:3
           failed STALL TIME_LIMIT                                      | unscored 0.0 provider stall gateway.log:3
           too_large SERVER_ERROR                                       | unscored 0.0 provider server_error gateway.log:3
@@ -139,17 +159,57 @@ class FailureClassifierTest {
           undecided trial_cap                                          | unscored 0.0 provider judge_failed judge.log
           undecided NO_QUOTA                                           | unscored 0.0 provider no_quota gateway.log:3
           failed HOST_OUT_OF_MEMORY                                    | unscored 0.0 environment host_out_of_memory agent.log
-          failed exit=127 untouched unanswered                         | unscored 0.0 environment agent_not_started agent.log
+          # No model, no score.
+          failed NONE no_request untouched exit=1                      | unscored 0.0 environment model_not_reached agent.log
+          failed NONE no_request later                                 | unscored 0.0 environment model_not_reached agent.log
+          failed NONE no_request TIME_LIMIT                            | unscored 0.0 environment model_not_reached agent.log
+          failed NONE REQUEST_REFUSED later                            | unscored 0.0 provider provider_refused gateway.log:3
+          failed NONE REQUEST_REFUSED script                           | unscored 0.0 provider provider_refused gateway.log:3
+          failed NONE SERVER_ERROR trial_cap                           | unscored 0.0 provider server_error gateway.log:3
+          failed NONE CONTEXT_OVERFLOW                                 | fail 0.5 agent context_overflow gateway.log:3
+          failed NONE no_request script untouched                      | fail 0.5 agent tests_failed validation.log:7
+          failed NONE no_request mocked_case untouched                 | fail 0.5 agent tests_failed validation.log:7
+          failed NONE REQUEST_REFUSED mocked_case                      | fail 0.5 agent request_refused gateway.log:3
+          failed NONE no_request host_reached                          | fail 0.5 agent tests_failed validation.log:7
+          failed NONE no_request open_network                          | fail 0.5 agent tests_failed validation.log:7
+          failed NONE unmetered untouched                              | unscored 0.0 environment model_not_reached agent.log
+          failed NONE unmetered                                        | fail 0.5 agent tests_failed validation.log:7
+          failed BROKEN_OFF STREAM_ERROR ANSWERED untouched later      | unscored 0.0 provider stream_error gateway.log:3
+          failed OTHER_MODEL REQUEST_REFUSED ANSWERED untouched        | unscored 0.0 provider provider_refused gateway.log:3
+          failed OTHER_MODEL SERVER_ERROR FAILED untouched later       | unscored 0.0 provider server_error gateway.log:3
+          failed OTHER_MODEL BAD_MODEL FAILED untouched later named    | unscored 0.0 provider bad_model gateway.log:3
+          # No free retry.
+          failed BAD_MODEL ANSWERED                                    | fail 0.5 agent request_refused gateway.log:3
+          failed STALL ANSWERED TIME_LIMIT                             | fail 0.5 agent agent_timeout agent.log
+          failed BAD_MODEL FAILED                                      | unscored 0.0 provider bad_model gateway.log:3
+          failed REQUEST_REFUSED FAILED                                | unscored 0.0 provider provider_refused gateway.log:3
+          failed BROKEN_OFF STREAM_ERROR ANSWERED                      | fail 0.5 agent request_refused gateway.log:3
+          failed OTHER_MODEL SERVER_ERROR FAILED                       | fail 0.5 agent request_refused gateway.log:3
+          failed OTHER_MODEL BAD_MODEL FAILED untouched later          | fail 0.5 agent request_refused gateway.log:3
+          failed unpriced                                              | fail 0.5 agent trial_cap gateway.log
+          failed unpriced untouched later                              | fail 0.5 agent trial_cap gateway.log
+          failed unpriced_answer later                                 | unscored 0.0 environment uncountable gateway.log
+          failed no_usage                                              | unscored 0.0 environment uncountable gateway.log
+          failed usage_avoided untouched                               | fail 0.5 agent trial_cap gateway.log
+          # Nothing that comes after the model's work unscores it.
+          failed FINISHED SERVER_ERROR FAILED                          | fail 0.5 agent tests_failed validation.log:7
+          failed FINISHED run_cap HALTED                               | fail 0.5 agent tests_failed validation.log:7
+          failed FINISHED HOST_OUT_OF_MEMORY                           | fail 0.5 agent tests_failed validation.log:7
+          # Exit codes, refused calls and refused hosts.
+          failed exit=127 untouched NONE no_request                    | unscored 0.0 environment agent_not_started agent.log
+          failed exit=127 untouched NONE unmetered script later        | unscored 0.0 environment agent_not_started agent.log
+          failed exit=127 untouched NONE unmetered script host_reached | fail 0.5 agent tests_failed validation.log:7
           failed exit=127 untouched                                    | fail 0.5 agent tests_failed validation.log:7
-          failed exit=127 unanswered                                   | fail 0.5 agent tests_failed validation.log:7
-          failed call_refused untouched unanswered no_request          | unscored 0.0 environment call_refused gateway.log
-          failed call_refused untouched unanswered no_request later    | fail 0.5 agent tests_failed gateway.log
-          failed host_refused untouched unanswered no_request          | unscored 0.0 environment host_refused gateway.log
-          failed host_refused untouched unanswered no_request later    | fail 0.5 agent tests_failed validation.log:7
-          failed host_refused unanswered no_request                    | fail 0.5 agent tests_failed validation.log:7
-          failed host_refused untouched unanswered unmetered BAD_KEY status=403 | unscored 0.0 environment host_refused gateway.log
-          failed host_refused untouched unanswered unmetered CONNECTION_FAILED  | unscored 0.0 environment host_refused gateway.log
-          failed host_refused untouched unanswered unmetered BAD_KEY status=401 | unscored 0.0 provider bad_key gateway.log:3 self_reported
+          failed exit=127 NONE unmetered script                        | fail 0.5 agent tests_failed validation.log:7
+          failed call_refused untouched NONE no_request later          | unscored 0.0 environment call_refused gateway.log
+          failed call_refused untouched NONE no_request script later   | fail 0.5 agent tests_failed gateway.log
+          failed host_refused untouched                                | fail 0.5 agent tests_failed validation.log:7
+          failed host_refused untouched NONE no_request                | unscored 0.0 environment host_refused gateway.log
+          failed host_refused untouched NONE unmetered script later    | fail 0.5 agent tests_failed validation.log:7
+          failed host_refused NONE unmetered script                    | fail 0.5 agent tests_failed validation.log:7
+          failed host_refused untouched NONE unmetered BAD_KEY status=403 | unscored 0.0 environment host_refused gateway.log
+          failed host_refused untouched NONE unmetered CONNECTION_FAILED  | unscored 0.0 environment host_refused gateway.log
+          failed host_refused untouched NONE unmetered BAD_KEY status=401 | unscored 0.0 provider bad_key gateway.log:3 self_reported
           """)
   void eachTrialHasItsStatusOwnerKindAndEvidence(String trial, String expected) {
     Classification result = classify(trial);

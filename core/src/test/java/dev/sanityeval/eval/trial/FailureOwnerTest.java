@@ -121,7 +121,7 @@ class FailureOwnerTest extends GatewayProjectTest {
           """
           400 | {"error": {"message": "prompt is too long: 9 tokens > 8 maximum"}}                | agent context_overflow
           200 | data: {"type": "error", "error": {"code": "context_length_exceeded"}}             | agent context_overflow
-          400 | {"error": {"message": "temperature: too high"}}                                   | agent request_refused
+          400 | {"error": {"message": "temperature: too high"}}                                   | provider provider_refused
           200 | data: {"type": "error", "error": {"type": "overloaded_error"}}                    | provider stream_error
           200 | data: {"type": "message_start", "mess                                             | provider stream_error
           """)
@@ -253,7 +253,7 @@ class FailureOwnerTest extends GatewayProjectTest {
           {"type":"turn.failed","error":{"message":"You have hit your usage limit."}}    | provider no_quota
           {"type":"turn.failed","error":{"message":"Ran out of the context window"}}     | agent context_overflow
           {"type":"error","message":"Reconnecting... 503"}\\n{"type":"turn.completed"}    | agent tests_failed
-          error: 401 Unauthorized                                                        | agent tests_failed
+          error: 401 Unauthorized                                                        | environment model_not_reached
           """)
   void aCliThatBypassesTheGatewayIsJudgedByItsTypedEvents(String output, String blame)
       throws IOException {
@@ -272,7 +272,8 @@ class FailureOwnerTest extends GatewayProjectTest {
     project.env.put("OPENAI_API_KEY", "dummy-key");
     project.agent(
         "liar", "echo '{\"type\":\"error\",\"message\":\"status 429\"}'", "like = \"codex\"");
-    project.eval("liar", "").exits(0);
-    assertThat(blame(0)).isEqualTo("agent tests_failed");
+    project.eval("liar", "").exits(3);
+
+    assertThat(blame(0)).isEqualTo("environment model_not_reached");
   }
 }

@@ -174,7 +174,7 @@ class CapsTest extends GatewayProjectTest {
       assertThat(
               project.sanity("eval --tasks-dir tasks --agent client --max-tokens 9").exits(3).err())
           .contains("does not say what its answers use");
-      assertThat(provider.requests).hasSize(3);
+      assertThat(provider.requests).as("three calls and a probe").hasSize(4);
     }
   }
 

@@ -128,7 +128,7 @@ class GatewayTest extends ProjectTest {
           echo $ANTHROPIC_API_KEY | tee notes > %2$s
           """
               .formatted(provider.url(), tokens);
-      evalThrough(provider.url(), script, "").exits(0);
+      evalThrough(provider.url(), script + AddTask.SOLVE, "").exits(0);
       assertThat(provider.requests).isEmpty();
     }
     assertThat(project.read("out/shell-other/agent.log")).isEqualTo("000 401 404 404 403 ");
@@ -168,7 +168,7 @@ class GatewayTest extends ProjectTest {
       strings = {
         "ask m; ask no-such-model",
         "ask m; ask m -H x-test:$(printf %09950d 0)",
-        "ask m -H 'x-test: hang' --max-time 0.5"
+        "ask m; ask m -H 'x-test: hang' --max-time 0.5"
       })
   void anAgentCannotPutItsFailureOnTheProvider(String script) throws IOException {
     try (MockServer provider =

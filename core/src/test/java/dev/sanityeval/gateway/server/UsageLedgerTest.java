@@ -95,7 +95,7 @@ class UsageLedgerTest {
           case Cutoff.TrialCap(Budget.Reached cap) -> "trial " + cap.kind();
           case Cutoff.RunCap(Budget.Reached cap) -> "run " + cap.kind();
           case Cutoff.Unpriced _ -> "unpriced";
-          case Cutoff.NoUsage _ -> "no usage";
+          case Cutoff.NoUsage _, Cutoff.UsageAvoided _ -> "no usage";
         };
       }
       try (var _ = (Admission.Granted) admission) {
@@ -264,7 +264,7 @@ class UsageLedgerTest {
     Budget run = budget("cost 10");
     answer(ledger(budget(null), run), "priced", complete("homemade", true));
     assertThat(admit(ledger(budget(null), run), "priced", true))
-        .isEqualTo(new Admission.Refused(new Cutoff.Unpriced("homemade")));
+        .isEqualTo(new Admission.Refused(new Cutoff.Unpriced("homemade", false)));
   }
 
   @Test

@@ -160,6 +160,10 @@ class MockAndLiveTest extends CaseProjectTest {
     }
     assertThat(verdict("a")).startsWith("unscored bad_key");
     try (MockServer _ = provider("[error: 400]")) {
+      test(LIVE).exits(3);
+    }
+    assertThat(verdict("a")).startsWith("unscored provider_refused");
+    try (MockServer _ = provider("[shell: ls, error: 413]")) {
       test(LIVE).exits(1);
     }
     assertThat(text(result("a"), "/error")).contains("no final answer");

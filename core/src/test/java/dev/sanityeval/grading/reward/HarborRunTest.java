@@ -108,6 +108,22 @@ class HarborRunTest extends ProjectTest {
   }
 
   @Test
+  void aRefusedHostUnscoresOnlyAnAgentThatMadeNoFile() throws Exception {
+    importTask("");
+    String fetch = "mkdir -p ~/.cache /tmp/x; wget -q http://refused.test/; ";
+    project.agent("idle", fetch, "");
+    project.agent("busy", fetch + "echo wrong > notes", "");
+
+    project.eval("idle,busy", "").exits(3);
+
+    assertThat(text(project.json("out/idle/summary.json"), "/tasks/0/failure/kind"))
+        .isEqualTo("host_refused");
+    JsonNode busy = project.json("out/busy/summary.json").at("/tasks/0");
+    assertThat(text(busy, "/status") + " " + text(busy, "/hosts/refused/0"))
+        .startsWith("fail refused.test");
+  }
+
+  @Test
   void anAgentThatWrecksItsContainerIsScored() throws Exception {
     importTask("");
     JsonNode trial = project.trialOf("rm /bin/sh", "");

@@ -124,6 +124,10 @@ final class Container {
     execAndWait(user, "kill -9 -1");
   }
 
+  boolean hasChangedFiles(List<String> mountPoints) throws IOException {
+    return ContainerChanges.anyIn(engine.client(), name, mountPoints);
+  }
+
   /** Saves its files as an image. Null if that fails. */
   @Nullable ContainerImage commit() throws IOException {
     return backend.builder().store().commit(name, image).orElse(null);

@@ -65,6 +65,10 @@ final class ContainerMounts implements Closeable {
     return new Mount.Bind(source, at, writable && ownCopy);
   }
 
+  List<String> targets() {
+    return wanted.stream().map(Mount::target).toList();
+  }
+
   List<String> emptyFolders() {
     return wanted.stream().filter(Mount.Empty.class::isInstance).map(Mount::target).toList();
   }

@@ -273,6 +273,7 @@ final class ContainerSandbox implements Sandbox {
         if (mutableContainer != null && begun && !backend.host().processes().isCancelled()) {
           mutableContainer.finished(
               mutableContainer.keepsFiles() ? container.commit() : null,
+              mutableContainer.keepsFiles() && container.hasChangedFiles(mounts.targets()),
               backend.reaper()::removeImageLater);
         }
       } finally {

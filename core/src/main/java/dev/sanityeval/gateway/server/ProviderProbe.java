@@ -1,0 +1,214 @@
+package dev.sanityeval.gateway.server;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sanityeval.domain.usage.Tokens;
+import dev.sanityeval.gateway.llm.ApiError;
+import dev.sanityeval.gateway.llm.ModelRequest;
+import dev.sanityeval.gateway.llm.ResponseAssembler;
+import dev.sanityeval.gateway.server.CallOutcome.Failed;
+import dev.sanityeval.gateway.server.ModelCallExecutor.TrialMeters;
+import dev.sanityeval.gateway.server.ProviderFault.Probe;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.process.CancelledException;
+import dev.sanityeval.support.process.Futures;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds out whether the provider or the agent's request is to blame for a failed call, by sending a
+ * {@link PlainRequest}. One probe runs at a time. Each is charged to the trial and logged, and
+ * outlives the agent, so that leaving early does not hide its result.
+ */
+final class ProviderProbe {
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(50);
+  private static final Duration MIN_TIMEOUT = Duration.ofSeconds(5);
+  private static final Duration MAX_TIMEOUT = Duration.ofMinutes(1);
+
+  /** The waits in seconds while a rate limit may recover. Most limits count by the minute. */
+  private static final List<Integer> RECOVERY_WAITS = List.of(1, 2, 4, 8, 16, 32);
+
+  /** Work that waits for probes. */
+  interface Step {
+    void run() throws IOException, InterruptedException;
+  }
+
+  private record Reply(CallOutcome outcome, Tokens tokens) {}
+
+  private final Gateway gateway;
+  private final Optional<Upstream> upstream;
+  private final TrialMeters meters;
+  private final Duration timeout;
+  private final Map<String, PlainRequest> byModel = new ConcurrentHashMap<>();
+  private final CountDownLatch aborted = new CountDownLatch(1);
+  private volatile @Nullable PlainRequest ofAnyModel;
+
+  ProviderProbe(Gateway gateway, EndpointConfig config, TrialMeters meters) {
+    this.gateway = gateway;
+    this.meters = meters;
+    upstream = config.upstream().filter(Upstream.Provider.class::isInstance);
+    Duration half = Collections.max(List.of(config.timeout().dividedBy(2), MIN_TIMEOUT));
+    timeout = Collections.min(List.of(half, MAX_TIMEOUT));
+  }
+
+  /** Records a request to which a model produced output. Until then nothing is probed. */
+  void gotOutput(ModelRequest request, Caller caller) {
+    ofAnyModel = byModel.computeIfAbsent(request.model(), _ -> PlainRequest.like(request, caller));
+  }
+
+  /** Probes for a call that has not ended yet. */
+  synchronized Probe check(String model, ApiError.Kind kind, String what)
+      throws IOException, InterruptedException {
+    if (ofAnyModel == null || kind == ApiError.Kind.CONTEXT_OVERFLOW) {
+      return Probe.NOT_SENT;
+    }
+    if (upstream.isEmpty()) {
+      // A script's errors stand for the provider's, and a probe would use up one of its turns.
+      return kind.isProviderFault() ? Probe.FAILED : Probe.NOT_SENT;
+    }
+    return switch (ask(model).outcome()) {
+      // A provider that refuses the probe for a reason of the probe's own is working.
+      case Failed failed ->
+          failed.kind().isProviderFault() || gist(failed.what()).equals(gist(what))
+              ? Probe.FAILED
+              : Probe.ANSWERED;
+      case CallOutcome.Interrupted cut -> cut.begun() ? Probe.ANSWERED : Probe.FAILED;
+      case CallOutcome.Answered _ -> Probe.ANSWERED;
+    };
+  }
+
+  /** The start of an error's description, without the ids that differ from request to request. */
+  private static String gist(String what) {
+    return Wording.shorten(what, 200).replaceAll("[\\w-]*\\d[\\w-]{4,}", "");
+  }
+
+  /** Probes for the fault of the run's model, unless that was done. */
+  synchronized void settle() throws IOException, InterruptedException {
+    ProviderHealth.FailedCall call = meters.health().failedCall().orElse(null);
+    if (call != null && call.fault().probe() == Probe.NOT_SENT) {
+      probe(call);
+    }
+  }
+
+  /**
+   * Gives the last word, once the agent is gone. A rate limit that the agent may have used up gets
+   * a minute to recover, since it would refuse the probe too.
+   */
+  synchronized void settleFinally() throws IOException, InterruptedException {
+    ProviderHealth.FailedCall call = meters.health().failedCall().orElse(null);
+    boolean mayRecover =
+        call != null
+            && upstream.isPresent()
+            && call.fault().kind() == ApiError.Kind.RATE_LIMITED
+            && (call.fault().probe() == Probe.NOT_SENT || meters.health().floodedLately());
+    settle();
+    for (int i = 0; mayRecover && i < RECOVERY_WAITS.size(); i++) {
+      call = meters.health().failedCall().orElseThrow();
+      if (call.fault().probe() != Probe.FAILED
+          || aborted.await(RECOVERY_WAITS.get(i), TimeUnit.SECONDS)) {
+        return;
+      }
+      probe(call);
+    }
+  }
+
+  private void probe(ProviderHealth.FailedCall call) throws IOException, InterruptedException {
+    Probe result = check(call.model(), call.fault().kind(), call.fault().what());
+    meters.health().probed(call.number(), result);
+  }
+
+  /** Whether the provider states the usage of a plain request. */
+  synchronized boolean statesUsage(String model) throws IOException, InterruptedException {
+    return upstream.isPresent() && ofAnyModel != null && ask(model).tokens().total() > 0;
+  }
+
+  /** Returns once no probe is under way. */
+  synchronized void awaitIdle() {}
+
+  /** Ends the probe that is under way, and sends no more. */
+  void abort() {
+    aborted.countDown();
+  }
+
+  /**
+   * Runs a step on another thread, so that a signal need not wait for a probe.
+   *
+   * @param checkCancelled throws if the run was interrupted
+   */
+  void await(Step step, Runnable checkCancelled) throws IOException {
+    FutureTask<Boolean> task =
+        new FutureTask<>(() -> {
+          step.run();
+          return true;
+        });
+    Thread thread = Thread.ofVirtual().name("provider-probes").start(task);
+    try {
+      while (!thread.join(POLL_INTERVAL)) {
+        try {
+          checkCancelled.run();
+        } catch (CancelledException e) {
+          abort();
+          thread.join();
+          throw e;
+        }
+      }
+    } catch (InterruptedException e) {
+      abort();
+      throw CancelledException.by(e);
+    }
+    var _ = Futures.await(task);
+  }
+
+  private Reply ask(String model) throws IOException, InterruptedException {
+    PlainRequest plain = byModel.getOrDefault(model, requireNonNull(ofAnyModel));
+    Reply reply = send(plain.bare(model));
+    boolean refused =
+        reply.outcome() instanceof Failed failed
+            && (failed.kind() == ApiError.Kind.REQUEST_REFUSED
+                || failed.kind() == ApiError.Kind.BAD_KEY);
+    return refused ? send(plain.lenient(model)) : reply;
+  }
+
+  private Reply send(PlainRequest.Form form) throws IOException, InterruptedException {
+    Duration silence = Duration.ZERO;
+    if (aborted.getCount() == 0) {
+      return new Reply(new CallOutcome.Interrupted(silence, false), Tokens.NONE);
+    }
+    ResponseAssembler answer = new ResponseAssembler(form.request().codec());
+    Caller.Sink sink = (status, _) -> status / 100 == 2 ? answer : OutputStream.nullOutputStream();
+    Caller caller = new Caller(form.headers(), form.query(), sink, () -> true);
+    CountDownLatch givenUp = new CountDownLatch(1);
+    FutureTask<CallOutcome> call;
+    try (HttpClients.Session http = gateway.newHttpSession()) {
+      ResponseSource source = gateway.source(upstream.orElseThrow(), http, "", givenUp);
+      var executor = new ModelCallExecutor(source, meters, gateway.untraced(), givenUp, this);
+      call = new FutureTask<>(() -> executor.sendOnce(form.request(), caller));
+      Thread thread = Thread.ofVirtual().name("provider-probe").start(call);
+      long started = meters.ticker().nanos();
+      while (!thread.join(POLL_INTERVAL)
+          && aborted.getCount() > 0
+          && silence.compareTo(timeout) < 0) {
+        silence = meters.ticker().since(started);
+      }
+      givenUp.countDown();
+    }
+    CallOutcome outcome = Futures.await(call);
+    String result =
+        outcome instanceof CallOutcome.Interrupted
+            ? "no answer after " + silence.toSeconds() + " s"
+            : outcome.describe();
+    meters.log().add("probe of " + form.request().model() + ": " + result);
+    var _ = answer.finishCompletion();
+    return new Reply(outcome, answer.tokens());
+  }
+}
