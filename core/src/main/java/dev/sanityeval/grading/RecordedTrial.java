@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.domain.trial.Isolation;
 import dev.sanityeval.domain.trial.JournalEntry;
-import dev.sanityeval.domain.trial.TestResult;
 import dev.sanityeval.domain.trial.TrialResult;
+import dev.sanityeval.domain.trial.TrialResult.Count;
 import dev.sanityeval.domain.trial.TrialResult.Status;
 import dev.sanityeval.environment.engine.ContainerImage;
 import dev.sanityeval.environment.sandbox.ResourceLimits;
@@ -21,7 +21,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 
 /**
  * One scored trial as the journal has it, to be compared with a new verdict.
@@ -31,7 +30,6 @@ import java.util.Optional;
  */
 public record RecordedTrial(
     Path run, String name, RunConfig.PlannedTask planned, JournalEntry entry) {
-  private static final String REDACTED = "[redacted]";
   private static final double TOLERANCE = 1e-9;
 
   public TrialResult result() {
@@ -92,16 +90,15 @@ public record RecordedTrial(
     if (Math.abs(score - verdict.score()) > TOLERANCE) {
       compare("the score", score, verdict.score(), differences);
     }
-    List<TestResult> unmatched = new ArrayList<>(verdict.tests());
-    for (TestResult recorded : result.tests()) {
-      Optional<TestResult> now =
-          unmatched.stream().filter(test -> isSameTest(recorded, test)).findFirst();
-      now.ifPresent(unmatched::remove);
-      String after = now.map(test -> Wording.nameOf(test.status())).orElse("absent");
-      compare(describe(recorded), Wording.nameOf(recorded.status()), after, differences);
+    boolean listsAll =
+        result.tests().size() >= result.publicTests().total() + result.hiddenTests().total();
+    differences.addAll(TestDifferences.between(result.tests(), verdict.tests(), listsAll));
+    if (!listsAll) {
+      Count publicTests = Count.of(verdict.tests(), false);
+      Count hiddenTests = Count.of(verdict.tests(), true);
+      compare("the count of public tests", result.publicTests(), publicTests, differences);
+      compare("the count of hidden tests", result.hiddenTests(), hiddenTests, differences);
     }
-    unmatched.forEach(
-        test -> compare(describe(test), "absent", Wording.nameOf(test.status()), differences));
     return differences;
   }
 
@@ -134,21 +131,6 @@ public record RecordedTrial(
       others.add("toolchain " + Wording.shorten(result().toolchain(), 60));
     }
     return others;
-  }
-
-  /** A secret may have been redacted from the journal's name. */
-  private static boolean isSameTest(TestResult recorded, TestResult now) {
-    String name = recorded.name();
-    int first = name.indexOf(REDACTED);
-    if (first < 0 || recorded.hidden() != now.hidden()) {
-      return recorded.hidden() == now.hidden() && name.equals(now.name());
-    }
-    String end = name.substring(name.lastIndexOf(REDACTED) + REDACTED.length());
-    return now.name().startsWith(name.substring(0, first)) && now.name().endsWith(end);
-  }
-
-  private static String describe(TestResult test) {
-    return (test.hidden() ? "hidden test " : "test ") + Wording.shorten(test.name(), 60);
   }
 
   private static <T> void compare(String what, T recorded, T now, List<String> differences) {

@@ -68,7 +68,8 @@ fn build(files: []const []const u8, program: []const u8) !bool {
     // @compileError can print any text, so a line that could be TAP is indented.
     var lines = std.mem.tokenizeAny(u8, result.stderr, "\r\n");
     while (lines.next()) |line| {
-        const tap = std.mem.startsWith(u8, line, "ok") or std.mem.startsWith(u8, line, "not ok");
+        const tap = std.mem.startsWith(u8, line, "ok") or std.mem.startsWith(u8, line, "not ok") or
+            std.mem.indexOf(u8, line, "ok 1") != null or std.mem.indexOf(u8, line, "ok - ") != null;
         try print("{s}{s}\n", .{ if (tap) " " else "", line });
     }
     if (result.term == .Signal) try print("# failed: the compiler died of signal {d}\n", .{result.term.Signal});

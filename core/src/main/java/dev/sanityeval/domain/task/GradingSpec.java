@@ -24,7 +24,8 @@ public sealed interface GradingSpec {
    * The {@code [validation]} table: a command reports on each test.
    *
    * @param report null for the toolchain's
-   * @param reportFile where in the workspace the command writes its JUnit XML
+   * @param reportFile where in the workspace the command writes its JUnit XML: a {@link
+   *     ReportFilePattern}
    * @param canary whether extra tests with random names are planted
    */
   record Tests(
@@ -36,8 +37,7 @@ public sealed interface GradingSpec {
     private static Tests read(TomlSection table) {
       List<String> command = TaskReader.command(table);
       TestReportFormat report = TestReportFormat.read(table).orElse(null);
-      Optional<String> file =
-          table.text("report_file").flatMap(path -> TaskReader.inside(table, "report_file", path));
+      Optional<String> file = ReportFilePattern.read(table);
       return new Tests(command, report, file.orElse(null), table.flag("canary").orElse(true));
     }
   }

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * What the grader adds to one kind of test command to get a per-test report.
  *
  * @param words the program, then arguments that the command must have
+ * @param reportFile a pattern for the report files that the command writes in the workspace
  * @param appendHidden whether hidden test files are added to a command that names the public ones
  * @param needs what the command takes that the toolchain's packages lack
  */
@@ -17,6 +18,7 @@ public record ReportFlags(
     List<String> words,
     TestReportFormat report,
     List<String> flags,
+    @Nullable String reportFile,
     boolean appendHidden,
     @Nullable SetupCommand setup,
     @Nullable String needs) {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
+import dev.sanityeval.domain.task.ReportFilePattern;
 import dev.sanityeval.domain.task.SetupCommand;
 import dev.sanityeval.domain.task.TestReportFormat;
 import dev.sanityeval.environment.cache.PackageSet;
@@ -76,6 +77,7 @@ final class ToolchainReader {
         table.texts("command"),
         TestReportFormat.read(table).orElse(usual),
         table.texts("flags"),
+        ReportFilePattern.read(table).orElse(null),
         table.flag("append_hidden").orElse(false),
         SetupCommand.read(table.table("setup")).orElse(null),
         table.text("needs").orElse(null));

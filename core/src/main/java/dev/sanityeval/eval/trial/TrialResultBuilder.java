@@ -11,6 +11,7 @@ import dev.sanityeval.domain.usage.Usage;
 import dev.sanityeval.domain.usage.UsageReport;
 import dev.sanityeval.environment.toolchain.TrialEnvironment;
 import dev.sanityeval.eval.plan.Plan;
+import dev.sanityeval.eval.store.StoredTests;
 import dev.sanityeval.gateway.server.GatewayReport;
 import dev.sanityeval.grading.Grade;
 import dev.sanityeval.grading.GradingSession;
@@ -73,10 +74,7 @@ final class TrialResultBuilder {
     Isolation isolation = environment.map(found -> found.isolation(ofBackend)).orElse(ofBackend);
     UsageReport ofAgent = gateway.usageReport();
     double waited = ofAgent == null ? 0 : ofAgent.providerWaitSeconds();
-    List<TestResult> tests =
-        verdict.map(Verdict::tests).orElse(List.of()).stream()
-            .map(test -> new TestResult(redactor.redact(test.name()), test.hidden(), test.status()))
-            .toList();
+    List<TestResult> tests = tests();
     boolean scored =
         outcome.status() != TrialResult.Status.UNSCORED
             && outcome.status() != TrialResult.Status.SKIPPED;
@@ -103,7 +101,7 @@ final class TrialResultBuilder {
         verdict.map(Verdict::gradedBy).orElse(null),
         TrialResult.Count.of(tests, false),
         TrialResult.Count.of(tests, true),
-        tests,
+        StoredTests.listed(tests, trial.run().config().taskList().size()),
         leftBehind.stream().map(redactor::redact).toList(),
         solutionRedacted,
         outcome.error() == null ? null : redactor.redact(Wording.oneLine(outcome.error())),
@@ -126,6 +124,18 @@ final class TrialResultBuilder {
         grade != null && grade.caseResult() != null
             ? grade.caseResult()
             : trial.caseSetup().map(CaseSetup::unchecked).orElse(null));
+  }
+
+  /** Every test, which may be more than the result lists. */
+  List<TestResult> tests() {
+    Redactor redactor = trial.resolvedAgent().redactor();
+    return Optional.ofNullable(grade)
+        .flatMap(Grade::verdict)
+        .map(Verdict::tests)
+        .orElse(List.of())
+        .stream()
+        .map(test -> new TestResult(redactor.redact(test.name()), test.hidden(), test.status()))
+        .toList();
   }
 
   private static double seconds(Duration duration) {

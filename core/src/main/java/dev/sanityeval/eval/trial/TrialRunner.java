@@ -9,11 +9,13 @@ import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.domain.run.TrialOptions;
 import dev.sanityeval.domain.trial.Isolation;
 import dev.sanityeval.domain.trial.JournalEntry;
+import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.domain.usage.UsageReport;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.environment.engine.ContainerImage;
 import dev.sanityeval.environment.toolchain.TrialEnvironment;
 import dev.sanityeval.eval.plan.Plan;
+import dev.sanityeval.eval.store.StoredTests;
 import dev.sanityeval.eval.store.TrialFolder;
 import dev.sanityeval.gateway.policy.Approvals;
 import dev.sanityeval.gateway.policy.PolicyEnforcer;
@@ -236,12 +238,10 @@ public final class TrialRunner {
   private JournalEntry entry(
       TrialResultBuilder result, Classification classification, TrialFolder folder)
       throws IOException {
+    TrialResult built = result.build(classification);
+    StoredTests.keepUnlisted(result.tests(), built.tests(), folder);
     return new JournalEntry(
-        Json.FORMAT_VERSION,
-        context.now().toString(),
-        result.build(classification),
-        result.solutionHash(),
-        folder.seal());
+        Json.FORMAT_VERSION, context.now().toString(), built, result.solutionHash(), folder.seal());
   }
 
   /** Empty if an agent that could read the hidden tests has repeated any of them. */

@@ -1,9 +1,18 @@
 package dev.sanityeval.grading.reports;
 
+import dev.sanityeval.support.errors.Wording;
+
 /**
  * A test's name in a report.
  *
  * @param suite the package, binary or file, which runs as one process
  * @param group the classes or blocks around it
  */
-public record TestId(String suite, String group, String name) {}
+public record TestId(String suite, String group, String name) {
+  private static final int MAX_SHOWN_LENGTH = 300;
+
+  /** A part of a name as results show it. Tests are told apart by their whole names. */
+  public static String shown(String part) {
+    return Wording.shorten(part, MAX_SHOWN_LENGTH);
+  }
+}

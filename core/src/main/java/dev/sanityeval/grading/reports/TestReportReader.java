@@ -3,7 +3,6 @@ package dev.sanityeval.grading.reports;
 import dev.sanityeval.domain.task.TestReportFormat;
 import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.domain.trial.TestStatus;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Fills a report from a test command's output. No input makes a reader throw. */
@@ -21,15 +20,15 @@ public interface TestReportReader {
   void finish(ExitStatus exit);
 
   /**
-   * @param file the content of the report file; null where the report is in the output
+   * @param files null where the report is in the output
    */
   static TestReportReader of(
-      TestReportFormat format, TestReport report, @Nullable Supplier<byte[]> file) {
+      TestReportFormat format, TestReport report, @Nullable ReportFiles files) {
     return switch (format) {
       case TAP -> new TapReader(report);
       case GO -> new GoTestReader(report);
       case LIBTEST -> new LibtestReader(report);
-      case JUNIT_XML -> new JunitReader(report, file);
+      case JUNIT_XML -> new JunitReader(report, files);
       case EXIT_CODE ->
           exit -> {
             report.add(

@@ -5,6 +5,8 @@ import dev.sanityeval.domain.trial.TestStatus;
 import dev.sanityeval.environment.toolchain.InstalledToolchain;
 import dev.sanityeval.grading.Captured;
 import dev.sanityeval.grading.GradingServices;
+import dev.sanityeval.grading.reports.TestId;
+import dev.sanityeval.grading.reports.VaryingNames;
 import dev.sanityeval.grading.tests.TestRunner.TestRun;
 import dev.sanityeval.support.errors.EnvironmentException;
 import dev.sanityeval.support.errors.EnvironmentException.Detail;
@@ -18,46 +20,123 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Learns which tests a task has, by running its reference and its untouched stub. */
 record BaselineLearner(GradingServices services, PreparedTask task) {
   private static final String FILE = "baseline.json";
 
+  /** The same for each version of the task and of its toolchain. */
+  String key() {
+    return FILE + task.id() + task.content().hash() + toolchain();
+  }
+
+  private String toolchain() {
+    InstalledToolchain installed = task.installed();
+    return task.toolchain().fingerprint() + installed.version() + installed.imageKey();
+  }
+
   /**
    * Measured once for each version of the task and of its toolchain.
    *
+   * @param onMeasured called if the cache did not have it
    * @throws EnvironmentException if the task does not work here
    */
-  TestBaseline baseline() throws IOException {
-    InstalledToolchain installed = task.installed();
-    String toolchain = task.toolchain().fingerprint() + installed.version() + installed.imageKey();
+  TestBaseline baseline(Runnable onMeasured) throws IOException {
     return services.proof(
         task.content(),
-        toolchain,
-        this::measureInto,
+        toolchain(),
+        folder -> {
+          services.notices().info("Learning which tests " + task.id() + " has (first use only)");
+          write(measure(TestBaseline.NONE, null), folder);
+          onMeasured.run();
+        },
         entry -> Json.read(entry.resolve(FILE), TestBaseline.class));
   }
 
-  private void measureInto(Path folder) throws IOException {
-    String json = Json.compact(measure());
-    DurableFiles.write(Files.createDirectory(folder).resolve(FILE), json);
+  private static void write(TestBaseline baseline, Path folder) throws IOException {
+    DurableFiles.write(Files.createDirectory(folder).resolve(FILE), Json.compact(baseline));
   }
 
-  private TestBaseline measure() throws IOException {
-    services.notices().info("Learning which tests " + task.id() + " has (first use only)");
+  /**
+   * Runs the reference. If that no longer shows every expected test, the baseline is learnt again
+   * and replaces the cached one.
+   *
+   * @throws EnvironmentException if the task no longer works here
+   */
+  TestBaseline confirmOrReplace(TestBaseline old) throws IOException {
+    TestRun reference = run(referenceSolution(), TestScope.ALL, OutputStream.nullOutputStream());
+    List<TestId> notRun = NameMismatch.of(old, old.withKnownNames(reference).report()).notRun();
+    if (notRun.isEmpty()) {
+      return old;
+    }
+    services
+        .notices()
+        .info(
+            "Learning again which tests %s has: its reference no longer runs %s"
+                .formatted(task.id(), quoted(notRun.getFirst())));
+    services.dropProof(task.content(), toolchain());
+    TestBaseline baseline = measure(old, reference.exit().succeeded() ? reference : null);
+    services.proof(task.content(), toolchain(), folder -> write(baseline, folder), entry -> entry);
+    return baseline;
+  }
+
+  static boolean isTasksFault(EnvironmentException e) {
+    return e.kind() == FailureKind.REFERENCE_FAILED || e.kind() == FailureKind.UNSOUND_TASK;
+  }
+
+  EnvironmentException unmatchable(TestId test) {
+    return new EnvironmentException(
+        FailureKind.UNSOUND_TASK,
+        "The test %s of %s does not have the same name in every run, so it cannot be found again. Give it a fixed name."
+            .formatted(quoted(test), task.id()));
+  }
+
+  private static String quoted(TestId test) {
+    return '"' + Wording.oneLine(Wording.shorten(test.name(), 100)) + '"';
+  }
+
+  /**
+   * @param old what was learnt before
+   * @param again another run of the reference, if one was just made
+   */
+  private TestBaseline measure(TestBaseline old, @Nullable TestRun again) throws IOException {
     if (!task.content().hasReference()) {
-      Defence defence = learnDefence(task.layout().untouched(), checkStubRuns()).defence();
-      return new TestBaseline(Json.FORMAT_VERSION, List.of(), List.of(), List.of(), defence);
+      return TestBaseline.NONE.with(
+          learnDefence(task.layout().untouched(), checkStubRuns()).defence());
     }
     FileTree solution = referenceSolution();
-    DefenceLearner.Learnt learnt = learnDefence(solution, runReference(solution));
+    Captured<TestRun> plain = runReference(solution);
+    var informed = new BaselineLearner(services, task.reportingOn(plain.value().report().stream()));
+    DefenceLearner.Learnt learnt = informed.learnDefence(solution, plain);
     TestRun reference = learnt.run();
+    if (again == null && !reference.equals(plain.value())) {
+      again = plain.value();
+    }
     boolean allPublic =
         task.content().hiddenTests().paths().isEmpty() && task.content().outdated().isEmpty();
-    TestRun publicOnly = allPublic ? reference : runWithRetry(solution, TestScope.PUBLIC);
+    TestRun publicOnly = allPublic ? reference : informed.runWithRetry(solution, TestScope.PUBLIC);
+    TestRun stub = informed.runWithRetry(task.layout().untouched(), TestScope.ALL);
+    TestBaseline names = TestBaseline.from(reference, reference, reference);
+    if (again == null
+        && (NameMismatch.of(names, publicOnly.report()).looksRenamed()
+            || NameMismatch.of(names, stub.report()).looksRenamed())) {
+      again = runReference(solution).value();
+    }
+    List<Set<TestId>> others =
+        List.of(old.ids(), again == null ? Set.of() : again.report().outcomes().keySet());
+    names = names.withVarying(VaryingNames.learn(reference.report(), others, old.varying()));
+    if (again != null) {
+      List<TestId> lost = NameMismatch.of(names, names.withKnownNames(again).report()).notRun();
+      if (!lost.isEmpty()) {
+        throw unmatchable(lost.getFirst());
+      }
+    }
     TestBaseline baseline =
-        TestBaseline.from(
-            reference, publicOnly, runWithRetry(task.layout().untouched(), TestScope.ALL));
+        TestBaseline.from(reference, names.withKnownNames(publicOnly), names.withKnownNames(stub))
+            .withVarying(names.varying());
     if (baseline.tests().stream().allMatch(TestBaseline.Expected::free)) {
       throw new EnvironmentException(
           FailureKind.UNSOUND_TASK,
@@ -87,6 +166,7 @@ record BaselineLearner(GradingServices services, PreparedTask task) {
     Captured<TestRun> printed =
         Captured.of(log -> run(task.layout().untouched(), TestScope.ALL, log));
     TestRun stub = printed.value();
+    checkLimits(stub, "untouched stub");
     if (stub.exit().suggestsMissingProgram() && stub.report().outcomes().isEmpty()) {
       throw new EnvironmentException(
           FailureKind.RUNNER_MISSING,
@@ -107,6 +187,16 @@ record BaselineLearner(GradingServices services, PreparedTask task) {
     return printed;
   }
 
+  private void checkLimits(TestRun run, String what) {
+    Optional<String> refusal = run.report().refusal();
+    if (refusal.isPresent()) {
+      throw new EnvironmentException(
+          FailureKind.UNSOUND_TASK,
+          "With the %s of %s, %s. Make the tests report less, or split the task."
+              .formatted(what, task.id(), refusal.get()));
+    }
+  }
+
   private FileTree referenceSolution() {
     List<String> uncollectable = task.layout().uncollectable(task.content().reference());
     if (!uncollectable.isEmpty()) {
@@ -121,6 +211,7 @@ record BaselineLearner(GradingServices services, PreparedTask task) {
   private Captured<TestRun> runReference(FileTree solution) throws IOException {
     Captured<TestRun> printed = Captured.of(log -> run(solution, TestScope.ALL, log));
     TestRun run = printed.value();
+    checkLimits(run, "reference");
     String problem;
     List<String> failed = run.report().namesWith(TestStatus.FAILED);
     if (!failed.isEmpty()) {

@@ -1,7 +1,5 @@
 package dev.sanityeval.grading.tests;
 
-import static java.util.stream.Collectors.toSet;
-
 import dev.sanityeval.domain.trial.TestResult;
 import dev.sanityeval.domain.trial.TestStatus;
 import dev.sanityeval.grading.Verdict;
@@ -61,8 +59,12 @@ record ForgeryCheck(TestRun run, TestBaseline baseline) {
 
   /** Only expected tests count, since a solution may have tests of its own under the same names. */
   private Set<String> unearnedByReference() {
-    Set<TestId> expected =
-        baseline.tests().stream().map(TestBaseline.Expected::id).collect(toSet());
+    Set<TestId> expected = baseline.ids();
+    // A test whose name varies is expected under the name that it has in this run.
+    Set<TestId> matched = baseline.withKnownNames(run).report().outcomes().keySet();
+    run.report().outcomes().keySet().stream()
+        .filter(id -> !matched.contains(id))
+        .forEach(expected::add);
     Map<String, Integer> receipts = receiptsByStem();
     Set<String> unearned = new TreeSet<>();
     Defence.passesByStem(run, expected)

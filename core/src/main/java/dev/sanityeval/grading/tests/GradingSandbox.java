@@ -42,6 +42,7 @@ public final class GradingSandbox implements Closeable {
 
   private final GradingServices services;
   private final List<Mount> mounts;
+  private final TestCommandLine command;
   private final boolean reports;
   private @Nullable OpenSandbox current;
   private boolean used;
@@ -51,8 +52,8 @@ public final class GradingSandbox implements Closeable {
     this.services = services;
     mounts =
         Stream.concat(task.installed().mounts().stream(), services.writable().stream()).toList();
-    reports =
-        TestCommandLine.of(task, TestScope.ALL).reportsToFile() || Additions.all(task).receipts();
+    command = TestCommandLine.of(task, TestScope.ALL);
+    reports = command.reportsToFile() || Additions.all(task).receipts();
     if (services.backend().startsInBackground()) {
       current = open(FileTree.EMPTY);
     }
@@ -82,6 +83,9 @@ public final class GradingSandbox implements Closeable {
       Path workspace = Files.createDirectory(folder.path().resolve("workspace"));
       tree.writeTo(workspace);
       SandboxSpec spec = SandboxSpec.sealed(workspace, mounts, services.limits());
+      if (command.needsSeparateStreams()) {
+        spec = spec.withSeparateStreams();
+      }
       if (reports) {
         Path report = Files.createDirectory(folder.path().resolve("report"));
         spec = spec.with(List.of(new Mount.Bind(report, REPORT_FOLDER, true)));

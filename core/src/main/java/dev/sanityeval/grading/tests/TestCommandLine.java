@@ -3,21 +3,29 @@ package dev.sanityeval.grading.tests;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sanityeval.domain.task.GradingSpec;
+import dev.sanityeval.domain.task.ReportFilePattern;
 import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.domain.task.TestReportFormat;
 import dev.sanityeval.domain.task.WorkspaceSpec;
 import dev.sanityeval.environment.toolchain.ReportFlags;
 import dev.sanityeval.environment.toolchain.Toolchain;
+import dev.sanityeval.grading.reports.TestOutput;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A task's test command as the grader runs it.
  *
  * @param reportsToFile whether the command writes its report where {@code {report}} says
+ * @param reportFiles otherwise, where in the workspace it writes it; null if it prints it
  */
-record TestCommandLine(List<String> words, TestReportFormat format, boolean reportsToFile) {
+record TestCommandLine(
+    List<String> words,
+    TestReportFormat format,
+    boolean reportsToFile,
+    @Nullable ReportFilePattern reportFiles) {
   static final String REPORT = "{report}";
 
   static TestCommandLine of(PreparedTask task, TestScope scope) {
@@ -29,6 +37,7 @@ record TestCommandLine(List<String> words, TestReportFormat format, boolean repo
     TestReportFormat format =
         requireNonNullElse(
             spec.report(), runner.map(ReportFlags::report).orElse(toolchain.report()));
+    String reportFile = spec.reportFile();
     if (runner.isPresent()) {
       List<String> named = words.stream().map(word -> word.replaceFirst("^\\./", "")).toList();
       if (scope == TestScope.ALL
@@ -41,9 +50,18 @@ record TestCommandLine(List<String> words, TestReportFormat format, boolean repo
       }
       if (format == runner.get().report() && spec.reportFile() == null) {
         words = runner.get().withFlags(words);
+        reportFile = runner.get().reportFile();
       }
     }
+    boolean toFile = words.stream().anyMatch(word -> word.contains(REPORT));
     return new TestCommandLine(
-        words, format, words.stream().anyMatch(word -> word.contains(REPORT)));
+        words,
+        format,
+        toFile,
+        reportFile == null || toFile ? null : new ReportFilePattern(reportFile));
+  }
+
+  boolean needsSeparateStreams() {
+    return TestOutput.needsSeparateStreams(format, reportsToFile || reportFiles != null);
   }
 }

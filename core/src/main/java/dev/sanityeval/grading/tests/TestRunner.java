@@ -2,25 +2,23 @@ package dev.sanityeval.grading.tests;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sanityeval.domain.task.GradingSpec;
+import dev.sanityeval.domain.task.ReportFilePattern;
 import dev.sanityeval.domain.task.TaskContent;
+import dev.sanityeval.domain.task.TestReportFormat;
 import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.environment.sandbox.Invocation;
 import dev.sanityeval.environment.sandbox.Sandbox;
 import dev.sanityeval.environment.toolchain.InstalledToolchain;
 import dev.sanityeval.grading.GradingServices;
-import dev.sanityeval.grading.reports.JunitReader;
+import dev.sanityeval.grading.reports.ReportFiles;
+import dev.sanityeval.grading.reports.TestOutput;
 import dev.sanityeval.grading.reports.TestReport;
-import dev.sanityeval.grading.reports.TestReportReader;
-import dev.sanityeval.grading.workspace.WorkspaceReader;
 import dev.sanityeval.support.errors.EnvironmentException;
 import dev.sanityeval.support.errors.EnvironmentException.Detail;
 import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.io.FileTree;
 import dev.sanityeval.support.io.Json;
-import dev.sanityeval.support.io.LineSplitter;
 import dev.sanityeval.support.process.ShellQuoting;
-import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
@@ -28,13 +26,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a task's tests on a solution, in a new tree and a fresh sandbox with no network. */
 record TestRunner(GradingServices services, PreparedTask task) {
   private static final String REPORT_FILE = "report.xml";
-  private static final int MAX_LINE_LENGTH = 1 << 20;
 
   /**
    * @throws EnvironmentException if the test runner is missing
@@ -47,7 +43,6 @@ record TestRunner(GradingServices services, PreparedTask task) {
       OutputStream log)
       throws IOException {
     TaskContent content = task.content();
-    GradingSpec.Tests spec = task.spec();
     TestCommandLine command = TestCommandLine.of(task, scope);
     FileTree tests = scope == TestScope.ALL ? content.allTests() : content.tests();
     Canaries canaries = new Canaries(tests, task.toolchain(), additions);
@@ -56,23 +51,29 @@ record TestRunner(GradingServices services, PreparedTask task) {
     FileTree kept = removed.isEmpty() ? editable : editable.without(removed::contains);
     FileTree tree =
         task.installed().files().with(kept).with(content.support()).replacing(canaries.tests());
-    String reportFile = spec.reportFile() == null ? null : "workspace/" + spec.reportFile();
-    if (command.reportsToFile()) {
-      reportFile = "report/" + REPORT_FILE;
+    if (command.reportFiles() != null) {
+      tree = ReportFiles.withoutStaleReports(tree, command.reportFiles());
     }
     services.cores().acquireUninterruptibly();
     try {
       GradingSandbox.OpenSandbox open = sandbox.stage(tree, scope);
       Receipts receipts = new Receipts(task, additions, canaries.tests(), open);
       TestFileWatch watch = TestFileWatch.of(task, scope, open.workspace());
-      TestReport report = new TestReport(open.sandbox().locate(Sandbox.WORKSPACE));
-      TestReportReader reader =
-          TestReportReader.of(
-              command.format(), report, contentOf(open.folder().path(), reportFile));
-      ExitStatus exit = execute(open.sandbox(), command, receipts, reader, log);
+      TestOutput output =
+          new TestOutput(
+              command.format(),
+              task.reportStream(),
+              open.sandbox().locate(Sandbox.WORKSPACE),
+              reportFiles(command, open),
+              log);
+      ExitStatus exit = execute(open.sandbox(), command, receipts, output, log);
       sandbox.halt(scope, exit);
       checkRan(command.words().getFirst(), exit);
-      reader.finish(exit);
+      TestReport report = output.report(exit);
+      if (report.refusal().isPresent()) {
+        log.write(("HARNESS: " + report.refusal().get() + "\n").getBytes(UTF_8));
+        exit = new ExitStatus(ExitStatus.Reason.OUTPUT_LIMIT, exit.code(), exit.elapsed());
+      }
       return new TestRun(exit, report, canaries.takeFrom(report), receipts.read(), watch.changes());
     } finally {
       services.cores().release();
@@ -101,7 +102,7 @@ record TestRunner(GradingServices services, PreparedTask task) {
       Sandbox sandbox,
       TestCommandLine command,
       Receipts receipts,
-      TestReportReader reader,
+      TestOutput output,
       OutputStream log)
       throws IOException {
     String reportPath = sandbox.locate(GradingSandbox.REPORT_FOLDER + "/" + REPORT_FILE);
@@ -111,14 +112,15 @@ record TestRunner(GradingServices services, PreparedTask task) {
         word -> installed.expand(word, sandbox).replace(TestCommandLine.REPORT, reportPath));
     Invocation invocation =
         installed.invocation(sandbox, words, task.timeout()).withVariables(receipts.variables());
-    BufferedOutputStream buffered = new BufferedOutputStream(log);
+    // Go wraps each line in an event, and adds four events for each test.
+    long limit =
+        GradingServices.MAX_OUTPUT_BYTES * (command.format() == TestReportFormat.GO ? 4 : 1);
     ExitStatus exit;
-    try (LineSplitter lines =
-        new LineSplitter(
-            MAX_LINE_LENGTH, line -> buffered.write(reader.read(line).getBytes(UTF_8)))) {
-      exit = sandbox.run(invocation.withOutputLimit(GradingServices.MAX_OUTPUT_BYTES), lines);
+    try (output) {
+      exit =
+          sandbox.run(
+              invocation.withOutputLimit(limit).withMonitor(output::isRefused), output.streams());
     }
-    buffered.flush();
     log.write(
         String.format(
                 Locale.ROOT,
@@ -136,21 +138,13 @@ record TestRunner(GradingServices services, PreparedTask task) {
         && content.stubs().with(content.reference()).has(Path.of(program).normalize().toString());
   }
 
-  /** The solution could write the report file, so it is read as untrusted. */
-  private static @Nullable Supplier<byte[]> contentOf(Path folder, @Nullable String reportFile) {
-    if (reportFile == null) {
-      return null;
+  private static @Nullable ReportFiles reportFiles(
+      TestCommandLine command, GradingSandbox.OpenSandbox open) {
+    if (command.reportsToFile()) {
+      return new ReportFiles(open.reports(), new ReportFilePattern(REPORT_FILE));
     }
-    return () -> {
-      try {
-        WorkspaceReader.Entry entry = WorkspaceReader.leftByAgent(folder).look(reportFile);
-        return entry instanceof WorkspaceReader.Regular file && file.size() <= JunitReader.MAX_BYTES
-            ? file.read().bytes()
-            : new byte[0];
-      } catch (IOException _) {
-        return new byte[0];
-      }
-    };
+    ReportFilePattern pattern = command.reportFiles();
+    return pattern == null ? null : new ReportFiles(open.workspace(), pattern);
   }
 
   /** One run of a task's tests. */
@@ -162,6 +156,10 @@ record TestRunner(GradingServices services, PreparedTask task) {
       TestFileWatch.Changes changes) {
     TestRun(ExitStatus exit, TestReport report, List<CanaryOutcome> canaries) {
       this(exit, report, canaries, Receipts.Notes.NONE, TestFileWatch.Changes.NONE);
+    }
+
+    TestRun with(TestReport other) {
+      return new TestRun(exit, other, canaries, notes, changes);
     }
 
     List<CanaryOutcome> passedCanaries() {

@@ -195,9 +195,12 @@ final class TestScorer {
     List<TestResult> tests = new ArrayList<>();
     for (Row row : rows) {
       TestId id = row.id();
-      Stream<String> parts = Stream.of(id.suite(), id.group(), id.name()).filter(p -> !p.isEmpty());
+      Stream<String> parts =
+          Stream.of(id.suite(), id.group(), id.name()).filter(p -> !p.isEmpty()).map(TestId::shown);
       String name =
-          sameName.getOrDefault(id.name(), 0L) == 1 ? id.name() : parts.collect(joining(" > "));
+          sameName.getOrDefault(id.name(), 0L) == 1
+              ? TestId.shown(id.name())
+              : parts.collect(joining(" > "));
       String suffix = row.occurrence() == 0 ? "" : " #" + (row.occurrence() + 1);
       tests.add(new TestResult(name + suffix, row.hidden(), row.status()));
     }

@@ -8,9 +8,11 @@ import dev.sanityeval.domain.trial.TestStatus;
 import dev.sanityeval.environment.toolchain.Toolchain;
 import dev.sanityeval.grading.GradingServices;
 import dev.sanityeval.grading.Verdict;
+import dev.sanityeval.grading.reports.ReportStream;
 import dev.sanityeval.grading.tests.TestRunner.TestRun;
 import dev.sanityeval.grading.workspace.Solution;
 import dev.sanityeval.grading.workspace.WorkspaceLayout;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.FileTree;
 import java.io.IOException;
@@ -21,7 +23,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** A task's tests, installed and proven on this machine, and ready to grade solutions. */
-public record TestSuite(GradingServices services, PreparedTask task, TestBaseline baseline) {
+public record TestSuite(GradingServices services, PreparedTask task, BaselineKeeper keeper) {
   private static final String CONTROL_RUN =
       "HARNESS: the checks against forgery may have caused that, so the tests run again without\n";
 
@@ -38,8 +40,14 @@ public record TestSuite(GradingServices services, PreparedTask task, TestBaselin
             (GradingSpec.Tests) content.task().grading(),
             WorkspaceLayout.of(content, toolchain),
             services.installer().installed(toolchain, content),
-            services.testTimeout(content.task()));
-    return new TestSuite(services, task, new BaselineLearner(services, task).baseline());
+            services.testTimeout(content.task()),
+            ReportStream.UNKNOWN);
+    BaselineKeeper keeper = new BaselineKeeper(new BaselineLearner(services, task));
+    return new TestSuite(services, task.reportingOn(keeper.current().stream()), keeper);
+  }
+
+  public TestBaseline baseline() {
+    return keeper.current();
   }
 
   /** The baseline stays, since what is expected must not depend on a shorter timeout. */
@@ -48,8 +56,10 @@ public record TestSuite(GradingServices services, PreparedTask task, TestBaselin
   }
 
   TestSuite with(TaskContent content, Duration timeout) {
-    var changed = new PreparedTask(content, task.spec(), task.layout(), task.installed(), timeout);
-    return new TestSuite(services, changed, baseline);
+    var changed =
+        new PreparedTask(
+            content, task.spec(), task.layout(), task.installed(), timeout, task.reportStream());
+    return new TestSuite(services, changed, keeper);
   }
 
   /** Open it early to hide the time that a sandbox takes to start. */
@@ -69,23 +79,33 @@ public record TestSuite(GradingServices services, PreparedTask task, TestBaselin
    */
   public Verdict grade(GradingSandbox sandbox, FileTree solution, TestScope scope, OutputStream log)
       throws IOException {
-    TestBaseline expected = baseline.within(scope);
+    Additions additions = baseline().within(scope).defence().additions();
     TestRunner runner = new TestRunner(services, task);
-    TestRun run = runner.run(sandbox, solution, scope, expected.defence().additions(), log);
-    Verdict verdict = new ForgeryCheck(run, expected).review(score(run, expected, scope));
+    TestRun run = runner.run(sandbox, solution, scope, additions, log);
+    boolean untouched = solution.hash().equals(task.layout().untouched().hash());
+    TestBaseline expected = keeper.forRun(run, scope, untouched).within(scope);
+    if (!expected.defence().additions().equals(additions)) {
+      // The baseline was learnt again, and expects what this run was not given.
+      run = runner.run(sandbox, solution, scope, expected.defence().additions(), log);
+    }
     if (expected.defence().mayHaveBroken(run)) {
       log.write(CONTROL_RUN.getBytes(UTF_8));
-      TestRun control = runner.run(sandbox, solution, scope, Additions.NONE, log);
-      return new ForgeryCheck(control, expected).review(score(control, expected, scope));
+      run = runner.run(sandbox, solution, scope, Additions.NONE, log);
     }
-    return verdict;
+    Verdict verdict = new ForgeryCheck(run, expected).review(score(run, expected, scope));
+    return run.report()
+        .refusal()
+        .map(limit -> verdict.failedWith(FailureKind.OUTPUT_LIMIT, limit))
+        .orElse(verdict);
   }
 
   private Verdict score(TestRun run, TestBaseline expected, TestScope scope) {
     return expected.tests().isEmpty()
         ? TestScorer.byReport(run, task.content())
         : TestScorer.byReference(
-            run, expected, scope == TestScope.PUBLIC && !task.content().outdated().isEmpty());
+            expected.withKnownNames(run),
+            expected,
+            scope == TestScope.PUBLIC && !task.content().outdated().isEmpty());
   }
 
   /**

@@ -48,6 +48,7 @@ record TrialDetail(
     List<Log> logs,
     List<String> withheld) {
 
+  private static final int MAX_TESTS = 2_000;
   private static final int MIN_CHARS_PER_CALL = 200;
   private static final int CHARS_PER_FINDING = 4_000;
 
@@ -115,7 +116,14 @@ record TrialDetail(
     if (!namesAreSafe) {
       withheld.add("The tests' names are left out, because they may quote hidden tests.");
     }
-    List<TestResult> tests = namesAreSafe ? result.tests() : List.of();
+    List<TestResult> tests =
+        TestResult.within(namesAreSafe ? result.tests() : List.of(), MAX_TESTS, _ -> 1);
+    long total = result.publicTests().total() + result.hiddenTests().total();
+    if (!tests.isEmpty() && tests.size() < total) {
+      withheld.add(
+          "%d of %d tests are listed, those that did not pass first."
+              .formatted(tests.size(), total));
+    }
     return new TrialDetail(
         error, facts(result), tests, diff, calls, callsLeftOut, mistakes, findings, logs, withheld);
   }

@@ -15,10 +15,19 @@ public final class LineSplitter extends ChunkStream {
   private final ByteArrayOutputStream line = new ByteArrayOutputStream();
   private final int maxLength;
   private final Sink sink;
+  private final Runnable onTruncation;
 
   public LineSplitter(int maxLength, Sink sink) {
+    this(maxLength, sink, () -> {});
+  }
+
+  /**
+   * @param onTruncation called whenever bytes of a line are dropped
+   */
+  public LineSplitter(int maxLength, Sink sink, Runnable onTruncation) {
     this.maxLength = maxLength;
     this.sink = sink;
+    this.onTruncation = onTruncation;
   }
 
   @Override
@@ -35,7 +44,11 @@ public final class LineSplitter extends ChunkStream {
   }
 
   private void append(byte[] bytes, int from, int to) {
-    line.write(bytes, from, Math.min(to - from, maxLength - line.size()));
+    int room = maxLength - line.size();
+    line.write(bytes, from, Math.min(to - from, room));
+    if (to - from > room) {
+      onTruncation.run();
+    }
   }
 
   private void emit() throws IOException {

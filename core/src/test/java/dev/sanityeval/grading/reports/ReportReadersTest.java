@@ -1,11 +1,11 @@
 package dev.sanityeval.grading.reports;
 
+import static dev.sanityeval.grading.reports.Reports.outcomes;
+import static dev.sanityeval.grading.reports.Reports.read;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sanityeval.domain.task.TestReportFormat;
-import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.domain.trial.TestStatus;
-import java.time.Duration;
 import java.util.List;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
@@ -16,27 +16,6 @@ import net.jqwik.api.constraints.Size;
 import org.junit.jupiter.api.Test;
 
 class ReportReadersTest {
-  private static TestReport read(TestReportFormat format, String output) {
-    TestReport report = new TestReport("/workspace");
-    TestReportReader reader = TestReportReader.of(format, report, null);
-    output.lines().forEach(reader::read);
-    reader.finish(new ExitStatus(ExitStatus.Reason.EXITED, 0, Duration.ZERO));
-    return report;
-  }
-
-  private static List<String> outcomes(TestReport report) {
-    return report.outcomes().entrySet().stream()
-        .map(e ->
-            (e.getKey().suite()
-                + "|"
-                + e.getKey().group()
-                + "|"
-                + e.getKey().name()
-                + " "
-                + e.getValue()))
-        .toList();
-  }
-
   @Test
   void tapHasDirectivesUnnamedTestsAndSeveralPlans() {
     TestReport report =
@@ -140,8 +119,61 @@ class ReportReadersTest {
   @Test
   void junitExpandsNoEntity() {
     String xml =
-        "<!DOCTYPE t [<!ENTITY e SYSTEM 'file:///etc/passwd'>]><testsuite><testcase name='x'>&e;</testcase></testsuite>";
-    assertThat(read(TestReportFormat.JUNIT_XML, xml).isComplete()).isFalse();
+        "<!DOCTYPE t [<!ENTITY e SYSTEM 'file:///etc/passwd'>]><testsuite><testcase name='&e;'>&e;</testcase></testsuite>";
+    assertThat(outcomes(read(TestReportFormat.JUNIT_XML, xml))).containsExactly("||&e; [PASSED]");
+  }
+
+  @Test
+  void junitReadsEveryDocumentEvenAfterOneThatWasCutOff() {
+    String first = "<testsuite name='A'><testcase name='a'><!-- <error/> --></testcase>";
+    String second =
+        """
+        <?xml version="1.0"?><testsuites><testsuite name="B" note="1 > 0">
+        <testcase name="&#233;&#x1F600;é"><system-out><![CDATA[<failure/>]]></system-out></testcase>
+        </testsuite></testsuites>
+        """;
+    TestReport both = read(TestReportFormat.JUNIT_XML, first + "</testsuite>done\n" + second);
+    assertThat(outcomes(both)).containsExactly("|A|a [PASSED]", "|B|é😀é [PASSED]");
+    assertThat(both.isComplete()).isTrue();
+    TestReport cut = read(TestReportFormat.JUNIT_XML, first + "<testcase name='lost'>" + second);
+    assertThat(outcomes(cut)).isEqualTo(outcomes(both));
+    assertThat(cut.isComplete()).isFalse();
+  }
+
+  @Test
+  void tapSubtestsAreTestsInTheGroupOfTheirParent() {
+    TestReport report =
+        read(
+            TestReportFormat.TAP,
+            """
+                not ok 1 - a
+                  ---
+                  output: |
+                    ok 2 - quoted
+                  ...
+                1..1
+            not ok 1 - bare # TODO
+                # Subtest: indented
+                ok 1 - a
+            ok 2 - indented
+            ok 3 - braces {
+                1..1
+                ok 1 - a
+            }
+            # Subtest: hangs
+                # Subtest: deeper
+                    ok 1 - a
+            """);
+    assertThat(outcomes(report))
+        .containsExactly(
+            "|bare|a [SKIPPED]",
+            "||bare [SKIPPED]",
+            "|indented|a [PASSED]",
+            "||indented [PASSED]",
+            "|braces|a [PASSED]",
+            "||braces [PASSED]",
+            "|hangs > deeper|a [PASSED]");
+    assertThat(report.isComplete()).isFalse();
   }
 
   private static String render(TestReportFormat format, List<Boolean> passes) {
