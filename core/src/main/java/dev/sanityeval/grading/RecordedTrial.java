@@ -114,6 +114,9 @@ public record RecordedTrial(
     if (had.memoryBytes() != null && had.memoryBytes() != limits.memoryBytes()) {
       others.add("sandbox.memory = \"" + (had.memoryBytes() >> 20) + "m\"");
     }
+    if (had.diskBytes() != null && had.diskBytes() != limits.diskBytes()) {
+      others.add("sandbox.disk = \"" + (had.diskBytes() >> 20) + "m\"");
+    }
     if (had.pids() != null && had.pids() != limits.pids()) {
       others.add("sandbox.pids = " + had.pids());
     }

@@ -29,7 +29,7 @@ public final class OrdinaryUser {
         """
         mkdir -p bin; cp %s bin/; chmod -R a+rwX %s; PATH=$PWD/bin:$PATH
         [ "$(id -u)" != 0 ] || set -- setpriv --reuid 65534 --regid 65534 --clear-groups
-        exec "$@" %s/bin/java -XX:TieredStopAtLevel=1 -Dsanity.test.path="$PWD/bin" -cp %s %s
+        exec "$@" %s/bin/java -XX:TieredStopAtLevel=1 --enable-native-access=ALL-UNNAMED -Dsanity.test.path="$PWD/bin" -cp %s %s
         """
             .formatted(
                 micromamba,

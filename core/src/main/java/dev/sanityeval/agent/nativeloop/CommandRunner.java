@@ -92,7 +92,9 @@ record CommandRunner(NativeSession session, Redactor redactor) {
       throws IOException, AttemptAbortedException {
     ExitStatus exit = session.sandbox.run(invocation.withOutputLimit(MAX_OUTPUT_BYTES), output);
     if (exit.reason() == ExitStatus.Reason.MEMORY_LIMIT
-        || exit.reason() == ExitStatus.Reason.PROCESS_LIMIT) {
+        || exit.reason() == ExitStatus.Reason.PROCESS_LIMIT
+        || exit.reason() == ExitStatus.Reason.DISK_LIMIT
+        || exit.reason() == ExitStatus.Reason.HOST_OUT_OF_DISK) {
       throw new AttemptAbortedException(exit.reason());
     }
     if (exit.reason() == ExitStatus.Reason.TIME_LIMIT) {

@@ -66,6 +66,7 @@ record SandboxChecks(
             .ifPresent(found -> check.ok(found.engine().title() + " answers."));
         check.otherwiseOk(
             "bubblewrap isolates here. No engine is needed; --sandbox docker or podman checks one.");
+        backend.whyRoot().ifPresent(this::warnOfRoot);
         checkIsolation(backend, shares);
         return;
       } catch (EnvironmentException e) {
@@ -84,6 +85,15 @@ record SandboxChecks(
     }
     failed.forEach(each -> each.check().fail(each.detail(), each.fix()));
     isolation().unchecked("no sandbox works.", "See the failures above.");
+  }
+
+  private void warnOfRoot(String why) {
+    results
+        .check("harness.user", FailureLayer.PERMISSION)
+        .warn(
+            "The kernel sees the sandbox's user as root without capabilities, because %s."
+                .formatted(why),
+            "Run sanity as an ordinary user. As root, an agent can read root's files in /usr.");
   }
 
   private void skip(List<FailedBackend> failed, Check check, String why, String fix) {

@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 public enum ResumeCondition {
   TEST_TIMEOUT("harness.default_timeout", "harness.default_timeout"),
   MEMORY_LIMIT("sandbox.memory", "sandbox.memory"),
+  DISK_LIMIT("sandbox.disk", "sandbox.disk"),
   PIDS_LIMIT("sandbox.pids", "sandbox.pids"),
   CPU_LIMIT("sandbox.cpus", "sandbox.cpus"),
   SHARED_FOLDERS("what [sandbox] shares", "the shared or hidden folders of [sandbox]"),
@@ -37,7 +38,7 @@ public enum ResumeCondition {
 
   /** The limits that a comparison of runs shows. */
   public static final Set<ResumeCondition> LIMITS =
-      Set.of(TEST_TIMEOUT, MEMORY_LIMIT, PIDS_LIMIT, CPU_LIMIT);
+      Set.of(TEST_TIMEOUT, MEMORY_LIMIT, DISK_LIMIT, PIDS_LIMIT, CPU_LIMIT);
 
   private final String key;
   private final String label;

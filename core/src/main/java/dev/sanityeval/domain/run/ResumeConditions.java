@@ -21,6 +21,8 @@ public final class ResumeConditions {
         Long.toString(settings.testTimeout().toSeconds()),
         ResumeCondition.MEMORY_LIMIT,
         (sandbox.memoryBytes() >> 20) + "m",
+        ResumeCondition.DISK_LIMIT,
+        (sandbox.diskBytes() >> 20) + "m",
         ResumeCondition.PIDS_LIMIT,
         Integer.toString(sandbox.pids()),
         ResumeCondition.CPU_LIMIT,

@@ -19,10 +19,13 @@ public record ExitStatus(Reason reason, int code, Duration elapsed) {
     MEMORY_LIMIT,
     PROCESS_LIMIT,
     OUTPUT_LIMIT,
+    DISK_LIMIT,
     /** Its monitor stopped it. */
     HALTED,
     /** It failed while the kernel was killing processes for memory that others had taken. */
-    HOST_OUT_OF_MEMORY
+    HOST_OUT_OF_MEMORY,
+    /** It was stopped because the disk was nearly full of what others had written. */
+    HOST_OUT_OF_DISK
   }
 
   public boolean succeeded() {
@@ -40,7 +43,9 @@ public record ExitStatus(Reason reason, int code, Duration elapsed) {
       case MEMORY_LIMIT -> Optional.of(FailureKind.MEMORY_LIMIT);
       case PROCESS_LIMIT -> Optional.of(FailureKind.PROCESS_LIMIT);
       case OUTPUT_LIMIT -> Optional.of(FailureKind.OUTPUT_LIMIT);
-      case EXITED, NOT_STARTED, TIME_LIMIT, HALTED, HOST_OUT_OF_MEMORY -> Optional.empty();
+      case DISK_LIMIT -> Optional.of(FailureKind.DISK_LIMIT);
+      case EXITED, NOT_STARTED, TIME_LIMIT, HALTED, HOST_OUT_OF_MEMORY, HOST_OUT_OF_DISK ->
+          Optional.empty();
     };
   }
 
@@ -54,6 +59,8 @@ public record ExitStatus(Reason reason, int code, Duration elapsed) {
       case MEMORY_LIMIT -> "went over the memory limit";
       case PROCESS_LIMIT -> "went over the process limit";
       case OUTPUT_LIMIT -> "went over the output limit";
+      case DISK_LIMIT -> "went over the disk limit";
+      case HOST_OUT_OF_DISK -> "was stopped because the disk was nearly full";
       case HOST_OUT_OF_MEMORY -> "failed while other processes had used up the machine's memory";
     };
   }

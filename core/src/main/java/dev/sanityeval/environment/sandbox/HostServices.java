@@ -3,6 +3,7 @@ package dev.sanityeval.environment.sandbox;
 import dev.sanityeval.environment.cache.Conda;
 import dev.sanityeval.environment.cache.CondaPlatform;
 import dev.sanityeval.environment.cache.PackageSet;
+import dev.sanityeval.environment.disk.DiskQuotas;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.config.TomlFile;
 import dev.sanityeval.support.config.TomlSection;
@@ -23,7 +24,25 @@ public record HostServices(
     Processes processes,
     TempFolders scratch,
     Conda conda,
-    Notices notices) {
+    Notices notices,
+    DiskQuotas disks) {
+
+  public HostServices(
+      ProcessEnvironment environment,
+      Installation installation,
+      Processes processes,
+      TempFolders scratch,
+      Conda conda,
+      Notices notices) {
+    this(
+        environment,
+        installation,
+        processes,
+        scratch,
+        conda,
+        notices,
+        new DiskQuotas(scratch.root()));
+  }
 
   /** One of the helper programs in helpers.toml, installed on first use. */
   public Path installHelper(String name) throws IOException {

@@ -36,6 +36,8 @@ public final class MutableContainer implements AutoCloseable {
           base.memoryBytes() == null ? null : limits.memoryBytes(),
           base.pids(),
           cpus == null ? base.cpus() : Integer.valueOf((int) Math.ceil(cpus)),
+          base.diskBytes(),
+          base.enforcedBy(),
           base.image(),
           base.imageDigest());
     }

@@ -18,10 +18,17 @@ public interface Sandbox extends AutoCloseable {
   String TMP = "/tmp";
 
   /**
+   * The kernel's user and group id for commands when root starts the harness. It lies outside the
+   * ranges from which systems number people, services and user namespaces.
+   */
+  int SUBSTITUTE_FOR_ROOT = 60_999;
+
+  /**
    * Runs a command in the workspace until it ends or meets a limit.
    *
    * <p>After a stop by the monitor, or the time or the output limit, every process has been ended
-   * and the sandbox is still usable. The memory and the process limit end the sandbox itself.
+   * and the sandbox is still usable. The memory, the process and the disk limit end the sandbox
+   * itself.
    *
    * @throws EnvironmentException if the sandbox failed in a way that no command can cause
    */

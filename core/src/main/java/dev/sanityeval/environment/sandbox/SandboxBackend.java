@@ -4,6 +4,7 @@ import dev.sanityeval.domain.trial.Isolation;
 import dev.sanityeval.support.errors.EnvironmentException;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.Optional;
 
 /** A way to open sandboxes, already known to work on this machine. */
 public interface SandboxBackend extends Closeable {
@@ -25,6 +26,11 @@ public interface SandboxBackend extends Closeable {
 
   /** What a sandbox with these limits really gets. */
   Isolation isolation(ResourceLimits limits, Isolation.Network network);
+
+  /** Why the kernel sees the user of commands as root, if it does. */
+  default Optional<String> whyRoot() {
+    return Optional.empty();
+  }
 
   /** Whether sandboxes are containers, which need an image and start slowly. */
   default boolean usesImages() {

@@ -1,6 +1,7 @@
 package dev.sanityeval.eval.store;
 
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 import tools.jackson.databind.node.POJONode;
 
 /**
@@ -32,6 +33,19 @@ public final class FormatUpgrade {
       case "summary.json", "comparison.json" -> UsageUpgrade.ofReport(stored);
       default -> {}
     }
+    stored.findValues("isolation").forEach(FormatUpgrade::addDiskLimit);
     return stored;
+  }
+
+  /** 0.1.0 had no disk limit, and used cgroups only through a container engine. */
+  private static void addDiskLimit(JsonNode stored) {
+    if (stored instanceof ObjectNode isolation
+        && isolation.has("sandbox")
+        && !isolation.has("disk_bytes")) {
+      String enforcer =
+          isolation.path("sandbox").asString("").equals("bwrap") ? "polling" : "cgroup";
+      isolation.putNull("disk_bytes");
+      isolation.put("enforced_by", isolation.path("memory_bytes").isNumber() ? enforcer : null);
+    }
   }
 }

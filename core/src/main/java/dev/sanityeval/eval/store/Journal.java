@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.sanityeval.domain.trial.JournalEntry;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.io.Blake3;
+import dev.sanityeval.support.io.FullDiskRetry;
 import dev.sanityeval.support.io.Json;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
@@ -119,7 +120,7 @@ public final class Journal implements AutoCloseable {
     ByteBuffer line = ByteBuffer.wrap(lines.getBytes(UTF_8));
     try {
       while (line.hasRemaining()) {
-        channel.write(line, size + line.position());
+        FullDiskRetry.of(() -> channel.write(line, size + line.position()));
       }
       channel.force(false);
     } catch (IOException e) {

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.sanityeval.domain.trial.JournalEntry;
 import dev.sanityeval.support.io.Blake3;
 import dev.sanityeval.support.io.DurableFiles;
+import dev.sanityeval.support.io.FullDiskRetry;
 import dev.sanityeval.support.io.Json;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -53,8 +54,8 @@ final class OpenTryFile {
     byte[] line = (Blake3.of(json) + " " + json + "\n").getBytes(UTF_8);
     Path folder = requireNonNull(file.getParent());
     if (slotBytes == 0) {
-      Files.createDirectories(folder);
-      Files.write(file, new byte[2 * (line.length + SPARE_BYTES)]);
+      FullDiskRetry.of(() -> Files.createDirectories(folder));
+      FullDiskRetry.of(() -> Files.write(file, new byte[2 * (line.length + SPARE_BYTES)]));
       slotBytes = line.length + SPARE_BYTES;
     }
     if (line.length > slotBytes) {

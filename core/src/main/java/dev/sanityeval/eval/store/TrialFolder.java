@@ -15,6 +15,7 @@ import dev.sanityeval.support.io.DurableFiles;
 import dev.sanityeval.support.io.FileData;
 import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.io.FileTree;
+import dev.sanityeval.support.io.FullDiskRetry;
 import dev.sanityeval.support.io.Redactor;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -44,7 +45,7 @@ public record TrialFolder(Path root, Redactor redactor, Clock clock) implements 
    */
   public static TrialFolder prepare(Path root, long earlierTries, Redactor redactor, Clock clock)
       throws IOException {
-    Files.createDirectories(root);
+    FullDiskRetry.of(() -> Files.createDirectories(root));
     Path kept = root.resolve(EARLIER + earlierTries);
     boolean keep = earlierTries > 0 && !Files.exists(kept);
     Path gathering = root.resolve(EARLIER + "moving");
@@ -103,7 +104,8 @@ public record TrialFolder(Path root, Redactor redactor, Clock clock) implements 
 
   @Override
   public TraceWriter trace() throws IOException {
-    return new TraceWriter(Files.newOutputStream(root.resolve(TraceWriter.FILE)), redactor, clock);
+    return new TraceWriter(
+        FullDiskRetry.newOutputStream(root.resolve(TraceWriter.FILE)), redactor, clock);
   }
 
   /** For secrets that were printed before they were known. */

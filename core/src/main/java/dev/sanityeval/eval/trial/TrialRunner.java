@@ -117,9 +117,13 @@ public final class TrialRunner {
         new TrialAccount(
             breaker.budget(), (usage, event) -> recorder.record(interrupted(cutOff, usage), event));
     FailureClassifier classifier = new FailureClassifier(TrialFacts.of(trial, agent, breaker));
+    DiskFailures disk = new DiskFailures(services.grading().host().disks(), folder);
     Classification classification;
     try {
-      classification = runStages(trial, agent, folder, account, classifier, result);
+      classification =
+          disk.excuse(runStages(trial, agent, folder, account, classifier, disk, result));
+    } catch (IOException e) {
+      classification = disk.excuse(e);
     } catch (EnvironmentException e) {
       folder.note(TrialFiles.TEST_LOG, (e.getMessage() + "\n" + e.log()).strip());
       folder.note(TrialLogs.AGENT_LOG, "the trial is unscored; see " + TrialFiles.TEST_LOG);
@@ -162,6 +166,7 @@ public final class TrialRunner {
       TrialFolder folder,
       TrialAccount account,
       FailureClassifier classifier,
+      DiskFailures disk,
       TrialResultBuilder result)
       throws IOException {
     EnvironmentException earlier = unprepared.get(trial.id());
@@ -195,6 +200,10 @@ public final class TrialRunner {
         if (agent.hasCredentialsInside()) {
           folder.redactAgain(TrialLogs.AGENT_LOG);
         }
+        Optional<Classification> stopped = disk.ofAgentIn(root);
+        if (stopped.isPresent()) {
+          return stopped.get();
+        }
         if (!agentResult.exit().succeeded()) {
           folder.note(TrialLogs.AGENT_LOG, "agent " + agentResult.exit().describe());
         }
@@ -204,7 +213,6 @@ public final class TrialRunner {
         if (config.trial().keepWorkspaces()) {
           folder.keep(left);
         }
-        // The agent may have filled the disk.
         workspace.close();
         FileTree stored = folder.write("solution", solution.files());
         folder.writeIfAny(DIFF, grading.diff(stored));

@@ -50,7 +50,7 @@ public final class TrialServices implements AutoCloseable {
             host,
             cache,
             backend,
-            ResourceLimits.of(settings.sandbox()),
+            ResourceLimits.of(settings.sandbox()).withoutDiskLimit(),
             settings.images(),
             settings.sandbox().grants());
     Semaphore cores = new Semaphore(Runtime.getRuntime().availableProcessors(), true);

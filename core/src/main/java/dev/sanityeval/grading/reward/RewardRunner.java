@@ -104,7 +104,9 @@ final class RewardRunner {
         Stream.concat(Stream.ofNullable(user.cpus()), Stream.ofNullable(task.cpus()))
             .min(Double::compare)
             .orElse(null);
-    limits = new ResourceLimits(Math.min(user.memoryBytes(), memory), user.pids(), cpus);
+    limits =
+        new ResourceLimits(
+            Math.min(user.memoryBytes(), memory), user.pids(), cpus, user.diskBytes());
     solutionVariables =
         grants.expand(spec.solutionVariables(), services.host().environment(), secrets::add);
     agentConfig = config(task.agent(), grants);

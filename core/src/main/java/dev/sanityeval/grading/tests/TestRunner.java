@@ -92,6 +92,10 @@ record TestRunner(GradingServices services, PreparedTask task) {
           "",
           new Detail(problem, false));
     }
+    if (exit.reason() == ExitStatus.Reason.HOST_OUT_OF_DISK) {
+      throw new EnvironmentException(
+          FailureKind.HOST_OUT_OF_DISK, "The test command " + exit.describe() + ".");
+    }
     if (exit.reason() == ExitStatus.Reason.HOST_OUT_OF_MEMORY) {
       throw new EnvironmentException(
           FailureKind.HOST_OUT_OF_MEMORY, "The test command " + exit.describe() + ".");

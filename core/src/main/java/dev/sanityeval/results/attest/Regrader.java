@@ -145,7 +145,8 @@ final class Regrader {
         && stored.result().gradedBy() == null
         && stored.entry().solutionHash().equals(FileTree.EMPTY.hash())) {
       noteUntested(
-          job, "scored 0 for a solution too large to keep, so there is none to grade again.");
+          job,
+          "scored 0 for a solution too large to keep, or past the disk limit, so there is none to grade again.");
     } else {
       jobs.add(job);
     }

@@ -14,11 +14,12 @@ public record SandboxSettings(
     List<String> writableDirs,
     List<String> readableDenylist,
     long memoryBytes,
+    long diskBytes,
     int pids,
     @Nullable Double cpus,
     TaskGrants grants) {
   private static final Pattern SIZE = Pattern.compile("(?i)(\\d{1,6}(?:\\.\\d+)?) *([kmgt])i?b?");
-  private static final long MIN_MEMORY = 16L << 20;
+  private static final long MIN_SIZE = 16L << 20;
 
   static SandboxSettings read(TomlSection table) {
     return new SandboxSettings(
@@ -27,7 +28,8 @@ public record SandboxSettings(
         table.texts("shared_readonly_dirs"),
         table.texts("writable_dirs"),
         table.texts("readable_denylist"),
-        memory(table),
+        size(table, "memory"),
+        size(table, "disk"),
         table.positiveInteger("pids").orElse(1),
         table.positiveNumber("cpus").orElse(null),
         TaskGrants.read(table));
@@ -38,15 +40,15 @@ public record SandboxSettings(
     return backend.isEngine() || !System.getProperty("os.name", "").equals("Linux");
   }
 
-  private static long memory(TomlSection table) {
-    Matcher size = SIZE.matcher(table.text("memory").orElse("").strip());
+  private static long size(TomlSection table, String key) {
+    Matcher size = SIZE.matcher(table.text(key).orElse("").strip());
     long bytes = 0;
     if (size.matches()) {
       int power = "kmgt".indexOf(size.group(2).toLowerCase(Locale.ROOT)) + 1;
       bytes = (long) (Double.parseDouble(size.group(1)) * Math.pow(1024, power));
     }
-    if (bytes < MIN_MEMORY) {
-      table.problem("memory", "must be a size of 16m or more, such as \"512m\" or \"4g\".");
+    if (bytes < MIN_SIZE) {
+      table.problem(key, "must be a size of 16m or more, such as \"512m\" or \"4g\".");
     }
     return bytes;
   }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 
 /**
@@ -27,7 +26,7 @@ public final class CappedLog extends ChunkStream {
 
   /** A log file of at most 4 MiB of head and 1 MiB of tail. */
   public static CappedLog file(Path file) throws IOException {
-    return new CappedLog(Files.newOutputStream(file), 4 << 20, 1 << 20);
+    return new CappedLog(FullDiskRetry.newOutputStream(file), 4 << 20, 1 << 20);
   }
 
   /** A log for a message: 16 KiB of head and of tail. */

@@ -177,7 +177,7 @@ class AgentProcessTest extends ProjectTest {
     assertThat(text(trial, "/status")).isEqualTo("pass");
     assertThat(trial.path("isolation"))
         .hasToString(
-            "{\"sandbox\":\"none\",\"network\":\"host\",\"memory_bytes\":null,\"pids\":null,\"cpus\":null,\"image\":null,\"image_digest\":null}");
+            "{\"sandbox\":\"none\",\"network\":\"host\",\"memory_bytes\":null,\"pids\":null,\"cpus\":null,\"disk_bytes\":8589934592,\"enforced_by\":null,\"image\":null,\"image_digest\":null}");
     assertThat(project.read("out/report.md")).contains("There was no sandbox");
   }
 

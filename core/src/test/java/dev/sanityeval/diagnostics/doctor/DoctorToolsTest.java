@@ -124,6 +124,7 @@ class DoctorToolsTest extends DoctorProjectTest {
     keep(project.start(command, "doctor --json").await().exits(1));
 
     assertThat(only("harness.disk")).startsWith("fail: ").contains("is full", "TMPDIR");
+    assertThat(only("harness.user")).startsWith("warn: ").contains("root", "user namespace");
     assertThat(
             project
                 .start(command, "eval --tasks-dir tasks --agent noop --no-sandbox")

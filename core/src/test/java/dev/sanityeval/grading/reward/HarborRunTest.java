@@ -132,6 +132,14 @@ class HarborRunTest extends ProjectTest {
   }
 
   @Test
+  void theDiskLimitCoversTheWritableRoot() throws Exception {
+    importTask("");
+    project.append("sanity.toml", "sandbox.disk = '16m'\n");
+    JsonNode trial = project.trialOf("head -c 17000000 /dev/zero > /big; sleep 50", "");
+    assertThat(text(trial, "/failure/kind")).isEqualTo("disk_limit");
+  }
+
+  @Test
   void aVariableIsHandedOverOnlyWithConsentAndThenRedacted() throws Exception {
     importTask("environment.env.KEY = '${MY_KEY}'");
     project.env.put("MY_KEY", "very-secret-value");

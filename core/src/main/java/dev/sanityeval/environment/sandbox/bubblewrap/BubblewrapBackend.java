@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.domain.trial.Isolation;
+import dev.sanityeval.environment.disk.DiskFootprint;
 import dev.sanityeval.environment.sandbox.HiddenPaths;
 import dev.sanityeval.environment.sandbox.HostServices;
 import dev.sanityeval.environment.sandbox.Invocation;
@@ -15,25 +16,30 @@ import dev.sanityeval.environment.sandbox.SandboxSpec;
 import dev.sanityeval.environment.sandbox.Streams;
 import dev.sanityeval.environment.sandbox.shared.HostFifos;
 import dev.sanityeval.environment.sandbox.shared.LoopbackRelay;
+import dev.sanityeval.environment.sandbox.shared.QuotaSandbox;
 import dev.sanityeval.environment.sandbox.shared.SocatRelay;
 import dev.sanityeval.environment.sandbox.shared.SupervisorShell;
 import dev.sanityeval.support.errors.EnvironmentException;
 import dev.sanityeval.support.errors.FailureKind;
+import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.process.Processes;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Opens sandboxes with one bubblewrap program. */
 final class BubblewrapBackend implements SandboxBackend {
 
   private static final String FIFOS = "/run/sanity/streams";
+  private static final Duration KILL_TIMEOUT = Duration.ofSeconds(20);
 
   private final Path program;
   private final boolean overlays;
@@ -41,8 +47,11 @@ final class BubblewrapBackend implements SandboxBackend {
   private final HiddenPaths hiddenPaths;
   private final SystemMounts system;
   private final CpuSets cpuSets;
-  private final HostMemory memory = HostMemory.below(Path.of("/"));
+  private final HostMemory hostMemory = HostMemory.below(Path.of("/"));
   private @Nullable SocatRelay relay;
+  private @Nullable UnprivilegedLauncher launcher;
+  private @Nullable String whyRoot;
+  private volatile @Nullable DelegatedCgroup cgroups;
 
   /**
    * @param overlays whether {@code --tmp-overlay} works: bubblewrap 0.11, on Linux 5.11
@@ -62,9 +71,38 @@ final class BubblewrapBackend implements SandboxBackend {
     cpuSets = new CpuSets(host.environment());
   }
 
+  /** Call it before trials start. */
+  void limitBy(DelegatedCgroup delegated) {
+    cgroups = delegated;
+  }
+
+  /** Call it before trials start. The back end closes the launcher. */
+  void launchBy(UnprivilegedLauncher unprivileged) {
+    launcher = unprivileged;
+  }
+
+  /** Goes back to starting sandboxes as the caller, who is root. */
+  void launchAsRoot(String why) throws IOException {
+    close();
+    whyRoot = why;
+  }
+
+  @Override
+  public Optional<String> whyRoot() {
+    return Optional.ofNullable(whyRoot);
+  }
+
   @Override
   public Sandbox open(SandboxSpec spec) throws IOException {
-    return new BubblewrapSandbox(spec);
+    BubblewrapSandbox sandbox = new BubblewrapSandbox(spec);
+    return new QuotaSandbox(sandbox, spec, sandbox, host.disks());
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (UnprivilegedLauncher _ = launcher) {
+      launcher = null;
+    }
   }
 
   @Override
@@ -91,11 +129,29 @@ final class BubblewrapBackend implements SandboxBackend {
         network,
         limits.memoryBytes(),
         limits.pids(),
-        cpuSets.size(limits));
+        cpuSets.size(limits),
+        limits.diskBytes(),
+        cgroups == null ? Isolation.Enforcer.POLLING : Isolation.Enforcer.CGROUP);
+  }
+
+  /** Null if there is no delegated cgroup, or it has failed. */
+  private @Nullable SandboxCgroup enterCgroup(SandboxProcesses sandbox, ResourceLimits limits) {
+    DelegatedCgroup delegated = cgroups;
+    if (delegated == null || sandbox.init().isEmpty()) {
+      return null;
+    }
+    try {
+      return delegated.enter(sandbox.init().get().pid(), limits);
+    } catch (IOException e) {
+      cgroups = null;
+      host.notices()
+          .warn("The delegated cgroup failed, so limits are polled: " + Wording.describe(e));
+      return null;
+    }
   }
 
   /** A running bubblewrap, whose process 1 is the supervisor. */
-  private final class BubblewrapSandbox implements Sandbox, SupervisorShell.Scope {
+  private final class BubblewrapSandbox implements Sandbox, SupervisorShell.Scope, DiskFootprint {
     /** Holds the copies and the named pipes, and exists only if there are any. */
     private final Path folder = host.scratch().fresh("bubblewrap");
 
@@ -103,13 +159,18 @@ final class BubblewrapBackend implements SandboxBackend {
     private final @Nullable SocatRelay socat;
     private final @Nullable LoopbackRelay hostRelay;
     private final Process process;
-    private final ResourceWatchdog watchdog;
     private final SupervisorShell supervisor;
-    private boolean ready;
+    private final UnprivilegedLauncher.@Nullable Launch launch;
+    private final List<Mount> mounts;
+    private final ResourceLimits limits;
+    private SandboxProcesses inside = new SandboxProcesses(Optional.empty(), List.of());
+    private @Nullable SandboxCgroup cgroup;
+    private @Nullable ResourceWatchdog watchdog;
     private boolean relayRunning;
 
     BubblewrapSandbox(SandboxSpec spec) throws IOException {
-      List<Mount> mounts = system.mounts(spec.online());
+      limits = spec.limits();
+      mounts = system.mounts(spec.online());
       mounts.add(new Mount.Bind(spec.workspace(), WORKSPACE, true));
       mounts.add(new Mount.Empty(TMP));
       mounts.add(new Mount.Empty(HOME));
@@ -131,16 +192,30 @@ final class BubblewrapBackend implements SandboxBackend {
         mounts.addAll(socat.mounts());
       }
       List<String> command = new ArrayList<>(cpuSets.commandPrefix(spec.limits()));
-      command.add(program.toString());
-      command.addAll(
-          BubblewrapArguments.of(
-              spec, hiddenPaths.mask(mounts), system.links(), system.emptyFile()));
+      List<Mount> masked = hiddenPaths.mask(mounts);
+      launch = launcher == null ? null : launcher.prepare(program, mounts, system).orElse(null);
+      if (launch == null) {
+        command.add(program.toString());
+        command.addAll(BubblewrapArguments.of(spec, masked, system.links(), system.emptyFile()));
+      } else {
+        command.addAll(launch.command());
+        List<Mount> moved = masked.stream().map(launch::relocate).toList();
+        Path emptyFile = launch.locate(system.emptyFile());
+        command.addAll(BubblewrapArguments.of(spec, moved, system.links(), emptyFile));
+      }
       command.addAll(List.of(SystemMounts.SHELL, "-s"));
       process = host.processes().start(command, Map.of());
-      watchdog = new ResourceWatchdog(process, spec.limits(), mounts);
+      if (launch != null) {
+        launch.shareOutputOf(process);
+      }
       supervisor =
           new SupervisorShell(
               process, host.processes(), this, new HostFifos(fifos, FIFOS, host.processes()));
+    }
+
+    @Override
+    public String prelude() {
+      return SharedMemory.PRELUDE;
     }
 
     @Override
@@ -155,12 +230,41 @@ final class BubblewrapBackend implements SandboxBackend {
       return "while kill -9 -1 2>/dev/null; do (:); done";
     }
 
-    private void awaitReady() throws IOException {
-      if (!ready) {
+    private ResourceWatchdog awaitReady() throws IOException {
+      if (watchdog == null) {
         supervisor.awaitReady();
+        inside = SandboxProcesses.of(process, mounts);
+        cgroup = enterCgroup(inside, limits);
+        watchdog = new ResourceWatchdog(inside, limits, cgroup);
         watchdog.start(supervisor::breached);
-        ready = true;
       }
+      return watchdog;
+    }
+
+    @Override
+    public void awaitStart() throws IOException {
+      awaitReady();
+    }
+
+    @Override
+    public List<Path> folders() {
+      return List.of(folder);
+    }
+
+    @Override
+    public List<Path> memoryFolders() {
+      return inside.memoryFolders();
+    }
+
+    @Override
+    public List<Path> processes() {
+      return inside.all();
+    }
+
+    @Override
+    public boolean kill() throws InterruptedException {
+      inside.kill();
+      return process.waitFor(KILL_TIMEOUT);
     }
 
     @Override
@@ -168,7 +272,7 @@ final class BubblewrapBackend implements SandboxBackend {
       if (!separateStreams && (streams.stdin() != null || !streams.merged())) {
         throw new IllegalArgumentException("the spec does not ask for separate streams");
       }
-      awaitReady();
+      ResourceWatchdog limiter = awaitReady();
       if (socat != null && (!relayRunning || supervisor.swept())) {
         ByteArrayOutputStream printed = new ByteArrayOutputStream();
         if (!supervisor.runOwn(socat.start(!relayRunning), printed)) {
@@ -180,13 +284,18 @@ final class BubblewrapBackend implements SandboxBackend {
         relayRunning = true;
       }
 
+      HostMemory memory = cgroup == null ? hostMemory : cgroup.memory();
       long killsBefore = memory.kills();
       Map<String, String> base = SupervisorShell.baseVariables(this, SupervisorShell.SYSTEM_PATH);
       ExitStatus exit = supervisor.run(invocation, WORKSPACE, base, streams);
+      Optional<ExitStatus.Reason> breach = limiter.enforceCgroup(supervisor::breached);
+      if (breach.isPresent()) {
+        return new ExitStatus(breach.get(), exit.code(), exit.elapsed());
+      }
       boolean hostOutOfMemory =
           exit.reason() == ExitStatus.Reason.EXITED
               && exit.code() != 0
-              && memory.ranOutThroughOthers(killsBefore, watchdog.peakBytes());
+              && memory.ranOutThroughOthers(killsBefore, limiter.peakBytes());
       return hostOutOfMemory
           ? new ExitStatus(ExitStatus.Reason.HOST_OUT_OF_MEMORY, exit.code(), exit.elapsed())
           : exit;
@@ -210,9 +319,12 @@ final class BubblewrapBackend implements SandboxBackend {
 
     @Override
     public void close() throws IOException {
-      try (hostRelay) {
+      try (hostRelay;
+          launch) {
         supervisor.close();
-        watchdog.stop();
+        if (watchdog != null) {
+          watchdog.stop();
+        }
         FileOps.delete(folder);
       }
     }

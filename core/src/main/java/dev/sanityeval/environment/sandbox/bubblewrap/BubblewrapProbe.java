@@ -14,6 +14,7 @@ import dev.sanityeval.environment.sandbox.SandboxBackend;
 import dev.sanityeval.environment.sandbox.SandboxSpec;
 import dev.sanityeval.support.errors.EnvironmentException;
 import dev.sanityeval.support.errors.FailureKind;
+import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.TempFolders;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -81,7 +82,21 @@ public record BubblewrapProbe(HostServices host, HiddenPaths hiddenPaths) {
 
   private SandboxBackend probe(Path program, boolean overlays, SystemMounts mounts)
       throws IOException {
-    SandboxBackend backend = new BubblewrapBackend(program, overlays, host, hiddenPaths, mounts);
+    BubblewrapBackend backend = new BubblewrapBackend(program, overlays, host, hiddenPaths, mounts);
+    DelegatedCgroup.below(Path.of("/"), host).ifPresent(backend::limitBy);
+    runTestCommand(backend);
+    if (UnprivilegedLauncher.isNeeded(host)) {
+      try {
+        backend.launchBy(UnprivilegedLauncher.create(host));
+        runTestCommand(backend);
+      } catch (EnvironmentException | IOException e) {
+        backend.launchAsRoot(Wording.oneLine(String.valueOf(e.getMessage())));
+      }
+    }
+    return backend;
+  }
+
+  private void runTestCommand(SandboxBackend backend) throws IOException {
     try (TempFolders.Folder workspace = host.scratch().folder("probe");
         TempFolders.Folder cache = host.scratch().folder("probe");
         Sandbox sandbox =
@@ -97,7 +112,6 @@ public record BubblewrapProbe(HostServices host, HiddenPaths hiddenPaths) {
         throw unavailable("A test command " + exit.describe() + ": " + printed.toString(UTF_8));
       }
     }
-    return backend;
   }
 
   private static String fix(EnvironmentException e, Path program) {

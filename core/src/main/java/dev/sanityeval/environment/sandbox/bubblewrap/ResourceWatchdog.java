@@ -1,20 +1,14 @@
 package dev.sanityeval.environment.sandbox.bubblewrap;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static dev.sanityeval.support.linux.ProcessFiles.read;
 
 import dev.sanityeval.domain.trial.ExitStatus;
-import dev.sanityeval.environment.sandbox.Mount;
 import dev.sanityeval.environment.sandbox.ResourceLimits;
-import dev.sanityeval.support.process.Processes;
-import java.io.File;
-import java.io.IOException;
-import java.nio.file.Files;
+import dev.sanityeval.support.linux.FileSystemSpace;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
@@ -22,26 +16,34 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Enforces the memory and process limits of a bubblewrap sandbox, by polling the sandbox's own
- * /proc. bubblewrap sets no limits, and ordinary users often have no cgroup to set them in.
+ * /proc. bubblewrap sets no limits, and ordinary users often have no cgroup to set them in. It runs
+ * beside a cgroup too, so that no limit depends on that alone.
  */
 final class ResourceWatchdog {
   private static final Duration PERIOD = Duration.ofMillis(50);
-  private static final Pattern RESIDENT = field("RssAnon|RssShmem|VmSwap");
-  private static final Pattern PROPORTIONAL = field("Pss_Anon|Pss_Shmem|SwapPss");
+
+  /** About what the kernel needs for a file in a tmpfs, beside its content. */
+  private static final long BYTES_PER_FILE = 1 << 10;
+
+  private static final Pattern PRIVATE = field("RssAnon|VmSwap");
+  private static final Pattern SHARED = field("RssShmem");
+  private static final Pattern PROPORTIONAL_PRIVATE = field("Pss_Anon|SwapPss");
+  private static final Pattern PROPORTIONAL_SHARED = field("Pss_Shmem");
   private static final Pattern THREADS = field("Threads");
 
-  private final Process bubblewrap;
+  private final SandboxProcesses sandbox;
   private final ResourceLimits limits;
-  private final Set<String> memoryFolders = new HashSet<>(Set.of("/dev"));
+  private final @Nullable SandboxCgroup cgroup;
+  private final SharedMemory sharedMemory;
   private final AtomicLong peakBytes = new AtomicLong();
   private @Nullable Thread thread;
 
-  ResourceWatchdog(Process bubblewrap, ResourceLimits limits, List<Mount> mounts) {
-    this.bubblewrap = bubblewrap;
+  ResourceWatchdog(
+      SandboxProcesses sandbox, ResourceLimits limits, @Nullable SandboxCgroup cgroup) {
+    this.sandbox = sandbox;
     this.limits = limits;
-    Mount.all(Mount.Empty.class, mounts).forEach(m -> memoryFolders.add(m.target()));
-    // All overlays keep their changes in one tmpfs, so measuring one is enough.
-    Mount.all(Mount.Throwaway.class, mounts).limit(1).forEach(m -> memoryFolders.add(m.target()));
+    this.cgroup = cgroup;
+    sharedMemory = new SharedMemory(sandbox);
   }
 
   /**
@@ -55,21 +57,21 @@ final class ResourceWatchdog {
     return peakBytes.get();
   }
 
+  /** Call it once the sandbox is gone. */
   void stop() {
     if (thread != null) {
       thread.interrupt();
+    }
+    if (cgroup != null) {
+      cgroup.remove();
     }
   }
 
   private void watch(Consumer<ExitStatus.Reason> onBreach) {
     try {
       Thread.sleep(PERIOD);
-      ProcessHandle init = bubblewrap.children().findFirst().orElse(null);
-      while (init != null && bubblewrap.isAlive()) {
-        Optional<ExitStatus.Reason> breach = inspect(Path.of("/proc/" + init.pid() + "/root"));
-        if (breach.isPresent()) {
-          onBreach.accept(breach.get());
-          Processes.kill(init);
+      while (sandbox.init().filter(ProcessHandle::isAlive).isPresent()) {
+        if (enforceCgroup(onBreach).or(() -> enforce(inspect(), onBreach)).isPresent()) {
           return;
         }
         Thread.sleep(PERIOD);
@@ -79,68 +81,72 @@ final class ResourceWatchdog {
     }
   }
 
-  private Optional<ExitStatus.Reason> inspect(Path root) {
-    File[] processes = root.resolve("proc").toFile().listFiles((_, name) -> name.charAt(0) <= '9');
-    if (processes == null) {
-      return Optional.empty();
+  /** The kernel kills one process, or refuses one fork. This then kills the rest of the sandbox. */
+  Optional<ExitStatus.Reason> enforceCgroup(Consumer<ExitStatus.Reason> onBreach) {
+    return cgroup == null ? Optional.empty() : enforce(cgroup.breach(), onBreach);
+  }
+
+  private Optional<ExitStatus.Reason> enforce(
+      Optional<ExitStatus.Reason> breach, Consumer<ExitStatus.Reason> onBreach) {
+    if (breach.isPresent()) {
+      onBreach.accept(breach.get());
+      sandbox.kill();
     }
-    if (processes.length > limits.pids()) {
+    return breach;
+  }
+
+  private Optional<ExitStatus.Reason> inspect() {
+    List<Path> processes = sandbox.all();
+    if (processes.size() > limits.pids()) {
       return Optional.of(ExitStatus.Reason.PROCESS_LIMIT);
     }
-    long threads = 0;
-    long resident = 0;
-    for (File process : processes) {
-      String status = read(process, "status");
-      threads += sum(THREADS, status);
-      resident += sum(RESIDENT, status) << 10;
-    }
-    if (threads > limits.pids()) {
+    List<String> statuses = processes.stream().map(process -> read(process, "status")).toList();
+    if (sum(THREADS, statuses) > limits.pids()) {
       return Optional.of(ExitStatus.Reason.PROCESS_LIMIT);
     }
-    long inFolders = inFolders(root);
-    peakBytes.accumulateAndGet(resident + inFolders, Math::max);
-    long room = limits.memoryBytes() - inFolders;
+    return Optional.of(ExitStatus.Reason.MEMORY_LIMIT).filter(_ -> isOver(processes, statuses));
+  }
+
+  private boolean isOver(List<Path> processes, List<String> statuses) {
+    long own = sum(PRIVATE, statuses) << 10;
+    long mapped = sum(SHARED, statuses) << 10;
+    long held =
+        sandbox.memoryFolders().stream()
+            .map(FileSystemSpace::of)
+            .mapToLong(use -> use.usedBytes() + use.usedFiles() * BYTES_PER_FILE)
+            .sum();
+    if (own + held + SharedMemory.onHost() >= limits.memoryBytes()) {
+      held += sharedMemory.bytes(processes, held);
+    }
+    // What is mapped is a part of what is held, unless a process hides its files from us.
+    long most = own + Math.max(held, mapped);
+    peakBytes.accumulateAndGet(most, Math::max);
     // Resident sizes count a page once for each process that shares it, so PSS has to confirm them.
-    return resident >= room && proportional(processes) >= room
-        ? Optional.of(ExitStatus.Reason.MEMORY_LIMIT)
-        : Optional.empty();
+    return most >= limits.memoryBytes() && proportional(processes, held) >= limits.memoryBytes();
   }
 
-  private long inFolders(Path root) {
-    long bytes = 0;
-    for (String name : memoryFolders) {
-      // Unlike Files.getFileStore, File does not resolve the /proc link to a host path.
-      File folder = new File(root + name);
-      long total = folder.getTotalSpace();
-      long free = folder.getFreeSpace();
-      // Both are 0 once the sandbox is gone.
-      bytes += folder.exists() ? total - free : 0;
+  private static long proportional(List<Path> processes, long held) {
+    long own = 0;
+    long mapped = 0;
+    for (Path process : processes) {
+      String rollup = read(process, "smaps_rollup");
+      boolean known = rollup.contains("Pss_Anon");
+      String figures = known ? rollup : read(process, "status");
+      own += sum(known ? PROPORTIONAL_PRIVATE : PRIVATE, figures) << 10;
+      mapped += sum(known ? PROPORTIONAL_SHARED : SHARED, figures) << 10;
     }
-    return bytes;
+    return own + Math.max(held, mapped);
   }
 
-  private static long proportional(File[] processes) {
-    long kilobytes = 0;
-    for (File process : processes) {
-      long shared = sum(PROPORTIONAL, read(process, "smaps_rollup"));
-      kilobytes += shared > 0 ? shared : sum(RESIDENT, read(process, "status"));
-    }
-    return kilobytes << 10;
+  private static long sum(Pattern field, List<String> texts) {
+    return texts.stream().mapToLong(text -> sum(field, text)).sum();
   }
 
-  private static String read(File process, String name) {
-    try {
-      return new String(Files.readAllBytes(process.toPath().resolve(name)), UTF_8);
-    } catch (IOException _) {
-      return "";
-    }
-  }
-
-  private static long sum(Pattern field, String text) {
+  static long sum(Pattern field, String text) {
     return field.matcher(text).results().mapToLong(found -> Long.parseLong(found.group(1))).sum();
   }
 
-  private static Pattern field(String names) {
+  static Pattern field(String names) {
     return Pattern.compile("\n(?:" + names + "):\\s+(\\d+)");
   }
 }

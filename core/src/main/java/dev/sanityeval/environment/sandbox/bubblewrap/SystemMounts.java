@@ -29,13 +29,17 @@ final class SystemMounts {
           "/etc/pki/ca-trust",
           "/etc/pki/tls/certs");
 
+  private final Path folder;
   private final Path emptyFile;
   private final Mount hosts;
   private final List<Mount> mounts = new ArrayList<>();
+  private final List<Mount> network = new ArrayList<>();
   private final Map<String, String> links = new TreeMap<>();
 
   SystemMounts(Path folder) throws IOException {
-    Files.createDirectory(folder);
+    this.folder = Files.createDirectory(folder);
+    Stream.of("/etc/hosts", "/etc/resolv.conf", "/etc/nsswitch.conf")
+        .forEach(name -> network.addAll(bindIfPresent(name)));
     for (String name : PROGRAMS) {
       if (Files.isSymbolicLink(Path.of(name))) {
         links.put(name, Files.readSymbolicLink(Path.of(name)).toString());
@@ -60,12 +64,18 @@ final class SystemMounts {
   List<Mount> mounts(boolean online) {
     List<Mount> all = new ArrayList<>(mounts);
     if (online) {
-      Stream.of("/etc/hosts", "/etc/resolv.conf", "/etc/nsswitch.conf")
-          .forEach(name -> all.addAll(bindIfPresent(name)));
+      all.addAll(network);
     } else {
       all.add(hosts);
     }
     return all;
+  }
+
+  /** Whether a mount is one of the host's system files, to which a sandbox has no special right. */
+  boolean isOfHost(Mount mount) {
+    return mount instanceof Mount.Bind bind
+        && !bind.source().startsWith(folder)
+        && (mounts.contains(bind) || network.contains(bind));
   }
 
   Map<String, String> links() {

@@ -64,6 +64,10 @@ final class Container {
     return started;
   }
 
+  String name() {
+    return name;
+  }
+
   /** Starts a shell script as the user of commands. */
   Process exec(String script) throws IOException {
     return exec(user, script);

@@ -92,7 +92,9 @@ record ContainerArguments(
         engine.controllers().contains("pids") ? limits.pids() : null,
         cpus != null && engine.controllers().contains("cpu")
             ? Math.min((int) Math.ceil(cpus), engine.cpus())
-            : null);
+            : null,
+        limits.diskBytes(),
+        engine.controllers().contains("memory") ? Isolation.Enforcer.CGROUP : null);
   }
 
   private void limit(List<String> args, ResourceLimits limits) {

@@ -13,6 +13,7 @@ import dev.sanityeval.environment.sandbox.ResourceLimits;
 import dev.sanityeval.environment.sandbox.Sandbox;
 import dev.sanityeval.environment.sandbox.SandboxBackend;
 import dev.sanityeval.environment.sandbox.SandboxSpec;
+import dev.sanityeval.environment.sandbox.shared.QuotaSandbox;
 import dev.sanityeval.support.config.SandboxKind;
 import dev.sanityeval.support.errors.EnvironmentException;
 import dev.sanityeval.support.errors.FailureKind;
@@ -51,6 +52,7 @@ public final class ContainerBackend implements SandboxBackend {
   private final List<Mount> accounts;
   private final ImageBuilder builder;
   private ExecTunnel.@Nullable Program relay;
+  private @Nullable Path storageFolder;
 
   public ContainerBackend(ContainerEngine engine, HostServices host, HiddenPaths hiddenPaths)
       throws IOException {
@@ -106,7 +108,20 @@ public final class ContainerBackend implements SandboxBackend {
     }
     Path copies = host.scratch().fresh("copies");
     ContainerMounts mounts = new ContainerMounts(spec, own, hiddenPaths, containerUser, copies);
-    return new ContainerSandbox(this, spec, image, mounts);
+    ContainerSandbox sandbox = new ContainerSandbox(this, spec, image, mounts);
+    return new QuotaSandbox(
+        sandbox, spec, new ContainerFootprint(this, spec, sandbox, mounts), host.disks());
+  }
+
+  /** Where the engine keeps writable layers; our temporary folder if that cannot be seen. */
+  synchronized Path storageFolder() throws IOException {
+    if (storageFolder == null) {
+      String field = engine.info().podman() ? "{{.Store.GraphRoot}}" : "{{.DockerRootDir}}";
+      String named = engine.client().run("info", "--format=" + field).out().strip();
+      boolean visible = named.startsWith("/") && Files.isDirectory(Path.of(named));
+      storageFolder = visible ? Path.of(named) : host.scratch().root();
+    }
+    return storageFolder;
   }
 
   /**

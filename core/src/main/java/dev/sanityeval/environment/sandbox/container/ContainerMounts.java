@@ -69,6 +69,10 @@ final class ContainerMounts implements Closeable {
     return wanted.stream().map(Mount::target).toList();
   }
 
+  Path copies() {
+    return copies;
+  }
+
   List<String> emptyFolders() {
     return wanted.stream().filter(Mount.Empty.class::isInstance).map(Mount::target).toList();
   }

@@ -48,6 +48,7 @@ final class ContainerSandbox implements Sandbox {
   private final AtomicBoolean overflowed = new AtomicBoolean();
   private final ContainerFifos fifos;
   private @Nullable CommandStreams streams;
+  private volatile boolean discarded;
   private boolean begun;
   private boolean hasRun;
   private boolean swept = true;
@@ -76,11 +77,8 @@ final class ContainerSandbox implements Sandbox {
     fifos = new ContainerFifos(container);
   }
 
-  @Override
-  public ExitStatus run(Invocation invocation, Streams io) throws IOException {
-    if (endedBy != null) {
-      return new ExitStatus(endedBy, KILLED, Duration.ZERO);
-    }
+  /** Waits until it can run a command. */
+  void begin() throws IOException {
     ContainerInit init = container.init();
     if (!begun && tunnel != null && !tunnel.open(init)) {
       throw container.failure("did not start the relay to the gateway", init.log());
@@ -96,6 +94,24 @@ final class ContainerSandbox implements Sandbox {
     }
     begun = true;
     swept = false;
+  }
+
+  Container container() {
+    return container;
+  }
+
+  /** Keeps a mutable container's files from being saved as an image. Any thread may call it. */
+  void discardFiles() {
+    discarded = true;
+  }
+
+  @Override
+  public ExitStatus run(Invocation invocation, Streams io) throws IOException {
+    if (endedBy != null) {
+      return new ExitStatus(endedBy, KILLED, Duration.ZERO);
+    }
+    begin();
+    ContainerInit init = container.init();
     overflowed.set(false);
     if (streams == null) {
       streams =
@@ -272,8 +288,10 @@ final class ContainerSandbox implements Sandbox {
       try (CommandStreams _ = streams) {
         if (mutableContainer != null && begun && !backend.host().processes().isCancelled()) {
           mutableContainer.finished(
-              mutableContainer.keepsFiles() ? container.commit() : null,
-              mutableContainer.keepsFiles() && container.hasChangedFiles(mounts.targets()),
+              mutableContainer.keepsFiles() && !discarded ? container.commit() : null,
+              mutableContainer.keepsFiles()
+                  && !discarded
+                  && container.hasChangedFiles(mounts.targets()),
               backend.reaper()::removeImageLater);
         }
       } finally {

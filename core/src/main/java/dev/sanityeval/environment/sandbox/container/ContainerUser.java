@@ -1,5 +1,6 @@
 package dev.sanityeval.environment.sandbox.container;
 
+import static dev.sanityeval.environment.sandbox.Sandbox.SUBSTITUTE_FOR_ROOT;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.sanityeval.environment.engine.EngineInfo;
@@ -24,9 +25,6 @@ import java.util.function.Predicate;
 final class ContainerUser {
   /** The user of the init process, which no command has. */
   static final String INIT = "65533:65533";
-
-  // Outside the ranges from which systems number people, services and user namespaces.
-  private static final int SUBSTITUTE_FOR_ROOT = 60_999;
 
   private final int uid;
   private final int gid;

@@ -48,7 +48,7 @@ public record SocatRelay(Path socat, List<Mount> mounts) {
     // -t keeps the answer coming to a client that has closed its half of the connection.
     return """
     %s -t 86400 TCP4-LISTEN:%d,bind=127.0.0.1,fork,reuseaddr,nodelay,backlog=128 \
-    UNIX-CONNECT:%s </dev/null >/dev/null 2>&1 3>&- & %s; kill -0 $!\
+    UNIX-CONNECT:%s </dev/null >/dev/null 2>&1 3>&- 9<&- & %s; kill -0 $!\
     """
         .formatted(
             ShellQuoting.quote(socat.toString()),

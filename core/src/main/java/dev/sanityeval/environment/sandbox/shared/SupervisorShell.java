@@ -65,12 +65,13 @@ public final class SupervisorShell {
 
   // Descriptor 3, the reply channel, is closed for the program but comes back if exec fails. That
   // tells a program that could not start from one that chose to exit with 127.
+  // Descriptor 9 is for a prelude to keep a file open.
   private static final String START =
       """
       [ -w /proc/self/oom_score_adj ] && echo 1000 2>/dev/null >/proc/self/oom_score_adj
       [ -n "$BASH_VERSION" ] && shopt -s execfail
       trap 'echo unstarted >&3' EXIT
-      { exec "$@"; } 3>&-\
+      { exec "$@"; } 3>&- 9<&-\
       """;
 
   private final Process process;

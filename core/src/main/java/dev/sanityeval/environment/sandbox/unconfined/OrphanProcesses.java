@@ -45,6 +45,14 @@ record OrphanProcesses(Process supervisor, Pattern mark) implements SupervisorSh
     }
   }
 
+  /** The folder of each in /proc; none on other systems than Linux. */
+  List<Path> folders() {
+    return ProcessHandle.allProcesses()
+        .filter(this::isOurs)
+        .map(process -> Path.of("/proc/" + process.pid()))
+        .toList();
+  }
+
   private boolean isOurs(ProcessHandle process) {
     try {
       Path folder = Path.of("/proc/" + process.pid());

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.domain.trial.Isolation;
+import dev.sanityeval.environment.disk.DiskFootprint;
 import dev.sanityeval.environment.sandbox.HostServices;
 import dev.sanityeval.environment.sandbox.Invocation;
 import dev.sanityeval.environment.sandbox.Mount;
@@ -14,6 +15,7 @@ import dev.sanityeval.environment.sandbox.SandboxSpec;
 import dev.sanityeval.environment.sandbox.Streams;
 import dev.sanityeval.environment.sandbox.shared.HostFifos;
 import dev.sanityeval.environment.sandbox.shared.LoopbackRelay;
+import dev.sanityeval.environment.sandbox.shared.QuotaSandbox;
 import dev.sanityeval.environment.sandbox.shared.SupervisorShell;
 import dev.sanityeval.support.io.FileOps;
 import java.io.IOException;
@@ -25,8 +27,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * {@code --no-sandbox}: the same folders, cleared environment, time limit and output limit as a
- * sandbox, but no isolation.
+ * {@code --no-sandbox}: the same folders, cleared environment, and limits on time, output and disk
+ * as a sandbox, but no isolation.
  */
 public record UnconfinedBackend(HostServices host) implements SandboxBackend {
 
@@ -35,7 +37,7 @@ public record UnconfinedBackend(HostServices host) implements SandboxBackend {
     UnconfinedSandbox sandbox = new UnconfinedSandbox(host, spec);
     try {
       sandbox.setUp();
-      return sandbox;
+      return new QuotaSandbox(sandbox, spec, sandbox, host.disks());
     } catch (IOException | RuntimeException e) {
       sandbox.close();
       throw e;
@@ -44,10 +46,11 @@ public record UnconfinedBackend(HostServices host) implements SandboxBackend {
 
   @Override
   public Isolation isolation(ResourceLimits limits, Isolation.Network network) {
-    return new Isolation(Isolation.Backend.NONE, Isolation.Network.HOST, null, null, null);
+    return new Isolation(
+        Isolation.Backend.NONE, Isolation.Network.HOST, null, null, null, limits.diskBytes(), null);
   }
 
-  private static final class UnconfinedSandbox implements Sandbox {
+  private static final class UnconfinedSandbox implements Sandbox, DiskFootprint {
     private final SandboxSpec spec;
     private final Path root;
     private final String path;
@@ -101,6 +104,22 @@ public record UnconfinedBackend(HostServices host) implements SandboxBackend {
     @Override
     public void endProcesses() throws IOException {
       supervisor.endProcesses();
+    }
+
+    @Override
+    public List<Path> folders() {
+      return List.of(root);
+    }
+
+    @Override
+    public List<Path> processes() {
+      return orphans.folders();
+    }
+
+    @Override
+    public boolean kill() {
+      orphans.killCommands();
+      return true;
     }
 
     @Override

@@ -41,6 +41,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The contract of a sandbox on a real engine, and what is particular to containers. */
 @Tag("slow")
@@ -205,6 +207,20 @@ abstract class ContainerContract extends ConfinedContract {
             .isEqualTo(ExitStatus.Reason.TIME_LIMIT);
         assertThat(isRunning(sleep)).isFalse();
       }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "head -c 17000000 /dev/zero > big",
+        "head -c 9000000 /dev/zero | tee /tmp/a > $HOME/a; sleep 50",
+        "exec 5> gone; rm gone; head -c 17000000 /dev/zero >&5; sleep 50"
+      })
+  void theDiskLimitEndsTheContainer(String script) throws Exception {
+    ResourceLimits limits = new ResourceLimits(256L << 20, 64, null, 16 << 20);
+    try (Sandbox sandbox = open(SandboxSpec.sealed(workspace, List.of(busybox()), limits))) {
+      assertThat(run(sandbox, sh(script)).exit().reason()).isEqualTo(ExitStatus.Reason.DISK_LIMIT);
     }
   }
 
