@@ -1,6 +1,11 @@
-const write = require("./junit.cjs");
+const { write } = require("./junit.cjs");
+const note = require("./progress.cjs")(process.env.TEST_REPORT);
 
 module.exports = class {
+  onTestCaseResult({ path: file }, { ancestorTitles: group, title: name, status }) {
+    note({ file, group, name, status });
+  }
+
   onRunComplete(_contexts, { testResults }) {
     write(
       testResults.flatMap(({ testFilePath: file, testResults: tests }) =>

@@ -5,15 +5,16 @@ const MARKS = { passed: "", failed: "<failure/>" };
 
 const escape = (text) => String(text ?? "").replace(/[<>&"\n]/g, (c) => `&#${c.charCodeAt(0)};`);
 
+const testCase = ({ file, group, name, status }) =>
+  `<testcase file="${escape(file)}" classname="${escape(group.join(" > "))}" name="${escape(name)}">` +
+  `${MARKS[status] ?? "<skipped/>"}</testcase>\n`;
+
 // Adds to what is there, since one script may start several runners.
-module.exports = function write(tests) {
+function write(tests) {
   const report = process.env.TEST_REPORT;
   const before = fs.existsSync(report) ? fs.readFileSync(report, "utf8") : "";
-  const cases = tests.map(
-    ({ file, group, name, status }) =>
-      `<testcase file="${escape(file)}" classname="${escape(group.join(" > "))}" name="${escape(name)}">` +
-      `${MARKS[status] ?? "<skipped/>"}</testcase>\n`,
-  );
   const start = before.endsWith(END) ? before.slice(0, -END.length) : "<testsuites>\n";
-  fs.writeFileSync(report, start + cases.join("") + END);
-};
+  fs.writeFileSync(report, start + tests.map(testCase).join("") + END);
+}
+
+module.exports = { escape, testCase, write };

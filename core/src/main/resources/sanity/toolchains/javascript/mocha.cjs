@@ -1,4 +1,5 @@
-const write = require("./junit.cjs");
+const { write } = require("./junit.cjs");
+const note = require("./progress.cjs")(process.env.TEST_REPORT);
 const mocha = require("node:module").createRequire(process.env.TEST_RUNNER)("..");
 
 module.exports = class extends (mocha.default ?? mocha).reporters.Spec {
@@ -6,9 +7,10 @@ module.exports = class extends (mocha.default ?? mocha).reporters.Spec {
     super(runner, options);
     const tests = [];
     for (const [event, status] of Object.entries({ pass: "passed", fail: "failed", pending: "skipped" })) {
-      runner.on(event, (test) =>
-        tests.push({ file: test.file, group: [test.parent?.fullTitle()], name: test.title, status }),
-      );
+      runner.on(event, (test) => {
+        tests.push({ file: test.file, group: [test.parent?.fullTitle()], name: test.title, status });
+        note(tests[tests.length - 1]);
+      });
     }
     runner.once("end", () => write(tests));
   }

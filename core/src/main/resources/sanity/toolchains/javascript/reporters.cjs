@@ -1,6 +1,7 @@
 // Loaded into each Node process of the test command. Where that is a test runner, it is made to
 // write the JUnit XML that Node's options ask of Node's own runner.
 const fs = require("node:fs");
+require("./progress.cjs");
 
 const program = fs.existsSync(process.argv[1] ?? "") ? fs.realpathSync(process.argv[1]) : "";
 const report = /--test-reporter-destination=(\S+)/.exec(process.env.NODE_OPTIONS ?? "")?.[1];

@@ -9,6 +9,8 @@ import dev.sanityeval.grading.reports.XmlTags.Tag;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -50,8 +52,24 @@ final class JunitReader implements TestReportReader {
       parse(printed.toByteArray());
     } else {
       files.read(report, this::parse);
+      if (!exit.succeeded() && files.progress() != null) {
+        addUnreported(new ReportFiles(files.folder(), files.progress(), null), exit);
+      }
     }
     report.finish(sawDocument && !cutShort);
+  }
+
+  /** Adds the tests that had ended before a hang or a crash kept them out of the report. */
+  private void addUnreported(ReportFiles progress, ExitStatus exit) {
+    TestReport noted = report.with(Map.of());
+    new JunitReader(noted, progress).finish(exit);
+    noted
+        .outcomes()
+        .forEach((id, statuses) -> {
+          List<TestStatus> unreported = statuses.stream().skip(report.of(id).size()).toList();
+          unreported.forEach(one -> report.add(id.suite(), id.group(), id.name(), one));
+        });
+    noted.refusal().ifPresent(report::refuse);
   }
 
   private void parse(byte[] text) {

@@ -13,12 +13,16 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The files below a folder in which a test command writes JUnit XML. The solution could write them
  * too, so they are read as untrusted.
+ *
+ * @param progress where a runner notes each test as it ends, for a run that does not reach its end
  */
-public record ReportFiles(Path folder, ReportFilePattern pattern) {
+public record ReportFiles(
+    Path folder, ReportFilePattern pattern, @Nullable ReportFilePattern progress) {
   /**
    * Empties each report that a tree holds already, so that only what the run writes can count. The
    * file stays, since the runner may need its folder.

@@ -145,10 +145,13 @@ record TestRunner(GradingServices services, PreparedTask task) {
   private static @Nullable ReportFiles reportFiles(
       TestCommandLine command, GradingSandbox.OpenSandbox open) {
     if (command.reportsToFile()) {
-      return new ReportFiles(open.reports(), new ReportFilePattern(REPORT_FILE));
+      return new ReportFiles(
+          open.reports(),
+          new ReportFilePattern(REPORT_FILE),
+          new ReportFilePattern(REPORT_FILE + ".progress"));
     }
     ReportFilePattern pattern = command.reportFiles();
-    return pattern == null ? null : new ReportFiles(open.workspace(), pattern);
+    return pattern == null ? null : new ReportFiles(open.workspace(), pattern, null);
   }
 
   /** One run of a task's tests. */

@@ -1,8 +1,9 @@
-// Runs in each test file's process, before the tests and the solution.
+// For TypeScript. Runs in each test file's process, before the tests and the solution.
 const fs = require("node:fs");
 const Module = require("node:module");
 const { pathToFileURL } = require("node:url");
 const { isMainThread } = require("node:worker_threads");
+require("./progress.cjs");
 
 const entry = process.argv[1];
 const TEST_FILE = /[._-](test|spec)\.[cm]?[jt]sx?$/;
