@@ -14,10 +14,12 @@ function track(value, interval, index) {
 function scoreRow(run, index) {
   const ofTries = (name, rates) =>
     rates.length > 1 && `${name}${rates.at(-1).k} ${percent(rates.at(-1).percent)} (${span(rates.at(-1).interval)})`;
+  const discarded = run.discarded_tries.reduce((sum, some) => sum + some.count, 0);
   const facts = [
     `${run.passed} of ${run.passed + run.failed} passed`,
     run.pass_rate_interval && span(run.pass_rate_interval),
     run.unscored > 0 && `${run.unscored} unscored`,
+    discarded > 0 && `${discarded} ${discarded === 1 ? 'try' : 'tries'} discarded`,
     ofTries('pass@', run.pass_at_k),
     ofTries('pass^', run.pass_hat_k),
     run.cost_per_solved_usd !== null && `${dollars(run.cost_per_solved_usd)} a pass`,

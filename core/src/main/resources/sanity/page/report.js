@@ -8,7 +8,7 @@ function drawFigures() {
   byId('title').textContent = document.title;
   fill('scores', runs.map(scoreRow));
   fill('verdicts', comparison.pairs.map(verdictRow));
-  fill('notes', notes.map((note) => element('li', { class: note.startsWith('Warning') ? 'caution' : '' }, note)));
+  fill('notes', notes.map((note) => element('li', { class: note.includes('Warning: ') ? 'caution' : '' }, note)));
   fill('languages', languageBars(runs));
   fill('costs', costChart(runs));
   fill('owners', ownerBars(runs, trials));

@@ -61,7 +61,7 @@ final class CaseView {
     if (!summary.mock()) {
       SummaryText.spending(summary).forEach(terminal::print);
     }
-    SummaryText.caveats(List.of(summary)).forEach(terminal::print);
+    SummaryText.notes(summary).forEach(terminal::print);
   }
 
   static void printPlan(Plan plan, Terminal terminal) {

@@ -1,5 +1,6 @@
 package dev.sanityeval.cli;
 
+import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.authoring.practice.SessionResult;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.eval.store.RunRecord;
@@ -88,8 +89,8 @@ final class ShowCommand implements CliCommand {
   }
 
   private static void print(RunSummary summary, String createdAt, Terminal terminal) {
-    String agent = SummaryText.agentLabel(summary.agent(), summary.model(), summary.reasoning());
-    terminal.print(agent + ", started " + createdAt);
+    String agent = SummaryText.agentLabel(List.of(summary));
+    terminal.print(Wording.oneLine(agent) + ", started " + createdAt);
     SummaryView.printTrials(summary, terminal);
     terminal.print("");
     SummaryView.printTotals(summary, terminal);

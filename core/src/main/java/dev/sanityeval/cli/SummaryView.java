@@ -46,7 +46,7 @@ final class SummaryView {
       terminal.printTable(rows);
     }
     SummaryText.spending(summary).forEach(terminal::print);
-    SummaryText.caveats(List.of(summary)).forEach(terminal::print);
+    SummaryText.notes(summary).forEach(terminal::print);
   }
 
   static void printComparison(Comparison comparison, Terminal terminal) {

@@ -30,7 +30,15 @@ public final class FormatUpgrade {
   static JsonNode apply(String file, JsonNode stored) {
     switch (file) {
       case Journal.FILE -> UsageUpgrade.ofTrial(stored.path("result"));
-      case "summary.json", "comparison.json" -> UsageUpgrade.ofReport(stored);
+      case "summary.json" -> {
+        UsageUpgrade.ofReport(stored);
+        ObservedAgentUpgrade.ofSummary(stored);
+      }
+      case "comparison.json" -> {
+        UsageUpgrade.ofReport(stored);
+        ObservedAgentUpgrade.ofComparison(stored);
+      }
+      case "submission.json" -> ObservedAgentUpgrade.ofSubmission(stored);
       default -> {}
     }
     stored.findValues("isolation").forEach(FormatUpgrade::addDiskLimit);

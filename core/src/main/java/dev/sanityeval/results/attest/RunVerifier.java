@@ -1,5 +1,7 @@
 package dev.sanityeval.results.attest;
 
+import dev.sanityeval.results.report.DiscardedTries;
+import dev.sanityeval.results.report.ObservedAgent;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
@@ -195,6 +197,8 @@ final class RunVerifier {
       String unscored = Wording.count(summary.unscored(), "trial");
       log.note("The run is incomplete: " + unscored + " without a score.");
     }
+    DiscardedTries.describe(summary.discardedTries()).ifPresent(log::note);
+    ObservedAgent.warnings(List.of(summary)).forEach(log::note);
     if (attestation.isPresent()
         && !log.hasFinding(Journal.FILE)
         && !log.hasFinding(RunConfig.FILE)) {

@@ -1,5 +1,7 @@
 package dev.sanityeval.results.compare;
 
+import dev.sanityeval.results.report.DiscardedTries;
+import dev.sanityeval.results.report.ObservedAgent;
 import dev.sanityeval.domain.trial.CaseMode;
 import dev.sanityeval.domain.trial.CaseResult;
 import dev.sanityeval.domain.trial.TrialResult;
@@ -27,10 +29,12 @@ public record AgentResults(
     String agent,
     @Nullable String model,
     @Nullable String reasoning,
+    ObservedAgent observed,
     String source,
     Path folder,
     int repeats,
     List<Outcome> outcomes,
+    List<DiscardedTries> discardedTries,
     Usage usage,
     Map<String, String> setup,
     List<String> caveats) {
@@ -85,7 +89,7 @@ public record AgentResults(
 
   AgentResults labelled(String other) {
     return new AgentResults(
-        other, agent, model, reasoning, source, folder, repeats, outcomes, usage, setup, caveats);
+        other, agent, model, reasoning, observed, source, folder, repeats, outcomes, discardedTries, usage, setup, caveats);
   }
 
   /** Each task that has a score, in the order of the plan. */

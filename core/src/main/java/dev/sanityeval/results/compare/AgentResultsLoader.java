@@ -1,5 +1,7 @@
 package dev.sanityeval.results.compare;
 
+import dev.sanityeval.results.report.DiscardedTries;
+import dev.sanityeval.results.report.ObservedAgent;
 import dev.sanityeval.domain.run.ResumeCondition;
 import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.domain.trial.TrialResult;
@@ -78,15 +80,17 @@ public final class AgentResultsLoader {
       run.trials().forEach(trial -> outcomes.add(outcome(trial, run.config().repeat())));
     }
     return new AgentResults(
-        SummaryText.agentLabel(config.agent(), config.model(), config.reasoning())
+        SummaryText.agentLabel(summaries)
             + (config.cases() == null ? "" : " " + config.cases().effectiveMode().label()),
         config.agent(),
         config.model(),
         config.reasoning(),
+        ObservedAgent.of(summaries),
         "sanity",
         repeats.getFirst().folder(),
         repeats.size(),
         outcomes,
+        DiscardedTries.of(summaries),
         summaries.stream().map(RunSummary::usage).reduce(Usage.NONE, Usage::plus),
         setup(config, summaries),
         SummaryText.caveats(summaries));

@@ -1,5 +1,6 @@
 package dev.sanityeval.results.compare;
 
+import dev.sanityeval.results.report.DiscardedTries;
 import static java.util.Objects.requireNonNull;
 
 import dev.sanityeval.results.compare.Comparison.Pair;
@@ -49,6 +50,7 @@ public record ComparisonText(Comparison comparison) {
       cells.put("All of k", ofTries(run.passHatK()));
     }
     cells.put("Unscored", Integer.toString(run.unscored()));
+    cells.put("Discarded tries", Long.toString(DiscardedTries.total(run.discardedTries())));
     cells.put("Cost", UsageText.cost(run.usage()));
     cells.put("Cost a pass", UsageText.costPerPass(run.usage(), run.passed()));
     cells.put("Time a pass", seconds == null ? "-" : SummaryText.seconds(seconds));
@@ -104,11 +106,12 @@ public record ComparisonText(Comparison comparison) {
             .formatted(own.passed(), own.scored(), other.passed(), other.scored());
   }
 
-  /** Flaky tasks, and what a reader must know before relying on the figures. */
+  /** What really ran, flaky tasks, and what a reader must know before relying on the figures. */
   public List<String> notes() {
     Map<String, List<String>> byCaveat = new LinkedHashMap<>();
     List<String> notes = new ArrayList<>();
     for (Scorecard run : comparison.runs()) {
+      run.observed().describe().ifPresent(words -> notes.add(run.label() + ": " + words));
       if (!run.flakyTasks().isEmpty()) {
         notes.add(
             "Flaky for " + run.label() + ": " + Wording.list(run.flakyTasks(), MAX_TASKS_NAMED));

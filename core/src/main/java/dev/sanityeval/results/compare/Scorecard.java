@@ -1,5 +1,8 @@
 package dev.sanityeval.results.compare;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.sanityeval.results.report.DiscardedTries;
+import dev.sanityeval.results.report.ObservedAgent;
 import dev.sanityeval.domain.usage.Usage;
 import dev.sanityeval.results.compare.AgentResults.Outcome;
 import dev.sanityeval.support.errors.FailureKind;
@@ -23,6 +26,7 @@ public record Scorecard(
     String agent,
     @Nullable String model,
     @Nullable String reasoning,
+    @JsonUnwrapped ObservedAgent observed,
     String source,
     int repeats,
     boolean complete,
@@ -30,6 +34,7 @@ public record Scorecard(
     int passed,
     int failed,
     int unscored,
+    List<DiscardedTries> discardedTries,
     @Nullable Double passRate,
     @Nullable List<Double> passRateInterval,
     double totalWeightedScore,
@@ -71,6 +76,7 @@ public record Scorecard(
         results.agent(),
         results.model(),
         results.reasoning(),
+        results.observed(),
         results.source(),
         results.repeats(),
         all.stream().allMatch(Outcome::settled),
@@ -78,6 +84,7 @@ public record Scorecard(
         passed,
         scored.size() - passed,
         (int) all.stream().filter(outcome -> !outcome.settled()).count(),
+        results.discardedTries(),
         rate.map(PassRate::percent).orElse(null),
         rate.map(PassRate::interval).orElse(null),
         sum(scored, Outcome::weightedScore),

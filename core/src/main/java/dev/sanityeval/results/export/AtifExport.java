@@ -1,5 +1,6 @@
 package dev.sanityeval.results.export;
 
+import dev.sanityeval.results.report.ObservedAgent;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sanityeval.domain.run.RunConfig;
@@ -114,12 +115,10 @@ final class AtifExport {
     return root;
   }
 
-  /** The one that the run named, or else the only one that answered. */
+  /** The one that the run named, unless it named none or another did the work. */
   private static @Nullable String model(RunConfig config, TrialResult result) {
-    UsageReport ledger = result.ledger();
-    return config.model() == null && ledger != null && ledger.models().size() == 1
-        ? ledger.models().getFirst().model()
-        : config.model();
+    ObservedAgent observed = ObservedAgent.of(config.model(), List.of(result));
+    return config.model() == null ? observed.mainModel() : observed.modelToCredit(config.model());
   }
 
   private static ObjectNode step(int number, TraceLine call) {

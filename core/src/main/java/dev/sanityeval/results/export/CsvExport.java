@@ -1,5 +1,6 @@
 package dev.sanityeval.results.export;
 
+import dev.sanityeval.results.report.ObservedAgent;
 import static java.util.stream.Collectors.joining;
 
 import dev.sanityeval.domain.run.RunConfig;
@@ -33,13 +34,10 @@ final class CsvExport {
 
   static void write(List<RunRecord> runs, ExportDestination destination, CommandContext context)
       throws IOException {
-    boolean hasBounds =
-        runs.stream()
-            .flatMap(run -> run.entries().stream())
-            .anyMatch(entry -> PlainValues.isBounded(entry.result().usage()));
+    
     List<Map<String, String>> rows =
         runs.stream()
-            .flatMap(run -> run.trials().stream().map(trial -> row(run, trial, hasBounds)))
+            .flatMap(run -> run.trials().stream().map(trial -> row(run, trial)))
             .toList();
     String csv =
         Stream.concat(Stream.of(rows.getFirst().keySet()), rows.stream().map(Map::values))
@@ -48,10 +46,7 @@ final class CsvExport {
     destination.add(destination.path(), csv);
   }
 
-  /**
-   * @param hasBounds whether to add the columns that mark lower bounds
-   */
-  private static Map<String, String> row(RunRecord run, StoredTrial trial, boolean hasBounds) {
+  private static Map<String, String> row(RunRecord run, StoredTrial trial) {
     RunConfig config = run.config();
     RunConfig.PlannedTask task = trial.task();
     Optional<TrialResult> result = trial.result();
@@ -97,12 +92,13 @@ final class CsvExport {
     row.put("mock", cell(config.mock()));
     row.put("sandbox", cell(!config.trial().noSandbox()));
     row.put("finished_at", cell(trial.last() == null ? null : trial.last().finishedAt()));
-    if (hasBounds) {
       row.put("lower_bound", cell(usage.map(Usage::lowerBound)));
       row.put("known_cost_usd", cell(usage.map(Usage::knownCostUsd)));
       row.put("earlier_lower_bound", cell(earlier.map(Usage::lowerBound)));
       row.put("earlier_known_cost_usd", cell(earlier.map(Usage::knownCostUsd)));
-    }
+    ObservedAgent observed = ObservedAgent.of(config.model(), result.stream().toList());
+    row.put("main_model", cell(observed.mainModel()));
+    row.put("agent_version", cell(result.map(TrialResult::agentVersion)));
     return row;
   }
 

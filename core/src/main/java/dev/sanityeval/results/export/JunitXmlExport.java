@@ -60,6 +60,7 @@ final class JunitXmlExport {
 
   private static void addSuite(Element root, RunRecord run, boolean inPlan) {
     RunConfig config = run.config();
+    RunSummary summary = RunSummary.of(run);
     // CI servers track a case across builds by its names, so a single run's have no timestamp.
     String label = SummaryText.agentLabel(config.agent(), config.model(), config.reasoning());
     String name = inPlan ? run.name() : label;
@@ -70,13 +71,14 @@ final class JunitXmlExport {
     Element properties = add(suite, "properties");
     addProperty(properties, "agent", config.agent());
     addProperty(properties, "model", config.model());
+    addProperty(properties, "main_model", summary.observed().mainModel());
     addProperty(properties, "reasoning", config.reasoning());
     addProperty(properties, "repeat", String.valueOf(config.repeat()));
     addProperty(properties, "results_hash", run.journalHash());
     run.trials().forEach(trial -> addCase(suite, name, trial));
-    List<String> caveats = SummaryText.caveats(List.of(RunSummary.of(run)));
-    if (!caveats.isEmpty()) {
-      setText(add(suite, "system-out"), caveats);
+    List<String> notes = SummaryText.notes(summary);
+    if (!notes.isEmpty()) {
+      setText(add(suite, "system-out"), notes);
     }
   }
 

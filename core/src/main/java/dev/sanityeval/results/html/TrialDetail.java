@@ -1,5 +1,6 @@
 package dev.sanityeval.results.html;
 
+import dev.sanityeval.results.report.ObservedAgent;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
@@ -125,10 +126,10 @@ record TrialDetail(
               .formatted(tests.size(), total));
     }
     return new TrialDetail(
-        error, facts(result), tests, diff, calls, callsLeftOut, mistakes, findings, logs, withheld);
+        error, facts(stored, result, results.model()), tests, diff, calls, callsLeftOut, mistakes, findings, logs, withheld);
   }
 
-  private static List<List<String>> facts(TrialResult result) {
+  private static List<List<String>> facts(StoredTrial stored, TrialResult result, @Nullable String model) {
     Usage usage = result.usage();
     CaseResult ofCase = result.caseResult();
     Map<String, String> facts = new LinkedHashMap<>();
@@ -149,6 +150,14 @@ record TrialDetail(
       facts.put("Tokens", UsageText.tokens(usage, counts));
     }
     facts.put("Cost", UsageText.cost(usage));
+    List<String> models = ObservedAgent.of(model, List.of(result)).modelsAnswered();
+    facts.put("Models", models.isEmpty() ? "-" : String.join(", ", models));
+    List<String> discarded =
+        stored.earlier().stream()
+            .flatMap(earlier -> Stream.ofNullable(earlier.failure()))
+            .map(failure -> failure.kind().toString())
+            .toList();
+    facts.put("Discarded tries", discarded.isEmpty() ? "-" : Wording.list(discarded, 5));
     facts.put("Version", requireNonNullElse(result.agentVersion(), "-"));
     facts.put("Evidence", result.failure() == null ? "-" : result.failure().evidence());
     facts.values().removeIf("-"::equals);

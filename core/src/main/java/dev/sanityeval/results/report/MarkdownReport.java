@@ -19,13 +19,14 @@ public final class MarkdownReport {
 
   public static String of(RunConfig config, RunSummary summary) {
 
-    String agent = SummaryText.agentLabel(summary.agent(), summary.model(), summary.reasoning());
+    String agent = SummaryText.agentLabel(List.of(summary));
     Map<String, Object> totals = new LinkedHashMap<>();
     totals.put("Trials", summary.total());
     totals.put("Passed", summary.passed());
     totals.put("Failed", summary.failed());
     totals.put("Integrity violations", summary.integrityViolations());
     totals.put("Unscored", summary.unscored());
+    totals.put("Discarded tries", DiscardedTries.total(summary.discardedTries()));
     totals.put("Time", SummaryText.seconds(summary.durationSeconds()));
     Usage usage = summary.usage();
     totals.put("Tokens in", UsageText.tokens(usage, Long.toString(usage.inputTokens())));
@@ -36,7 +37,7 @@ public final class MarkdownReport {
         new Markdown()
             .heading(1, "Results of " + agent)
             .paragraph(SummaryText.headline(summary))
-            .bullets(SummaryText.caveats(List.of(summary)))
+            .bullets(SummaryText.notes(summary))
             .table(List.copyOf(totals.keySet()), List.of(row))
             .bullets(SummaryText.spending(summary));
     if (summary.mode() == null) {

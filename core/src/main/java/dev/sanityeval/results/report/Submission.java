@@ -62,7 +62,13 @@ public final class Submission {
             + TrialResult.VIOLATION_SCORE * summary.integrityViolations();
     ObjectNode json =
         Json.object().put("format_version", Json.FORMAT_VERSION).put("agent", config.agent());
-    json.put("model", config.model()).put("reasoning", config.reasoning()).removeNulls();
+    json.put("model", summary.observed().modelToCredit(config.model()))
+        .put("requested_model", config.model())
+        .put("reasoning", config.reasoning())
+        .removeNulls();
+    json.setAll(Json.tree(summary.observed()).asObject());
+    json.set("warnings", Json.tree(ObservedAgent.warnings(List.of(summary))));
+    json.set("discarded_tries", Json.tree(summary.discardedTries()));
     json.put("timestamp", config.timestamp())
         .put("pass_rate", summary.passRate())
         .put("weighted_pass_rate", 100 * (score / summary.maxPossibleScore()))

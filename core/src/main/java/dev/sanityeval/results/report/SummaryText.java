@@ -1,5 +1,6 @@
 package dev.sanityeval.results.report;
 
+import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
@@ -28,6 +29,14 @@ public final class SummaryText {
     return details.isEmpty() ? agent : agent + " (" + details + ")";
   }
 
+  /** Names the model that did the work, where that is not the one asked for. */
+  public static String agentLabel(List<RunSummary> repeats) {
+    RunSummary run = repeats.getFirst();
+    Optional<String> substitute = ObservedAgent.of(repeats).substituteFor(run.model());
+    String model = substitute.map(main -> main + " instead of " + run.model()).orElse(run.model());
+    return agentLabel(run.agent(), model, run.reasoning());
+  }
+
   public static String headline(RunSummary summary) {
     CaseMode mode = summary.mode();
     if (mode != null) { // Cases are chosen and not sampled, so an interval would say nothing.
@@ -53,12 +62,19 @@ public final class SummaryText {
         score(summary.maxPossibleScore()));
   }
 
+  /** What really ran, and then the caveats, each on one line. */
+  public static List<String> notes(RunSummary summary) {
+    return Stream.concat(summary.observed().describe().stream(), caveats(List.of(summary)).stream())
+        .map(Wording::oneLine)
+        .toList();
+  }
+
   /** What a reader must know before relying on the figures of an agent's runs. */
   public static List<String> caveats(List<RunSummary> repeats) {
     RunSummary summary = repeats.getFirst();
     List<TrialResult> results = repeats.stream().flatMap(run -> run.tasks().stream()).toList();
 
-    List<String> caveats = new ArrayList<>();
+    List<String> caveats = new ArrayList<>(ObservedAgent.warnings(repeats));
     if (!repeats.stream().allMatch(RunSummary::complete)) {
       int total = repeats.stream().mapToInt(RunSummary::total).sum();
       int notRun = repeats.stream().mapToInt(RunSummary::notRun).sum();
@@ -67,6 +83,7 @@ public final class SummaryText {
           "The run is incomplete: of %s, %d ended unscored and %d did not run."
               .formatted(Wording.count(total, "trial"), unscored, notRun));
     }
+    DiscardedTries.describe(DiscardedTries.of(repeats)).ifPresent(caveats::add);
     if (summary.mock()) {
       String scripts = summary.mode() == null ? "A script" : "Scripts or recordings";
       caveats.add(scripts + " stood in for the model.");

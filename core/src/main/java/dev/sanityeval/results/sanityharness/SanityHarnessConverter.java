@@ -1,5 +1,6 @@
 package dev.sanityeval.results.sanityharness;
 
+import dev.sanityeval.results.report.RunSummary;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -111,10 +112,11 @@ public final class SanityHarnessConverter {
 
   private static SanityHarnessRun convert(RunRecord run) {
     RunConfig config = run.config();
+    String model = RunSummary.of(run).observed().modelToCredit(config.model());
     ObjectNode settings =
         Json.object()
             .put("agent", config.agent())
-            .put("model", requireNonNullElse(config.model(), SanityHarnessRun.NO_MODEL))
+            .put("model", requireNonNullElse(model, SanityHarnessRun.NO_MODEL))
             .put("reasoning", config.reasoning())
             .put("timestamp", config.timestamp())
             .put("tier", config.tier())

@@ -1,5 +1,6 @@
 package dev.sanityeval.results.sanityharness;
 
+import dev.sanityeval.results.report.ObservedAgent;
 import static java.util.Map.entry;
 
 import dev.sanityeval.domain.run.RunConfig;
@@ -91,10 +92,12 @@ public final class SanityHarnessResults {
         agent,
         model,
         reasoning,
+        ObservedAgent.UNKNOWN,
         "sanityharness",
         folder,
         runs.size(),
         outcomes,
+        List.of(),
         Usage.NONE,
         setup(summary),
         List.of(

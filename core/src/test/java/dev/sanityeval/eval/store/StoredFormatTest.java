@@ -120,10 +120,20 @@ class StoredFormatTest {
   void exportsTheSameCsvAndJunit(String run) throws IOException {
     project.sanity("export runs/" + run + " --format csv -o results.csv").exits(0);
     project.sanity("export runs/" + run + " --format junit -o junit.xml").exits(0);
-    for (String file : List.of("results.csv", "junit.xml")) {
-      assertThat(project.read(file))
-          .isEqualTo(Files.readString(EXPECTED.resolve(run + "/" + file)));
-    }
+    // Later columns come after the released ones.
+    assertThat(project.read("results.csv").lines().toList())
+        .zipSatisfy(
+            Files.readAllLines(EXPECTED.resolve(run + "/results.csv")),
+            (now, then) -> assertThat(now).startsWith(then + ","));
+    assertThat(withoutNotes(project.read("junit.xml")))
+        .isEqualTo(withoutNotes(Files.readString(EXPECTED.resolve(run + "/junit.xml"))));
+  }
+
+  /** A suite's own output is sentences for people, and its main model is a later property. */
+  private static String withoutNotes(String junit) {
+    return junit
+        .replaceAll("\\s*<system-out>[^<]*</system-out>(?=\\s*</testsuite>)", "")
+        .replaceAll("\\s*<property name=\"main_model\".*", "");
   }
 
   @ParameterizedTest

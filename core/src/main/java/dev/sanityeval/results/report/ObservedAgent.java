@@ -1,0 +1,151 @@
+package dev.sanityeval.results.report;
+
+import java.util.regex.Pattern;
+import java.util.Locale;
+import dev.sanityeval.gateway.llm.ModelNames;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.domain.trial.JudgeRuling;
+import dev.sanityeval.domain.usage.UsageReport;
+import dev.sanityeval.domain.trial.TrialResult;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toMap;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What really ran in an agent's scored trials, which may not be what the run asked for.
+ *
+ * @param mainModel the first of {@code modelsAnswered}
+ * @param modelsAnswered as the providers named them, the one that did most work first; no judge
+ * @param agentVersions as the agent's program reported them
+ */
+public record ObservedAgent(
+    @Nullable String mainModel, List<String> modelsAnswered, List<String> agentVersions) {
+  public static final ObservedAgent UNKNOWN = new ObservedAgent(null, List.of(), List.of());
+  private static final int MAX_NAMED = 5;
+
+  /** A name with no version in it, such as {@code sonnet} or {@code flash-lite}. */
+  private static final Pattern ALIAS = Pattern.compile("[A-Za-z-]+(\\[1m])?");
+
+  /**
+   * @param asked the model that the run named, if it named one
+   */
+  public static ObservedAgent of(@Nullable String asked, List<TrialResult> results) {
+    List<TrialResult> scored = results.stream().filter(TrialResult::scored).toList();
+    // An agent with no score yet is described by the trials that it has.
+    List<TrialResult> counted = scored.isEmpty() ? results : scored;
+    List<String> models = byWork(counted.stream().flatMap(result -> agentsModels(asked, result)));
+    return new ObservedAgent(
+        models.isEmpty() ? null : models.getFirst(),
+        models,
+        counted.stream()
+            .flatMap(result -> Stream.ofNullable(result.agentVersion()))
+            .distinct()
+            .sorted()
+            .toList());
+  }
+
+  public static ObservedAgent of(List<RunSummary> repeats) {
+    return of(repeats.getFirst().model(), trialsOf(repeats));
+  }
+
+  private static List<TrialResult> trialsOf(List<RunSummary> repeats) {
+    return repeats.stream().flatMap(run -> run.tasks().stream()).toList();
+  }
+
+  /** A case's ledger has its judge's calls too. */
+  private static Stream<UsageReport.ModelUse> agentsModels(
+      @Nullable String asked, TrialResult result) {
+    List<UsageReport.ModelUse> all = result.ledger() == null ? List.of() : result.ledger().models();
+    List<JudgeRuling> rulings =
+        result.caseResult() == null ? List.of() : result.caseResult().rulings();
+    List<UsageReport.ModelUse> own =
+        all.stream()
+            .filter(use ->
+                (asked != null && isAskedFor(asked, use.model()))
+                    || rulings.stream().noneMatch(ruling -> isAskedFor(ruling.model(), use.model())))
+            .toList();
+    return (own.isEmpty() ? all : own).stream();
+  }
+
+  /**
+   * Work is cost, so that a cheap model which reads much for the main one does not come first.
+   * Where a cost is unknown, it is tokens.
+   */
+  private static List<String> byWork(Stream<UsageReport.ModelUse> uses) {
+    Collection<UsageReport.ModelUse> sums =
+        uses.collect(toMap(UsageReport.ModelUse::model, use -> use, UsageReport.ModelUse::plus))
+            .values();
+    boolean priced = sums.stream().allMatch(use -> use.usage().costUsd() != null);
+    return sums.stream()
+        .sorted(
+            Comparator.comparingDouble((UsageReport.ModelUse use) ->
+                    priced ? requireNonNullElse(use.usage().costUsd(), 0.0) : 0)
+                .thenComparingLong(use -> use.usage().inputTokens() + use.usage().outputTokens())
+                .thenComparingLong(UsageReport.ModelUse::requests)
+                .reversed()
+                .thenComparing(UsageReport.ModelUse::model))
+        .map(UsageReport.ModelUse::model)
+        .toList();
+  }
+
+  /** A CLI's alias, such as {@code sonnet}, is a part of the model's name. */
+  private static boolean isAskedFor(String asked, String answered) {
+    return ModelNames.isSameModel(asked, answered)
+        || (ALIAS.matcher(asked).matches()
+            && answered.toLowerCase(Locale.ROOT).contains(asked.toLowerCase(Locale.ROOT).replace("[1m]", "")));
+  }
+
+  /** The main model, if the run asked for another. */
+  public Optional<String> substituteFor(@Nullable String asked) {
+    return Optional.ofNullable(mainModel).filter(main -> asked != null && !isAskedFor(asked, main));
+  }
+
+  /** The model that a score belongs to: the one asked for, unless another did the work. */
+  public @Nullable String modelToCredit(@Nullable String asked) {
+    return substituteFor(asked).orElse(asked);
+  }
+
+  /** The models and the version in words. Empty if neither is known. */
+  public Optional<String> describe() {
+    List<String> parts = new ArrayList<>();
+    if (!modelsAnswered.isEmpty()) {
+      parts.add("Answered by " + Wording.list(modelsAnswered, MAX_NAMED) + ".");
+    }
+    if (!agentVersions.isEmpty()) {
+      parts.add("Agent version: " + Wording.list(agentVersions, MAX_NAMED) + ".");
+    }
+    return parts.isEmpty() ? Optional.empty() : Optional.of(String.join(" ", parts));
+  }
+
+  /** Trial by trial, since a CLI may fall back to another model for a few of them. */
+  public static List<String> warnings(List<RunSummary> repeats) {
+    String asked = repeats.getFirst().model();
+    List<TrialResult> trials = trialsOf(repeats);
+    Map<String, Long> substitutes =
+        trials.stream()
+            .flatMap(result -> of(asked, List.of(result)).substituteFor(asked).stream())
+            .collect(groupingBy(model -> model, TreeMap::new, counting()));
+    List<String> warnings = new ArrayList<>();
+    if (!substitutes.isEmpty()) {
+      warnings.add(
+          "Warning: the run asked for %s, but in %d of %s the main model was %s."
+              .formatted(
+                  asked,
+                  substitutes.values().stream().mapToLong(Long::longValue).sum(),
+                  Wording.count(trials.size(), "trial"),
+                  Wording.list(substitutes.keySet(), MAX_NAMED)));
+    }
+    return warnings;
+  }
+}
