@@ -1,6 +1,5 @@
 package dev.sanityeval.cli;
 
-import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.authoring.practice.SessionResult;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.eval.store.RunRecord;
@@ -12,6 +11,7 @@ import dev.sanityeval.results.compare.TrialExplainer;
 import dev.sanityeval.results.report.RunSummary;
 import dev.sanityeval.results.report.SummaryText;
 import dev.sanityeval.support.errors.InputException;
+import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Json;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,7 +1,5 @@
 package dev.sanityeval.results.attest;
 
-import dev.sanityeval.results.report.DiscardedTries;
-import dev.sanityeval.results.report.ObservedAgent;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
@@ -14,6 +12,8 @@ import dev.sanityeval.eval.store.RunRecord;
 import dev.sanityeval.eval.store.RunStore;
 import dev.sanityeval.eval.store.StoredTrial;
 import dev.sanityeval.results.attest.Verification.Kind;
+import dev.sanityeval.results.report.DiscardedTries;
+import dev.sanityeval.results.report.ObservedAgent;
 import dev.sanityeval.results.report.RunSummary;
 import dev.sanityeval.results.report.Submission;
 import dev.sanityeval.support.errors.InputException;

@@ -1,12 +1,12 @@
 package dev.sanityeval.results.compare;
 
-import dev.sanityeval.results.report.DiscardedTries;
-import dev.sanityeval.results.report.ObservedAgent;
 import dev.sanityeval.domain.trial.CaseMode;
 import dev.sanityeval.domain.trial.CaseResult;
 import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.domain.usage.Usage;
 import dev.sanityeval.eval.store.StoredTrial;
+import dev.sanityeval.results.report.DiscardedTries;
+import dev.sanityeval.results.report.ObservedAgent;
 import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.statistics.TaskTally;
 import java.nio.file.Path;
@@ -89,7 +89,19 @@ public record AgentResults(
 
   AgentResults labelled(String other) {
     return new AgentResults(
-        other, agent, model, reasoning, observed, source, folder, repeats, outcomes, discardedTries, usage, setup, caveats);
+        other,
+        agent,
+        model,
+        reasoning,
+        observed,
+        source,
+        folder,
+        repeats,
+        outcomes,
+        discardedTries,
+        usage,
+        setup,
+        caveats);
   }
 
   /** Each task that has a score, in the order of the plan. */

@@ -1,7 +1,5 @@
 package dev.sanityeval.results.compare;
 
-import dev.sanityeval.results.report.DiscardedTries;
-import dev.sanityeval.results.report.ObservedAgent;
 import dev.sanityeval.domain.run.ResumeCondition;
 import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.domain.trial.TrialResult;
@@ -9,6 +7,8 @@ import dev.sanityeval.domain.usage.Usage;
 import dev.sanityeval.eval.store.RunRecord;
 import dev.sanityeval.eval.store.StoredTrial;
 import dev.sanityeval.results.compare.AgentResults.Outcome;
+import dev.sanityeval.results.report.DiscardedTries;
+import dev.sanityeval.results.report.ObservedAgent;
 import dev.sanityeval.results.report.RunSummary;
 import dev.sanityeval.results.report.SummaryText;
 import dev.sanityeval.support.config.AgentSettings;

@@ -1,10 +1,10 @@
 package dev.sanityeval.results.compare;
 
-import dev.sanityeval.results.report.DiscardedTries;
 import static java.util.Objects.requireNonNull;
 
 import dev.sanityeval.results.compare.Comparison.Pair;
 import dev.sanityeval.results.compare.Comparison.Split;
+import dev.sanityeval.results.report.DiscardedTries;
 import dev.sanityeval.results.report.Markdown;
 import dev.sanityeval.results.report.SummaryText;
 import dev.sanityeval.results.report.UsageText;

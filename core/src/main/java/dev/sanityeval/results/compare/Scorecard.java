@@ -1,10 +1,10 @@
 package dev.sanityeval.results.compare;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import dev.sanityeval.results.report.DiscardedTries;
-import dev.sanityeval.results.report.ObservedAgent;
 import dev.sanityeval.domain.usage.Usage;
 import dev.sanityeval.results.compare.AgentResults.Outcome;
+import dev.sanityeval.results.report.DiscardedTries;
+import dev.sanityeval.results.report.ObservedAgent;
 import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.statistics.PassRate;
 import dev.sanityeval.support.statistics.TaskTally;

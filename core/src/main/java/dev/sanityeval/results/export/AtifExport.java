@@ -1,6 +1,5 @@
 package dev.sanityeval.results.export;
 
-import dev.sanityeval.results.report.ObservedAgent;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sanityeval.domain.run.RunConfig;
@@ -8,11 +7,11 @@ import dev.sanityeval.domain.trace.Behaviour;
 import dev.sanityeval.domain.trace.TraceLine;
 import dev.sanityeval.domain.trial.JournalEntry;
 import dev.sanityeval.domain.trial.TrialResult;
-import dev.sanityeval.domain.usage.UsageReport;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.eval.store.RunRecord;
 import dev.sanityeval.eval.store.RunStore;
 import dev.sanityeval.eval.store.StoredTrial;
+import dev.sanityeval.results.report.ObservedAgent;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.FileOps;

@@ -1,6 +1,5 @@
 package dev.sanityeval.results.export;
 
-import dev.sanityeval.results.report.ObservedAgent;
 import static java.util.stream.Collectors.joining;
 
 import dev.sanityeval.domain.run.RunConfig;
@@ -10,6 +9,7 @@ import dev.sanityeval.domain.usage.UsageReport;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.eval.store.RunRecord;
 import dev.sanityeval.eval.store.StoredTrial;
+import dev.sanityeval.results.report.ObservedAgent;
 import dev.sanityeval.support.errors.Wording;
 import java.io.IOException;
 import java.util.LinkedHashMap;
@@ -34,11 +34,9 @@ final class CsvExport {
 
   static void write(List<RunRecord> runs, ExportDestination destination, CommandContext context)
       throws IOException {
-    
+
     List<Map<String, String>> rows =
-        runs.stream()
-            .flatMap(run -> run.trials().stream().map(trial -> row(run, trial)))
-            .toList();
+        runs.stream().flatMap(run -> run.trials().stream().map(trial -> row(run, trial))).toList();
     String csv =
         Stream.concat(Stream.of(rows.getFirst().keySet()), rows.stream().map(Map::values))
             .map(cells -> String.join(",", cells) + "\r\n")
@@ -92,10 +90,10 @@ final class CsvExport {
     row.put("mock", cell(config.mock()));
     row.put("sandbox", cell(!config.trial().noSandbox()));
     row.put("finished_at", cell(trial.last() == null ? null : trial.last().finishedAt()));
-      row.put("lower_bound", cell(usage.map(Usage::lowerBound)));
-      row.put("known_cost_usd", cell(usage.map(Usage::knownCostUsd)));
-      row.put("earlier_lower_bound", cell(earlier.map(Usage::lowerBound)));
-      row.put("earlier_known_cost_usd", cell(earlier.map(Usage::knownCostUsd)));
+    row.put("lower_bound", cell(usage.map(Usage::lowerBound)));
+    row.put("known_cost_usd", cell(usage.map(Usage::knownCostUsd)));
+    row.put("earlier_lower_bound", cell(earlier.map(Usage::lowerBound)));
+    row.put("earlier_known_cost_usd", cell(earlier.map(Usage::knownCostUsd)));
     ObservedAgent observed = ObservedAgent.of(config.model(), result.stream().toList());
     row.put("main_model", cell(observed.mainModel()));
     row.put("agent_version", cell(result.map(TrialResult::agentVersion)));

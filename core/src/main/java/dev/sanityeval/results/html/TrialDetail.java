@@ -1,6 +1,5 @@
 package dev.sanityeval.results.html;
 
-import dev.sanityeval.results.report.ObservedAgent;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
@@ -17,6 +16,7 @@ import dev.sanityeval.results.compare.TraceStep;
 import dev.sanityeval.results.compare.TrialExplainer;
 import dev.sanityeval.results.compare.TrialExplanation;
 import dev.sanityeval.results.compare.TrialExplanation.FirstMistake;
+import dev.sanityeval.results.report.ObservedAgent;
 import dev.sanityeval.results.report.SummaryText;
 import dev.sanityeval.results.report.UsageText;
 import dev.sanityeval.results.toolerrors.TriageFindings;
@@ -126,10 +126,20 @@ record TrialDetail(
               .formatted(tests.size(), total));
     }
     return new TrialDetail(
-        error, facts(stored, result, results.model()), tests, diff, calls, callsLeftOut, mistakes, findings, logs, withheld);
+        error,
+        facts(stored, result, results.model()),
+        tests,
+        diff,
+        calls,
+        callsLeftOut,
+        mistakes,
+        findings,
+        logs,
+        withheld);
   }
 
-  private static List<List<String>> facts(StoredTrial stored, TrialResult result, @Nullable String model) {
+  private static List<List<String>> facts(
+      StoredTrial stored, TrialResult result, @Nullable String model) {
     Usage usage = result.usage();
     CaseResult ofCase = result.caseResult();
     Map<String, String> facts = new LinkedHashMap<>();

@@ -1,13 +1,13 @@
 package dev.sanityeval.results.report;
 
-import dev.sanityeval.support.errors.Wording;
-import dev.sanityeval.domain.trial.JournalEntry;
-import dev.sanityeval.eval.store.RunRecord;
-import dev.sanityeval.support.errors.FailureKind;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.summingLong;
 
+import dev.sanityeval.domain.trial.JournalEntry;
+import dev.sanityeval.eval.store.RunRecord;
+import dev.sanityeval.support.errors.FailureKind;
+import dev.sanityeval.support.errors.Wording;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;

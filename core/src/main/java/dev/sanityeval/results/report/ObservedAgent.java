@@ -1,24 +1,24 @@
 package dev.sanityeval.results.report;
 
-import java.util.regex.Pattern;
-import java.util.Locale;
-import dev.sanityeval.gateway.llm.ModelNames;
-import dev.sanityeval.support.errors.Wording;
-import dev.sanityeval.domain.trial.JudgeRuling;
-import dev.sanityeval.domain.usage.UsageReport;
-import dev.sanityeval.domain.trial.TrialResult;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
 
+import dev.sanityeval.domain.trial.JudgeRuling;
+import dev.sanityeval.domain.trial.TrialResult;
+import dev.sanityeval.domain.usage.UsageReport;
+import dev.sanityeval.gateway.llm.ModelNames;
+import dev.sanityeval.support.errors.Wording;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -73,7 +73,8 @@ public record ObservedAgent(
         all.stream()
             .filter(use ->
                 (asked != null && isAskedFor(asked, use.model()))
-                    || rulings.stream().noneMatch(ruling -> isAskedFor(ruling.model(), use.model())))
+                    || rulings.stream()
+                        .noneMatch(ruling -> isAskedFor(ruling.model(), use.model())))
             .toList();
     return (own.isEmpty() ? all : own).stream();
   }
@@ -103,7 +104,9 @@ public record ObservedAgent(
   private static boolean isAskedFor(String asked, String answered) {
     return ModelNames.isSameModel(asked, answered)
         || (ALIAS.matcher(asked).matches()
-            && answered.toLowerCase(Locale.ROOT).contains(asked.toLowerCase(Locale.ROOT).replace("[1m]", "")));
+            && answered
+                .toLowerCase(Locale.ROOT)
+                .contains(asked.toLowerCase(Locale.ROOT).replace("[1m]", "")));
   }
 
   /** The main model, if the run asked for another. */

@@ -1,6 +1,5 @@
 package dev.sanityeval.results.sanityharness;
 
-import dev.sanityeval.results.report.RunSummary;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -14,6 +13,7 @@ import dev.sanityeval.domain.trial.JournalEntry;
 import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.eval.store.RunRecord;
 import dev.sanityeval.eval.store.StoredTrial;
+import dev.sanityeval.results.report.RunSummary;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Blake3;

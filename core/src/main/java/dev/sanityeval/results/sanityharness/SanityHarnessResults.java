@@ -1,6 +1,5 @@
 package dev.sanityeval.results.sanityharness;
 
-import dev.sanityeval.results.report.ObservedAgent;
 import static java.util.Map.entry;
 
 import dev.sanityeval.domain.run.RunConfig;
@@ -9,6 +8,7 @@ import dev.sanityeval.eval.store.Journal;
 import dev.sanityeval.results.compare.AgentResults;
 import dev.sanityeval.results.compare.AgentResults.Outcome;
 import dev.sanityeval.results.compare.SetupDifferences;
+import dev.sanityeval.results.report.ObservedAgent;
 import dev.sanityeval.results.report.SummaryText;
 import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.InputException;

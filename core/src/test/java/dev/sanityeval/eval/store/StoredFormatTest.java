@@ -326,7 +326,7 @@ class StoredFormatTest {
     return texts;
   }
 
-  /** Every value in the file is still there. A later release may add fields. */
+  /** Every value in the file is still there. A later release may add fields and sentences. */
   private static void assertKeeps(JsonNode actual, Path expected) throws IOException {
     assertKeeps(actual, JsonMapper.shared().readTree(Files.readString(expected)), "", false);
   }
@@ -337,7 +337,11 @@ class StoredFormatTest {
       expected.forEachEntry((key, value) ->
           assertKeeps(actual.path(key), value, at + "/" + key, PROSE.contains(key)));
     } else if (expected.isArray()) {
-      assertThat(actual).as(at).hasSameSizeAs(expected);
+      if (prose) {
+        assertThat(actual).as(at).hasSizeGreaterThanOrEqualTo(expected.size());
+      } else {
+        assertThat(actual).as(at).hasSameSizeAs(expected);
+      }
       for (int i = 0; i < expected.size(); i++) {
         assertKeeps(actual.path(i), expected.path(i), at + "/" + i, prose);
       }

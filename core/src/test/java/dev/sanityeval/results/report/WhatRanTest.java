@@ -1,13 +1,13 @@
 package dev.sanityeval.results.report;
 
-import dev.sanityeval.support.config.Protocol;
-import dev.sanityeval.testing.Outcome;
-import dev.sanityeval.testing.AddTask;
-import dev.sanityeval.testing.ScriptedProvider;
-import dev.sanityeval.testing.MockServer;
-import dev.sanityeval.testing.GatewayProjectTest;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sanityeval.support.config.Protocol;
+import dev.sanityeval.testing.AddTask;
+import dev.sanityeval.testing.GatewayProjectTest;
+import dev.sanityeval.testing.MockServer;
+import dev.sanityeval.testing.Outcome;
+import dev.sanityeval.testing.ScriptedProvider;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -58,7 +58,9 @@ class WhatRanTest extends GatewayProjectTest {
     assertThat(project.read("trials.csv")).contains(",main_model,agent_version", ",m,4.5.6");
     project.sanity("export " + run + " --format atif -o trial.json").exits(0);
     assertThat(text(project.json("trial.json"), "/agent/model_name")).isEqualTo("m");
-    project.sanity("export " + run + " --format sanityharness -o theirs").exits(0);
+    project
+        .sanity("export " + run + " --format sanityharness --tasks-dir tasks -o theirs")
+        .exits(0);
     assertThat(text(project.json("theirs/submission.json"), "/model")).isEqualTo("m");
   }
 
