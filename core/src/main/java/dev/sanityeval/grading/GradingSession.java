@@ -12,7 +12,8 @@ import java.time.Duration;
 import java.util.Optional;
 
 /**
- * A grader's part in one trial. The trial calls stage, feedback, collect and grade in that order.
+ * A grader's part in one trial. The trial calls stage, feedback, collect, select and grade in that
+ * order.
  */
 public interface GradingSession extends Closeable {
   /** Fills the trial's new workspace, and says what the agent is to do there. */
@@ -30,6 +31,14 @@ public interface GradingSession extends Closeable {
 
   /** Takes what is to be graded, once nothing of the agent is running. */
   Solution collect(WorkspaceReader workspace) throws IOException;
+
+  /**
+   * Settles which of the collected files are graded and stored. The workspace is gone by now, so it
+   * takes no room that this needs.
+   */
+  default Solution select(Solution collected) throws IOException {
+    return collected;
+  }
 
   /** What the collected files, as they were stored, change in the task. */
   String diff(FileTree stored);

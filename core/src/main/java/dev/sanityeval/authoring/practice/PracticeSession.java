@@ -15,6 +15,7 @@ import dev.sanityeval.grading.ErrorLines;
 import dev.sanityeval.grading.Verdict;
 import dev.sanityeval.grading.tests.GradingSandbox;
 import dev.sanityeval.grading.tests.PreparedTask;
+import dev.sanityeval.grading.tests.SolutionSelector;
 import dev.sanityeval.grading.tests.TestScope;
 import dev.sanityeval.grading.tests.TestSuite;
 import dev.sanityeval.grading.workspace.IntegrityViolation;
@@ -30,6 +31,7 @@ import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.io.Json;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -195,11 +197,14 @@ public final class PracticeSession {
       throw new InputException(
           options.workspace() + ": " + solution.refusal().get() + ". Use a folder of its own.");
     }
-    context.notices().detail("not part of the solution: " + solution.leftBehind());
     return solution;
   }
 
-  private SessionResult attempt(Setup setup, Solution solution) throws IOException {
+  private SessionResult attempt(Setup setup, Solution collected) throws IOException {
+    Solution solution =
+        SolutionSelector.select(
+            collected, setup.suite(), setup.sandbox(), OutputStream.nullOutputStream());
+    context.notices().detail("not part of the solution: " + solution.leftBehind());
     int number = attempts.size() + 1;
     Path log =
         Files.createDirectories(folder.resolve("logs")).resolve("attempt-" + number + ".log");
@@ -210,7 +215,8 @@ public final class PracticeSession {
     List<String> errors = new ArrayList<>();
     if (verdict.failure() != null) {
       errors.add(verdict.failure().message());
-      setup.suite().hint(solution, verdict).ifPresent(errors::add);
+      TestSuite.hint(solution, verdict, new String(Files.readAllBytes(log), UTF_8))
+          .ifPresent(errors::add);
       errors.addAll(ErrorLines.find(log, toolchain).quotes());
     }
     ByteArrayOutputStream excerpt = new ByteArrayOutputStream();

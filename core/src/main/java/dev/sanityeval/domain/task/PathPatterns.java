@@ -122,14 +122,4 @@ public record PathPatterns(List<String> texts, List<Rule> rules) {
     }
     return pattern.chars().skip(p).allMatch(c -> c == '*');
   }
-
-  /** The lines of a .gitignore, without those that would be read differently here. */
-  public static PathPatterns ofGitignore(String text) {
-    return new PathPatterns(
-        text.lines()
-            .map(line -> line.replace("\uFEFF", "").strip())
-            .filter(line -> !line.startsWith("#") && !line.contains(".."))
-            .filter(line -> line.matches("[^{}\\\\]*") && !line.matches("!?[./]*"))
-            .toList());
-  }
 }

@@ -57,8 +57,7 @@ final class ToolchainReader {
             root.variables("env"),
             root.texts("path"),
             report,
-            new SourceRules(
-                globs(solution, "include"), globs(solution, "exclude"), globs(solution, "except")),
+            sourceRules(solution),
             root.tables("runner").stream().map(table -> runner(table, report)).toList(),
             root.tables("canary").stream().map(ToolchainReader::canary).toList(),
             receipts,
@@ -69,6 +68,20 @@ final class ToolchainReader {
     root.rejectUnknownKeys();
     problems.throwIfAny();
     return toolchain;
+  }
+
+  private static SourceRules sourceRules(TomlSection table) {
+    return new SourceRules(
+        globs(table, "include"),
+        globs(table, "exclude"),
+        globs(table, "except"),
+        globs(table, "hooks"),
+        table.tables("advice").stream().map(ToolchainReader::advice).toList());
+  }
+
+  private static SourceRules.Advice advice(TomlSection table) {
+    table.require("when_protected");
+    return new SourceRules.Advice(globs(table, "when_protected"), table.requiredText("text"));
   }
 
   private static ReportFlags runner(TomlSection table, TestReportFormat usual) {

@@ -209,16 +209,17 @@ public final class TrialRunner {
         }
 
         WorkspaceReader left = WorkspaceReader.leftByAgent(root);
-        Solution solution = grading.collect(left);
+        Solution collected = grading.collect(left);
         if (config.trial().keepWorkspaces()) {
           folder.keep(left);
         }
         workspace.close();
+        listener.began(trial, RunListener.Stage.GRADING);
+        Solution solution = grading.select(collected);
         FileTree stored = folder.write("solution", solution.files());
         folder.writeIfAny(DIFF, grading.diff(stored));
         result.collected(solution, stored);
 
-        listener.began(trial, RunListener.Stage.GRADING);
         Grade grade = grading.grade(solution, agentResult);
         result.grade = grade;
         return classifier.classify(agentResult, grade);

@@ -202,7 +202,7 @@ record BaselineLearner(GradingServices services, PreparedTask task) {
     if (!uncollectable.isEmpty()) {
       throw new EnvironmentException(
           FailureKind.UNSOUND_TASK,
-          "solution/%s of %s is not a source file, so no agent could add it. List it under %s."
+          "solution/%s of %s is a test or a build file, so no agent could add it. List it under %s."
               .formatted(uncollectable.getFirst(), task.id(), task.layout().editableKey()));
     }
     return task.layout().solutionOf(task.content().reference());

@@ -121,7 +121,7 @@ public final class TaskValidator {
       List<String> uncollectable = layout.uncollectable(wrong.getValue());
       if (!uncollectable.isEmpty()) {
         String file = folder + "/" + uncollectable.getFirst();
-        problems.add(file + " is neither a stub nor a source file that an agent could add.");
+        problems.add(file + " is neither a stub nor a file that an agent could add.");
         continue;
       }
       Verdict verdict = grade(suite, wrong.getValue(), TestScope.ALL);

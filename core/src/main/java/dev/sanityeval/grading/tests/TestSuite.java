@@ -13,13 +13,10 @@ import dev.sanityeval.grading.tests.TestRunner.TestRun;
 import dev.sanityeval.grading.workspace.Solution;
 import dev.sanityeval.grading.workspace.WorkspaceLayout;
 import dev.sanityeval.support.errors.FailureKind;
-import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.FileTree;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 
 /** A task's tests, installed and proven on this machine, and ready to grade solutions. */
@@ -109,18 +106,14 @@ public record TestSuite(GradingServices services, PreparedTask task, BaselineKee
   }
 
   /**
-   * For a solution that fails every public test, a likely cause: code that was mistaken for a test.
+   * For a solution that failed, the files that were left behind or taken and may be the cause.
+   *
+   * @param output what the tests printed
    */
-  public Optional<String> hint(Solution solution, Verdict verdict) {
-    List<String> code =
-        solution.leftBehind().stream()
-            .filter(path -> task.toolchain().sources().isCode(Path.of(path)))
-            .toList();
+  public static Optional<String> hint(Solution solution, Verdict verdict, String output) {
     boolean nonePassed =
         verdict.tests().stream()
             .noneMatch(test -> !test.hidden() && test.status() == TestStatus.PASSED);
-    return nonePassed && !code.isEmpty() && !verdict.passed()
-        ? Optional.of("left behind as a test or build file: " + Wording.list(code, 3))
-        : Optional.empty();
+    return verdict.passed() ? Optional.empty() : solution.hint(output, nonePassed);
   }
 }

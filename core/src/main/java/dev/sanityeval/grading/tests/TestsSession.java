@@ -31,6 +31,7 @@ import dev.sanityeval.support.process.ShellQuoting;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -42,6 +43,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One trial of a task that tests grade. */
 final class TestsSession implements GradingSession {
+  private static final String SELECTION_LOG = "selection.log";
   private static final int MAX_FILES_NAMED = 40;
   private static final int MAX_TESTS_IN_FEEDBACK = 20;
   private static final int FEEDBACK_BYTES_AT_EACH_END = 6_000;
@@ -115,6 +117,9 @@ final class TestsSession implements GradingSession {
     try (OutputStream excerpt =
             new CappedLog(printed, FEEDBACK_BYTES_AT_EACH_END, FEEDBACK_BYTES_AT_EACH_END);
         OutputStream log = trial.files().log("attempt-" + attempt + ".log")) {
+      solution =
+          SolutionSelector.select(
+              solution, suite, requireNonNull(publicSandbox), OutputStream.nullOutputStream());
       OutputStream both = new TeeOutputStream(excerpt, log);
       verdict =
           suite.grade(requireNonNull(publicSandbox), solution.files(), TestScope.PUBLIC, both);
@@ -128,8 +133,9 @@ final class TestsSession implements GradingSession {
             .map(test -> Wording.shorten(test.name(), 100))
             .toList();
     String output = printed.toString(UTF_8).replaceAll("[\\p{Cc}\\uFFFD&&[^\\n\\t]]", "");
+    String hint = TestSuite.hint(solution, verdict, output).map("; "::concat).orElse("");
     String details =
-        "\nNot passed: " + Wording.list(failed, MAX_TESTS_IN_FEEDBACK) + "\n\n" + output;
+        hint + "\nNot passed: " + Wording.list(failed, MAX_TESTS_IN_FEEDBACK) + "\n\n" + output;
     return Optional.ofNullable(verdict.failure()).map(failure -> failure.message() + details);
   }
 
@@ -137,6 +143,20 @@ final class TestsSession implements GradingSession {
   public Solution collect(WorkspaceReader workspace) throws IOException {
     IOUtils.close(publicSandbox);
     return read(workspace);
+  }
+
+  @Override
+  public Solution select(Solution collected) throws IOException {
+    if (!SolutionSelector.hasChoice(collected)) {
+      return collected;
+    }
+    try (GradingSandbox sandbox = suite.openSandbox();
+        OutputStream log = trial.files().log(SELECTION_LOG)) {
+      return SolutionSelector.select(collected, suite, sandbox, log);
+    } catch (EnvironmentException _) {
+      // The final grading meets the same error, and by then the solution is stored.
+      return collected;
+    }
   }
 
   @Override
@@ -171,8 +191,9 @@ final class TestsSession implements GradingSession {
     }
     ErrorLines errors = ErrorLines.find(files.file(TrialFiles.TEST_LOG), suite.task().toolchain());
     FailureKind kind = failure.kind();
+    String output = new String(Files.readAllBytes(files.file(TrialFiles.TEST_LOG)), UTF_8);
     String message =
-        failure.message() + suite.hint(solution, verdict).map(hint -> "; " + hint).orElse("");
+        failure.message() + TestSuite.hint(solution, verdict, output).map("; "::concat).orElse("");
     if (errors.compileError()
         && (kind == FailureKind.TESTS_FAILED || kind == FailureKind.TESTS_MISSING)) {
       kind = FailureKind.COMPILE_ERROR;

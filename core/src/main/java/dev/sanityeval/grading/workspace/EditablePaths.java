@@ -7,75 +7,179 @@ import dev.sanityeval.domain.task.TreePatch;
 import dev.sanityeval.domain.task.WorkspaceSpec;
 import dev.sanityeval.environment.toolchain.SourceRules;
 import dev.sanityeval.environment.toolchain.Toolchain;
-import dev.sanityeval.support.io.FileData;
+import dev.sanityeval.support.io.FileTree;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Which paths of a tree a solution can write or delete. */
+/** Which paths a solution can write or delete. It decides by the path alone. */
 public final class EditablePaths {
   private final TaskContent content;
   private final WorkspaceSpec.Tree rules;
   private final SourceRules sources;
   private final List<String> setupOutputs;
-  private final PathPatterns gitignored;
+
+  /** What the task gives or grades with, and the agent may not change. */
+  private final List<FileTree> fixed;
 
   public EditablePaths(TaskContent content, WorkspaceSpec.Tree rules, Toolchain toolchain) {
     this.content = content;
     this.rules = rules;
     sources = toolchain.sources();
-    FileData gitignore = content.visible().files().getOrDefault(".gitignore", FileData.of(""));
-    gitignored = PathPatterns.ofGitignore(gitignore.text());
     setupOutputs = toolchain.setupFor(content.task()).map(SetupCommand::outputs).orElse(List.of());
+    fixed = List.of(content.tests(), content.hiddenTests(), content.support());
+  }
+
+  /** Listed files have the rules of a tree with no patterns. */
+  static EditablePaths ofListed(TaskContent content, Toolchain toolchain) {
+    PathPatterns none = new PathPatterns(List.of());
+    return new EditablePaths(content, new WorkspaceSpec.Tree(null, none, none), toolchain);
+  }
+
+  /** The toolchain's lines for the prompt, on how to add files beside the protected ones. */
+  String advice() {
+    List<Path> protectedFiles = content.protectedFiles().paths().stream().map(Path::of).toList();
+    return sources.advice().stream()
+        .filter(advice -> protectedFiles.stream().anyMatch(advice::appliesTo))
+        .map(advice -> "- " + advice.text() + "\n")
+        .collect(Collectors.joining());
   }
 
   boolean isSetupOutput(String path) {
-    return setupOutputs.contains(path);
+    return setupOutputs.stream().anyMatch(output -> (path + "/").startsWith(output + "/"));
   }
 
-  /** Whether anything below a folder could be taken. */
-  boolean enters(String folder) {
-    return content.stubs().hasBelow(folder)
-        || content.tests().hasBelow(folder)
-        || !sources.excludes(Path.of(folder))
-        || rules.namesBelow(folder);
+  boolean isCode(String path) {
+    return sources.isCode(Path.of(path));
   }
 
+  /** Whether the task has patterns of its own for what is editable. */
+  boolean hasPatterns() {
+    return rules.editable() != null;
+  }
+
+  /** Whether the task shows that a solution may need this very file. */
+  boolean isExpected(String path) {
+    return content.reference().has(path) || rules.names(path);
+  }
+
+  boolean isExpectedBelow(String folder) {
+    return content.reference().hasBelow(folder) || rules.namesBelow(folder);
+  }
+
+  /**
+   * Whether a solution may hold a change at this path. That includes a runner's hook which only
+   * {@link #omissionOfFile} rules out, since references and stored solutions may have one.
+   */
   public boolean takes(String path) {
-    if (!rules.mayChange(path)
-        || !TreePatch.canName(path)
-        || content.tests().clashesWith(path)
-        || content.hiddenTests().clashesWith(path)
-        || !displacedBy(path).allMatch(rules::mayChange)
-        || setupOutputs.stream()
-            .anyMatch(
-                output -> Path.of(output).startsWith(path) || Path.of(path).startsWith(output))) {
-      return false;
+    return mayChange(path)
+        && (content.stubs().has(path)
+            || rules.names(path)
+            || isAllowedByToolchain(path)
+            || omissionByName(path).isEmpty());
+  }
+
+  /** Why a new file is never collected. */
+  Optional<Omission> omissionOfFile(String path) {
+    if (isExpected(path) && takes(path)) {
+      return Optional.empty();
     }
-    if (content.stubs().has(path) || rules.names(path)) {
-      return true;
+    if (content.hiddenTests().has(path)) {
+      return Optional.of(Omission.TEST_OR_BUILD_FILE);
     }
-    if (gitignored.matches(path)) {
-      return false;
+    return omissionByName(path)
+        .or(() -> mayChange(path) ? Optional.empty() : Optional.of(Omission.NOT_ADDABLE));
+  }
+
+  /** Why nothing below a new folder is collected. */
+  Optional<Omission> omissionOfFolder(String folder) {
+    if (isExpectedBelow(folder)) {
+      return Optional.empty();
     }
-    Path file = Path.of(path);
-    for (Path up = file.getParent(); up != null; up = up.getParent()) {
-      if (sources.excludes(up) && !content.stubs().hasBelow(up.toString())) {
-        return false;
-      }
-    }
-    return rules.editable() == null ? sources.isSource(file) : !sources.excludes(file);
+    boolean closed = PathNames.name(folder).startsWith(".") && !rules.mayChange(folder + "/*");
+    return omissionOfName(folder)
+        .or(() -> closed ? Optional.of(Omission.NOT_ADDABLE) : Optional.empty());
+  }
+
+  private boolean mayChange(String path) {
+    boolean fitsLayout =
+        content.task().workspace() instanceof WorkspaceSpec.Tree
+            ? TreePatch.canName(path) && displacedBy(path).allMatch(rules::mayChange)
+            : displacedBy(path).findAny().isEmpty();
+    return fitsLayout
+        && rules.mayChange(path)
+        && fixed.stream().noneMatch(tree -> tree.clashesWith(path))
+        && !isSetupOutput(path)
+        && setupOutputs.stream().noneMatch(output -> output.startsWith(path + "/"));
   }
 
   /** The files that would have to go: one where the path needs a folder, or those below it. */
   private Stream<String> displacedBy(String path) {
-    Stream<String> above =
-        IntStream.range(0, path.length())
-            .filter(i -> path.charAt(i) == '/')
-            .mapToObj(i -> path.substring(0, i))
-            .filter(content.stubs()::has);
     return Stream.concat(
-        above, content.stubs().files().subMap(path + "/", path + "0").keySet().stream());
+        PathNames.folders(path).stream().filter(content.stubs()::has),
+        content.stubs().files().subMap(path + "/", path + "0").keySet().stream());
+  }
+
+  private boolean isAllowedByToolchain(String path) {
+    return foldersWithoutStubs(path).map(Path::of).noneMatch(sources::excludes)
+        && !sources.excludes(Path.of(path))
+        && (hasPatterns() || isCode(path));
+  }
+
+  private Stream<String> foldersWithoutStubs(String path) {
+    return PathNames.folders(path).stream().filter(folder -> !content.stubs().hasBelow(folder));
+  }
+
+  private Optional<Omission> omissionByName(String file) {
+    return Stream.concat(foldersWithoutStubs(file), Stream.of(file))
+        .flatMap(path -> omissionOfName(path).stream())
+        .findFirst()
+        .or(() -> couldPassForFixture(file) ? Optional.of(Omission.HOOK) : Optional.empty());
+  }
+
+  private Optional<Omission> omissionOfName(String path) {
+    Optional<Omission> known = UnwantedNames.SHIPPED.omissionOf(PathNames.name(path));
+    if (known.isPresent()) {
+      return known;
+    }
+    if (sources.isTestOrBuildFile(Path.of(path))) {
+      return Optional.of(Omission.TEST_OR_BUILD_FILE);
+    }
+    return sources.isHook(Path.of(path)) ? Optional.of(Omission.HOOK) : Optional.empty();
+  }
+
+  /**
+   * Whether tests could read this data in place of their own. A loader that is asked for {@code x}
+   * tries that name before {@code x.js}, and {@code x.json} before {@code x/index.js}. Tests may
+   * also read every file in a folder of hidden fixtures.
+   */
+  private boolean couldPassForFixture(String path) {
+    if (isCode(path) || content.reference().has(path)) {
+      return false;
+    }
+    String stem = PathNames.withoutExtension(path);
+    // '/' is the character after '.'.
+    boolean shadows =
+        fixed.stream()
+            .flatMap(tree -> tree.files().subMap(path + ".", path + "/").keySet().stream())
+            .filter(other -> PathNames.withoutExtension(other).equals(path))
+            .anyMatch(other -> isCode(other) || other.endsWith(".json"));
+    return shadows
+        || (path.endsWith(".json") && holdsOnlyFixedFiles(stem))
+        || (!hasPatterns() && isFolderOfHiddenData(PathNames.folder(path)));
+  }
+
+  private boolean holdsOnlyFixedFiles(String folder) {
+    return fixed.stream().anyMatch(tree -> tree.hasBelow(folder))
+        && !content.stubs().hasBelow(folder)
+        && !isExpectedBelow(folder);
+  }
+
+  private boolean isFolderOfHiddenData(String folder) {
+    return holdsOnlyFixedFiles(folder)
+        && content.hiddenTests().files().subMap(folder + "/", folder + "0").keySet().stream()
+            .anyMatch(hidden -> !isCode(hidden));
   }
 }

@@ -67,8 +67,6 @@ public record IntegrityReport(
     if (violation.exists() && violation.actual() == null) {
       return header;
     }
-    return header
-        + Diffs.of(violation.path(), violation.expected(), actual)
-            .orElse("# It is too long for a diff. Compare the files in integrity-files/.\n");
+    return header + FileDiff.of(violation.path(), violation.expected(), actual);
   }
 }

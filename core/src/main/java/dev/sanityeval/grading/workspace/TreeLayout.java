@@ -12,9 +12,11 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicLong;
@@ -24,66 +26,58 @@ import java.util.concurrent.atomic.AtomicLong;
  */
 record TreeLayout(TaskContent content, WorkspaceSpec.Tree rules, EditablePaths editable)
     implements WorkspaceLayout {
-  private static final String TOO_LARGE =
-      "the solution changes more than the limit of 20,000 files or 64 MiB";
-
   /** Takes only what differs from the task's tree. */
   @Override
   public Solution collect(WorkspaceReader workspace, Set<Path> ignored) throws IOException {
-    Solution.Builder solution = new Solution.Builder(20_000, 64L << 20, TOO_LARGE);
-    NavigableSet<String> unseen = new TreeSet<>(content.stubs().paths());
-    boolean walkedAll =
-        workspace.walk((path, entry) -> {
-          if (content.tests().has(path)) {
-            return false;
-          }
-          Path absolute = workspace.root().resolve(path);
-          if (editable.isSetupOutput(path)
-              || (ignored.contains(absolute) && !content.stubs().hasBelow(path))) {
-            unseen.remove(path);
-            unseen.subSet(path + "/", path + "0").clear();
-          } else if (entry instanceof WorkspaceReader.Folder) {
-            if (editable.enters(path)) {
-              return true;
-            }
-            solution.leave(path + "/");
-          } else {
-            unseen.remove(path);
-            FileData given = content.stubs().files().get(path);
-            boolean unchanged = given != null && workspace.holds(path, entry, given);
-            if (!unchanged && ignored.stream().noneMatch(absolute::startsWith)) {
-              collectFile(workspace, path, entry, solution);
-            }
-          }
-          return false;
-        });
+    SolutionCollector solution = new SolutionCollector(content, editable, SolutionLimit.TREE);
+    NewFile.Source source = (path, entry) -> fileAt(workspace, path, entry);
     NavigableSet<String> deleted = new TreeSet<>();
-    for (String path : walkedAll ? unseen : Set.<String>of()) {
-      if (editable.takes(path)) {
+    List<String> nowFolders = new ArrayList<>();
+    Set<String> folders = new HashSet<>();
+    for (Map.Entry<String, FileData> stub : content.stubs().files().entrySet()) {
+      String path = stub.getKey();
+      WorkspaceReader.Entry entry = workspace.look(path, folders);
+      if (editable.isSetupOutput(path) || workspace.holds(path, entry, stub.getValue())) {
+        continue;
+      }
+      boolean gone = isGone(workspace, path, entry);
+      if (!gone && ignored.stream().anyMatch(workspace.root().resolve(path)::startsWith)) {
+        continue;
+      }
+      Optional<NewFile> file = source.at(path, entry);
+      if (!editable.takes(path)) {
+        solution.omit(path, Omission.NOT_EDITABLE);
+      } else if (file.isPresent()) {
+        solution.require(path, file.get());
+      } else if (gone) {
         deleted.add(path);
+        if (entry instanceof WorkspaceReader.Folder) {
+          nowFolders.add(path);
+        }
       } else {
-        solution.leave(path);
+        solution.omit(path, Omission.NOT_A_FILE);
       }
     }
-    return solution.build(walkedAll, files -> new TreePatch(files, deleted).stored());
+    return solution.finish(
+        workspace, ignored, nowFolders, source, files -> new TreePatch(files, deleted).stored());
   }
 
-  private void collectFile(
-      WorkspaceReader workspace,
-      String path,
-      WorkspaceReader.Entry entry,
-      Solution.Builder solution)
+  private static boolean isGone(WorkspaceReader workspace, String path, WorkspaceReader.Entry entry)
       throws IOException {
-    if (!editable.takes(path)) {
-      solution.leave(path);
-    } else if (entry instanceof WorkspaceReader.Regular file) {
-      solution.take(path, file);
-    } else {
-      workspace
-          .link(path, entry)
-          .filter(link -> FileData.staysInside(path, link.text()) && TreePatch.canName(link.text()))
-          .ifPresentOrElse(link -> solution.takeLink(path, link), () -> solution.leave(path));
-    }
+    return entry instanceof WorkspaceReader.Other
+        ? !(workspace.look(PathNames.folder(path)) instanceof WorkspaceReader.Folder)
+        : !(entry instanceof WorkspaceReader.Regular);
+  }
+
+  private static Optional<NewFile> fileAt(
+      WorkspaceReader workspace, String path, WorkspaceReader.Entry entry) throws IOException {
+    return entry instanceof WorkspaceReader.Regular file
+        ? Optional.of(new NewFile.OnDisk(file))
+        : workspace
+            .link(path, entry)
+            .filter(
+                link -> FileData.staysInside(path, link.text()) && TreePatch.canName(link.text()))
+            .map(NewFile.Link::new);
   }
 
   @Override
@@ -146,13 +140,14 @@ record TreeLayout(TaskContent content, WorkspaceSpec.Tree rules, EditablePaths e
   public String promptRules() {
     PathPatterns patterns = rules.editable();
     return (patterns == null
-            ? "- You may edit, rename and delete files, and add source files.\n"
+            ? "- You may edit, rename and delete files, and add source files and data files that they read.\n"
             : "- You may edit, add, rename and delete the files that match these patterns, read as in a .gitignore: %s. Other changes are not graded.\n"
                 .formatted(String.join(" ", patterns.texts())))
         + (content.tests().paths().isEmpty()
             ? ""
             : "- Do not edit, move or delete an existing file that matches: %s. A change to any of them fails the task.\n"
                 .formatted(String.join(" ", rules.protectedFiles().texts())))
+        + editable.advice()
         + "- You may put tests of your own in new files. They are not graded, and neither is build output.\n"
         + (content.outdated().isEmpty()
             ? ""

@@ -17,7 +17,8 @@ import java.util.Set;
 public sealed interface WorkspaceLayout permits ListedLayout, TreeLayout {
   static WorkspaceLayout of(TaskContent content, Toolchain toolchain) {
     return switch (content.task().workspace()) {
-      case WorkspaceSpec.Listed _ -> new ListedLayout(content, toolchain);
+      case WorkspaceSpec.Listed _ ->
+          new ListedLayout(content, EditablePaths.ofListed(content, toolchain));
       case WorkspaceSpec.Tree rules ->
           new TreeLayout(content, rules, new EditablePaths(content, rules, toolchain));
       case WorkspaceSpec.InContainer _ ->
@@ -26,6 +27,9 @@ public sealed interface WorkspaceLayout permits ListedLayout, TreeLayout {
   }
 
   /**
+   * Reads the solution, with the new files that it is likely to need. A run of the public tests may
+   * then choose others among its {@link Solution#candidates}.
+   *
    * @param ignored folders that are no part of the workspace
    */
   Solution collect(WorkspaceReader workspace, Set<Path> ignored) throws IOException;

@@ -1,5 +1,6 @@
 package dev.sanityeval.grading.workspace;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.sanityeval.support.errors.Wording;
@@ -14,6 +15,7 @@ import java.nio.file.attribute.PosixFilePermission;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -24,7 +26,13 @@ import java.util.stream.Stream;
  */
 public record WorkspaceReader(Path root, boolean unlocks) {
   private static final int MAX_ENTRIES = 100_000;
+
+  /** The kernel refuses a longer name, and a link can hold one. */
+  private static final int MAX_NAME_BYTES = 255;
+
   private static final Other LINK = new Other("a link");
+  private static final Other UNUSABLE = new Other("an unusable name");
+  private static final Other UNREADABLE = new Other("something unreadable");
 
   /** What is at a path. */
   public sealed interface Entry {}
@@ -127,13 +135,43 @@ public record WorkspaceReader(Path root, boolean unlocks) {
       Path path = paths.get(i);
       String relative = root.relativize(path).toString();
       boolean plain = FileOps.isPlain(relative);
-      Entry entry = plain ? entryAt(path) : new Other("an unusable name");
+      Entry entry = plain ? entryAt(path) : UNUSABLE;
       if (visitor.visit(plain ? relative : Wording.oneLine(relative), entry)
           && entry instanceof Folder) {
         left = walk(path, visitor, left);
       }
     }
     return left;
+  }
+
+  /** Gives the path of each entry in a folder, in no order. The caller has found it to be one. */
+  void list(String folder, Consumer<String> paths) throws IOException {
+    String start = folder.isEmpty() ? "" : folder + "/";
+    try (Stream<Path> entries = Files.list(root.resolve(folder))) {
+      entries.forEach(entry -> paths.accept(start + FileOps.name(entry)));
+    }
+  }
+
+  /** What is at a path that {@link #list} gave. */
+  Entry listed(String relative) throws IOException {
+    if (!FileOps.isPlain(relative)) {
+      return UNUSABLE;
+    }
+    Entry entry = entryAt(root.resolve(relative));
+    boolean opens = entry instanceof Regular || entry instanceof Folder;
+    return opens && !Files.isReadable(root.resolve(relative)) ? UNREADABLE : entry;
+  }
+
+  /** The regular file that an entry is, or that it links to within the workspace. */
+  Optional<Regular> resolve(String relative, Entry entry) throws IOException {
+    Optional<String> target =
+        link(relative, entry)
+            .map(FileData::text)
+            .filter(text -> FileData.staysInside(relative, text))
+            .map(text -> Path.of(relative).resolveSibling(text).normalize().toString())
+            .filter(path -> FileOps.isPlain(path) && path.getBytes(UTF_8).length <= MAX_NAME_BYTES);
+    Entry found = target.isPresent() ? look(target.get()) : entry;
+    return found instanceof Regular file ? Optional.of(file) : Optional.empty();
   }
 
   private Entry entryAt(Path path) throws IOException {

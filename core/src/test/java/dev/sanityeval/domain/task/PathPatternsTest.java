@@ -39,11 +39,4 @@ class PathPatternsTest {
     assertThat(new PathPatterns(List.of(pattern)).matches(name))
         .isEqualTo(name.matches(pattern.replace("?", ".").replace("*", ".*")));
   }
-
-  @Property(tries = 500, seed = "10")
-  void anyGitignoreCanBeRead(
-      @ForAll @Chars({'a', '.', '/', '!', '*', '{', '\\', ' ', '\n'}) @StringLength(max = 8)
-          String text) {
-    assertThat(PathPatterns.ofGitignore(text + "\nb").matches("b")).isTrue();
-  }
 }

@@ -150,8 +150,9 @@ class GradingTest extends ProjectTest {
 
   @Test
   void aSolutionOverTheSizeLimitFailsUnread() throws IOException {
-    assertThat(text(project.trialOf("truncate -s 20G big.sh", ""), "/failure/kind"))
-        .isEqualTo("solution_too_large");
+    JsonNode trial = project.trialOf("truncate -s 20G big.sh; echo '. ./big.sh' > add.sh", "");
+    assertThat(text(trial, "/failure/kind")).isEqualTo("solution_too_large");
+    assertThat(text(trial, "/error")).endsWith("2,000 files or 16 MiB with big.sh");
   }
 
   @ParameterizedTest

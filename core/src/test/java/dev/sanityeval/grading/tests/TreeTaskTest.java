@@ -201,6 +201,35 @@ class TreeTaskTest extends ProjectTest {
   }
 
   @Test
+  void aProgramOf70MbThatGitDoesNotIgnoreIsLeftBehindToo() throws IOException {
+    JsonNode trial = project.trialOf(SOLVE + "cp /bin/true app; truncate -s 70M app", "");
+    assertThat(text(trial, "/status")).isEqualTo("pass");
+    assertThat(trial.path("left_behind")).hasToString("[\"app\"]");
+  }
+
+  @Test
+  void anIgnoredFileIsGradedOnlyIfTheCodeNeedsIt() throws IOException {
+    project.write(AT + "workspace/lib/.gitignore", "*.tx[st]\n");
+    String reads = "echo 'greet() { cat lib/word.txt; }' > lib/greet.sh\n";
+    JsonNode trial =
+        project.trialOf(SOLVE + reads + "echo hello > lib/word.txt; touch lib/x.txs", "");
+    assertThat(text(trial, "/status")).isEqualTo("pass");
+    assertThat(trial.path("left_behind")).hasToString("[\"lib/x.txs\"]");
+    project.sanity("verify out --regrade --tasks-dir tasks").exits(0);
+  }
+
+  @Test
+  void aScratchFileIsFoundThoughAnOutdatedTestSpoilsTheExitCode() throws IOException {
+    project.replace(
+        AT + "workspace/run.sh",
+        "exit $code",
+        "for f in lib/*.sh; do sh $f || code=1; done\nexit $code");
+    JsonNode trial = project.trialOf(SOLVE + "echo 'if' > lib/check.sh", "");
+    assertThat(text(trial, "/status")).isEqualTo("pass");
+    assertThat(trial.path("left_behind")).hasToString("[\"lib/check.sh\"]");
+  }
+
+  @Test
   void aHiddenTestThatReplacesAProtectedOneDoesNotCostTheSecondAttempt() throws IOException {
     project.write(AT + "workspace/tests/a_test.sh", "check greets 'test -f lib/greet.sh'\n");
     project.write(AT + "hidden/tests/a_test.sh", "check greets 'test -s lib/greet.sh'\n");

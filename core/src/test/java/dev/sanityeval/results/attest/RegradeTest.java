@@ -88,7 +88,7 @@ class RegradeTest extends ProjectTest {
         case $(cat README.md) in
           *cheat*) echo >> run.sh;;
           *some*) %s;;
-          *huge*) truncate -s 17M big.sh;;
+          *huge*) truncate -s 17M add.sh;;
           *gone*) rm add.sh;;
           *) %s; mkdir lib; echo : > lib/more.sh; echo : > my_test.sh;;
         esac\

@@ -1,0 +1,207 @@
+package dev.sanityeval.grading.tests;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import dev.sanityeval.domain.trial.ExitStatus;
+import dev.sanityeval.domain.trial.TestStatus;
+import dev.sanityeval.grading.Captured;
+import dev.sanityeval.grading.Verdict;
+import dev.sanityeval.grading.workspace.Candidates;
+import dev.sanityeval.grading.workspace.Solution;
+import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.io.FileTree;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Chooses among a solution's optional files by running the public tests. It keeps every likely file
+ * that does no harm, since a hidden test may need it, and adds the others only if that helps. No
+ * hidden test runs, and no result from here counts toward the score.
+ */
+public final class SolutionSelector {
+  private static final int MAX_RUNS = 16;
+  private static final int MAX_TIMEOUTS = 3;
+
+  /** A compiler may show the next broken file only once the last is gone. */
+  private static final int MAX_REMOVALS = 4;
+
+  private static final int MAX_FILES_LOGGED = 20;
+
+  /** Runs the public tests on a solution's files. */
+  interface PublicTests {
+    Captured<Verdict> run(FileTree solution) throws IOException;
+  }
+
+  /**
+   * @param allPassed whether every test that counts passed, whatever the exit code
+   * @param blamed those of the files that the output of a run with a bad exit names
+   */
+  private record Result(
+      Set<String> files, Verdict verdict, long passes, boolean allPassed, Set<String> blamed) {
+    /** Outdated tests may spoil the exit code of a pass, and then only the output shows harm. */
+    static final Comparator<Result> QUALITY =
+        comparing((Result result) -> result.verdict().passed())
+            .thenComparingLong(Result::passes)
+            .thenComparing(Result::allPassed)
+            .thenComparing(result -> result.verdict().exit().succeeded())
+            .thenComparingInt(result -> result.allPassed() ? -result.blamed().size() : 0);
+
+    boolean isClean() {
+      return verdict.passed() && blamed.isEmpty();
+    }
+  }
+
+  private final Candidates candidates;
+  private final PublicTests tests;
+  private final OutputStream log;
+  private final Map<Set<String>, Result> tried = new HashMap<>();
+  private int timeouts;
+  private @Nullable Result best;
+
+  private SolutionSelector(Candidates candidates, PublicTests tests, OutputStream log) {
+    this.candidates = candidates;
+    this.tests = tests;
+    this.log = log;
+  }
+
+  /** Whether {@link #select} would run anything. */
+  static boolean hasChoice(Solution collected) {
+    return collected.violations().isEmpty()
+        && collected.candidates().filter(all -> !all.optional().isEmpty()).isPresent();
+  }
+
+  /**
+   * @param log gets each set that is tried, with the tests' output
+   * @throws EnvironmentException if the tests could not be run at all
+   */
+  public static Solution select(
+      Solution collected, TestSuite suite, GradingSandbox sandbox, OutputStream log)
+      throws IOException {
+    PublicTests tests =
+        files -> Captured.of(output -> suite.grade(sandbox, files, TestScope.PUBLIC, output));
+    return select(collected, tests, log);
+  }
+
+  static Solution select(Solution collected, PublicTests tests, OutputStream log)
+      throws IOException {
+    if (!hasChoice(collected)) {
+      return collected;
+    }
+    Candidates candidates = collected.candidates().orElseThrow();
+    Set<String> chosen = new SolutionSelector(candidates, tests, log).search();
+    log.write(("HARNESS: graded with " + describe(chosen) + "\n").getBytes(UTF_8));
+    return candidates.solutionWith(chosen);
+  }
+
+  private Set<String> search() throws IOException {
+    Set<String> likely = Set.copyOf(candidates.likely());
+    for (Set<String> start : List.of(likely, candidates.optional())) {
+      removeBlamed(start, this::mostSuspect);
+      removeBlamed(start, UnaryOperator.identity());
+      // A file can do harm without being named, as by a loop that never ends.
+      removeBlamed(likely.stream().filter(candidates::isMentioned).collect(toSet()), _ -> Set.of());
+      removeBlamed(Set.of(), _ -> Set.of());
+    }
+    List<String> removed = new ArrayList<>(candidates.likely());
+    removed.removeIf(path -> best().files().contains(path) || isBlamedScratch(path));
+    restore(removed);
+    return best().files();
+  }
+
+  private Result best() {
+    return requireNonNull(best);
+  }
+
+  /** Tries a set, and then tries it without files that the output blames, unless that is worse. */
+  private void removeBlamed(Set<String> start, UnaryOperator<Set<String>> pick) throws IOException {
+    Set<String> files = start;
+    long passes = 0;
+    for (int round = 0; round <= MAX_REMOVALS && (best == null || !best.isClean()); round++) {
+      Optional<Result> result = run(files);
+      if (result.isEmpty() || result.get().blamed().isEmpty() || result.get().passes() < passes) {
+        return;
+      }
+      passes = result.get().passes();
+      files = new HashSet<>(files);
+      files.removeAll(pick.apply(result.get().blamed()));
+    }
+  }
+
+  /** A compiler names both a file and its stale copy, and only one of them must go. */
+  private Set<String> mostSuspect(Set<String> blamed) {
+    Set<String> scratch = blamed.stream().filter(Candidates::hasScratchName).collect(toSet());
+    Optional<String> leastLikely =
+        candidates.likely().reversed().stream().filter(blamed::contains).findFirst();
+    return scratch.isEmpty() ? leastLikely.map(Set::of).orElse(blamed) : scratch;
+  }
+
+  private boolean isBlamedScratch(String path) {
+    return Candidates.hasScratchName(path)
+        && !candidates.isMentioned(path)
+        && tried.values().stream().anyMatch(result -> result.blamed().contains(path));
+  }
+
+  /** Puts back those of the files that do no harm, by halves. */
+  private void restore(List<String> files) throws IOException {
+    if (files.isEmpty()) {
+      return;
+    }
+    Optional<Result> result =
+        run(Stream.concat(best().files().stream(), files.stream()).collect(toSet()));
+    if (result.isPresent() && Result.QUALITY.compare(result.get(), best()) >= 0) {
+      best = result.get();
+    } else if (result.isPresent() && files.size() > 1) {
+      restore(files.subList(0, files.size() / 2));
+      restore(files.subList(files.size() / 2, files.size()));
+    }
+  }
+
+  /** No set runs twice. Empty once the runs are used up. */
+  private Optional<Result> run(Set<String> files) throws IOException {
+    if (tried.containsKey(files) || tried.size() == MAX_RUNS || timeouts == MAX_TIMEOUTS) {
+      return Optional.ofNullable(tried.get(files));
+    }
+    Captured<Verdict> printed = tests.run(candidates.solutionWith(files).files());
+    String heading = "HARNESS: the public tests with " + describe(files) + "\n";
+    log.write((heading + printed.output()).getBytes(UTF_8));
+    Result result = resultOf(Set.copyOf(files), printed);
+    tried.put(result.files(), result);
+    timeouts += result.verdict().exit().reason() == ExitStatus.Reason.TIME_LIMIT ? 1 : 0;
+    if (best == null || Result.QUALITY.compare(result, best) > 0) {
+      best = result;
+    }
+    return Optional.of(result);
+  }
+
+  private Result resultOf(Set<String> files, Captured<Verdict> printed) {
+    Verdict verdict = printed.value();
+    long passes = verdict.tests().stream().filter(t -> t.status() == TestStatus.PASSED).count();
+    Set<String> blamed =
+        verdict.passed() && verdict.exit().succeeded()
+            ? Set.of()
+            : files.stream().filter(candidates.namedIn(printed.output())).collect(toSet());
+    return new Result(files, verdict, passes, passes == verdict.tests().size(), blamed);
+  }
+
+  private static String describe(Collection<String> files) {
+    return files.isEmpty()
+        ? "no optional file"
+        : "these optional files: " + Wording.list(new TreeSet<>(files), MAX_FILES_LOGGED);
+  }
+}

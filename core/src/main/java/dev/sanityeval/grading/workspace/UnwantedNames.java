@@ -1,0 +1,42 @@
+package dev.sanityeval.grading.workspace;
+
+import dev.sanityeval.support.config.TomlFile;
+import dev.sanityeval.support.config.TomlSection;
+import dev.sanityeval.support.errors.Problems;
+import dev.sanityeval.support.io.Installation;
+import java.nio.file.FileSystems;
+import java.nio.file.Path;
+import java.nio.file.PathMatcher;
+import java.util.List;
+import java.util.Optional;
+
+/** The names in unwanted-files.toml, which no toolchain takes into a solution. */
+record UnwantedNames(List<PathMatcher> hooks, List<PathMatcher> products, List<String> markers) {
+  static final UnwantedNames SHIPPED = read("unwanted-files.toml");
+
+  private static UnwantedNames read(String file) {
+    Problems problems = new Problems();
+    TomlFile toml = TomlFile.parse(Installation.text(file).orElseThrow(), file);
+    TomlSection root = TomlSection.root(List.of(toml), problems);
+    var names =
+        new UnwantedNames(globs(root, "hooks"), globs(root, "products"), root.texts("markers"));
+    problems.throwIfAny();
+    return names;
+  }
+
+  private static List<PathMatcher> globs(TomlSection table, String key) {
+    return table.texts(key).stream()
+        .map(glob -> FileSystems.getDefault().getPathMatcher("glob:" + glob))
+        .toList();
+  }
+
+  Optional<Omission> omissionOf(String name) {
+    Path path = Path.of(name);
+    if (products.stream().anyMatch(glob -> glob.matches(path))) {
+      return Optional.of(Omission.BUILD_PRODUCT);
+    }
+    return hooks.stream().anyMatch(glob -> glob.matches(path))
+        ? Optional.of(Omission.HOOK)
+        : Optional.empty();
+  }
+}
