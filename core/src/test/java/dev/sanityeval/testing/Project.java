@@ -27,6 +27,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -90,6 +91,13 @@ public final class Project {
   }
 
   public Outcome answering(String stdin, String line) {
+    return answering(stdin, line, _ -> {});
+  }
+
+  /**
+   * @param beforeStart gets the command, to interrupt it later
+   */
+  public Outcome answering(String stdin, String line, Consumer<Cli> beforeStart) {
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
     Terminal terminal =
@@ -99,9 +107,9 @@ public final class Project {
             new PrintWriter(err),
             () -> false,
             () -> 0);
-    int code =
-        new Cli(new ProcessEnvironment(env, dir), terminal, Clock.systemUTC())
-            .run(words(line).toArray(String[]::new));
+    Cli cli = new Cli(new ProcessEnvironment(env, dir), terminal, Clock.systemUTC());
+    beforeStart.accept(cli);
+    int code = cli.run(words(line).toArray(String[]::new));
     return new Outcome(code, out.toString(), err.toString());
   }
 

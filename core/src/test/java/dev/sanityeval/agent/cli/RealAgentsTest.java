@@ -136,7 +136,7 @@ class RealAgentsTest extends ProjectTest {
     assertSolvedAndTraced();
   }
 
-  /** Seven CLIs at once cost too much to try every preset in CI. */
+  /** Nine CLIs at once cost too much to try every preset in CI. */
   @Test
   void aFaultThatClaudeCodeMeetsGetsItsOwner() throws Exception {
     eachFaultGetsItsOwnerWithoutWaitingForTheTimeout("claude");
@@ -152,6 +152,8 @@ class RealAgentsTest extends ProjectTest {
         Map.of(
             "says-401", "provider bad_key",
             "says-402", "provider no_quota",
+            "runs-dry", "provider no_quota",
+            "says-400", "provider provider_refused",
             "says-429", "provider rate_limited",
             "says-500", "provider server_error",
             "mistyped", "provider bad_model",
@@ -181,8 +183,16 @@ class RealAgentsTest extends ProjectTest {
     }
   }
 
-  private static void fail(MockServer.Seen seen, HttpExchange exchange) throws IOException {
+  private static void fail(MockServer.Seen seen, HttpExchange exchange) throws Exception {
     ModelRequest request = ScriptedProvider.request(seen);
+    if (request.model().equals("runs-dry")) {
+      boolean first =
+          !request.offeredTools().isEmpty()
+              && request.codec().toolResults(request.body()).isEmpty();
+      ScriptedProvider.playing(first ? "turns: [shell: ls]" : "turns: [error: 402]")
+          .respond(seen, exchange);
+      return;
+    }
     String overflow =
         switch (request.codec().api()) {
           case MESSAGES -> "prompt is too long: 210000 tokens > 200000 maximum";
@@ -196,7 +206,8 @@ class RealAgentsTest extends ProjectTest {
             ? 400
             : model.startsWith("says-") ? Integer.parseInt(model.substring(5)) : 404;
     MockServer.send(
-        exchange, request.codec().error(status, status == 400 ? overflow : "It failed."));
+        exchange,
+        request.codec().error(status, model.equals("overflows") ? overflow : "It failed."));
   }
 
   @Test

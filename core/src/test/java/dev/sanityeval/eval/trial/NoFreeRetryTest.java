@@ -120,6 +120,7 @@ class NoFreeRetryTest extends GatewayProjectTest {
   }
 
   @Test
+  @Tag("slow")
   void anErrorAfterAnAnswerIsTheAgentsUnlessAPlainRequestFailsToo() throws IOException {
     assertOwners(
         "",
