@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sanityeval.agent.AgentSession;
 import dev.sanityeval.domain.trial.ExitStatus;
+import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.io.Redactor;
 import java.io.IOException;
 import java.time.Duration;
@@ -22,6 +24,7 @@ class AttemptLoopTest {
     private final ExitStatus.Reason reason;
     private final boolean reachesModel;
     boolean running;
+    int startsLeft = Integer.MAX_VALUE;
 
     FakeSession(ExitStatus.Reason reason, boolean reachesModel) {
       this.reason = reason;
@@ -30,6 +33,9 @@ class AttemptLoopTest {
 
     @Override
     public ExitStatus send(String prompt) {
+      if (startsLeft-- == 0) {
+        throw new EnvironmentException(FailureKind.AGENT_NOT_STARTED, "It is gone.");
+      }
       prompts.add(prompt);
       running = true;
       return new ExitStatus(reason, 1, Duration.ofSeconds(10));
@@ -77,6 +83,14 @@ class AttemptLoopTest {
     assertThat(session.prompts).hasSize(expected);
     assertThat(attempts.count()).isEqualTo(expected);
     assertThat(attempts.elapsed()).hasSeconds(10L * expected);
+  }
+
+  @Test
+  void anAttemptThatCannotStartLeavesTheEarlierOnesToBeGraded() throws IOException {
+    FakeSession session = new FakeSession(ExitStatus.Reason.EXITED, true);
+    session.startsLeft = 1;
+
+    assertThat(drive(session, 3, 9).count()).isOne();
   }
 
   @Test
