@@ -95,6 +95,23 @@ class CapsTest extends GatewayProjectTest {
   }
 
   @Test
+  void aRelayThatAnswersWithAnotherModelHasNoPriceAndStopsACostCap() throws IOException {
+    String answer =
+        "{\"type\": \"message\", \"model\": \"glm-5.2\", \"usage\": {\"input_tokens\": 9}}";
+    try (MockServer relay =
+        new MockServer(
+            (_, exchange) -> MockServer.send(exchange, 200, "application/json", answer))) {
+      String ask = "post /v1/messages '{\"model\": \"claude-opus-5-5\"}'; ";
+      assertThat(eval(relay, ask.repeat(2), "--max-cost 1").exits(3).err())
+          .contains("\"glm-5.2\" has no price");
+      assertThat(relay.requests).hasSize(1);
+    }
+    assertThat(blame(0)).isEqualTo("environment uncountable");
+    assertThat(project.summary().at("/usage/cost_usd").isNull()).isTrue();
+    assertThat(text(project.summary(), "/models/0/model")).isEqualTo("glm-5.2");
+  }
+
+  @Test
   void sixteenCallsAtOnceAreAdmittedOneAtATimeNearACap() throws IOException {
     MockServer.Responder model =
         ScriptedProvider.playing(

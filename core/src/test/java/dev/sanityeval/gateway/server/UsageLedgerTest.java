@@ -296,6 +296,19 @@ class UsageLedgerTest {
     assertThat(ledger.usageReport().lowerBound()).isFalse();
   }
 
+  @Test
+  void aJudgesCallIsRecordedTogetherWithTheAgents() throws Exception {
+    List<Usage> records = new ArrayList<>();
+    TrialAccount account =
+        new TrialAccount(budget(null), (report, _) -> records.add(report.usage()));
+    answer(ledger(budget(null), account), "priced", complete("priced", true));
+    try (UsageLedger.Charge judge = ledger(budget(null), account).begin("priced", true)) {
+      assertThat(records.getLast()).isEqualTo(new Usage(100, 0, 20, 0.2, 0.2, true));
+      judge.finish(complete("priced", true));
+    }
+    assertThat(records.getLast()).isEqualTo(new Usage(200, 0, 40, 0.4, 0.4, false));
+  }
+
   @ParameterizedTest
   @CsvSource({"429, false", "500, false", "504, true", "refused, false", "silent, true"})
   void aCallWithNoAnswerIsFreeOnlyIfNoModelCanHaveRun(String how, boolean lowerBound)
