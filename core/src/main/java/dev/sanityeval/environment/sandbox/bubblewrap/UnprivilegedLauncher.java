@@ -8,6 +8,7 @@ import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.linux.IdMapping;
 import dev.sanityeval.support.linux.ProcessFiles;
+import dev.sanityeval.support.process.Pipes;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -193,9 +194,16 @@ final class UnprivilegedLauncher implements Closeable {
       }
     }
 
+    /** The kernel takes milliseconds to tear a namespace down, and no trial needs to wait. */
     @Override
-    public void close() throws IOException {
-      namespace.close();
+    public void close() {
+      var _ =
+          Pipes.inBackground(
+              "idmapped-mounts",
+              () -> {
+                namespace.close();
+                return true;
+              });
     }
   }
 
