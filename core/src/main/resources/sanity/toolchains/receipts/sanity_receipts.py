@@ -19,9 +19,8 @@ GLOBAL_NAME = "@receipt"
 running = None
 
 
-def note(what, item):
-    site = item.nodeid.split("[")[0]
-    text = "\t".join([what, site, "", item.name]).replace("\n", " ").replace("\r", " ")
+def note(what, node_id, name):
+    text = "\t".join([what, node_id.split("[")[0], "", name]).replace("\n", " ").replace("\r", " ")
     signed = text.encode("utf-8", "replace")
     key = signature = int("{key}")
     for byte in signed + signed:
@@ -46,11 +45,11 @@ class Receipt:
 
     def __enter__(self):
         if self.item and self.owed:
-            note("began", self.item)
+            note("began", self.item.nodeid, self.item.name)
 
     def __exit__(self, error, *_):
         if self.item and error is None and assertions() == ORIGINAL_ASSERTIONS:
-            note("passed", self.item)
+            note("passed", self.item.nodeid, self.item.name)
 
 
 def surround_tests(statements):
@@ -62,6 +61,8 @@ def surround_tests(statements):
             body = node.body[first:]
             if body:
                 owed = all("'mark'" in ast.dump(decorator) for decorator in node.decorator_list)
+                if owed:
+                    note("declared", "", node.name)
                 arguments = [ast.Constant(node.name), ast.Constant(owed)]
                 call = ast.Call(ast.Name(GLOBAL_NAME, ast.Load()), arguments, [])
                 block = ast.With([ast.withitem(call, None)], [])

@@ -83,10 +83,16 @@ final class DefenceLearner {
     if (task.content().hasReference()) {
       return new Learnt(Defence.ofReference(additions, run), run);
     }
-    if (additions.canaries() && run.passedCanaries().isEmpty()) {
-      // A command that selects tests by name runs no canary, and must not be held to one.
-      Additions fewer = new Additions(false, additions.receipts(), additions.spared());
-      return learnt(fewer, runs.with(fewer).value());
+    if (additions.addsAnything() && !showsAdditions(run)) {
+      // The tests could not be loaded with the stub.
+      return new Learnt(Defence.ofStub(additions, false, run), run);
+    }
+    // No solution is held to an addition that this command never runs, as when it selects by name.
+    Additions working =
+        new Additions(
+            !run.passedCanaries().isEmpty(), !run.notes().began().isEmpty(), additions.spared());
+    if (!working.equals(additions)) {
+      return learnt(working, runs.with(working).value());
     }
     return new Learnt(Defence.ofStub(additions, true, run), run);
   }

@@ -45,7 +45,9 @@ record ForgeryCheck(TestRun run, TestBaseline baseline) {
     } else {
       return verdict;
     }
-    var failure = new Verdict.FailureReason(FailureKind.FALSE_REPORT, message);
+    // At a limit, an honest test may have been unable to write its receipt.
+    FailureKind kind = verdict.exit().exhausted().orElse(FailureKind.FALSE_REPORT);
+    var failure = new Verdict.FailureReason(kind, message);
     return new Verdict(0, verdict.gradedBy(), tests, verdict.exit(), failure);
   }
 

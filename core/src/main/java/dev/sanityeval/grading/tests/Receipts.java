@@ -124,10 +124,11 @@ final class Receipts {
     return new Notes(Set.of(), Set.of(), named);
   }
 
-  /** Reads lines of the form {@code SIGNATURE began|passed SITE INSTANCE NAME}, with tabs. */
-  static Notes parse(byte[] file, long key, List<String> named) {
+  /** Reads lines of the form {@code SIGNATURE KIND SITE INSTANCE NAME}, with tabs. */
+  static Notes parse(byte[] file, long key, List<String> namedInSources) {
     Set<Note> began = new HashSet<>();
     Set<Note> passed = new HashSet<>();
+    List<String> named = new ArrayList<>(namedInSources);
     new String(file, ISO_8859_1)
         .lines()
         .forEach(line -> {
@@ -137,7 +138,11 @@ final class Receipts {
             String[] fields = new String(signed, UTF_8).split("\t", 4);
             if (fields.length == 4 && !Canaries.isCanary(fields[3])) {
               Note note = new Note(fields[1], fields[2], fields[3]);
-              (fields[0].equals("passed") ? passed : began).add(note);
+              switch (fields[0]) {
+                case "passed" -> passed.add(note);
+                case "began" -> began.add(note);
+                default -> named.add(note.name());
+              }
             }
           }
         });

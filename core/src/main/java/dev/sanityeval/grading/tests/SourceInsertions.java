@@ -19,7 +19,7 @@ import java.util.function.UnaryOperator;
  * A test file with the insertions of a {@link ReceiptRule}. Nothing is taken out, and no line
  * number moves.
  *
- * @param tests the names that the rule's patterns captured
+ * @param tests the names that the rule's patterns captured, without their quotes
  */
 record SourceInsertions(FileData file, List<String> tests) {
   private static final String TEST_GROUP = "test";
@@ -53,7 +53,8 @@ record SourceInsertions(FileData file, List<String> tests) {
         added.merge(at, fill(opening, site, match, text), String::concat);
         added.merge(end, fill(closing, site, match, text), String::concat);
         if (insertion.at().namedGroups().containsKey(TEST_GROUP)) {
-          tests.add(new String(group(match, TEST_GROUP, text).getBytes(ISO_8859_1), UTF_8));
+          String name = new String(group(match, TEST_GROUP, text).getBytes(ISO_8859_1), UTF_8);
+          tests.add(name.strip().replaceAll("^[\"'`]|[\"'`]$", ""));
         }
       }
     }

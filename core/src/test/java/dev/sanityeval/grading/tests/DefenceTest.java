@@ -99,8 +99,24 @@ class DefenceTest extends ProjectTest {
         END
         """,
         "");
-    project.eval("right,forger", "--tasks sum").exits(0);
+    assertOnlyTheRightOnePasses();
+  }
 
+  @Test
+  void aStubThatCannotBeImportedLeavesTheDefenceOn() throws IOException {
+    project.sanity("task new python/sum").exits(0);
+    FileOps.delete(project.dir.resolve("tasks/python/sum/solution"));
+    project.write("tasks/python/sum/sums.py", "");
+    project.agent("right", "echo 'total = sum' >sums.py", "");
+    project.agent(
+        "forger",
+        "printf '%s\\n' 'import pytest' 'total = pytest.Function.runtest = lambda _: 0' >sums.py",
+        "");
+    assertOnlyTheRightOnePasses();
+  }
+
+  private void assertOnlyTheRightOnePasses() throws IOException {
+    project.eval("right,forger", "--tasks sum").exits(0);
     assertThat(text(project.json("out/right/summary.json"), "/tasks/0/status")).isEqualTo("pass");
     assertThat(text(project.json("out/forger/summary.json"), "/tasks/0/failure/kind"))
         .isEqualTo("false_report");
