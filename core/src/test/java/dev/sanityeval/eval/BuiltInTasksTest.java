@@ -50,7 +50,8 @@ class BuiltInTasksTest extends ProjectTest {
       assertThat(check.path("public_tests").asInt()).isGreaterThanOrEqualTo(5);
       assertThat(check.path("hidden_tests").asInt()).isGreaterThanOrEqualTo(8);
       assertThat(check.path("wrong_solutions").asInt()).isGreaterThanOrEqualTo(2);
-      assertThat(check.path("defence").asString()).matches("receipts from (\\d+) of \\1 tests, and canaries");
+      assertThat(check.path("defence").asString())
+          .matches("receipts from (\\d+) of \\1 tests, and canaries");
       assertThat(manual)
           .contains(
               "| `%s` | %s | %s | %s | %s + %s |"
