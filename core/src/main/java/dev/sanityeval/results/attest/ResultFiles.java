@@ -17,14 +17,20 @@ import dev.sanityeval.results.report.Submission;
 import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.io.DurableFiles;
 import dev.sanityeval.support.io.Json;
+import dev.sanityeval.support.io.UnfinishedFolder;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Writes the reports that a run or plan keeps in its own folder, then attests and signs them. */
 public final class ResultFiles {
+  /** The files that one finished run has and another lacks. */
+  public static final Set<String> OPTIONAL =
+      Set.of(Submission.FILE, SignatureFiles.SIGNATURE, SignatureFiles.PUBLIC_KEY);
+
   private ResultFiles() {}
 
   /**
@@ -75,8 +81,10 @@ public final class ResultFiles {
       DurableFiles.write(folder.resolve(Submission.FILE), Json.pretty(Submission.of(run, summary)));
     }
     SignatureFiles.prepare(folder, key);
-    Map<String, String> files =
-        Attestation.hashFiles(folder, Map.of(Journal.FILE, run.journalHash()));
+    // This process may hold a lock on each of these two, which reading them would free.
+    Map<String, String> locked = Map.of(Journal.FILE, run.journalHash(), UnfinishedFolder.MARK, "");
+    Map<String, String> files = Attestation.hashFiles(folder, locked);
+    files.remove(UnfinishedFolder.MARK);
     // What a crash left of an earlier attestation is about to be replaced.
     files.remove("." + Attestation.FILE + ".partial");
     attest(folder, Attestation.of(run, summary, files), key);

@@ -12,6 +12,7 @@ import dev.sanityeval.results.attest.ReportWriter;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Notices;
+import dev.sanityeval.support.io.Blake3;
 import dev.sanityeval.support.io.DurableFiles;
 import dev.sanityeval.support.io.FileOps;
 import java.io.IOException;
@@ -21,6 +22,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,10 +33,13 @@ import java.util.UUID;
  * that fails leaves what was there.
  */
 final class ExportDestination implements AutoCloseable {
+  private static final String DRAFT = ".partial";
+
   private final Path source;
   private final Path output;
   private final ProcessEnvironment environment;
   private final Map<Path, Path> drafts = new LinkedHashMap<>();
+  private final Map<Path, List<Path>> earlierDrafts = new HashMap<>();
   private final Deque<Path> madeFolders = new ArrayDeque<>();
 
   /**
@@ -77,13 +82,32 @@ final class ExportDestination implements AutoCloseable {
     }
     try {
       makeFolder(requireNonNull(file.getParent()));
-      Path draft = Files.createFile(file.resolveSibling("." + UUID.randomUUID() + ".partial"));
+      Path draft = Files.createFile(newDraft(file));
       drafts.put(file, draft);
       Files.write(draft, text.getBytes(UTF_8));
       DurableFiles.sync(draft);
     } catch (AccessDeniedException _) {
       throw refusal(file, "cannot be written: permission denied. Choose another place.");
     }
+  }
+
+  /** Deletes the drafts of this file that a killed export left. */
+  private Path newDraft(Path file) throws IOException {
+    Path folder = requireNonNull(file.getParent());
+    String start = "." + Blake3.key(FileOps.name(file)) + ".";
+    if (!earlierDrafts.containsKey(folder)) {
+      earlierDrafts.put(
+          folder,
+          FileOps.children(folder).stream()
+              .filter(path -> FileOps.name(path).endsWith(DRAFT))
+              .toList());
+    }
+    for (Path draft : requireNonNull(earlierDrafts.get(folder))) {
+      if (FileOps.name(draft).startsWith(start)) {
+        Files.deleteIfExists(draft);
+      }
+    }
+    return folder.resolve(start + UUID.randomUUID() + DRAFT);
   }
 
   /** For a file that this export does not have, and that would be taken for a part of it. */

@@ -18,6 +18,7 @@ import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.io.DurableFiles;
 import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.io.Json;
+import dev.sanityeval.support.io.UnfinishedFolder;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -49,7 +50,7 @@ public final class ShardMerger {
       Problems problems)
       throws IOException {
     EvalService.Publisher publisher = ResultFiles.signed(context, problems);
-    if (Files.isRegularFile(output) || !FileOps.children(output).isEmpty()) {
+    if (!UnfinishedFolder.mayBeFilled(output)) {
       problems.add(
           "--output",
           context.environment().show(output) + " is not an empty folder. Choose a new one.");
@@ -68,8 +69,8 @@ public final class ShardMerger {
             .min(Comparator.comparing(RunConfig::createdAt))
             .orElseThrow();
     boolean isPlan = RunStore.isPlan(first.folder());
-    Files.createDirectories(output);
-    try {
+    try (UnfinishedFolder folder =
+        UnfinishedFolder.begin(output, entry -> isMerged(entry, parts))) {
       for (int index = 0; index < first.runs().size(); index++) {
         context.processes().checkCancelled();
         int run = index;
@@ -82,13 +83,16 @@ public final class ShardMerger {
       }
       List<RunRecord> runs = RunStore.readAll(FileOps.real(output));
       publisher.publish(output, runs);
+      folder.finish();
       return runs;
-    } catch (IOException | RuntimeException e) {
-      for (Path written : FileOps.children(output)) {
-        FileOps.delete(written);
-      }
-      throw e;
     }
+  }
+
+  /** Whether a merge of these shards writes an entry of that name, or a draft of one. */
+  private static boolean isMerged(Path entry, List<Part> parts) {
+    String name = FileOps.name(entry).replaceFirst("^\\.(.+)\\.partial$", "$1");
+    return ResultFiles.OPTIONAL.contains(name)
+        || parts.stream().anyMatch(part -> Files.exists(part.folder().resolve(name)));
   }
 
   /** The configuration comes last, so that what a crash leaves is not taken for a run. */

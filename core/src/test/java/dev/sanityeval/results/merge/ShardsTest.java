@@ -3,10 +3,15 @@ package dev.sanityeval.results.merge;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sanityeval.results.FormatsTest;
+import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.testing.AddTask;
+import dev.sanityeval.testing.Project;
 import dev.sanityeval.testing.ProjectTest;
+import dev.sanityeval.testing.Running;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -119,6 +124,35 @@ class ShardsTest extends ProjectTest {
     assertThat(project.summary().path("passed").asInt()).isEqualTo(3);
     assertThat(project.sanity("eval --resume out").exits(0).err()).contains("3 done before");
     project.sanity("verify out").exits(0);
+  }
+
+  @Test
+  void aMergeThatWasKilledIsFinishedByTheSameCommand() throws Exception {
+    shard("reference", "1/2", "shards/1");
+    shard("reference", "2/2", "shards/2");
+    // Its stderr is a full pipe, so it stops halfway, where it says that it made a signing key.
+    FileOps.delete(project.home.resolve(".config"));
+    String blocked =
+        "mkfifo pipe; exec 3<>pipe; dd if=/dev/zero of=pipe oflag=nonblock 2>/dev/null; exec \"$@\" 2>pipe";
+    List<String> command = new ArrayList<>(List.of("sh", "-c", blocked, "sh"));
+    command.addAll(Project.java());
+    try (Running merge = project.start(command, "merge shards -o out")) {
+      merge.until(() -> project.has("out/run-config.json"));
+      assertThat(project.sanity("merge shards -o out").exits(2).err())
+          .contains("another process is filling it");
+      merge.signal("KILL");
+      merge.await();
+    }
+    assertThat(project.has("out/summary.json")).isFalse();
+
+    Path notes = project.write("out/notes.txt", "mine");
+    assertThat(project.sanity("merge shards -o out").exits(2).err()).contains("notes.txt in it");
+    Files.delete(notes);
+    project.sanity("merge shards -o out").exits(0);
+
+    assertThat(project.summary().path("passed").asInt()).isEqualTo(3);
+    project.sanity("verify out --tasks-dir tasks").exits(0);
+    assertThat(project.sanity("merge shards -o out").exits(2).err()).contains("not an empty");
   }
 
   @Test
