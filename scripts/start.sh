@@ -4,16 +4,28 @@
 # Under LC_ALL=C the JVM cannot name a file that is not ASCII.
 export LC_ALL=C.UTF-8
 
+# Java splits a class path at a colon, and the address of a file in a jar at "!/".
+check_home() {
+  case ${home:?}/ in *:* | *!/*)
+    printf 'error: Java cannot run from %s, because of the : or ! in that path. Move sanity to a folder without it.\n' "$home" >&2
+    exit 3
+    ;;
+  esac
+}
+
 # The JVM would print its own warnings on stdout, hence -Xlog:disable. Its second compiler would
 # cost more CPU than it saves, and take that from the tests under way. A cluster's libraries use
 # sun.misc.Unsafe. With a smaller young generation, garbage spills into the old one, which then
 # grows and is not collected: that doubles the peak of a long run.
 start() {
-  if ! has_classes && [ -w "${home:?}" ]; then
-    echo "Preparing sanity for this folder (first use only)" >&2
-    archive_classes
+  classes="-XX:SharedArchiveFile=${home:?}/classes.jsa"
+  if ! has_classes; then
+    if [ -w "$home" ]; then
+      echo "Preparing sanity for this folder (first use only)" >&2
+      archive_classes
+    fi
+    has_classes || classes=-Xshare:auto
   fi
-  if has_classes; then classes="-XX:SharedArchiveFile=$home/classes.jsa"; else classes=-Xshare:auto; fi
   SANITY_COMMAND=$0 exec "${java:?}" -Xlog:disable "$classes" \
     -XX:+UseSerialGC -Xms64m -XX:NewSize=48m -XX:TieredStopAtLevel=1 -XX:-UsePerfData \
     --sun-misc-unsafe-memory-access=allow -jar "$home/sanity.jar" "$@"
@@ -21,8 +33,10 @@ start() {
 
 # The JVM accepts an archive that was moved with its jar, and then gives the jar's old place as its
 # own. sanity would read its tasks there, and hide that folder from agents in place of this one.
+# The size tells an archive that is cut off.
 has_classes() {
-  { read -r made_in <"${home:?}/classes.folder"; } 2>/dev/null && [ "$made_in" = "$home" ]
+  { IFS= read -r made_in && IFS= read -r size; } 2>/dev/null <"${home:?}/classes.folder" &&
+    [ "$made_in" = "$home" ] && [ "$size" = "$(wc -c 2>/dev/null <"$home/classes.jsa")" ]
 }
 
 # The classes that a small run loads, archived, halve the start-up time. Without them all still
@@ -40,7 +54,8 @@ archive_classes() (
       -cp "$home/sanity.jar"; }; then
     rm -f classes.jsa && touch classes.jsa
   fi
-  printf '%s\n' "$home" >classes.folder
+  printf '%s\n' "$home" "$(wc -c 2>/dev/null <classes.jsa)" >classes.folder
+  sync classes.jsa classes.folder 2>/dev/null || :
   mv -f classes.jsa classes.folder "$home"
 )
 

@@ -36,7 +36,19 @@ record InstallProbe(LaunchSpec launch, AgentRuntime runtime, @Nullable Container
   private static final String HOST = "/opt/host";
 
   private static final Duration TIMEOUT = Duration.ofMinutes(1);
-  private static final String LOCATE = "for name; do echo \"$(command -v -- \"$name\")\"; done";
+
+  // `command -v` gives no path for a shell's own commands, and busybox has hundreds of those.
+  private static final String LOCATE =
+      """
+      IFS=:; set -f
+      for name; do
+        found=$(command -v -- "$name")
+        case $found in ''|/*) ;; *) for folder in $PATH; do
+          [ -f "$folder/$name" ] && [ -x "$folder/$name" ] && found=$folder/$name && break
+        done ;; esac
+        echo "$found"
+      done
+      """;
 
   /** In a container, the image's program wins over the host's. */
   CliInstall find() throws IOException {
@@ -74,7 +86,7 @@ record InstallProbe(LaunchSpec launch, AgentRuntime runtime, @Nullable Container
             .formatted(image.name(), launch.settings().name());
   }
 
-  /** The {@code interpreter} is the image's own, or empty. busybox names it with no path. */
+  /** The {@code interpreter} is the image's own, or empty. One of busybox's may have no path. */
   private static CliInstall fromHost(CliInstall hosts, String interpreter) {
     List<Mount.Bind> mounts = new ArrayList<>();
     for (Mount.Bind bind : hosts.mounts()) {

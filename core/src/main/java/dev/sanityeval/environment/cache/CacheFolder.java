@@ -2,6 +2,7 @@ package dev.sanityeval.environment.cache;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Notices;
 import dev.sanityeval.support.errors.Wording;
@@ -12,6 +13,7 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -68,6 +70,10 @@ public final class CacheFolder {
     this.notices = notices;
   }
 
+  Path root() {
+    return root;
+  }
+
   private Path category(Category category) {
     return root.resolve(Wording.nameOf(category));
   }
@@ -83,15 +89,34 @@ public final class CacheFolder {
   /** A new category folder gets CACHEDIR.TAG, which backup programs also recognize. */
   private Path open(Category category) throws IOException {
     Path folder = category(category);
-    Files.createDirectories(root);
+    try {
+      Files.createDirectories(root);
+    } catch (IOException e) {
+      throw unwritable(e);
+    }
     try {
       Files.writeString(
           Files.createDirectory(folder).resolve(TAG),
           "Signature: 8a477f597d28d172789f06886806bc55\n");
     } catch (FileAlreadyExistsException _) {
       // Made earlier, by us or by the user.
+    } catch (IOException e) {
+      throw unwritable(e);
+    }
+    if (!Files.isWritable(folder)) {
+      throw unwritable(new FileSystemException(folder.toString(), null, "read-only"));
     }
     return folder;
+  }
+
+  private IOException unwritable(IOException cause) {
+    String problem =
+        root.startsWith(ProcessEnvironment.NO_HOME)
+            ? "There is no cache folder, because HOME is not set. Set it, or"
+            : "Cannot write to the cache folder (%s). Make it writable, or"
+                .formatted(Wording.describe(cause));
+    return new IOException(
+        problem + " name another by SANITY_CACHE_DIR or harness.cache_dir.", cause);
   }
 
   public List<Path> categories() {

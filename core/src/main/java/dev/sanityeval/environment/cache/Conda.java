@@ -29,8 +29,14 @@ public record Conda(
     Notices notices,
     boolean installs) {
 
-  private static final Pattern SETTINGS =
-      Pattern.compile("HOME|PATH|TMPDIR|(CONDA|MAMBA)(RC|_SSL_.*)");
+  /** conda's programs have room for a prefix of 255 bytes. */
+  private static final int MAX_PLAIN_LENGTH = 160;
+
+  private static final Pattern PLAIN_PATH =
+      Pattern.compile("[\\w/.+@-]{1," + MAX_PLAIN_LENGTH + "}");
+  private static final String RELOCATED = "-relocated";
+  private static final String RELOCATED_TO = "/run/packages";
+  private static final Pattern SETTINGS = Pattern.compile("PATH|(CONDA|MAMBA)(RC|_SSL_.*)");
 
   public Conda(
       CacheFolder cache, ProcessEnvironment environment, Processes processes, Notices notices) {
@@ -58,6 +64,43 @@ public record Conda(
         CacheFolder.Category.PACKAGES,
         packages.folderName(),
         prefix -> installAt(packages, prefix, prefix.toString()));
+  }
+
+  /**
+   * The packages for a sandbox that can mount them anywhere. Compilers put their own path into
+   * PATH, linker flags and scripts, so where the cache's path is not plain they are installed for
+   * another one, which {@link #placeOf} gives.
+   */
+  public Path installForSandbox(PackageSet packages) throws IOException {
+    if (!installs || PLAIN_PATH.matcher(cache.root().toString()).matches()) {
+      return install(packages);
+    }
+    return cache.once(
+        CacheFolder.Category.PACKAGES,
+        packages.folderName() + RELOCATED,
+        prefix -> installAt(packages, prefix, placeOf(prefix).toString()));
+  }
+
+  /** Whether {@link #install} or {@link #installForSandbox} has nothing left to do. */
+  public boolean isInstalled(PackageSet packages) {
+    return installed(packages)
+        .or(() -> cache.find(CacheFolder.Category.PACKAGES, packages.folderName() + RELOCATED))
+        .isPresent();
+  }
+
+  /** The path at which an installed prefix works. */
+  public static Path placeOf(Path prefix) {
+    return FileOps.name(prefix).endsWith(RELOCATED)
+        ? Path.of(RELOCATED_TO, FileOps.name(prefix))
+        : prefix;
+  }
+
+  /** Why compilers may not work in place, if the cache's path gives a reason. */
+  public Optional<String> pathProblem() {
+    return Optional.of(
+            "The cache's path, %s, is over %d characters long or has one other than letters, digits and / . _ + - @, which many compilers cannot take. Name a plainer one by SANITY_CACHE_DIR or harness.cache_dir."
+                .formatted(cache.root(), MAX_PLAIN_LENGTH))
+        .filter(_ -> !PLAIN_PATH.matcher(cache.root().toString()).matches());
   }
 
   /** Installs packages that are to run at another path, in an image. */
@@ -89,10 +132,18 @@ public record Conda(
   private Path installAt(PackageSet packages, Path prefix, String destination) throws IOException {
     Path micromamba = new Micromamba(cache, environment, notices).program();
     // All prefixes are linked from one store of downloads.
-    return cache.exclusively("micromamba", () -> create(micromamba, packages, prefix, destination));
+    return cache.exclusively(
+        "micromamba",
+        () -> {
+          Path home = cache.workFolder(CacheFolder.Category.MICROMAMBA, "home");
+          try (TempFolders.Folder _ = MicromambaHome.at(home, environment.home())) {
+            return create(micromamba, home, packages, prefix, destination);
+          }
+        });
   }
 
-  private Path create(Path micromamba, PackageSet packages, Path prefix, String destination)
+  private Path create(
+      Path micromamba, Path home, PackageSet packages, Path prefix, String destination)
       throws IOException {
     notices.info("Installing " + packages.name() + " from conda-forge (first use only)");
     Path store = cache.workFolder(CacheFolder.Category.MICROMAMBA, "store");
@@ -107,9 +158,12 @@ public record Conda(
     Map<String, String> variables = environment.networkSettings();
     variables.putAll(environment.matching(SETTINGS.asMatchPredicate()));
     variables.put("MAMBA_ROOT_PREFIX", store.toString());
-    variables.put("CONDA_PKGS_DIRS", store.resolve("pkgs").toString());
+    // This one is read as a YAML list, where a comma or a colon in a bare path means something.
+    variables.put(
+        "CONDA_PKGS_DIRS", "'" + store.resolve("pkgs").toString().replace("'", "''") + "'");
+    variables.put("HOME", home.toString());
+    variables.put("TMPDIR", environment.tempFolder().toString());
     variables.put("XDG_CACHE_HOME", store.toString());
-    variables.put("MAMBA_REGISTER_ENVS", "false");
     // A prefix's files are hard links into the store, so damage to one is damage to both.
     variables.put("MAMBA_SAFETY_CHECKS", "enabled");
     if (!destination.equals(prefix.toString())

@@ -32,6 +32,11 @@ public interface SandboxBackend extends Closeable {
     return Optional.empty();
   }
 
+  /** What the machine that runs the sandboxes has. */
+  default MachineCapacity capacity() {
+    return MachineCapacity.here();
+  }
+
   /** Whether sandboxes are containers, which need an image and start slowly. */
   default boolean usesImages() {
     return false;

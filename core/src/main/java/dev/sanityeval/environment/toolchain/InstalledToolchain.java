@@ -1,5 +1,6 @@
 package dev.sanityeval.environment.toolchain;
 
+import dev.sanityeval.environment.cache.Conda;
 import dev.sanityeval.environment.cache.CondaPlatform;
 import dev.sanityeval.environment.engine.ContainerImage;
 import dev.sanityeval.environment.sandbox.Invocation;
@@ -60,7 +61,7 @@ public record InstalledToolchain(
     if (image != null) {
       mounts.add(new Mount.Root(image));
     } else if (prefix != null) {
-      mounts.add(Mount.Bind.inPlace(prefix));
+      mounts.add(new Mount.Bind(prefix, Conda.placeOf(prefix).toString(), false));
     }
     // Each mount slows the launch, so a toolchain gets only the ones that it names.
     if (toolchain.warmup() != null || mentions("{cache}")) {
@@ -88,7 +89,7 @@ public record InstalledToolchain(
     return Invocation.of(command, timeout)
         .withVariables(expand(variables, sandbox))
         .withPath(toolchain.path().stream().map(folder -> expand(folder, sandbox)).toList())
-        .withPath(prefix == null ? List.of() : List.of(prefix + "/bin"));
+        .withPath(prefix == null ? List.of() : List.of(Conda.placeOf(prefix) + "/bin"));
   }
 
   Map<String, String> expand(Map<String, String> variables, Sandbox sandbox) {
@@ -99,7 +100,7 @@ public record InstalledToolchain(
 
   /** Fills in the placeholders of a toolchain file. */
   public String expand(String text, Sandbox sandbox) {
-    return text.replace("{prefix}", prefix == null ? "/usr" : prefix.toString())
+    return text.replace("{prefix}", prefix == null ? "/usr" : Conda.placeOf(prefix).toString())
         .replace("{arch}", image == null ? CondaPlatform.arch() : image.arch())
         .replace("{cache}", sandbox.locate(CACHE))
         .replace("{downloads}", sandbox.locate(DOWNLOADS));

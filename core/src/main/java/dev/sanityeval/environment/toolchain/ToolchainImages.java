@@ -146,6 +146,7 @@ public final class ToolchainImages {
    */
   public AgentPackages fetchAgents(List<String> names, Toolchain node) throws IOException {
     Path folder = Files.createDirectory(host.scratch().fresh("agents"));
+    host.conda().pathProblem().ifPresent(host.notices()::warn);
     Path bin = host.conda().install(node.packages()).resolve("bin");
     ProcessEnvironment environment = host.environment();
     Map<String, String> variables = environment.networkSettings();

@@ -15,6 +15,7 @@ import dev.sanityeval.environment.sandbox.ResourceLimits;
 import dev.sanityeval.environment.sandbox.Sandbox;
 import dev.sanityeval.environment.sandbox.SandboxBackend;
 import dev.sanityeval.environment.sandbox.container.ContainerBackend;
+import dev.sanityeval.environment.sandbox.unconfined.UnconfinedBackend;
 import dev.sanityeval.support.config.ImageSettings;
 import dev.sanityeval.support.config.TaskGrants;
 import dev.sanityeval.support.errors.EnvironmentException;
@@ -62,7 +63,7 @@ public final class ToolchainInstaller {
   /** Whether a first use would have nothing left to download or build. */
   public static boolean isInstalled(Toolchain toolchain, Conda conda, CacheFolder cache) {
     return toolchain.packages().specs().isEmpty()
-        || (conda.installed(toolchain.packages()).isPresent()
+        || (conda.isInstalled(toolchain.packages())
             && cache.find(CacheFolder.Category.WARM, warmName(toolchain, "")).isPresent());
   }
 
@@ -130,8 +131,22 @@ public final class ToolchainInstaller {
       return InstalledToolchain.cold(toolchain, ToolchainImages.prefixIn(image), image);
     }
     PackageSet packages = toolchain.packages();
-    Path prefix = packages.specs().isEmpty() ? null : host.conda().install(packages);
+    Path prefix = packages.specs().isEmpty() ? null : prefix(packages);
     return InstalledToolchain.cold(toolchain, prefix, null);
+  }
+
+  private Path prefix(PackageSet packages) throws IOException {
+    Conda conda = host.conda();
+    if (!(runner.backend() instanceof UnconfinedBackend)) {
+      return conda.installForSandbox(packages);
+    }
+    Optional<String> problem = conda.pathProblem();
+    // With a colon it would be missing from PATH, and another compiler might run in its place.
+    if (problem.isPresent() && cache.categories().getFirst().toString().contains(":")) {
+      throw new EnvironmentException(FailureKind.INSTALL_FAILED, problem.get());
+    }
+    problem.ifPresent(host.notices()::warn);
+    return conda.install(packages);
   }
 
   private InstalledToolchain install(InstalledToolchain cold) throws IOException {

@@ -142,6 +142,10 @@ public final class TrialServices implements AutoCloseable {
             .info(
                 "The images under [docker] are unused: only --sandbox docker and podman run images");
       }
+      backend
+          .capacity()
+          .warnings(ResourceLimits.of(settings.sandbox()))
+          .forEach(host.notices()::warn);
       return new TrialServices(context, settings, host, cache, backend, shares);
     } catch (IOException | RuntimeException e) {
       scratch.close();

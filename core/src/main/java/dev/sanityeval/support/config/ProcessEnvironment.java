@@ -10,10 +10,13 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * A process's environment variables and working folder. HOME comes from the variables, not from
- * Java's {@code user.home}, which reads the password file.
+ * A process's environment variables and working folder. HOME comes from the variables where they
+ * have it.
  */
 public record ProcessEnvironment(Map<String, String> variables, Path workingDir) {
+  /** Nothing can be made below it, even by root. */
+  public static final String NO_HOME = "/dev/null/HOME-is-not-set";
+
   private static final Pattern NETWORK =
       Pattern.compile(
           "(?i)(https?|all|no)_proxy|SSL_CERT_(FILE|DIR)|(CURL|REQUESTS)_CA_BUNDLE"
@@ -35,8 +38,10 @@ public record ProcessEnvironment(Map<String, String> variables, Path workingDir)
     return matching(NETWORK.asMatchPredicate());
   }
 
+  /** Without HOME it is the account's folder, and for a user with no account {@link #NO_HOME}. */
   public Path home() {
-    return workingDir.resolve(get("HOME").orElse(System.getProperty("user.home", "/")));
+    String ofAccount = System.getProperty("user.home", "");
+    return workingDir.resolve(get("HOME").orElse(ofAccount.startsWith("/") ? ofAccount : NO_HOME));
   }
 
   public Path configFolder() {

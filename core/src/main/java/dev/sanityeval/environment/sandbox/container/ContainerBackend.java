@@ -8,6 +8,7 @@ import dev.sanityeval.environment.engine.ContainerImage;
 import dev.sanityeval.environment.sandbox.HiddenPaths;
 import dev.sanityeval.environment.sandbox.HostServices;
 import dev.sanityeval.environment.sandbox.Invocation;
+import dev.sanityeval.environment.sandbox.MachineCapacity;
 import dev.sanityeval.environment.sandbox.Mount;
 import dev.sanityeval.environment.sandbox.ResourceLimits;
 import dev.sanityeval.environment.sandbox.Sandbox;
@@ -156,7 +157,8 @@ public final class ContainerBackend implements SandboxBackend {
 
   synchronized ExecTunnel.Program relay() throws IOException {
     if (relay == null) {
-      Path prefix = host.conda().install(host.helper("relay").on(engine.info().platform()));
+      Path prefix =
+          host.conda().installForSandbox(host.helper("relay").on(engine.info().platform()));
       if (!Files.getPosixFilePermissions(prefix).contains(PosixFilePermission.OTHERS_EXECUTE)) {
         FileOps.openToAll(prefix);
       }
@@ -171,6 +173,11 @@ public final class ContainerBackend implements SandboxBackend {
         engine.kind() == SandboxKind.DOCKER ? Isolation.Backend.DOCKER : Isolation.Backend.PODMAN,
         limits,
         network);
+  }
+
+  @Override
+  public MachineCapacity capacity() {
+    return new MachineCapacity(engine.info().cpus(), engine.info().memoryBytes());
   }
 
   @Override

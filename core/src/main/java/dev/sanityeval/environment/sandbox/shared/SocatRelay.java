@@ -1,5 +1,6 @@
 package dev.sanityeval.environment.sandbox.shared;
 
+import dev.sanityeval.environment.cache.Conda;
 import dev.sanityeval.environment.sandbox.HostServices;
 import dev.sanityeval.environment.sandbox.Mount;
 import dev.sanityeval.support.io.FileOps;
@@ -34,8 +35,10 @@ public record SocatRelay(Path socat, List<Mount> mounts) {
     if (system.isPresent()) {
       return new SocatRelay(system.get(), List.of());
     }
-    Path prefix = host.installHelper("socat");
-    return new SocatRelay(prefix.resolve("bin/socat"), List.of(Mount.Bind.inPlace(prefix)));
+    Path prefix = host.conda().installForSandbox(host.helper("socat"));
+    Path place = Conda.placeOf(prefix);
+    return new SocatRelay(
+        place.resolve("bin/socat"), List.of(new Mount.Bind(prefix, place.toString(), false)));
   }
 
   /**

@@ -201,6 +201,22 @@ abstract class ContainerTrials extends ProjectTest {
   }
 
   @Test
+  void busyboxsOwnShellIsTheAgentsCommandThoughThePathsAreOdd() throws Exception {
+    engine.importBusybox("localhost/plain:1", "", "");
+    Path odd = project.root.resolve("a,b c:d\"e'f$g=é");
+    project.env.put("TMPDIR", Files.createDirectory(odd).toString());
+    String script = "readlink /proc/$$/exe; " + AddTask.SOLVE;
+    configure(
+        "docker.shell_image = 'localhost/plain:1'\nagents.sh = { command = 'sh', args = ['-c', %s] }"
+            .formatted(Json.compact(script)));
+
+    project.eval("sh", "").exits(0);
+
+    assertThat(text(trial(), "/status")).isEqualTo("pass");
+    assertThat(project.read("out/shell-add/agent.log")).startsWith("/bin/busybox");
+  }
+
+  @Test
   void aUsersImageIsPulledOnlyWhenAllowedAndItsCommandWins() throws Exception {
     String image = TestEngine.REGISTRY + "/mine:1";
     engine.importBusybox(
