@@ -120,6 +120,15 @@ class ArchitectureTest {
           .resideOutsideOfPackages("picocli..", "org.jline..");
 
   @ArchTest
+  static final ArchRule ELAPSED_TIME_COMES_FROM_THE_TICKER =
+      noClasses()
+          .that()
+          .doNotHaveSimpleName("PauseDetector")
+          .should()
+          .callMethod(System.class, "nanoTime")
+          .because("that counts a pause of the machine, and Ticker.SYSTEM does not");
+
+  @ArchTest
   static final ArchRule NO_MUTABLE_STATICS = fields().that().areStatic().should().beFinal();
 
   @ArchTest

@@ -1,6 +1,7 @@
 package dev.sanityeval.agent;
 
 import dev.sanityeval.gateway.server.ProviderWaitTimer;
+import dev.sanityeval.support.process.Ticker;
 import java.time.Duration;
 
 /** Times a session's attempts. Waiting for the provider or for a policy decision does not count. */
@@ -19,11 +20,11 @@ public final class AttemptTimer {
   public void restart() {
     providerWait.restart();
     policyWaitBefore = request.enforcer().waited();
-    started = System.nanoTime();
+    started = Ticker.SYSTEM.nanos();
   }
 
   public Duration elapsed() {
-    return Duration.ofNanos(System.nanoTime() - started);
+    return Ticker.SYSTEM.since(started);
   }
 
   /** How much of this attempt's time does not count toward its timeout. */

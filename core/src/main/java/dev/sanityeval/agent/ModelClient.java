@@ -25,6 +25,7 @@ import dev.sanityeval.support.config.SpendingCaps;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Redactor;
+import dev.sanityeval.support.process.Ticker;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -64,7 +65,7 @@ public record ModelClient(Upstream upstream, ModelOptions options, Redactor reda
       TrialAccount account,
       TrialLogs logs)
       throws IOException {
-    long deadline = System.nanoTime() + timeout.toNanos();
+    long deadline = Ticker.SYSTEM.nanos() + timeout.toNanos();
     EndpointConfig config = endpointConfig(SpendingCaps.NONE, timeout);
     InProcessClient client = new InProcessClient(gateway, config, account, logs, Sandbox.WORKSPACE);
     var request =
@@ -72,7 +73,7 @@ public record ModelClient(Upstream upstream, ModelOptions options, Redactor reda
     Optional<InProcessClient.Response> response;
     try (client) {
       BooleanSupplier timedOut =
-          () -> System.nanoTime() - deadline > client.waitTimer().admissionWait().toNanos();
+          () -> Ticker.SYSTEM.nanos() - deadline > client.waitTimer().admissionWait().toNanos();
       response = client.ask(request, timedOut);
       if (response.isEmpty() && timedOut.getAsBoolean()) {
         client.timedOut();

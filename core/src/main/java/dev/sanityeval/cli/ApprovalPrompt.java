@@ -7,6 +7,7 @@ import dev.sanityeval.domain.trace.NormalizedToolCall;
 import dev.sanityeval.gateway.policy.Approvals;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.process.Processes;
+import dev.sanityeval.support.process.Ticker;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
@@ -88,9 +89,9 @@ record ApprovalPrompt(Terminal terminal, Processes processes, Duration timeout)
    * Polls for a line, because a blocked read would outlive a timeout and consume the next answer.
    */
   private Optional<String> line(InputStream in, BooleanSupplier obsolete) throws IOException {
-    long began = System.nanoTime();
+    long began = Ticker.SYSTEM.nanos();
     while (in.available() == 0) {
-      if (obsolete.getAsBoolean() || System.nanoTime() - began > timeout.toNanos()) {
+      if (obsolete.getAsBoolean() || Ticker.SYSTEM.nanos() - began > timeout.toNanos()) {
         return Optional.empty();
       }
       processes.pause();

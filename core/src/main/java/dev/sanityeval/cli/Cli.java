@@ -12,6 +12,7 @@ import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Installation;
 import dev.sanityeval.support.process.CancelledException;
+import dev.sanityeval.support.process.JobControl;
 import dev.sanityeval.support.process.Processes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -42,6 +43,11 @@ public final class Cli {
   /** Stops the running command cleanly. Any thread may call it. */
   public void interrupt() {
     processes.cancel();
+  }
+
+  /** Stops this process and its children, as Ctrl-Z asks, and returns once they go on. */
+  void suspend() {
+    new JobControl(processes).suspend();
   }
 
   public int run(String... args) {

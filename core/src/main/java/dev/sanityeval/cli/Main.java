@@ -15,6 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jline.terminal.spi.SystemStream;
 import org.jline.terminal.spi.TerminalProvider;
+import org.jline.utils.Signals;
 
 /** Connects the command line to the real process: its streams, variables, signals and exit code. */
 public final class Main {
@@ -38,6 +39,8 @@ public final class Main {
     Cli cli = new Cli(environment, terminal, Clock.system(ZoneId.systemDefault()));
     CompletableFuture<Integer> exitCode = new CompletableFuture<>();
     Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(cli, exitCode), "stop"));
+    // In the background, since it loads classes that a short command would wait for.
+    Thread.ofPlatform().daemon().start(() -> Signals.register("TSTP", cli::suspend));
     int code = ExitCode.ENVIRONMENT;
     try {
       code = cli.run(args);

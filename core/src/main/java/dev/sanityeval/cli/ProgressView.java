@@ -7,6 +7,7 @@ import dev.sanityeval.eval.trial.RunListener;
 import dev.sanityeval.gateway.policy.Approvals;
 import dev.sanityeval.results.report.SummaryText;
 import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.process.Ticker;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -70,7 +71,7 @@ final class ProgressView implements RunListener, AutoCloseable {
 
   @Override
   public synchronized void began(Plan.Trial trial, RunListener.Stage stage) {
-    active.put(trial.title(), new Activity(stage, System.nanoTime()));
+    active.put(trial.title(), new Activity(stage, Ticker.SYSTEM.nanos()));
     if (!live && stage == RunListener.Stage.AGENT && !trial.isMockedCase()) {
       terminal.info("Starting " + trial.title());
     }
@@ -124,7 +125,7 @@ final class ProgressView implements RunListener, AutoCloseable {
   }
 
   private static String line(String id, Activity activity) {
-    long seconds = Duration.ofNanos(System.nanoTime() - activity.sinceNanos()).toSeconds();
+    long seconds = Ticker.SYSTEM.since(activity.sinceNanos()).toSeconds();
     return "  %-9s %4d s  %s".formatted(Wording.nameOf(activity.stage()), seconds, id);
   }
 

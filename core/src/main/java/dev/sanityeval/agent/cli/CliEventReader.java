@@ -10,6 +10,7 @@ import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.ChunkStream;
 import dev.sanityeval.support.io.Json;
 import dev.sanityeval.support.io.LineSplitter;
+import dev.sanityeval.support.process.Ticker;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
@@ -42,7 +43,7 @@ final class CliEventReader extends ChunkStream {
   private final List<EventRule> rules;
   private final OutputStream log;
   private final LineSplitter lines = new LineSplitter(MAX_EVENT_LENGTH, this::line);
-  private long lastOutput = System.nanoTime();
+  private long lastOutput = Ticker.SYSTEM.nanos();
   private boolean finished;
   private boolean answered;
   private boolean hadWholeAttempt;
@@ -63,7 +64,7 @@ final class CliEventReader extends ChunkStream {
   @Override
   public synchronized void write(byte[] bytes, int offset, int length) throws IOException {
     log.write(bytes, offset, length);
-    lastOutput = System.nanoTime();
+    lastOutput = Ticker.SYSTEM.nanos();
     if (!rules.isEmpty()) {
       lines.write(bytes, offset, length);
     }
@@ -126,7 +127,7 @@ final class CliEventReader extends ChunkStream {
 
   /** How long the CLI has been silent after saying that it is done; zero if it has not said so. */
   synchronized Duration idleAfterEnd() {
-    return finished ? Duration.ofNanos(System.nanoTime() - lastOutput) : Duration.ZERO;
+    return finished ? Ticker.SYSTEM.since(lastOutput) : Duration.ZERO;
   }
 
   /** Whether it keeps retrying a permanent error. A token refresh may need one retry. */

@@ -29,6 +29,8 @@ import dev.sanityeval.support.io.CappedLog;
 import dev.sanityeval.support.io.DurableFiles;
 import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.io.Json;
+import dev.sanityeval.support.io.UnfinishedFolder;
+import dev.sanityeval.support.process.Ticker;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -74,6 +76,7 @@ public final class PracticeSession {
   private final List<SessionResult.Attempt> attempts = new ArrayList<>();
   private final Set<String> warned = new HashSet<>();
   private final Instant started;
+  private final long startedNanos = Ticker.SYSTEM.nanos();
   private final Settings settings;
   private final TaskContent content;
   private final Toolchain toolchain;
@@ -142,7 +145,7 @@ public final class PracticeSession {
     content.requireWorkspace();
     Set<String> stubs = content.stubs().paths();
     Path workspace = options.workspace();
-    if (FileOps.children(workspace).isEmpty()) {
+    if (FileOps.children(workspace).isEmpty() || UnfinishedFolder.isMarked(workspace)) {
       PracticeWorkspaces.init(content, workspace);
       context.notices().info("Filled the empty workspace " + context.environment().show(workspace));
     } else if (!stubs.isEmpty()
@@ -248,7 +251,7 @@ public final class PracticeSession {
             content.task().language(),
             last.passed() ? "pass" : timedOut ? "timeout" : "fail",
             List.copyOf(attempts),
-            Duration.between(started, context.clock().instant()).toNanos(),
+            Ticker.SYSTEM.since(startedNanos).toNanos(),
             started.truncatedTo(ChronoUnit.SECONDS).toString(),
             context.now().toString(),
             setup.config());

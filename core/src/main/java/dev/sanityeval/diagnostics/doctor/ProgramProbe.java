@@ -8,6 +8,7 @@ import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.process.CancelledException;
 import dev.sanityeval.support.process.Pipes;
 import dev.sanityeval.support.process.Processes;
+import dev.sanityeval.support.process.Ticker;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -61,7 +62,7 @@ record ProgramProbe(Processes processes, Duration timeout) {
     OutputStream stdin = process.getOutputStream();
     Pipes.copyAndClose(new ByteArrayInputStream(input.getBytes(UTF_8)), stdin, stdin);
     try {
-      boolean ended = process.waitFor(timeout);
+      boolean ended = Ticker.SYSTEM.await(timeout, process::waitFor);
       Processes.kill(process);
       processes.checkCancelled();
       return new Output(ended ? process.exitValue() : TIMED_OUT, text(out), text(err));

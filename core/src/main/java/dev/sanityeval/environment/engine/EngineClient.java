@@ -10,6 +10,7 @@ import dev.sanityeval.support.process.CancelledException;
 import dev.sanityeval.support.process.Futures;
 import dev.sanityeval.support.process.Pipes;
 import dev.sanityeval.support.process.Processes;
+import dev.sanityeval.support.process.Ticker;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -108,7 +109,7 @@ public final class EngineClient {
     Future<String> out = Pipes.text(process.getInputStream());
     Future<String> err = Pipes.text(process.getErrorStream());
     try {
-      if (process.waitFor(REPLY_TIMEOUT)) {
+      if (Ticker.SYSTEM.await(REPLY_TIMEOUT, process::waitFor)) {
         return new Result(process.exitValue(), Futures.await(out), Futures.await(err));
       }
       return new Result(-1, "", "It gave no answer in " + REPLY_TIMEOUT.toSeconds() + " s.");

@@ -17,6 +17,7 @@ import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.io.CappedLog;
 import dev.sanityeval.support.io.FileTree;
 import dev.sanityeval.support.io.TempFolders;
+import dev.sanityeval.support.process.Ticker;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.Duration;
@@ -47,6 +48,22 @@ record SetupRunner(HostServices host, SandboxBackend backend, ResourceLimits lim
    * @throws EnvironmentException unless it succeeds
    */
   String run(SandboxSpec spec, Function<Sandbox, Invocation> command, FailureKind kind, String what)
+      throws IOException {
+    Duration pausedBefore = Ticker.SYSTEM.paused();
+    try {
+      return runOnce(spec, command, kind, what);
+    } catch (EnvironmentException e) {
+      if (Ticker.SYSTEM.paused().equals(pausedBefore)) {
+        throw e;
+      }
+      // A pause breaks downloads, and the command's own timers see it.
+      host.notices().info(what + " failed while the machine was paused. Running it again");
+      return runOnce(spec, command, kind, what);
+    }
+  }
+
+  private String runOnce(
+      SandboxSpec spec, Function<Sandbox, Invocation> command, FailureKind kind, String what)
       throws IOException {
     ByteArrayOutputStream printed = new ByteArrayOutputStream();
     ExitStatus exit;

@@ -21,6 +21,7 @@ import dev.sanityeval.grading.workspace.Solution;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.FileTree;
 import dev.sanityeval.support.io.Redactor;
+import dev.sanityeval.support.process.Ticker;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -28,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes a trial's result from the values of those stages that it got through. */
 final class TrialResultBuilder {
-  private final long started = System.nanoTime();
+  private final long started = Ticker.SYSTEM.nanos();
   private final Plan.Trial trial;
   private final Agent agent;
   private final Isolation ofBackend;
@@ -93,7 +94,7 @@ final class TrialResultBuilder {
         task.weight(),
         scored ? weighted : null,
         attempts.map(AgentSession.Attempts::count).orElse(0),
-        seconds(Duration.ofNanos(System.nanoTime() - started)),
+        seconds(Ticker.SYSTEM.since(started)),
         attempts.map(all -> seconds(all.elapsed())).orElse(0.0),
         verdict.map(found -> seconds(found.exit().elapsed())).orElse(0.0),
         attempts.filter(AgentSession.Attempts::timedOut).isPresent(),

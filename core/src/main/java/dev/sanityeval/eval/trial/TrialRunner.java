@@ -36,11 +36,13 @@ import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.io.FileTree;
 import dev.sanityeval.support.io.Json;
 import dev.sanityeval.support.io.TempFolders;
+import dev.sanityeval.support.process.Ticker;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -118,6 +120,7 @@ public final class TrialRunner {
             breaker.budget(), (usage, event) -> recorder.record(interrupted(cutOff, usage), event));
     FailureClassifier classifier = new FailureClassifier(TrialFacts.of(trial, agent, breaker));
     DiskFailures disk = new DiskFailures(services.grading().host().disks(), folder);
+    Duration pausedBefore = Ticker.SYSTEM.paused();
     Classification classification;
     try {
       classification =
@@ -131,6 +134,13 @@ public final class TrialRunner {
     }
     account.requireRecorded();
     result.ledger = account.usage().orElse(null);
+    Duration pause = Ticker.SYSTEM.paused().minus(pausedBefore);
+    if (!pause.isZero()) {
+      folder.note(
+          TrialLogs.AGENT_LOG,
+          "the machine was paused for %d s, which counts toward no timeout or duration"
+              .formatted(pause.toSeconds()));
+    }
     if (result.session != null) {
       result.hiddenSourceLines =
           hiddenSourceLines(trial, result.session.leakDetector(), folder).orElse(null);

@@ -14,19 +14,21 @@ import dev.sanityeval.support.io.Blake3;
 import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.io.Json;
 import dev.sanityeval.support.process.CancelledException;
+import dev.sanityeval.support.process.Futures;
 import dev.sanityeval.support.process.Pipes;
 import dev.sanityeval.support.process.Processes;
+import dev.sanityeval.support.process.Ticker;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -172,11 +174,11 @@ public final class Hooks {
       OutputStream stdin = process.getOutputStream();
       var _ = Pipes.copyInBackground(new ByteArrayInputStream(input.getBytes(UTF_8)), stdin, stdin);
       Future<String> printed = Pipes.text(process.getInputStream(), MAX_OUTPUT);
-      long seconds = hook.settings().timeout().toSeconds();
-      if (!process.waitFor(seconds, TimeUnit.SECONDS)) {
-        return Optional.of("gave no answer in " + seconds + " s");
+      Duration timeout = hook.settings().timeout();
+      if (!Ticker.SYSTEM.await(timeout, process::waitFor)) {
+        return Optional.of("gave no answer in " + timeout.toSeconds() + " s");
       }
-      return parseResult(process.exitValue(), printed.get(seconds, TimeUnit.SECONDS));
+      return parseResult(process.exitValue(), Futures.within(timeout, Ticker.SYSTEM, printed::get));
     } catch (ExecutionException | TimeoutException _) {
       return Optional.of("gave no answer that could be read");
     } catch (InterruptedException e) {

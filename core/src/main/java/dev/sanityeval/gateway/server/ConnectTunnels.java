@@ -12,6 +12,8 @@ import java.net.UnixDomainSocketAddress;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 import java.util.Optional;
+import org.eclipse.jetty.io.Connection;
+import org.eclipse.jetty.io.EndPoint;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.server.handler.ConnectHandler;
@@ -28,8 +30,10 @@ final class ConnectTunnels extends ConnectHandler {
   private static final int MAX_HEAD_BYTES = 16 << 10;
 
   private final Proxies proxies;
+  private final Connection.Listener upstreamListener;
 
-  ConnectTunnels(Proxies proxies) {
+  ConnectTunnels(Proxies proxies, Connection.Listener upstreamListener) {
+    this.upstreamListener = upstreamListener;
     this.proxies = proxies;
     setIdleTimeout(Gateway.IDLE_TIMEOUT.toMillis());
   }
@@ -56,6 +60,13 @@ final class ConnectTunnels extends ConnectHandler {
     } catch (IOException | InputException e) {
       promise.failed(e);
     }
+  }
+
+  @Override
+  protected UpstreamConnection newUpstreamConnection(EndPoint endPoint, ConnectContext context) {
+    UpstreamConnection connection = super.newUpstreamConnection(endPoint, context);
+    connection.addEventListener(upstreamListener);
+    return connection;
   }
 
   private SocketChannel connect(String host, int port) throws IOException {

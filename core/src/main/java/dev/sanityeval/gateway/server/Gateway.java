@@ -38,6 +38,7 @@ public final class Gateway implements AutoCloseable {
   /** Longer than the largest idle_timeout that a provider may have. */
   static final Duration IDLE_TIMEOUT = Duration.ofMinutes(70);
 
+  private final JettyScheduler scheduler = new JettyScheduler(Ticker.SYSTEM);
   private final Server server;
   private final TempFolders sockets;
   private final HttpClients httpClients;
@@ -50,15 +51,15 @@ public final class Gateway implements AutoCloseable {
   public Gateway(ProcessEnvironment environment, PriceList prices, Clock clock) throws IOException {
     this.prices = prices;
     this.clock = clock;
-    httpClients = new HttpClients(environment);
-    tunnels = new ConnectTunnels(new Proxies(environment));
+    httpClients = new HttpClients(environment, Ticker.SYSTEM);
+    tunnels = new ConnectTunnels(new Proxies(environment), scheduler);
     // Not under TMPDIR, which may be long: a socket's path has at most 106 bytes.
     sockets = TempFolders.in(Path.of("/tmp"));
     QueuedThreadPool threads = new QueuedThreadPool(16_384, 2);
     threads.setName("gateway");
     threads.setDaemon(true);
     threads.setStopTimeout(0);
-    server = new Server(threads);
+    server = new Server(threads, scheduler, null);
     tunnels.setServer(server);
     server.setHandler(
         new Handler.Abstract() {
@@ -84,6 +85,7 @@ public final class Gateway implements AutoCloseable {
         new UnixDomainServerConnector(server, 0, 1, new HttpConnectionFactory(http));
     connector.setUnixDomainPath(socket);
     connector.setIdleTimeout(IDLE_TIMEOUT.toMillis());
+    connector.addEventListener(scheduler);
     connector.setAcceptQueueSize(128);
     TraceWriter trace = config.upstream().isPresent() ? logs.trace() : untraced();
     TrialMeters meters = meters(config, account, logs, trace);

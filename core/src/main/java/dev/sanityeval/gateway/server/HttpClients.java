@@ -6,6 +6,8 @@ import dev.sanityeval.support.config.HostPattern;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.config.Proxies;
 import dev.sanityeval.support.errors.InputException;
+import dev.sanityeval.support.process.Futures;
+import dev.sanityeval.support.process.Ticker;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.net.URI;
@@ -50,10 +52,12 @@ final class HttpClients implements AutoCloseable {
   private record ClientKey(boolean secure, Optional<Proxies.Proxy> proxy) {}
 
   private final ProcessEnvironment environment;
+  private final Ticker ticker;
   private final Map<ClientKey, HttpClient> clients = new HashMap<>();
 
-  HttpClients(ProcessEnvironment environment) {
+  HttpClients(ProcessEnvironment environment, Ticker ticker) {
     this.environment = environment;
+    this.ticker = ticker;
   }
 
   /** One trial's requests. Closing the session aborts those that are still open. */
@@ -89,7 +93,7 @@ final class HttpClients implements AutoCloseable {
       }
       try {
         Response response =
-            listener.get(idleTimeout.plus(CONNECT_TIMEOUT).toMillis(), TimeUnit.MILLISECONDS);
+            Futures.within(idleTimeout.plus(CONNECT_TIMEOUT), ticker, listener::get);
         HttpFields returned = without(HOP_BY_HOP, response.getHeaders());
         return new UpstreamResponse(response.getStatus(), returned, listener.getInputStream());
       } catch (ExecutionException | TimeoutException | InterruptedException e) {
@@ -132,6 +136,8 @@ final class HttpClients implements AutoCloseable {
 
   private HttpClient start(ClientKey key) {
     HttpClient client = new HttpClient();
+    // As one of the client's beans, it also hears of each connection.
+    client.setScheduler(new JettyScheduler(ticker));
     if (key.secure()) {
       SslContextFactory.Client tls = new SslContextFactory.Client();
       tls.setTrustStore(TrustedCertificates.trusted(environment));

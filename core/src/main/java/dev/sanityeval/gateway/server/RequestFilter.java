@@ -9,6 +9,7 @@ import dev.sanityeval.gateway.server.ProviderWaitTimer.Phase;
 import dev.sanityeval.support.config.Api;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Json;
+import dev.sanityeval.support.process.Ticker;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
@@ -228,6 +229,9 @@ final class RequestFilter {
 
   /** Waits until every open call has ended and been recorded. */
   void drain() throws InterruptedException {
-    var _ = openCalls.tryAcquire(MAX_OPEN_CALLS, 5, TimeUnit.SECONDS);
+    var _ =
+        Ticker.SYSTEM.await(
+            Duration.ofSeconds(5),
+            time -> openCalls.tryAcquire(MAX_OPEN_CALLS, time.toNanos(), TimeUnit.NANOSECONDS));
   }
 }

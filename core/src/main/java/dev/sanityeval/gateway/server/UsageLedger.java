@@ -9,6 +9,7 @@ import dev.sanityeval.gateway.llm.ResponseCost;
 import dev.sanityeval.gateway.llm.ResponseState;
 import dev.sanityeval.gateway.server.Budget.Spent;
 import dev.sanityeval.gateway.server.TrialAccount.Event;
+import dev.sanityeval.support.process.Ticker;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -74,7 +75,7 @@ final class UsageLedger {
       throws InterruptedException {
     // The run's monitor also guards the trial's budget here, so both admit a call or neither does.
     synchronized (run) {
-      long deadline = System.nanoTime() + patience.toNanos();
+      long deadline = Ticker.SYSTEM.nanos() + patience.toNanos();
       while (true) {
         Optional<Cutoff> cutoff = cutoff(request.model(), paid);
         if (cutoff.isPresent()) {
@@ -85,7 +86,7 @@ final class UsageLedger {
           spend(Spent.ONE_REQUEST);
           return new Admission.Granted(trial.reserve(estimate), run.reserve(estimate));
         }
-        long millis = Duration.ofNanos(deadline - System.nanoTime()).toMillis();
+        long millis = Duration.ofNanos(deadline - Ticker.SYSTEM.nanos()).toMillis();
         if (millis <= 0) {
           return new Admission.Deferred();
         }

@@ -21,6 +21,7 @@ import dev.sanityeval.environment.sandbox.container.ContainerBackend;
 import dev.sanityeval.environment.toolchain.Toolchain;
 import dev.sanityeval.grading.Captured;
 import dev.sanityeval.grading.GradingServices;
+import dev.sanityeval.grading.PausedGradings;
 import dev.sanityeval.grading.Verdict;
 import dev.sanityeval.support.config.TaskGrants;
 import dev.sanityeval.support.errors.EnvironmentException;
@@ -218,11 +219,13 @@ final class RewardRunner {
       // Retry once, so that one error of the engine is not blamed on the agent.
       for (int tries = 0; files.isPresent() && tries < 2; tries++) {
         try {
-          return test(files.get(), tests, log);
+          Duration timeout = services.testTimeout(content.task());
+          return PausedGradings.SYSTEM.settle(
+              timeout, log, Verdict::passed, () -> test(files.get(), tests, log));
         } catch (EnvironmentException e) {
           // The untouched image shows whether the engine or the agent's changes are to blame.
           containers.checkImage(image, limits);
-          if (files.get().equals(image)) {
+          if (files.get().equals(image) || e.kind() == FailureKind.MACHINE_PAUSED) {
             throw e;
           }
           log.write(("HARNESS: " + e.getMessage() + "\n" + e.log()).getBytes(UTF_8));

@@ -5,6 +5,7 @@ import dev.sanityeval.domain.trial.TestStatus;
 import dev.sanityeval.environment.toolchain.InstalledToolchain;
 import dev.sanityeval.grading.Captured;
 import dev.sanityeval.grading.GradingServices;
+import dev.sanityeval.grading.PausedGradings;
 import dev.sanityeval.grading.reports.TestId;
 import dev.sanityeval.grading.reports.VaryingNames;
 import dev.sanityeval.grading.tests.TestRunner.TestRun;
@@ -237,7 +238,13 @@ record BaselineLearner(GradingServices services, PreparedTask task) {
   private TestRun run(FileTree solution, TestScope scope, Additions additions, OutputStream log)
       throws IOException {
     try (GradingSandbox sandbox = new GradingSandbox(services, task)) {
-      return new TestRunner(services, task).run(sandbox, solution, scope, additions, log);
+      TestRunner runner = new TestRunner(services, task);
+      // What is learnt is kept, so no run stands that a pause fell into.
+      return PausedGradings.SYSTEM.settle(
+          task.timeout(),
+          log,
+          _ -> false,
+          () -> runner.run(sandbox, solution, scope, additions, log));
     }
   }
 }

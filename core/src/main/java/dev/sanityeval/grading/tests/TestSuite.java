@@ -7,6 +7,7 @@ import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.domain.trial.TestStatus;
 import dev.sanityeval.environment.toolchain.Toolchain;
 import dev.sanityeval.grading.GradingServices;
+import dev.sanityeval.grading.PausedGradings;
 import dev.sanityeval.grading.Verdict;
 import dev.sanityeval.grading.reports.ReportStream;
 import dev.sanityeval.grading.tests.TestRunner.TestRun;
@@ -75,6 +76,13 @@ public record TestSuite(GradingServices services, PreparedTask task, BaselineKee
    * @throws EnvironmentException if the tests could not be run at all
    */
   public Verdict grade(GradingSandbox sandbox, FileTree solution, TestScope scope, OutputStream log)
+      throws IOException {
+    return PausedGradings.SYSTEM.settle(
+        task.timeout(), log, Verdict::passed, () -> gradeOnce(sandbox, solution, scope, log));
+  }
+
+  private Verdict gradeOnce(
+      GradingSandbox sandbox, FileTree solution, TestScope scope, OutputStream log)
       throws IOException {
     Additions additions = baseline().within(scope).defence().additions();
     TestRunner runner = new TestRunner(services, task);

@@ -10,6 +10,7 @@ import dev.sanityeval.support.process.Futures;
 import dev.sanityeval.support.process.Pipes;
 import dev.sanityeval.support.process.Processes;
 import dev.sanityeval.support.process.ShellQuoting;
+import dev.sanityeval.support.process.Ticker;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -82,7 +83,7 @@ final class Container {
     Process process = exec(asUser, script);
     try {
       process.getOutputStream().close();
-      process.waitFor(KILL_TIMEOUT);
+      var _ = Ticker.SYSTEM.await(KILL_TIMEOUT, process::waitFor);
     } catch (InterruptedException e) {
       throw CancelledException.by(e);
     } finally {
@@ -108,8 +109,8 @@ final class Container {
    * @return false if that did not work
    */
   boolean sweep() throws IOException, InterruptedException {
-    long deadline = System.nanoTime() + KILL_TIMEOUT.toNanos();
-    for (int poll = 0; System.nanoTime() < deadline; poll++) {
+    long deadline = Ticker.SYSTEM.nanos() + KILL_TIMEOUT.toNanos();
+    for (int poll = 0; Ticker.SYSTEM.nanos() < deadline; poll++) {
       Optional<ContainerInit.State> state = init().state().join();
       if (state.isEmpty() || state.get().alone()) {
         return state.isPresent();

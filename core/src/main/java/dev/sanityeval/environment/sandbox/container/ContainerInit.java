@@ -3,6 +3,7 @@ package dev.sanityeval.environment.sandbox.container;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sanityeval.support.process.Processes;
+import dev.sanityeval.support.process.Ticker;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,7 +13,6 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -100,7 +100,7 @@ final class ContainerInit {
   }
 
   boolean awaitReady() {
-    return ready.completeOnTimeout(false, START_TIMEOUT.toSeconds(), TimeUnit.SECONDS).join();
+    return Ticker.SYSTEM.completeOnTimeout(ready, false, START_TIMEOUT).join();
   }
 
   /** Completes with nothing if the init process is gone or stays silent. */
@@ -115,7 +115,7 @@ final class ContainerInit {
     CompletableFuture<Optional<State>> answer = new CompletableFuture<>();
     pending.add(answer);
     send("state " + pid);
-    return answer.completeOnTimeout(Optional.empty(), REPLY_TIMEOUT.toSeconds(), TimeUnit.SECONDS);
+    return Ticker.SYSTEM.completeOnTimeout(answer, Optional.empty(), REPLY_TIMEOUT);
   }
 
   /** The pipe that all commands write to. */
@@ -141,7 +141,7 @@ final class ContainerInit {
   int shutDown() {
     requests.close();
     try {
-      return client.waitFor(REPLY_TIMEOUT) ? client.exitValue() : -1;
+      return Ticker.SYSTEM.await(REPLY_TIMEOUT, client::waitFor) ? client.exitValue() : -1;
     } catch (InterruptedException _) {
       Thread.currentThread().interrupt();
       return -1;

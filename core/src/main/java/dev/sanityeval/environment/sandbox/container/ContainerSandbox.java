@@ -17,6 +17,7 @@ import dev.sanityeval.support.process.CancelledException;
 import dev.sanityeval.support.process.Futures;
 import dev.sanityeval.support.process.Pipes;
 import dev.sanityeval.support.process.Processes;
+import dev.sanityeval.support.process.Ticker;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -119,7 +120,7 @@ final class ContainerSandbox implements Sandbox {
               init.output(), OutputStream.nullOutputStream(), fifos, () -> overflowed.set(true));
     }
     String redirections = streams.begin(io, invocation.maxOutputBytes());
-    long started = System.nanoTime();
+    long started = Ticker.SYSTEM.nanos();
     Process exec = container.exec(ExecScript.BOOT);
     try {
       Future<String> report = Pipes.text(exec.getInputStream());
@@ -131,7 +132,7 @@ final class ContainerSandbox implements Sandbox {
       byte[] request = (script + "\n" + input).getBytes(UTF_8);
       var _ = Pipes.copyInBackground(new ByteArrayInputStream(request), stdin, stdin);
       ExitStatus.Reason reason = await(exec, init, invocation, started);
-      Duration elapsed = Duration.ofNanos(System.nanoTime() - started);
+      Duration elapsed = Ticker.SYSTEM.since(started);
       Processes.kill(exec);
       int code = reason == ExitStatus.Reason.EXITED ? exec.waitFor() : KILLED;
       reason = finish(init, streams, reason);
@@ -185,7 +186,7 @@ final class ContainerSandbox implements Sandbox {
     CompletableFuture<Optional<ContainerInit.State>> check = null;
     for (int poll = 1; ; poll++) {
       Duration allowed = invocation.timeout().plus(invocation.monitor().credit());
-      long left = started + allowed.toNanos() - System.nanoTime();
+      long left = started + allowed.toNanos() - Ticker.SYSTEM.nanos();
       if (exec.waitFor(Duration.ofNanos(Math.min(left, POLL_INTERVAL.toNanos())))) {
         return ExitStatus.Reason.EXITED;
       } else if (left <= 0) {

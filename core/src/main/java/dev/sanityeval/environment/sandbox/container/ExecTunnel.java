@@ -7,12 +7,14 @@ import dev.sanityeval.support.process.CancelledException;
 import dev.sanityeval.support.process.Pipes;
 import dev.sanityeval.support.process.Processes;
 import dev.sanityeval.support.process.ShellQuoting;
+import dev.sanityeval.support.process.Ticker;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -106,7 +108,7 @@ final class ExecTunnel {
         if kill -0 $!; then echo listening; else echo not_listening; fi >&2\
         """
             .formatted(ShellQuoting.quote(each), socat, port, SocatRelay.awaitListening(port)));
-    return listening.completeOnTimeout(false, 1, TimeUnit.MINUTES).join();
+    return Ticker.SYSTEM.completeOnTimeout(listening, false, Duration.ofMinutes(1)).join();
   }
 
   /** Whether a line from the init process was meant for the tunnel. */

@@ -6,6 +6,7 @@ import static java.util.concurrent.Executors.callable;
 import dev.sanityeval.environment.sandbox.Streams;
 import dev.sanityeval.support.process.Pipes;
 import dev.sanityeval.support.process.ShellQuoting;
+import dev.sanityeval.support.process.Ticker;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -177,7 +178,9 @@ public final class CommandStreams implements Closeable {
     }
 
     void detach(Duration timeout) throws InterruptedException {
-      var _ = drained.tryAcquire(timeout.toMillis(), TimeUnit.MILLISECONDS);
+      var _ =
+          Ticker.SYSTEM.await(
+              timeout, time -> drained.tryAcquire(time.toNanos(), TimeUnit.NANOSECONDS));
       synchronized (CommandStreams.this) {
         target = OutputStream.nullOutputStream();
       }

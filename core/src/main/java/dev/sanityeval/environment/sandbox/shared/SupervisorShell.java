@@ -13,6 +13,7 @@ import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.process.CancelledException;
 import dev.sanityeval.support.process.Processes;
 import dev.sanityeval.support.process.ShellQuoting;
+import dev.sanityeval.support.process.Ticker;
 import java.io.BufferedReader;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -59,6 +60,7 @@ public final class SupervisorShell {
 
   public static final String SYSTEM_PATH =
       "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin";
+  private static final Duration START_TIMEOUT = Duration.ofMinutes(1);
   private static final Duration REPLY_TIMEOUT = Duration.ofSeconds(10);
   private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
   private static final int KILLED = 128 + 9;
@@ -121,7 +123,7 @@ public final class SupervisorShell {
         "exec 3>&1 1>&2\n%s\nstart=%s\necho ready >&3; %s"
             .formatted(scope.prelude(), ShellQuoting.quote(START), streams.printMarkers()));
     try {
-      Event first = events.poll(1, TimeUnit.MINUTES);
+      Event first = next(Ticker.SYSTEM.nanos() + START_TIMEOUT.toNanos(), CommandMonitor.NONE);
       streams.end(REPLY_TIMEOUT);
       if (!(first instanceof Reply)) {
         Processes.kill(process);
@@ -143,7 +145,7 @@ public final class SupervisorShell {
       throws IOException {
     events.removeIf(Stop.class::isInstance);
     String redirections = streams.begin(io, invocation.maxOutputBytes());
-    long started = System.nanoTime();
+    long started = Ticker.SYSTEM.nanos();
     swept = false;
     commands.println(script(invocation, workspace, base, redirections, io.merged()));
     try {
@@ -192,7 +194,7 @@ public final class SupervisorShell {
     boolean stopping = false;
     while (true) {
       Event event = next(deadline, stopping ? CommandMonitor.NONE : monitor);
-      Duration elapsed = Duration.ofNanos(System.nanoTime() - started);
+      Duration elapsed = Ticker.SYSTEM.since(started);
       switch (event == null ? new Stop(ExitStatus.Reason.TIME_LIMIT) : event) {
         case Reply(String text) when text.matches("\\d{1,3}") -> {
           return new ExitStatus(
@@ -207,7 +209,7 @@ public final class SupervisorShell {
           } else if (event == null) {
             Processes.kill(process);
           }
-          deadline = System.nanoTime() + REPLY_TIMEOUT.toNanos();
+          deadline = Ticker.SYSTEM.nanos() + REPLY_TIMEOUT.toNanos();
         }
         case Gone gone -> {
           events.add(gone);
@@ -221,7 +223,7 @@ public final class SupervisorShell {
   /** Null once the time is up. */
   private @Nullable Event next(long deadline, CommandMonitor monitor) throws InterruptedException {
     while (true) {
-      long left = deadline + monitor.credit().toNanos() - System.nanoTime();
+      long left = deadline + monitor.credit().toNanos() - Ticker.SYSTEM.nanos();
       Event event = events.poll(Math.min(left, POLL_INTERVAL.toNanos()), TimeUnit.NANOSECONDS);
       if (event != null || left <= 0) {
         return event;
@@ -235,7 +237,8 @@ public final class SupervisorShell {
   /** Any other end counts as the command's crash, since a command might have brought it about. */
   private void failIfStoppedFromOutside() throws InterruptedException {
     processes.checkCancelled();
-    int signal = process.waitFor(REPLY_TIMEOUT) ? process.exitValue() - 128 : 0;
+    int signal =
+        Ticker.SYSTEM.await(REPLY_TIMEOUT, process::waitFor) ? process.exitValue() - 128 : 0;
     // SIGHUP, SIGINT and SIGTERM.
     if (signal == 1 || signal == 2 || signal == 15) {
       // A terminal signals our whole process group, and the sandbox may get the signal first.
@@ -265,7 +268,7 @@ public final class SupervisorShell {
     streams.begin(new Streams(null, output, output), Long.MAX_VALUE);
     commands.println(script + "; echo $? >&3; " + streams.printMarkers());
     try {
-      ExitStatus exit = await(System.nanoTime(), REPLY_TIMEOUT, CommandMonitor.NONE);
+      ExitStatus exit = await(Ticker.SYSTEM.nanos(), REPLY_TIMEOUT, CommandMonitor.NONE);
       streams.end(REPLY_TIMEOUT);
       processes.checkCancelled();
       return exit.succeeded();
@@ -290,7 +293,7 @@ public final class SupervisorShell {
     try (streams) {
       if (!process.waitFor(Duration.ofSeconds(2))) {
         process.descendants().forEach(Processes::kill);
-        if (!process.waitFor(REPLY_TIMEOUT)) {
+        if (!Ticker.SYSTEM.await(REPLY_TIMEOUT, process::waitFor)) {
           Processes.kill(process);
           process.waitFor();
         }

@@ -7,6 +7,7 @@ import dev.sanityeval.gateway.llm.ModelCallListener;
 import dev.sanityeval.gateway.llm.ModelRequest;
 import dev.sanityeval.support.config.Api;
 import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.process.Ticker;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -36,7 +37,7 @@ public final class Transcript implements ModelCallListener {
   private Optional<String> response = Optional.empty();
   private int open;
   private boolean toolsRunning;
-  private long since = System.nanoTime();
+  private long since = Ticker.SYSTEM.nanos();
   private long providerNanos;
   private long toolNanos;
   private long heldNanos;
@@ -72,7 +73,7 @@ public final class Transcript implements ModelCallListener {
   public synchronized void heldBack(Duration total) {
     long more = Math.max(0, total.toNanos() - heldNanos);
     heldNanos += more;
-    long skipped = open == 0 ? Math.min(more, System.nanoTime() - since) : 0;
+    long skipped = open == 0 ? Math.min(more, Ticker.SYSTEM.nanos() - since) : 0;
     since += skipped;
     skippedNanos += skipped;
   }
@@ -115,7 +116,7 @@ public final class Transcript implements ModelCallListener {
   }
 
   private void advance() {
-    long now = System.nanoTime();
+    long now = Ticker.SYSTEM.nanos();
     providerNanos += open > 0 ? now - since : 0;
     toolNanos += open == 0 && toolsRunning ? now - since : 0;
     since = now;

@@ -9,12 +9,14 @@ import dev.sanityeval.environment.sandbox.SandboxSpec;
 import dev.sanityeval.environment.toolchain.InstalledToolchain;
 import dev.sanityeval.grading.Captured;
 import dev.sanityeval.grading.GradingServices;
+import dev.sanityeval.grading.PausedGradings;
 import dev.sanityeval.grading.cases.CaseEvidence;
 import dev.sanityeval.support.errors.EnvironmentException;
 import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.io.FileTree;
 import dev.sanityeval.support.io.TempFolders;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
@@ -29,6 +31,17 @@ record AssertionCommandRunner(GradingServices services, InstalledToolchain insta
   public Captured<ExitStatus> run(
       String command, FileTree files, List<String> folders, Optional<Duration> timeout)
       throws IOException {
+    Duration limit = timeout.orElse(services.settings().testTimeout());
+    // An assertion may expect any exit code, so no run stands that a pause fell into.
+    return PausedGradings.SYSTEM.settle(
+        limit,
+        OutputStream.nullOutputStream(),
+        _ -> false,
+        () -> runOnce(command, files, folders, limit));
+  }
+
+  private Captured<ExitStatus> runOnce(
+      String command, FileTree files, List<String> folders, Duration limit) throws IOException {
     Captured<ExitStatus> ran;
     services.cores().acquireUninterruptibly();
     try (TempFolders.Folder folder = services.host().scratch().folder("grading")) {
@@ -37,7 +50,6 @@ record AssertionCommandRunner(GradingServices services, InstalledToolchain insta
         Files.createDirectories(folder.path().resolve(empty));
       }
       SandboxSpec spec = SandboxSpec.sealed(folder.path(), installed.mounts(), services.limits());
-      Duration limit = timeout.orElse(services.settings().testTimeout());
       try (Sandbox sandbox = services.backend().open(spec.with(services.writable()))) {
         Invocation shell = installed.invocation(sandbox, List.of("/bin/sh", "-c", command), limit);
         ran = Captured.of(log -> sandbox.run(shell.withOutputLimit(MAX_OUTPUT_BYTES), log));

@@ -51,6 +51,7 @@ import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.DurableFiles;
 import dev.sanityeval.support.io.FileData;
 import dev.sanityeval.support.io.FileTree;
+import dev.sanityeval.support.process.Ticker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -140,7 +141,7 @@ final class CaseSession implements GradingSession {
   @Override
   public Grade grade(Solution solution, AgentResult agent) throws IOException {
     TrialFiles folder = trial.files();
-    long began = System.nanoTime();
+    long began = Ticker.SYSTEM.nanos();
     boolean untouched = solution.isOnly(subject.fixtures());
     String response = trial.redactor().redact(transcript.response().orElse(""));
     folder.write("", FileTree.of(Map.of(CaseResult.RESPONSE_FILE, FileData.of(response))));
@@ -188,7 +189,7 @@ final class CaseSession implements GradingSession {
             rulings.given(),
             cause == null ? null : cause.hint());
     folder.writeIfAny(TrialFiles.TEST_LOG, String.join("\n", result.describe(false)) + "\n");
-    Grade.Outcome outcome = outcome(result, cause, Duration.ofNanos(System.nanoTime() - began));
+    Grade.Outcome outcome = outcome(result, cause, Ticker.SYSTEM.since(began));
     if (setup.recordTo().isPresent()) {
       record(setup.recordTo().get(), outcome, calls, rulings.given());
     }
