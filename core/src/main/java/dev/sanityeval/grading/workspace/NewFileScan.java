@@ -1,11 +1,13 @@
 package dev.sanityeval.grading.workspace;
 
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Comparator.comparingLong;
 
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.io.FileTree;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -122,11 +124,11 @@ final class NewFileScan {
     }
   }
 
-  /** Of a folder with too many, those that are mentioned, and then the first that are code. */
+  /** Of a folder with too many, folders and those that are mentioned, and then the first code. */
   private NavigableSet<String> newEntriesOf(String folder) throws IOException {
     int limit = Math.clamp(room, 0, MAX_ENTRIES_IN_FOLDER);
     NavigableSet<String> paths = new TreeSet<>();
-    NavigableSet<String> mentioned = new TreeSet<>();
+    NavigableSet<String> preferred = new TreeSet<>();
     NavigableSet<String> code = new TreeSet<>();
     NavigableSet<String> others = new TreeSet<>();
     workspace.list(
@@ -139,22 +141,31 @@ final class NewFileScan {
             others.add(path);
           } else if (given.hasBelow(path) || editable.isExpected(path)) {
             paths.add(path);
-          } else if (mentions.names(path) && mentioned.size() < MAX_ENTRIES_IN_FOLDER) {
-            mentioned.add(path);
+          } else if (mentions.names(path) && preferred.size() < MAX_ENTRIES_IN_FOLDER) {
+            preferred.add(path);
           } else {
             (editable.isCode(path) ? code : others).add(path);
           }
           if (code.size() + others.size() > limit) {
-            (others.isEmpty() ? code : others).removeLast();
-            omitted.put(folder.isEmpty() ? "./" : folder + "/", Omission.TOO_LARGE);
+            String last = (others.isEmpty() ? code : others).removeLast();
+            if (preferred.size() < MAX_ENTRIES_IN_FOLDER && isFolder(last)) {
+              preferred.add(last);
+            } else {
+              omitted.put(folder.isEmpty() ? "./" : folder + "/", Omission.TOO_LARGE);
+            }
           }
         });
-    paths.addAll(mentioned);
+    paths.addAll(preferred);
     paths.addAll(code);
     paths.addAll(others);
     paths.removeIf(this::isHarnessFile);
     room -= (int) paths.stream().filter(path -> !given.hasBelow(path)).count();
     return paths;
+  }
+
+  private boolean isFolder(String path) {
+    return FileOps.isPlain(path)
+        && Files.isDirectory(workspace.root().resolve(path), NOFOLLOW_LINKS);
   }
 
   private boolean isHarnessFile(String path) {

@@ -204,7 +204,8 @@ final class SolutionCollector {
           boolean large = file.getValue().size() > MAX_SEARCHED_FILE_BYTES;
           return new Ranked(path, large || !named, !editable.isCode(path), file.getValue().size());
         })
-        .sorted(comparing(Ranked::unnamed).thenComparing(Ranked::data).thenComparing(Ranked::size))
+        .sorted(
+            comparing(Ranked::unnamed).thenComparing(Ranked::data).thenComparingLong(Ranked::size))
         .map(Ranked::path)
         .toList();
   }
