@@ -173,6 +173,9 @@ record ModelCallExecutor(
         }
       }
       health.end(number, request.model(), last, meters.log().add(name + last.describe()));
+      if (last instanceof CallOutcome.Answered && health.isMain(request.model())) {
+        probe.answered(request, body.length, caller);
+      }
       try {
         if (probed == Probe.FAILED) {
           health.probed(number, probed);

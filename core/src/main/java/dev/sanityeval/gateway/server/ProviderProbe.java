@@ -19,16 +19,20 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import org.eclipse.jetty.http.HttpFields;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Finds out whether the provider or the agent's request is to blame for a failed call, by sending a
- * {@link PlainRequest}. One probe runs at a time. Each is charged to the trial and logged, and
- * outlives the agent, so that leaving early does not hide its result.
+ * {@link PlainRequest}. Where that cannot tell, it repeats a request that was answered. One probe
+ * runs at a time. Each is charged to the trial and logged, and outlives the agent, so that leaving
+ * early does not hide its result.
  */
 final class ProviderProbe {
   private static final Duration POLL_INTERVAL = Duration.ofMillis(50);
@@ -38,6 +42,14 @@ final class ProviderProbe {
   /** The waits in seconds while a rate limit may recover. Most limits count by the minute. */
   private static final List<Integer> RECOVERY_WAITS = List.of(1, 2, 4, 8, 16, 32);
 
+  /** A provider may answer a plain request with these for its form alone. */
+  private static final Set<ApiError.Kind> REFUSALS =
+      Set.of(ApiError.Kind.REQUEST_REFUSED, ApiError.Kind.BAD_KEY, ApiError.Kind.BAD_MODEL);
+
+  /** A limit on tokens or credit refuses a request of real size while a plain one still fits. */
+  private static final Set<ApiError.Kind> LIMITS =
+      Set.of(ApiError.Kind.RATE_LIMITED, ApiError.Kind.NO_QUOTA);
+
   /** Work that waits for probes. */
   interface Step {
     void run() throws IOException, InterruptedException;
@@ -45,13 +57,22 @@ final class ProviderProbe {
 
   private record Reply(CallOutcome outcome, Tokens tokens) {}
 
+  /** A request that the run's model answered in full. */
+  private record Precedent(PlainRequest.Form form, int bytes) {
+    boolean isFor(String model) {
+      return form.request().model().equals(model);
+    }
+  }
+
   private final Gateway gateway;
   private final Optional<Upstream> upstream;
   private final TrialMeters meters;
   private final Duration timeout;
   private final Map<String, PlainRequest> byModel = new ConcurrentHashMap<>();
   private final CountDownLatch aborted = new CountDownLatch(1);
+  private final AtomicReference<@Nullable Precedent> largest = new AtomicReference<>();
   private volatile @Nullable PlainRequest ofAnyModel;
+  private volatile boolean largestStillFits;
 
   ProviderProbe(Gateway gateway, EndpointConfig config, TrialMeters meters) {
     this.gateway = gateway;
@@ -66,6 +87,15 @@ final class ProviderProbe {
     ofAnyModel = byModel.computeIfAbsent(request.model(), _ -> PlainRequest.like(request, caller));
   }
 
+  /** Records a request that the run's model answered in full. The largest one is kept. */
+  void answered(ModelRequest request, int bytes, Caller caller) {
+    HttpFields headers = HttpFields.build(caller.headers()).asImmutable();
+    Precedent next = new Precedent(new PlainRequest.Form(request, headers, caller.query()), bytes);
+    largest.updateAndGet(
+        kept -> kept != null && kept.isFor(request.model()) && kept.bytes() > bytes ? kept : next);
+    largestStillFits = false;
+  }
+
   /** Probes for a call that has not ended yet. */
   synchronized Probe check(String model, ApiError.Kind kind, String what)
       throws IOException, InterruptedException {
@@ -76,7 +106,11 @@ final class ProviderProbe {
       // A script's errors stand for the provider's, and a probe would use up one of its turns.
       return kind.isProviderFault() ? Probe.FAILED : Probe.NOT_SENT;
     }
-    return switch (ask(model).outcome()) {
+    CallOutcome outcome = ask(model).outcome();
+    if (outcome instanceof Failed failed && REFUSALS.contains(failed.kind())) {
+      outcome = repeatLargest(model).orElse(outcome);
+    }
+    return switch (outcome) {
       // A provider that refuses the probe for a reason of the probe's own is working.
       case Failed failed ->
           failed.kind().isProviderFault() || gist(failed.what()).equals(gist(what))
@@ -124,7 +158,25 @@ final class ProviderProbe {
 
   private void probe(ProviderHealth.FailedCall call) throws IOException, InterruptedException {
     Probe result = check(call.model(), call.fault().kind(), call.fault().what());
+    // Each repeat that is answered uses up some of the limit, so there is only one.
+    if (result == Probe.ANSWERED && LIMITS.contains(call.fault().kind()) && !largestStillFits) {
+      largestStillFits =
+          !(repeatLargest(call.model()).orElse(null) instanceof Failed failed
+              && failed.kind().isProviderFault());
+      result = largestStillFits ? Probe.ANSWERED : Probe.FAILED;
+    }
     meters.health().probed(call.number(), result);
+  }
+
+  /** Empty if this model has answered no request in full. */
+  private Optional<CallOutcome> repeatLargest(String model)
+      throws IOException, InterruptedException {
+    Precedent kept = largest.get();
+    if (kept == null || !kept.isFor(model)) {
+      return Optional.empty();
+    }
+    meters.log().add("the next probe repeats the largest request that " + model + " answered");
+    return Optional.of(send(kept.form()).outcome());
   }
 
   /** Whether the provider states the usage of a plain request. */

@@ -25,7 +25,9 @@ import tools.jackson.databind.JsonNode;
 /**
  * Each row of a table is an agent: its name, its script, and who owns its failure. It calls a model
  * of its own name. The header {@code x-fail: HOW} fails one request, and {@code x-down: HOW COUNT}
- * fails that many requests to the model, whoever sends them.
+ * fails that many requests to the model, whoever sends them. A model named {@code small-...} has
+ * room for plain requests even then, and {@code picky-STATUS-...} refuses any request without
+ * tools.
  */
 class NoFreeRetryTest extends GatewayProjectTest {
   private static final String FUNCTIONS =
@@ -54,7 +56,11 @@ class NoFreeRetryTest extends GatewayProjectTest {
       failuresLeft.put(model, new AtomicInteger(Integer.parseInt(down.split(" ", -1)[1])));
     }
     String how = seen.headers().getFirst("x-fail");
-    if (failuresLeft.getOrDefault(model, new AtomicInteger()).getAndDecrement() > 0) {
+    if (model.startsWith("picky-") && !request.body().has("tools")) {
+      how = model.split("-", -1)[1];
+    } else if (model.startsWith("small-") && seen.body().contains("Say OK")) {
+      how = null;
+    } else if (failuresLeft.getOrDefault(model, new AtomicInteger()).getAndDecrement() > 0) {
       how = outages.get(model);
     } else if (model.equals("missing")
         || (model.equals("one-api") && seen.uri().endsWith("responses"))) {
@@ -162,6 +168,22 @@ class NoFreeRetryTest extends GatewayProjectTest {
     assertThat(trialOf("asks-404").at("/usage/output_tokens").asInt())
         .as("one answer and two probes")
         .isEqualTo(60);
+  }
+
+  @Test
+  void whereAPlainRequestCannotTellARequestThatWasAnsweredDecides() throws IOException {
+    assertOwners(
+        "",
+        """
+        small-credit    | ask; down 402                                 | provider no_quota
+        small-rate      | ask; down 429                                 | provider rate_limited
+        small-asks      | ask; fail 429; fail 429                       | agent request_refused
+        picky-400-down  | tools -H x-call:1; tools -H 'x-down: 500 99'  | provider server_error
+        picky-400-asks  | tools -H x-call:1; ask                        | agent request_refused
+        picky-403-asks  | tools -H x-call:1; tools -H x-fail:500        | agent request_refused
+        """);
+    assertThat(project.read("out/small-asks/shell-add/gateway.log"))
+        .containsOnlyOnce("repeats the largest request");
   }
 
   @Test
