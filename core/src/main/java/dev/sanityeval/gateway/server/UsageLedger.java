@@ -194,7 +194,8 @@ final class UsageLedger {
       count(state);
       run.estimates().note(requestedModel, uses);
       if (state.steps().isEmpty()) {
-        finishedWithoutUsage.addAndGet(state.isComplete() ? 1 : 0);
+        // A Chat Completions stream may follow an error with a finish_reason or [DONE].
+        finishedWithoutUsage.addAndGet(state.isComplete() && state.error().isEmpty() ? 1 : 0);
         synchronized (UsageLedger.this) {
           withoutUsage++;
         }

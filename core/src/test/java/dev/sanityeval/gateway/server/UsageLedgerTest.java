@@ -73,7 +73,11 @@ class UsageLedgerTest {
   }
 
   private static ResponseState response(String json) throws Exception {
-    ResponseDecoder decoder = new ResponseDecoder(ApiCodec.of(Api.MESSAGES));
+    return response(Api.MESSAGES, json);
+  }
+
+  private static ResponseState response(Api api, String json) throws Exception {
+    ResponseDecoder decoder = new ResponseDecoder(ApiCodec.of(api));
     byte[] bytes = json.getBytes(UTF_8);
     decoder.accept(bytes, bytes.length);
     decoder.finish();
@@ -200,6 +204,7 @@ class UsageLedgerTest {
     UsageLedger ledger = ledger(budget("tokens 100"), budget(null));
     for (int i = 0; i < 5; i++) {
       answer(ledger, "priced", response("{\"type\": \"message_start\"}"));
+      answer(ledger, "priced", response(Api.CHAT, "data: {\"error\": {}}\n\ndata: [DONE]\n\n"));
     }
     assertThat(admit(ledger, "priced", true)).isInstanceOf(Admission.Granted.class);
   }
