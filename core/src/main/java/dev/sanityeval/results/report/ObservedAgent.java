@@ -14,18 +14,17 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What really ran in an agent's scored trials, which may not be what the run asked for.
  *
- * @param mainModel the first of {@code modelsAnswered}
+ * @param mainModel the first of {@code modelsAnswered}; null with no scored trial, because the only
+ *     answer in an outage may have been a small model's title
  * @param modelsAnswered as the providers named them, the one that did most work first; no judge
  * @param agentVersions as the agent's program reported them
  */
@@ -33,9 +32,6 @@ public record ObservedAgent(
     @Nullable String mainModel, List<String> modelsAnswered, List<String> agentVersions) {
   public static final ObservedAgent UNKNOWN = new ObservedAgent(null, List.of(), List.of());
   private static final int MAX_NAMED = 5;
-
-  /** A name with no version in it, such as {@code sonnet} or {@code flash-lite}. */
-  private static final Pattern ALIAS = Pattern.compile("[A-Za-z-]+(\\[1m])?");
 
   /**
    * @param asked the model that the run named, if it named one
@@ -46,7 +42,7 @@ public record ObservedAgent(
     List<TrialResult> counted = scored.isEmpty() ? results : scored;
     List<String> models = byWork(counted.stream().flatMap(result -> agentsModels(asked, result)));
     return new ObservedAgent(
-        models.isEmpty() ? null : models.getFirst(),
+        scored.isEmpty() || models.isEmpty() ? null : models.getFirst(),
         models,
         counted.stream()
             .flatMap(result -> Stream.ofNullable(result.agentVersion()))
@@ -100,13 +96,8 @@ public record ObservedAgent(
         .toList();
   }
 
-  /** A CLI's alias, such as {@code sonnet}, is a part of the model's name. */
   private static boolean isAskedFor(String asked, String answered) {
-    return ModelNames.isSameModel(asked, answered)
-        || (ALIAS.matcher(asked).matches()
-            && answered
-                .toLowerCase(Locale.ROOT)
-                .contains(asked.toLowerCase(Locale.ROOT).replace("[1m]", "")));
+    return ModelNames.isSameModel(asked, answered) || ModelNames.isAlias(asked, answered);
   }
 
   /** The main model, if the run asked for another. */

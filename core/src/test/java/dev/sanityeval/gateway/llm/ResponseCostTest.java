@@ -42,6 +42,7 @@ class ResponseCostTest {
   @CsvSource({
     "claude-a-1-5, claude-a-1-5-20260101,                    2.0 list",
     "claude-a-1-5, anthropic/claude-a-1.5,                   2.0 list",
+    "claude-a-1-5, anthropic/claude-1.5-a-20260101,          2.0 list",
     "claude-a-1-5, us.anthropic.claude-a-1-5-20260101-v1:0,  2.0 list",
     "claude-a-1-5, claude-a-1-5@20260101,                    2.0 list",
     "alias,        claude-a-1-5-001,                         2.0 list",

@@ -76,6 +76,21 @@ class WhatRanTest extends GatewayProjectTest {
     }
   }
 
+  @Test
+  void aTitleWrittenDuringAnOutageMakesNoMainModel() throws IOException {
+    try (MockServer provider =
+        new MockServer((seen, exchange) ->
+            ScriptedProvider.playing(
+                    seen.body().contains("small") ? ANSWERS : "turns: [error: 402]")
+                .respond(seen, exchange))) {
+      String script = "post /v1/messages '{\"model\": \"small\"}'; ask";
+      assertThat(eval(provider, script, "--model m").exits(3).out())
+          .contains("Answered by small.")
+          .doesNotContain("Warning", "instead of");
+    }
+    assertThat(project.summary().path("main_model").isNull()).isTrue();
+  }
+
   @ParameterizedTest
   @CsvSource({
     "claude-opus-5-5, claude-opus-5-5-20261001, false",
@@ -83,7 +98,13 @@ class WhatRanTest extends GatewayProjectTest {
     "sonnet, claude-sonnet-5, false",
     "Sonnet[1m], claude-sonnet-5, false",
     "flash-lite, gemini-3-flash-lite, false",
+    "anthropic/claude-sonnet-4.5, anthropic/claude-4.5-sonnet-20250929, false",
+    "z-ai/glm-5.2:nitro, z-ai/glm-5.2, false",
+    "gemini-flash-latest, gemini-3.8-flash, false",
     ", claude-sonnet-5, false",
+    "claude-sonnet-4-5, anthropic/claude-4-sonnet-20250522, true",
+    "qwen3:32b, qwen3:8b, true",
+    "gemini-pro-latest, gemini-3.8-flash, true",
     "opus, claude-sonnet-5, true",
     "gpt-5, gpt-5-mini, true",
     "gemini-3-pro, gemini-3-flash, true"
