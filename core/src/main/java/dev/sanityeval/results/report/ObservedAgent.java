@@ -66,13 +66,18 @@ public record ObservedAgent(
     List<JudgeRuling> rulings =
         result.caseResult() == null ? List.of() : result.caseResult().rulings();
     List<UsageReport.ModelUse> own =
-        all.stream()
-            .filter(use ->
-                (asked != null && isAskedFor(asked, use.model()))
-                    || rulings.stream()
-                        .noneMatch(ruling -> isAskedFor(ruling.model(), use.model())))
-            .toList();
+        all.stream().filter(use -> isAgents(use, asked, rulings)).toList();
     return (own.isEmpty() ? all : own).stream();
+  }
+
+  /**
+   * With no name to go by, the agent shares a judge's model if that has more calls than rulings.
+   */
+  private static boolean isAgents(
+      UsageReport.ModelUse use, @Nullable String asked, List<JudgeRuling> rulings) {
+    long judged = rulings.stream().filter(one -> isAskedFor(one.model(), use.model())).count();
+    return judged == 0
+        || (asked == null ? use.requests() > judged : isAskedFor(asked, use.model()));
   }
 
   /**

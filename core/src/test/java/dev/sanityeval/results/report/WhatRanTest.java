@@ -14,6 +14,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 /** Every report names the models that answered, the agent's version and the discarded tries. */
@@ -89,6 +90,25 @@ class WhatRanTest extends GatewayProjectTest {
           .doesNotContain("Warning", "instead of");
     }
     assertThat(project.summary().path("main_model").isNull()).isTrue();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"m", "umpire"})
+  void aJudgeNeitherCountsNorHidesAModelThatTheAgentUsedToo(String judge) throws IOException {
+    project.write(
+        "cases/cases.yaml",
+        "{id: a, input: {prompt: Hi}, assertions: {type: judge, rubric: Kind}}");
+    String ruling = "turns: [say: '{\"reason\": \"Yes.\", \"pass\": true}']";
+    try (MockServer provider =
+        new MockServer((seen, exchange) ->
+            ScriptedProvider.playing(seen.body().contains("rubric") ? ruling : ANSWERS)
+                .respond(seen, exchange))) {
+      String script = "post /v1/messages '{\"model\": \"small\"}'; ask; ask";
+      client(provider.url(), Protocol.ANTHROPIC, script);
+      String line = "test cases --mode live --agent client --output out --judge-model anthropic/";
+      project.sanity(line + judge).exits(0);
+    }
+    assertThat(project.summary().path("models_answered").toString()).isEqualTo("[\"m\",\"small\"]");
   }
 
   @ParameterizedTest
