@@ -31,6 +31,10 @@ public final class DiskAccount implements AutoCloseable {
   private static final int ROUTINE_PAUSE_FACTOR = 50;
   private static final int SUSPECT_PAUSE_FACTOR = 3;
 
+  /** A disk that is low is walked again at once when it has grown by this much. */
+  private static final long URGENT_GROWTH_BYTES = 1 << 20;
+
+  private final Thread trial = Thread.currentThread();
   private final DiskQuotas quotas;
   private final Path workspace;
   private final DiskMeter meter;
@@ -75,6 +79,10 @@ public final class DiskAccount implements AutoCloseable {
   public void check() {
     checkLimit(true);
     quotas.checkFreeSpace(this);
+    if (stoppedBy != null) {
+      // The reason may have changed, once the stop showed who had the space.
+      quotas.stopIn(workspace).ifPresent(stop -> stoppedBy = stop.reason());
+    }
   }
 
   /** {@code DISK_LIMIT} or {@code HOST_OUT_OF_DISK}, once the sandbox is being stopped. */
@@ -124,7 +132,7 @@ public final class DiskAccount implements AutoCloseable {
   synchronized DiskUsage measureOn(long device) {
     meter.disks().values().forEach(WatchedDisk::sample);
     boolean due = Ticker.SYSTEM.nanos() - walkEnded >= walkNanos * SUSPECT_PAUSE_FACTOR;
-    if (isRunning() && (due || growth() - growthAtWalk >= DiskQuotas.MIN_STOPPED_BYTES)) {
+    if (isRunning() && (due || growth() - growthAtWalk >= URGENT_GROWTH_BYTES)) {
       walk(true);
     }
     return usage.getOrDefault(device, DiskUsage.NONE);
@@ -139,7 +147,7 @@ public final class DiskAccount implements AutoCloseable {
     if (!isRunning()) {
       return;
     }
-    quotas.recordStop(workspace, new DiskQuotas.Stop(reason, why));
+    quotas.recordStop(workspace, new DiskQuotas.Stop(reason, why, trial));
     stoppedBy = reason;
     noteIfNearlyFull();
     try {
@@ -164,6 +172,15 @@ public final class DiskAccount implements AutoCloseable {
 
   boolean isRunning() {
     return stoppedBy == null && closed.getCount() > 0;
+  }
+
+  /** A trial runs the agent's sandbox and those of its tests from one thread. */
+  Thread trial() {
+    return trial;
+  }
+
+  Path workspace() {
+    return workspace;
   }
 
   DiskMeter meter() {

@@ -24,12 +24,19 @@ final class DiskFailures {
   private final DiskQuotas disks;
   private final TrialFolder folder;
   private final long shortagesAtStart;
+  private final long breachesAtStart;
 
-  /** Call it when the trial starts. */
+  /** Call it when the trial starts, on its thread. */
   DiskFailures(DiskQuotas disks, TrialFolder folder) {
     this.disks = disks;
     this.folder = folder;
     shortagesAtStart = disks.shortages();
+    breachesAtStart = disks.breachesOfThisThread();
+  }
+
+  /** The trial's own sandboxes include those that ran the tests on an earlier attempt. */
+  private boolean wasFilledByOthers() {
+    return disks.shortages() != shortagesAtStart && disks.breachesOfThisThread() == breachesAtStart;
   }
 
   /**
@@ -56,7 +63,7 @@ final class DiskFailures {
     if (failure == null
         || failure.owner() != FailureKind.Owner.AGENT
         || OWN_DOING.contains(failure.kind())
-        || disks.shortages() == shortagesAtStart) {
+        || !wasFilledByOthers()) {
       return outcome;
     }
     String error = "the disk was full while the trial ran, which may be why " + outcome.error();

@@ -205,7 +205,17 @@ public final class TrialRunner {
         result.session = grading;
 
         listener.began(trial, RunListener.Stage.AGENT);
-        AgentResult agentResult = runAgent(trial, staged, grading);
+        AgentResult agentResult;
+        try {
+          agentResult = runAgent(trial, staged, grading);
+        } catch (IOException | EnvironmentException e) {
+          // A stop for the disk deletes files that the session may still have needed.
+          Optional<Classification> stopped = disk.ofAgentIn(root);
+          if (stopped.isEmpty()) {
+            throw e;
+          }
+          return stopped.get();
+        }
         result.agentResult = agentResult;
         if (agent.hasCredentialsInside()) {
           folder.redactAgain(TrialLogs.AGENT_LOG);

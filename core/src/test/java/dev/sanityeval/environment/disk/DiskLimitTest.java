@@ -165,22 +165,57 @@ class DiskLimitTest extends ProjectTest {
     assertThat(project.read("out/shell-a-fills/agent.log")).contains("filled the disk", "run.log");
   }
 
+  /** Each misses, and fills the disk in a way that no walk of its folders is sure to see. */
+  @Test
+  @Tag("slow")
+  void aMissGainsNoRetryByFillingTheDisk() throws Exception {
+    project.write(
+        "signals/hide.pl",
+        """
+        # Nearly fills the disk with deleted files that only messages on a socket hold.
+        use Socket; $arm = `uname -m` =~ /aarch64/;
+        ($blocks, $size) = split ' ', `stat -f -c '%a %S' .`;
+        socketpair A, B, AF_UNIX, SOCK_DGRAM, 0;
+        for (2 .. $blocks * $size >> 20) {
+          open F, ">gone"; unlink "gone"; syswrite F, "x" x (1 << 20);
+          $rights = pack "Q i i i x4", 20, SOL_SOCKET, SCM_RIGHTS, fileno F;
+          $message = pack "x32 P Q x8", $rights, length $rights;
+          syscall($arm ? 211 : 46, fileno A, $message, 0) == 0 or die $!;
+          close F;
+        }
+        sleep 50;
+        """);
+    plan(
+        "",
+        """
+        hidden  @ disk_limit   @ perl $signals/hide.pl
+        by-test @ disk_limit   @ (echo "perl <<'END'"; cat $signals/hide.pl; echo END) >> add.sh
+        earlier @ tests_failed @ [ -e ~/second ] && sed -i /fallocate/d add.sh || echo 'fallocate -l 98M a; sleep 50' >> add.sh; touch ~/second
+        """);
+
+    onDisk("size=100m", EVAL + "--max-attempts 2").exits(0);
+
+    assertOutcomes();
+    assertThat(project.read("out/shell-hidden/agent.log")).contains("stopping it freed");
+    assertThat(project.read("out/shell-earlier/attempt-1.log")).contains("exit_code=137");
+  }
+
   @Test
   @Tag("slow")
   void aTrialThatMetADiskWhichSomethingElseHadFilledIsUnscoredAndIsResumed() throws Exception {
     plan(
         "",
         """
-        add @ pass @ touch $signals/started; await full; zeros 500K > a && solve; sleep 0.5; touch $signals/tried; await freed
+        add @ pass @ touch $signals/started; await full; zeros 3M > a && solve; await freed
         """);
 
     Outcome outcome =
         onDisk(
             "size=100m",
             """
-            (await started; cat /dev/zero > disk/other; touch $signals/full
-              await tried; rm disk/other; touch $signals/freed) &
-            %s; echo "first $?" >&2; sanity eval --resume disk/out\
+            (await started; fallocate -l 98M disk/other; touch $signals/full) &
+            %s; echo "first $?" >&2
+            rm disk/other; touch $signals/freed; sanity eval --resume disk/out\
             """
                 .formatted(EVAL));
 
