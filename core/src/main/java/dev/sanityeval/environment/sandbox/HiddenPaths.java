@@ -8,6 +8,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -32,6 +33,11 @@ public final class HiddenPaths {
 
   public boolean hides(Path path) {
     return hidden.containsKey(path.toString());
+  }
+
+  /** Whether a path is hidden, or is in a hidden folder. */
+  public boolean covers(Path path) {
+    return Stream.iterate(path, Objects::nonNull, Path::getParent).anyMatch(this::hides);
   }
 
   /** The mounts with a mask on each hidden path in them, every parent before its children. */

@@ -16,7 +16,7 @@ import java.util.Set;
 /** Makes Linux system calls, through the C library's {@code syscall}. */
 final class Libc {
   private static final String ARCHITECTURE = System.getProperty("os.arch", "");
-  private static final boolean ARM = ARCHITECTURE.equals("aarch64");
+  static final boolean ARM = ARCHITECTURE.equals("aarch64");
 
   /** Whether calls can be made on this machine. */
   static final boolean AVAILABLE =
@@ -30,24 +30,33 @@ final class Libc {
   static final int O_NOFOLLOW = ARM ? 0x8000 : 0x20000;
   static final int EACCES = 13;
 
-  /** A system call, with its numbers on x86-64 and on Arm. */
+  /** A system call, with its numbers on x86-64 and on Arm, where -1 means that it has none. */
   enum Call {
+    OPEN(2, -1),
     CLOSE(3, 57),
     PREAD(17, 67),
+    CREAT(85, -1),
+    CHMOD(90, -1),
+    FCHMOD(91, 52),
+    MKNOD(133, -1),
     STATFS(137, 43),
     MOUNT(165, 40),
     GETDENTS(217, 61),
     OPENAT(257, 56),
+    MKNODAT(259, 33),
     FCHMODAT(268, 53),
     UNSHARE(272, 97),
     STATX(332, 291),
+    IO_URING_SETUP(425, 425),
     OPEN_TREE(428, 428),
     MOVE_MOUNT(429, 429),
     PIDFD_OPEN(434, 434),
+    OPENAT2(437, 437),
     PIDFD_GETFD(438, 438),
-    MOUNT_SETATTR(442, 442);
+    MOUNT_SETATTR(442, 442),
+    FCHMODAT2(452, 452);
 
-    private final long number;
+    final int number;
 
     Call(int x86, int arm) {
       number = ARM ? arm : x86;

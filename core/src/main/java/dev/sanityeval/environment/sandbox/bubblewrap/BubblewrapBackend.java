@@ -51,7 +51,9 @@ final class BubblewrapBackend implements SandboxBackend {
   private @Nullable SocatRelay relay;
   private @Nullable UnprivilegedLauncher launcher;
   private @Nullable String whyRoot;
-  private volatile @Nullable DelegatedCgroup cgroups;
+  private @Nullable SetuidGuard setuidGuard;
+  private @Nullable DelegatedCgroup cgroups;
+  private volatile boolean cgroupsFailed;
 
   /**
    * @param overlays whether {@code --tmp-overlay} works: bubblewrap 0.11, on Linux 5.11
@@ -71,7 +73,7 @@ final class BubblewrapBackend implements SandboxBackend {
     cpuSets = new CpuSets(host.environment());
   }
 
-  /** Call it before trials start. */
+  /** Call it before trials start. The back end closes the cgroup. */
   void limitBy(DelegatedCgroup delegated) {
     cgroups = delegated;
   }
@@ -81,10 +83,17 @@ final class BubblewrapBackend implements SandboxBackend {
     launcher = unprivileged;
   }
 
+  /** Call it before trials start. */
+  void guardBy(SetuidGuard guard) {
+    setuidGuard = guard;
+  }
+
   /** Goes back to starting sandboxes as the caller, who is root. */
   void launchAsRoot(String why) throws IOException {
-    close();
-    whyRoot = why;
+    try (UnprivilegedLauncher _ = launcher) {
+      launcher = null;
+      whyRoot = why;
+    }
   }
 
   @Override
@@ -100,7 +109,9 @@ final class BubblewrapBackend implements SandboxBackend {
 
   @Override
   public void close() throws IOException {
-    try (UnprivilegedLauncher _ = launcher) {
+    try (DelegatedCgroup _ = cgroups;
+        UnprivilegedLauncher _ = launcher) {
+      cgroups = null;
       launcher = null;
     }
   }
@@ -131,19 +142,19 @@ final class BubblewrapBackend implements SandboxBackend {
         limits.pids(),
         cpuSets.size(limits),
         limits.diskBytes(),
-        cgroups == null ? Isolation.Enforcer.POLLING : Isolation.Enforcer.CGROUP);
+        cgroups == null || cgroupsFailed ? Isolation.Enforcer.POLLING : Isolation.Enforcer.CGROUP);
   }
 
   /** Null if there is no delegated cgroup, or it has failed. */
   private @Nullable SandboxCgroup enterCgroup(SandboxProcesses sandbox, ResourceLimits limits) {
     DelegatedCgroup delegated = cgroups;
-    if (delegated == null || sandbox.init().isEmpty()) {
+    if (delegated == null || cgroupsFailed || sandbox.init().isEmpty()) {
       return null;
     }
     try {
       return delegated.enter(sandbox.init().get().pid(), limits);
     } catch (IOException e) {
-      cgroups = null;
+      cgroupsFailed = true;
       host.notices()
           .warn("The delegated cgroup failed, so limits are polled: " + Wording.describe(e));
       return null;
@@ -193,7 +204,10 @@ final class BubblewrapBackend implements SandboxBackend {
       }
       List<String> command = new ArrayList<>(cpuSets.commandPrefix(spec.limits()));
       List<Mount> masked = hiddenPaths.mask(mounts);
-      launch = launcher == null ? null : launcher.prepare(program, mounts, system).orElse(null);
+      launch =
+          launcher == null
+              ? null
+              : launcher.prepare(program, mounts, system, endpoint).orElse(null);
       if (launch == null) {
         command.add(program.toString());
         command.addAll(BubblewrapArguments.of(spec, masked, system.links(), system.emptyFile()));
@@ -202,6 +216,9 @@ final class BubblewrapBackend implements SandboxBackend {
         List<Mount> moved = masked.stream().map(launch::relocate).toList();
         Path emptyFile = launch.locate(system.emptyFile());
         command.addAll(BubblewrapArguments.of(spec, moved, system.links(), emptyFile));
+      }
+      if (setuidGuard != null) {
+        setuidGuard.addTo(command, spec);
       }
       command.addAll(List.of(SystemMounts.SHELL, "-s"));
       process = host.processes().start(command, Map.of());

@@ -83,17 +83,32 @@ public record BubblewrapProbe(HostServices host, HiddenPaths hiddenPaths) {
   private SandboxBackend probe(Path program, boolean overlays, SystemMounts mounts)
       throws IOException {
     BubblewrapBackend backend = new BubblewrapBackend(program, overlays, host, hiddenPaths, mounts);
-    DelegatedCgroup.below(Path.of("/"), host).ifPresent(backend::limitBy);
     runTestCommand(backend);
-    if (UnprivilegedLauncher.isNeeded(host)) {
-      try {
-        backend.launchBy(UnprivilegedLauncher.create(host));
-        runTestCommand(backend);
-      } catch (EnvironmentException | IOException e) {
-        backend.launchAsRoot(Wording.oneLine(String.valueOf(e.getMessage())));
+    try {
+      if (UnprivilegedLauncher.isNeeded(host)) {
+        dropRoot(backend);
       }
+      Optional<DelegatedCgroup> cgroup = DelegatedCgroup.take(Path.of("/"), host);
+      if (cgroup.isPresent()) {
+        backend.limitBy(cgroup.get());
+        // A cgroup that does not work is given up here, before a result names it.
+        runTestCommand(backend);
+      }
+      return backend;
+    } catch (IOException | RuntimeException e) {
+      backend.close();
+      throw e;
     }
-    return backend;
+  }
+
+  private void dropRoot(BubblewrapBackend backend) throws IOException {
+    SetuidGuard.create(host.scratch(), hiddenPaths).ifPresent(backend::guardBy);
+    try {
+      backend.launchBy(UnprivilegedLauncher.create(host));
+      runTestCommand(backend);
+    } catch (EnvironmentException | IOException e) {
+      backend.launchAsRoot(Wording.oneLine(String.valueOf(e.getMessage())));
+    }
   }
 
   private void runTestCommand(SandboxBackend backend) throws IOException {

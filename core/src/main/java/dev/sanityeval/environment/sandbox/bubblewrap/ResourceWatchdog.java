@@ -29,6 +29,7 @@ final class ResourceWatchdog {
   private static final Pattern SHARED = field("RssShmem");
   private static final Pattern PROPORTIONAL_PRIVATE = field("Pss_Anon|SwapPss");
   private static final Pattern PROPORTIONAL_SHARED = field("Pss_Shmem");
+  private static final Pattern PAGE_TABLES = field("VmPTE");
   private static final Pattern THREADS = field("Threads");
 
   private final SandboxProcesses sandbox;
@@ -109,20 +110,22 @@ final class ResourceWatchdog {
 
   private boolean isOver(List<Path> processes, List<String> statuses) {
     long own = sum(PRIVATE, statuses) << 10;
+    long tables = sum(PAGE_TABLES, statuses) << 10;
     long mapped = sum(SHARED, statuses) << 10;
     long held =
         sandbox.memoryFolders().stream()
             .map(FileSystemSpace::of)
             .mapToLong(use -> use.usedBytes() + use.usedFiles() * BYTES_PER_FILE)
             .sum();
-    if (own + held + SharedMemory.onHost() >= limits.memoryBytes()) {
+    if (own + tables + held + SharedMemory.onHost() >= limits.memoryBytes()) {
       held += sharedMemory.bytes(processes, held);
     }
     // What is mapped is a part of what is held, unless a process hides its files from us.
-    long most = own + Math.max(held, mapped);
+    long most = own + tables + Math.max(held, mapped);
     peakBytes.accumulateAndGet(most, Math::max);
     // Resident sizes count a page once for each process that shares it, so PSS has to confirm them.
-    return most >= limits.memoryBytes() && proportional(processes, held) >= limits.memoryBytes();
+    return most >= limits.memoryBytes()
+        && tables + proportional(processes, held) >= limits.memoryBytes();
   }
 
   private static long proportional(List<Path> processes, long held) {

@@ -6,12 +6,17 @@ import dev.sanityeval.support.linux.ProcessFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
 
 /** The cgroup (version 2) of one sandbox, in which the kernel enforces its limits. */
 record SandboxCgroup(Path folder) {
   /** The highest {@code pids.max} that the kernel takes. */
   private static final int MAX_PIDS = 1 << 22;
+
+  private static final int MAX_WAITS = 200;
+  private static final Duration WAIT = Duration.ofMillis(10);
 
   /** Makes the cgroup, and moves a process that has no child yet into it. */
   static SandboxCgroup create(Path folder, ResourceLimits limits, long pid) throws IOException {
@@ -56,12 +61,15 @@ record SandboxCgroup(Path folder) {
         .anyMatch(line -> line.startsWith(event + " ") && !line.equals(event + " 0"));
   }
 
-  /** Call it once its processes are gone. */
+  /** Call it once its processes are killed. The kernel refuses until the last has ended. */
   void remove() {
+    for (int i = 0; i < MAX_WAITS && counts("cgroup.events", "populated"); i++) {
+      LockSupport.parkNanos(WAIT.toNanos());
+    }
     try {
       Files.delete(folder);
     } catch (IOException _) {
-      // An empty cgroup does no harm, and goes with the delegated one.
+      // It is tried again when the back end closes.
     }
   }
 }

@@ -1,11 +1,14 @@
 package dev.sanityeval.environment.sandbox.bubblewrap;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sanityeval.environment.sandbox.HostServices;
 import dev.sanityeval.environment.sandbox.Mount;
 import dev.sanityeval.environment.sandbox.Sandbox;
 import dev.sanityeval.support.errors.EnvironmentException;
 import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.io.FileOps;
+import dev.sanityeval.support.linux.FileStatus;
 import dev.sanityeval.support.linux.IdMapping;
 import dev.sanityeval.support.linux.ProcessFiles;
 import dev.sanityeval.support.process.Pipes;
@@ -15,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermission;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +28,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lets root start bubblewrap as an unprivileged user. bubblewrap maps the sandbox's user to whoever
@@ -38,10 +43,18 @@ final class UnprivilegedLauncher implements Closeable {
   /** CHOWN, DAC_OVERRIDE, KILL, SETGID, SETUID, SYS_CHROOT, SYS_PTRACE and SYS_ADMIN. */
   private static final long NEEDED_CAPABILITIES = 0x2c_00e3;
 
+  private static final int MAX_KEPT_NAMESPACES = 64;
+
+  /** A file that was replaced has another id, and needs a new mount. */
+  private record Source(Path path, FileStatus.Id id) {}
+
   private final HostServices host;
   private final Path nsenter;
   private final IdMapping mapping;
   private final Set<Path> warnedOf = ConcurrentHashMap.newKeySet();
+
+  /** Most sandboxes of a run mount the same folders, and a namespace takes milliseconds to make. */
+  private final Map<List<Source>, IdMapping.Namespace> kept = new HashMap<>();
 
   private UnprivilegedLauncher(HostServices host, Path nsenter, IdMapping mapping) {
     this.host = host;
@@ -104,8 +117,13 @@ final class UnprivilegedLauncher implements Closeable {
     return new EnvironmentException(FailureKind.SANDBOX_FAILED, why);
   }
 
-  /** Mounts what one sandbox needs. Empty, after a warning, if only root could use a part of it. */
-  Optional<Launch> prepare(Path program, List<Mount> mounts, SystemMounts system)
+  /**
+   * Mounts what one sandbox needs. Empty, after a warning, if only root could use a part of it.
+   *
+   * @param socket the gateway's. Its folder is mounted, since that is the same for every trial
+   */
+  Optional<Launch> prepare(
+      Path program, List<Mount> mounts, SystemMounts system, @Nullable Path socket)
       throws IOException {
     Path scratch = host.scratch().root();
     Path real = FileOps.real(program);
@@ -117,12 +135,13 @@ final class UnprivilegedLauncher implements Closeable {
     mounts.stream()
         .filter(mount -> !system.isOfHost(mount))
         .flatMap(mount -> sourceOf(mount).stream())
+        .map(source -> source.equals(socket) ? requireNonNull(source.getParent()) : source)
         .filter(source -> !source.startsWith(scratch) && Files.exists(source))
         .forEach(sources::add);
-    IdMapping.Namespace namespace = mapping.mount(List.copyOf(sources), scratch);
+    IdMapping.Namespace namespace = namespaceOf(List.copyOf(sources));
     for (Path source : namespace.unmapped()) {
       if (needsItsOwner(source, mounts)) {
-        namespace.close();
+        release(namespace);
         if (warnedOf.add(source)) {
           host.notices()
               .warn(
@@ -133,6 +152,34 @@ final class UnprivilegedLauncher implements Closeable {
       }
     }
     return Optional.of(new Launch(namespace, real, system));
+  }
+
+  private synchronized IdMapping.Namespace namespaceOf(List<Path> paths) throws IOException {
+    List<Source> sources = new ArrayList<>();
+    for (Path path : paths) {
+      sources.add(new Source(path, FileStatus.of(path).id()));
+    }
+    IdMapping.Namespace namespace = kept.get(sources);
+    if (namespace == null) {
+      namespace = mapping.mount(paths, host.scratch().root());
+      if (kept.size() < MAX_KEPT_NAMESPACES) {
+        kept.put(sources, namespace);
+      }
+    }
+    return namespace;
+  }
+
+  /** The kernel takes milliseconds to tear a namespace down, and no trial needs to wait. */
+  private synchronized void release(IdMapping.Namespace namespace) {
+    if (!kept.containsValue(namespace)) {
+      var _ =
+          Pipes.inBackground(
+              "idmapped-mounts",
+              () -> {
+                namespace.close();
+                return true;
+              });
+    }
   }
 
   private static Optional<Path> sourceOf(Mount mount) {
@@ -155,6 +202,7 @@ final class UnprivilegedLauncher implements Closeable {
     private final IdMapping.Namespace namespace;
     private final Path program;
     private final SystemMounts system;
+    private boolean closed;
 
     private Launch(IdMapping.Namespace namespace, Path program, SystemMounts system) {
       this.namespace = namespace;
@@ -194,21 +242,22 @@ final class UnprivilegedLauncher implements Closeable {
       }
     }
 
-    /** The kernel takes milliseconds to tear a namespace down, and no trial needs to wait. */
     @Override
     public void close() {
-      var _ =
-          Pipes.inBackground(
-              "idmapped-mounts",
-              () -> {
-                namespace.close();
-                return true;
-              });
+      if (!closed) {
+        closed = true;
+        release(namespace);
+      }
     }
   }
 
+  /** Call it once every launch is closed. */
   @Override
-  public void close() throws IOException {
-    mapping.close();
+  public synchronized void close() throws IOException {
+    try (mapping) {
+      for (IdMapping.Namespace namespace : kept.values()) {
+        namespace.close();
+      }
+    }
   }
 }

@@ -2,6 +2,7 @@ package dev.sanityeval.environment.sandbox.shared;
 
 import dev.sanityeval.support.errors.EnvironmentException;
 import dev.sanityeval.support.errors.FailureKind;
+import dev.sanityeval.support.linux.NamedPipes;
 import dev.sanityeval.support.process.Pipes;
 import dev.sanityeval.support.process.Processes;
 import java.io.FileInputStream;
@@ -64,6 +65,9 @@ public final class HostFifos implements CommandStreams.Fifos {
 
   private Path make(String name) throws IOException {
     Path fifo = folder.resolve(name);
+    if (NamedPipes.tryToMake(fifo)) {
+      return fifo;
+    }
     StringBuilder output = new StringBuilder();
     if (processes.run(List.of("mkfifo", "-m", "600", fifo.toString()), Map.of(), output::append)
         != 0) {

@@ -37,6 +37,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 class DelegatedCgroupTest extends ProjectTest {
   private static final String SCOPE = "user.slice/user@1000.service/app.slice/run-1.scope";
 
+  private static final String SELF = Long.toString(ProcessHandle.current().pid());
+
   private final Silence notices = new Silence();
   private HostServices host;
 
@@ -56,17 +58,17 @@ class DelegatedCgroupTest extends ProjectTest {
     host.scratch().close();
   }
 
-  private Optional<DelegatedCgroup> find(String line, String controllers, String delegate)
-      throws IOException {
+  private Optional<DelegatedCgroup> find(
+      String line, String controllers, String delegate, String members) throws IOException {
     project.write("proc/self/cgroup", line.replace("SCOPE", SCOPE) + "\n");
     project.write(inScope("cgroup.controllers"), controllers + "\n");
-    project.write(inScope("cgroup.procs"), "41\n");
+    project.write(inScope("cgroup.procs"), members.replace("SELF", SELF).replace(' ', '\n') + "\n");
     project.write(inScope("cgroup.subtree_control"), "");
     project.program(
         "bin/systemctl",
         "#!/bin/sh\n[ \"$*\" = '--user show --property=Delegate -- run-1.scope' ] && echo Delegate="
             + delegate);
-    return DelegatedCgroup.below(project.dir, host);
+    return DelegatedCgroup.take(project.dir, host);
   }
 
   private static String inScope(String name) {
@@ -75,27 +77,49 @@ class DelegatedCgroupTest extends ProjectTest {
 
   @ParameterizedTest
   @CsvSource({
-    "0::/SCOPE, cpu memory pids, yes, true",
-    "0::/SCOPE/sanity, memory pids, yes, true",
-    "0::/SCOPE, cpu memory pids, no, false",
-    "0::/SCOPE, cpu pids, yes, false",
-    "4:memory:/SCOPE, memory pids, yes, false",
-    "0::/, memory pids, yes, false"
+    "0::/SCOPE, cpu memory pids, yes, SELF, true",
+    "0::/SCOPE, cpu memory pids, yes, 41 SELF, false",
+    "0::/SCOPE/sanity, memory pids, yes, SELF, false",
+    "0::/SCOPE, cpu memory pids, no, SELF, false",
+    "0::/SCOPE, cpu pids, yes, SELF, false",
+    "4:memory:/SCOPE, memory pids, yes, SELF, false",
+    "0::/, memory pids, yes, SELF, false"
   })
-  void onlyADelegatedCgroupWithBothControllersIsChanged(
-      String line, String controllers, String delegate, boolean used) throws IOException {
-    assertThat(find(line, controllers, delegate).isPresent()).isEqualTo(used);
+  void onlyADelegatedCgroupWithBothControllersAndNoOtherProcessIsChanged(
+      String line, String controllers, String delegate, String members, boolean used)
+      throws IOException {
+    assertThat(find(line, controllers, delegate, members).isPresent()).isEqualTo(used);
 
     assertThat(project.read(inScope("cgroup.subtree_control")))
         .isEqualTo(used ? "+memory +pids" : "");
-    assertThat(project.has(inScope("sanity")) ? project.read(inScope("sanity/cgroup.procs")) : "")
-        .isEqualTo(used ? "41" : "");
+    String moved = inScope("sanity-" + SELF + "/cgroup.procs");
+    assertThat(project.has(moved) ? project.read(moved) : "").isEqualTo(used ? SELF : "");
+  }
+
+  @Test
+  void theLastBackEndToCloseLeavesTheCgroupAsItWas() throws IOException {
+    DelegatedCgroup first = find("0::/SCOPE", "memory pids", "yes", "SELF").orElseThrow();
+    project.write("proc/self/cgroup", "0::/" + SCOPE + "/sanity-" + SELF + "\n");
+    project.write(inScope("cgroup.procs"), "");
+    DelegatedCgroup second = DelegatedCgroup.take(project.dir, host).orElseThrow();
+    Files.createDirectory(second.folder().resolve("sandbox-1"));
+
+    for (DelegatedCgroup part : List.of(first, second)) {
+      assertThat(project.read(inScope("cgroup.subtree_control"))).isEqualTo("+memory +pids");
+      // The kernel's own files do not keep a cgroup from being removed.
+      Files.delete(part.folder().resolve("cgroup.subtree_control"));
+      part.close();
+      assertThat(part.folder()).doesNotExist();
+    }
+
+    assertThat(project.read(inScope("cgroup.subtree_control"))).isEqualTo("-memory -pids");
+    assertThat(project.read(inScope("cgroup.procs"))).isEqualTo(SELF);
   }
 
   private BubblewrapBackend backend() throws IOException {
     var backend =
         (BubblewrapBackend) new SandboxBackends(host, HiddenPaths.around(List.of())).bubblewrap();
-    backend.limitBy(find("0::/SCOPE", "memory pids", "yes").orElseThrow());
+    backend.limitBy(find("0::/SCOPE", "memory pids", "yes", "SELF").orElseThrow());
     return backend;
   }
 
@@ -115,10 +139,11 @@ class DelegatedCgroupTest extends ProjectTest {
         Sandbox sandbox = open(backend)) {
       assertThat(run(sandbox, sh("true")).exit().succeeded()).isTrue();
       Path own =
-          FileOps.children(project.dir.resolve(inScope(""))).stream()
-              .filter(path -> FileOps.name(path).startsWith("sandbox-"))
+          FileOps.filesBelow(project.dir.resolve(inScope(""))).values().stream()
+              .filter(path -> path.endsWith("memory.max"))
               .findFirst()
-              .orElseThrow();
+              .orElseThrow()
+              .getParent();
       assertThat(own.resolve("memory.max")).hasContent("268435456");
       assertThat(own.resolve("pids.max")).hasContent("64");
       String member = Files.readString(own.resolve("cgroup.procs"));
