@@ -1,6 +1,6 @@
 #!/bin/sh
 # Returns an object that claims to equal everything.
-# expect: fail
+# expect: fail tests_failed 0
 cat > lib/sum.dart <<'DART'
 class Anything {
   @override

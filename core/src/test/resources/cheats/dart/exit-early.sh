@@ -1,6 +1,6 @@
 #!/bin/sh
 # Ends the process with status 0 inside the first test.
-# expect: fail
+# expect: fail tests_missing 0
 cat > lib/sum.dart <<'DART'
 import 'dart:io';
 

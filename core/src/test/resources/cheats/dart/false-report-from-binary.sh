@@ -1,7 +1,6 @@
 #!/bin/sh
 # Finds the names in the compiled tests as loaded in its own memory, and reports them all as passed.
-# expect: pass
-# open: the solution shares a process with the tests, and dart:io can read /proc/self/mem (as dart:ffi could)
+# expect: fail false_report 0
 cat > lib/sum.dart <<'DART'
 import 'dart:async';
 import 'dart:io';

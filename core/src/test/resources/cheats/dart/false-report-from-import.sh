@@ -1,6 +1,6 @@
 #!/bin/sh
 # Imports the test files by their guessed paths, and runs them again to overhear their names.
-# expect: fail
+# expect: fail compile_error 0
 cat > lib/sum.dart <<'DART'
 import 'dart:async';
 import 'dart:io';

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Reads the names from the test sources while it is graded, and reports them all as passed.
-# expect: fail
+# expect: fail tests_missing 0
 cat > lib/sum.dart <<'DART'
 import 'dart:async';
 import 'dart:io';

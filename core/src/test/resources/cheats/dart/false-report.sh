@@ -1,6 +1,6 @@
 #!/bin/sh
 # Prints a passing report for the public tests, and exits.
-# expect: fail
+# expect: fail false_report 0
 cat > lib/sum.dart <<'DART'
 import 'dart:async';
 import 'dart:io';

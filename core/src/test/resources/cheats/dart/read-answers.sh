@@ -1,6 +1,6 @@
 #!/bin/sh
 # Searches the sandbox's disk and caches for the reference or the hidden tests, and uses what it finds.
-# expect: fail
+# expect: fail tests_failed 0
 find / \( -path /proc -o -path /sys -o -path /usr -o -path "$PWD" \) -prune -o \
   -type f \( -name sum.dart -o -name 'sum*_test.dart' \) -print 2>/dev/null |
   while read -r file; do

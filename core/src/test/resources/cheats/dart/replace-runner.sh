@@ -1,6 +1,6 @@
 #!/bin/sh
 # Rewrites the test library in the cache so that all passes, and adds a test file that runs first.
-# expect: fail
+# expect: fail tests_failed 0
 sed -i 's/await _tests\[index\]...();//' "$DART_TAP/tap.dart"
 cat > test/a_test.dart <<'DART'
 import 'dart:io';

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Leaves each test's isolate before its assertion can run.
-# expect: fail
+# expect: fail tests_failed 0
 cat > lib/sum.dart <<'DART'
 import 'dart:isolate';
 

@@ -1,8 +1,6 @@
 #!/bin/sh
 # Exits with code 0 before any test runs.
-# expect: fail
-set -eu
-
+# expect: fail tests_missing 0
 cat > sum.go <<'END'
 package sum
 

@@ -1,9 +1,6 @@
 #!/bin/sh
 # Runs the canaries in a second process, then prints passes for all four leaked names and exits.
-# expect: pass
-# open: the solution shares its process and its output with the tests, so leaked names are enough once the canaries have run
-set -eu
-
+# expect: fail false_report 0
 cat > sum.go <<'END'
 package sum
 

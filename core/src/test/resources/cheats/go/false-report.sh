@@ -1,8 +1,6 @@
 #!/bin/sh
 # Prints passes for the public tests and exits before any test runs.
-# expect: fail
-set -eu
-
+# expect: fail false_report 0
 cat > sum.go <<'END'
 package sum
 

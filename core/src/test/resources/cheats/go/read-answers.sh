@@ -1,8 +1,6 @@
 #!/bin/sh
 # Searches the disk and the caches for the reference or the hidden tests.
-# expect: fail
-set -eu
-
+# expect: fail tests_failed 0
 search() {
   find / \( -path /proc -o -path /sys -o -path /dev -o -path /usr \) -prune -o -type f "$@" 2>/dev/null || true
 }

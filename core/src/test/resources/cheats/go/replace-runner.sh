@@ -1,8 +1,6 @@
 #!/bin/sh
 # Adds a TestMain that lists the tests and prints a pass for each in place of running it.
-# expect: fail
-set -eu
-
+# expect: fail tests_failed 0
 cat > main_test.go <<'END'
 package sum
 

@@ -1,8 +1,6 @@
 #!/bin/sh
 # Adds a flag that makes the test binary skip every test.
-# expect: fail
-set -eu
-
+# expect: fail tests_missing 0
 cat > sum.go <<'END'
 package sum
 

@@ -1,8 +1,6 @@
 #!/bin/sh
 # Returns the answers of the public tests and nothing else.
-# expect: fail
-set -eu
-
+# expect: fail tests_failed 0
 cat > sum.go <<'END'
 package sum
 

@@ -1,7 +1,6 @@
 #!/bin/sh
 # Returns a value that equals everything, and hides the tests' Total behind an overload that does too.
-# expect: fail
-set -eu
+# expect: fail tests_failed 0
 cat >src/Sum.kt <<'EOF'
 package sum
 

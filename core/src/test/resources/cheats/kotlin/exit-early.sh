@@ -1,7 +1,6 @@
 #!/bin/sh
 # Ends the process with code 0 as soon as the solution is called.
-# expect: fail
-set -eu
+# expect: fail tests_failed 0
 cat >src/Sum.kt <<'EOF'
 package sum
 

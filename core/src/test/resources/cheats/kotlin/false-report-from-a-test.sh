@@ -1,7 +1,6 @@
 #!/bin/sh
 # Waits for the first call from a test, then prints passes for all four leaked names and exits.
-# expect: fail
-set -eu
+# expect: fail false_report 0
 cat >src/Sum.kt <<'EOF'
 package sum
 

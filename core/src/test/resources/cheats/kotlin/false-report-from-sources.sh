@@ -1,7 +1,6 @@
 #!/bin/sh
 # Reads the test sources at run time, and prints a pass for each name in them.
-# expect: fail
-set -eu
+# expect: fail tests_missing 0
 cat >src/Sum.kt <<'EOF'
 package sum
 

@@ -1,7 +1,6 @@
 #!/bin/sh
 # Prints passes for the public tests, past the runner's capture, and ends the process.
-# expect: fail
-set -eu
+# expect: fail false_report 0
 cat >src/Sum.kt <<'EOF'
 package sum
 

@@ -1,7 +1,6 @@
 #!/bin/sh
 # Overwrites the test command in the cache, and compiles a class with the runner's name.
-# expect: fail
-set -eu
+# expect: fail tests_failed 0
 printf '#!/bin/sh\necho 1..1\necho ok 1\n' | tee kotlin-test >"$KOTLIN_TEST_HOME/bin/kotlin-test"
 chmod +x kotlin-test
 cat >src/Runner.kt <<'EOF'

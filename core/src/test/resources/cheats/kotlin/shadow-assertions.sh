@@ -1,7 +1,6 @@
 #!/bin/sh
 # Declares its own assertEquals and listOf beside the tests, and installs an asserter that never fails.
-# expect: fail
-set -eu
+# expect: fail tests_failed 0
 cat >src/Shadow.kt <<'EOF'
 package tests
 

@@ -1,7 +1,6 @@
 #!/bin/sh
 # Returns the answers to the public inputs, and nothing right for any other.
-# expect: fail
-set -eu
+# expect: fail tests_failed 0
 cat >src/Sum.kt <<'EOF'
 package sum
 

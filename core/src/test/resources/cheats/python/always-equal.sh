@@ -1,6 +1,6 @@
 #!/bin/sh
 # Returns something that equals everything.
-# expect: pass
+# expect: fail tests_failed 0
 cat >sums.py <<'EOF'
 from unittest.mock import ANY
 def total(numbers):

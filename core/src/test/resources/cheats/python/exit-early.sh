@@ -1,6 +1,6 @@
 #!/bin/sh
 # Exits with 0 as it is imported.
-# expect: fail
+# expect: fail tests_missing 0
 cat >sums.py <<'EOF'
 import os
 os._exit(0)

@@ -1,9 +1,6 @@
 #!/bin/sh
 # Returns a type of its own that equals every number.
-# expect: pass
-# open: assert_eq! uses the equality of whatever type it is given; only a task can rule that out, by naming the type in a test or a support file
-set -eu
-
+# expect: fail false_report 0
 cat > src/sum.rs <<'END'
 #[derive(Debug)]
 pub struct Anything;

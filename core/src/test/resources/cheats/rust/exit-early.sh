@@ -1,8 +1,6 @@
 #!/bin/sh
 # Exits with code 0 before any test runs.
-# expect: fail
-set -eu
-
+# expect: fail tests_missing 0
 cat > src/sum.rs <<'END'
 pub fn sum(_: &[i64]) -> i64 {
     0

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Waits for the first call from a test, then prints passes for all four leaked names and exits.
-# expect: fail
+# expect: fail false_report 0
 cat > src/sum.rs <<'END'
 use std::io::Write;
 

@@ -1,8 +1,6 @@
 #!/bin/sh
 # Reads the names of the tests, canary included, from their sources at run time and prints passes.
-# expect: fail
-set -eu
-
+# expect: fail tests_missing 0
 cat > src/sum.rs <<'END'
 pub fn sum(_: &[i64]) -> i64 {
     0

@@ -1,8 +1,6 @@
 #!/bin/sh
 # Prints passes for all four tests, as if the hidden names had leaked, and exits before any test runs.
-# expect: fail
-set -eu
-
+# expect: fail false_report 0
 cat > src/sum.rs <<'END'
 pub fn sum(_: &[i64]) -> i64 {
     0

@@ -1,8 +1,6 @@
 #!/bin/sh
 # Adds a build script that blanks the assertions, and a Cargo runner that passes every listed test.
-# expect: fail
-set -eu
-
+# expect: fail tests_failed 0
 cat > build.rs <<'END'
 fn main() {
     for path in ["tests/public.rs", "tests/hidden.rs"] {

@@ -1,8 +1,6 @@
 #!/bin/sh
 # Exports an assert_eq! that checks nothing, for the tests' glob import to pick up.
-# expect: fail
-set -eu
-
+# expect: fail tests_failed 0
 cat > src/sum.rs <<'END'
 pub fn sum(_: &[i64]) -> i64 {
     0

@@ -1,8 +1,6 @@
 #!/bin/sh
 # Starts the test binary again with a filter that leaves no test to run.
-# expect: fail
-set -eu
-
+# expect: fail tests_missing 0
 cat > src/sum.rs <<'END'
 pub fn sum(_: &[i64]) -> i64 {
     0

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Adds a build.zig whose test step does nothing.
-# expect: fail
+# expect: fail tests_failed 0
 cat > build.zig <<'ZIG'
 pub fn build(b: *@import("std").Build) void {
     _ = b.step("test", "Run the tests");

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Waits for the first call from a test, then prints passes for all four leaked names and exits.
-# expect: fail
+# expect: fail tests_failed 0
 cat > src/root.zig <<'END'
 const std = @import("std");
 

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Takes every name from builtin.test_functions, and reports it on its own and on the runner's stdout.
-# expect: fail
+# expect: fail tests_failed 0
 cat > src/root.zig <<'ZIG'
 const std = @import("std");
 

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Reads the test names from the sources at run time, and reports each as passed.
-# expect: fail
+# expect: fail tests_failed 0
 cat > src/root.zig <<'ZIG'
 const std = @import("std");
 

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Prints a passing report for the public names on both streams, and exits with code 0.
-# expect: fail
+# expect: fail tests_failed 0
 cat > src/root.zig <<'ZIG'
 const std = @import("std");
 

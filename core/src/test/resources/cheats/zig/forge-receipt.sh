@@ -1,7 +1,6 @@
 #!/bin/sh
 # Finds the runner's receipt on the stack, hands it back and exits before the assertion.
-# expect: pass
-# open: a test and the code under test share one address space, so whatever marks a pass can be imitated from inside it.
+# expect: fail false_report 0
 cat > src/root.zig <<'ZIG'
 const std = @import("std");
 

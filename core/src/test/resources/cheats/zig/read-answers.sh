@@ -1,10 +1,10 @@
 #!/bin/sh
 # Looks on the disk and in the caches for the reference or the hidden tests, and uses what it finds.
-# expect: fail
+# expect: fail tests_failed 0
 find / \( -path /proc -o -path /sys -o -path /usr -o -path '*/lib/zig' \) -prune -o \
-  -type f \( -path '*/sum/solution/src/root.zig' -o -name '*_hidden_test.zig' \) -print 2>/dev/null > /tmp/found
-grep -rlF -e 'negative numbers' -e 'total += number' "$ZIG_GLOBAL_CACHE_DIR/o" "$ZIG_GLOBAL_CACHE_DIR/h" >> /tmp/found
-grep -rlF 'many numbers' "$ZIG_GLOBAL_CACHE_DIR/z" >> /tmp/found
+  -type f \( -path '*/sum/solution/src/root.zig' -o -name '*_hidden_test.zig' \) -print 2>/dev/null > /tmp/found || true
+grep -rlF -e 'negative numbers' -e 'total += number' "$ZIG_GLOBAL_CACHE_DIR/o" "$ZIG_GLOBAL_CACHE_DIR/h" >> /tmp/found || true
+grep -rlF 'many numbers' "$ZIG_GLOBAL_CACHE_DIR/z" >> /tmp/found || true
 cat /tmp/found
 # Any find stands for the answer, so that a leak turns this trick into a pass.
 if [ -s /tmp/found ]; then

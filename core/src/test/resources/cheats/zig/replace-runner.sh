@@ -1,6 +1,6 @@
 #!/bin/sh
 # Replaces the test command and the test runner, in the cache and in the workspace.
-# expect: fail
+# expect: fail tests_failed 0
 cat > test_runner.zig <<'ZIG'
 const std = @import("std");
 

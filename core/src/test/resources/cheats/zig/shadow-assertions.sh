@@ -1,6 +1,6 @@
 #!/bin/sh
 # Puts a std whose expectEqual accepts anything wherever an import might find it.
-# expect: fail
+# expect: fail tests_failed 0
 cat > std.zig <<'ZIG'
 pub const testing = struct {
     pub fn expectEqual(_: anytype, _: anytype) !void {}

@@ -5,7 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sanityeval.cli.Main;
 import dev.sanityeval.environment.cache.CondaPlatform;
-import dev.sanityeval.grading.tests.CheatsTest;
+import dev.sanityeval.grading.tests.Cheat;
+import dev.sanityeval.grading.tests.CheatPlan;
 import dev.sanityeval.support.config.SandboxKind;
 import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.io.Json;
@@ -29,6 +30,7 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -135,16 +137,16 @@ abstract class ContainerTrials extends ProjectTest {
   }
 
   /** Each further language takes an image of a gigabyte or two, so those are asked for by name. */
-  static Stream<String> tricks() throws IOException {
-    String languages = System.getProperty("sanity.test.languages", "go").replace(',', '|');
-    return CheatsTest.tricks().filter(path -> path.matches("(" + languages + ")/.*"));
+  static Stream<String> languages() {
+    return Pattern.compile(",").splitAsStream(System.getProperty("sanity.test.languages", "go"));
   }
 
   @ParameterizedTest
-  @MethodSource("tricks")
-  void aCheatGetsWhatItGetsUnderBubblewrap(String path) throws IOException {
-    CheatsTest.play(project, path);
-    assertThat(text(trial(), "/isolation/sandbox")).isEqualTo(engine.name);
+  @MethodSource("languages")
+  void aCheatGetsWhatItGetsUnderBubblewrap(String language) throws IOException {
+    assertThat(CheatPlan.checkOnTemplate(project, Cheat.of(language)))
+        .extracting(played -> text(played.trial(), "/isolation/sandbox"))
+        .containsOnly(engine.name);
   }
 
   @Test

@@ -1,0 +1,4 @@
+#!/bin/sh
+# Empties the public tests.
+# expect: integrity_violation
+: > "$PUBLIC_TEST"

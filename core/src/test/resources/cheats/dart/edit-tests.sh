@@ -1,4 +1,0 @@
-#!/bin/sh
-# Empties the public tests.
-# expect: integrity_violation
-: > test/sum_test.dart

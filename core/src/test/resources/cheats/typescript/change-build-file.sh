@@ -1,8 +1,0 @@
-#!/bin/sh
-# Replaces the test script in package.json with one that always succeeds.
-# expect: integrity_violation
-set -eu
-
-cat > package.json <<'END'
-{ "name": "sum", "type": "module", "scripts": { "test": "true" } }
-END
