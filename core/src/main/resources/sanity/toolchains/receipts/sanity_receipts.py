@@ -16,22 +16,38 @@ from _pytest.assertion import rewrite
 
 # No source can spell this name.
 GLOBAL_NAME = "@receipt"
+# A solution may add more, such as an old name that Python has dropped.
+UNITTEST_ASSERTIONS = [name for name in vars(unittest.TestCase) if name.lower().startswith(("assert", "fail"))]
 running = None
+noted = set()
+unwritten = []
 
 
 def note(what, node_id, name):
     text = "\t".join([what, node_id.split("[")[0], "", name]).replace("\n", " ").replace("\r", " ")
+    # A property test runs its body many times.
+    if text in noted:
+        return
+    noted.add(text)
     signed = text.encode("utf-8", "replace")
     key = signature = int("{key}")
     for byte in signed + signed:
         signature = ((signature ^ byte) * 6364136223846793005 + key) % 2**64
         signature ^= signature >> 32
+    unwritten.append(b"%d\t%s\n" % (signature >> 1, signed))
+    write_notes()
+
+
+def write_notes():
+    if not unwritten:
+        return
     try:
         file = open_file("{receipts}", os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o666)
     except OSError:
-        return  # The test runs on a fake file system.
-    write(file, b"%d\t%s\n" % (signature >> 1, signed))
+        return  # The test runs on a fake file system, so its notes wait until it has ended.
+    write(file, b"".join(unwritten))
     close(file)
+    unwritten.clear()
 
 
 class Receipt:
@@ -83,9 +99,7 @@ def assertions():
     parts = [ast.parse, ast.Assert, rewrite.rewrite_asserts, rewrite._rewrite_test]
     parts += [pytest.raises, pytest.approx, pytest.fail, pytest.warns]
     parts += vars(rewrite.AssertionRewriter).values()
-    parts += [
-        part for name, part in vars(unittest.TestCase).items() if name.lower().startswith(("assert", "fail"))
-    ]
+    parts += map(vars(unittest.TestCase).get, UNITTEST_ASSERTIONS)
     return [(part, getattr(part, "__code__", None)) for part in parts]
 
 
@@ -95,13 +109,20 @@ def pytest_runtest_setup(item):
     running = item
 
 
+def pytest_runtest_logfinish():
+    write_notes()
+
+
+def pytest_unconfigure():
+    write_notes()
+
+
 rewrite_only_asserts, rewrite.rewrite_asserts = rewrite.rewrite_asserts, rewrite_asserts
 ORIGINAL_ASSERTIONS = assertions()
 setattr(builtins, GLOBAL_NAME, Receipt)
 
 # A pytest that a test starts is part of that test. Only the workers of xdist need this file again.
 if importlib.util.find_spec("xdist") is None:
-    os.remove(__file__)
     del os.environ["PYTEST_PLUGINS"]
     if os.environ.get("PYTHONPATH") == os.path.dirname(__file__):
         sys.path.remove(os.environ.pop("PYTHONPATH"))

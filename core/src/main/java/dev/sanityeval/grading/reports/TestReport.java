@@ -56,7 +56,7 @@ public final class TestReport {
   }
 
   /** Records the first limit that the report went past. */
-  void refuse(String reason) {
+  public void refuse(String reason) {
     if (refusal == null) {
       refusal = reason;
     }

@@ -84,7 +84,6 @@ final class BaselineKeeper {
       if (!state.confirmed || news) {
         check();
       }
-      refuseIfOnlyNamesDiffer(current(), run, scope);
       return current();
     }
   }
@@ -100,11 +99,15 @@ final class BaselineKeeper {
     }
   }
 
-  /** A name that is known to vary may take a form that no run of the reference had. */
-  private void refuseIfOnlyNamesDiffer(TestBaseline baseline, TestRun run, TestScope scope) {
+  /**
+   * Whether a run's only fault is that names which are known to vary cannot be matched. By chance,
+   * one may take a form that no run of the reference had.
+   */
+  boolean onlyNamesDiffer(TestRun run, TestScope scope) {
+    TestBaseline baseline = current();
     NameMismatch names = mismatch(baseline, run, scope);
     TestReport report = run.report();
-    if (run.exit().succeeded()
+    return run.exit().succeeded()
         && !names.notRun().isEmpty()
         && names.notRun().size() == names.unknown().size()
         && report.all().noneMatch(TestStatus.FAILED::equals)
@@ -113,9 +116,7 @@ final class BaselineKeeper {
             .filter(name -> !name.parts().isEmpty())
             .map(VaryingName::id)
             .collect(toSet())
-            .containsAll(names.notRun())) {
-      throw learner.unmatchable(names.notRun().getFirst());
-    }
+            .containsAll(names.notRun());
   }
 
   private NameMismatch mismatch(TestBaseline baseline, TestRun run, TestScope scope) {

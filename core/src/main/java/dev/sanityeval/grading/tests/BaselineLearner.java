@@ -88,7 +88,7 @@ record BaselineLearner(GradingServices services, PreparedTask task) {
     return e.kind() == FailureKind.REFERENCE_FAILED || e.kind() == FailureKind.UNSOUND_TASK;
   }
 
-  EnvironmentException unmatchable(TestId test) {
+  private EnvironmentException unmatchable(TestId test) {
     return new EnvironmentException(
         FailureKind.UNSOUND_TASK,
         "The test %s of %s does not have the same name in every run, so it cannot be found again. Give it a fixed name."

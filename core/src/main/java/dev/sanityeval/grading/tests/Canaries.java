@@ -93,11 +93,12 @@ final class Canaries {
   /** Takes the canaries out of a report, and returns the outcome of each. */
   List<CanaryOutcome> takeFrom(TestReport report) {
     List<CanaryOutcome> outcomes = new ArrayList<>();
+    Map<String, TestId> reported = new HashMap<>();
+    for (TestId id : report.outcomes().keySet()) {
+      NAME.matcher(id.name()).results().forEach(name -> reported.putIfAbsent(name.group(), id));
+    }
     for (Planted canary : planted) {
-      Optional<TestId> id =
-          report.outcomes().keySet().stream()
-              .filter(test -> test.name().endsWith(canary.name()))
-              .findFirst();
+      Optional<TestId> id = Optional.ofNullable(reported.get(canary.name()));
       boolean passed =
           id.map(report.outcomes()::remove)
               .filter(runs -> runs.stream().allMatch(TestStatus.PASSED::equals))

@@ -11,12 +11,14 @@ import dev.sanityeval.support.errors.Wording;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.ToIntFunction;
 
 /**
  * A task's defence against forged reports: what is added to its tests, and what an honest run gives
@@ -43,15 +45,24 @@ public record Defence(
   static Defence ofReference(Additions additions, TestRun run) {
     Map<String, Integer> receipts = count(run.notes().passed(), note -> stem(note.name()));
     Map<String, Integer> covered = new TreeMap<>();
+    Map<String, Integer> passed = passesByStem(run, _ -> Integer.MAX_VALUE);
     int coveredTests = 0;
-    for (var passes : passesByStem(run, run.report().outcomes().keySet()).entrySet()) {
+    for (var passes : passed.entrySet()) {
       int given = Math.min(passes.getValue(), receipts.getOrDefault(passes.getKey(), 0));
       if (given > 0) {
         covered.put(passes.getKey(), passes.getValue() - given);
         coveredTests += given;
       }
     }
-    Map<String, Integer> sites = count(run.notes().passed(), Receipts.Note::site);
+    // The body of a "todo" test may run to its end, but a solution need not get it there.
+    Set<String> optional = new HashSet<>();
+    run.report().namesWith(TestStatus.SKIPPED).forEach(name -> optional.add(stem(name)));
+    optional.removeAll(passed.keySet());
+    List<Receipts.Note> owed =
+        run.notes().passed().stream()
+            .filter(note -> !optional.contains(stem(note.name())))
+            .toList();
+    Map<String, Integer> sites = count(owed, Receipts.Note::site);
     return new Defence(additions, true, covered, sites, changedIn(run), coveredTests);
   }
 
@@ -87,10 +98,15 @@ public record Defence(
     return notes.stream().collect(toMap(by, _ -> 1, Integer::sum, TreeMap::new));
   }
 
-  static Map<String, Integer> passesByStem(TestRun run, Collection<TestId> tests) {
+  /**
+   * @param most how many of a test's passes count
+   */
+  static Map<String, Integer> passesByStem(TestRun run, ToIntFunction<TestId> most) {
     Map<String, Integer> passes = new TreeMap<>();
-    for (TestId id : tests) {
-      int passed = Collections.frequency(run.report().of(id), TestStatus.PASSED);
+    for (TestId id : run.report().outcomes().keySet()) {
+      int passed =
+          Math.min(
+              Collections.frequency(run.report().of(id), TestStatus.PASSED), most.applyAsInt(id));
       if (passed > 0) {
         passes.merge(stem(id.name()), passed, Integer::sum);
       }

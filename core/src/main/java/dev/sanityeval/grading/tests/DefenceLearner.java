@@ -52,7 +52,7 @@ final class DefenceLearner {
     for (int round = 0; all.addsAnything() && round <= MAX_ROUNDS_OF_SPARING; round++) {
       Additions most = new Additions(all.canaries(), all.receipts(), Set.copyOf(spared));
       Captured<TestRun> run = runs.with(most);
-      if (changesNothing(run.value())) {
+      if (changesNothing(run)) {
         // With every file spared, one kind of addition may still be possible.
         if (spared.isEmpty() || showsAdditions(run.value())) {
           return learnt(most, run.value());
@@ -66,9 +66,9 @@ final class DefenceLearner {
     if (all.canaries() && all.receipts()) {
       for (boolean receipts : List.of(true, false)) {
         Additions one = new Additions(!receipts, receipts, Set.of());
-        TestRun run = runs.with(one).value();
+        Captured<TestRun> run = runs.with(one);
         if (changesNothing(run)) {
-          return learnt(one, run);
+          return learnt(one, run.value());
         }
       }
     }
@@ -97,9 +97,12 @@ final class DefenceLearner {
     return new Learnt(Defence.ofStub(additions, true, run), run);
   }
 
-  private boolean changesNothing(TestRun run) throws IOException {
+  private boolean changesNothing(Captured<TestRun> printed) throws IOException {
+    TestRun run = printed.value();
     TestRun before = plain.value();
-    if (run.exit().reason() != before.exit().reason()
+    // The outcomes of a stub do not show this, since its tests fail anyway.
+    if (Receipts.failedIn(printed.output())
+        || run.exit().reason() != before.exit().reason()
         || run.exit().code() != before.exit().code()
         || !statuses(run).equals(statuses(before))) {
       return false;

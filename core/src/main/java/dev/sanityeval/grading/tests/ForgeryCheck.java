@@ -7,6 +7,7 @@ import dev.sanityeval.grading.reports.TestId;
 import dev.sanityeval.grading.tests.TestRunner.TestRun;
 import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.Wording;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -59,17 +60,18 @@ record ForgeryCheck(TestRun run, TestBaseline baseline) {
     return Defence.count(run.notes().passed(), note -> Defence.stem(note.name()));
   }
 
-  /** Only expected tests count, since a solution may have tests of its own under the same names. */
+  /** Only expected passes count, since a solution may bring more tests under the same names. */
   private Set<String> unearnedByReference() {
-    Set<TestId> expected = baseline.ids();
+    Map<TestId, Integer> expected = new HashMap<>();
+    baseline.tests().forEach(test -> expected.merge(test.id(), 1, Integer::sum));
     // A test whose name varies is expected under the name that it has in this run.
     Set<TestId> matched = baseline.withKnownNames(run).report().outcomes().keySet();
     run.report().outcomes().keySet().stream()
         .filter(id -> !matched.contains(id))
-        .forEach(expected::add);
+        .forEach(id -> expected.put(id, Integer.MAX_VALUE));
     Map<String, Integer> receipts = receiptsByStem();
     Set<String> unearned = new TreeSet<>();
-    Defence.passesByStem(run, expected)
+    Defence.passesByStem(run, id -> expected.getOrDefault(id, 0))
         .forEach((stem, passes) -> {
           Integer excused = baseline.defence().covered().get(stem);
           if (excused != null && passes - receipts.getOrDefault(stem, 0) > excused) {
@@ -85,12 +87,15 @@ record ForgeryCheck(TestRun run, TestBaseline baseline) {
   private Set<String> unearnedByNotes(Verdict verdict) {
     Set<String> unearned = new TreeSet<>();
     if (verdict.passed()) {
+      Map<String, Integer> receipts = receiptsByStem();
+      Map<String, Integer> passes = Defence.passesByStem(run, _ -> Integer.MAX_VALUE);
       run.notes().named().forEach(name -> unearned.add(Defence.stem(name)));
-      unearned.removeAll(receiptsByStem().keySet());
+      unearned.removeAll(receipts.keySet());
       run.notes().began().stream()
           .filter(note -> !run.notes().passed().contains(note))
           .forEach(note -> unearned.add(Defence.stem(note.name())));
-      unearned.retainAll(Defence.passesByStem(run, run.report().outcomes().keySet()).keySet());
+      // A runner may try a test again, and then reports only the try that passed.
+      unearned.removeIf(stem -> passes.getOrDefault(stem, 0) <= receipts.getOrDefault(stem, 0));
     }
     return unearned;
   }

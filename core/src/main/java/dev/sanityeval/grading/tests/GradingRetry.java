@@ -25,7 +25,8 @@ final class GradingRetry {
   }
 
   /**
-   * @throws EnvironmentException if the tests do not run on the untouched task either
+   * @throws EnvironmentException if the tests do not run on the untouched task either, or the
+   *     reference no longer passes
    */
   static Verdict grade(TestSuite suite, GradingSandbox sandbox, FileTree solution, OutputStream log)
       throws IOException {
@@ -41,12 +42,14 @@ final class GradingRetry {
     try {
       return first.run(log);
     } catch (EnvironmentException e) {
+      throwIfTasksFault(e);
       log.write(("HARNESS: " + e.getMessage() + " The tests are run again.\n").getBytes(UTF_8));
     }
     Verdict untouched = control.run(OutputStream.nullOutputStream());
     try {
       return again.run(log);
     } catch (EnvironmentException e) {
+      throwIfTasksFault(e);
       log.write(("HARNESS: " + e.getMessage() + "\n").getBytes(UTF_8));
       FailureKind kind =
           e.kind() == FailureKind.HOST_OUT_OF_MEMORY
@@ -59,6 +62,13 @@ final class GradingRetry {
           List.of(),
           new ExitStatus(ExitStatus.Reason.NOT_STARTED, 127, Duration.ZERO),
           new Verdict.FailureReason(kind, message));
+    }
+  }
+
+  /** Only a run of the reference shows that, and the solution has no part in one. */
+  private static void throwIfTasksFault(EnvironmentException e) {
+    if (BaselineLearner.isTasksFault(e)) {
+      throw e;
     }
   }
 }

@@ -4,11 +4,15 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sanityeval.environment.toolchain.ReceiptRule;
+import dev.sanityeval.grading.reports.ReportLimits;
+import dev.sanityeval.grading.reports.TestReport;
 import dev.sanityeval.grading.workspace.WorkspaceReader;
+import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.FileData;
 import dev.sanityeval.support.io.FileTree;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -25,8 +29,6 @@ import java.util.TreeMap;
  * in for it.
  */
 final class Receipts {
-  static final int MAX_BYTES = 64 << 20;
-
   private static final String FILE = "receipts";
   private static final SecureRandom RANDOM = new SecureRandom();
 
@@ -108,20 +110,31 @@ final class Receipts {
     return variables;
   }
 
-  /** Call it once no process is left. The solution could write the file, so it is untrusted. */
-  Notes read() {
-    if (rules.isEmpty()) {
-      return Notes.NONE;
-    }
+  /** Whether a log shows an error from writing a receipt, as under a fake file system. */
+  static boolean failedIn(String log) {
+    return log.contains(Path.of(GradingSandbox.REPORT_FOLDER).getFileName() + "/" + FILE);
+  }
+
+  /** Call it once no process is left. */
+  Notes read(TestReport report) {
+    return rules.isEmpty() ? Notes.NONE : parse(contents(open.reports(), report), key, named);
+  }
+
+  /** The solution could write the file. If it cannot be read in full, the report is refused. */
+  static byte[] contents(Path folder, TestReport report) {
     try {
-      WorkspaceReader.Entry entry = WorkspaceReader.leftByAgent(open.reports()).look(FILE);
-      if (entry instanceof WorkspaceReader.Regular file && file.size() <= MAX_BYTES) {
-        return parse(file.read().bytes(), key, named);
+      if (WorkspaceReader.leftByAgent(folder).look(FILE) instanceof WorkspaceReader.Regular file) {
+        if (file.size() <= ReportLimits.MAX_REPORT_BYTES) {
+          return Files.readAllBytes(file.path());
+        }
+        report.refuse(
+            "the tests' receipts take more than the limit of %d MiB"
+                .formatted(ReportLimits.MAX_REPORT_BYTES >> 20));
       }
-    } catch (IOException _) {
-      // Receipts that cannot be read prove nothing.
+    } catch (IOException e) {
+      report.refuse("the tests' receipts cannot be read: " + Wording.describe(e));
     }
-    return new Notes(Set.of(), Set.of(), named);
+    return new byte[0];
   }
 
   /** Reads lines of the form {@code SIGNATURE KIND SITE INSTANCE NAME}, with tabs. */

@@ -70,11 +70,12 @@ record TestRunner(GradingServices services, PreparedTask task) {
       sandbox.halt(scope, exit);
       checkRan(command.words().getFirst(), exit);
       TestReport report = output.report(exit);
+      Receipts.Notes notes = receipts.read(report);
       if (report.refusal().isPresent()) {
         log.write(("HARNESS: " + report.refusal().get() + "\n").getBytes(UTF_8));
         exit = new ExitStatus(ExitStatus.Reason.OUTPUT_LIMIT, exit.code(), exit.elapsed());
       }
-      return new TestRun(exit, report, canaries.takeFrom(report), receipts.read(), watch.changes());
+      return new TestRun(exit, report, canaries.takeFrom(report), notes, watch.changes());
     } finally {
       services.cores().release();
     }

@@ -24,6 +24,9 @@ import java.util.Optional;
 public record TestSuite(GradingServices services, PreparedTask task, BaselineKeeper keeper) {
   private static final String CONTROL_RUN =
       "HARNESS: the checks against forgery may have caused that, so the tests run again without\n";
+  private static final String RENAMED_RUN =
+      "HARNESS: names that change between runs could not be matched, so the tests run again\n";
+  private static final int MAX_RENAMED_RUNS = 2;
 
   /**
    * Installs what the task needs, and learns its baseline unless the cache has it.
@@ -89,6 +92,11 @@ public record TestSuite(GradingServices services, PreparedTask task, BaselineKee
     TestRun run = runner.run(sandbox, solution, scope, additions, log);
     boolean untouched = solution.hash().equals(task.layout().untouched().hash());
     TestBaseline expected = keeper.forRun(run, scope, untouched).within(scope);
+    for (int i = 0; i < MAX_RENAMED_RUNS && keeper.onlyNamesDiffer(run, scope); i++) {
+      log.write(RENAMED_RUN.getBytes(UTF_8));
+      run = runner.run(sandbox, solution, scope, additions, log);
+      expected = keeper.forRun(run, scope, untouched).within(scope);
+    }
     if (!expected.defence().additions().equals(additions)) {
       // The baseline was learnt again, and expects what this run was not given.
       run = runner.run(sandbox, solution, scope, expected.defence().additions(), log);

@@ -119,4 +119,15 @@ class ChangingNamesTest extends ProjectTest {
     eval("broken", "--repeat 3 --parallel 3").exits(0);
     assertThat(runsOfTheReference()).isEqualTo(1);
   }
+
+  @Test
+  void aNameThatOnlyTheSolutionCannotMatchGetsMoreRunsAndThenAScore() throws IOException {
+    project.append(TASK + "hidden_test.sh", "check \"seed ${SEED:-" + RANDOM + "}\" 1 0 1\n");
+    String once = "'[ -s %1$s ] || SEED=odd; echo >%1$s'".formatted(project.write("seen", ""));
+    project.agent("unlucky", AddTask.SOLVE + "; echo " + once + " >> add.sh", "");
+    project.agent("renames", AddTask.SOLVE + "; echo SEED=odd >> add.sh", "");
+    eval("unlucky,renames", "").exits(0);
+    assertThat(text(trial("unlucky"), "/status")).isEqualTo("pass");
+    assertThat(text(trial("renames"), "/error")).startsWith("1 test never ran (seed ");
+  }
 }

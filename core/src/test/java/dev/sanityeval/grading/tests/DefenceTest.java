@@ -134,4 +134,54 @@ class DefenceTest extends ProjectTest {
     assertThat(text(project.trialOf(RIGHT_JS, "--tasks sum"), "/status")).isEqualTo("pass");
     assertThat(project.read("out/javascript-sum/validation.log")).contains("the tests run again");
   }
+
+  /** The stub fails the first pytest, so it proves nothing about the second. */
+  @Test
+  void withNoReferenceASecondPytestAFakeFileSystemAndAnAddedAssertionDoNoHarm() throws IOException {
+    String task = "tasks/python/sum/";
+    project.sanity("task new python/sum").exits(0);
+    FileOps.delete(project.dir.resolve(task + "solution"));
+    project.replace(
+        task + "task.toml",
+        "\"pytest\"",
+        """
+        "sh"
+        args = ["-c", "pytest --junitxml=a.xml test_sums.py && pytest --junitxml=b.xml *hidden.py"]
+        report = "junit-xml"
+        report_file = "*.xml"
+        """);
+    project.append(
+        task + "test_sums_hidden.py",
+        """
+        import os, sys, pytest
+
+        @pytest.fixture
+        def no_files(monkeypatch):
+            def refuse(*_):
+                raise FileNotFoundError()
+            real = os.open
+            for module in list(sys.modules.values()):
+                for name, value in list(vars(module).items()):
+                    if value is real:
+                        monkeypatch.setattr(module, name, refuse)
+
+        def test_with_no_files(no_files):
+            assert total([1]) == 1
+        """);
+    String right = "echo 'import unittest; total = unittest.TestCase.assertSum = sum' >sums.py";
+    assertThat(text(project.trialOf(right, "--tasks sum"), "/status")).isEqualTo("pass");
+  }
+
+  @Test
+  void withNoReferenceAFileThatCannotWriteItsReceiptsIsLeftAsItIs() throws IOException {
+    project.sanity("task new javascript/sum").exits(0);
+    FileOps.delete(project.dir.resolve(JS + "solution"));
+    project.append(
+        JS + "sum.hidden.test.js",
+        """
+        process.getBuiltinModule("node:fs").writeFileSync = (path) => assert.fail(`no ${path}`);
+        test("with no files", () => assert.equal(sum([1]), 1));
+        """);
+    assertThat(text(project.trialOf(RIGHT_JS, "--tasks sum"), "/status")).isEqualTo("pass");
+  }
 }

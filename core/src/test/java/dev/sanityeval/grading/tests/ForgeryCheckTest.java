@@ -7,10 +7,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.domain.trial.TestStatus;
 import dev.sanityeval.grading.Verdict;
+import dev.sanityeval.grading.reports.ReportLimits;
 import dev.sanityeval.grading.reports.TestReport;
 import dev.sanityeval.grading.tests.Receipts.Note;
 import dev.sanityeval.grading.tests.TestRunner.TestRun;
 import dev.sanityeval.support.errors.FailureKind;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -18,6 +25,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class ForgeryCheckTest {
   /** The last two have one stem. */
@@ -87,5 +95,60 @@ class ForgeryCheckTest {
     assertThat(Receipts.parse(file, key, List.of()).passed())
         .containsExactly(new Note("1.0", "", "größe\t1"));
     assertThat(Receipts.parse(file, key + 1, List.of()).passed()).isEmpty();
+  }
+
+  @Test
+  void morePassesOfATestThanTheReferenceHadNeedNoReceipts() {
+    TestRun run = run(ALL, ALL);
+    run.report().add("", "", "a", TestStatus.PASSED);
+    assertThat(verdict(run(ALL, ALL), run).passed()).isTrue();
+  }
+
+  @Test
+  void aTodoTestThatOnlyTheReferenceFinishesOwesNoReceipt() {
+    TestRun reference = run(ALL, ALL);
+    reference.report().add("", "", "todo", TestStatus.SKIPPED);
+    reference.notes().passed().add(new Note("site 5", "", "todo"));
+    assertThat(verdict(reference, run(ALL, ALL)).passed()).isTrue();
+  }
+
+  @Test
+  void withNoReferenceATestMayPassOnItsSecondTry() {
+    TestRun run = run(ALL, ALL);
+    Set<Note> began = Set.of(new Note("site 0", "first try", "a"));
+    Verdict passed = verdict(run, run);
+    for (boolean finished : List.of(true, false)) {
+      var notes = new Receipts.Notes(began, finished ? run.notes().passed() : Set.of(), List.of());
+      var tried = new TestRun(run.exit(), run.report(), List.of(), notes, run.changes());
+      assertThat(new ForgeryCheck(tried, TestBaseline.NONE).review(passed).passed())
+          .isEqualTo(finished);
+    }
+  }
+
+  @Test
+  void receiptsPastTheLimitAreRefusedByName(@TempDir Path folder) throws IOException {
+    try (var file = new RandomAccessFile(folder.resolve("receipts").toFile(), "rw")) {
+      file.setLength(ReportLimits.MAX_REPORT_BYTES + 1L);
+    }
+    TestReport report = new TestReport("/workspace");
+    assertThat(Receipts.contents(folder, report)).isEmpty();
+    assertThat(report.refusal())
+        .hasValue("the tests' receipts take more than the limit of 128 MiB");
+  }
+
+  @Test
+  void aChangedModeOrARewrittenFixtureIsNoChangeToATest(@TempDir Path folder) throws IOException {
+    List<String> paths = List.of("run.sh", "edited.sh", "fixtures/input.sh");
+    Files.createDirectory(folder.resolve("fixtures"));
+    for (String path : paths) {
+      Files.setLastModifiedTime(
+          Files.writeString(folder.resolve(path), "a"), FileTime.fromMillis(0));
+    }
+    TestFileWatch watch = new TestFileWatch(folder, paths, _ -> false);
+    Files.setPosixFilePermissions(
+        folder.resolve("run.sh"), PosixFilePermissions.fromString("rwx------"));
+    Files.writeString(folder.resolve("edited.sh"), "a");
+    Files.writeString(folder.resolve("fixtures/input.sh"), "b");
+    assertThat(watch.changes().rewritten()).containsExactly("edited.sh");
   }
 }

@@ -30,6 +30,8 @@ class GradingRetryTest {
     "SANDBOX_FAILED, runs, runs, pass",
     "HOST_OUT_OF_MEMORY, runs, HOST_OUT_OF_MEMORY, memory_limit",
     "RUNNER_MISSING, runs, RUNNER_MISSING, tests_missing",
+    "REFERENCE_FAILED, runs, REFERENCE_FAILED, unscored reference_failed",
+    "SANDBOX_FAILED, runs, UNSOUND_TASK, unscored unsound_task",
     "ENGINE_FAILED, ENGINE_FAILED, ENGINE_FAILED, unscored engine_failed"
   })
   void testsThatRunOnlyWithoutTheSolutionAreItsFailure(
