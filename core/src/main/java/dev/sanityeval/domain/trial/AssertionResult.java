@@ -17,7 +17,7 @@ public record AssertionResult(
     FAILED,
     /** It is for the other mode. */
     SKIPPED,
-    /** It could not be decided, so the case has no score. */
+    /** It could not be decided, so the case has no score unless another one failed. */
     UNSCORED
   }
 

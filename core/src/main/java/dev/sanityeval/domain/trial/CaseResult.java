@@ -7,6 +7,7 @@ import dev.sanityeval.domain.usage.Usage;
 import dev.sanityeval.support.errors.Wording;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,12 +37,12 @@ public record CaseResult(
 
   private static final int LINES_PER_ASSERTION = 3;
 
-  /** The share, by weight, of the assertions that passed. */
+  /** The share, by weight, of the assertions that passed. An undecided one did not pass. */
   public double score() {
     double passed = weight(AssertionResult.Status.PASSED);
-    return divergence != null || passed == 0
-        ? 0
-        : passed / (passed + weight(AssertionResult.Status.FAILED));
+    double notPassed =
+        weight(AssertionResult.Status.FAILED) + weight(AssertionResult.Status.UNSCORED);
+    return divergence != null || passed == 0 ? 0 : passed / (passed + notPassed);
   }
 
   private double weight(AssertionResult.Status status) {
@@ -52,14 +53,16 @@ public record CaseResult(
     return assertions.stream().filter(assertion -> assertion.status() == status).toList();
   }
 
-  /** The line of {@link #describe} on the first thing that failed, from 1; else 1. */
+  /**
+   * The line of {@link #describe} on the first thing that failed, or else was undecided; from 1.
+   */
   public int firstFailureLine() {
-    for (int i = 0; divergence == null && i < assertions.size(); i++) {
-      if (assertions.get(i).isFailure()) {
-        return 1 + i * LINES_PER_ASSERTION;
-      }
-    }
-    return 1;
+    return Stream.of(AssertionResult.Status.FAILED, AssertionResult.Status.UNSCORED)
+        .flatMap(status -> with(status).stream())
+        .findFirst()
+        .filter(_ -> divergence == null)
+        .map(first -> 1 + assertions.indexOf(first) * LINES_PER_ASSERTION)
+        .orElse(1);
   }
 
   /** Lines that put what was expected beside what happened. */

@@ -12,7 +12,6 @@ import dev.sanityeval.domain.trial.CaseMode;
 import dev.sanityeval.domain.trial.CaseResult;
 import dev.sanityeval.domain.trial.Divergence;
 import dev.sanityeval.domain.trial.ExitStatus;
-import dev.sanityeval.domain.trial.JudgeRuling;
 import dev.sanityeval.domain.trial.TestResult;
 import dev.sanityeval.domain.trial.TestStatus;
 import dev.sanityeval.domain.usage.UsageReport;
@@ -191,7 +190,7 @@ final class CaseSession implements GradingSession {
     folder.writeIfAny(TrialFiles.TEST_LOG, String.join("\n", result.describe(false)) + "\n");
     Grade.Outcome outcome = outcome(result, cause, Ticker.SYSTEM.since(began));
     if (setup.recordTo().isPresent()) {
-      record(setup.recordTo().get(), outcome, calls, rulings.given());
+      record(setup.recordTo().get(), result, calls);
     }
     return new Grade(
         outcome, untouched, new ErrorLines(false, result.firstFailureLine(), List.of()), result);
@@ -225,8 +224,8 @@ final class CaseSession implements GradingSession {
   private Grade.Outcome outcome(
       CaseResult result, @Nullable FailureDiagnosis cause, Duration elapsed) {
     List<AssertionResult> undecided = result.with(AssertionResult.Status.UNSCORED);
-    // After a divergence the score is 0 whatever the rest would have been.
-    if (!undecided.isEmpty() && result.divergence() == null) {
+    // A case that can no longer pass has failed, or an answer that breaks the judge earns a retry.
+    if (!undecided.isEmpty() && cause == null) {
       AssertionResult first = undecided.getFirst();
       Assertion assertion = subject.assertions().get(result.assertions().indexOf(first));
       String line = TrialFiles.TEST_LOG + ":" + result.firstFailureLine();
@@ -254,12 +253,11 @@ final class CaseSession implements GradingSession {
     };
   }
 
-  private void record(
-      Path file, Grade.Outcome outcome, List<TraceLine> calls, List<JudgeRuling> rulings)
-      throws IOException {
+  private void record(Path file, CaseResult result, List<TraceLine> calls) throws IOException {
     // A trial that a provider error or a cap cut short would not replay as it ran.
-    if (!(outcome instanceof Verdict) || transcript.response().isEmpty()) {
-      String why = " was not recorded, because it has no final answer or no score";
+    if (!result.with(AssertionResult.Status.UNSCORED).isEmpty()
+        || transcript.response().isEmpty()) {
+      String why = " was not recorded, because it has no final answer or an undecided assertion";
       services.notices().warn(subject.id() + why);
       return;
     }
@@ -270,7 +268,7 @@ final class CaseSession implements GradingSession {
     try {
       String text =
           new Recorder(trial.redactor(), workspaceInside)
-              .write(subject, label, transcript, calls, rulings);
+              .write(subject, label, transcript, calls, result.rulings());
       Files.createDirectories(requireNonNull(file.getParent()));
       DurableFiles.write(file, text);
       services.notices().info("Recorded " + services.context().environment().show(file));

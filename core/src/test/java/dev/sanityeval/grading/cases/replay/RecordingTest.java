@@ -166,6 +166,19 @@ class RecordingTest extends CaseProjectTest {
   }
 
   @Test
+  void aCaseThatCanNoLongerPassFailsThoughTheJudgeFails() throws IOException {
+    cases(CASE + "  - {type: tool_called, tool: Write}\n");
+    try (MockServer _ = providerAndJudge("say: no verdict]")) {
+      test(LIVE + " --record").exits(1);
+    }
+    assertThat(verdict("dates")).isEqualTo("fail assertions_failed: passed passed unscored failed");
+    assertThat(text(result("dates"), "/score")).isEqualTo("0.5");
+    assertThat(text(result("dates"), "/failure/evidence")).endsWith("validation.log:10");
+    assertThat(project.has(FILE)).isFalse();
+    project.sanity("verify out --regrade --cases cases").exits(0);
+  }
+
+  @Test
   void theJudgesTokensAreCountedWhenALaterAssertionCannotRun() throws IOException {
     String log = project.sanity("toolchain install shell -v").exits(0).err();
     String real = log.replaceFirst("(?s).*starting (\\S*bwrap) .*", "$1");
