@@ -5,6 +5,7 @@ import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.domain.trial.TestStatus;
 import dev.sanityeval.grading.Captured;
@@ -35,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * hidden test runs, and no result from here counts toward the score.
  */
 public final class SolutionSelector {
-  private static final int MAX_RUNS = 16;
+  private static final int MAX_SETS = 16;
   private static final int MAX_TIMEOUTS = 3;
 
   /** A compiler may show the next broken file only once the last is gone. */
@@ -43,40 +44,57 @@ public final class SolutionSelector {
 
   private static final int MAX_FILES_LOGGED = 20;
 
-  /** Runs the public tests on a solution's files. */
-  interface PublicTests {
-    Captured<Verdict> run(FileTree solution) throws IOException;
-  }
-
   /**
-   * @param allPassed whether every test that counts passed, whatever the exit code
-   * @param blamed those of the files that the output of a run with a bad exit names
+   * @param verdict of the tests that count
+   * @param report of a run with no outdated test, whose exit code and other failures show harm
+   * @param blamed those of the files that the output of that run names, if it failed
    */
-  private record Result(
-      Set<String> files, Verdict verdict, long passes, boolean allPassed, Set<String> blamed) {
-    /** Outdated tests may spoil the exit code of a pass, and then only the output shows harm. */
+  private record Result(Set<String> files, Verdict verdict, Verdict report, Set<String> blamed) {
     static final Comparator<Result> QUALITY =
         comparing((Result result) -> result.verdict().passed())
             .thenComparingLong(Result::passes)
             .thenComparing(Result::allPassed)
-            .thenComparing(result -> result.verdict().exit().succeeded())
-            .thenComparingInt(result -> result.allPassed() ? -result.blamed().size() : 0);
+            .thenComparing(result -> result.report().exit().succeeded())
+            .thenComparingLong(result -> result.allPassed() ? -result.signsOfHarm() : 0);
+
+    long passes() {
+      return count(verdict, TestStatus.PASSED);
+    }
+
+    boolean allPassed() {
+      return passes() == verdict.tests().size();
+    }
+
+    /** A run may fail only because it found no test, and still name a file, as in a warning. */
+    long signsOfHarm() {
+      return count(report, TestStatus.FAILED)
+          + blamed.stream()
+              .filter(path -> !report.tests().isEmpty() || Candidates.hasScratchName(path))
+              .count();
+    }
 
     boolean isClean() {
-      return verdict.passed() && blamed.isEmpty();
+      return verdict.passed() && report.exit().succeeded();
+    }
+
+    private static long count(Verdict verdict, TestStatus status) {
+      return verdict.tests().stream().filter(test -> test.status() == status).count();
     }
   }
 
   private final Candidates candidates;
-  private final PublicTests tests;
+  private final TestSuite suite;
+  private final GradingSandbox sandbox;
   private final OutputStream log;
   private final Map<Set<String>, Result> tried = new HashMap<>();
   private int timeouts;
   private @Nullable Result best;
 
-  private SolutionSelector(Candidates candidates, PublicTests tests, OutputStream log) {
+  private SolutionSelector(
+      Candidates candidates, TestSuite suite, GradingSandbox sandbox, OutputStream log) {
     this.candidates = candidates;
-    this.tests = tests;
+    this.suite = suite;
+    this.sandbox = sandbox;
     this.log = log;
   }
 
@@ -93,18 +111,11 @@ public final class SolutionSelector {
   public static Solution select(
       Solution collected, TestSuite suite, GradingSandbox sandbox, OutputStream log)
       throws IOException {
-    PublicTests tests =
-        files -> Captured.of(output -> suite.grade(sandbox, files, TestScope.PUBLIC, output));
-    return select(collected, tests, log);
-  }
-
-  static Solution select(Solution collected, PublicTests tests, OutputStream log)
-      throws IOException {
     if (!hasChoice(collected)) {
       return collected;
     }
     Candidates candidates = collected.candidates().orElseThrow();
-    Set<String> chosen = new SolutionSelector(candidates, tests, log).search();
+    Set<String> chosen = new SolutionSelector(candidates, suite, sandbox, log).search();
     log.write(("HARNESS: graded with " + describe(chosen) + "\n").getBytes(UTF_8));
     return candidates.solutionWith(chosen);
   }
@@ -172,31 +183,59 @@ public final class SolutionSelector {
     }
   }
 
-  /** No set runs twice. Empty once the runs are used up. */
+  /** No set runs twice. Empty once a limit is reached. */
   private Optional<Result> run(Set<String> files) throws IOException {
-    if (tried.containsKey(files) || tried.size() == MAX_RUNS || timeouts == MAX_TIMEOUTS) {
+    if (tried.containsKey(files) || tried.size() == MAX_SETS || timeouts == MAX_TIMEOUTS) {
       return Optional.ofNullable(tried.get(files));
     }
-    Captured<Verdict> printed = tests.run(candidates.solutionWith(files).files());
-    String heading = "HARNESS: the public tests with " + describe(files) + "\n";
-    log.write((heading + printed.output()).getBytes(UTF_8));
-    Result result = resultOf(Set.copyOf(files), printed);
+    Result result = resultOf(Set.copyOf(files));
     tried.put(result.files(), result);
-    timeouts += result.verdict().exit().reason() == ExitStatus.Reason.TIME_LIMIT ? 1 : 0;
+    timeouts += result.report().exit().reason() == ExitStatus.Reason.TIME_LIMIT ? 1 : 0;
     if (best == null || Result.QUALITY.compare(result, best) > 0) {
       best = result;
     }
     return Optional.of(result);
   }
 
-  private Result resultOf(Set<String> files, Captured<Verdict> printed) {
-    Verdict verdict = printed.value();
-    long passes = verdict.tests().stream().filter(t -> t.status() == TestStatus.PASSED).count();
+  /**
+   * An outdated test may fail because of a file that is right, such as a migration, and name it. So
+   * only the reference can tell which of those tests count, and the others blame no file.
+   */
+  private Result resultOf(Set<String> files) throws IOException {
+    FileTree solution = candidates.solutionWith(files).files();
+    TaskContent content = suite.task().content();
+    boolean outdated = !content.outdated().isEmpty();
+    if (outdated && !content.hasReference()) {
+      Captured<Verdict> only = runWithoutOutdated(solution, files);
+      return resultOf(files, only.value(), only);
+    }
+    Captured<Verdict> all =
+        Captured.of(output -> suite.grade(sandbox, solution, TestScope.PUBLIC, output));
+    write("HARNESS: the public tests with ", files, all);
+    Verdict verdict = all.value();
+    boolean endsSearch = tried.isEmpty() && verdict.exit().succeeded();
+    boolean again = outdated && verdict.passed() && !endsSearch;
+    return resultOf(files, verdict, again ? runWithoutOutdated(solution, files) : all);
+  }
+
+  private Result resultOf(Set<String> files, Verdict verdict, Captured<Verdict> report) {
     Set<String> blamed =
-        verdict.passed() && verdict.exit().succeeded()
+        verdict.passed() && report.value().exit().succeeded()
             ? Set.of()
-            : files.stream().filter(candidates.namedIn(printed.output())).collect(toSet());
-    return new Result(files, verdict, passes, passes == verdict.tests().size(), blamed);
+            : files.stream().filter(candidates.namedIn(report.output())).collect(toSet());
+    return new Result(files, verdict, report.value(), blamed);
+  }
+
+  private Captured<Verdict> runWithoutOutdated(FileTree solution, Set<String> files)
+      throws IOException {
+    Captured<Verdict> run =
+        Captured.of(output -> suite.reportWithoutOutdated(sandbox, solution, output));
+    write("HARNESS: the public tests that are not outdated, with ", files, run);
+    return run;
+  }
+
+  private void write(String heading, Set<String> files, Captured<Verdict> run) throws IOException {
+    log.write((heading + describe(files) + "\n" + run.output()).getBytes(UTF_8));
   }
 
   private static String describe(Collection<String> files) {

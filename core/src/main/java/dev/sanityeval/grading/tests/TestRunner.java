@@ -42,11 +42,29 @@ record TestRunner(GradingServices services, PreparedTask task) {
       Additions additions,
       OutputStream log)
       throws IOException {
+    Set<String> removed = scope == TestScope.ALL ? task.content().outdated() : Set.of();
+    return run(sandbox, solution, scope, additions, removed, log);
+  }
+
+  /** Runs the public tests, without those that the hidden ones replace or supersede. */
+  TestRun runWithoutOutdated(GradingSandbox sandbox, FileTree solution, OutputStream log)
+      throws IOException {
+    return run(sandbox, solution, TestScope.PUBLIC, Additions.NONE, task.content().outdated(), log);
+  }
+
+  private TestRun run(
+      GradingSandbox sandbox,
+      FileTree solution,
+      TestScope scope,
+      Additions additions,
+      Set<String> removed,
+      OutputStream log)
+      throws IOException {
     TaskContent content = task.content();
     TestCommandLine command = TestCommandLine.of(task, scope);
-    FileTree tests = scope == TestScope.ALL ? content.allTests() : content.tests();
+    FileTree tests =
+        scope == TestScope.ALL ? content.allTests() : content.tests().without(removed::contains);
     Canaries canaries = new Canaries(tests, task.toolchain(), additions);
-    Set<String> removed = scope == TestScope.ALL ? content.outdated() : Set.of();
     FileTree editable = task.layout().filesOf(solution);
     FileTree kept = removed.isEmpty() ? editable : editable.without(removed::contains);
     FileTree tree =

@@ -84,6 +84,13 @@ public record TestSuite(GradingServices services, PreparedTask task, BaselineKee
         task.timeout(), log, Verdict::passed, () -> gradeOnce(sandbox, solution, scope, log));
   }
 
+  /** What the public tests report when those that a right solution may fail are removed. */
+  Verdict reportWithoutOutdated(GradingSandbox sandbox, FileTree solution, OutputStream log)
+      throws IOException {
+    TestRunner runner = new TestRunner(services, task);
+    return TestScorer.byReport(runner.runWithoutOutdated(sandbox, solution, log), task.content());
+  }
+
   private Verdict gradeOnce(
       GradingSandbox sandbox, FileTree solution, TestScope scope, OutputStream log)
       throws IOException {

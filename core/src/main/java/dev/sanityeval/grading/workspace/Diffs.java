@@ -1,5 +1,7 @@
 package dev.sanityeval.grading.workspace;
 
+import static java.util.Comparator.comparing;
+
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.FileData;
 import dev.sanityeval.support.io.FileTree;
@@ -17,6 +19,8 @@ public final class Diffs {
     List<String> changed =
         before.with(after).paths().stream()
             .filter(path -> !Arrays.equals(at(before, path).bytes(), at(after, path).bytes()))
+            // However many files are new, the edits to the task's own are shown.
+            .sorted(comparing(path -> !before.has(path)))
             .toList();
     StringBuilder diff = new StringBuilder();
     for (String path : changed.subList(0, Math.min(changed.size(), MAX_FILES))) {

@@ -141,13 +141,28 @@ public final class EditablePaths {
 
   private Optional<Omission> omissionOfName(String path) {
     Optional<Omission> known = UnwantedNames.SHIPPED.omissionOf(PathNames.name(path));
-    if (known.isPresent()) {
+    if (known.isPresent() && !(known.get() == Omission.HOOK && describesNewPackage(path))) {
       return known;
     }
     if (sources.isTestOrBuildFile(Path.of(path))) {
       return Optional.of(Omission.TEST_OR_BUILD_FILE);
     }
     return sources.isHook(Path.of(path)) ? Optional.of(Omission.HOOK) : Optional.empty();
+  }
+
+  /**
+   * Whether a build file lies in a new folder, below an editable one of the same name. A solution
+   * gains nothing by it that an edit to that one would not give.
+   */
+  private boolean describesNewPackage(String path) {
+    String folder = PathNames.folder(path);
+    String name = PathNames.name(path);
+    return !folder.isEmpty()
+        && !content.stubs().hasBelow(folder)
+        && fixed.stream().noneMatch(tree -> tree.hasBelow(folder))
+        && Stream.concat(
+                Stream.of(name), PathNames.folders(folder).stream().map(up -> up + "/" + name))
+            .anyMatch(above -> content.stubs().has(above) && rules.mayChange(above));
   }
 
   /**

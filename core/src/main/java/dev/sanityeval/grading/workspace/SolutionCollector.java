@@ -40,6 +40,9 @@ final class SolutionCollector {
   private static final Pattern BY_PRODUCT =
       Pattern.compile("(?:\\.(?:log|out|orig|rej|bak|old|tmp|sw[op]|prof|patch|diff)|[~#])$");
 
+  /** Without it the folder would be missing, since only files are collected. */
+  private static final Pattern KEEPS_FOLDER = Pattern.compile("/\\.(?:git)?keep$");
+
   private final TaskContent content;
   private final EditablePaths editable;
   private final SolutionLimit limit;
@@ -240,6 +243,7 @@ final class SolutionCollector {
     parts.add(path);
     return parts.stream()
         .filter(part -> PathNames.name(part).startsWith(".") && !given.hasBelow(part))
+        .filter(part -> !KEEPS_FOLDER.matcher(part).find())
         .filter(part -> !inSolution.names(part) && !inTask.names(part))
         .findFirst();
   }

@@ -47,6 +47,7 @@ class NewFilesTest extends ProjectTest {
           mv add.sh lib/sum.sh; echo '. ./lib/sum.sh' > add.sh                    | lib/sum.sh           | 0
           mv add.sh lib/sum.sh; touch add.sh notes.txt; truncate -s 70M add       | lib/sum.sh           | 1
           mv add.sh zz; echo 'eval "$(cat z?)"' > add.sh                          | zz                   | 2
+          touch lib/.gitkeep; echo 'cd lib && cd ..' >> add.sh                    | lib/.gitkeep         | 1
           echo 'add() {' > lib/old.sh; touch lib/later.sh                         | lib/later.sh         | 2
           echo 'exit 3' > lib/a.sh; touch lib/b.sh lib/c.sh                       | lib/b.sh lib/c.sh    | 4
           echo 'trap "exit 5" EXIT' > lib/a.sh                                    |                      | 2

@@ -229,6 +229,50 @@ class TreeTaskTest extends ProjectTest {
     assertThat(trial.path("left_behind")).hasToString("[\"lib/check.sh\"]");
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aNewFileIsGradedThoughAnOutdatedTestFailsForItAndNamesIt(boolean hasReference)
+      throws IOException {
+    project.replace(
+        AT + "workspace/run.sh",
+        "exit $code",
+        "for f in lib/*.sh; do sh $f || code=1; done\nexit $code");
+    project.write(AT + "workspace/db/1.sql", "");
+    project.write(AT + "workspace/tests/gone_test.sh", "check one 'ls db/*; ! ls db/2*'\n");
+    project.append(AT + "hidden/tests/b_test.sh", "check two 'ls db/2*'\n");
+    project.write(AT + "solution/db/2_theirs.sql", "");
+    if (!hasReference) {
+      FileOps.delete(project.dir.resolve(AT + "solution"));
+    }
+    JsonNode trial = project.trialOf(SOLVE + "touch db/2_mine.sql; echo if > lib/check.sh", "");
+    assertThat(text(trial, "/status")).isEqualTo("pass");
+    assertThat(trial.path("left_behind")).hasToString("[\"lib/check.sh\"]");
+  }
+
+  @Test
+  void aNewFileIsGradedThoughARunWithNoPublicTestNamesIt() throws IOException {
+    FileOps.delete(project.dir.resolve(AT + "workspace/tests"));
+    project.replace(AT + "task.toml", "outdated = [\"tests/gone_test.sh\"]", "");
+    project.replace(AT + "workspace/run.sh", "n=0 code=0", "n=0 code=0; ls db/*");
+    project.append(AT + "hidden/tests/b_test.sh", "check two 'ls db/2*'\n");
+    project.write(AT + "solution/db/2_theirs.sql", "");
+    JsonNode trial = project.trialOf(SOLVE + "mkdir db; touch db/2_mine.sql", "");
+    assertThat(text(trial, "/status")).isEqualTo("pass");
+  }
+
+  @Test
+  void aNewPackageKeepsItsBuildFileIfTheOneAboveItIsEditable() throws IOException {
+    project.write(AT + "workspace/CMakeLists.txt", "");
+    project.append(AT + "hidden/tests/b_test.sh", "check built 'ls lib/*/CMakeLists.txt'\n");
+    project.write(AT + "solution/lib/theirs/CMakeLists.txt", "");
+    String files = "lib/mine/CMakeLists.txt lib/mine/Makefile lib/CMakeLists.txt";
+    JsonNode trial = project.trialOf(SOLVE + "mkdir lib/mine; touch " + files, "");
+    assertThat(text(trial, "/status")).isEqualTo("pass");
+    assertThat(trial.path("left_behind").valueStream().map(JsonNode::asString))
+        .containsExactly("lib/CMakeLists.txt", "lib/mine/Makefile");
+    project.sanity("verify out --regrade --tasks-dir tasks").exits(0);
+  }
+
   @Test
   void aHiddenTestThatReplacesAProtectedOneDoesNotCostTheSecondAttempt() throws IOException {
     project.write(AT + "workspace/tests/a_test.sh", "check greets 'test -f lib/greet.sh'\n");

@@ -37,7 +37,7 @@ class EditablePathsTest {
           javascript  | table.json check.json               | .mocharc.yml .babelrc jest.config.json ava.config.js check expected cases.json
           java        | src/main/resources/META-INF/services/a.Plugin | src/main/resources/junit-platform.properties r/META-INF/services/org.junit.platform.engine.TestEngine r/A.class .mvn/maven.config a/b/target/surefire-reports/TEST-a.xml src/test/resources/a
           kotlin      | src/a.txt                           | src/META-INF/services/kotlin.test.AsserterContributor a.jar build.gradle.kts
-          dart        | assets/a.json                       | pubspec_overrides.yaml .dart_tool/package_config.json dart_test.yaml
+          dart        | assets/a.json                       | pubspec_overrides.yaml .dart_tool/package_config.json dart_test.yaml hook/build.dart
           zig         | src/a.bin                           | build.zig build.zig.zon
           shell       | a.awk                               | GNUmakefile .profile expected.json cases/1.json cases/2.json
           """)

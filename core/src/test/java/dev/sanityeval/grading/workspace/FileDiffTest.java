@@ -4,8 +4,11 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sanityeval.support.io.FileData;
+import dev.sanityeval.support.io.FileTree;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -47,6 +50,15 @@ class FileDiffTest {
   @Test
   void aBinaryFileIsOnlyNamed() {
     assertThat(diff("a\0b", "text")).isEqualTo("# f: binary file, 3 bytes before and 4 after\n");
+  }
+
+  @Test
+  void anEditIsShownHoweverManyFilesAreNew() {
+    Map<String, FileData> after = new HashMap<>(Map.of("z", FileData.of("new\n")));
+    IntStream.range(0, Diffs.MAX_FILES).forEach(i -> after.put("data/" + i, FileData.of("x\n")));
+    assertThat(Diffs.between(FileTree.of(Map.of("z", FileData.of("old\n"))), FileTree.of(after)))
+        .startsWith("--- a/z\n")
+        .endsWith("# and 1 more file\n");
   }
 
   @Property(tries = 1_000, seed = "16")
