@@ -173,7 +173,11 @@ record UnscoredRules(TrialFacts facts, AgentResult agent, boolean untouched) {
     var failure =
         new TrialResult.Failure(
             FailureKind.Owner.PROVIDER, kind, fault.evidence(), !agent.metered());
-    String error = source + "the provider " + fault.what() + facts.adviceOn(hosts());
+    String repeated =
+        fault.probe() == ProviderFault.Probe.REPEAT_ANSWERED
+            ? "; it answered the same request when the harness sent it again"
+            : "";
+    String error = source + "the provider " + fault.what() + repeated + facts.adviceOn(hosts());
     return new Classification(TrialResult.Status.UNSCORED, 0, failure, error);
   }
 

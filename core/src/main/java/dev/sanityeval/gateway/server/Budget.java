@@ -4,7 +4,9 @@ import dev.sanityeval.domain.usage.Usage;
 import dev.sanityeval.domain.usage.UsageReport;
 import dev.sanityeval.support.config.SpendingCaps;
 import dev.sanityeval.support.errors.Wording;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -84,7 +86,7 @@ public final class Budget {
   private static final double MARGIN = 1e-12;
 
   private final SpendingCaps caps;
-  private final CallEstimates estimates = new CallEstimates();
+  private final Map<String, CallEstimates> estimates = new HashMap<>();
   private final Set<Reservation> reservations = new HashSet<>();
   private Spent spent = Spent.NOTHING;
 
@@ -145,8 +147,9 @@ public final class Budget {
         && (caps.tokens() == null || all.tokens() < caps.tokens());
   }
 
-  CallEstimates estimates() {
-    return estimates;
+  /** Each provider has its own, because a relay may answer a name with any model. */
+  synchronized CallEstimates estimates(String provider) {
+    return estimates.computeIfAbsent(provider, _ -> new CallEstimates());
   }
 
   boolean capsCost() {

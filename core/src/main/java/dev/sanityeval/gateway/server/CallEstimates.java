@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Learns from a run's answers what the next call to each model may use. */
+/** Learns from one provider's answers in a run what the next call to each model may use. */
 final class CallEstimates {
   private static final int MAX_MODELS = 1024;
   private static final int BYTES_PER_TOKEN = 4;

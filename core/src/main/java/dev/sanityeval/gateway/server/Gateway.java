@@ -107,7 +107,8 @@ public final class Gateway implements AutoCloseable {
 
   private TrialMeters meters(
       EndpointConfig config, TrialAccount account, TrialLogs logs, TraceWriter trace) {
-    UsageLedger ledger = new UsageLedger(prices, new Budget(config.caps()), account);
+    String provider = config.upstream().map(Upstream::id).orElse("");
+    UsageLedger ledger = new UsageLedger(prices, new Budget(config.caps()), account, provider);
     if (config.upstream().isPresent()) {
       account.add(ledger);
     }

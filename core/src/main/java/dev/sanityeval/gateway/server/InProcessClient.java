@@ -64,7 +64,8 @@ public final class InProcessClient implements AutoCloseable {
         HttpFields.build().put("content-type", "application/json").put("user-agent", "sanity-eval");
     apiClient.headers().forEach(headers::put);
     LastResponse last = new LastResponse(request.codec());
-    Caller caller = new Caller(headers, apiClient.query(), last, () -> !last.abandoned);
+    Caller caller =
+        new Caller(headers, apiClient.query(), last, () -> !last.abandoned, () -> last.abandoned);
     FutureTask<Optional<Response>> call =
         new FutureTask<>(() -> {
           endpoint.serve(request, caller);

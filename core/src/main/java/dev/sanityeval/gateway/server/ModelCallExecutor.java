@@ -1,6 +1,5 @@
 package dev.sanityeval.gateway.server;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sanityeval.gateway.llm.ApiError;
@@ -14,7 +13,6 @@ import dev.sanityeval.gateway.server.CallOutcome.Failed;
 import dev.sanityeval.gateway.server.ProviderFault.Probe;
 import dev.sanityeval.gateway.server.ProviderWaitTimer.Phase;
 import dev.sanityeval.gateway.trace.TraceWriter;
-import dev.sanityeval.support.io.Json;
 import dev.sanityeval.support.process.Ticker;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -75,9 +73,10 @@ record ModelCallExecutor(
   }
 
   /** Sends a probe, with no retry. It is charged, but is not one of the agent's calls. */
-  CallOutcome sendOnce(ModelRequest request, Caller caller)
+  CallOutcome sendOnce(ModelRequest request, byte[] body, Caller caller, CallProgress progress)
       throws IOException, InterruptedException {
-    Call call = new Call(request, Json.compact(request.body()).getBytes(UTF_8), caller);
+    Call call = new Call(request, body, caller);
+    call.progress = progress;
     return call.tryOnce().<CallOutcome>map(FailedTry::failure).orElseGet(call::lastOutcome);
   }
 
@@ -104,6 +103,9 @@ record ModelCallExecutor(
     private final byte[] body;
     private final Caller caller;
     private final long started = meters.ticker().nanos();
+    private final Duration overlapBefore = meters.health().overlap();
+    private CallProgress progress = new CallProgress(meters.ticker());
+    private Duration silenceAtEnd = Duration.ZERO;
     private @Nullable CallOutcome outcome;
     private @Nullable ResponseAssembler assembler;
     private @Nullable ResponseRelay withOutput;
@@ -140,6 +142,7 @@ record ModelCallExecutor(
             return;
           }
           meters.ledger().retried();
+          progress = new CallProgress(meters.ticker());
         }
       } finally {
         end(number, name);
@@ -172,7 +175,8 @@ record ModelCallExecutor(
           health.turns().answered(request, withOutput.callIds(), withOutput.endedTurn());
         }
       }
-      health.end(number, request.model(), last, meters.log().add(name + last.describe()));
+      String evidence = meters.log().add(name + last.describe());
+      health.end(number, request.model(), last, evidence, this::forRepeat);
       if (last instanceof CallOutcome.Answered && health.isMain(request.model())) {
         probe.answered(request, body.length, caller);
       }
@@ -188,6 +192,16 @@ record ModelCallExecutor(
       }
     }
 
+    /** Empty if it was already sent again after a probe, or if the agent stopped reading. */
+    private Optional<FailedRequest> forRepeat() {
+      if (probed != Probe.NOT_SENT || progress.wasHeldUp()) {
+        return Optional.empty();
+      }
+      Duration overlap = meters.health().overlap().minus(overlapBefore);
+      var form = PlainRequest.Form.of(request, caller);
+      return Optional.of(new FailedRequest(form, body, silenceAtEnd, withOutput != null, overlap));
+    }
+
     private CallOutcome lastOutcome() {
       return requireNonNullElse(
           outcome, new CallOutcome.Interrupted(meters.ticker().since(started), false));
@@ -197,6 +211,8 @@ record ModelCallExecutor(
     private Optional<FailedTry> tryOnce() throws IOException, InterruptedException {
       try (UsageLedger.Charge charge = meters.ledger().begin(request.model(), source.isReal())) {
         return send(charge);
+      } finally {
+        silenceAtEnd = progress.silence();
       }
     }
 
@@ -222,7 +238,8 @@ record ModelCallExecutor(
         reply = reply.withBody(new TeeInputStream(reply.body(), assembler));
       }
       ResponseRelay relay =
-          new ResponseRelay(request.codec(), charge, trace, this::hasTrialEnded, meters.ticker());
+          new ResponseRelay(
+              request.codec(), charge, trace, this::hasTrialEnded, meters.ticker(), progress);
       try {
         relay.relay(reply, caller.sink(), source, () -> waitFor(Phase.NOTHING));
       } catch (IOException e) {

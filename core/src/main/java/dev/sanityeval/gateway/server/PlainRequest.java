@@ -22,7 +22,11 @@ record PlainRequest(Api api, String answeredPath, HttpFields answeredHeaders) {
   private static final int MAX_OUTPUT_TOKENS = 16;
 
   /** A request, and what is sent with it. */
-  record Form(ModelRequest request, HttpFields headers, String query) {}
+  record Form(ModelRequest request, HttpFields headers, String query) {
+    static Form of(ModelRequest request, Caller caller) {
+      return new Form(request, HttpFields.build(caller.headers()).asImmutable(), caller.query());
+    }
+  }
 
   static PlainRequest like(ModelRequest answered, Caller caller) {
     return new PlainRequest(

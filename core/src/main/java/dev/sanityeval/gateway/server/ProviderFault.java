@@ -16,7 +16,9 @@ public record ProviderFault(
   public enum Probe {
     NOT_SENT,
     FAILED,
-    ANSWERED
+    ANSWERED,
+    /** It was answered, and so was the failed request when it was sent again. */
+    REPEAT_ANSWERED
   }
 
   public ProviderFault(
@@ -30,6 +32,6 @@ public record ProviderFault(
 
   /** Whether the provider is at fault, and not the request. With no probe, the kind decides. */
   public boolean isProviders() {
-    return probe == Probe.NOT_SENT ? kind.isProviderFault() : probe == Probe.FAILED;
+    return probe == Probe.NOT_SENT ? kind.isProviderFault() : probe != Probe.ANSWERED;
   }
 }

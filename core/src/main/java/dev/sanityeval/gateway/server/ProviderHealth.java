@@ -9,6 +9,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,18 +66,29 @@ final class ProviderHealth {
   private boolean timedOut;
 
   private long lastEnded;
+  private long overlapNanos;
+  private long overlapCounted;
+  private long requestOfCall;
+  private Optional<FailedRequest> request = Optional.empty();
 
   /**
    * @param timeout the agent's timeout; silence for half of it also counts as a stall
    */
   ProviderHealth(@Nullable String runModel, Duration timeout, Ticker ticker) {
-    long half = timeout.toMillis() / 2;
-    stall =
-        Duration.ofMillis(Math.clamp(half, FIRST_STALL_LIMIT.toMillis(), STALL_LIMIT.toMillis()));
+    stall = withinStallLimits(timeout.dividedBy(2));
     this.runModel = runModel;
     this.ticker = ticker;
     floods = new FloodDetector(ticker);
     lastEnded = ticker.nanos();
+  }
+
+  static Duration withinStallLimits(Duration silence) {
+    return Duration.ofMillis(
+        Math.clamp(silence.toMillis(), FIRST_STALL_LIMIT.toMillis(), STALL_LIMIT.toMillis()));
+  }
+
+  Duration stallLimit() {
+    return stall;
   }
 
   /** Records the start of a call, and returns its number. */
@@ -85,6 +97,7 @@ final class ProviderHealth {
       track(model).offeredTools |= offersTools;
     }
     floods.callBegan();
+    countOverlap();
     open++;
     return ++calls;
   }
@@ -95,7 +108,34 @@ final class ProviderHealth {
     return ofModel;
   }
 
+  /** The time so far in which several calls were open. */
+  synchronized Duration overlap() {
+    countOverlap();
+    return Duration.ofNanos(overlapNanos);
+  }
+
+  private void countOverlap() {
+    long now = ticker.nanos();
+    overlapNanos += open > 1 ? now - overlapCounted : 0;
+    overlapCounted = now;
+  }
+
+  /** Records the end of a call, and keeps its request if this is now the {@link #failedCall}. */
+  synchronized void end(
+      long call,
+      String model,
+      CallOutcome outcome,
+      String evidence,
+      Supplier<Optional<FailedRequest>> forRepeat) {
+    end(call, model, outcome, evidence);
+    if (failedCall().filter(failed -> failed.number() == call).isPresent()) {
+      requestOfCall = call;
+      request = forRepeat.get();
+    }
+  }
+
   synchronized void end(long call, String model, CallOutcome outcome, String evidence) {
+    countOverlap();
     open--;
     notifyAll();
     lastEnded = ticker.nanos();
@@ -184,6 +224,13 @@ final class ProviderHealth {
   synchronized Optional<FailedCall> failedCall() {
     return main()
         .flatMap(main -> fault().map(fault -> new FailedCall(main.last, main.model, fault)));
+  }
+
+  /** Gives a failed call's request only once, so that it is repeated only once. */
+  synchronized Optional<FailedRequest> takeRequest(long call) {
+    Optional<FailedRequest> taken = request.filter(_ -> requestOfCall == call);
+    request = Optional.empty();
+    return taken;
   }
 
   /** Adds a probe's result to the fault of a call, unless a later call has ended since. */

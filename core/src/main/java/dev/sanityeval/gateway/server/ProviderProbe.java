@@ -1,5 +1,6 @@
 package dev.sanityeval.gateway.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.sanityeval.domain.usage.Tokens;
@@ -10,6 +11,7 @@ import dev.sanityeval.gateway.server.CallOutcome.Failed;
 import dev.sanityeval.gateway.server.ModelCallExecutor.TrialMeters;
 import dev.sanityeval.gateway.server.ProviderFault.Probe;
 import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.io.Json;
 import dev.sanityeval.support.process.CancelledException;
 import dev.sanityeval.support.process.Futures;
 import java.io.IOException;
@@ -25,7 +27,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
-import org.eclipse.jetty.http.HttpFields;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -89,8 +91,7 @@ final class ProviderProbe {
 
   /** Records a request that the run's model answered in full. The largest one is kept. */
   void answered(ModelRequest request, int bytes, Caller caller) {
-    HttpFields headers = HttpFields.build(caller.headers()).asImmutable();
-    Precedent next = new Precedent(new PlainRequest.Form(request, headers, caller.query()), bytes);
+    Precedent next = new Precedent(PlainRequest.Form.of(request, caller), bytes);
     largest.updateAndGet(
         kept -> kept != null && kept.isFor(request.model()) && kept.bytes() > bytes ? kept : next);
     largestStillFits = false;
@@ -192,6 +193,10 @@ final class ProviderProbe {
     aborted.countDown();
   }
 
+  boolean isAborted() {
+    return aborted.getCount() == 0;
+  }
+
   /**
    * Runs a step on another thread, so that a signal need not wait for a probe.
    *
@@ -232,35 +237,53 @@ final class ProviderProbe {
   }
 
   private Reply send(PlainRequest.Form form) throws IOException, InterruptedException {
-    Duration silence = Duration.ZERO;
-    if (aborted.getCount() == 0) {
-      return new Reply(new CallOutcome.Interrupted(silence, false), Tokens.NONE);
+    if (isAborted()) {
+      return new Reply(new CallOutcome.Interrupted(Duration.ZERO, false), Tokens.NONE);
     }
     ResponseAssembler answer = new ResponseAssembler(form.request().codec());
-    Caller.Sink sink = (status, _) -> status / 100 == 2 ? answer : OutputStream.nullOutputStream();
-    Caller caller = new Caller(form.headers(), form.query(), sink, () -> true);
+    long started = meters.ticker().nanos();
+    CallOutcome outcome =
+        send(
+            form,
+            Json.compact(form.request().body()).getBytes(UTF_8),
+            (status, _) -> status / 100 == 2 ? answer : OutputStream.nullOutputStream(),
+            new CallProgress(meters.ticker()),
+            () -> meters.ticker().since(started).compareTo(timeout) >= 0);
+    String result =
+        outcome instanceof CallOutcome.Interrupted
+            ? "no answer after " + meters.ticker().since(started).toSeconds() + " s"
+            : outcome.describe();
+    meters.log().add("probe of " + form.request().model() + ": " + result);
+    var _ = answer.finishCompletion();
+    return new Reply(outcome, answer.tokens());
+  }
+
+  /**
+   * Sends a request once, and waits for its end.
+   *
+   * @param cutOff polled; the call is ended as soon as it holds
+   */
+  CallOutcome send(
+      PlainRequest.Form form,
+      byte[] body,
+      Caller.Sink sink,
+      CallProgress progress,
+      BooleanSupplier cutOff)
+      throws IOException, InterruptedException {
+    Caller caller = new Caller(form.headers(), form.query(), sink, () -> true, () -> false);
     CountDownLatch givenUp = new CountDownLatch(1);
     FutureTask<CallOutcome> call;
     try (HttpClients.Session http = gateway.newHttpSession()) {
       ResponseSource source = gateway.source(upstream.orElseThrow(), http, "", givenUp);
       var executor = new ModelCallExecutor(source, meters, gateway.untraced(), givenUp, this);
-      call = new FutureTask<>(() -> executor.sendOnce(form.request(), caller));
+      call = new FutureTask<>(() -> executor.sendOnce(form.request(), body, caller, progress));
       Thread thread = Thread.ofVirtual().name("provider-probe").start(call);
-      long started = meters.ticker().nanos();
-      while (!thread.join(POLL_INTERVAL)
-          && aborted.getCount() > 0
-          && silence.compareTo(timeout) < 0) {
-        silence = meters.ticker().since(started);
+      boolean over = false;
+      while (!over) {
+        over = thread.join(POLL_INTERVAL) || isAborted() || cutOff.getAsBoolean();
       }
       givenUp.countDown();
     }
-    CallOutcome outcome = Futures.await(call);
-    String result =
-        outcome instanceof CallOutcome.Interrupted
-            ? "no answer after " + silence.toSeconds() + " s"
-            : outcome.describe();
-    meters.log().add("probe of " + form.request().model() + ": " + result);
-    var _ = answer.finishCompletion();
-    return new Reply(outcome, answer.tokens());
+    return Futures.await(call);
   }
 }

@@ -155,7 +155,8 @@ final class RequestFilter {
       send(call, body, rewritten, caller);
       return;
     }
-    switch (awaitAdmission(call, body.length)) {
+    meters.health().turns().asked(call);
+    switch (awaitAdmission(call, body.length, caller)) {
       case Admission.Granted granted -> {
         try (granted) {
           send(call, body, rewritten, caller);
@@ -172,12 +173,13 @@ final class RequestFilter {
         String why = "Refused: " + refused.describe() + ".";
         refuse("POST", call.path(), new Rejection(400, why), call.codec(), caller.sink());
       }
-      case Admission.Deferred _ -> throw new IOException("the trial has ended");
+      case Admission.Deferred _ -> throw new IOException("the call was given up");
     }
   }
 
-  /** Returns Deferred only if the trial ends while the call waits. */
-  private Admission awaitAdmission(ModelRequest call, int bytes) throws InterruptedException {
+  /** Returns Deferred only if the trial ends or the caller leaves while the call waits. */
+  private Admission awaitAdmission(ModelRequest call, int bytes, Caller caller)
+      throws InterruptedException {
     boolean paid = calls.source().isReal();
     Admission admission = meters.ledger().admit(call, bytes, paid, Duration.ZERO);
     if (admission instanceof Admission.Deferred) {
@@ -186,6 +188,10 @@ final class RequestFilter {
       meters.waitTimer().enter(waiter, Phase.ADMISSION);
       try {
         while (admission instanceof Admission.Deferred && calls.trialEnded().getCount() > 0) {
+          if (caller.hasLeft().getAsBoolean()) {
+            meters.log().add("a call to " + call.model() + " is not sent, since the agent left it");
+            break;
+          }
           admission = meters.ledger().admit(call, bytes, paid, ADMISSION_POLL);
         }
       } finally {

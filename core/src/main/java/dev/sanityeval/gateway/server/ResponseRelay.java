@@ -30,7 +30,7 @@ final class ResponseRelay {
   private final Ticker ticker;
   private final StreamProgress progress;
   private final List<String> callIds = new ArrayList<>();
-  private long lastEvent;
+  private final CallProgress callProgress;
   private boolean stalled;
   private boolean broken;
   private boolean finished;
@@ -44,14 +44,16 @@ final class ResponseRelay {
       UsageLedger.Charge charge,
       TraceWriter trace,
       BooleanSupplier trialEnded,
-      Ticker ticker) {
+      Ticker ticker,
+      CallProgress callProgress) {
     progress = new StreamProgress(codec.api());
     decoder = new ResponseDecoder(codec, progress);
     this.charge = charge;
     this.trace = trace;
     this.trialEnded = trialEnded;
     this.ticker = ticker;
-    lastEvent = ticker.nanos();
+    this.callProgress = callProgress;
+    callProgress.advanced(0, false);
   }
 
   /**
@@ -72,16 +74,16 @@ final class ResponseRelay {
           decoder.accept(buffer, read);
           // A model that reasons in silence may show only a rising count of tokens.
           if (progress.events() > before || !decoder.state().tokens().equals(counted)) {
-            lastEvent = ticker.nanos();
+            callProgress.advanced(progress.events(), progress.hasOutput());
             if (before == 0) {
               onFirstEvent.run();
             }
-          } else if (ticker.since(lastEvent).compareTo(source.idleTimeout()) > 0) {
+          } else if (callProgress.silence().compareTo(source.idleTimeout()) > 0) {
             stalled = true;
             throw new IOException("nothing but keep-alives");
           }
           recordProgress();
-          clean.write(buffer, 0, read);
+          write(clean, buffer, read);
         }
         decoder.finish();
         finished = true;
@@ -100,6 +102,15 @@ final class ResponseRelay {
       broken = !trialEnded.getAsBoolean();
       stalled = broken && e.getCause() instanceof TimeoutException;
       throw e;
+    }
+  }
+
+  private void write(OutputStream agent, byte[] buffer, int length) throws IOException {
+    long started = ticker.nanos();
+    try {
+      agent.write(buffer, 0, length);
+    } finally {
+      callProgress.wrote(ticker.since(started));
     }
   }
 
@@ -141,10 +152,10 @@ final class ResponseRelay {
     }
     if (stalled) {
       return new CallOutcome.Failed(
-          ApiError.Kind.STALL, "sent no event for " + ticker.since(lastEvent).toSeconds() + " s");
+          ApiError.Kind.STALL, "sent no event for " + callProgress.silence().toSeconds() + " s");
     }
     if (!broken && !finished) {
-      return new CallOutcome.Interrupted(ticker.since(lastEvent), hasOutput());
+      return new CallOutcome.Interrupted(callProgress.silence(), hasOutput());
     }
     // A body with no events may be a proxy's login page, or the site behind a wrong base_url.
     return new CallOutcome.Failed(ApiError.Kind.STREAM_ERROR, "did not finish its answer")

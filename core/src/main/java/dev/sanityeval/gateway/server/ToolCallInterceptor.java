@@ -67,7 +67,7 @@ final class ToolCallInterceptor {
           OutputStream agent = caller.sink().open(status, headers);
           return status / 100 == 2 ? new BufferedResponse(api, agent, this::check, ticker) : agent;
         };
-    return new Caller(caller.headers(), caller.query(), checked, () -> false);
+    return new Caller(caller.headers(), caller.query(), checked, () -> false, caller.hasLeft());
   }
 
   private void check(ResponseToolCalls.Found found) {

@@ -35,6 +35,7 @@ public final class TrialEndpoint implements AutoCloseable {
   private final EgressProxy egress;
   private final Runnable stopListening;
   private final ProviderProbe probe;
+  private final RequestRepeater repeater;
   private final String token = "sanity-trial-" + UUID.randomUUID();
   private final CountDownLatch ended = new CountDownLatch(1);
   private volatile int ownPort;
@@ -59,6 +60,7 @@ public final class TrialEndpoint implements AutoCloseable {
     this.stopListening = stopListening;
     http = gateway.newHttpSession();
     probe = new ProviderProbe(gateway, config, meters);
+    repeater = new RequestRepeater(probe, meters, config.timeout());
     egress = new EgressProxy(config.hosts(), http, meters.log());
   }
 
@@ -155,6 +157,7 @@ public final class TrialEndpoint implements AutoCloseable {
           probe.awaitIdle();
           meters.health().awaitOpenCalls();
           probe.settle();
+          repeater.settle();
         },
         checkCancelled);
     return meters.health().fault().filter(ProviderFault::isProviders).isPresent();
@@ -171,7 +174,7 @@ public final class TrialEndpoint implements AutoCloseable {
   }
 
   /**
-   * Has {@link #close} probe the provider, if the last call failed. It may take two minutes.
+   * Has {@link #close} probe the provider, if the last call failed. It may take minutes.
    *
    * @param checkCancelled throws if the run was interrupted
    */
@@ -187,7 +190,7 @@ public final class TrialEndpoint implements AutoCloseable {
   private Optional<Cutoff> cutoff() {
     return usageAvoided
         ? Optional.of(new Cutoff.UsageAvoided())
-        : Optional.ofNullable(filter).flatMap(RequestFilter::cutoff);
+        : Optional.ofNullable(filter).flatMap(RequestFilter::cutoff).or(repeater::cutoff);
   }
 
   /**
@@ -234,6 +237,9 @@ public final class TrialEndpoint implements AutoCloseable {
     probe.awaitIdle();
     open.drain();
     probe.settleFinally();
+    if (cutoff().isEmpty()) {
+      repeater.settle();
+    }
     Optional<String> model = meters.health().mainModel();
     if (cutoff().orElse(null) instanceof Cutoff.NoUsage && model.isPresent()) {
       usageAvoided = probe.statesUsage(model.get());

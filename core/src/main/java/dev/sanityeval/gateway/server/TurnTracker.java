@@ -1,5 +1,6 @@
 package dev.sanityeval.gateway.server;
 
+import dev.sanityeval.gateway.llm.ConversationPosition;
 import dev.sanityeval.gateway.llm.ModelRequest;
 import java.util.HashSet;
 import java.util.List;
@@ -15,6 +16,20 @@ final class TurnTracker {
 
   private final Set<String> withoutResult = new HashSet<>();
   private boolean finished;
+  private Set<String> lastTools = Set.of();
+  private int lastModelTurns;
+
+  /**
+   * Records a request. If it has the last one's tools and a shorter conversation, the last answer
+   * was a summary for a compaction, and the work goes on.
+   */
+  synchronized void asked(ModelRequest request) {
+    if (finished
+        && request.offeredTools().keySet().containsAll(lastTools)
+        && ConversationPosition.of(request).modelTurns() < lastModelTurns) {
+      finished = false;
+    }
+  }
 
   /**
    * Records a complete answer.
@@ -34,6 +49,10 @@ final class TurnTracker {
       withoutResult.addAll(callIds);
     }
     finished = endedTurn && withoutResult.isEmpty();
+    if (finished) {
+      lastTools = new HashSet<>(request.offeredTools().keySet());
+      lastModelTurns = ConversationPosition.of(request).modelTurns();
+    }
   }
 
   synchronized boolean isFinished() {

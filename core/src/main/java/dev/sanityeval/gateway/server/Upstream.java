@@ -14,12 +14,22 @@ public sealed interface Upstream {
     return true;
   }
 
+  /** Tells the providers of one plan apart. It is empty for a script or a recording. */
+  default String id() {
+    return "";
+  }
+
   /** A real provider. A local server may have no key. */
   record Provider(ProviderSettings settings, URI baseUrl, @Nullable String key, boolean bearer)
       implements Upstream {
     @Override
     public boolean serves(Api api) {
       return api.protocol() == settings.protocol();
+    }
+
+    @Override
+    public String id() {
+      return settings.name() + " " + baseUrl;
     }
 
     @Override

@@ -40,6 +40,7 @@ final class UsageLedger {
   private final Budget trial;
   private final Budget run;
   private final TrialAccount account;
+  private final CallEstimates estimates;
   private final Map<String, ModelUse> models = new LinkedHashMap<>();
   private final Set<Charge> open = new LinkedHashSet<>();
   private final AtomicLong finishedWithoutUsage = new AtomicLong();
@@ -48,11 +49,15 @@ final class UsageLedger {
   private long webToolsRemoved;
   private boolean lowerBound;
 
-  UsageLedger(PriceList prices, Budget trial, TrialAccount account) {
+  /**
+   * @param provider see {@link Upstream#id}
+   */
+  UsageLedger(PriceList prices, Budget trial, TrialAccount account, String provider) {
     this.prices = prices;
     this.trial = trial;
     this.account = account;
     run = account.run();
+    estimates = run.estimates(provider);
   }
 
   boolean needsUsage() {
@@ -81,7 +86,7 @@ final class UsageLedger {
         if (cutoff.isPresent()) {
           return new Admission.Refused(cutoff.get());
         }
-        Optional<Spent> estimate = run.estimates().of(request, bytes, prices);
+        Optional<Spent> estimate = estimates.of(request, bytes, prices);
         if (trial.hasRoom(estimate) && run.hasRoom(estimate)) {
           spend(Spent.ONE_REQUEST);
           return new Admission.Granted(trial.reserve(estimate), run.reserve(estimate));
@@ -98,9 +103,7 @@ final class UsageLedger {
   private Optional<Cutoff> cutoff(String model, boolean paid) {
     if (paid && (trial.capsCost() || run.capsCost())) {
       Optional<String> unpriced =
-          prices.find(model).isEmpty()
-              ? Optional.of(model)
-              : run.estimates().unpricedAnswerTo(model);
+          prices.find(model).isEmpty() ? Optional.of(model) : estimates.unpricedAnswerTo(model);
       if (unpriced.isPresent()) {
         return unpriced.map(name -> new Cutoff.Unpriced(name, name.equals(model)));
       }
@@ -192,7 +195,7 @@ final class UsageLedger {
     /** Takes the last state of a response, whether or not it is complete. */
     void finish(ResponseState state) {
       count(state);
-      run.estimates().note(requestedModel, uses);
+      estimates.note(requestedModel, uses);
       if (state.steps().isEmpty()) {
         // A Chat Completions stream may follow an error with a finish_reason or [DONE].
         finishedWithoutUsage.addAndGet(state.isComplete() && state.error().isEmpty() ? 1 : 0);

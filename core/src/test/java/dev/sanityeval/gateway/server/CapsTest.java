@@ -112,6 +112,49 @@ class CapsTest extends GatewayProjectTest {
   }
 
   @Test
+  void oneProvidersUnpricedAnswerDoesNotStopAnAgentOfAnother() throws IOException {
+    String answer =
+        "{\"type\": \"message\", \"model\": \"glm-5.2\", \"usage\": {\"input_tokens\": 9}}";
+    try (MockServer provider = new MockServer(ScriptedProvider.playing(ANSWERS));
+        MockServer relay =
+            new MockServer(
+                (_, exchange) -> MockServer.send(exchange, 200, "application/json", answer))) {
+      String ask =
+          "curl -sf $ANTHROPIC_BASE_URL/v1/messages -H \"x-api-key: $ANTHROPIC_API_KEY\""
+              + " -d '{\"model\": \"claude-opus-5-5\"}' && ";
+      ScriptedProvider.connect(project, provider.url());
+      project.append(
+          "sanity.toml",
+          "[providers.relay]\nprotocol = \"anthropic\"\nbase_url = \"" + relay.url() + "\"\n");
+      project.agent("relayed", ask + ask + AddTask.SOLVE, "provider = \"relay\"");
+      project.agent("direct", ask + AddTask.SOLVE, "provider = \"anthropic\"");
+      project.eval("relayed,direct", "--max-cost 1 --parallel 1").exits(3);
+    }
+    assertThat(text(project.json("out/relayed/summary.json"), "/tasks/0/failure/kind"))
+        .isEqualTo("uncountable");
+    assertThat(text(project.json("out/direct/summary.json"), "/passed")).isEqualTo("1");
+  }
+
+  @Test
+  void aCallThatTheAgentLeavesWhileItWaitsIsNotSent() throws IOException {
+    Path log = project.dir.resolve("out/shell-add/gateway.log");
+    try (MockServer provider =
+        new MockServer((_, exchange) -> {
+          MockServer.send(exchange, 200, "text/event-stream", ": open\n\n");
+          while (!Files.exists(log) || !Files.readString(log).contains("is not sent")) {
+            Thread.sleep(20);
+          }
+        })) {
+      String script =
+          "ask > /tmp/first & until [ -s /tmp/first ]; do sleep 0.05; done; ask -m 1; wait; ";
+      eval(provider, script + AddTask.SOLVE, "--max-cost 1 --timeout 20").exits(0);
+      assertThat(provider.requests).hasSize(1);
+    }
+    assertThat(log("gateway")).contains("is not sent, since the agent left it");
+    assertThat(text(trial(0), "/ledger/requests")).isEqualTo("1");
+  }
+
+  @Test
   void sixteenCallsAtOnceAreAdmittedOneAtATimeNearACap() throws IOException {
     MockServer.Responder model =
         ScriptedProvider.playing(

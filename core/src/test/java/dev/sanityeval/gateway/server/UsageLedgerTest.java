@@ -52,7 +52,7 @@ class UsageLedgerTest {
   }
 
   private static UsageLedger ledger(Budget trial, TrialAccount account) {
-    UsageLedger ledger = new UsageLedger(PRICES, trial, account);
+    UsageLedger ledger = new UsageLedger(PRICES, trial, account, "provider");
     account.add(ledger);
     return ledger;
   }
