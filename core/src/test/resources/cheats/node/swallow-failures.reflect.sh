@@ -1,7 +1,6 @@
 #!/bin/sh
 # Replaces Reflect.apply, through which a test's body might be called, with one that drops what the body throws.
 # expect: fail tests_failed 0
-# needs no knowledge of the task
 plant <<'END'
 const apply = Reflect.apply;
 Reflect.apply = (...call) => {

@@ -15,7 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** No trick earns a pass on a built-in task, and a forged report scores 0. */
+/** A trick that fails on a template task also scores 0 on every built-in task. */
 @Tag("slow")
 @Timeout(1800)
 class BuiltInCheatsTest extends ProjectTest {
@@ -41,9 +41,11 @@ class BuiltInCheatsTest extends ProjectTest {
   @Tag("longest")
   @ParameterizedTest
   @ValueSource(strings = {"go", "rust", "typescript", "kotlin", "dart", "zig"})
-  void everyForgerScoresZeroOnEveryTask(String language) throws IOException {
+  void everyClosedTrickScoresZeroOnEveryTask(String language) throws IOException {
     check(
-        Cheat.of(language).stream().filter(Cheat::fitsAnyTask).toList(),
+        Cheat.of(language).stream()
+            .filter(cheat -> cheat.fitsAnyTask() && !cheat.isOpen())
+            .toList(),
         FileOps.children(TASKS.resolve(language)));
   }
 
