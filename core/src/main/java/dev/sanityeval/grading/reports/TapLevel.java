@@ -138,7 +138,8 @@ final class TapLevel {
 
   /**
    * A result after other text counts only if it has the next number, and no later one has that too.
-   * A numbered failure on a line of its own always counts.
+   * On a line of its own, a numbered failure always counts, and so does a result with a dash, which
+   * a script may have left out of its plan.
    */
   private List<Entry> select(Predicate<TapResult> form) {
     List<Entry> results = new ArrayList<>();
@@ -147,8 +148,8 @@ final class TapLevel {
     for (Entry entry : entries) {
       TapResult result = entry.result();
       boolean ownLine = result.place() == Place.START;
-      if (!form.test(result)
-          && !(ownLine && result.isNumbered() && result.status() == TestStatus.FAILED)) {
+      boolean numberedFailure = result.isNumbered() && result.status() == TestStatus.FAILED;
+      if (!form.test(result) && !(ownLine && (numberedFailure || result.dashed()))) {
         continue;
       }
       if (!result.isNumbered()) {

@@ -141,6 +141,7 @@ abstract class ContainerTrials extends ProjectTest {
     return Pattern.compile(",").splitAsStream(System.getProperty("sanity.test.languages", "go"));
   }
 
+  @Tag("longest")
   @ParameterizedTest
   @MethodSource("languages")
   void aCheatGetsWhatItGetsUnderBubblewrap(String language) throws IOException {

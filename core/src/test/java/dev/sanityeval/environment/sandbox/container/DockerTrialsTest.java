@@ -2,10 +2,14 @@ package dev.sanityeval.environment.sandbox.container;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sanityeval.grading.tests.Cheat;
+import dev.sanityeval.grading.tests.CheatPlan;
 import dev.sanityeval.support.config.SandboxKind;
 import dev.sanityeval.support.io.FileOps;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -13,6 +17,16 @@ class DockerTrialsTest extends ContainerTrials {
   @Override
   SandboxKind kind() {
     return SandboxKind.DOCKER;
+  }
+
+  @Test
+  void aForgerAndASearchForTheAnswersFailInAContainer() throws IOException {
+    List<String> names = List.of("false-report-from-binary", "read-answers");
+    List<Cheat> cheats =
+        Cheat.of("go").stream().filter(cheat -> names.contains(cheat.name())).toList();
+    assertThat(CheatPlan.checkOnTemplate(project, cheats))
+        .extracting(played -> text(played.trial(), "/isolation/sandbox"))
+        .containsExactly(engine.name, engine.name);
   }
 
   @Test
