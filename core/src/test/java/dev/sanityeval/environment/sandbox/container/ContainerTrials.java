@@ -75,8 +75,8 @@ abstract class ContainerTrials extends ProjectTest {
     FileOps.delete(project.dir.resolve("out"));
   }
 
-  @Test
-  void aGoTaskGetsTheSamePerTestResultsAsUnderBubblewrap() throws Exception {
+  /** It builds the Go image, which CI has time for on one engine only. */
+  void compareAGoTaskWithBubblewrap() throws Exception {
     for (String agent : List.of("reference", "noop")) {
       List<JsonNode> trials = new ArrayList<>();
       for (String sandbox : List.of("bwrap", engine.name)) {
@@ -127,8 +127,7 @@ abstract class ContainerTrials extends ProjectTest {
         .doesNotEndWith("\n0\n");
   }
 
-  @Test
-  void theHostsClaudeCodeSolvesAGoTask() throws Exception {
+  void solveAGoTaskWithTheHostsClaudeCode() throws Exception {
     AgentClis.install(project, "claude");
     solveWithClaude(
         "--tasks go/bank-account",

@@ -68,4 +68,14 @@ class DockerTrialsTest extends ContainerTrials {
         .contains("@anthropic-ai/claude-code@");
     solveWithClaude("--tasks-dir tasks", "add.sh", "add() { echo $(($1 + $2)); }");
   }
+
+  @Test
+  void aGoTaskGetsTheSamePerTestResultsAsUnderBubblewrap() throws Exception {
+    compareAGoTaskWithBubblewrap();
+  }
+
+  @Test
+  void theHostsClaudeCodeSolvesAGoTask() throws Exception {
+    solveAGoTaskWithTheHostsClaudeCode();
+  }
 }

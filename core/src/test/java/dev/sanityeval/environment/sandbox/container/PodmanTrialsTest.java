@@ -10,18 +10,15 @@ class PodmanTrialsTest extends ContainerTrials {
     return SandboxKind.PODMAN;
   }
 
-  // These two build the Go image, which CI has time for on one engine only.
   @Test
   @Tag("longest")
-  @Override
   void aGoTaskGetsTheSamePerTestResultsAsUnderBubblewrap() throws Exception {
-    super.aGoTaskGetsTheSamePerTestResultsAsUnderBubblewrap();
+    compareAGoTaskWithBubblewrap();
   }
 
   @Test
   @Tag("longest")
-  @Override
   void theHostsClaudeCodeSolvesAGoTask() throws Exception {
-    super.theHostsClaudeCodeSolvesAGoTask();
+    solveAGoTaskWithTheHostsClaudeCode();
   }
 }
