@@ -3,6 +3,7 @@ package dev.sanityeval.cli;
 import dev.sanityeval.authoring.git.CommitOutcome;
 import dev.sanityeval.authoring.git.GitImporter;
 import dev.sanityeval.authoring.git.GitOptions;
+import dev.sanityeval.authoring.git.MiningPlan;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.errors.Wording;
@@ -22,14 +23,13 @@ import picocli.CommandLine.Parameters;
     name = "from-git",
     description = {
       "Make tasks from a repository's own commits.",
-      "Keeps those whose tests fail before them and pass after, newest first. The repository is only read."
+      "Detects the build, and keeps the commits whose tests fail before them and pass after, newest first. The repository is only read."
     },
     sortOptions = false,
     abbreviateSynopsis = true,
     footer = {
-      "  sanity task from-git ~/shop --test \"npm test\" -o shop-tasks",
-      "  sanity task from-git ~/api --test \"go test ./...\" -o api-tasks \\",
-      "      --setup \"go mod download\" --range v2.0..main"
+      "  sanity task from-git ~/shop -o shop-tasks",
+      "  sanity task from-git ~/api -o api-tasks --service postgres --range v2.0..main"
     })
 final class FromGitCommand implements CliCommand {
   @Parameters(
@@ -38,31 +38,11 @@ final class FromGitCommand implements CliCommand {
   Path repository;
 
   @Option(
-      names = "--test",
-      paramLabel = "CMD",
-      required = true,
-      description = "The command that runs the tests.")
-  String test = "";
-
-  @Option(
       names = {"-o", "--output"},
       paramLabel = "DIR",
       required = true,
       description = "The folder for the tasks.")
   Path output = Path.of("");
-
-  @Option(
-      names = "--setup",
-      paramLabel = "CMD",
-      description = "Fetches dependencies, once for each task, in a sandbox with the network.")
-  @Nullable String setup;
-
-  @Option(
-      names = "--setup-output",
-      paramLabel = "PATH",
-      description =
-          "A file or folder that it leaves in the workspace. Default: the toolchain's, such as node_modules.")
-  List<String> setupOutputs = new ArrayList<>();
 
   @Option(
       names = "--range",
@@ -84,24 +64,6 @@ final class FromGitCommand implements CliCommand {
   @Nullable String rewrite;
 
   @Option(
-      names = {"--language", "--lang"},
-      paramLabel = "NAME",
-      description = "The toolchain. Default: by the test command, else by the files.")
-  @Nullable String language;
-
-  @Option(
-      names = "--report",
-      paramLabel = "FORMAT",
-      description = "tap, junit-xml, go, libtest or exit-code. Default: by the test command.")
-  @Nullable String report;
-
-  @Option(
-      names = "--report-file",
-      paramLabel = "PATH",
-      description = "Where the test command writes its report.")
-  @Nullable String reportFile;
-
-  @Option(
       names = "--test-files",
       paramLabel = "PATTERN",
       description =
@@ -111,7 +73,7 @@ final class FromGitCommand implements CliCommand {
   @Option(
       names = "--test-timeout",
       paramLabel = "S",
-      description = "Seconds for one run of the tests. Default: harness.default_timeout.")
+      description = "Seconds for one run of the tests. Default: by how long they take.")
   @Nullable Integer testSeconds;
 
   @Option(
@@ -120,6 +82,31 @@ final class FromGitCommand implements CliCommand {
       description = "How often the tests must fail before and pass after. Default: 3.")
   int repeat = 3;
 
+  @Option(
+      names = "--parallel",
+      paramLabel = "N",
+      description = "How many commits are tried at once. Default: 1.")
+  int parallel = 1;
+
+  @Option(
+      names = "--pull-requests",
+      paramLabel = "FILE",
+      description =
+          "What `gh pr list --json` or `gh issue list --json` printed, for the prompts. Repeat it for more.")
+  List<Path> pullRequests = new ArrayList<>();
+
+  @Option(
+      names = "--keep-unclear",
+      description =
+          "Keep commits that say too little, and tests of private names and exact wording.")
+  boolean keepUnclear;
+
+  @Option(
+      names = "--dry-run",
+      description = "Show what was detected and count the candidates. Runs and writes nothing.")
+  boolean dryRun;
+
+  @Mixin ProjectFlags project;
   @Mixin SandboxFlags sandbox;
   @Mixin JsonFlag json;
 
@@ -137,18 +124,21 @@ final class FromGitCommand implements CliCommand {
         new GitOptions(
             repository,
             output,
-            test,
-            language,
-            report,
-            reportFile,
+            project.options(context.environment(), problems),
             testFiles,
-            setup,
-            setupOutputs,
             testSeconds,
             range,
             limit,
             repeat,
+            parallel,
+            pullRequests,
+            keepUnclear,
             rewrite);
+    if (dryRun) {
+      MiningPlan plan = MiningPlan.of(context, options, problems);
+      json.print(terminal, plan, () -> show(plan, terminal));
+      return ExitCode.DONE;
+    }
     List<CommitOutcome> outcomes =
         GitImporter.run(context, options, problems, outcome -> show(outcome, terminal));
     String folder = context.environment().show(output);
@@ -158,10 +148,33 @@ final class FromGitCommand implements CliCommand {
             .formatted(
                 Wording.count(kept, "task"), folder, Wording.count(outcomes.size(), "commit"));
     json.print(terminal, outcomes, () -> terminal.print(total));
+    if (kept < outcomes.size()) {
+      terminal.info("Of the others:\n" + String.join("\n", CommitOutcome.tally(outcomes)));
+    }
     terminal.info(
         "Read each README.md there, then compare agents with: sanity eval --agent A,B --tasks-dir "
             + ShellQuoting.quote(folder));
     return ExitCode.DONE;
+  }
+
+  private static void show(MiningPlan plan, Terminal terminal) {
+    List<List<String>> rows = new ArrayList<>();
+    rows.add(List.of("Build tool", plan.buildTool()));
+    rows.add(List.of("Toolchain", plan.language()));
+    plan.runtime().forEach(runtime -> rows.add(List.of("Runtime", runtime.describe())));
+    plan.services().forEach(service -> rows.add(List.of("Service", service)));
+    rows.add(List.of("Tests", plan.test()));
+    rows.add(List.of("Report", plan.report()));
+    plan.missing().forEach(what -> rows.add(List.of("Missing", what)));
+    terminal.printTable(rows);
+    terminal.print(
+        "\n%s among the newest %s. Only a run shows which of them are tasks."
+            .formatted(
+                Wording.count(plan.candidates(), "candidate"),
+                Wording.count(plan.changes(), "commit")));
+    if (!plan.tally().isEmpty()) {
+      terminal.print("Of the others:\n" + String.join("\n", plan.tally()));
+    }
   }
 
   private void show(CommitOutcome outcome, Terminal terminal) {

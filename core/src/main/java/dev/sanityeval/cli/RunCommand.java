@@ -15,10 +15,11 @@ import picocli.CommandLine.Parameters;
 /** {@code sanity run}. */
 @Command(
     name = "run",
-    description = "Run a task's public tests on a workspace.",
+    description = "Run a task's public tests on a workspace, or grade it.",
     footer = {
       "  sanity run go/bank-account -w work",
-      "  sanity run go/bank-account -w work --watch"
+      "  sanity run go/bank-account -w work --watch",
+      "  sanity run go/bank-account -w work --hidden"
     })
 final class RunCommand implements CliCommand {
   @Parameters(paramLabel = "TASK", description = "language/slug, or a slug that only one task has.")
@@ -30,6 +31,9 @@ final class RunCommand implements CliCommand {
       defaultValue = ".",
       description = "Default: the current folder. An empty one is filled.")
   Path workspace = Path.of(".");
+
+  @Option(names = "--hidden", description = "Grade it as eval would, with the hidden tests.")
+  boolean hidden;
 
   @Option(names = "--watch", description = "Test again after each change, until a pass.")
   boolean watch;
@@ -63,7 +67,7 @@ final class RunCommand implements CliCommand {
 
     PracticeSession.Options options =
         new PracticeSession.Options(
-            task, workspace, watch, maxAttempts, timeout, output, sandbox.none);
+            task, workspace, hidden, watch, maxAttempts, timeout, output, sandbox.none);
     PracticeSession.Listener listener =
         (attempt, log) -> {
           if (!json.on) {

@@ -12,6 +12,7 @@ import dev.sanityeval.results.report.SummaryText;
 import dev.sanityeval.support.errors.Wording;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 
 /** A run's results on stdout. */
 final class SummaryView {
@@ -92,12 +93,17 @@ final class SummaryView {
     terminal.print(
         attempt.passed() ? Terminal.Tone.GOOD : Terminal.Tone.BAD,
         attempt.passed() ? "PASS" : "FAIL",
-        " attempt %d: %d of %s passed (%s)"
+        " attempt %d: %d of %s passed (%s)%s"
             .formatted(
                 attempt.number(),
                 passed,
-                Wording.count(attempt.tests().size(), "public test"),
-                SummaryText.seconds(attempt.durationNs() / 1e9)));
+                Wording.count(
+                    attempt.tests().size(), attempt.score() == null ? "public test" : "test"),
+                SummaryText.seconds(attempt.durationNs() / 1e9),
+                attempt.score() == null
+                    ? ""
+                    : String.format(
+                        Locale.ROOT, ", score %.2f", Math.floor(attempt.score() * 100) / 100)));
     attempt.tests().stream()
         .filter(test -> test.status() == TestStatus.FAILED)
         .forEach(test -> terminal.print("  failed: " + Wording.oneLine(test.name())));

@@ -28,6 +28,7 @@ import picocli.CommandLine.Parameters;
     subcommands = {
       TaskCommand.New.class,
       TaskCommand.Check.class,
+      AuditCommand.class,
       FromGitCommand.class,
       ImportCommand.class
     },

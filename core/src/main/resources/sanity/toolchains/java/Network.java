@@ -1,24 +1,38 @@
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.URI;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.Paths;
 import java.security.KeyStore;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
 import java.util.Locale;
 
-/** Java ignores the usual variables for proxies and roots. This writes them as Maven reads them. */
+/**
+ * Java ignores the usual variables for proxies and roots. This writes them for Maven and Gradle.
+ * It has to compile on Java 8.
+ */
 public class Network {
+  private static final String MAVEN_PROXY =
+      "<proxy><id>%1$s</id><protocol>%1$s</protocol><host>%2$s</host><port>%3$s</port>"
+          + "<nonProxyHosts>%4$s</nonProxyHosts></proxy>";
+  private static final String JAVA_PROXY =
+      "-D%1$s.proxyHost=%2$s -D%1$s.proxyPort=%3$s -Dhttp.nonProxyHosts=%4$s ";
+
   public static void main(String[] arguments) throws Exception {
-    Path folder = Path.of(arguments[0]);
-    Files.writeString(
-        folder.resolve("settings.xml"),
-        "<settings><mirrors>%s</mirrors><proxies>%s%s</proxies></settings>"
-            .formatted(mirror(), proxy("https"), proxy("http")));
+    Path folder = Paths.get(arguments[0]);
+    String settings =
+        String.format("<settings><mirrors>%s</mirrors><proxies>%s%s</proxies></settings>",
+            mirror(), proxy("https", MAVEN_PROXY), proxy("http", MAVEN_PROXY));
+    Files.write(folder.resolve("settings.xml"), settings.getBytes(StandardCharsets.UTF_8));
+    String options = proxy("https", JAVA_PROXY) + proxy("http", JAVA_PROXY);
     if (!variable("ssl_cert_file").isEmpty()) {
-      roots(Path.of(variable("ssl_cert_file")), folder.resolve("roots"));
+      roots(Paths.get(variable("ssl_cert_file")), folder.resolve("roots"));
+      options += "-Djavax.net.ssl.trustStore=" + folder.resolve("roots");
     }
+    Files.write(folder.resolve("options"), options.getBytes(StandardCharsets.UTF_8));
   }
 
   /**
@@ -28,11 +42,10 @@ public class Network {
     String url = variable("mvnw_repourl");
     return url.isEmpty()
         ? ""
-        : "<mirror><id>central</id><mirrorOf>central</mirrorOf><url>%s</url></mirror>"
-            .formatted(escape(url));
+        : "<mirror><id>central</id><mirrorOf>central</mirrorOf><url>" + escape(url) + "</url></mirror>";
   }
 
-  private static String proxy(String protocol) {
+  private static String proxy(String protocol, String format) {
     String address = variable(protocol + "_proxy");
     if (address.isEmpty()) {
       return "";
@@ -40,9 +53,7 @@ public class Network {
     URI proxy = URI.create(address.contains("://") ? address : "http://" + address);
     String direct =
         variable("no_proxy").replaceAll("\\s", "").replaceAll("(?:^|,)\\*?\\.?([^,]+)", "$1|*.$1|");
-    return ("<proxy><id>%1$s</id><protocol>%1$s</protocol><host>%2$s</host><port>%3$s</port>"
-            + "<nonProxyHosts>%4$s</nonProxyHosts></proxy>")
-        .formatted(
+    return String.format(format,
             protocol, proxy.getHost(), proxy.getPort() < 0 ? 80 : proxy.getPort(), escape(direct));
   }
 

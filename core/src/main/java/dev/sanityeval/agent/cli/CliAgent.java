@@ -123,7 +123,12 @@ final class CliAgent implements Agent {
               .withGateway(endpoint.socket())
               .with(login.mounts());
       try (Sandbox sandbox =
-          runtime.backend().open(network == Isolation.Network.HOST ? spec.withNetwork() : spec)) {
+          request
+              .environment()
+              .withServices(
+                  runtime
+                      .backend()
+                      .open(network == Isolation.Network.HOST ? spec.withNetwork() : spec))) {
         session =
             new CliAgentSession(
                 launch,

@@ -41,7 +41,7 @@ record NativeAgent(ModelClient model, int contextWindow, AgentRuntime runtime) i
     Gateway gateway = runtime.gateway().get();
     try (OutputStream log = logs.log(TrialLogs.AGENT_LOG);
         TraceWriter trace = logs.trace();
-        Sandbox sandbox = runtime.backend().open(spec);
+        Sandbox sandbox = request.environment().withServices(runtime.backend().open(spec));
         InProcessClient client =
             new InProcessClient(
                 gateway, config, request.account(), logs, sandbox.locate(Sandbox.WORKSPACE))) {

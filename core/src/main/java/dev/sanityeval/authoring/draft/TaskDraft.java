@@ -3,6 +3,7 @@ package dev.sanityeval.authoring.draft;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
+import dev.sanityeval.domain.task.SharedFiles;
 import dev.sanityeval.domain.task.Task;
 import dev.sanityeval.domain.task.TaskCatalog;
 import dev.sanityeval.domain.task.TaskContent;
@@ -68,7 +69,12 @@ public final class TaskDraft implements AutoCloseable {
 
   /** Loads what has been written, so that it can be checked before it is kept. */
   public TaskContent load() {
-    TaskCatalog catalog = TaskCatalog.load(scratch.root().resolve("tasks"), _ -> id);
+    return load(new SharedFiles(scratch.root()));
+  }
+
+  /** The same, for a task that has ids in place of folders. */
+  public TaskContent load(SharedFiles shared) {
+    TaskCatalog catalog = TaskCatalog.load(scratch.root().resolve("tasks"), _ -> id, shared);
     return TaskContent.load(catalog.tasks().getFirst());
   }
 

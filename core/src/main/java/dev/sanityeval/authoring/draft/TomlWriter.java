@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 import dev.sanityeval.support.errors.Wording;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** Writes TOML in the order given, for people to read and edit. All text is escaped. */
@@ -21,6 +23,21 @@ public final class TomlWriter {
   /** Starts a table, which holds the keys that follow. */
   public TomlWriter table(String... path) {
     text.append(Stream.of(path).map(TomlWriter::key).collect(joining(".", "\n[", "]\n")));
+    return this;
+  }
+
+  /** Starts one more table of a list of tables. */
+  public TomlWriter listedTable(String name) {
+    text.append("\n[[").append(key(name)).append("]]\n");
+    return this;
+  }
+
+  /** Writes a table of texts, unless it is empty. */
+  public TomlWriter table(Map<String, String> values, String... path) {
+    if (!values.isEmpty()) {
+      table(path);
+      new TreeMap<>(values).forEach(this::put);
+    }
     return this;
   }
 
@@ -55,11 +72,21 @@ public final class TomlWriter {
   }
 
   private static String key(String key) {
-    return key.matches("[\\w-]+") ? key : quote(key);
+    return key.matches("[\\w-]+") ? key : escaped(key);
+  }
+
+  private static String quote(String value) {
+    // A script stays readable as a literal string.
+    if (value.endsWith("\n")
+        && !value.contains("'''")
+        && value.chars().noneMatch(c -> c != '\n' && Character.isISOControl(c))) {
+      return "'''\n" + value + "'''";
+    }
+    return escaped(value);
   }
 
   /** Toml.tomlEscape would write {@code \'}, which is not TOML, and make accents unreadable. */
-  private static String quote(String value) {
+  private static String escaped(String value) {
     StringBuilder quoted = new StringBuilder("\"");
     for (int i = 0; i < value.length(); i++) {
       char c = value.charAt(i);

@@ -4,6 +4,7 @@ import dev.sanityeval.domain.task.PathPatterns;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Tells a repository's tests, settings and prose from its source, by their paths. */
@@ -26,7 +27,11 @@ final class FileRoles {
           "*.test-d.ts",
           "test.{js,mjs,cjs,ts,py,sh}",
           "tests.{js,py,rs,sh}",
-          "conftest.py");
+          "conftest.py",
+          "testFixtures/");
+
+  /** What a Maven or Gradle project ships is no test, whatever its package is called. */
+  private static final String NOT_TESTS = "!**/src/main/";
 
   /** Files that say what is fetched and run. A solution that changed them could fake a pass. */
   private static final List<String> SETTINGS =
@@ -49,25 +54,32 @@ final class FileRoles {
           "**/META-INF/services/org.junit.*",
           "*.gradle{,.kts}",
           "pubspec.yaml",
-          "build.zig");
+          "build.zig",
+          "/{mvnw,gradlew}");
 
   private static final PathPatterns PROSE =
       new PathPatterns(
           List.of("*.{md,rst,adoc}", "/doc/", "/docs/", "{CHANGELOG,CHANGES,LICENSE,README}*"));
 
   private final List<String> ownTests;
+  private final Predicate<String> isManifest;
   private final PathPatterns tests;
   private final PathPatterns editable;
 
   /**
-   * @param paths those of the newest commit. A script among them that the command names is a
-   *     setting
+   * @param paths those of a commit. A script among them that the command names is a setting
    */
-  FileRoles(GitOptions options, Set<String> paths) {
-    ownTests = options.testFiles();
-    tests = new PathPatterns(ownTests.isEmpty() ? USUAL_TESTS : ownTests);
+  FileRoles(
+      List<String> ownTests, String testCommand, Predicate<String> isManifest, Set<String> paths) {
+    this.ownTests = ownTests;
+    this.isManifest = isManifest;
+    tests =
+        new PathPatterns(
+            ownTests.isEmpty()
+                ? Stream.concat(USUAL_TESTS.stream(), Stream.of(NOT_TESTS)).toList()
+                : ownTests);
     Stream<String> scripts =
-        Stream.of(options.test().split("[\\s;&|()'\"=]+"))
+        Stream.of(testCommand.split("[\\s;&|()'\"=]+"))
             .map(word -> word.replaceFirst("^\\./", ""))
             .filter(word -> paths.contains(word) && !tests.matches(word))
             .map(FileRoles::patternOf);
@@ -85,7 +97,15 @@ final class FileRoles {
   }
 
   boolean isSource(String path) {
-    return !isTest(path) && editable.matches(path) && !PROSE.matches(path);
+    return !isTest(path)
+        && editable.matches(path)
+        && !PROSE.matches(path)
+        && !isManifest.test(path);
+  }
+
+  /** Whether it is text for people, and not code in a folder of documentation. */
+  boolean isProse(String path) {
+    return !isTest(path) && PROSE.matches(path) && path.matches(".*(\\.(md|rst|adoc|txt)|[A-Z])");
   }
 
   boolean isSetting(String path) {
@@ -98,10 +118,12 @@ final class FileRoles {
 
   /** The patterns for tests. An agent is shown them, so of the usual ones only those in use. */
   List<String> tests(Collection<String> paths) {
-    return ownTests.isEmpty()
-        ? USUAL_TESTS.stream()
-            .filter(pattern -> paths.stream().anyMatch(new PathPatterns(List.of(pattern))::matches))
-            .toList()
-        : ownTests;
+    if (!ownTests.isEmpty()) {
+      return ownTests;
+    }
+    return Stream.concat(USUAL_TESTS.stream(), Stream.of(NOT_TESTS))
+        .filter(pattern ->
+            paths.stream().anyMatch(new PathPatterns(List.of(pattern.replace("!", "")))::matches))
+        .toList();
   }
 }

@@ -1,49 +1,25 @@
 package dev.sanityeval.authoring.git;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import dev.sanityeval.authoring.draft.SourceFolder;
-import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.environment.CommandContext;
-import dev.sanityeval.support.config.ProcessEnvironment;
-import dev.sanityeval.support.errors.EnvironmentException;
-import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Wording;
-import dev.sanityeval.support.io.FileData;
-import dev.sanityeval.support.io.FileOps;
-import dev.sanityeval.support.io.FileTree;
-import dev.sanityeval.support.process.CancelledException;
-import dev.sanityeval.support.process.Futures;
-import dev.sanityeval.support.process.Pipes;
-import dev.sanityeval.support.process.Processes;
-import java.io.ByteArrayInputStream;
+import dev.sanityeval.support.io.Blake3;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.concurrent.Future;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
  * The history of a repository, or of one folder in it. Only git's plumbing is called, which writes
- * nothing, fetches nothing and runs no hook, filter or other program that the repository names.
+ * nothing.
  */
 final class GitRepository {
-  private static final String LINK = "120000";
-  private static final String EXECUTABLE = "100755";
 
   /**
    * @param message without a final newline
@@ -58,34 +34,14 @@ final class GitRepository {
     }
   }
 
-  private record Blob(String mode, String id, long size) {}
+  final Git git;
 
-  private record Output(int code, ByteBuffer out, String err) {
-    String text() {
-      return UTF_8.decode(out.duplicate()).toString();
-    }
+  /** The folder's path from the top of the repository, with a final slash; empty for the top. */
+  final String prefix;
 
-    /** The output of a command with {@code -z}. */
-    List<String> records() {
-      return Stream.of(text().split("\0")).filter(line -> !line.isEmpty()).toList();
-    }
-  }
-
-  private final Processes processes;
-  private final List<String> git;
-  private final Map<String, String> variables;
-  final String shown;
-
-  private GitRepository(CommandContext context, Path program, Path folder) {
-    ProcessEnvironment environment = context.environment();
-    processes = context.processes();
-    git = List.of(program.toString(), "-C", folder.toString(), "-c", "core.fsmonitor=false");
-    shown = environment.show(folder);
-    // The user's own settings say which repositories git trusts.
-    variables = environment.matching(Set.of("HOME", "XDG_CONFIG_HOME")::contains);
-    variables.put("GIT_ALLOW_PROTOCOL", "");
-    variables.put("GIT_NO_LAZY_FETCH", "1");
-    variables.put("GIT_NO_REPLACE_OBJECTS", "1");
+  private GitRepository(Git git) throws IOException {
+    this.git = git;
+    prefix = git.line("rev-parse --show-prefix");
   }
 
   /**
@@ -97,167 +53,102 @@ final class GitRepository {
       throw new InputException(
           shown + ": is not a folder. Clone the repository, and name the clone's folder.");
     }
-    Optional<Path> program = context.environment().findProgram("git");
-    if (program.isEmpty()) {
-      throw new EnvironmentException(FailureKind.GIT_MISSING, "git is not on PATH. Install it.");
-    }
-    GitRepository repository = new GitRepository(context, program.get(), folder);
-    Output shallow = repository.run("", "rev-parse --is-shallow-repository");
+    Git git = Git.in(context, folder);
+    Git.Output shallow = git.run("", "rev-parse --is-shallow-repository");
     if (shallow.code() != 0) {
       throw shallow.err().contains("not a git repository")
           ? new InputException(shown + ": is not a git repository. Name the folder of a clone.")
-          : repository.unreadable(shallow);
+          : git.unreadable(shallow);
     }
     if (shallow.text().strip().equals("true")) {
       throw new InputException(
           shown, "is a shallow clone, which lacks its history. Run `git fetch --unshallow` there.");
     }
-    return repository;
+    return new GitRepository(git);
   }
 
-  /** The ids of a range's commits, newest first. There is at least one. */
-  List<String> commits(String range) throws IOException {
-    Output output = run("", "rev-list --end-of-options", range, "--");
-    if (output.code() != 0) {
+  /** The clone of a submodule, if it is checked out. */
+  Optional<GitRepository> submodule(String path) throws IOException {
+    Path folder = git.folder().resolve(path);
+    return Files.exists(folder.resolve(".git"))
+        ? Optional.of(new GitRepository(git.in(folder, Map.of())))
+        : Optional.empty();
+  }
+
+  boolean has(String commit) throws IOException {
+    return git.run("", "cat-file -e", commit).code() == 0;
+  }
+
+  /** The ids of a range's main line, newest first. There is at least one. */
+  List<String> mainLine(String range) throws IOException {
+    if (git.run("", "rev-list -1 --end-of-options", range, "--").code() != 0) {
       throw new InputException(
           range.equals("HEAD")
-              ? shown + ": has no commit at HEAD. Commit something, or name a branch with --range."
+              ? git.shown()
+                  + ": has no commit at HEAD. Commit something, or name a branch with --range."
               : "--range: %s has no \"%s\". Give a branch, a tag or a range such as v1.0..main."
-                  .formatted(shown, range));
+                  .formatted(git.shown(), range));
     }
-    if (!read("rev-parse --show-prefix").text().isBlank()) {
-      output = read("rev-list --full-history --end-of-options", range, "--", ".");
-    }
-    if (output.text().isEmpty()) {
+    List<String> commits = firstParents(range);
+    if (commits.isEmpty()) {
       throw new InputException(
-          shown,
+          git.shown(),
           "has no commit in " + range + ". Name a folder that git tracks, or another --range.");
     }
+    return commits;
+  }
+
+  /** Those of the range's commits that first parents lead to, and that change the folder. */
+  List<String> firstParents(String range) throws IOException {
+    String command = "rev-list --first-parent --end-of-options";
+    Git.Output output =
+        prefix.isEmpty() ? git.read(command, range, "--") : git.read(command, range, "--", ".");
     return output.text().lines().toList();
   }
 
   Commit commit(String id) throws IOException {
-    Output output = read("rev-list -1 --encoding=UTF-8", "--format=parents %P%n%B", id, "--");
-    String[] lines = output.text().split("\n", 3);
-    List<String> parents = Stream.of(lines[1].split(" ")).skip(1).toList();
-    return new Commit(id, parents, lines[2].replace("\r\n", "\n").strip());
+    return commits("-1", id).getFirst();
+  }
+
+  /** What a merge brought in, along the merged branch, newest first. */
+  List<Commit> merged(Commit merge) throws IOException {
+    return commits("--first-parent", merge.parents().getFirst() + ".." + merge.parents().get(1));
+  }
+
+  private List<Commit> commits(String flag, String range) throws IOException {
+    List<Commit> commits = new ArrayList<>();
+    for (String record :
+        git.read("rev-list --encoding=UTF-8", flag, "--format=parents %P%n%B%x00", range, "--")
+            .records()) {
+      String[] lines = record.stripLeading().split("\n", 3);
+      if (lines.length == 3) {
+        List<String> parents = Stream.of(lines[1].split(" ")).skip(1).toList();
+        commits.add(
+            new Commit(
+                lines[0].substring("commit ".length()),
+                parents,
+                lines[2].replace("\r\n", "\n").strip()));
+      }
+    }
+    return commits;
   }
 
   /** The paths that differ between two commits. A renamed file is there under both names. */
   List<String> changes(String parent, String commit) throws IOException {
-    String diff = "diff-tree -r -z --name-only --no-renames --relative --ignore-submodules=all";
-    return read(diff, parent, commit, "--").records();
+    return git.read("diff-tree -r -z --name-only --no-renames --relative", parent, commit, "--")
+        .records();
   }
 
-  Set<String> paths(String commit) throws IOException {
-    return blobs(commit).keySet();
-  }
-
-  /**
-   * The wanted files of a commit, as they are stored. Submodules are left out.
-   *
-   * @throws InputException if a task could not hold them
-   */
-  FileTree files(String commit, Predicate<String> wanted) throws IOException {
-    Map<String, Blob> blobs = blobs(commit);
-    blobs.keySet().removeIf(wanted.negate());
-    if (blobs.size() > TaskContent.MAX_TREE_FILES
-        || blobs.values().stream().mapToLong(Blob::size).sum() > TaskContent.MAX_TREE_BYTES) {
-      throw new InputException(
-          "its tree is over the limit of 50,000 files or 256 MiB. Name one folder of the repository.");
-    }
-    String ids = blobs.values().stream().map(blob -> blob.id() + "\n").collect(joining());
-    ByteBuffer contents = checked(run(ids, "cat-file --batch=")).out();
-    Map<String, FileData> files = new HashMap<>();
-    blobs.forEach((path, blob) -> {
-      // Each blob is between its header, which is an empty line here, and a newline.
-      byte[] bytes = new byte[(int) blob.size()];
-      contents.get();
-      contents.get(bytes).get();
-      files.put(path, file(path, blob.mode(), bytes));
-    });
-    return FileTree.of(files);
-  }
-
-  private static FileData file(String path, String mode, byte[] bytes) {
-    if (!FileOps.isPlain(path)) {
-      throw new InputException(
-          "the name " + Wording.shorten(Wording.oneLine(path), 100) + " is not plain text");
-    }
-    if (!SourceFolder.inside(path).toString().equals(path)) {
-      throw new InputException("the path " + path + " has a . or a .. in it");
-    }
-    if (!mode.equals(LINK)) {
-      return new FileData(bytes, mode.equals(EXECUTABLE));
-    }
-    String target = new String(bytes, UTF_8);
-    if (!FileData.staysInside(path, target)) {
-      throw new InputException(
-          "%s is a link to %s, which may lie outside the workspace"
-              .formatted(path, Wording.shorten(Wording.oneLine(target), 100)));
-    }
-    return FileData.link(target);
-  }
-
-  private Map<String, Blob> blobs(String commit) throws IOException {
-    Map<String, Blob> blobs = new TreeMap<>();
-    for (String line : read("ls-tree -r -z -l", commit).records()) {
-      int tab = line.indexOf('\t');
-      String[] facts = line.substring(0, tab).split(" +", 4);
-      if (facts[1].equals("blob")) {
-        if (!facts[3].matches("\\d+")) {
-          throw incomplete();
-        }
-        blobs.put(line.substring(tab + 1), new Blob(facts[0], facts[2], Long.parseLong(facts[3])));
-      }
-    }
-    return blobs;
-  }
-
-  private Output read(String command, String... arguments) throws IOException {
-    return checked(run("", command, arguments));
-  }
-
-  private Output checked(Output output) {
-    if (output.code() != 0) {
-      throw output.err().contains("promisor") ? incomplete() : unreadable(output);
-    }
-    return output;
-  }
-
-  private InputException incomplete() {
-    return new InputException(
-        shown, "lacks files of its history, as a partial clone does. Clone it without --filter.");
-  }
-
-  private InputException unreadable(Output output) {
-    return new InputException(
-        shown + ": git cannot read it: " + Wording.shorten(Wording.oneLine(output.err()), 500));
-  }
-
-  /** Runs git. The command is split at spaces, and the arguments are passed as they are. */
-  private Output run(String input, String command, String... arguments) throws IOException {
-    List<String> words = new ArrayList<>(git);
-    Collections.addAll(words, command.split(" "));
-    Collections.addAll(words, arguments);
-    Process process = processes.start(words, variables);
-    try (InputStream out = process.getInputStream()) {
-      OutputStream in = process.getOutputStream();
-      Future<Boolean> _ =
-          Pipes.inBackground(
-              "git-input",
-              () -> {
-                Pipes.copyAndClose(new ByteArrayInputStream(input.getBytes(UTF_8)), in, in);
-                return true;
-              });
-      Future<String> err = Pipes.text(process.getErrorStream());
-      ByteBuffer printed = ByteBuffer.wrap(out.readAllBytes());
-      return new Output(process.waitFor(), printed, Futures.await(err));
-    } catch (InterruptedException e) {
-      throw CancelledException.by(e);
-    } finally {
-      Processes.kill(process);
-      processes.checkCancelled();
-    }
+  /** The same for two commits that add and remove the same lines, as a cherry-pick does. */
+  String fingerprint(String parent, String commit) throws IOException {
+    String patch =
+        git.read(
+                "diff-tree -r -p -U0 --no-renames --no-ext-diff --no-textconv --relative",
+                parent,
+                commit,
+                "--")
+            .text();
+    return Blake3.of(
+        patch.lines().filter(line -> line.matches("(?s)([-+]|Binary ).*")).collect(joining("\n")));
   }
 }

@@ -7,6 +7,7 @@ import dev.sanityeval.domain.task.Task;
 import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.domain.trial.Isolation;
+import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.environment.toolchain.Toolchain;
 import dev.sanityeval.environment.toolchain.Toolchains;
@@ -22,6 +23,7 @@ import dev.sanityeval.grading.workspace.IntegrityViolation;
 import dev.sanityeval.grading.workspace.Solution;
 import dev.sanityeval.grading.workspace.WorkspaceReader;
 import dev.sanityeval.support.config.Settings;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.errors.Wording;
@@ -49,7 +51,10 @@ import java.util.UUID;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Implements {@code run}: the public tests on a person's workspace, graded as in a trial. */
+/**
+ * Implements {@code run}: the public tests, or all of them, on a person's workspace, graded as in a
+ * trial.
+ */
 public final class PracticeSession {
   /**
    * The flags of {@code run}.
@@ -59,6 +64,7 @@ public final class PracticeSession {
   public record Options(
       String task,
       Path workspace,
+      boolean hidden,
       boolean watch,
       @Nullable Integer maxAttempts,
       @Nullable Integer timeoutSeconds,
@@ -108,7 +114,11 @@ public final class PracticeSession {
     String random = UUID.randomUUID().toString().substring(0, 8);
     folder =
         sessions.resolve(content.task().folderName() + "-" + context.timestamp() + "-" + random);
-    ignored = Set.of(sessions, folder, FileOps.real(settings.cacheDir()));
+    Path statement = FileOps.real(options.workspace()).resolve(PracticeWorkspaces.STATEMENT);
+    ignored = new HashSet<>(List.of(sessions, folder, FileOps.real(settings.cacheDir())));
+    if (!content.visible().has(PracticeWorkspaces.STATEMENT)) {
+      ignored.add(statement);
+    }
   }
 
   /** What every attempt runs with. */
@@ -189,7 +199,9 @@ public final class PracticeSession {
   private Solution collect(Setup setup) throws IOException {
     WorkspaceReader workspace = WorkspaceReader.ofUser(options.workspace());
     var violations = IntegrityViolation.find(workspace, content.protectedFiles());
-    if (!violations.isEmpty() && warned.add(IntegrityViolation.describe(violations))) {
+    if (!violations.isEmpty()
+        && !options.hidden()
+        && warned.add(IntegrityViolation.describe(violations))) {
       String paths = Wording.list(violations.stream().map(IntegrityViolation::path).toList(), 5);
       String warning =
           ": changed from the task's version. The task's own files are tested; in eval a change is a violation";
@@ -200,7 +212,7 @@ public final class PracticeSession {
       throw new InputException(
           options.workspace() + ": " + solution.refusal().get() + ". Use a folder of its own.");
     }
-    return solution;
+    return options.hidden() ? solution.with(violations) : solution;
   }
 
   private SessionResult attempt(Setup setup, Solution collected) throws IOException {
@@ -213,7 +225,7 @@ public final class PracticeSession {
         Files.createDirectories(folder.resolve("logs")).resolve("attempt-" + number + ".log");
     Verdict verdict;
     try (CappedLog out = CappedLog.file(log)) {
-      verdict = setup.suite().grade(setup.sandbox(), solution.files(), TestScope.PUBLIC, out);
+      verdict = grade(setup, solution, out);
     }
     List<String> errors = new ArrayList<>();
     if (verdict.failure() != null) {
@@ -235,10 +247,25 @@ public final class PracticeSession {
             errors,
             excerpt.toString(UTF_8),
             context.now().toString(),
-            verdict.tests()));
+            verdict.tests(),
+            options.hidden() ? verdict.score() : null));
     SessionResult result = save(setup, verdict);
     listener.finished(attempts.getLast(), log);
     return result;
+  }
+
+  private Verdict grade(Setup setup, Solution solution, OutputStream log) throws IOException {
+    if (!solution.violations().isEmpty()) {
+      String message = IntegrityViolation.describe(solution.violations());
+      return new Verdict(
+          0,
+          TrialResult.BY_REFERENCE,
+          List.of(),
+          new ExitStatus(ExitStatus.Reason.NOT_STARTED, 1, Duration.ZERO),
+          new Verdict.FailureReason(FailureKind.INTEGRITY_VIOLATION, message));
+    }
+    TestScope scope = options.hidden() ? TestScope.ALL : TestScope.PUBLIC;
+    return setup.suite().grade(setup.sandbox(), solution.files(), scope, log);
   }
 
   private SessionResult save(Setup setup, Verdict last) throws IOException {

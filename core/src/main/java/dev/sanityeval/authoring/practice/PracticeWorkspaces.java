@@ -35,7 +35,8 @@ public final class PracticeWorkspaces {
     if (!UnfinishedFolder.mayBeFilled(folder)) {
       throw new InputException(folder + ": is not an empty folder. Choose another with -o DIR.");
     }
-    Map<String, FileData> files = new HashMap<>(content.visible().files());
+    Map<String, FileData> files =
+        new HashMap<>(content.visible().with(content.gitFolder()).files());
     if (content.task().workspace() instanceof WorkspaceSpec.Tree
         && !content.visible().clashesWith(STATEMENT)) {
       files.put(STATEMENT, FileData.of(content.readme()));

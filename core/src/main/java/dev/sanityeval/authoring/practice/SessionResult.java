@@ -26,10 +26,11 @@ public record SessionResult(
   public static final String FILE = "result.json";
 
   /**
-   * One run of the public tests.
+   * One run of the tests.
    *
    * @param errorSummary why it failed, then the lines of the log that say most
    * @param rawOutput the head and tail of the log
+   * @param score as eval would give it; null unless the hidden tests ran too
    */
   public record Attempt(
       int number,
@@ -39,7 +40,8 @@ public record SessionResult(
       List<String> errorSummary,
       String rawOutput,
       String timestamp,
-      List<TestResult> tests) {}
+      List<TestResult> tests,
+      @Nullable Double score) {}
 
   /**
    * @param maxAttempts 0 for no limit
@@ -59,7 +61,13 @@ public record SessionResult(
   String report() {
     return new Markdown()
         .heading(1, language + "/" + taskSlug + ": " + status)
-        .paragraph("Public tests, from " + startedAt + " to " + completedAt + ".")
+        .paragraph(
+            (attempts.getLast().score() == null ? "Public" : "All")
+                + " tests, from "
+                + startedAt
+                + " to "
+                + completedAt
+                + ".")
         .table(
             List.of("Attempt", "Result", "Time", "Errors"),
             attempts.stream()

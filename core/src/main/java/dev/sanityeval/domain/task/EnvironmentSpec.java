@@ -1,6 +1,7 @@
 package dev.sanityeval.domain.task;
 
 import dev.sanityeval.support.config.TomlSection;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -14,9 +15,28 @@ public sealed interface EnvironmentSpec {
    *
    * @param image null for the toolchain's
    * @param setup null for the one that the test command needs, if any
+   * @param runtime conda-forge packages that replace or join the toolchain's
+   * @param variables for every command; they may hold the toolchain's placeholders
    */
-  record WithToolchain(@Nullable String image, @Nullable SetupCommand setup)
+  record WithToolchain(
+      @Nullable String image,
+      @Nullable SetupCommand setup,
+      @Nullable BuildCommand build,
+      List<String> runtime,
+      Map<String, String> variables,
+      List<Service> services)
       implements EnvironmentSpec {
+
+    static WithToolchain read(TomlSection root, @Nullable String image) {
+      return new WithToolchain(
+          image,
+          SetupCommand.read(root.table("setup")).orElse(null),
+          BuildCommand.read(root.table("build")).orElse(null),
+          PackageSpecs.readTable(root.table("runtime")),
+          root.variables("env"),
+          Service.readAll(root));
+    }
+
     @Override
     public boolean hasOwnImage() {
       return image != null;

@@ -6,6 +6,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** How a task is graded. Each kind has a table in task.toml, and a grader in {@code Graders}. */
@@ -27,18 +29,33 @@ public sealed interface GradingSpec {
    * @param reportFile where in the workspace the command writes its JUnit XML: a {@link
    *     ReportFilePattern}
    * @param canary whether extra tests with random names are planted
+   * @param runner the toolchain's runner that a shell's command line starts; null to go by the
+   *     command
+   * @param ignored the full names of tests whose outcome does not count
+   * @param ignoresExitCode whether the tests alone decide
    */
   record Tests(
       List<String> command,
       @Nullable TestReportFormat report,
       @Nullable String reportFile,
-      boolean canary)
+      boolean canary,
+      @Nullable String runner,
+      Set<String> ignored,
+      boolean ignoresExitCode)
       implements GradingSpec {
     private static Tests read(TomlSection table) {
       List<String> command = TaskReader.command(table);
       TestReportFormat report = TestReportFormat.read(table).orElse(null);
       Optional<String> file = ReportFilePattern.read(table);
-      return new Tests(command, report, file.orElse(null), table.flag("canary").orElse(true));
+      Set<String> ignored = new TreeSet<>(table.texts("ignored"));
+      return new Tests(
+          command,
+          report,
+          file.orElse(null),
+          table.flag("canary").orElse(true),
+          table.text("runner").orElse(null),
+          ignored,
+          table.flag("ignore_exit_code").orElse(false) || !ignored.isEmpty());
     }
   }
 

@@ -1,6 +1,9 @@
 package dev.sanityeval.domain.task;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import dev.sanityeval.support.config.TomlSection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -12,6 +15,8 @@ import java.util.stream.Stream;
  */
 @JsonIgnoreProperties({"texts", "rules"}) // `list --json` shows no patterns.
 public record PathPatterns(List<String> texts, List<Rule> rules) {
+  public static final PathPatterns NONE = new PathPatterns(List.of());
+
   private static final int MAX_ALTERNATIVES = 256;
   private static final String ANY_DEPTH = "**";
 
@@ -22,6 +27,16 @@ public record PathPatterns(List<String> texts, List<Rule> rules) {
    */
   public PathPatterns(List<String> texts) {
     this(List.copyOf(texts), texts.stream().flatMap(PathPatterns::parse).toList());
+  }
+
+  /** Invalid patterns are a problem of the table, and read as none. */
+  public static PathPatterns read(TomlSection table, String key) {
+    try {
+      return new PathPatterns(table.texts(key));
+    } catch (IllegalArgumentException e) {
+      table.problem(key, requireNonNull(e.getMessage()));
+      return NONE;
+    }
   }
 
   private static Stream<Rule> parse(String text) {

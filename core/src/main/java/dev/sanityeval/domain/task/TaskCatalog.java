@@ -23,6 +23,11 @@ public record TaskCatalog(Path root, List<Task> tasks) {
    * @throws InputException with every problem of every task
    */
   public static TaskCatalog load(Path root, Function<Path, String> show) {
+    return load(root, show, new SharedFiles(root));
+  }
+
+  /** The same, for tasks whose shared files are elsewhere. */
+  public static TaskCatalog load(Path root, Function<Path, String> show, SharedFiles shared) {
     if (!Files.isDirectory(root)) {
       throw new InputException("--tasks-dir: " + show.apply(root) + " is not a folder.");
     }
@@ -32,7 +37,7 @@ public record TaskCatalog(Path root, List<Task> tasks) {
       for (Path folder : folders(root)) {
         String file = show.apply(folder.resolve("task.toml"));
         problems
-            .attempt(() -> TaskReader.read(folder, file))
+            .attempt(() -> TaskReader.read(folder, file, shared))
             .map(task -> tasks.put(task.id(), task))
             .ifPresent(duplicate -> problems.add(file, "has the same id as " + duplicate.where()));
       }
@@ -60,7 +65,8 @@ public record TaskCatalog(Path root, List<Task> tasks) {
   public static List<Path> folders(Path root) throws IOException {
     List<Path> folders = new ArrayList<>();
     for (Path language : FileOps.children(root)) {
-      if (!FileOps.name(language).startsWith(".")) {
+      String name = FileOps.name(language);
+      if (!name.startsWith(".") && !name.equals(SharedFiles.FOLDER)) {
         FileOps.children(language).stream()
             .filter(folder -> Files.exists(folder.resolve("task.toml")))
             .forEach(folders::add);

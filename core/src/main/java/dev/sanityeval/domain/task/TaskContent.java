@@ -15,11 +15,13 @@ import java.util.stream.Stream;
 /**
  * A task's files as they were at one moment, each under its name in a workspace.
  *
- * <p>Of a whole tree, {@code tests} are the protected files and {@code stubs} all the others, and
- * each solution is a stored {@link TreePatch}.
+ * <p>Of a whole tree, {@code tests} are the protected and the restored files, and {@code stubs} all
+ * the others, and each solution is a stored {@link TreePatch}.
  *
  * @param statement README.md, or the description where there is none
+ * @param hiddenInline for each source file, the tests that replace those inside it
  * @param support for listed files, with README.md
+ * @param gitFolder the files of the workspace's {@code .git}; empty if it is no repository
  * @param buildContext what the image of a task's own container is built from
  * @param reference what {@code solution/} lays over the stubs; empty when the task has none
  * @param wrong what each folder or patch in {@code wrong/} lays over the stubs
@@ -32,7 +34,9 @@ public record TaskContent(
     FileTree stubs,
     FileTree tests,
     FileTree hiddenTests,
+    FileTree hiddenInline,
     FileTree support,
+    FileTree gitFolder,
     FileTree buildContext,
     FileTree reference,
     SortedMap<String, FileTree> wrong,
@@ -60,7 +64,7 @@ public record TaskContent(
   public static FileTree sources(Task task) throws IOException {
     TaskFiles files = new TaskFiles(task);
     var _ = new TaskLoader(task, files).load();
-    return FileTree.of(files.hashed);
+    return files.all();
   }
 
   /** The name in a workspace of a path that task.toml lists. */
@@ -75,12 +79,14 @@ public record TaskContent(
 
   /** The files that an agent gets and must leave as they are. */
   public FileTree protectedFiles() {
-    return tests.with(support);
+    return task.workspace() instanceof WorkspaceSpec.Tree rules
+        ? tests.without(path -> !rules.protectedFiles().matches(path))
+        : tests.with(support);
   }
 
-  /** A new workspace. */
+  /** A new workspace, without its {@link #gitFolder}. */
   public FileTree visible() {
-    return protectedFiles().with(stubs);
+    return tests.with(support).with(stubs);
   }
 
   public TaskContent withHiddenTests(FileTree other) {
@@ -90,7 +96,9 @@ public record TaskContent(
         stubs,
         tests,
         other,
+        hiddenInline,
         support,
+        gitFolder,
         buildContext,
         reference,
         wrong,
@@ -116,6 +124,11 @@ public record TaskContent(
   /** The public and the hidden tests, as they are graded. */
   public FileTree allTests() {
     return tests.without(outdated()::contains).with(hiddenTests);
+  }
+
+  /** Whether a right solution may fail public tests, because hidden ones take their place. */
+  public boolean replacesTests() {
+    return !hiddenInline.paths().isEmpty() || !outdated().isEmpty();
   }
 
   /** The files of a tree that the hidden tests replace or supersede. */

@@ -8,6 +8,7 @@ import dev.sanityeval.support.io.Blake3;
 import dev.sanityeval.support.io.FileData;
 import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.io.FileTree;
+import dev.sanityeval.support.io.TextFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,6 +17,7 @@ import java.nio.file.attribute.PosixFilePermission;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads files from a task's folder within the size limits, and keeps them for the task's hash. A
@@ -29,6 +31,7 @@ final class TaskFiles {
 
   private final Task task;
   private final boolean tree;
+  private Map<String, FileData> historyFiles = Map.of();
   private long bytes;
 
   TaskFiles(Task task) {
@@ -38,7 +41,7 @@ final class TaskFiles {
 
   /** The hash of a whole tree also covers which files are links and which are executable. */
   String hash() {
-    FileTree all = FileTree.of(hashed);
+    FileTree all = all();
     return tree
         ? Blake3.of(
             all.hash() + "\n" + String.join("\n", new TreePatch(all, new TreeSet<>()).lines()))
@@ -83,17 +86,75 @@ final class TaskFiles {
     return FileTree.of(files);
   }
 
+  /** As {@link #below}, for a folder that the task may have only the id of. The folder wins. */
+  FileTree belowOrShared(String name, @Nullable SharedFiles shared) throws IOException {
+    String idFile = name + SharedFiles.SUFFIX;
+    Path file = task.folder().resolve(idFile);
+    if (shared == null || Files.isDirectory(task.folder().resolve(name))) {
+      return below(name + "/");
+    }
+    String id = TextFiles.read(file, task.id() + "/" + idFile).strip();
+    Map<String, FileData> files = new HashMap<>();
+    try {
+      shared.visit(
+          id,
+          (path, data) -> {
+            checkName(name + "/", path);
+            count(data.isLink() ? 0 : data.bytes().length);
+            files.put(
+                path,
+                data.isLink()
+                    ? link(name + "/", path, data.text())
+                    : keep(name + "/" + path, data));
+          });
+    } catch (SharedFiles.Unreadable e) {
+      throw error(idFile, String.valueOf(e.getMessage()));
+    }
+    FileTree all = FileTree.of(files);
+    if (all.paths().stream().anyMatch(all::hasBelow)) {
+      throw error(idFile, "has a file and a folder of one name. Restore it from a copy.");
+    }
+    return all;
+  }
+
+  /** The files of a git history, which have room of their own. */
+  FileTree history(@Nullable SharedFiles shared) throws IOException {
+    TaskFiles apart = new TaskFiles(task);
+    FileTree history = apart.belowOrShared(WorkspaceSpec.Tree.HISTORY, shared);
+    history
+        .files()
+        .forEach((path, file) -> {
+          if (file.isLink() || !GitHistory.mayHold(path)) {
+            throw error(
+                WorkspaceSpec.Tree.HISTORY + "/" + path, "is no pack, ref or index. Delete it.");
+          }
+        });
+    historyFiles = apart.hashed;
+    return history;
+  }
+
+  /** What the hash covers. */
+  FileTree all() {
+    return FileTree.of(hashed).with(FileTree.of(historyFiles));
+  }
+
+  private void checkName(String top, String path) {
+    if (("/" + path + "/").contains("/.git/")) {
+      throw error(top + path, "would hand the agent the history. Delete it.");
+    }
+    if (!FileOps.isPlain(path)) {
+      String shown = top + Wording.shorten(Wording.oneLine(path), 100);
+      throw error(shown, "is not plain text of up to 512 characters. Rename it.");
+    }
+  }
+
   private void walk(Path folder, String top, String prefix, Map<String, FileData> files)
       throws IOException {
     for (Path entry : FileOps.children(folder)) {
       String path = prefix + FileOps.name(entry);
       PosixFileAttributes kind = attributes(entry);
-      if (FileOps.name(entry).equals(".git")) {
-        throw error(top + path, "would hand the agent the history. Delete it.");
-      } else if (!FileOps.isPlain(path)) {
-        String shown = top + Wording.shorten(Wording.oneLine(path), 100);
-        throw error(shown, "is not plain text of up to 512 characters. Rename it.");
-      } else if (kind.isDirectory()) {
+      checkName(top, path);
+      if (kind.isDirectory()) {
         walk(entry, top, path + "/", files);
       } else if (kind.isSymbolicLink()) {
         files.put(path, link(top, path, Files.readSymbolicLink(entry).toString()));

@@ -29,6 +29,8 @@ final class TaskLoader {
   private FileTree stubs = FileTree.EMPTY;
   private FileTree tests = FileTree.EMPTY;
   private FileTree hidden = FileTree.EMPTY;
+  private FileTree hiddenInline = FileTree.EMPTY;
+  private FileTree history = FileTree.EMPTY;
   private FileTree support = FileTree.EMPTY;
   private FileTree context = FileTree.EMPTY;
 
@@ -60,7 +62,9 @@ final class TaskLoader {
         stubs,
         tests,
         hidden,
+        hiddenInline,
         support,
+        GitHistory.repository(history),
         context,
         reference,
         wrong,
@@ -84,10 +88,16 @@ final class TaskLoader {
         return readme;
       }
       case Tree rules -> {
-        FileTree workspace = files.below(Tree.WORKSPACE + "/");
-        stubs = workspace.without(rules.protectedFiles()::matches);
+        FileTree workspace = files.belowOrShared(Tree.WORKSPACE, rules.shared());
+        stubs = workspace.without(rules::isTest);
         tests = workspace.without(stubs::has);
         hidden = files.below(Tree.HIDDEN + "/");
+        if (rules.inlineTests()) {
+          hiddenInline = files.below(Tree.HIDDEN_INLINE + "/");
+        }
+        if (rules.git()) {
+          history = files.history(rules.shared());
+        }
       }
       case WorkspaceSpec.InContainer _ -> {
         hidden = files.below(GradingSpec.Reward.TESTS);
@@ -185,7 +195,7 @@ final class TaskLoader {
       if (!rules.mayChange(path) || !TreePatch.canName(path)) {
         throw files.error(
             folder,
-            "changes %s, which no agent may. See workspace.editable and workspace.protected."
+            "changes %s, which no agent may. See workspace.editable, protected and restored."
                 .formatted(path));
       }
     }

@@ -30,7 +30,7 @@ final class TaskReader {
    * @param fileName what messages call the task.toml
    * @throws InputException with every problem of the task
    */
-  static Task read(Path folder, String fileName) {
+  static Task read(Path folder, String fileName, SharedFiles shared) {
     Problems problems = new Problems();
     TomlSection root =
         TomlSection.root(List.of(TomlFile.read(folder.resolve("task.toml"), fileName)), problems);
@@ -54,11 +54,10 @@ final class TaskReader {
             root.choice("difficulty", Task.DIFFICULTIES).orElse(""),
             description,
             root.positiveNumber("weight").orElse(1.0),
-            ownContainer ? new WorkspaceSpec.InContainer() : workspace(root, folder),
+            ownContainer ? new WorkspaceSpec.InContainer() : workspace(root, folder, shared),
             ownContainer
                 ? container(root, folder, image)
-                : new EnvironmentSpec.WithToolchain(
-                    image, SetupCommand.read(root.table("setup")).orElse(null)),
+                : EnvironmentSpec.WithToolchain.read(root, image),
             GradingSpec.read(root, folder),
             root.positiveInteger("timeout").orElse(null),
             root.positiveInteger("agent_timeout").orElse(null),
@@ -90,7 +89,7 @@ final class TaskReader {
     return OwnContainer.read(root.table(Reward.KEY), image);
   }
 
-  private static WorkspaceSpec workspace(TomlSection root, Path folder) {
+  private static WorkspaceSpec workspace(TomlSection root, Path folder, SharedFiles shared) {
     if (!root.keys().contains(Tree.WORKSPACE)) {
       return listed(root.table("files"), folder);
     }
@@ -99,11 +98,22 @@ final class TaskReader {
       files.keys().forEach(files::texts);
       root.problem("files", "and [workspace] both say what the agent gets. Keep one of them.");
     }
-    if (!Files.isDirectory(folder.resolve(Tree.WORKSPACE))) {
+    if (!hasFolder(folder, Tree.WORKSPACE)) {
       root.problem(
           Tree.WORKSPACE, "needs the folder workspace/ beside task.toml. Put the tree there.");
     }
-    return Tree.read(root.table(Tree.WORKSPACE));
+    Tree tree = Tree.read(root.table(Tree.WORKSPACE), shared);
+    if (tree.git() && !hasFolder(folder, Tree.HISTORY)) {
+      root.table(Tree.WORKSPACE)
+          .problem(
+              "git", "needs the folder history/ beside task.toml. Restore it, or remove this key.");
+    }
+    return tree;
+  }
+
+  private static boolean hasFolder(Path task, String name) {
+    return Files.isDirectory(task.resolve(name))
+        || Files.exists(task.resolve(name + SharedFiles.SUFFIX));
   }
 
   private static WorkspaceSpec.Listed listed(TomlSection table, Path folder) {

@@ -1,7 +1,6 @@
 package dev.sanityeval.domain.task;
 
-import static java.util.Objects.requireNonNull;
-
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import dev.sanityeval.support.config.TomlSection;
 import java.util.List;
 import java.util.stream.Stream;
@@ -17,34 +16,52 @@ public sealed interface WorkspaceSpec {
    * The {@code [workspace]} table: the workspace is a whole tree, such as a repository.
    *
    * @param editable null for every file that is not protected, and new source files
+   * @param restored tests that an agent may edit, and that are graded as the task has them
    * @param outdated what the hidden tests supersede, and so is removed before they run
+   * @param git whether the workspace is a git repository, with the task's {@code history/}
+   * @param inlineTests whether tests inside source files are graded as the task has them
+   * @param shared where the folders are that the task has only an id of
    */
-  record Tree(@Nullable PathPatterns editable, PathPatterns protectedFiles, PathPatterns outdated)
+  @JsonIgnoreProperties("shared")
+  record Tree(
+      @Nullable PathPatterns editable,
+      PathPatterns protectedFiles,
+      PathPatterns restored,
+      PathPatterns outdated,
+      boolean git,
+      boolean inlineTests,
+      @Nullable SharedFiles shared)
       implements WorkspaceSpec {
     public static final String WORKSPACE = "workspace";
     public static final String HIDDEN = "hidden";
+    public static final String HIDDEN_INLINE = "hidden-inline";
+    public static final String HISTORY = "history";
 
-    static Tree read(TomlSection table) {
+    /** Every file is editable. */
+    public static final Tree WITHOUT_RULES =
+        new Tree(null, PathPatterns.NONE, PathPatterns.NONE, PathPatterns.NONE, false, false, null);
+
+    static Tree read(TomlSection table, SharedFiles shared) {
       return new Tree(
-          table.keys().contains("editable") ? patterns(table, "editable") : null,
-          patterns(table, "protected"),
-          patterns(table, "outdated"));
+          table.keys().contains("editable") ? PathPatterns.read(table, "editable") : null,
+          PathPatterns.read(table, "protected"),
+          PathPatterns.read(table, "restored"),
+          PathPatterns.read(table, "outdated"),
+          table.flag("git").orElse(false),
+          table.flag("inline_tests").orElse(false),
+          shared);
     }
 
-    private static PathPatterns patterns(TomlSection table, String key) {
-      try {
-        return new PathPatterns(table.texts(key));
-      } catch (IllegalArgumentException e) {
-        table.problem(key, requireNonNull(e.getMessage()));
-        return new PathPatterns(List.of());
-      }
+    /** Whether grading takes the file at this path from the task. */
+    public boolean isTest(String path) {
+      return protectedFiles.matches(path) || restored.matches(path);
     }
 
     /** Whether a change at this path is part of a solution, as far as the patterns go. */
     public boolean mayChange(String path) {
       return !(path + "/").startsWith(TreePatch.LIST + "/")
           && (editable == null || editable.matches(path))
-          && !protectedFiles.matches(path);
+          && !isTest(path);
     }
 
     /** Whether {@code editable} lists this exact path, which makes a file of any type editable. */

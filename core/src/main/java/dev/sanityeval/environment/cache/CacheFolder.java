@@ -129,7 +129,7 @@ public final class CacheFolder {
     return Optional.of(entry).filter(_ -> isMarked(entry) && damage(category, entry).isEmpty());
   }
 
-  private static boolean isMarked(Path entry) {
+  static boolean isMarked(Path entry) {
     return Files.exists(readyMark(entry)) && Files.exists(entry);
   }
 

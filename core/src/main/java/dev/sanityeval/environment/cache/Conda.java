@@ -36,6 +36,7 @@ public record Conda(
       Pattern.compile("[\\w/.+@-]{1," + MAX_PLAIN_LENGTH + "}");
   private static final String RELOCATED = "-relocated";
   private static final String RELOCATED_TO = "/run/packages";
+  private static final Pattern VERSION = Pattern.compile("\"version\":\\s*\"([\\d.]+)\"");
   private static final Pattern SETTINGS = Pattern.compile("PATH|(CONDA|MAMBA)(RC|_SSL_.*)");
 
   public Conda(
@@ -88,6 +89,30 @@ public record Conda(
         .isPresent();
   }
 
+  /**
+   * The releases of a package that conda-forge has for this machine.
+   *
+   * @throws EnvironmentException if it cannot be asked
+   */
+  public List<String> versions(String name) throws IOException {
+    List<String> arguments = List.of("search", "--json", name);
+    StringBuilder log = new StringBuilder();
+    int code =
+        withMicromamba((micromamba, home) ->
+            processes.run(
+                command(micromamba, arguments),
+                variables(home),
+                line -> log.append(line).append('\n')));
+    if (code != 0) {
+      throw new EnvironmentException(
+          FailureKind.INSTALL_FAILED,
+          "micromamba could not look up %s (exit code %d). Check the network and the proxy settings."
+              .formatted(name, code),
+          Secrets.withoutLogins(log.toString()));
+    }
+    return VERSION.matcher(log).results().map(found -> found.group(1)).distinct().toList();
+  }
+
   /** The path at which an installed prefix works. */
   public static Path placeOf(Path prefix) {
     return FileOps.name(prefix).endsWith(RELOCATED)
@@ -129,7 +154,11 @@ public record Conda(
         });
   }
 
-  private Path installAt(PackageSet packages, Path prefix, String destination) throws IOException {
+  private interface MicromambaCall<T> {
+    T with(Path micromamba, Path home) throws IOException;
+  }
+
+  private <T> T withMicromamba(MicromambaCall<T> call) throws IOException {
     Path micromamba = new Micromamba(cache, environment, notices).program();
     // All prefixes are linked from one store of downloads.
     return cache.exclusively(
@@ -137,24 +166,25 @@ public record Conda(
         () -> {
           Path home = cache.workFolder(CacheFolder.Category.MICROMAMBA, "home");
           try (TempFolders.Folder _ = MicromambaHome.at(home, environment.home())) {
-            return create(micromamba, home, packages, prefix, destination);
+            return call.with(micromamba, home);
           }
         });
   }
 
-  private Path create(
-      Path micromamba, Path home, PackageSet packages, Path prefix, String destination)
-      throws IOException {
-    notices.info("Installing " + packages.name() + " from conda-forge (first use only)");
-    Path store = cache.workFolder(CacheFolder.Category.MICROMAMBA, "store");
-    List<String> command = new ArrayList<>(List.of(micromamba.toString(), "create", "--yes"));
-    command.addAll(List.of("--prefix", prefix.toString(), "--platform", packages.platform()));
-    command.addAll(List.of("--override-channels", "--channel", "conda-forge"));
+  private Path installAt(PackageSet packages, Path prefix, String destination) throws IOException {
+    return withMicromamba(
+        (micromamba, home) -> create(micromamba, home, packages, prefix, destination));
+  }
 
-    if (!destination.equals(prefix.toString())) {
-      command.addAll(List.of("--relocate-prefix", destination));
-    }
-    command.addAll(packages.specs());
+  private static List<String> command(Path micromamba, List<String> arguments) {
+    List<String> command = new ArrayList<>(List.of(micromamba.toString()));
+    command.addAll(arguments);
+    command.addAll(List.of("--override-channels", "--channel", "conda-forge"));
+    return command;
+  }
+
+  private Map<String, String> variables(Path home) throws IOException {
+    Path store = cache.workFolder(CacheFolder.Category.MICROMAMBA, "store");
     Map<String, String> variables = environment.networkSettings();
     variables.putAll(environment.matching(SETTINGS.asMatchPredicate()));
     variables.put("MAMBA_ROOT_PREFIX", store.toString());
@@ -166,6 +196,29 @@ public record Conda(
     variables.put("XDG_CACHE_HOME", store.toString());
     // A prefix's files are hard links into the store, so damage to one is damage to both.
     variables.put("MAMBA_SAFETY_CHECKS", "enabled");
+    return variables;
+  }
+
+  private Path create(
+      Path micromamba, Path home, PackageSet packages, Path prefix, String destination)
+      throws IOException {
+    notices.info("Installing " + packages.name() + " from conda-forge (first use only)");
+    List<String> command =
+        command(
+            micromamba,
+            List.of(
+                "create",
+                "--yes",
+                "--prefix",
+                prefix.toString(),
+                "--platform",
+                packages.platform()));
+    if (!destination.equals(prefix.toString())) {
+      command.addAll(List.of("--relocate-prefix", destination));
+    }
+    command.addAll(packages.specs());
+
+    Map<String, String> variables = variables(home);
     if (!destination.equals(prefix.toString())
         || !packages.platform().equals(CondaPlatform.name())) {
       // They will run on the C library of helpers.toml, whatever this machine has.

@@ -1,9 +1,14 @@
 package dev.sanityeval.environment.cache;
 
+import static java.util.stream.Collectors.toSet;
+
+import dev.sanityeval.domain.task.PackageSpecs;
 import dev.sanityeval.support.config.TomlSection;
 import dev.sanityeval.support.io.Blake3;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -16,21 +21,29 @@ public record PackageSet(
     String name, List<String> wanted, Map<String, List<String>> locks, String platform) {
   /** Reads {@code packages} and {@code [lock]}, for this machine. */
   public static PackageSet read(String name, TomlSection table) {
-    List<String> wanted = specs(table, "packages");
+    List<String> wanted = PackageSpecs.read(table, "packages");
     TomlSection lock = table.table("lock");
     Map<String, List<String>> locks = new TreeMap<>();
-    lock.keys().forEach(platform -> locks.put(platform, specs(lock, platform)));
+    lock.keys().forEach(platform -> locks.put(platform, PackageSpecs.read(lock, platform)));
     return new PackageSet(name, wanted, locks, CondaPlatform.name());
   }
 
-  private static List<String> specs(TomlSection table, String key) {
-    List<String> specs = table.texts(key);
-    for (String spec : specs) {
-      if (!spec.replace("{platform}", "x").matches("\\w[\\w.+-]*(=[\\w.+!*-]+){0,2}")) {
-        table.problem(key, "has \"" + spec + "\". Write a package as name=version=build.");
-      }
+  /**
+   * With other packages, which replace those of the same name. If that changes anything, no lock
+   * holds any more, and the rest are installed in whichever version fits.
+   */
+  public PackageSet with(List<String> others) {
+    if (wanted.containsAll(others)) {
+      return this;
     }
-    return specs;
+    Map<String, String> byName = new TreeMap<>();
+    wanted.forEach(spec -> byName.put(PackageSpecs.nameOf(spec), PackageSpecs.nameOf(spec)));
+    Set<String> replaced = others.stream().map(PackageSpecs::nameOf).collect(toSet());
+    if (Collections.disjoint(replaced, byName.keySet())) {
+      wanted.forEach(spec -> byName.put(PackageSpecs.nameOf(spec), spec));
+    }
+    others.forEach(spec -> byName.put(PackageSpecs.nameOf(spec), spec));
+    return new PackageSet(name, List.copyOf(byName.values()), Map.of(), platform);
   }
 
   public PackageSet on(String otherPlatform) {

@@ -1,14 +1,14 @@
 package dev.sanityeval.environment.toolchain;
 
+import dev.sanityeval.domain.task.EnvironmentSpec;
 import dev.sanityeval.domain.task.SetupCommand;
 import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.environment.cache.CacheFolder;
+import dev.sanityeval.environment.cache.DuplicateFiles;
 import dev.sanityeval.environment.sandbox.Invocation;
 import dev.sanityeval.environment.sandbox.Mount;
 import dev.sanityeval.environment.sandbox.Sandbox;
 import dev.sanityeval.environment.sandbox.SandboxSpec;
-import dev.sanityeval.support.config.ProcessEnvironment;
-import dev.sanityeval.support.config.Secrets;
 import dev.sanityeval.support.errors.EnvironmentException;
 import dev.sanityeval.support.errors.EnvironmentException.Detail;
 import dev.sanityeval.support.errors.FailureKind;
@@ -18,7 +18,6 @@ import dev.sanityeval.support.io.FileData;
 import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.io.FileTree;
 import dev.sanityeval.support.io.TempFolders;
-import dev.sanityeval.support.io.TextFiles;
 import dev.sanityeval.support.process.ShellQuoting;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -28,88 +27,131 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a task's set-up once, with the network and the package managers' settings but no keys, and
- * keeps what it fetched. It sees only what an agent will see.
+ * Runs a task's set-up once, with the network and the package managers' settings, and keeps what it
+ * fetched. It sees only what an agent will see.
+ *
+ * @param withLogins whether those settings keep the user's logins
  */
 record DependencyFetcher(
-    SetupRunner runner, InstalledToolchain installed, TaskContent content, SetupCommand setup) {
-  private static final List<String> CERTIFICATE_BUNDLES =
-      List.of("/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt");
+    SetupRunner runner,
+    InstalledToolchain installed,
+    TaskContent content,
+    SetupCommand setup,
+    boolean withLogins) {
+
+  private static final String WORKSPACE = "workspace";
+  private static final String DOWNLOADS = "downloads";
+  private static final String BUILD_CACHE = "cache";
 
   /** Returns the toolchain with the dependencies, which are fetched unless they are cached. */
   InstalledToolchain install(CacheFolder cache) throws IOException {
-    FileTree inputs = inputs();
-    boolean shared = setup.inputs() != null;
+    FileTree inputs = filesOf("inputs", setup.inputs());
+    FileTree deciding = setup.sharedBy() == null ? inputs : filesOf("shared_by", setup.sharedBy());
+    boolean shared = setup.inputs() != null || setup.sharedBy() != null;
     Toolchain toolchain = installed.toolchain();
-    String owner = shared ? toolchain.name() : content.task().folderName();
+    String owner = (shared ? toolchain.name() : content.task().folderName()) + "-";
     String tools =
-        (shared ? toolchain.fingerprint() : toolchain.packages().specs()) + installed.imageKey();
-    String name = owner + "-" + Blake3.key(inputs.hash(), cacheKey(setup), tools);
-    Path entry = cache.once(CacheFolder.Category.SETUP, name, made -> fetch(inputs, made));
+        (shared || hasBuild() ? toolchain.fingerprint() : toolchain.packages().specs())
+            + installed.imageKey();
+    String name = owner + Blake3.key(deciding.hash(), cacheKey(setup), tools);
+    Path entry =
+        cache.once(
+            CacheFolder.Category.SETUP,
+            name,
+            made -> {
+              fetch(inputs, made);
+              DuplicateFiles.link(made, DuplicateFiles.recentEntries(made, owner));
+            });
+
     List<Mount> folders = new ArrayList<>();
     Map<String, FileData> files = new HashMap<>();
     for (String output : setup.outputs()) {
-      Path path = entry.resolve("workspace").resolve(output);
+      Path path = entry.resolve(WORKSPACE).resolve(output);
       if (Files.isDirectory(path)) {
         folders.add(new Mount.Throwaway(path, Sandbox.WORKSPACE + "/" + output));
       } else {
         files.put(output, FileData.read(path));
       }
     }
-    Mount downloads = new Mount.Throwaway(entry.resolve("downloads"), InstalledToolchain.DOWNLOADS);
-    return installed.withDependencies(downloads, folders, FileTree.of(files));
+    Mount downloads = new Mount.Throwaway(entry.resolve(DOWNLOADS), InstalledToolchain.DOWNLOADS);
+    InstalledToolchain fetched = installed.withDependencies(downloads, folders, FileTree.of(files));
+    Mount built = new Mount.Throwaway(entry.resolve(BUILD_CACHE), InstalledToolchain.CACHE);
+    return hasBuild() ? fetched.with(fetched.version(), built) : fetched;
+  }
+
+  /** Then the set-up may build the dependencies too, and the task's build starts from that. */
+  private boolean hasBuild() {
+    return content.task().environment() instanceof EnvironmentSpec.WithToolchain spec
+        && spec.build() != null;
   }
 
   /** Not the record's toString, because a renamed class would make every user download again. */
   static String cacheKey(SetupCommand setup) {
+    Object inputs = setup.sharedBy() == null ? setup.inputs() : "any";
     return "Setup[command=%s, inputs=%s, outputs=%s]"
-        .formatted(setup.command(), setup.inputs(), setup.outputs());
+        .formatted(setup.command(), inputs, setup.outputs());
   }
 
-  private FileTree inputs() {
-    List<String> named = setup.inputs();
-    Map<String, FileData> files = new HashMap<>(content.visible().files());
-    if (named != null) {
-      for (String path : named) {
-        if (!files.containsKey(path)) {
-          throw new EnvironmentException(
-              FailureKind.SETUP_FAILED,
-              "setup.inputs of %s has %s, which is not a file that an agent gets. %s"
-                  .formatted(content.task().id(), path, Wording.suggest(path, files.keySet())));
-        }
+  private FileTree filesOf(String key, @Nullable List<String> named) {
+    FileTree visible = content.visible();
+    if (named == null) {
+      return visible;
+    }
+    Map<String, FileData> files = new HashMap<>();
+    for (String path : named) {
+      FileData file = visible.files().get(path);
+      if (file == null) {
+        throw new EnvironmentException(
+            FailureKind.SETUP_FAILED,
+            "setup.%s of %s has %s, which is not a file that an agent gets. %s"
+                .formatted(key, content.task().id(), path, Wording.suggest(path, visible.paths())));
       }
-      files.keySet().retainAll(named);
+      files.put(path, file);
     }
     return FileTree.of(files);
   }
 
   private void fetch(FileTree inputs, Path entry) throws IOException {
     String id = content.task().id();
-    String what = "The set-up of %s, `%s`,".formatted(id, ShellQuoting.join(setup.command()));
+    String shown = Wording.shorten(Wording.oneLine(ShellQuoting.join(setup.command())), 100);
+    String what = "The set-up of %s, `%s`,".formatted(id, shown);
     runner.host().notices().info("Fetching the dependencies of " + id + " (first use only)");
-    Path workspace = entry.resolve("workspace");
-    inputs.writeTo(Files.createDirectories(workspace));
-    Path folder = Files.createDirectory(entry.resolve("downloads"));
+    Path workspace = entry.resolve(WORKSPACE);
+    (setup.inputs() == null ? inputs.with(content.gitFolder()) : inputs).writeTo(workspace);
+    Path folder = Files.createDirectory(entry.resolve(DOWNLOADS));
     Mount downloads = new Mount.Bind(folder, InstalledToolchain.DOWNLOADS, true);
-    InstalledToolchain writing = installed.withDependencies(downloads, List.of(), FileTree.EMPTY);
-    try (TempFolders.Folder settings = runner.host().scratch().folder("settings")) {
-      Toolchain.Online online = installed.toolchain().online();
-      Map<String, String> variables = variables(online);
+    InstalledToolchain writing =
+        (hasBuild() ? installed.writingCacheTo(entry.resolve(BUILD_CACHE)) : installed)
+            .withDependencies(downloads, List.of(), FileTree.EMPTY);
+    Toolchain.Online online = installed.toolchain().online();
+    try (TempFolders.Folder copies = runner.host().scratch().folder("settings")) {
+      var settings =
+          new RegistrySettings(runner.host().environment(), online, withLogins, copies.path());
       SandboxSpec spec =
           SandboxSpec.sealed(workspace, writing.mounts(), runner.limits())
               .withNetwork()
-              .with(settingsFiles(online, settings.path()))
-              .with(certificates(variables));
+              .with(settings.mounts());
       Function<Sandbox, Invocation> command =
           sandbox ->
               writing
                   .invocation(sandbox, setup.command(), SetupRunner.TIMEOUT)
                   .withVariables(writing.expand(online.variables(), sandbox))
-                  .withVariables(variables);
-      runner.run(spec, command, FailureKind.SETUP_FAILED, what);
+                  .withVariables(settings.variables());
+      try {
+        runner.run(spec, command, FailureKind.SETUP_FAILED, what);
+      } catch (EnvironmentException e) {
+        throw settings.explain(e);
+      }
+      checkOutputs(workspace, what);
+      keepOnlyOutputs(workspace, "");
+      settings.logins().removeFrom(entry);
     }
+  }
+
+  private void checkOutputs(Path workspace, String what) {
     for (String output : setup.outputs()) {
       Path path = workspace.resolve(output);
       // Through a link, an output would carry any file of the host into the next sandbox.
@@ -122,54 +164,18 @@ record DependencyFetcher(
     }
   }
 
-  private Map<String, String> variables(Toolchain.Online online) {
-    ProcessEnvironment environment = runner.host().environment();
-    Map<String, String> variables =
-        environment.matching(name ->
-            !Secrets.isSecretName(name)
-                && online.passVariables().stream().anyMatch(name::equalsIgnoreCase));
-    variables.putAll(environment.networkSettings());
-    variables.replaceAll((_, value) -> Secrets.withoutLogins(value));
-    addSystemCertificates(variables);
-    return variables;
-  }
-
-  /** conda's programs have their own root certificates, and would miss the system's. */
-  static void addSystemCertificates(Map<String, String> variables) {
-    CERTIFICATE_BUNDLES.stream()
-        .filter(bundle -> Files.exists(Path.of(bundle)))
-        .forEach(bundle -> {
-          variables.putIfAbsent("SSL_CERT_FILE", bundle);
-          variables.putIfAbsent("NODE_EXTRA_CA_CERTS", bundle);
-        });
-  }
-
-  private static List<Mount.Bind> certificates(Map<String, String> variables) {
-    return variables.entrySet().stream()
-        .filter(variable -> variable.getKey().matches(".*(CERT|CA_BUNDLE).*"))
-        .map(variable -> Path.of(variable.getValue()))
-        .filter(path -> path.isAbsolute() && !path.startsWith("/etc/ssl/certs"))
-        .filter(path -> !CERTIFICATE_BUNDLES.contains(path.toString()) && Files.exists(path))
-        .map(path -> new Mount.Bind(FileOps.real(path), path.toString(), false))
-        .toList();
-  }
-
-  /** Copies of the user's settings files, without the lines that hold credentials. */
-  private List<Mount> settingsFiles(Toolchain.Online online, Path folder) throws IOException {
-    List<Mount> mounts = new ArrayList<>();
-    for (String name : online.passFiles()) {
-      Path file = runner.host().environment().home().resolve(name);
-      if (Files.isRegularFile(file)) {
-        List<String> lines =
-            TextFiles.read(file, file.toString())
-                .lines()
-                .filter(line -> !Secrets.isSecretName(line.split("=", 2)[0]))
-                .map(Secrets::withoutLogins)
-                .toList();
-        Path copy = Files.write(folder.resolve(Integer.toString(mounts.size())), lines);
-        mounts.add(new Mount.Bind(copy, Sandbox.HOME + "/" + name, false));
+  private void keepOnlyOutputs(Path folder, String prefix) throws IOException {
+    FileOps.unlock(folder);
+    for (Path child : FileOps.children(folder)) {
+      String path = prefix + FileOps.name(child);
+      if (setup.outputs().contains(path)) {
+        continue;
+      }
+      if (setup.outputs().stream().anyMatch(output -> output.startsWith(path + "/"))) {
+        keepOnlyOutputs(child, path + "/");
+      } else {
+        FileOps.delete(child);
       }
     }
-    return mounts;
   }
 }

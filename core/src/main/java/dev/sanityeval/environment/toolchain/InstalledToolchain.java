@@ -1,12 +1,16 @@
 package dev.sanityeval.environment.toolchain;
 
+import dev.sanityeval.domain.task.Service;
 import dev.sanityeval.environment.cache.Conda;
 import dev.sanityeval.environment.cache.CondaPlatform;
 import dev.sanityeval.environment.engine.ContainerImage;
 import dev.sanityeval.environment.sandbox.Invocation;
 import dev.sanityeval.environment.sandbox.Mount;
 import dev.sanityeval.environment.sandbox.Sandbox;
+import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.io.FileTree;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -21,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param prefix where its packages are: on the host, or in the image; null with none
  * @param image null outside containers
- * @param files set-up outputs that are single files, and so are copied into a workspace
+ * @param files outputs of the set-up and the build that are copied into a workspace
  */
 public record InstalledToolchain(
     Toolchain toolchain,
@@ -31,7 +35,8 @@ public record InstalledToolchain(
     Mount cache,
     Mount downloads,
     List<Mount> outputs,
-    FileTree files)
+    FileTree files,
+    List<Service> services)
     implements TrialEnvironment {
   static final String CACHE = "/var/cache/build";
   static final String DOWNLOADS = "/var/cache/downloads";
@@ -42,17 +47,44 @@ public record InstalledToolchain(
     Mount cache = new Mount.Empty(CACHE);
     Mount downloads = new Mount.Empty(DOWNLOADS);
     return new InstalledToolchain(
-        toolchain, prefix, image, toolchain.name(), cache, downloads, List.of(), FileTree.EMPTY);
+        toolchain,
+        prefix,
+        image,
+        toolchain.name(),
+        cache,
+        downloads,
+        List.of(),
+        FileTree.EMPTY,
+        List.of());
   }
 
   InstalledToolchain with(String version, Mount cache) {
     return new InstalledToolchain(
-        toolchain, prefix, image, version, cache, downloads, outputs, files);
+        toolchain, prefix, image, version, cache, downloads, outputs, files, services);
   }
 
   InstalledToolchain withDependencies(Mount downloads, List<Mount> outputs, FileTree files) {
     return new InstalledToolchain(
-        toolchain, prefix, image, version, cache, downloads, outputs, files);
+        toolchain, prefix, image, version, cache, downloads, outputs, files, services);
+  }
+
+  InstalledToolchain with(List<Service> services) {
+    return new InstalledToolchain(
+        toolchain, prefix, image, version, cache, downloads, outputs, files, services);
+  }
+
+  /** With a copy of its build cache in a new folder, which commands write to for good. */
+  InstalledToolchain writingCacheTo(Path folder) throws IOException {
+    Files.createDirectories(folder);
+    if (cache instanceof Mount.Throwaway seed) {
+      FileOps.copy(seed.source(), folder);
+    }
+    return with(version, new Mount.Bind(folder, CACHE, true));
+  }
+
+  @Override
+  public Sandbox withServices(Sandbox sandbox) {
+    return services.isEmpty() ? sandbox : new ServiceSandbox(sandbox, this);
   }
 
   @Override

@@ -4,6 +4,7 @@ import dev.sanityeval.domain.task.SetupCommand;
 import dev.sanityeval.domain.task.TestReportFormat;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,11 +19,12 @@ public record ReportFlags(
     List<String> words,
     TestReportFormat report,
     List<String> flags,
+    Map<String, String> variables,
     @Nullable String reportFile,
     boolean appendHidden,
     @Nullable SetupCommand setup,
     @Nullable String needs) {
-  boolean fits(List<String> command) {
+  public boolean fits(List<String> command) {
     return !words.isEmpty()
         && command.getFirst().equals(words.getFirst())
         && command.containsAll(words);

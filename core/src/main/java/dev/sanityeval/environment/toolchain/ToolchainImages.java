@@ -152,7 +152,7 @@ public final class ToolchainImages {
     Map<String, String> variables = environment.networkSettings();
     variables.putAll(environment.matching(name -> name.matches("HOME|TMPDIR|(?i:npm_config_.*)")));
     variables.put("PATH", bin + ":" + environment.get("PATH").orElse(""));
-    DependencyFetcher.addSystemCertificates(variables);
+    RegistrySettings.addSystemCertificates(variables);
     String cpu = containers.engine().info().arch().equals("x86_64") ? "x64" : "arm64";
     List<String> command = new ArrayList<>(List.of(bin + "/npm", "install", "--global"));
     command.addAll(List.of("--ignore-scripts", "--no-audit", "--no-fund"));

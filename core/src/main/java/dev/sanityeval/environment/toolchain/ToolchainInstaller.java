@@ -37,6 +37,7 @@ public final class ToolchainInstaller {
   private final HostServices host;
   private final CacheFolder cache;
   private final SetupRunner runner;
+  private final TaskGrants grants;
   private final Optional<ToolchainImages> images;
   private final OnceCache<InstalledToolchain> installs = new OnceCache<>();
 
@@ -49,6 +50,7 @@ public final class ToolchainInstaller {
       TaskGrants grants) {
     this.host = host;
     this.cache = cache;
+    this.grants = grants;
     runner = new SetupRunner(host, backend, limits);
     images =
         ContainerBackend.of(backend)
@@ -85,9 +87,24 @@ public final class ToolchainInstaller {
       throw new EnvironmentException(FailureKind.RUNNER_MISSING, task.id() + ": " + lack.get());
     }
     Optional<SetupCommand> setup = toolchain.setupFor(task);
-    return setup.isEmpty()
-        ? installed
-        : new DependencyFetcher(runner, installed, content, setup.get()).install(cache);
+    if (setup.isPresent()) {
+      installed =
+          new DependencyFetcher(runner, installed, content, setup.get(), grants.setupCredentials())
+              .install(cache);
+    }
+    if (!(task.environment() instanceof EnvironmentSpec.WithToolchain spec)) {
+      return installed;
+    }
+    if (!spec.services().isEmpty() && runner.backend() instanceof UnconfinedBackend) {
+      throw new EnvironmentException(
+          FailureKind.SETUP_FAILED,
+          "The services of %s would use this machine's ports. Leave out --no-sandbox."
+              .formatted(task.id()));
+    }
+    if (spec.build() != null) {
+      installed = new WorkspaceBuilder(runner, installed, content, spec.build()).install(cache);
+    }
+    return installed.with(spec.services());
   }
 
   /**
@@ -121,7 +138,8 @@ public final class ToolchainInstaller {
   private InstalledToolchain installedIn(Toolchain toolchain, @Nullable String tasksImage)
       throws IOException {
     return installs.get(
-        toolchain.name() + " " + tasksImage, () -> install(cold(toolchain, tasksImage)));
+        toolchain.name() + " " + toolchain.fingerprint() + " " + tasksImage,
+        () -> install(cold(toolchain, tasksImage)));
   }
 
   private InstalledToolchain cold(Toolchain toolchain, @Nullable String tasksImage)

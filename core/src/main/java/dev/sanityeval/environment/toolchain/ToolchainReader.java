@@ -61,13 +61,24 @@ final class ToolchainReader {
             root.tables("runner").stream().map(table -> runner(table, report)).toList(),
             root.tables("canary").stream().map(ToolchainReader::canary).toList(),
             receipts,
+            inlineTests(root.table("inline_tests")),
             warmup,
             new Toolchain.Online(
-                setup.variables("env"), setup.texts("pass_env"), setup.texts("pass_files")),
+                setup.variables("env"),
+                setup.texts("pass_env"),
+                setup.texts("pass_files"),
+                setup.texts("private_env"),
+                setup.texts("private_files")),
             root.tables("error").stream().map(ToolchainReader::errorRule).toList());
     root.rejectUnknownKeys();
     problems.throwIfAny();
     return toolchain;
+  }
+
+  private static @Nullable InlineTestRule inlineTests(TomlSection table) {
+    return table.exists()
+        ? new InlineTestRule(pattern(table, "start"), pattern(table, "literals"))
+        : null;
   }
 
   private static SourceRules sourceRules(TomlSection table) {
@@ -90,6 +101,7 @@ final class ToolchainReader {
         table.texts("command"),
         TestReportFormat.read(table).orElse(usual),
         table.texts("flags"),
+        table.variables("env"),
         ReportFilePattern.read(table).orElse(null),
         table.flag("append_hidden").orElse(false),
         SetupCommand.read(table.table("setup")).orElse(null),
@@ -160,7 +172,9 @@ final class ToolchainReader {
       table.problem("folder", "cannot be read: " + Wording.describe(e));
     }
     return new Toolchain.Warmup(
-        List.of("sh", "-ec", table.requiredText("script")), FileTree.of(files));
+        List.of("sh", "-ec", table.requiredText("script")),
+        FileTree.of(files),
+        table.flag("cache_only").orElse(false));
   }
 
   private static List<PathMatcher> globs(TomlSection table, String key) {

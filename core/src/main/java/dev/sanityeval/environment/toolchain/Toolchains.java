@@ -1,5 +1,6 @@
 package dev.sanityeval.environment.toolchain;
 
+import dev.sanityeval.domain.task.GradingSpec;
 import dev.sanityeval.domain.task.Task;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.errors.InputException;
@@ -68,7 +69,18 @@ public final class Toolchains {
     if (!readers.containsKey(task.language())) {
       throw new InputException(task.where() + ": " + unknown(task.language()));
     }
-    return named(task.language());
+    Toolchain toolchain = named(task.language()).adaptedTo(task);
+    if (task.grading() instanceof GradingSpec.Tests tests
+        && tests.runner() != null
+        && toolchain.runnerFor(tests).isEmpty()) {
+      List<String> known =
+          toolchain.runners().stream().map(one -> String.join(" ", one.words())).toList();
+      throw new InputException(
+          task.where(),
+          "validation.runner is no runner of this toolchain. "
+              + Wording.suggest(tests.runner(), known));
+    }
+    return toolchain;
   }
 
   private String unknown(String name) {

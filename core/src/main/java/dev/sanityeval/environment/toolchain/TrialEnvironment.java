@@ -22,6 +22,11 @@ public interface TrialEnvironment {
   /** A command with its variables and programs. */
   Invocation invocation(Sandbox sandbox, List<String> command, Duration timeout);
 
+  /** A sandbox that was opened with its mounts, in which its services run beside each command. */
+  default Sandbox withServices(Sandbox sandbox) {
+    return sandbox;
+  }
+
   /** Whether its sandbox has a network of its own, beside the gateway. */
   default boolean isOnline() {
     return false;

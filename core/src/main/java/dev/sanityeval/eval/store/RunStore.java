@@ -6,6 +6,8 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.domain.trace.TraceLine;
 import dev.sanityeval.domain.trial.JournalEntry;
+import dev.sanityeval.domain.trial.TestResult;
+import dev.sanityeval.domain.trial.TrialResult;
 import dev.sanityeval.gateway.trace.TraceWriter;
 import dev.sanityeval.grading.workspace.WorkspaceReader;
 import dev.sanityeval.support.config.ProcessEnvironment;
@@ -179,6 +181,21 @@ public final class RunStore {
             && file.size() <= MAX_TRIAL_FILE_BYTES
         ? file.read().text()
         : "";
+  }
+
+  /** Every test of a trial, even where its result lists only some. */
+  public static List<TestResult> readTests(StoredTrial trial) throws IOException {
+    List<TestResult> all =
+        readText(trial, StoredTests.FILE)
+            .lines()
+            .map(line ->
+                parse(
+                    StoredTests.FILE,
+                    trial.task().folder() + "/" + StoredTests.FILE,
+                    line.getBytes(UTF_8),
+                    TestResult.class))
+            .toList();
+    return all.isEmpty() ? trial.result().map(TrialResult::tests).orElse(List.of()) : all;
   }
 
   /**

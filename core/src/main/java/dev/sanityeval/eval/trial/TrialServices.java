@@ -1,6 +1,7 @@
 package dev.sanityeval.eval.trial;
 
 import dev.sanityeval.agent.ResolvedAgent;
+import dev.sanityeval.domain.task.SharedFiles;
 import dev.sanityeval.domain.task.TaskCatalog;
 import dev.sanityeval.domain.trial.Isolation;
 import dev.sanityeval.environment.CommandContext;
@@ -20,6 +21,7 @@ import dev.sanityeval.support.config.SandboxKind;
 import dev.sanityeval.support.config.Settings;
 import dev.sanityeval.support.config.SettingsLoader;
 import dev.sanityeval.support.config.SigningKeyPaths;
+import dev.sanityeval.support.config.TaskGrants;
 import dev.sanityeval.support.errors.EnvironmentException;
 import dev.sanityeval.support.io.TempFolders;
 import dev.sanityeval.support.process.OnceCache;
@@ -43,7 +45,8 @@ public final class TrialServices implements AutoCloseable {
       HostServices host,
       CacheFolder cache,
       SandboxBackend backend,
-      SharedPaths shares) {
+      SharedPaths shares,
+      TaskGrants grants) {
     this.shares = shares;
     ToolchainInstaller installer =
         new ToolchainInstaller(
@@ -52,7 +55,7 @@ public final class TrialServices implements AutoCloseable {
             backend,
             ResourceLimits.of(settings.sandbox()).withoutDiskLimit(),
             settings.images(),
-            settings.sandbox().grants());
+            grants);
     Semaphore cores = new Semaphore(Runtime.getRuntime().availableProcessors(), true);
     grading =
         new GradingServices(
@@ -89,6 +92,7 @@ public final class TrialServices implements AutoCloseable {
         settings,
         shares,
         hidden,
+        settings.sandbox().grants(),
         backends -> noSandbox ? backends.unconfined() : backends.of(settings.sandbox().backend()));
   }
 
@@ -100,13 +104,34 @@ public final class TrialServices implements AutoCloseable {
     return open(context, settings, shares, noSandbox, List.of());
   }
 
+  /** For work on the user's own repository, whose set-up gets their registry logins. */
+  public static TrialServices openForRepository(
+      CommandContext context, Settings settings, Path repository) throws IOException {
+    SharedPaths shares =
+        SharedPaths.resolve(settings.sandbox(), context.environment(), context.notices());
+    TaskGrants grants = settings.sandbox().grants().withSetupCredentials();
+    return open(
+        context,
+        settings,
+        shares,
+        List.of(repository),
+        grants,
+        backends -> backends.of(settings.sandbox().backend()));
+  }
+
   /** With the container engine that was chosen, else the first that answers. */
   public static TrialServices openEngine(CommandContext context, Settings settings)
       throws IOException {
     SandboxKind chosen = settings.sandbox().backend();
     List<SandboxKind> kinds =
         chosen.isEngine() ? List.of(chosen) : List.of(SandboxKind.DOCKER, SandboxKind.PODMAN);
-    return open(context, settings, SharedPaths.NONE, List.of(), backends -> backends.first(kinds));
+    return open(
+        context,
+        settings,
+        SharedPaths.NONE,
+        List.of(),
+        settings.sandbox().grants(),
+        backends -> backends.first(kinds));
   }
 
   private interface Choice {
@@ -118,6 +143,7 @@ public final class TrialServices implements AutoCloseable {
       Settings settings,
       SharedPaths shares,
       List<Path> hidden,
+      TaskGrants grants,
       Choice choice)
       throws IOException {
     ProcessEnvironment environment = context.environment();
@@ -146,7 +172,7 @@ public final class TrialServices implements AutoCloseable {
           .capacity()
           .warnings(ResourceLimits.of(settings.sandbox()))
           .forEach(host.notices()::warn);
-      return new TrialServices(context, settings, host, cache, backend, shares);
+      return new TrialServices(context, settings, host, cache, backend, shares, grants);
     } catch (IOException | RuntimeException e) {
       scratch.close();
       throw e;
@@ -172,9 +198,12 @@ public final class TrialServices implements AutoCloseable {
     all.add(context.environment().path(CommandContext.RESULTS_FOLDER));
     Path tasksDir = context.tasksDir();
     if (tasksDir != null) {
+      all.add(tasksDir.resolve(SharedFiles.FOLDER));
       // Each task by itself, so that the rest of a tasks folder can be shared.
       for (Path task : TaskCatalog.folders(tasksDir)) {
-        Stream.of("", "solution", "wrong", "hidden").map(task::resolve).forEach(all::add);
+        Stream.of("", "solution", "wrong", "hidden", "hidden-inline")
+            .map(task::resolve)
+            .forEach(all::add);
       }
     }
     return HiddenPaths.around(all);

@@ -82,7 +82,7 @@ public final class TestReport {
   }
 
   /** The same report with other outcomes. */
-  TestReport with(Map<TestId, List<TestStatus>> others) {
+  public TestReport with(Map<TestId, List<TestStatus>> others) {
     TestReport copy = new TestReport(workspace, stream);
     copy.outcomes.putAll(others);
     copy.complete = complete;

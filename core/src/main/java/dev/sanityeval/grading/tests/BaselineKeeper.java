@@ -38,13 +38,14 @@ final class BaselineKeeper {
   /**
    * @throws EnvironmentException if the task does not work here
    */
-  BaselineKeeper(BaselineLearner learner) throws IOException {
+  BaselineKeeper(BaselineLearner learner, BaselineLearner.@Nullable KnownRuns known)
+      throws IOException {
     this.learner = learner;
     state = (State) learner.services().prepared().get(learner.key(), State::new);
     if (state.baseline == null) {
       synchronized (state) {
         if (state.baseline == null) {
-          state.baseline = learner.baseline(() -> state.confirmed = true);
+          state.baseline = learner.baseline(known, () -> state.confirmed = true);
         }
       }
     }
@@ -107,7 +108,7 @@ final class BaselineKeeper {
     TestBaseline baseline = current();
     NameMismatch names = mismatch(baseline, run, scope);
     TestReport report = run.report();
-    return run.exit().succeeded()
+    return learner.task().accepts(run.exit())
         && !names.notRun().isEmpty()
         && names.notRun().size() == names.unknown().size()
         && report.all().noneMatch(TestStatus.FAILED::equals)

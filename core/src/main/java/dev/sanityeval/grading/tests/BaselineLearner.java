@@ -29,6 +29,13 @@ import org.jspecify.annotations.Nullable;
 record BaselineLearner(GradingServices services, PreparedTask task) {
   private static final String FILE = "baseline.json";
 
+  /**
+   * Plain runs of all the tests.
+   *
+   * @param likely the additions that worked for a similar task
+   */
+  record KnownRuns(Captured<TestRun> reference, TestRun stub, @Nullable Additions likely) {}
+
   /** The same for each version of the task and of its toolchain. */
   String key() {
     return FILE + task.id() + task.content().hash() + toolchain();
@@ -45,13 +52,15 @@ record BaselineLearner(GradingServices services, PreparedTask task) {
    * @param onMeasured called if the cache did not have it
    * @throws EnvironmentException if the task does not work here
    */
-  TestBaseline baseline(Runnable onMeasured) throws IOException {
+  TestBaseline baseline(@Nullable KnownRuns known, Runnable onMeasured) throws IOException {
     return services.proof(
         task.content(),
         toolchain(),
         folder -> {
-          services.notices().info("Learning which tests " + task.id() + " has (first use only)");
-          write(measure(TestBaseline.NONE, null), folder);
+          if (known == null) {
+            services.notices().info("Learning which tests " + task.id() + " has (first use only)");
+          }
+          write(measure(TestBaseline.NONE, null, known), folder);
           onMeasured.run();
         },
         entry -> Json.read(entry.resolve(FILE), TestBaseline.class));
@@ -79,7 +88,7 @@ record BaselineLearner(GradingServices services, PreparedTask task) {
             "Learning again which tests %s has: its reference no longer runs %s"
                 .formatted(task.id(), quoted(notRun.getFirst())));
     services.dropProof(task.content(), toolchain());
-    TestBaseline baseline = measure(old, reference.exit().succeeded() ? reference : null);
+    TestBaseline baseline = measure(old, task.accepts(reference.exit()) ? reference : null, null);
     services.proof(task.content(), toolchain(), folder -> write(baseline, folder), entry -> entry);
     return baseline;
   }
@@ -103,23 +112,28 @@ record BaselineLearner(GradingServices services, PreparedTask task) {
    * @param old what was learnt before
    * @param again another run of the reference, if one was just made
    */
-  private TestBaseline measure(TestBaseline old, @Nullable TestRun again) throws IOException {
+  private TestBaseline measure(TestBaseline old, @Nullable TestRun again, @Nullable KnownRuns known)
+      throws IOException {
     if (!task.content().hasReference()) {
       return TestBaseline.NONE.with(
-          learnDefence(task.layout().untouched(), checkStubRuns()).defence());
+          learnDefence(task.layout().untouched(), checkStubRuns(), null).defence());
     }
     FileTree solution = referenceSolution();
-    Captured<TestRun> plain = runReference(solution);
+    Captured<TestRun> plain = known == null ? runReference(solution) : checked(known.reference());
     var informed = new BaselineLearner(services, task.reportingOn(plain.value().report().stream()));
-    DefenceLearner.Learnt learnt = informed.learnDefence(solution, plain);
+    DefenceLearner.Learnt learnt =
+        informed.learnDefence(solution, plain, known == null ? null : known.likely());
     TestRun reference = learnt.run();
     if (again == null && !reference.equals(plain.value())) {
       again = plain.value();
     }
     boolean allPublic =
-        task.content().hiddenTests().paths().isEmpty() && task.content().outdated().isEmpty();
+        task.content().hiddenTests().paths().isEmpty() && !task.content().replacesTests();
     TestRun publicOnly = allPublic ? reference : informed.runWithRetry(solution, TestScope.PUBLIC);
-    TestRun stub = informed.runWithRetry(task.layout().untouched(), TestScope.ALL);
+    TestRun stub =
+        known == null
+            ? informed.runWithRetry(task.layout().untouched(), TestScope.ALL)
+            : known.stub();
     TestBaseline names = TestBaseline.from(reference, reference, reference);
     if (again == null
         && (NameMismatch.of(names, publicOnly.report()).looksRenamed()
@@ -147,11 +161,11 @@ record BaselineLearner(GradingServices services, PreparedTask task) {
     return baseline.with(learnt.defence());
   }
 
-  private DefenceLearner.Learnt learnDefence(FileTree solution, Captured<TestRun> plain)
-      throws IOException {
+  private DefenceLearner.Learnt learnDefence(
+      FileTree solution, Captured<TestRun> plain, @Nullable Additions likely) throws IOException {
     DefenceLearner.Runs runs =
         additions -> Captured.of(log -> run(solution, TestScope.ALL, additions, log));
-    return new DefenceLearner(task, plain, runs).learn();
+    return new DefenceLearner(task, plain, runs).learn(likely);
   }
 
   /** The result is cached, so a run that a limit or a signal ended is tried once more. */
@@ -182,7 +196,7 @@ record BaselineLearner(GradingServices services, PreparedTask task) {
               .formatted(task.id()),
           printed.output());
     }
-    if (TestScorer.byReport(stub, task.content()).passed()) {
+    if (TestScorer.byReport(stub, task).passed()) {
       services.notices().warn(task.id() + ": the untouched stub passes, so every agent will");
     }
     return printed;
@@ -198,7 +212,7 @@ record BaselineLearner(GradingServices services, PreparedTask task) {
     }
   }
 
-  private FileTree referenceSolution() {
+  FileTree referenceSolution() {
     List<String> uncollectable = task.layout().uncollectable(task.content().reference());
     if (!uncollectable.isEmpty()) {
       throw new EnvironmentException(
@@ -210,14 +224,17 @@ record BaselineLearner(GradingServices services, PreparedTask task) {
   }
 
   private Captured<TestRun> runReference(FileTree solution) throws IOException {
-    Captured<TestRun> printed = Captured.of(log -> run(solution, TestScope.ALL, log));
+    return checked(Captured.of(log -> run(solution, TestScope.ALL, log)));
+  }
+
+  private Captured<TestRun> checked(Captured<TestRun> printed) {
     TestRun run = printed.value();
     checkLimits(run, "reference");
     String problem;
     List<String> failed = run.report().namesWith(TestStatus.FAILED);
     if (!failed.isEmpty()) {
       problem = "it fails " + Wording.list(failed, 5);
-    } else if (!run.exit().succeeded()) {
+    } else if (!task.accepts(run.exit())) {
       problem = "the test command " + run.exit().describe();
     } else if (run.report().all().noneMatch(TestStatus.PASSED::equals)) {
       problem = "no test was reported; check validation.report";
@@ -231,7 +248,7 @@ record BaselineLearner(GradingServices services, PreparedTask task) {
         new Detail(problem, run.exit().reason() == ExitStatus.Reason.TIME_LIMIT));
   }
 
-  private TestRun run(FileTree solution, TestScope scope, OutputStream log) throws IOException {
+  TestRun run(FileTree solution, TestScope scope, OutputStream log) throws IOException {
     return run(solution, scope, Additions.NONE, log);
   }
 

@@ -1,5 +1,6 @@
 package dev.sanityeval.grading.tests;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
@@ -12,6 +13,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the strongest additions that leave a task's tests as they are. It runs one solution with
@@ -43,12 +45,15 @@ final class DefenceLearner {
     this.runs = runs;
   }
 
-  Learnt learn() throws IOException {
-    Additions all = Additions.all(task);
+  /**
+   * @param likely what to start from, in place of all that the toolchain has
+   */
+  Learnt learn(@Nullable Additions likely) throws IOException {
+    Additions all = requireNonNullElse(likely, Additions.all(task));
     if (!task.content().hasReference() && plain.value().report().outcomes().isEmpty()) {
       return new Learnt(Defence.ofStub(all, !all.addsAnything(), plain.value()), plain.value());
     }
-    Set<String> spared = new TreeSet<>();
+    Set<String> spared = new TreeSet<>(all.spared());
     for (int round = 0; all.addsAnything() && round <= MAX_ROUNDS_OF_SPARING; round++) {
       Additions most = new Additions(all.canaries(), all.receipts(), Set.copyOf(spared));
       Captured<TestRun> run = runs.with(most);
@@ -103,7 +108,7 @@ final class DefenceLearner {
     // The outcomes of a stub do not show this, since its tests fail anyway.
     if (Receipts.failedIn(printed.output())
         || run.exit().reason() != before.exit().reason()
-        || run.exit().code() != before.exit().code()
+        || (run.exit().code() != before.exit().code() && !task.spec().ignoresExitCode())
         || !statuses(run).equals(statuses(before))) {
       return false;
     }
@@ -124,7 +129,7 @@ final class DefenceLearner {
 
   /** The test files that the log names with a line number, more often than the plain run's does. */
   private List<String> blamedIn(String log) {
-    return task.content().allTests().paths().stream()
+    return task.content().allTests().with(task.content().hiddenInline()).paths().stream()
         .filter(path -> mentions(path, log) > mentions(path, plain.output()))
         .toList();
   }

@@ -7,6 +7,7 @@ import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.environment.sandbox.Mount;
 import dev.sanityeval.environment.sandbox.Sandbox;
 import dev.sanityeval.environment.sandbox.SandboxSpec;
+import dev.sanityeval.environment.toolchain.InstalledToolchain;
 import dev.sanityeval.grading.GradingServices;
 import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.io.FileTree;
@@ -41,6 +42,7 @@ public final class GradingSandbox implements Closeable {
   }
 
   private final GradingServices services;
+  private final InstalledToolchain installed;
   private final List<Mount> mounts;
   private final TestCommandLine command;
   private final boolean reports;
@@ -50,6 +52,7 @@ public final class GradingSandbox implements Closeable {
 
   GradingSandbox(GradingServices services, PreparedTask task) throws IOException {
     this.services = services;
+    installed = task.installed();
     mounts =
         Stream.concat(task.installed().mounts().stream(), services.writable().stream()).toList();
     command = TestCommandLine.of(task, TestScope.ALL);
@@ -90,7 +93,7 @@ public final class GradingSandbox implements Closeable {
         Path report = Files.createDirectory(folder.path().resolve("report"));
         spec = spec.with(List.of(new Mount.Bind(report, REPORT_FOLDER, true)));
       }
-      return new OpenSandbox(folder, services.backend().open(spec));
+      return new OpenSandbox(folder, installed.withServices(services.backend().open(spec)));
     } catch (IOException | RuntimeException e) {
       folder.close();
       throw e;
@@ -117,6 +120,7 @@ public final class GradingSandbox implements Closeable {
   void halt(TestScope scope, ExitStatus exit) throws IOException {
     Sandbox sandbox = requireNonNull(current).sandbox();
     if (services.backend().usesImages()
+        && installed.services().isEmpty()
         && scope == TestScope.PUBLIC
         && exit.reason() == ExitStatus.Reason.EXITED) {
       sandbox.endProcesses();

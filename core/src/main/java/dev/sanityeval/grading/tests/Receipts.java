@@ -2,6 +2,7 @@ package dev.sanityeval.grading.tests;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toSet;
 
 import dev.sanityeval.environment.toolchain.ReceiptRule;
 import dev.sanityeval.grading.reports.ReportLimits;
@@ -22,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /**
  * The receipts of one run. Each test notes in a file that it began, and that its body ended with no
@@ -47,6 +49,15 @@ final class Receipts {
    */
   record Notes(Set<Note> began, Set<Note> passed, List<String> named) {
     static final Notes NONE = new Notes(Set.of(), Set.of(), List.of());
+
+    /** Without the notes of tests that have one of these {@linkplain Defence#stem stems}. */
+    Notes withoutStems(Set<String> stems) {
+      Predicate<Note> kept = note -> !stems.contains(Defence.stem(note.name()));
+      return new Notes(
+          began.stream().filter(kept).collect(toSet()),
+          passed.stream().filter(kept).collect(toSet()),
+          named.stream().filter(name -> !stems.contains(Defence.stem(name))).toList());
+    }
   }
 
   private final long key = RANDOM.nextLong() >>> 1;

@@ -48,13 +48,15 @@ public final class SolutionSelector {
    * @param verdict of the tests that count
    * @param report of a run with no outdated test, whose exit code and other failures show harm
    * @param blamed those of the files that the output of that run names, if it failed
+   * @param endedWell whether that run's exit fails no solution
    */
-  private record Result(Set<String> files, Verdict verdict, Verdict report, Set<String> blamed) {
+  private record Result(
+      Set<String> files, Verdict verdict, Verdict report, Set<String> blamed, boolean endedWell) {
     static final Comparator<Result> QUALITY =
         comparing((Result result) -> result.verdict().passed())
             .thenComparingLong(Result::passes)
             .thenComparing(Result::allPassed)
-            .thenComparing(result -> result.report().exit().succeeded())
+            .thenComparing(Result::endedWell)
             .thenComparingLong(result -> result.allPassed() ? -result.signsOfHarm() : 0);
 
     long passes() {
@@ -74,7 +76,7 @@ public final class SolutionSelector {
     }
 
     boolean isClean() {
-      return verdict.passed() && report.exit().succeeded();
+      return verdict.passed() && endedWell;
     }
 
     private static long count(Verdict verdict, TestStatus status) {
@@ -204,7 +206,7 @@ public final class SolutionSelector {
   private Result resultOf(Set<String> files) throws IOException {
     FileTree solution = candidates.solutionWith(files).files();
     TaskContent content = suite.task().content();
-    boolean outdated = !content.outdated().isEmpty();
+    boolean outdated = content.replacesTests();
     if (outdated && !content.hasReference()) {
       Captured<Verdict> only = runWithoutOutdated(solution, files);
       return resultOf(files, only.value(), only);
@@ -213,17 +215,18 @@ public final class SolutionSelector {
         Captured.of(output -> suite.grade(sandbox, solution, TestScope.PUBLIC, output));
     write("HARNESS: the public tests with ", files, all);
     Verdict verdict = all.value();
-    boolean endsSearch = tried.isEmpty() && verdict.exit().succeeded();
+    boolean endsSearch = tried.isEmpty() && suite.task().accepts(verdict.exit());
     boolean again = outdated && verdict.passed() && !endsSearch;
     return resultOf(files, verdict, again ? runWithoutOutdated(solution, files) : all);
   }
 
   private Result resultOf(Set<String> files, Verdict verdict, Captured<Verdict> report) {
+    boolean endedWell = suite.task().accepts(report.value().exit());
     Set<String> blamed =
-        verdict.passed() && report.value().exit().succeeded()
+        verdict.passed() && endedWell
             ? Set.of()
             : files.stream().filter(candidates.namedIn(report.output())).collect(toSet());
-    return new Result(files, verdict, report.value(), blamed);
+    return new Result(files, verdict, report.value(), blamed, endedWell);
   }
 
   private Captured<Verdict> runWithoutOutdated(FileTree solution, Set<String> files)

@@ -6,8 +6,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.re2j.Matcher;
 import dev.sanityeval.environment.toolchain.ReceiptRule;
 import dev.sanityeval.support.io.FileData;
+import dev.sanityeval.support.text.SourceText;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -44,7 +44,7 @@ record SourceInsertions(FileData file, List<String> tests) {
       int part = insertion.at().namedGroups().getOrDefault("at", 0);
       for (Matcher match = insertion.at().matcher(code); match.find(); ) {
         int at = insertion.after() ? match.end(part) : match.start(part);
-        int end = closing.isEmpty() ? at : closingBracket(code, match.end(part));
+        int end = closing.isEmpty() ? at : SourceText.closingBracket(code, match.end(part));
         if (end < 0 || !taken.add(at)) {
           continue;
         }
@@ -79,32 +79,7 @@ record SourceInsertions(FileData file, List<String> tests) {
 
   /** The text with spaces in place of each literal, or of its group {@code at} if it has one. */
   static String withoutLiterals(String text, ReceiptRule rule) {
-    if (rule.literals() == null) {
-      return text;
-    }
-    char[] code = text.toCharArray();
-    int part = rule.literals().namedGroups().getOrDefault("at", 0);
-    for (Matcher literal = rule.literals().matcher(text); literal.find(); ) {
-      int group = literal.start(part) < 0 ? 0 : part;
-      Arrays.fill(code, literal.start(group), literal.end(group), ' ');
-    }
-    return new String(code);
-  }
-
-  /** Where the bracket that is open at {@code from} closes, or -1. */
-  private static int closingBracket(String code, int from) {
-    int depth = 1;
-    for (int i = from; i < code.length(); i++) {
-      switch (code.charAt(i)) {
-        case '(', '[', '{' -> depth++;
-        case ')', ']', '}' -> depth--;
-        default -> {}
-      }
-      if (depth == 0) {
-        return i;
-      }
-    }
-    return -1;
+    return rule.literals() == null ? text : SourceText.withoutLiterals(text, rule.literals());
   }
 
   private static String fill(String template, String site, Matcher match, String text) {

@@ -31,7 +31,7 @@ import java.util.function.Predicate;
 /** The checks of {@code task check} on a task that tests grade. */
 public final class TaskValidator {
   /** Ends a script with an error, and is a syntax error to anything that parses before it runs. */
-  private static final FileData BROKEN_FILE = FileData.of("exit 97\n)( this file must run\n");
+  static final FileData BROKEN_FILE = FileData.of("exit 97\n)( this file must run\n");
 
   private final TestSuite suite;
   private final TestBaseline baseline;
@@ -74,6 +74,12 @@ public final class TaskValidator {
         notes);
   }
 
+  /** The problems that show without a run. */
+  public List<String> leaks() {
+    nothingHiddenIsVisible();
+    return problems;
+  }
+
   private Verdict grade(TestSuite by, FileTree overlay, TestScope scope) throws IOException {
     return by.grade(layout.solutionOf(overlay), scope, OutputStream.nullOutputStream());
   }
@@ -102,7 +108,7 @@ public final class TaskValidator {
     if (failure != null) {
       // A right solution may break tests that the hidden ones replace.
       String text = "the reference fails without the hidden files, as an agent would run it: ";
-      (content.outdated().isEmpty() ? problems : notes).add(text + failure.message());
+      (content.replacesTests() ? notes : problems).add(text + failure.message());
     }
   }
 
@@ -164,7 +170,7 @@ public final class TaskValidator {
         requireNonNullElse(suite.task().spec().report(), toolchain.report())
             != TestReportFormat.EXIT_CODE;
     if (perTest
-        && content.outdated().isEmpty()
+        && !content.replacesTests()
         && !content.hiddenTests().paths().isEmpty()
         && baseline.tests().stream().noneMatch(TestBaseline.Expected::hidden)) {
       String files = list(content.hiddenTests().paths());

@@ -12,7 +12,9 @@ import dev.sanityeval.environment.toolchain.Toolchain;
 import dev.sanityeval.grading.reports.TestOutput;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 record TestCommandLine(
     List<String> words,
+    Map<String, String> variables,
     TestReportFormat format,
     boolean reportsToFile,
     @Nullable ReportFilePattern reportFiles) {
@@ -33,11 +36,12 @@ record TestCommandLine(
     Toolchain toolchain = task.toolchain();
     GradingSpec.Tests spec = task.spec();
     List<String> words = new ArrayList<>(spec.command());
-    Optional<ReportFlags> runner = toolchain.runnerFor(words);
+    Optional<ReportFlags> runner = toolchain.runnerFor(spec);
     TestReportFormat format =
         requireNonNullElse(
             spec.report(), runner.map(ReportFlags::report).orElse(toolchain.report()));
     String reportFile = spec.reportFile();
+    Map<String, String> variables = Map.of();
     if (runner.isPresent()) {
       List<String> named = words.stream().map(word -> word.replaceFirst("^\\./", "")).toList();
       if (scope == TestScope.ALL
@@ -49,13 +53,17 @@ record TestCommandLine(
             .forEach(words::add);
       }
       if (format == runner.get().report() && spec.reportFile() == null) {
-        words = runner.get().withFlags(words);
+        words = runner.get().fits(words) ? runner.get().withFlags(words) : words;
+        variables = runner.get().variables();
         reportFile = runner.get().reportFile();
       }
     }
-    boolean toFile = words.stream().anyMatch(word -> word.contains(REPORT));
+    boolean toFile =
+        Stream.concat(words.stream(), variables.values().stream())
+            .anyMatch(word -> word.contains(REPORT));
     return new TestCommandLine(
         words,
+        variables,
         format,
         toFile,
         reportFile == null || toFile ? null : new ReportFilePattern(reportFile));

@@ -1,16 +1,20 @@
 package dev.sanityeval.grading.tests;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toSet;
 
 import dev.sanityeval.domain.task.ReportFilePattern;
 import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.domain.task.TestReportFormat;
 import dev.sanityeval.domain.trial.ExitStatus;
+import dev.sanityeval.domain.trial.TestStatus;
 import dev.sanityeval.environment.sandbox.Invocation;
 import dev.sanityeval.environment.sandbox.Sandbox;
+import dev.sanityeval.environment.toolchain.BuildTimes;
 import dev.sanityeval.environment.toolchain.InstalledToolchain;
 import dev.sanityeval.grading.GradingServices;
 import dev.sanityeval.grading.reports.ReportFiles;
+import dev.sanityeval.grading.reports.TestId;
 import dev.sanityeval.grading.reports.TestOutput;
 import dev.sanityeval.grading.reports.TestReport;
 import dev.sanityeval.support.errors.EnvironmentException;
@@ -23,9 +27,13 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a task's tests on a solution, in a new tree and a fresh sandbox with no network. */
@@ -43,13 +51,21 @@ record TestRunner(GradingServices services, PreparedTask task) {
       OutputStream log)
       throws IOException {
     Set<String> removed = scope == TestScope.ALL ? task.content().outdated() : Set.of();
-    return run(sandbox, solution, scope, additions, removed, log);
+    var inline = scope == TestScope.ALL ? InlineTests.Choice.ALL : InlineTests.Choice.PUBLIC;
+    return run(sandbox, solution, scope, additions, removed, inline, log);
   }
 
   /** Runs the public tests, without those that the hidden ones replace or supersede. */
   TestRun runWithoutOutdated(GradingSandbox sandbox, FileTree solution, OutputStream log)
       throws IOException {
-    return run(sandbox, solution, TestScope.PUBLIC, Additions.NONE, task.content().outdated(), log);
+    return run(
+        sandbox,
+        solution,
+        TestScope.PUBLIC,
+        Additions.NONE,
+        task.content().outdated(),
+        InlineTests.Choice.PUBLIC_UNLESS_REPLACED,
+        log);
   }
 
   private TestRun run(
@@ -58,23 +74,33 @@ record TestRunner(GradingServices services, PreparedTask task) {
       TestScope scope,
       Additions additions,
       Set<String> removed,
+      InlineTests.Choice choice,
       OutputStream log)
       throws IOException {
     TaskContent content = task.content();
     TestCommandLine command = TestCommandLine.of(task, scope);
     FileTree tests =
         scope == TestScope.ALL ? content.allTests() : content.tests().without(removed::contains);
-    Canaries canaries = new Canaries(tests, task.toolchain(), additions);
     FileTree editable = task.layout().filesOf(solution);
     FileTree kept = removed.isEmpty() ? editable : editable.without(removed::contains);
+    InlineTests inline = InlineTests.of(task, kept, choice);
+    Canaries canaries =
+        new Canaries(inline.withTests().replacing(tests), task.toolchain(), additions);
     FileTree tree =
-        task.installed().files().with(kept).with(content.support()).replacing(canaries.tests());
+        task.installed()
+            .files()
+            .replacing(kept)
+            .with(inline.withoutTests())
+            .with(content.support())
+            .with(content.gitFolder())
+            .replacing(canaries.tests());
     if (command.reportFiles() != null) {
       tree = ReportFiles.withoutStaleReports(tree, command.reportFiles());
     }
     services.cores().acquireUninterruptibly();
     try {
       GradingSandbox.OpenSandbox open = sandbox.stage(tree, scope);
+      BuildTimes.apply(open.workspace(), tree, content, task.installed().files());
       Receipts receipts = new Receipts(task, additions, canaries.tests(), open);
       TestFileWatch watch = TestFileWatch.of(task, scope, open.workspace());
       TestOutput output =
@@ -93,7 +119,8 @@ record TestRunner(GradingServices services, PreparedTask task) {
         log.write(("HARNESS: " + report.refusal().get() + "\n").getBytes(UTF_8));
         exit = new ExitStatus(ExitStatus.Reason.OUTPUT_LIMIT, exit.code(), exit.elapsed());
       }
-      return new TestRun(exit, report, canaries.takeFrom(report), notes, watch.changes());
+      return new TestRun(exit, report, canaries.takeFrom(report), notes, watch.changes())
+          .without(task.spec().ignored());
     } finally {
       services.cores().release();
     }
@@ -131,10 +158,16 @@ record TestRunner(GradingServices services, PreparedTask task) {
     String reportPath = sandbox.locate(GradingSandbox.REPORT_FOLDER + "/" + REPORT_FILE);
     InstalledToolchain installed = task.installed();
     List<String> words = new ArrayList<>(command.words());
-    words.replaceAll(
-        word -> installed.expand(word, sandbox).replace(TestCommandLine.REPORT, reportPath));
+    UnaryOperator<String> expand =
+        word -> installed.expand(word, sandbox).replace(TestCommandLine.REPORT, reportPath);
+    words.replaceAll(expand);
+    Map<String, String> variables = new TreeMap<>(command.variables());
+    variables.replaceAll((_, value) -> expand.apply(value));
     Invocation invocation =
-        installed.invocation(sandbox, words, task.timeout()).withVariables(receipts.variables());
+        installed
+            .invocation(sandbox, words, task.timeout())
+            .withVariables(variables)
+            .withVariables(receipts.variables());
     // Go wraps each line in an event, and adds four events for each test.
     long limit =
         GradingServices.MAX_OUTPUT_BYTES * (command.format() == TestReportFormat.GO ? 4 : 1);
@@ -166,7 +199,7 @@ record TestRunner(GradingServices services, PreparedTask task) {
     if (command.reportsToFile()) {
       return new ReportFiles(
           open.reports(),
-          new ReportFilePattern(REPORT_FILE),
+          new ReportFilePattern("report*.xml"),
           new ReportFilePattern(REPORT_FILE + ".progress"));
     }
     ReportFilePattern pattern = command.reportFiles();
@@ -186,6 +219,17 @@ record TestRunner(GradingServices services, PreparedTask task) {
 
     TestRun with(TestReport other) {
       return new TestRun(exit, other, canaries, notes, changes);
+    }
+
+    /** The run as if these tests did not exist. A flaky one must not owe a receipt. */
+    TestRun without(Set<String> fullNames) {
+      if (fullNames.isEmpty()) {
+        return this;
+      }
+      Map<TestId, List<TestStatus>> kept = new LinkedHashMap<>(report.outcomes());
+      kept.keySet().removeIf(id -> fullNames.contains(id.fullName()));
+      Set<String> stems = fullNames.stream().map(Defence::stem).collect(toSet());
+      return new TestRun(exit, report.with(kept), canaries, notes.withoutStems(stems), changes);
     }
 
     List<CanaryOutcome> passedCanaries() {

@@ -44,10 +44,9 @@ final class TestScorer {
   }
 
   /**
-   * @param outdatedTests whether tests ran that a right solution may fail, so that the exit code
-   *     says nothing
+   * @param ignoresExitCode whether tests ran that a right solution may fail
    */
-  static Verdict byReference(TestRun run, TestBaseline baseline, boolean outdatedTests) {
+  static Verdict byReference(TestRun run, TestBaseline baseline, boolean ignoresExitCode) {
     // A canary runs first in its process. Where none ran, that suite's report is not the runner's.
     Set<String> unproven = new HashSet<>();
     baseline.requiredCanaries().forEach(canary -> unproven.add(canary.suite()));
@@ -78,7 +77,7 @@ final class TestScorer {
     }
     if (allPassed
         && (run.exit().succeeded()
-            || (outdatedTests && run.exit().reason() == ExitStatus.Reason.EXITED))) {
+            || (ignoresExitCode && run.exit().reason() == ExitStatus.Reason.EXITED))) {
       return new Verdict(1, TrialResult.BY_REFERENCE, tests, run.exit(), null);
     }
     // A bad exit after the last test counts as one more broken test, so a failure never scores 1.
@@ -110,7 +109,11 @@ final class TestScorer {
     return counted.mapToInt(row -> row.passed() ? 1 : 0).average().orElse(1);
   }
 
-  static Verdict byReport(TestRun run, TaskContent content) {
+  static Verdict byReport(TestRun run, PreparedTask task) {
+    return byReport(run, task.content(), task.accepts(run.exit()));
+  }
+
+  static Verdict byReport(TestRun run, TaskContent content, boolean exitIsGood) {
     Set<String> hiddenWords = words(content.hiddenTests());
     hiddenWords.removeAll(words(content.tests()));
     List<Row> rows = new ArrayList<>();
@@ -125,7 +128,7 @@ final class TestScorer {
     }
     List<TestResult> tests = results(rows);
     FailureReason failure = null;
-    if (!run.exit().succeeded() || !rows.stream().allMatch(Row::passed)) {
+    if (!exitIsGood || !rows.stream().allMatch(Row::passed)) {
       failure = failure(tests, run.exit());
     } else if (rows.isEmpty()) {
       failure = new FailureReason(FailureKind.TESTS_MISSING, "no test ran");

@@ -2,23 +2,21 @@ package dev.sanityeval.grading.tests;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sanityeval.domain.task.GradingSpec;
 import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.domain.trial.TestStatus;
 import dev.sanityeval.environment.toolchain.Toolchain;
 import dev.sanityeval.grading.GradingServices;
 import dev.sanityeval.grading.PausedGradings;
 import dev.sanityeval.grading.Verdict;
-import dev.sanityeval.grading.reports.ReportStream;
 import dev.sanityeval.grading.tests.TestRunner.TestRun;
 import dev.sanityeval.grading.workspace.Solution;
-import dev.sanityeval.grading.workspace.WorkspaceLayout;
 import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.io.FileTree;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A task's tests, installed and proven on this machine, and ready to grade solutions. */
 public record TestSuite(GradingServices services, PreparedTask task, BaselineKeeper keeper) {
@@ -35,15 +33,20 @@ public record TestSuite(GradingServices services, PreparedTask task, BaselineKee
    */
   public static TestSuite prove(GradingServices services, TaskContent content, Toolchain toolchain)
       throws IOException {
-    PreparedTask task =
-        new PreparedTask(
-            content,
-            (GradingSpec.Tests) content.task().grading(),
-            WorkspaceLayout.of(content, toolchain),
-            services.installer().installed(toolchain, content),
-            services.testTimeout(content.task()),
-            ReportStream.UNKNOWN);
-    BaselineKeeper keeper = new BaselineKeeper(new BaselineLearner(services, task));
+    return prove(services, content, toolchain, null);
+  }
+
+  /**
+   * @param known runs of the same files that were just made, and need not be repeated
+   */
+  static TestSuite prove(
+      GradingServices services,
+      TaskContent content,
+      Toolchain toolchain,
+      BaselineLearner.@Nullable KnownRuns known)
+      throws IOException {
+    PreparedTask task = PreparedTask.install(services, content, toolchain);
+    BaselineKeeper keeper = new BaselineKeeper(new BaselineLearner(services, task), known);
     return new TestSuite(services, task.reportingOn(keeper.current().stream()), keeper);
   }
 
@@ -57,10 +60,7 @@ public record TestSuite(GradingServices services, PreparedTask task, BaselineKee
   }
 
   TestSuite with(TaskContent content, Duration timeout) {
-    var changed =
-        new PreparedTask(
-            content, task.spec(), task.layout(), task.installed(), timeout, task.reportStream());
-    return new TestSuite(services, changed, keeper);
+    return new TestSuite(services, task.with(content, timeout), keeper);
   }
 
   /** Open it early to hide the time that a sandbox takes to start. */
@@ -88,7 +88,7 @@ public record TestSuite(GradingServices services, PreparedTask task, BaselineKee
   Verdict reportWithoutOutdated(GradingSandbox sandbox, FileTree solution, OutputStream log)
       throws IOException {
     TestRunner runner = new TestRunner(services, task);
-    return TestScorer.byReport(runner.runWithoutOutdated(sandbox, solution, log), task.content());
+    return TestScorer.byReport(runner.runWithoutOutdated(sandbox, solution, log), task);
   }
 
   private Verdict gradeOnce(
@@ -121,11 +121,12 @@ public record TestSuite(GradingServices services, PreparedTask task, BaselineKee
 
   private Verdict score(TestRun run, TestBaseline expected, TestScope scope) {
     return expected.tests().isEmpty()
-        ? TestScorer.byReport(run, task.content())
+        ? TestScorer.byReport(run, task)
         : TestScorer.byReference(
             expected.withKnownNames(run),
             expected,
-            scope == TestScope.PUBLIC && !task.content().outdated().isEmpty());
+            task.spec().ignoresExitCode()
+                || (scope == TestScope.PUBLIC && task.content().replacesTests()));
   }
 
   /**

@@ -2,13 +2,16 @@ package dev.sanityeval.grading.tests;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.sanityeval.agent.AgentResult;
 import dev.sanityeval.agent.StagedTask;
+import dev.sanityeval.domain.task.Service;
 import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.domain.task.TreePatch;
 import dev.sanityeval.domain.trial.ExitStatus;
 import dev.sanityeval.domain.trial.TestStatus;
+import dev.sanityeval.environment.toolchain.BuildTimes;
 import dev.sanityeval.environment.toolchain.TrialEnvironment;
 import dev.sanityeval.grading.ErrorLines;
 import dev.sanityeval.grading.Grade;
@@ -71,8 +74,14 @@ final class TestsSession implements GradingSession {
   @Override
   public StagedTask stage() throws IOException {
     PreparedTask task = suite.task();
-    FileTree files = task.installed().files().with(content.visible());
-    files.replacing(shownHiddenTests()).writeTo(trial.workspace());
+    FileTree files =
+        task.installed()
+            .files()
+            .with(content.visible())
+            .with(content.gitFolder())
+            .replacing(shownHiddenTests());
+    files.writeTo(trial.workspace());
+    BuildTimes.apply(trial.workspace(), files, content, task.installed().files());
     int maxAttempts = trial.config().trial().attempts();
     publicSandbox = maxAttempts > 1 ? suite.openSandbox() : null;
     return new StagedTask(
@@ -214,12 +223,21 @@ final class TestsSession implements GradingSession {
 
   @Override
   public HiddenTestLeakDetector leakDetector() {
-    return new HiddenTestLeakDetector(content.hiddenTests(), content::visible);
+    return new HiddenTestLeakDetector(
+        content.hiddenInline().with(content.hiddenTests()), content::visible);
   }
 
   @Override
   public void close() throws IOException {
     IOUtils.close(publicSandbox, finalSandbox);
+  }
+
+  private static String describe(Service service) {
+    Set<String> names = service.variables().keySet();
+    return "- The service %s is running%s. Grading starts a fresh one.\n"
+        .formatted(
+            service.name(),
+            names.isEmpty() ? "" : "; see the variables " + String.join(", ", names));
   }
 
   /** The task as the agent is told it; {@code network} says what its network can reach. */
@@ -229,7 +247,8 @@ final class TestsSession implements GradingSession {
     String shown =
         "- These tests are graded too: " + Wording.list(hiddenFiles, MAX_FILES_NAMED) + ".\n";
     String unseen = "- Hidden tests check the rest of what the task states, so meet all of it.\n";
-    String hidden = hiddenFiles.isEmpty() ? "" : legacy ? shown : unseen;
+    String inline = content.hiddenInline().paths().isEmpty() ? "" : unseen;
+    String hidden = hiddenFiles.isEmpty() ? inline : legacy ? shown : unseen;
     return """
     Solve the programming task below by editing files in the current folder.
 
@@ -239,7 +258,7 @@ final class TestsSession implements GradingSession {
 
     Environment
     - Toolchain: %s. It is on PATH, with all that the task needs. Install nothing.
-    - Run the public tests with: %s
+    %s- Run the public tests with: %s
     - You have %d seconds. What is on disk then is graded.
     - %s
 
@@ -250,6 +269,7 @@ final class TestsSession implements GradingSession {
             content.task().id(),
             content.readme().strip(),
             task.installed().version(),
+            task.installed().services().stream().map(TestsSession::describe).collect(joining()),
             ShellQuoting.join(task.spec().command()),
             trial.timeout().toSeconds(),
             network,

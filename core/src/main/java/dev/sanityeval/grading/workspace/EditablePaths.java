@@ -1,5 +1,7 @@
 package dev.sanityeval.grading.workspace;
 
+import dev.sanityeval.domain.task.EnvironmentSpec;
+import dev.sanityeval.domain.task.GitHistory;
 import dev.sanityeval.domain.task.PathPatterns;
 import dev.sanityeval.domain.task.SetupCommand;
 import dev.sanityeval.domain.task.TaskContent;
@@ -9,6 +11,7 @@ import dev.sanityeval.environment.toolchain.SourceRules;
 import dev.sanityeval.environment.toolchain.Toolchain;
 import dev.sanityeval.support.io.FileTree;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -20,6 +23,7 @@ public final class EditablePaths {
   private final WorkspaceSpec.Tree rules;
   private final SourceRules sources;
   private final List<String> setupOutputs;
+  private final PathPatterns buildOutputs;
 
   /** What the task gives or grades with, and the agent may not change. */
   private final List<FileTree> fixed;
@@ -28,14 +32,23 @@ public final class EditablePaths {
     this.content = content;
     this.rules = rules;
     sources = toolchain.sources();
-    setupOutputs = toolchain.setupFor(content.task()).map(SetupCommand::outputs).orElse(List.of());
+    setupOutputs =
+        new ArrayList<>(
+            toolchain.setupFor(content.task()).map(SetupCommand::outputs).orElse(List.of()));
+    if (rules.git()) {
+      setupOutputs.add(GitHistory.FOLDER);
+    }
+    buildOutputs =
+        content.task().environment() instanceof EnvironmentSpec.WithToolchain spec
+                && spec.build() != null
+            ? spec.build().outputs()
+            : PathPatterns.NONE;
     fixed = List.of(content.tests(), content.hiddenTests(), content.support());
   }
 
   /** Listed files have the rules of a tree with no patterns. */
   static EditablePaths ofListed(TaskContent content, Toolchain toolchain) {
-    PathPatterns none = new PathPatterns(List.of());
-    return new EditablePaths(content, new WorkspaceSpec.Tree(null, none, none), toolchain);
+    return new EditablePaths(content, WorkspaceSpec.Tree.WITHOUT_RULES, toolchain);
   }
 
   /** The toolchain's lines for the prompt, on how to add files beside the protected ones. */
@@ -49,6 +62,14 @@ public final class EditablePaths {
 
   boolean isSetupOutput(String path) {
     return setupOutputs.stream().anyMatch(output -> (path + "/").startsWith(output + "/"));
+  }
+
+  /** Whether a file or folder that the task does not have is one that its build makes. */
+  boolean isBuildOutput(String path) {
+    return !buildOutputs.texts().isEmpty()
+        && (buildOutputs.matches(path) || buildOutputs.matches(path + "/x"))
+        && !isExpected(path)
+        && !isExpectedBelow(path);
   }
 
   boolean isCode(String path) {

@@ -134,7 +134,9 @@ final class NewFileScan {
     workspace.list(
         folder,
         path -> {
-          if (given.has(path) || editable.isSetupOutput(path)) {
+          if (given.has(path)
+              || editable.isSetupOutput(path)
+              || (editable.isBuildOutput(path) && !given.hasBelow(path))) {
             return;
           }
           if (!FileOps.isPlain(path)) {

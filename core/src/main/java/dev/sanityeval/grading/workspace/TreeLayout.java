@@ -143,14 +143,25 @@ record TreeLayout(TaskContent content, WorkspaceSpec.Tree rules, EditablePaths e
             ? "- You may edit, rename and delete files, and add source files and data files that they read.\n"
             : "- You may edit, add, rename and delete the files that match these patterns, read as in a .gitignore: %s. Other changes are not graded.\n"
                 .formatted(String.join(" ", patterns.texts())))
-        + (content.tests().paths().isEmpty()
+        + (content.protectedFiles().paths().isEmpty()
             ? ""
             : "- Do not edit, move or delete an existing file that matches: %s. A change to any of them fails the task.\n"
                 .formatted(String.join(" ", rules.protectedFiles().texts())))
+        + (rules.restored().texts().isEmpty()
+            ? ""
+            : "- You may edit and add tests. Grading uses its own copy of the files that match: %s\n"
+                .formatted(String.join(" ", rules.restored().texts())))
+        + (rules.inlineTests()
+            ? "- Grading also replaces the tests inside each source file by its own, so keep the files that have such tests.\n"
+            : "")
         + editable.advice()
         + "- You may put tests of your own in new files. They are not graded, and neither is build output.\n"
-        + (content.outdated().isEmpty()
-            ? ""
-            : "- Where an existing test contradicts the task, follow the task and leave that test as it is.\n");
+        + (content.replacesTests()
+            ? "- Where an existing test contradicts the task, follow the task%s.\n"
+                .formatted(
+                    content.protectedFiles().paths().isEmpty()
+                        ? ""
+                        : " and leave that test as it is")
+            : "");
   }
 }

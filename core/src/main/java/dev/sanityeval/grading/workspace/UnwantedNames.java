@@ -1,9 +1,7 @@
 package dev.sanityeval.grading.workspace;
 
-import dev.sanityeval.support.config.TomlFile;
+import dev.sanityeval.support.config.ShippedToml;
 import dev.sanityeval.support.config.TomlSection;
-import dev.sanityeval.support.errors.Problems;
-import dev.sanityeval.support.io.Installation;
 import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.nio.file.PathMatcher;
@@ -12,16 +10,10 @@ import java.util.Optional;
 
 /** The names in unwanted-files.toml, which no toolchain takes into a solution. */
 record UnwantedNames(List<PathMatcher> hooks, List<PathMatcher> products, List<String> markers) {
-  static final UnwantedNames SHIPPED = read("unwanted-files.toml");
+  static final UnwantedNames SHIPPED = ShippedToml.read("unwanted-files.toml", UnwantedNames::read);
 
-  private static UnwantedNames read(String file) {
-    Problems problems = new Problems();
-    TomlFile toml = TomlFile.parse(Installation.text(file).orElseThrow(), file);
-    TomlSection root = TomlSection.root(List.of(toml), problems);
-    var names =
-        new UnwantedNames(globs(root, "hooks"), globs(root, "products"), root.texts("markers"));
-    problems.throwIfAny();
-    return names;
+  private static UnwantedNames read(TomlSection root) {
+    return new UnwantedNames(globs(root, "hooks"), globs(root, "products"), root.texts("markers"));
   }
 
   private static List<PathMatcher> globs(TomlSection table, String key) {

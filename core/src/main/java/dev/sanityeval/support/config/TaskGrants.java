@@ -16,15 +16,23 @@ import java.util.regex.Pattern;
  * The host access that the user grants to tasks. A task can request access, but not grant it.
  *
  * @param variables the names of the environment variables that tasks may read
+ * @param setupCredentials whether set-up commands get the logins of the user's package registries
  */
-public record TaskGrants(boolean network, List<String> variables) {
+public record TaskGrants(boolean network, List<String> variables, boolean setupCredentials) {
   public static final String NETWORK_FIX =
       "To let tasks that ask for it use the network, set task_network = true under [sandbox].";
 
   private static final Pattern REFERENCE = Pattern.compile("\\$\\{([A-Za-z_]\\w*)(?::-([^}]*))?}");
 
   static TaskGrants read(TomlSection sandbox) {
-    return new TaskGrants(sandbox.flag("task_network").orElse(false), sandbox.texts("task_env"));
+    return new TaskGrants(
+        sandbox.flag("task_network").orElse(false),
+        sandbox.texts("task_env"),
+        sandbox.flag("setup_credentials").orElse(false));
+  }
+
+  public TaskGrants withSetupCredentials() {
+    return new TaskGrants(network, variables, true);
   }
 
   /** The names of the user's variables that a task's values ask for. */

@@ -12,12 +12,14 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The content of one regular file or, in a task's tree, the target of a link. */
 public final class FileData {
   private final byte[] bytes;
   private final boolean executable;
   private final boolean link;
+  private volatile @Nullable String hash;
 
   /** The array is not copied, so the caller must not change it afterwards. */
   public FileData(byte[] bytes, boolean executable) {
@@ -60,6 +62,16 @@ public final class FileData {
 
   public byte[] bytes() {
     return bytes;
+  }
+
+  /** Of the bytes alone. It is computed once, since many trees may hold one file. */
+  public String hash() {
+    String known = hash;
+    if (known == null) {
+      known = Blake3.of(bytes);
+      hash = known;
+    }
+    return known;
   }
 
   public String text() {

@@ -66,11 +66,18 @@ public record FileTree(SortedMap<String, FileData> files) {
     return !files.subMap(folder + "/", folder + "0").isEmpty();
   }
 
+  /** The same files, in a folder. */
+  public FileTree movedInto(String folder) {
+    SortedMap<String, FileData> moved = new TreeMap<>();
+    files.forEach((path, data) -> moved.put(folder + "/" + path, data));
+    return new FileTree(Collections.unmodifiableSortedMap(moved));
+  }
+
   /** The hash of what {@code b3sum} prints for these files, in the order of their paths. */
   public String hash() {
     StringBuilder listing = new StringBuilder();
     files.forEach((path, data) -> {
-      String hash = Blake3.of(data.bytes());
+      String hash = data.hash();
       listing.append(hash, hash.indexOf(':') + 1, hash.length());
       listing.append("  ").append(path).append('\n');
     });

@@ -3,7 +3,6 @@ package dev.sanityeval.authoring.git;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sanityeval.domain.task.PathPatterns;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -12,24 +11,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class FileRolesTest {
   private static FileRoles roles(List<String> testFiles) {
-    Path any = Path.of("repository");
-    return new FileRoles(
-        new GitOptions(
-            any,
-            any,
-            "make test",
-            null,
-            null,
-            null,
-            testFiles,
-            null,
-            List.of(),
-            null,
-            "HEAD",
-            1,
-            1,
-            null),
-        Set.of());
+    return new FileRoles(testFiles, "make test", _ -> false, Set.of());
+  }
+
+  @Test
+  void whatAJavaProjectShipsIsNoTest() {
+    assertThat(roles(List.of()).isSource("core/src/main/java/shop/test/Stub.java")).isTrue();
   }
 
   @ParameterizedTest

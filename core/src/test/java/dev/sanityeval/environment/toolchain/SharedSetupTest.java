@@ -41,7 +41,7 @@ class SharedSetupTest extends ProjectTest {
 
   @Test
   void keepsTheCacheKeyOfTheFirstRelease() {
-    var setup = new SetupCommand(List.of("npm", "ci"), null, List.of("node_modules"));
+    var setup = new SetupCommand(List.of("npm", "ci"), null, null, List.of("node_modules"));
     assertThat(DependencyFetcher.cacheKey(setup))
         .isEqualTo("Setup[command=[npm, ci], inputs=null, outputs=[node_modules]]");
   }

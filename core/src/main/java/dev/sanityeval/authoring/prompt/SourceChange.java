@@ -1,0 +1,129 @@
+package dev.sanityeval.authoring.prompt;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** What a commit adds to the source, as far as a test could depend on it. */
+final class SourceChange {
+  /** Where a format string has a value put in, or a line ends. */
+  private static final Pattern PLACEHOLDER =
+      Pattern.compile("%[-+#\\d.]*[a-zA-Z]|\\$?\\{[^}]*}|\\\\[nt]|\\n");
+
+  /** A declaration that is new, or has another signature or other documentation. */
+  record Changed(String path, Declaration declaration, boolean hasNewSignature, String oldDoc) {}
+
+  private final List<Changed> declarations = new ArrayList<>();
+  private final Set<String> words = new TreeSet<>();
+  private final Set<String> texts = new TreeSet<>();
+  private final List<String> newFiles = new ArrayList<>();
+  private final String before;
+  private int addedLines;
+
+  SourceChange(CommitDiff diff) {
+    before =
+        diff.before().files().values().stream()
+            .map(file -> new String(file.bytes(), ISO_8859_1))
+            .collect(joining("\n"));
+    for (String path : diff.sourceAfter().paths()) {
+      SourceFile old = SourceFile.of(path, diff.sourceBefore());
+      SourceFile now = SourceFile.of(path, diff.sourceAfter());
+      List<SourceFile.Line> added = now.linesAddedTo(old);
+      String code = now.codeOf(added);
+      addedLines += (int) code.lines().filter(line -> line.strip().length() > 2).count();
+      words.addAll(SourceFile.words(code));
+      now.quotedTextsOn(added).stream()
+          .flatMap(PLACEHOLDER::splitAsStream)
+          .map(SourceChange::plain)
+          .forEach(texts::add);
+      if (!diff.before().has(path)) {
+        newFiles.add(path);
+      }
+      addDeclarations(old, now);
+    }
+  }
+
+  private void addDeclarations(SourceFile old, SourceFile now) {
+    List<Declaration> earlier = Declaration.allIn(old);
+    for (Declaration declaration : Declaration.allIn(now)) {
+      boolean sameSignature =
+          earlier.stream().anyMatch(one -> one.signature().equals(declaration.signature()));
+      String oldDoc =
+          earlier.stream()
+              .filter(one -> one.name().equals(declaration.name()))
+              .map(one -> one.doc() + one.docstring())
+              .collect(joining("\n"));
+      boolean sameDoc =
+          (declaration.doc() + declaration.docstring())
+              .lines()
+              .map(String::strip)
+              .allMatch(oldDoc::contains);
+      if (!sameSignature || !sameDoc) {
+        declarations.add(new Changed(now.path(), declaration, !sameSignature, oldDoc));
+      }
+    }
+  }
+
+  /** Quoted text without escapes, and without the punctuation around it. */
+  static String plain(String quoted) {
+    return quoted.replace("\\", "").replaceAll("^[\\s\\p{Punct}]+|[\\s\\p{Punct}]+$", "");
+  }
+
+  List<Changed> declarations() {
+    return declarations;
+  }
+
+  List<String> newFiles() {
+    return newFiles;
+  }
+
+  /** Of code, without comments and lone brackets. */
+  int addedLines() {
+    return addedLines;
+  }
+
+  /** Whether the added code has this name, and the workspace has it nowhere. */
+  boolean introduces(String name) {
+    if (name.length() < 3 || !words.contains(name)) {
+      return false;
+    }
+    for (int at = before.indexOf(name); at >= 0; at = before.indexOf(name, at + 1)) {
+      if (!isWordCharacter(at - 1) && !isWordCharacter(at + name.length())) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private boolean isWordCharacter(int at) {
+    return at >= 0 && at < before.length() && Character.isJavaIdentifierPart(before.charAt(at));
+  }
+
+  /**
+   * The wording that a test's quoted text shares with the added code, if the workspace lacks it.
+   */
+  Optional<String> newWordingIn(String quoted) {
+    String expected = plain(quoted);
+    if (expected.length() < 4) {
+      return Optional.empty();
+    }
+    return texts.stream()
+        .flatMap(own -> {
+          if (own.equals(expected) || (expected.length() >= 6 && own.contains(expected))) {
+            return Stream.of(expected);
+          }
+          return own.length() >= 8 && expected.contains(own)
+              ? Stream.of(own)
+              : Stream.<String>empty();
+        })
+        .filter(shared -> shared.chars().anyMatch(Character::isLetter) && !before.contains(shared))
+        .findFirst();
+  }
+}

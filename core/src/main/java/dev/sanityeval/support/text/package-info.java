@@ -1,0 +1,5 @@
+/** Finding places in source code. */
+@NullMarked
+package dev.sanityeval.support.text;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,3 @@
+const ms = require("ms");
+
+exports.label = (time) => ms(time);

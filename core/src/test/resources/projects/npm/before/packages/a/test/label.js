@@ -1,0 +1,7 @@
+const { it } = require("node:test");
+const assert = require("node:assert");
+const shop = require("..");
+
+it("labels a time", () => {
+  assert.equal(shop.label(1000), "1s");
+});

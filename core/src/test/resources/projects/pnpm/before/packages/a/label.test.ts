@@ -1,0 +1,6 @@
+import { expect, it } from "vitest";
+import shop from "./index.js";
+
+it("labels a time", () => {
+  expect(shop.label(1000)).toBe("1s");
+});

@@ -1,0 +1,5 @@
+import inflection
+
+
+def label(name):
+    return inflection.titleize(name)
