@@ -58,7 +58,7 @@ public record TaskAudit(
         if (BUILT_IN.contains(run.config().agent()) || !journals.add(run.journalHash())) {
           continue;
         }
-        String agent = Json.compact(RunOptions.of(run.config()).agent());
+        String agent = run.config().agent() + Json.compact(RunOptions.of(run.config()).agent());
         for (StoredTrial trial : run.trials().stream().filter(StoredTrial::scored).toList()) {
           agents.add(agent);
           byTask

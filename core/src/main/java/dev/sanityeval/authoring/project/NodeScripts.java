@@ -15,7 +15,7 @@ import tools.jackson.databind.JsonNode;
  */
 final class NodeScripts {
   private static final int MAX_DEPTH = 5;
-  private static final Pattern STEP = Pattern.compile("(?:\"[^\"]*+\"|'[^']*+'|[^;&\"']|&(?!&))++");
+  private static final Pattern STEP = Pattern.compile("(?:\"[^\"]*+\"|'[^']*+'|[^;&\"']|(?<!&)&(?!&))++");
   private static final Pattern SCRIPT_CALL =
       Pattern.compile(
           "(?:npm (?:run|run-script)|(?:npm|pnpm|yarn)(?: run)?|node --run)(?: -s| --silent)? ([\\w:.-]+)(?: --)?(.*)");

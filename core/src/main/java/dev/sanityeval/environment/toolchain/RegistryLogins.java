@@ -25,7 +25,7 @@ final class RegistryLogins {
   private static final Pattern IN_ADDRESS = Pattern.compile("://(?:([^/:@\\s]*):)?([^/@\\s]+)@");
 
   /** A shorter one, or a mere word, may well occur in a dependency's own files. */
-  private static final Pattern DISTINCTIVE = Pattern.compile("(?![A-Za-z_-]{1,15}$|\\$).{8,}");
+  private static final Pattern DISTINCTIVE = Pattern.compile("(?![A-Za-z_-]{1,15}$).{8,}");
 
   private static final int MAX_FILE_BYTES = 64 << 20;
 
@@ -54,6 +54,9 @@ final class RegistryLogins {
   }
 
   private void add(String secret) {
+    if (secret.startsWith("${")) {
+      return;
+    }
     all.add(secret);
     // In an address it is a login, however plain it is.
     distinctive.add(DISTINCTIVE.matcher(secret).matches() ? secret : ":" + secret + "@");

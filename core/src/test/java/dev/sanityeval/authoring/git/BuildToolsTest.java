@@ -49,7 +49,7 @@ class BuildToolsTest extends ProjectTest {
     shop.commit(
         "Add shout, which ends a label with an exclamation mark",
         "cp -R %s/%s/after/. .".formatted(PROJECTS, sample));
-    Outcome outcome = project.sanity("task from-git shop -o tasks --repeat 1 --json -v").exits(0);
+    Outcome outcome = project.sanity("task from-git shop -o tasks --repeat 1 --json").exits(0);
     task = text(outcome.json(), "/0/task");
     assertThat(project.read("tasks/" + task + "/README.md"))
         .containsIgnoringCase("## Interface")

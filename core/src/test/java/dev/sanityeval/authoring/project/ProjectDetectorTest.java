@@ -145,7 +145,7 @@ class ProjectDetectorTest {
       quoteCharacter = '`',
       value = {
         "pnpm lint && vitest --run --coverage#npx vitest run --coverage.enabled=false",
-        "eslint . && npm run unit -- --bail#npx mocha test/",
+        "eslint . && npm run units -- --bail#npx mocha test/",
         "c8 --100 mocha -R dot 'test/**/*.js'#npx mocha 'test/**/*.js'",
         "cross-env NODE_OPTIONS=--experimental-vm-modules jest#NODE_OPTIONS=\"$NODE_OPTIONS --experimental-vm-modules\" npx jest --coverage=false",
         "tsc && node --test dist#npx tsc; npx -c 'node --test dist'",
@@ -155,7 +155,7 @@ class ProjectDetectorTest {
   void onlyTheRunnerOfATestScriptIsUsed(String script, String command) throws IOException {
     String manifest =
         Json.compact(
-            Map.of("scripts", Map.of("test", script, "unit", "mocha test/", "lint", "eslint .")));
+            Map.of("scripts", Map.of("test", script, "units", "mocha test/", "lint", "eslint .")));
     assertThat(first("package.json", manifest).commandLine()).isEqualTo(command);
   }
 

@@ -61,7 +61,7 @@ class RegistryLoginsTest extends ProjectTest {
         "Add a function that doubles a number",
         "echo 'twice() { :; }' >> lib.sh; echo 'check twice twice' > tests/twice.sh");
     String mine =
-        "task from-git calc --test ./run.sh --report tap -o tasks --repeat 1 -v --setup-output deps --setup ";
+        "task from-git calc --test ./run.sh --report tap -o tasks --repeat 1 --setup-output deps --setup ";
     assertThat(project.sanity(mine + "./fetch.sh;false").exits(3).err())
         .contains("[redacted]")
         .doesNotContain(TOKEN);
