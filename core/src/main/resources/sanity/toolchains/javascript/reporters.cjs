@@ -9,6 +9,8 @@ if (named && parseInt(process.versions.node, 10) >= 20) {
   process.env.NODE_OPTIONS += " --test-reporter=spec --test-reporter-destination=stdout";
   delete process.env.TEST_REPORT_FILE;
 }
+// Else npm would put the node-options of an .npmrc in their place.
+if (named) process.env.npm_config_node_options = process.env.NODE_OPTIONS;
 require("./progress.cjs");
 
 const program = fs.existsSync(process.argv[1] ?? "") ? fs.realpathSync(process.argv[1]) : "";
@@ -34,6 +36,7 @@ if (report && flags) {
   process.env.TEST_REPORT = report;
   process.env.TEST_RUNNER = program;
   delete process.env.TEST_REPORT_FILE;
+  delete process.env.npm_config_node_options;
   // A runner that a test starts is part of that test, and must not report.
   process.env.NODE_OPTIONS = process.env.NODE_OPTIONS.replace(/ --test-reporter\S+/g, "");
 } else if (process.env.NODE_TEST_CONTEXT) {

@@ -17,6 +17,8 @@ import dev.sanityeval.gateway.trace.TrialLogs;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.config.Proxies;
 import dev.sanityeval.support.config.Secrets;
+import dev.sanityeval.support.errors.EnvironmentException;
+import dev.sanityeval.support.errors.FailureKind;
 import dev.sanityeval.support.io.TempFolders;
 import dev.sanityeval.support.process.OnceCache;
 import java.io.IOException;
@@ -108,6 +110,13 @@ final class CliAgent implements Agent {
             request.caps(),
             request.timeout(),
             Optional.empty());
+    if (network == Isolation.Network.HOST
+        && !runtime.backend().usesImages()
+        && !request.environment().services().isEmpty()) {
+      throw new EnvironmentException(
+          FailureKind.SETUP_FAILED,
+          "The task's services would use this machine's ports, since the agent has its network. Allow only some hosts, or use --sandbox docker.");
+    }
     TrialEndpoint endpoint =
         runtime.gateway().get().open(request.adapt(config), request.account(), logs);
     CliAgentSession session;

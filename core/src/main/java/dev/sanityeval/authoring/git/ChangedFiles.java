@@ -123,16 +123,8 @@ final class ChangedFiles {
         changed.without(path -> !roles.isProse(path)));
   }
 
-  /** Whether any source differs in more than the tests inside it. */
   boolean changesCode() {
-    return deleted.stream().anyMatch(roles::isSource)
-        || diff.sourceAfter().paths().stream()
-            .anyMatch(path ->
-                !withInlineTests.contains(path)
-                    || !file(diff.sourceBefore(), path)
-                        .text()
-                        .strip()
-                        .equals(file(diff.sourceAfter(), path).text().strip()));
+    return deleted.stream().anyMatch(roles::isSource) || diff.changesCode();
   }
 
   /** These of the changed test files, with the changed settings of the test runner. */

@@ -12,6 +12,7 @@ import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.FileData;
 import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.io.FileTree;
+import dev.sanityeval.support.io.Json;
 import dev.sanityeval.support.io.TempFolders;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -76,14 +77,23 @@ final class Checkouts {
 
   private Checkout read(GitRepository from, String commit) throws IOException {
     Map<String, Entry> entries = entries(from, commit);
+    Set<String> unlikeGit = new TreeSet<>();
+    List<String> missing = new ArrayList<>();
+    for (String path : entries.keySet().stream().filter(path -> !FileOps.isPlain(path)).toList()) {
+      entries.remove(path);
+      missing.add(Json.compact(Wording.shorten(path, 100)) + ", whose name is not plain text");
+      // Git cannot be told a name that is not UTF-8.
+      if (!path.contains("\uFFFD")) {
+        unlikeGit.add(path);
+      }
+    }
     Map<String, Entry> submodules = new TreeMap<>(entries);
     submodules.values().removeIf(entry -> !entry.mode().equals(SUBMODULE));
     entries.keySet().removeAll(submodules.keySet());
     Map<String, FileData> files = blobs(from, entries);
     convert(from, commit, files);
 
-    Set<String> unlikeGit = new TreeSet<>();
-    List<String> missing = new ArrayList<>();
+    long room = TaskContent.MAX_TREE_BYTES - entries.values().stream().mapToLong(Entry::size).sum();
     for (String path : entries.keySet()) {
       FileData file = requireNonNull(files.get(path));
       if (file.isLink() && !FileData.staysInside(path, file.text())) {
@@ -93,7 +103,10 @@ final class Checkouts {
       } else if (file.bytes().length <= MAX_POINTER_BYTES
           && LFS_POINTER.matcher(file.text()).lookingAt()) {
         Optional<Path> content = largeFile(from, file.text());
-        if (content.isPresent()) {
+        if (content.isPresent() && Files.size(content.get()) > room / 2) {
+          missing.add("the LFS content of %s, which is too large".formatted(path));
+        } else if (content.isPresent()) {
+          room -= Files.size(content.get());
           files.put(path, file.with(Files.readAllBytes(content.get())));
           unlikeGit.add(path);
         } else {
@@ -129,7 +142,6 @@ final class Checkouts {
             .resolve(from.git.line("rev-parse --git-common-dir"))
             .resolve("lfs/objects");
     Path file = store.resolve(id.group(2)).resolve(id.group(3)).resolve(id.group(1));
-    checkSize(1, file.toFile().length());
     return Optional.of(file)
         .filter(
             path -> path.normalize().startsWith(store.normalize()) && Files.isRegularFile(path));
@@ -210,11 +222,7 @@ final class Checkouts {
       int tab = line.indexOf('\t');
       String[] facts = line.substring(0, tab).split(" +", 4);
       String path = line.substring(tab + 1);
-      if (!FileOps.isPlain(path)) {
-        throw new InputException(
-            "the name " + Wording.shorten(Wording.oneLine(path), 100) + " is not plain text");
-      }
-      if (!SourceFolder.inside(path).toString().equals(path)) {
+      if (FileOps.isPlain(path) && !SourceFolder.inside(path).toString().equals(path)) {
         throw new InputException("the path " + path + " has a . or a .. in it");
       }
       boolean sized = facts[3].chars().allMatch(Character::isDigit);

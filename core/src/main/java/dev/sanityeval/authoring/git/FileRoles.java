@@ -28,7 +28,12 @@ final class FileRoles {
           "test.{js,mjs,cjs,ts,py,sh}",
           "tests.{js,py,rs,sh}",
           "conftest.py",
-          "testFixtures/");
+          "testFixtures/",
+          "__fixtures__/",
+          "test{-,_}data/",
+          "*.snap",
+          "**/src/*Test/",
+          "/packages/*/spec/");
 
   /** What a Maven or Gradle project ships is no test, whatever its package is called. */
   private static final String NOT_TESTS = "!**/src/main/";

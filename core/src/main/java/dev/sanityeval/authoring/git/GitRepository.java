@@ -34,6 +34,8 @@ final class GitRepository {
     }
   }
 
+  private static final int MAX_COMMITS_SEARCHED = 100;
+
   final Git git;
 
   /** The folder's path from the top of the repository, with a final slash; empty for the top. */
@@ -137,6 +139,25 @@ final class GitRepository {
   List<String> changes(String parent, String commit) throws IOException {
     return git.read("diff-tree -r -z --name-only --no-renames --relative", parent, commit, "--")
         .records();
+  }
+
+  /**
+   * Whether one of the last edits up to a commit added this text to one of these files or took it
+   * out.
+   */
+  boolean everHad(String commit, String text, List<String> paths) throws IOException {
+    List<String> search = new ArrayList<>(List.of("-S" + text, "--"));
+    search.addAll(paths);
+    List<String> touching = new ArrayList<>(List.of(commit, "--"));
+    touching.addAll(paths);
+    String commits =
+        git.read(
+                "--literal-pathspecs rev-list --max-count=" + MAX_COMMITS_SEARCHED,
+                touching.toArray(String[]::new))
+            .text();
+    String command =
+        "--literal-pathspecs diff-tree --stdin -r --name-only --no-renames --no-textconv";
+    return !git.run(commits, command, search.toArray(String[]::new)).text().isBlank();
   }
 
   /** The same for two commits that add and remove the same lines, as a cherry-pick does. */

@@ -51,6 +51,17 @@ record NewestCommitCheck(MiningTools tools) {
       }
       try {
         Result result = tryWay(way);
+        TestSurvey.Run run = result.run();
+        tools
+            .services()
+            .notices()
+            .info(
+                "The tests run: %d pass and %d fail, in %d s%s"
+                    .formatted(
+                        run.passed().size(),
+                        run.failed().size(),
+                        run.exit().elapsed().toSeconds(),
+                        run.exit().succeeded() ? "" : ". The command " + run.exit().describe()));
         if (best == null || result.run().passed().size() > best.run().passed().size()) {
           best = result;
         }
@@ -58,11 +69,22 @@ record NewestCommitCheck(MiningTools tools) {
           break;
         }
       } catch (EnvironmentException e) {
-        if (!TaskMiner.PROJECTS_FAULTS.contains(e.kind())) {
+        boolean timedOut = e.detail() != null && e.detail().timedOut();
+        if (!TaskMiner.PROJECTS_FAULTS.contains(e.kind()) || (timedOut && best == null)) {
           throw e;
         }
         firstFailure = requireNonNullElse(firstFailure, e);
-        tools.services().notices().detail(e.getMessage() + "\n" + e.log());
+        if (!way.equals(tools.source().ways.getLast())) {
+          tools
+              .services()
+              .notices()
+              .info(
+                  "That did not work: "
+                      + e.getMessage()
+                          .replace(", as shown above", "")
+                          .replaceFirst("(?s)\\. .*", ""));
+          tools.services().notices().detail(e.log());
+        }
       }
     }
     if (best == null) {
@@ -117,7 +139,9 @@ record NewestCommitCheck(MiningTools tools) {
                     run.exit().describe(),
                     Wording.count(run.passed().size(), "test"),
                     advice(run, setup)),
-            run.output());
+            run.output(),
+            new EnvironmentException.Detail(
+                run.exit().describe(), run.exit().reason() == ExitStatus.Reason.TIME_LIMIT));
       }
       long needed = Math.ceilDiv(TIMEOUT_FACTOR * run.exit().elapsed().toSeconds(), 60) * 60;
       long usual = tools.services().settings().testTimeout().toSeconds();
@@ -169,20 +193,17 @@ record NewestCommitCheck(MiningTools tools) {
   private void report(Result result) {
     Notices notices = tools.services().notices();
     TestSurvey.Run run = result.run();
-    notices.info(
-        "The tests run: %d pass and %d fail, in %d s"
-            .formatted(run.passed().size(), run.failed().size(), run.exit().elapsed().toSeconds()));
     if (!run.failed().isEmpty() || !run.exit().succeeded()) {
-      String failing =
-          run.failed().isEmpty()
-              ? "the test command " + run.exit().describe()
-              : "these fail: " + Wording.list(run.failed(), 3);
       notices.info(
-          ("  %s. What fails both before and after a change is left out of its task. %s")
-              .formatted(
-                  failing,
-                  FailureCauses.ofTests(run.output(), result.setup().options().services())
-                      .orElse("-v shows the output.")));
+          "Using `%s`. What fails both before and after a change is left out of its task; -v shows the output"
+              .formatted(result.setup().commandLine()));
+      if (!run.failed().isEmpty()) {
+        String cause =
+            FailureCauses.ofTests(run.output(), result.setup().options().services())
+                .map(". "::concat)
+                .orElse("");
+        notices.info("These fail: " + TestSelection.names(run.failed()) + cause);
+      }
       notices.detail(run.output());
     }
     if (!tools.source().newest.missing().isEmpty()) {

@@ -26,7 +26,7 @@ import tools.jackson.databind.JsonNode;
 final class PullRequests {
   private static final int MAX_MEBIBYTES = 64;
   private static final Pattern CLOSES =
-      Pattern.compile("(?i)\\b(?:clos|fix|resolv)\\w*:? +(?:#|\\S+/issues/)(\\d{1,9})\\b");
+      Pattern.compile("(?i)\\b(?:clos|fix|resolv)\\w*:? +((?:#|\\S+/issues/)(\\d{1,9}))\\b");
   private static final Pattern OWN_NUMBER =
       Pattern.compile("^Merge pull request #(\\d{1,9})\\b|\\(#(\\d{1,9})\\)$");
   private static final Pattern TEMPLATE =
@@ -56,7 +56,7 @@ final class PullRequests {
                   entry.has("title") && (entry.has("number") || entry.has("mergeCommit")))) {
         throw new InputException(
             name,
-            "is not a JSON list with `number` and `title`. Make it with: gh pr list --state merged --limit 500 --json number,title,body,mergeCommit,closingIssuesReferences");
+            "is not a JSON list with `number` and `title`. Make it with: gh pr list --state merged --limit 500 --json number,url,title,body,mergeCommit,closingIssuesReferences");
       }
       for (JsonNode entry : entries) {
         byNumber.put(entry.path("number").asString(""), entry);
@@ -108,15 +108,32 @@ final class PullRequests {
     CLOSES
         .matcher(text + "\n" + message)
         .results()
-        .forEach(found -> issues.putIfAbsent(found.group(1), Json.object()));
+        .forEach(found ->
+            issues.putIfAbsent(
+                found.group(2),
+                found.group(1).startsWith("#")
+                    ? Json.object()
+                    : Json.object().put("url", found.group(1))));
     StringBuilder all = new StringBuilder(text.strip());
     issues.forEach((number, named) -> {
       JsonNode issue = byNumber.getOrDefault(number, named);
-      if (issue.has("title")) {
+      // An address may lead to another repository's issue of the same number.
+      String ours =
+          issue.path("url").asString(request.map(one -> one.path("url").asString("")).orElse(""));
+      boolean foreign =
+          named.has("url")
+              && (ours.isEmpty()
+                  ? !named.has("number")
+                  : !repositoryOf(ours).equals(repositoryOf(named.path("url").asString(""))));
+      if (issue.has("title") && !foreign) {
         all.append("\n\n## Issue: " + title(issue) + "\n\n" + body(issue));
       }
     });
     return all.toString().strip();
+  }
+
+  private static String repositoryOf(String url) {
+    return url.replaceFirst("/(issues|pull)/.*", "");
   }
 
   private static String title(JsonNode entry) {

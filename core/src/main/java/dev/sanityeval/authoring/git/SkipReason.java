@@ -6,6 +6,7 @@ public enum SkipReason {
   NO_TEST_CHANGE("changed no test"),
   NO_SOURCE_CHANGE("changed no source"),
   REPEATED("repeated a later change"),
+  IN_HISTORY("restored earlier code, which an agent could read in the history"),
   UNCLEAR("said too little for a stranger (see --rewrite and --keep-unclear)"),
   UNFAIR_TESTS(
       "had only tests of private names or of unstated wording (see --rewrite and --keep-unclear)"),

@@ -9,7 +9,6 @@ import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.domain.task.TreePatch;
 import dev.sanityeval.domain.task.WorkspaceSpec.Tree;
 import dev.sanityeval.grading.tests.TaskValidator;
-import dev.sanityeval.grading.tests.TestBaseline;
 import dev.sanityeval.grading.tests.TestSuite;
 import dev.sanityeval.grading.tests.TestSurvey;
 import dev.sanityeval.grading.workspace.EditablePaths;
@@ -42,7 +41,6 @@ final class TaskMiner {
   private final GitOptions options;
   private final NewestCommitCheck.Result newest;
   private final @Nullable PromptRewriter rewriter;
-  private volatile @Nullable TestBaseline lastBaseline;
 
   TaskMiner(MiningTools tools, NewestCommitCheck.Result newest, @Nullable PromptRewriter rewriter) {
     this.tools = tools;
@@ -86,7 +84,8 @@ final class TaskMiner {
    */
   static FairPrompt promptFor(Change change, ChangedFiles files, GitOptions options) throws Skip {
     if (!files.changesCode()) {
-      throw new Skip(SkipReason.NO_SOURCE_CHANGE, "it changes only tests and dependencies");
+      throw new Skip(
+          SkipReason.NO_SOURCE_CHANGE, "it changes only tests, comments and dependencies");
     }
     boolean keepsAll = options.keepUnclear() || options.rewrite() != null;
     FairPrompt prompt = new FairPrompt(change.message(), files.diff, keepsAll);
@@ -208,7 +207,7 @@ final class TaskMiner {
   private Set<String> prove(MinedTask task, TestSurvey survey, TestSelection selection)
       throws IOException, Skip {
     Set<String> ignored = new TreeSet<>(selection.ignored());
-    TestSuite suite = survey.prove(task.load(ignored, selection.exitSaysNothing()), lastBaseline);
+    TestSuite suite = survey.prove(task.load(ignored, selection.exitSaysNothing()));
     Set<String> ofReference = survey.broughtByReference(suite);
     if (ofReference.containsAll(survey.fixed())) {
       throw new Skip(
@@ -217,13 +216,12 @@ final class TaskMiner {
               + TestSelection.names(ofReference));
     }
     if (ignored.addAll(ofReference)) {
-      suite = survey.prove(task.load(ignored, selection.exitSaysNothing()), suite.baseline());
+      suite = survey.prove(task.load(ignored, selection.exitSaysNothing()));
     }
     List<String> leaks = new TaskValidator(suite).leaks();
     if (!leaks.isEmpty()) {
       throw new Skip(SkipReason.UNSOUND, leaks.getFirst());
     }
-    lastBaseline = suite.baseline();
     return ignored;
   }
 }

@@ -20,15 +20,20 @@ record TestSelection(Set<String> ignored, boolean exitSaysNothing) {
   private static final int MAX_NAMED = 3;
 
   /**
-   * @param repeat how often the tests run on each side. The proof of the task is the last run with
-   *     the change
+   * @param repeat how often the tests run on each side
    * @throws Skip unless a test fails every time without the change, and passes every time with it
    */
   static TestSelection of(TestSurvey survey, FairPrompt prompt, int repeat)
       throws IOException, Skip {
     TestSurvey.Run after = ended(survey.runReference());
     if (after.passed().isEmpty()) {
-      throw failing(after, after.failed());
+      throw prompt.leftOut().isEmpty()
+          ? failing(after, after.failed())
+          : new Skip(
+              SkipReason.UNFAIR_TESTS,
+              "no test passes with its change, once this is left out: "
+                  + prompt.leftOut().getFirst(),
+              after.output());
     }
     survey.runStub();
     if (survey.fixed().isEmpty()) {
@@ -37,9 +42,7 @@ record TestSelection(Set<String> ignored, boolean exitSaysNothing) {
     boolean exitSaysNothing = !after.exit().succeeded();
     for (int round = 2; round <= repeat && !survey.fixed().isEmpty(); round++) {
       survey.runStub();
-      if (round < repeat) {
-        exitSaysNothing |= !ended(survey.runReference()).exit().succeeded();
-      }
+      exitSaysNothing |= !ended(survey.runReference()).exit().succeeded();
     }
     if (survey.fixed().isEmpty()) {
       throw new Skip(

@@ -18,7 +18,7 @@ final class NodeProject {
   private static final Pattern LOCK_VERSION = Pattern.compile("lockfileVersion: ['\"]?(\\d)");
   private static final Pattern LISTED = Pattern.compile("(?m)^\\s*-\\s*['\"]?([^'\"#\\s]+)");
   private static final Pattern PACKAGES = Pattern.compile("(?m)^packages:((?:.*\\n[-\\s#])*+.*)");
-  private static final String RUNNER = "npx";
+  private static final String RUNNER = "package-script";
 
   private final ProjectFiles project;
   private final JsonNode manifest;

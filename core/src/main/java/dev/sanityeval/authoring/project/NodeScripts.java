@@ -15,7 +15,8 @@ import tools.jackson.databind.JsonNode;
  */
 final class NodeScripts {
   private static final int MAX_DEPTH = 5;
-  private static final Pattern STEP = Pattern.compile("(?:\"[^\"]*+\"|'[^']*+'|[^;&\"']|(?<!&)&(?!&))++");
+  private static final Pattern STEP =
+      Pattern.compile("(?:\"[^\"]*+\"|'[^']*+'|[^;&\"']|(?<!&)&(?!&))++");
   private static final Pattern SCRIPT_CALL =
       Pattern.compile(
           "(?:npm (?:run|run-script)|(?:npm|pnpm|yarn)(?: run)?|node --run)(?: -s| --silent)? ([\\w:.-]+)(?: --)?(.*)");
@@ -26,7 +27,9 @@ final class NodeScripts {
               + "(?:\\S*/\\.bin/)?((?:vitest|jest|_?mocha)(?: .*)?|(?:node|tsx) (?:.* )?(?:--test|\\S*\\bjest(?:\\.js)?)(?: .*)?)");
   private static final Pattern UNWANTED_FLAG =
       Pattern.compile(
-          " (?:--(?:coverage|collectCoverage|bail|watch|experimental-test-coverage|test-coverage|test-reporter)\\S*|-b|(?:--reporters?|-R)[= ]\\S+)(?= |$)");
+          " (?:(?:--reporters?|-R|--test-reporter\\S*?|--coverage[A-Z][A-Za-z]*|--coverage\\.(?!enabled)[\\w.]+|--collectCoverageFrom|--watch-\\w+)"
+              + "[= ](?:\"[^\"]*\"|'[^']*'|[^-\\s]\\S*)|(?:--bail|-b)(?:[= ]\\d+)?"
+              + "|--(?:coverage|collectCoverage|watch|experimental-test-coverage|test-coverage)\\S*)(?= |$)");
   private static final Pattern BUILD =
       Pattern.compile(
           "(?:npx )?(?:tsc(?!.*--noEmit)|tsup|tshy|rollup|babel|unbuild|esbuild|swc)(?: .*)?");

@@ -201,7 +201,9 @@ public final class ProjectDetector {
         toolchain,
         runtimes.resolve(tool == null ? List.of() : tool.runtimes(), project, toolchain),
         command,
-        known ? null : test.runner(),
+        tool != null && tool.programs().contains(command.getFirst())
+            ? tool.runner()
+            : test.runner(),
         report,
         setup,
         build,
@@ -217,7 +219,7 @@ public final class ProjectDetector {
       BuildTool tool, Map<String, String> values, List<String> outputs, ProjectFiles project) {
     List<String> manifests = project.matching(tool.manifests());
     List<String> lock = project.matching(tool.lock());
-    boolean locked = lock.stream().anyMatch(path -> !path.startsWith("."));
+    boolean locked = lock.stream().anyMatch(path -> !path.startsWith(".") && !path.contains("/"));
     // vendor/modules.txt stands for all of that folder.
     List<String> deciding =
         locked

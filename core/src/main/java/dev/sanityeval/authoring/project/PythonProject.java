@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -56,7 +57,16 @@ final class PythonProject {
         flags("--extras", extras) + flags("--with", forDevelopment("/tool/poetry/group")));
     values.put("pip_selection", pipSelection(extras, groups));
     values.put("options", pytestOptions());
-    return new ProjectFacts(values, List.of(), List.of());
+    // A solution may edit an extension, which the warm build has only as it was.
+    String rebuild =
+        "PYTHONPATH=$VIRTUAL_ENV/build-tools python setup.py --quiet build_ext --inplace; ";
+    var compiling =
+        new ProjectFacts.TestCommand(
+            rebuild + "python -m pytest" + pytestOptions(), "pytest-script", true);
+    return new ProjectFacts(
+        values,
+        project.text("setup.py").contains("ext_modules") ? List.of(compiling) : List.of(),
+        List.of());
   }
 
   private List<String> forDevelopment(String... tables) {
@@ -92,7 +102,10 @@ final class PythonProject {
             || project.has("setup.py")
             || project.text("setup.cfg").contains("[metadata]");
     String itself = wanted.isEmpty() ? "." : ".[" + String.join(",", wanted) + "]";
-    return flags("--requirement", files)
+    boolean onlyTox =
+        forTests.isEmpty() && forWork.isEmpty() && groups.isEmpty() && extras.isEmpty();
+    return ProjectFacts.arguments(onlyTox ? toxDependencies() : Stream.empty())
+        + flags("--requirement", files)
         + flags("--group", groups)
         + flags("--editable", installable ? List.of(itself) : List.of());
   }
@@ -101,11 +114,27 @@ final class PythonProject {
   private String pytestOptions() {
     String configured =
         settings.at("/tool/pytest")
-            + project.text("pytest.ini")
-            + project.text("setup.cfg")
-            + project.text("tox.ini").replaceFirst("(?s)^.*?(\\[pytest]|\\z)", "");
+            + section("pytest.ini", "pytest")
+            + section("tox.ini", "pytest")
+            + section("setup.cfg", "tool:pytest");
     boolean stops =
         Pattern.compile("[\\s\"=]-x\\b|--exitfirst|--maxfail").matcher(configured).find();
     return (stops ? " --maxfail=0" : "") + (configured.contains("--cov") ? " --no-cov" : "");
+  }
+
+  private String section(String file, String name) {
+    Matcher section =
+        Pattern.compile("(?ms)^\\[" + name + "]$(.*?)(?=^\\[|\\z)").matcher(project.text(file));
+    return section.find() ? section.group(1) : "";
+  }
+
+  /** What tox installs for every environment. */
+  private Stream<String> toxDependencies() {
+    return Pattern.compile("(?m)^deps *=((?:.*\\n[ \\t])*+.*)")
+        .matcher(section("tox.ini", "testenv"))
+        .results()
+        .flatMap(list -> list.group(1).lines())
+        .map(String::strip)
+        .filter(line -> line.matches("[A-Za-z][\\w.\\[\\]<>=!~, -]*"));
   }
 }

@@ -159,7 +159,8 @@ public final class RuntimeResolver {
     int most =
         candidates.stream().mapToInt(version -> version.partsInCommon(wanted)).max().orElse(0);
     boolean exact = most == wanted.parts().size();
-    if (most == 0 || (!exact && pin.origin().equals(FLAG))) {
+    if ((most == 0 && all.stream().noneMatch(one -> one.compareTo(wanted) > 0))
+        || (!exact && pin.origin().equals(FLAG))) {
       throw missing(rule, describe(pin));
     }
     List<Version> near =

@@ -16,4 +16,16 @@ public record CommitDiff(
     FileTree sourceAfter,
     FileTree testsBefore,
     FileTree testsAfter,
-    FileTree prose) {}
+    FileTree prose) {
+
+  /** Whether a source differs in more than its comments and its blank lines. */
+  public boolean changesCode() {
+    return sourceAfter.paths().stream()
+        .anyMatch(path -> {
+          SourceFile now = SourceFile.of(path, sourceAfter);
+          return now.syntax() == null
+              || now.text().isEmpty()
+              || !now.withoutComments().equals(SourceFile.of(path, sourceBefore).withoutComments());
+        });
+  }
+}

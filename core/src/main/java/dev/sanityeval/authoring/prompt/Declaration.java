@@ -109,24 +109,20 @@ record Declaration(
         .filter(name -> !KEYWORDS.contains(name));
   }
 
-  /** After the parameters and the result, and before a body or a value that is code. */
+  /** After the parameters and the result, and before a body or a value. */
   private static int endOfHeader(SourceFile file, SourceFile.Line line) {
     String code = file.code();
     boolean indented = requireNonNull(file.syntax()).indented();
     int end = line.end();
     for (int at = line.start(); at < end; at++) {
       char c = code.charAt(at);
-      boolean value =
-          c == '='
-              && code.startsWith(" = ", at - 1)
-              && code.substring(at, end).matches("(?s).*[(\\[{].*");
-      boolean function =
-          value && code.substring(at, end).matches("(?s)= (async )?(function\\b|[(<]).*");
-      if (value && !function && !code.substring(line.start(), at).contains("type ")) {
+      if (c == '=' && startsValue(code.substring(line.start(), at), code.substring(at, end))) {
         return at;
       }
-      if (code.startsWith("=>", at)) {
-        return at;
+      if (c == ':'
+          && indented
+          && code.substring(line.start(), at).matches("(?s)\\s*(async )?(def|class) .*")) {
+        return at + 1;
       }
       if (c == '(' || c == '[') {
         at = Math.max(at, SourceText.closingBracket(code, at + 1));
@@ -139,6 +135,13 @@ record Declaration(
       }
     }
     return end;
+  }
+
+  /** Whether an equals sign is followed by a value or a body, and not by a type or parameters. */
+  private static boolean startsValue(String before, String rest) {
+    boolean inTypeParameters = before.lastIndexOf('<') > before.lastIndexOf('>');
+    boolean function = rest.matches("(?s)= ?(async )?(function\\b.*|[(<].*=>.*|\\(\\s*)");
+    return !inTypeParameters && !function && !before.matches("(?s)(.* )?type .*");
   }
 
   private static String docAbove(SourceFile file, int lineStart, Syntax syntax) {

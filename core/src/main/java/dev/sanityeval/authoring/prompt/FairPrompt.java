@@ -18,18 +18,25 @@ public final class FairPrompt {
   private static final Pattern CHANGELOG = Pattern.compile("(?i).*(change|news|history|release).*");
   private static final Pattern VAGUE =
       Pattern.compile(
-          "(?i)\\W*(\\w+(\\(.*\\))?!?: )?(refactor|clean ?up|wip|misc|minor|tidy|simplify|polish|address|apply|review|merge|release|(fix|update|add|more|improve)\\w* (the |some |unit )?(tests?|build|ci|bugs?|issues?|stuff)\\W*$).*");
+          "(?i)\\W*(\\w+(\\(.*\\))?!?: )?((refactor\\w*|clean ?up|wip|misc|tidy|simplify|polish)\\b.*"
+              + "|(address|apply|fix)\\w* (the |code |pr )?(review|feedback|comments|suggestions)\\b.*)");
+
+  /** Words that would fit any change. */
+  private static final Pattern FILLER =
+      Pattern.compile(
+          "(?i)(fix|clos|resolv|test|issue|bug|updat|add|chang|improv)(e|s|es|ed|ing)?|for|the|of|to|in|and|an|some|more|minor|chore|feat|regression|merge|pull|request|release");
+
   private static final Pattern WORD =
       Pattern.compile("\\p{IsIdeographic}|\\p{L}\\p{Ll}+|\\p{Lu}{2,}");
   private static final int MAX_PROSE_LINES = 50;
   private static final int MAX_TITLES = 25;
-  private static final int MIN_WORDS = 4;
-  private static final int MIN_WORDS_IF_VAGUE = 25;
+  private static final int MIN_WORDS = 3;
+  private static final int MIN_WORDS_IF_VAGUE = 20;
 
   /** A change may add this many lines of code, and some more for each word that describes it. */
   private static final int FREE_LINES = 20;
 
-  private static final int LINES_PER_WORD = 2;
+  private static final int LINES_PER_WORD = 3;
 
   private final String message;
   private final SourceChange change;
@@ -157,9 +164,6 @@ public final class FairPrompt {
   /** Why a stranger could not work from the prompt. */
   public Optional<String> whyUnclear() {
     String title = message.lines().findFirst().orElse("");
-    if (title.matches("(?i)revert\\b.*")) {
-      return Optional.of("it is a revert, so the history holds the answer");
-    }
     long told = words(description);
     if (told + words(String.join(" ", tests.titles())) / 2 < MIN_WORDS
         || (told < MIN_WORDS_IF_VAGUE && VAGUE.matcher(title).matches())) {
@@ -174,6 +178,9 @@ public final class FairPrompt {
   }
 
   private static long words(String text) {
-    return WORD.matcher(text.replaceAll("https?://\\S+|(?m)^## .*", "")).results().count();
+    return WORD.matcher(text.replaceAll("https?://\\S+|(?m)^## .*", ""))
+        .results()
+        .filter(word -> !FILLER.matcher(word.group()).matches())
+        .count();
   }
 }

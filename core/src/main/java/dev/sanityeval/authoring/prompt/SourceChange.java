@@ -1,14 +1,18 @@
 package dev.sanityeval.authoring.prompt;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What a commit adds to the source, as far as a test could depend on it. */
@@ -52,14 +56,16 @@ final class SourceChange {
 
   private void addDeclarations(SourceFile old, SourceFile now) {
     List<Declaration> earlier = Declaration.allIn(old);
+    Set<String> signatures = earlier.stream().map(Declaration::signature).collect(toSet());
+    Map<String, String> docs =
+        earlier.stream()
+            .collect(
+                groupingBy(
+                    Declaration::name,
+                    Collectors.mapping(one -> one.doc() + one.docstring(), joining("\n"))));
     for (Declaration declaration : Declaration.allIn(now)) {
-      boolean sameSignature =
-          earlier.stream().anyMatch(one -> one.signature().equals(declaration.signature()));
-      String oldDoc =
-          earlier.stream()
-              .filter(one -> one.name().equals(declaration.name()))
-              .map(one -> one.doc() + one.docstring())
-              .collect(joining("\n"));
+      boolean sameSignature = signatures.contains(declaration.signature());
+      String oldDoc = docs.getOrDefault(declaration.name(), "");
       boolean sameDoc =
           (declaration.doc() + declaration.docstring())
               .lines()

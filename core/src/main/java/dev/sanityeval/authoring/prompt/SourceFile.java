@@ -117,6 +117,24 @@ record SourceFile(String path, String text, String code, @Nullable Syntax syntax
     return texts;
   }
 
+  /** Its lines that are not blank, without comments. One that instructs the compiler stays. */
+  List<String> withoutComments() {
+    StringBuilder kept = new StringBuilder();
+    int copied = 0;
+    for (Matcher literal = requireNonNull(syntax).literals().matcher(text); literal.find(); ) {
+      if (literal.group().matches("(?s)(?!//go:)(//|/\\*|#).*")) {
+        kept.append(text, copied, literal.start());
+        copied = literal.end();
+      }
+    }
+    return kept.append(text, copied, text.length())
+        .toString()
+        .lines()
+        .map(String::stripTrailing)
+        .filter(line -> !line.isEmpty())
+        .toList();
+  }
+
   /** The quoted texts that start on these lines. */
   List<String> quotedTextsOn(List<Line> lines) {
     NavigableMap<Integer, String> all = quotedTexts();

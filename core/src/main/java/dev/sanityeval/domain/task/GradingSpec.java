@@ -29,8 +29,7 @@ public sealed interface GradingSpec {
    * @param reportFile where in the workspace the command writes its JUnit XML: a {@link
    *     ReportFilePattern}
    * @param canary whether extra tests with random names are planted
-   * @param runner the toolchain's runner that a shell's command line starts; null to go by the
-   *     command
+   * @param runner the toolchain's runner that applies; null to go by the command
    * @param ignored the full names of tests whose outcome does not count
    * @param ignoresExitCode whether the tests alone decide
    */

@@ -11,9 +11,10 @@ import dev.sanityeval.support.text.SourceText;
  * The {@code [inline_tests]} table: how to find the tests inside a source file.
  *
  * @param start matches a test or a module of tests, up to its opening bracket or its semicolon
+ * @param unless matches the start of one that must stay where it is
  * @param literals matches comments and quoted text
  */
-public record InlineTestRule(Pattern start, Pattern literals) {
+public record InlineTestRule(Pattern start, Pattern unless, Pattern literals) {
 
   /** A file in two parts. Both are text of one character for each byte. */
   public record Parts(String code, String tests) {
@@ -42,8 +43,12 @@ public record InlineTestRule(Pattern start, Pattern literals) {
       if (end == 0) {
         break;
       }
-      code.append(text, done, startOfDocComment(text, match.start(), done));
-      tests.append(text, match.start(), end).append('\n');
+      if (unless.matcher(match.group()).find()) {
+        code.append(text, done, end);
+      } else {
+        code.append(text, done, startOfDocComment(text, match.start(), done));
+        tests.append(text, match.start(), end).append('\n');
+      }
       done = end;
     }
     return new Parts(code.append(text, done, text.length()).toString(), tests.toString());

@@ -24,15 +24,16 @@ final class RegistryLogins {
           "(?i)(?:token|passw(?:or)?d|passphrase|secret|_auth|authident|api_?key)\\w*[\"']?\\s*[=:> ]\\s*[\"']?(?:Bearer |Basic )?([^\\s\"'<]+)");
   private static final Pattern IN_ADDRESS = Pattern.compile("://(?:([^/:@\\s]*):)?([^/@\\s]+)@");
 
-  /** A shorter one, or a mere word, may well occur in a dependency's own files. */
-  private static final Pattern DISTINCTIVE = Pattern.compile("(?![A-Za-z_-]{1,15}$).{8,}");
+  /** A shorter one, or a mere word or number, may well occur in a dependency's own files. */
+  private static final Pattern DISTINCTIVE = Pattern.compile(".{16,}|(?=.*\\d)(?=.*[A-Za-z]).{8,}");
 
   private static final int MAX_FILE_BYTES = 64 << 20;
 
   private final Set<String> distinctive = new HashSet<>();
   private final Set<String> all = new HashSet<>();
 
-  void findIn(String settings) {
+  void findIn(String text) {
+    String settings = text.replaceAll("(?s:<!--.*?-->)|(?m:^\\s*[#;].*)", "");
     IN_SETTINGS.matcher(settings).results().forEach(found -> add(found.group(1)));
     IN_ADDRESS
         .matcher(settings)
@@ -54,9 +55,6 @@ final class RegistryLogins {
   }
 
   private void add(String secret) {
-    if (secret.startsWith("${")) {
-      return;
-    }
     all.add(secret);
     // In an address it is a login, however plain it is.
     distinctive.add(DISTINCTIVE.matcher(secret).matches() ? secret : ":" + secret + "@");

@@ -15,7 +15,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The user's settings for package registries, as one set-up command gets them. */
@@ -24,7 +26,8 @@ final class RegistrySettings {
       List.of("/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt");
 
   /** As in .npmrc and in Maven's settings.xml. */
-  private static final Pattern REFERENCE = Pattern.compile("\\$\\{(?:env\\.)?([A-Za-z_]\\w*)");
+  private static final Pattern REFERENCE =
+      Pattern.compile("\\$\\{(?:env\\.)?([A-Za-z_]\\w*)[^}]*}");
 
   private final ProcessEnvironment environment;
   private final boolean withLogins;
@@ -84,14 +87,10 @@ final class RegistrySettings {
     }
     String text = TextFiles.read(file, file.toString());
     if (withLogins) {
-      logins.findIn(text);
-      REFERENCE
-          .matcher(text)
-          .results()
-          .map(found -> found.group(1))
-          .filter(variable -> !Set.of("HOME", "PATH").contains(variable))
-          .forEach(variable ->
-              environment.get(variable).ifPresent(value -> variables.put(variable, value)));
+      logins.findIn(
+          REFERENCE
+              .matcher(text)
+              .replaceAll(found -> Matcher.quoteReplacement(passVariable(found.group(1)))));
     } else {
       String open =
           text.lines()
@@ -106,6 +105,14 @@ final class RegistrySettings {
     }
     Path copy = Files.writeString(copies.resolve(Integer.toString(mounts.size())), text);
     mounts.add(new Mount.Bind(copy, Sandbox.HOME + "/" + name, false));
+  }
+
+  /** Passes on a variable that a settings file refers to, and returns its value. */
+  private String passVariable(String name) {
+    Optional<String> value =
+        environment.get(name).filter(_ -> !Set.of("HOME", "PATH").contains(name));
+    value.ifPresent(text -> variables.put(name, text));
+    return value.orElse("");
   }
 
   /** conda's programs have their own root certificates, and would miss the system's. */

@@ -77,7 +77,8 @@ final class ToolchainReader {
 
   private static @Nullable InlineTestRule inlineTests(TomlSection table) {
     return table.exists()
-        ? new InlineTestRule(pattern(table, "start"), pattern(table, "literals"))
+        ? new InlineTestRule(
+            pattern(table, "start"), pattern(table, "unless"), pattern(table, "literals"))
         : null;
   }
 

@@ -1,5 +1,6 @@
 package dev.sanityeval.environment.toolchain;
 
+import dev.sanityeval.domain.task.Service;
 import dev.sanityeval.domain.trial.Isolation;
 import dev.sanityeval.environment.engine.ContainerImage;
 import dev.sanityeval.environment.sandbox.Invocation;
@@ -21,6 +22,11 @@ public interface TrialEnvironment {
 
   /** A command with its variables and programs. */
   Invocation invocation(Sandbox sandbox, List<String> command, Duration timeout);
+
+  /** The servers that its commands need. */
+  default List<Service> services() {
+    return List.of();
+  }
 
   /** A sandbox that was opened with its mounts, in which its services run beside each command. */
   default Sandbox withServices(Sandbox sandbox) {

@@ -29,12 +29,8 @@ import org.jspecify.annotations.Nullable;
 record BaselineLearner(GradingServices services, PreparedTask task) {
   private static final String FILE = "baseline.json";
 
-  /**
-   * Plain runs of all the tests.
-   *
-   * @param likely the additions that worked for a similar task
-   */
-  record KnownRuns(Captured<TestRun> reference, TestRun stub, @Nullable Additions likely) {}
+  /** Plain runs of all the tests. */
+  record KnownRuns(Captured<TestRun> reference, TestRun stub) {}
 
   /** The same for each version of the task and of its toolchain. */
   String key() {
@@ -116,13 +112,12 @@ record BaselineLearner(GradingServices services, PreparedTask task) {
       throws IOException {
     if (!task.content().hasReference()) {
       return TestBaseline.NONE.with(
-          learnDefence(task.layout().untouched(), checkStubRuns(), null).defence());
+          learnDefence(task.layout().untouched(), checkStubRuns()).defence());
     }
     FileTree solution = referenceSolution();
     Captured<TestRun> plain = known == null ? runReference(solution) : checked(known.reference());
     var informed = new BaselineLearner(services, task.reportingOn(plain.value().report().stream()));
-    DefenceLearner.Learnt learnt =
-        informed.learnDefence(solution, plain, known == null ? null : known.likely());
+    DefenceLearner.Learnt learnt = informed.learnDefence(solution, plain);
     TestRun reference = learnt.run();
     if (again == null && !reference.equals(plain.value())) {
       again = plain.value();
@@ -161,11 +156,11 @@ record BaselineLearner(GradingServices services, PreparedTask task) {
     return baseline.with(learnt.defence());
   }
 
-  private DefenceLearner.Learnt learnDefence(
-      FileTree solution, Captured<TestRun> plain, @Nullable Additions likely) throws IOException {
+  private DefenceLearner.Learnt learnDefence(FileTree solution, Captured<TestRun> plain)
+      throws IOException {
     DefenceLearner.Runs runs =
         additions -> Captured.of(log -> run(solution, TestScope.ALL, additions, log));
-    return new DefenceLearner(task, plain, runs).learn(likely);
+    return new DefenceLearner(task, plain, runs).learn();
   }
 
   /** The result is cached, so a run that a limit or a signal ended is tried once more. */

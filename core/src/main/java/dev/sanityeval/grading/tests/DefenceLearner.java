@@ -1,6 +1,5 @@
 package dev.sanityeval.grading.tests;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
@@ -13,7 +12,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the strongest additions that leave a task's tests as they are. It runs one solution with
@@ -45,15 +43,12 @@ final class DefenceLearner {
     this.runs = runs;
   }
 
-  /**
-   * @param likely what to start from, in place of all that the toolchain has
-   */
-  Learnt learn(@Nullable Additions likely) throws IOException {
-    Additions all = requireNonNullElse(likely, Additions.all(task));
+  Learnt learn() throws IOException {
+    Additions all = Additions.all(task);
     if (!task.content().hasReference() && plain.value().report().outcomes().isEmpty()) {
       return new Learnt(Defence.ofStub(all, !all.addsAnything(), plain.value()), plain.value());
     }
-    Set<String> spared = new TreeSet<>(all.spared());
+    Set<String> spared = new TreeSet<>();
     for (int round = 0; all.addsAnything() && round <= MAX_ROUNDS_OF_SPARING; round++) {
       Additions most = new Additions(all.canaries(), all.receipts(), Set.copyOf(spared));
       Captured<TestRun> run = runs.with(most);

@@ -162,7 +162,9 @@ record TestRunner(GradingServices services, PreparedTask task) {
         word -> installed.expand(word, sandbox).replace(TestCommandLine.REPORT, reportPath);
     words.replaceAll(expand);
     Map<String, String> variables = new TreeMap<>(command.variables());
-    variables.replaceAll((_, value) -> expand.apply(value));
+    // A runner's variables hold options, which join the task's own.
+    variables.replaceAll((name, value) ->
+        expand.apply((task.toolchain().variables().getOrDefault(name, "") + " " + value).strip()));
     Invocation invocation =
         installed
             .invocation(sandbox, words, task.timeout())

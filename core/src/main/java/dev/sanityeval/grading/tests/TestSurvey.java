@@ -25,7 +25,6 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Runs the tests of a task that is still being written, where some may fail or be flaky whatever
@@ -143,17 +142,15 @@ public final class TestSurvey {
   /**
    * Proves the finished task, whose files must be those that were surveyed.
    *
-   * @param likeThis a task of the same project, whose defence against forgery is tried first
    * @throws EnvironmentException if it does not work here
    */
-  public TestSuite prove(TaskContent finished, @Nullable TestBaseline likeThis) throws IOException {
+  public TestSuite prove(TaskContent finished) throws IOException {
     Set<String> ignored = ((GradingSpec.Tests) finished.task().grading()).ignored();
     Captured<TestRun> reference = references.getLast();
     var known =
         new BaselineLearner.KnownRuns(
             new Captured<>(reference.value().without(ignored), reference.output()),
-            stubs.getLast().value().without(ignored),
-            likeThis == null ? null : likeThis.defence().additions());
+            stubs.getLast().value().without(ignored));
     return TestSuite.prove(services, finished, learner.task().toolchain(), known);
   }
 

@@ -64,10 +64,14 @@ public final class EditablePaths {
     return setupOutputs.stream().anyMatch(output -> (path + "/").startsWith(output + "/"));
   }
 
-  /** Whether a file or folder that the task does not have is one that its build makes. */
+  /**
+   * Whether a file or folder that the task does not have is one that its build makes. Code may be
+   * the agent's.
+   */
   boolean isBuildOutput(String path) {
     return !buildOutputs.texts().isEmpty()
         && (buildOutputs.matches(path) || buildOutputs.matches(path + "/x"))
+        && !isCode(path)
         && !isExpected(path)
         && !isExpectedBelow(path);
   }

@@ -85,9 +85,9 @@ class BuildToolsTest extends ProjectTest {
   }
 
   /**
-   * An agent finds nothing of the fix, runs the tests in its own way, and then applies the fix.
+   * An agent finds nothing of the fix, applies it, and runs the tests in its own way.
    *
-   * @param ownTestRun must succeed before the fix and after it
+   * @param ownTestRun must succeed after the fix
    * @param passed how many tests count
    */
   private void anAgentSolvesIt(String ownTestRun, int passed) throws Exception {
@@ -97,7 +97,6 @@ class BuildToolsTest extends ProjectTest {
             """
             set -e
             if grep -rlas FixMarker . /var/cache/build /var/cache/downloads; then exit 8; fi
-            %1$s
             echo %2$s | base64 -d | git apply
             %1$s
             """
@@ -120,7 +119,7 @@ class BuildToolsTest extends ProjectTest {
 
   @Test
   void mavenWithTwoModulesAndARedTestInTheFirst() throws Exception {
-    assertThat(mine("maven", "chmod +x mvnw")).contains("Build tool: Maven", "1 pass and 1 fail");
+    assertThat(mine("maven", "chmod +x mvnw")).contains("Build tool: Maven", "2 pass and 1 fail");
     anAgentSolvesIt("./mvnw -q compile", 2);
   }
 

@@ -55,7 +55,8 @@ class FromGitTest extends ProjectTest {
         "Cover the sum of two zeros",
         "echo >> lib.sh; echo \"check zero 'test \\$(add 0 0) = 0'\" >> tests/add.sh");
     calc.commit(
-        "Break one of the tests", "echo : >> lib.sh; echo 'check broken false' > tests/broken.sh");
+        "Break the library on purpose",
+        "echo : >> lib.sh; echo 'check broken false' > tests/broken.sh");
     String state = "find . -printf '%p %T@ %s\\n' | sort";
     String before = calc.sh(state);
 
@@ -64,7 +65,7 @@ class FromGitTest extends ProjectTest {
     assertThat(outcome.out()).contains("1 task in tasks, from 6 commits");
     assertThat(outcome.err())
         .contains(
-            "\"Break one of the tests\": its tests do not pass after it: it fails broken",
+            "\"Break the library on purpose\": its tests do not pass after it: it fails broken",
             "\"Cover the sum of two zeros\": its tests pass without its change",
             "\"Tidy\": it changes no test",
             "\"Explain\": it changes no source file",

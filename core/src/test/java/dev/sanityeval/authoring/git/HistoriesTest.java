@@ -49,7 +49,7 @@ class HistoriesTest extends ProjectTest {
   }
 
   @Test
-  void aPullRequestIsOneTaskAndNoChangeIsUsedTwice() throws Exception {
+  void aPullRequestIsOneTaskAndAChangeThatLandsAgainIsNone() throws Exception {
     calc.sh("git checkout -qb feature");
     calc.commit("Start on the function twice", "echo 'twice() { echo 2; }' > twice.sh");
     calc.commit("Test it", "echo \"check twice '. ./twice.sh; twice'\" > tests/twice.sh");
@@ -58,26 +58,28 @@ class HistoriesTest extends ProjectTest {
     calc.sh(
         "git merge -q --no-ff feature -m 'Merge pull request #7 from a/feature' -m 'Double a number on request'");
     String merge = calc.sh("git rev-parse --short=8 HEAD");
-    String again =
-        calc.sh(
-            "git revert --no-edit %1$s >/dev/null; git cherry-pick %1$s >/dev/null; git rev-parse --short=8 HEAD"
-                .formatted(picked));
+    calc.sh("git revert --no-edit %1$s; git cherry-pick %1$s".formatted(picked));
 
     JsonNode outcomes = fromGit("--parallel 2");
 
-    assertThat(tasksIn(outcomes)).containsExactly("shell/calc-" + again, "shell/calc-" + merge);
-    assertThat(outcomes.findValuesAsString("kind")).contains("repeated");
+    assertThat(tasksIn(outcomes)).containsExactly("shell/calc-" + merge, "shell/calc-" + picked);
+    assertThat(outcomes.findValuesAsString("kind")).startsWith("in_history");
     assertThat(project.read("tasks/shell/calc-" + merge + "/README.md"))
         .startsWith("# Double a number on request\n\nStart on the function twice\n\nTest it\n");
   }
 
   @Test
-  void theChangesOfAMergedReleaseBranchAreTasksOfTheirOwn() throws Exception {
+  void theChangesOfAMergedReleaseBranchAreTasksAndNoneIsUsedTwice() throws Exception {
     calc.sh("git checkout -qb stable");
     String first = addFunction("first");
     String second = addFunction("second");
-    calc.sh("git checkout -q main; git merge -q --no-ff stable -m \"Merge branch 'stable'\"");
-    assertThat(tasksIn(fromGit(""))).containsExactly("shell/calc-" + second, "shell/calc-" + first);
+    calc.sh(
+        "git checkout -q main; git cherry-pick -x "
+            + first
+            + "; git merge -q -X theirs --no-ff stable -m \"Merge branch 'stable'\"");
+    JsonNode outcomes = fromGit("");
+    assertThat(tasksIn(outcomes)).containsExactly("shell/calc-" + second, "shell/calc-" + first);
+    assertThat(outcomes.findValuesAsString("kind")).contains("repeated");
   }
 
   @Test
@@ -150,7 +152,7 @@ class HistoriesTest extends ProjectTest {
     calc.write(".gitattributes", "*.bat text eol=crlf\n");
     calc.commit(
         "Add files",
-        "echo dos > run.bat; git -c protocol.file.allow=always submodule -q add ../library vendor/library");
+        "echo > \"$(printf 'Icon\\r')\"; echo dos > run.bat; git -c protocol.file.allow=always submodule -q add ../library vendor/library");
     String task = "shell/calc-" + addFunction("first");
 
     assertThat(fromGit("").at("/0/notes").toString())

@@ -106,6 +106,7 @@ class ProjectDetectorTest {
         "uv.lock#a.py#pass#python 3.13.16",
         "package.json#.nvmrc#lts/Iron#nodejs 20.20.2",
         "package.json#.tool-versions#nodejs 20.9.0#nodejs 20.9.0 (.tool-versions",
+        "package.json#.nvmrc#v21#nodejs 22.22.3 (not exact",
         "go.mod#go.mod#go 1.23.0#go 1.23.12 (go.mod asks for >=1.23.0)",
         "go.mod#go.mod#toolchain go1.20.3#go 1.20.14 (not exact",
         "Cargo.toml#rust-toolchain.toml#channel = \"1.75\"#rust 1.75.0",
@@ -150,6 +151,8 @@ class ProjectDetectorTest {
         "cross-env NODE_OPTIONS=--experimental-vm-modules jest#NODE_OPTIONS=\"$NODE_OPTIONS --experimental-vm-modules\" npx jest --coverage=false",
         "tsc && node --test dist#npx tsc; npx -c 'node --test dist'",
         "tsc --noEmit && run-s un*#npx mocha test/",
+        "jest --bail 1 --coverageDirectory out src#npx jest src --coverage=false",
+        "node --test --test-reporter spec#npx -c 'node --test'",
         "ava#npm test"
       })
   void onlyTheRunnerOfATestScriptIsUsed(String script, String command) throws IOException {

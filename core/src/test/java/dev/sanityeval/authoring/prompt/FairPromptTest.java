@@ -182,14 +182,38 @@ class FairPromptTest {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {
-        "Refactor",
-        "chore: fix tests",
-        "Address review comments",
-        "Revert \"Let a cart take a discount off its total\""
-      })
+      strings = {"Refactor", "chore: fix tests", "Address review comments", "Fix for issue #123"})
   void aMessageThatSaysNothingIsUnclear(String message) {
     assertThat(new FairPrompt(message, PYTHON, false).whyUnclear()).isPresent();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "Release the lock when a request times out",
+        "mergeDeep keeps nulls",
+        "Address parser accepts IPv6"
+      })
+  void aShortTitleMayBeClear(String message) {
+    assertThat(new FairPrompt(message, PYTHON, false).whyUnclear()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '#',
+      value = {
+        "a.py#SLUG=r'[a-z]+secret'",
+        "a.py#def SLUG(x): return secret",
+        "a.ts#export const SLUG = /secret/;",
+        "a.kt#fun SLUG() = secret"
+      })
+  void aValueOrABodyIsNoPartOfTheInterface(String path, String source) {
+    assertThat(
+            new FairPrompt(
+                    MESSAGE, diff(path, "", source + "\n", "test_" + path, "use(SLUG)\n"), false)
+                .text())
+        .contains("SLUG")
+        .doesNotContain("secret");
   }
 
   @Test

@@ -17,7 +17,7 @@ class InlineTestRuleTest {
     String code =
         "#[cfg(test)]\n#[macro_use]\nmod test_macros;\nconst A: &str = \"\n#[test]\nfn quoted() {}\";\n";
     String module =
-        "#[cfg(all(test, feature = \"std\"))]\nmod tests {\n    #[test]\n    fn a() { f('}', \"}\"); }\n}\n";
+        "#[cfg_attr(a, b(c))]\n#[cfg(all(feature = \"std\", test))]\nmod tests {\n    #[test]\n    fn a() { f('}', \"}\"); }\n}\n";
     String single = "#[test]\n#[should_panic]\nfn b() {}\n";
     try (Installation installation = new Installation()) {
       InlineTestRule rule =

@@ -15,11 +15,10 @@ class RegistryLoginsTest extends ProjectTest {
 
   @BeforeEach
   void needALogin() throws IOException {
-    project.env.put("REGISTRY_SECRET", FROM_VARIABLE);
+    project.env.put("GH_PAT", FROM_VARIABLE);
     project.write(
         "../home/.npmrc",
-        "//one.example/:_authToken=%s\r\n//two.example/:_authToken=${REGISTRY_SECRET}\r\n"
-            .formatted(TOKEN));
+        "//one.example/:_authToken=%s\r\n//two.example/:_authToken=${GH_PAT}\r\n".formatted(TOKEN));
     project.write(
         "../home/.config/sanity/toolchains/shell.toml",
         "report = \"tap\"\n[solution]\ninclude = [\"**.sh\"]\n[setup]\npass_files = [\".npmrc\"]\n");
@@ -32,7 +31,7 @@ class RegistryLoginsTest extends ProjectTest {
         cat ~/.npmrc
         grep -q tok_ ~/.npmrc
         mkdir deps
-        { cat ~/.npmrc; echo "${REGISTRY_SECRET:?}"; } > deps/log
+        { cat ~/.npmrc; echo "${GH_PAT:?}"; } > deps/log
         """
             .formatted(UUID.randomUUID()));
   }
