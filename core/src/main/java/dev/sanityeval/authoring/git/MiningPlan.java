@@ -71,9 +71,11 @@ public record MiningPlan(
     List<CommitOutcome> skipped = new ArrayList<>();
     ChangeWalker walker = source.walk();
     int changes = 0;
-    for (Optional<Change> next;
-        changes < MAX_CHANGES && (next = walker.next()).isPresent();
-        changes++) {
+    for (; changes < MAX_CHANGES; changes++) {
+      Optional<Change> next = walker.next();
+      if (next.isEmpty()) {
+        break;
+      }
       try {
         source.requireCandidate(next.get(), setup, roles);
         var _ =

@@ -16,7 +16,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -82,8 +81,10 @@ final class PullRequests {
 
   /** The subjects of a pull request's commits, newest first, if it ends at this one. */
   List<String> subjectsEndingAt(Commit commit) {
-    return Stream.ofNullable(byCommit.get(commit.id()))
-        .flatMap(request -> request.path("commits").valueStream())
+    return byCommit
+        .getOrDefault(commit.id(), Json.object())
+        .path("commits")
+        .valueStream()
         .map(one -> one.path("messageHeadline").asString("").replace("…", ""))
         .toList()
         .reversed();
