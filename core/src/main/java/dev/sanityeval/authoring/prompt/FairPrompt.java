@@ -108,6 +108,17 @@ public final class FairPrompt {
         return Optional.of("the private name " + name);
       }
     }
+    // One may be there by chance. Several are a format of their own.
+    List<String> tokens =
+        change.newTokensIn(texts).stream()
+            .filter(token ->
+                !Pattern.compile("(?<![A-Za-z])" + Pattern.quote(token) + "(?![A-Za-z])")
+                    .matcher(given + documented)
+                    .find())
+            .toList();
+    if (tokens.size() > 1) {
+      return Optional.of("the notation " + Wording.list(tokens, 4));
+    }
     return texts.stream()
         .flatMap(text -> change.newWordingIn(text).stream())
         .filter(wording -> !given.contains(wording) && !documented.contains(wording))

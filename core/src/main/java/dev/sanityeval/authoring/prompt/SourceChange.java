@@ -21,12 +21,17 @@ final class SourceChange {
   private static final Pattern PLACEHOLDER =
       Pattern.compile("%[-+#\\d.]*[a-zA-Z]|\\$?\\{[^}]*}|\\\\[nt]|\\n");
 
+  /** Too short to be wording, and no lone punctuation mark: a tag, a code or an operator. */
+  private static final Pattern TOKEN =
+      Pattern.compile("[A-Za-z]{1,3}|[\\p{Punct}&&[^\\\\{}%]]{2,3}");
+
   /** A declaration that is new, or has another signature or other documentation. */
   record Changed(String path, Declaration declaration, boolean hasNewSignature, String oldDoc) {}
 
   private final List<Changed> declarations = new ArrayList<>();
   private final Set<String> words = new TreeSet<>();
   private final Set<String> texts = new TreeSet<>();
+  private final Set<String> tokens = new TreeSet<>();
   private final List<String> newFiles = new ArrayList<>();
   private final String before;
   private int addedLines;
@@ -47,6 +52,12 @@ final class SourceChange {
           .flatMap(PLACEHOLDER::splitAsStream)
           .map(SourceChange::plain)
           .forEach(texts::add);
+      Set<String> oldTexts =
+          old.quotedTexts().values().stream().map(String::strip).collect(toSet());
+      now.quotedTextsOn(added).stream()
+          .map(String::strip)
+          .filter(text -> TOKEN.matcher(text).matches() && !oldTexts.contains(text))
+          .forEach(tokens::add);
       if (!diff.before().has(path)) {
         newFiles.add(path);
       }
@@ -131,5 +142,12 @@ final class SourceChange {
         })
         .filter(shared -> shared.chars().anyMatch(Character::isLetter) && !before.contains(shared))
         .findFirst();
+  }
+
+  /** The short texts that are new in their source files, and that these quoted texts contain. */
+  List<String> newTokensIn(List<String> quoted) {
+    return tokens.stream()
+        .filter(token -> quoted.stream().anyMatch(text -> text.contains(token)))
+        .toList();
   }
 }

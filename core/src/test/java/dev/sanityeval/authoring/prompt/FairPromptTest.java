@@ -105,6 +105,22 @@ class FairPromptTest {
   }
 
   @Test
+  void aTestOfANotationThatOnlyTheFixKnowsIsCut() {
+    CommitDiff diff =
+        diff(
+            "a.py",
+            "",
+            "if tag == 'W':\n    out += '..='\n",
+            "test_a.py",
+            "def test_a():\n    assert read('_W1') == '0..=1'\n");
+    assertThat(new FairPrompt(MESSAGE, diff, false).leftOut())
+        .singleElement()
+        .asString()
+        .contains("the notation ..=, W");
+    assertThat(new FairPrompt(MESSAGE + ": W prints as ..=", diff, false).leftOut()).isEmpty();
+  }
+
+  @Test
   void aLineOfTheFixIsTakenOutOfTheMessage() {
     String message =
         MESSAGE

@@ -71,7 +71,8 @@ class HtmlReportTest extends GatewayProjectTest {
   @Test
   void itShowsTheFiguresAndAClickShowsATrial() throws Exception {
     assertThat(browser.text("#scores"))
-        .contains("client (" + MARKUP + ")50%2 of 4 passed", "pass^2", "reference100%");
+        .contains(
+            "client (m instead of " + MARKUP + ")50%2 of 4 passed", "pass^2", "reference100%");
     assertThat(browser.text("#verdicts")).contains("is ahead", "may be noise");
     assertThat(browser.text("#languages")).isEqualTo("shell50%100%");
     assertThat(browser.text("#costs svg title")).endsWith("50% at $0.0033 a trial");
