@@ -12,7 +12,6 @@ import dev.sanityeval.results.report.RunSummary;
 import dev.sanityeval.results.report.SummaryText;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Wording;
-import dev.sanityeval.support.io.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -60,7 +59,8 @@ final class ShowCommand implements CliCommand {
       throw new InputException(
           "--against: compares a task's tool calls, so it needs --trace TASK.");
     } else if (Files.isRegularFile(folder.resolve(SessionResult.FILE))) {
-      SessionResult session = Json.read(folder.resolve(SessionResult.FILE), SessionResult.class);
+      SessionResult session =
+          RunStore.readSession(folder.resolve(SessionResult.FILE), SessionResult.class);
       json.print(terminal, session, () -> print(session, terminal));
     } else if (RunStore.isPlan(folder)) {
       Comparison comparison = Comparison.of(AgentResultsLoader.of(RunStore.readAll(folder)));

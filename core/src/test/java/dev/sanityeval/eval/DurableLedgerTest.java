@@ -121,7 +121,7 @@ class DurableLedgerTest extends GatewayProjectTest {
       String log = "out/shell-add/agent.log";
       try (Running running = project.start(EVAL)) {
         running.until(() -> project.has(log) && project.read(log).contains("paid"));
-        running.process().children().forEach(ProcessHandle::destroyForcibly);
+        running.process().children().forEach(ProcessHandle::destroy);
         running.await().exits(3);
       }
     }

@@ -2,20 +2,17 @@ package dev.sanityeval.authoring.practice;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
-import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.eval.store.Journal;
 import dev.sanityeval.eval.store.RunStore;
 import dev.sanityeval.support.config.Settings;
 import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.io.FileOps;
-import dev.sanityeval.support.io.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Predicate;
 
 /** Finds folders that the harness made, by what they hold and never by their names alone. */
@@ -31,7 +28,9 @@ public record CleanupFinder(CommandContext context, Settings settings) {
     return folders(
         settings.sessionDir(),
         folder ->
-            read(folder.resolve(SessionResult.FILE), SessionResult.class)
+            new Problems()
+                .attempt(() ->
+                    RunStore.readSession(folder.resolve(SessionResult.FILE), SessionResult.class))
                 .filter(result -> result.id().equals(FileOps.name(folder)))
                 .isPresent());
   }
@@ -64,7 +63,7 @@ public record CleanupFinder(CommandContext context, Settings settings) {
   }
 
   private static boolean isRunOrPlan(Path folder) {
-    return read(folder.resolve(RunConfig.FILE), RunConfig.class).isPresent()
+    return new Problems().attempt(() -> RunStore.readConfig(folder)).isPresent()
         || (RunStore.isPlan(folder)
             && new Problems().attempt(() -> RunStore.runFolders(folder)).isPresent());
   }
@@ -74,11 +73,5 @@ public record CleanupFinder(CommandContext context, Settings settings) {
         .filter(path -> Files.isDirectory(path, NOFOLLOW_LINKS))
         .filter(ours)
         .toList();
-  }
-
-  private static <T> Optional<T> read(Path file, Class<T> type) {
-    return Files.isRegularFile(file)
-        ? new Problems().attempt(() -> Json.read(file, type))
-        : Optional.empty();
   }
 }

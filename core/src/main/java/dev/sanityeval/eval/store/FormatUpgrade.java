@@ -39,10 +39,18 @@ public final class FormatUpgrade {
         ObservedAgentUpgrade.ofComparison(stored);
       }
       case "submission.json" -> ObservedAgentUpgrade.ofSubmission(stored);
+      case "result.json" -> stored.path("attempts").forEach(FormatUpgrade::addScore);
       default -> {}
     }
     stored.findValues("isolation").forEach(FormatUpgrade::addDiskLimit);
     return stored;
+  }
+
+  /** 0.1.0 ran only the public tests in a session. */
+  private static void addScore(JsonNode stored) {
+    if (stored instanceof ObjectNode attempt && !attempt.has("score")) {
+      attempt.putNull("score");
+    }
   }
 
   /** 0.1.0 had no disk limit, and used cgroups only through a container engine. */

@@ -2,6 +2,7 @@ package dev.sanityeval.eval.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.util.Objects.requireNonNull;
 
 import dev.sanityeval.domain.run.RunConfig;
 import dev.sanityeval.domain.trace.TraceLine;
@@ -15,6 +16,7 @@ import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Notices;
 import dev.sanityeval.support.io.Blake3;
 import dev.sanityeval.support.io.BoundedFiles;
+import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.io.Json;
 import dev.sanityeval.support.io.TextFiles;
 import dev.sanityeval.support.process.ShellQuoting;
@@ -279,5 +281,16 @@ public final class RunStore {
   private static <T> T readDocument(Path folder, String name, Class<T> type) {
     byte[] json = BoundedFiles.read(folder, name, MAX_CONFIG_MEBIBYTES);
     return parse(name, folder.resolve(name).toString(), json, type);
+  }
+
+  /**
+   * Reads the result of a {@code run} session.
+   *
+   * @throws InputException if it is damaged, or of a later format
+   */
+  public static <T> T readSession(Path file, Class<T> type) {
+    byte[] json =
+        BoundedFiles.read(requireNonNull(file.getParent()), FileOps.name(file), MAX_FILE_MEBIBYTES);
+    return parse(FileOps.name(file), file.toString(), json, type);
   }
 }

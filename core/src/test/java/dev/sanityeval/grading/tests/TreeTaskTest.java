@@ -288,6 +288,7 @@ class TreeTaskTest extends ProjectTest {
   void theJsonListingDoesNotShowParsedPatterns() throws IOException {
     JsonNode tasks = project.sanity("list --json --tasks-dir tasks").exits(0).json();
     assertThat(tasks.findValue("tree"))
-        .hasToString("{\"editable\":{},\"protected_files\":{},\"outdated\":{}}");
+        .hasToString(
+            "{\"editable\":{},\"protected_files\":{},\"restored\":{},\"outdated\":{},\"git\":false,\"inline_tests\":false}");
   }
 }
