@@ -11,8 +11,8 @@ import java.security.cert.CertificateFactory;
 import java.util.Locale;
 
 /**
- * Java ignores the usual variables for proxies and roots. This writes them for Maven and Gradle.
- * It has to compile on Java 8.
+ * Java ignores the usual variables for proxies and roots. This writes them for Maven and Gradle. It
+ * has to compile on Java 8.
  */
 public class Network {
   private static final String MAVEN_PROXY =
@@ -24,7 +24,8 @@ public class Network {
   public static void main(String[] arguments) throws Exception {
     Path folder = Paths.get(arguments[0]);
     String settings =
-        String.format("<settings><mirrors>%s</mirrors><proxies>%s%s</proxies></settings>",
+        String.format(
+            "<settings><mirrors>%s</mirrors><proxies>%s%s</proxies></settings>",
             mirror(), proxy("https", MAVEN_PROXY), proxy("http", MAVEN_PROXY));
     Files.write(folder.resolve("settings.xml"), settings.getBytes(StandardCharsets.UTF_8));
     String options = proxy("https", JAVA_PROXY) + proxy("http", JAVA_PROXY);
@@ -42,7 +43,9 @@ public class Network {
     String url = variable("mvnw_repourl");
     return url.isEmpty()
         ? ""
-        : "<mirror><id>central</id><mirrorOf>central</mirrorOf><url>" + escape(url) + "</url></mirror>";
+        : "<mirror><id>central</id><mirrorOf>central</mirrorOf><url>"
+            + escape(url)
+            + "</url></mirror>";
   }
 
   private static String proxy(String protocol, String format) {
@@ -53,8 +56,12 @@ public class Network {
     URI proxy = URI.create(address.contains("://") ? address : "http://" + address);
     String direct =
         variable("no_proxy").replaceAll("\\s", "").replaceAll("(?:^|,)\\*?\\.?([^,]+)", "$1|*.$1|");
-    return String.format(format,
-            protocol, proxy.getHost(), proxy.getPort() < 0 ? 80 : proxy.getPort(), escape(direct));
+    return String.format(
+        format,
+        protocol,
+        proxy.getHost(),
+        proxy.getPort() < 0 ? 80 : proxy.getPort(),
+        escape(direct));
   }
 
   private static void roots(Path bundle, Path file) throws Exception {
