@@ -235,7 +235,7 @@ class ClusterTest extends GatewayProjectTest {
             >= 2);
     worker.until(() -> worker.process().descendants().findAny().isEmpty());
     assertThat(client.read("out/journal.jsonl").lines()).hasSize(3);
-    assertThat(client.summary().findValuesAsString("kind"))
+    assertThat(client.summary().path("tasks").findValuesAsString("kind"))
         .filteredOn("interrupted"::equals)
         .hasSize(2);
 
@@ -308,7 +308,8 @@ class ClusterTest extends GatewayProjectTest {
                 .err())
         .contains("cap of 30 requests");
     assertThat(provider.requests).hasSizeBetween(30, 59);
-    assertThat(client.summary().findValuesAsString("kind")).containsExactly("run_cap", "run_cap");
+    assertThat(client.summary().path("tasks").findValuesAsString("kind"))
+        .containsExactly("run_cap", "run_cap");
     int before = provider.requests.size();
     client.sanity("eval --resume out --max-requests " + (before + 2)).exits(3);
     assertThat(client.has("out/shell-add/unscored-1/agent.log")).isTrue();

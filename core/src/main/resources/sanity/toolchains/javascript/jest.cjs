@@ -1,7 +1,11 @@
-const { write } = require("./junit.cjs");
+const { write, removeAddedFlags } = require("./junit.cjs");
 const note = require("./progress.cjs")(process.env.TEST_REPORT);
 
 module.exports = class {
+  constructor() {
+    removeAddedFlags();
+  }
+
   onTestCaseResult({ path: file }, { ancestorTitles: group, title: name, status }) {
     note({ file, group, name, status });
   }

@@ -17,4 +17,12 @@ function write(tests) {
   fs.writeFileSync(report, start + tests.map(testCase).join("") + END);
 }
 
-module.exports = { escape, testCase, write };
+// Once the runner has read them. A test in the runner's process may parse its arguments.
+function removeAddedFlags() {
+  for (const flag of JSON.parse(process.env.TEST_ADDED_FLAGS ?? "[]")) {
+    const at = process.argv.lastIndexOf(flag);
+    if (at > 1) process.argv.splice(at, 1);
+  }
+}
+
+module.exports = { escape, testCase, write, removeAddedFlags };

@@ -31,6 +31,9 @@ const FLAGS = [
 const flags = FLAGS.find(([path]) => path.test(program))?.[1];
 
 if (report && flags) {
+  // A threshold of coverage must not fail a solution.
+  if (process.env.TEST_WITHOUT_COVERAGE && /jest\.js$/.test(program)) flags.push("--coverage=false");
+  process.env.TEST_ADDED_FLAGS = JSON.stringify(flags);
   const end = process.argv.indexOf("--");
   process.argv.splice(end < 0 ? process.argv.length : end, 0, ...flags);
   process.env.TEST_REPORT = report;

@@ -112,8 +112,6 @@ final class NodeScripts {
       plain =
           plain.replaceFirst("^vitest( run| watch| dev)?", "vitest run").replace(" --run", "")
               + " --coverage.enabled=false";
-    } else if (plain.matches("(jest|node .*jest).*")) {
-      plain += " --coverage=false";
     }
     // The grader's own options must stay.
     String variables =

@@ -8,7 +8,9 @@ import dev.sanityeval.domain.trial.TestStatus;
 import dev.sanityeval.grading.reports.XmlTags.Tag;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -63,12 +65,21 @@ final class JunitReader implements TestReportReader {
   private void addUnreported(ReportFiles progress, ExitStatus exit) {
     TestReport noted = report.with(Map.of());
     new JunitReader(noted, progress).finish(exit);
+    // Before Node 24, its own report does not say which file a test is in.
+    Map<TestId, List<TestStatus>> ended = new LinkedHashMap<>();
     noted
         .outcomes()
         .forEach((id, statuses) -> {
-          List<TestStatus> unreported = statuses.stream().skip(report.of(id).size()).toList();
-          unreported.forEach(one -> report.add(id.suite(), id.group(), id.name(), one));
+          TestId withoutFile = new TestId("", id.group(), id.name());
+          ended
+              .computeIfAbsent(
+                  report.of(withoutFile).isEmpty() ? id : withoutFile, _ -> new ArrayList<>())
+              .addAll(statuses);
         });
+    ended.forEach((id, statuses) -> {
+      List<TestStatus> unreported = statuses.stream().skip(report.of(id).size()).toList();
+      unreported.forEach(one -> report.add(id.suite(), id.group(), id.name(), one));
+    });
     noted.refusal().ifPresent(report::refuse);
   }
 

@@ -173,7 +173,7 @@ class BuildToolsTest extends ProjectTest {
   @Test
   void yarnWithJest() throws Exception {
     assertThat(mine("yarn", "touch yarn.lock")).contains("Build tool: Yarn");
-    anAgentSolvesIt("yarn jest", 2);
+    anAgentSolvesIt("yarn jest", 3);
   }
 
   @Test
@@ -184,7 +184,7 @@ class BuildToolsTest extends ProjectTest {
             + "YARN_ENABLE_TELEMETRY=0 YARN_NODE_LINKER=node-modules YARN_NPM_REGISTRY_SERVER=$(npm config get registry) "
             + "npx --yes --package @yarnpkg/cli-dist@4.9.1 yarn install --mode=update-lockfile";
     assertThat(mine("yarn", programsOf("javascript") + lock)).contains("Build tool: Yarn");
-    anAgentSolvesIt("yarn jest", 2);
+    anAgentSolvesIt("yarn jest", 3);
   }
 
   @Test

@@ -148,10 +148,10 @@ class ProjectDetectorTest {
         "pnpm lint && vitest --run --coverage#npx vitest run --coverage.enabled=false",
         "eslint . && npm run units -- --bail#npx mocha test/",
         "c8 --100 mocha -R dot 'test/**/*.js'#npx mocha 'test/**/*.js'",
-        "cross-env NODE_OPTIONS=--experimental-vm-modules jest#NODE_OPTIONS=\"$NODE_OPTIONS --experimental-vm-modules\" npx jest --coverage=false",
+        "cross-env NODE_OPTIONS=--experimental-vm-modules jest#NODE_OPTIONS=\"$NODE_OPTIONS --experimental-vm-modules\" npx jest",
         "tsc && node --test dist#npx tsc; npx -c 'node --test dist'",
         "tsc --noEmit && run-s un*#npx mocha test/",
-        "jest --bail 1 --coverageDirectory out src#npx jest src --coverage=false",
+        "jest --bail 1 --coverageDirectory out src#npx jest src",
         "node --test --test-reporter spec#npx -c 'node --test'",
         "ava#npm test"
       })
