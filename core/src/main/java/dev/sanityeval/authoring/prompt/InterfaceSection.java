@@ -102,13 +102,13 @@ final class InterfaceSection {
     Declaration owner = declaration.owner();
     if (declaration.isPrivate() || (owner != null && owner.isPrivate())) {
       // Only a use that cannot be a test's own variable.
+      String use =
+          (declaration.header().contains("(") ? "\\b%1$s\\(" : "\\.%1$s\\b|\\b%1$s:")
+              .formatted(Pattern.quote(name));
       return changed.hasNewSignature()
           && (change.introduces(name)
               ? used.contains(name) && !isOwnOfTests(name)
-              : declaration.header().contains("(")
-                  && Pattern.compile("\\b" + Pattern.quote(name) + "\\(")
-                      .matcher(tests.newCode())
-                      .find());
+              : Pattern.compile(use).matcher(tests.newCode()).find());
     }
     // A test reaches what a trait or an overridden method adds without naming it.
     boolean implementsTrait =

@@ -121,6 +121,16 @@ class FairPromptTest {
   }
 
   @Test
+  void aPrivateFieldWithAFamiliarNameIsStated() {
+    String before = "type Shop struct {\n\titems []int\n}\n\ntype Cart struct {\n}\n";
+    String after = before.replace("Cart struct {\n", "Cart struct {\n\titems []string\n");
+    CommitDiff diff =
+        diff("a.go", before, after, "a_test.go", "func TestA(t *testing.T) { use(cart.items) }\n");
+    assertThat(new FairPrompt(MESSAGE, diff, false).text())
+        .contains("type Cart struct\n\titems []string");
+  }
+
+  @Test
   void aLineOfTheFixIsTakenOutOfTheMessage() {
     String message =
         MESSAGE
