@@ -110,7 +110,12 @@ final class TaskMiner {
       case REFERENCE_FAILED ->
           new Skip(SkipReason.TESTS_FAIL, "its tests do not pass after it: " + text, e.log());
       case SETUP_FAILED ->
-          new Skip(SkipReason.SETUP_FAILED, (detail == null ? "" : "its set-up ") + text, e.log());
+          new Skip(
+              SkipReason.SETUP_FAILED,
+              (detail == null ? "" : "its set-up ")
+                  + text
+                  + FailureCauses.ofSetup(e.log()).map(". "::concat).orElse(""),
+              e.log());
       default -> new Skip(SkipReason.SETUP_FAILED, text, e.log());
     };
   }
