@@ -13,6 +13,7 @@ import dev.sanityeval.testing.Running;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -184,6 +185,7 @@ class CommandsTest extends ProjectTest {
   }
 
   @Test
+  @Tag("slow")
   void aTerminalGetsLiveProgressAndAPipePlainLines() throws Exception {
     project.env.put("TERM", "xterm");
     project.agent("slow", "sleep 1", "");

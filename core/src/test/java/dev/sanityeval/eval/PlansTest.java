@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class PlansTest extends GatewayProjectTest {
@@ -71,6 +72,7 @@ class PlansTest extends GatewayProjectTest {
   }
 
   @Test
+  @Tag("slow")
   void aKilledPlanResumesWithEveryTrialOnce() throws Exception {
     AddTask.write(project, "other");
     recordingAgents("[ $(wc -l < order) = 4 ] && sleep 100", "a", "b");

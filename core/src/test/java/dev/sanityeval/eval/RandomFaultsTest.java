@@ -72,6 +72,7 @@ class RandomFaultsTest extends GatewayProjectTest {
   private volatile CountDownLatch commandEnded = new CountDownLatch(1);
 
   @ParameterizedTest
+  @Tag("slow")
   @ValueSource(longs = 1)
   void inThisProcess(long seed) throws Exception {
     // With one trial at a time, no response is on its way when a signal comes.

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
@@ -170,6 +171,7 @@ class ResumeTest extends ProjectTest {
   }
 
   @Test
+  @Tag("slow")
   void aFullDiskLosesNoFinishedTrial() throws Exception {
     Files.delete(project.dir.resolve("shared/hold"));
     project.append("agents/worker", "head -c 100000 /dev/zero\n");

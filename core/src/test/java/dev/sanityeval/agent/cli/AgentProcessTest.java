@@ -118,6 +118,7 @@ class AgentProcessTest extends ProjectTest {
   }
 
   @Test
+  @Tag("slow")
   void aGigabyteOfOutputFitsInASmallHeapAndTheLogKeepsItsHeadAndTail() throws Exception {
     project.agent(
         "loud",

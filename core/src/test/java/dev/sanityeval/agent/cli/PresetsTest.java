@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.util.Base64;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -42,6 +43,7 @@ class PresetsTest extends GatewayProjectTest {
   }
 
   @ParameterizedTest
+  @Tag("slow")
   @MethodSource("presets")
   void aPresetPassesOnThePromptTheModelAndTheReasoningOrRefusesThem(String agent)
       throws IOException {

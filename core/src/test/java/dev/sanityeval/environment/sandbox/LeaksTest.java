@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class LeaksTest extends ProjectTest {
@@ -132,6 +133,7 @@ class LeaksTest extends ProjectTest {
   }
 
   @Test
+  @Tag("slow")
   void whatOneTrialWritesIntoTheCachesTheNextDoesNotSee() throws IOException {
     project.env.put("SANITY_CACHE_DIR", project.root + "/cache");
     project.env.put("ANTHROPIC_API_KEY", "dummy-key-for-nobody");
@@ -171,6 +173,7 @@ class LeaksTest extends ProjectTest {
   }
 
   @Test
+  @Tag("slow")
   void setUpGetsThePackageManagersSettingsWithoutTheirKeys() throws IOException {
     project.env.put("SANITY_CACHE_DIR", project.root + "/cache");
     project.write(

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -151,6 +152,7 @@ class FailureOwnerTest extends GatewayProjectTest {
   }
 
   @ParameterizedTest
+  @Tag("slow")
   @CsvSource({
     "'', 2, 600",
     "'data: {}', 4, 600",
@@ -235,6 +237,7 @@ class FailureOwnerTest extends GatewayProjectTest {
   }
 
   @Test
+  @Tag("slow")
   void aCliThatHangsAfterItsClosingEventIsEndedAndHasNotTimedOut() throws IOException {
     project.agent(
         "hanger",

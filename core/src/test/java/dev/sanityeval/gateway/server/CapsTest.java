@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.CountDownLatch;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -32,6 +33,7 @@ class CapsTest extends GatewayProjectTest {
   }
 
   @ParameterizedTest
+  @Tag("slow")
   @ValueSource(strings = {"cost 0.004", "tokens 300", "requests 3"})
   void theRunsCapStopsItAndPrintsTheCommandThatResumesIt(String cap) throws IOException {
     AddTask.write(project, "other");

@@ -9,6 +9,7 @@ import dev.sanityeval.testing.MockServer;
 import dev.sanityeval.testing.ScriptedProvider;
 import java.io.IOException;
 import java.net.URI;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class EgressTest extends GatewayProjectTest {
@@ -22,6 +23,7 @@ class EgressTest extends GatewayProjectTest {
   }
 
   @Test
+  @Tag("slow")
   void ofTwoServersOnlyTheAllowedOneIsReachedAndTheDenialIsLogged() throws IOException {
     try (MockServer allowed = site("docs");
         MockServer benchmark = site("answers");

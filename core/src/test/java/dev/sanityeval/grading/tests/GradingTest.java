@@ -7,6 +7,7 @@ import dev.sanityeval.testing.AddTask;
 import dev.sanityeval.testing.ProjectTest;
 import java.io.IOException;
 import java.util.Objects;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -156,6 +157,7 @@ class GradingTest extends ProjectTest {
   }
 
   @ParameterizedTest
+  @Tag("slow")
   @CsvSource(
       delimiter = '@',
       textBlock =

@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -206,6 +207,7 @@ class RegradeTest extends ProjectTest {
   }
 
   @Test
+  @Tag("slow")
   void aRunMayShortenTheTestTimeoutButNotLengthenIt() throws IOException {
     String slow = AddTask.SOLVE + "; echo 'sleep 3' >> add.sh";
     project.write("quick.toml", "[harness]\ndefault_timeout = 2\n");

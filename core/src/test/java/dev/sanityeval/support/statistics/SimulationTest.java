@@ -10,6 +10,7 @@ import java.util.function.Predicate;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -45,6 +46,7 @@ class SimulationTest {
   }
 
   @ParameterizedTest
+  @Tag("slow")
   @CsvSource({"26, 1, 2", "26, 5, 2", "12, 3, 2", "100, 1, 2", "26, 5, 4", "400, 3, 2"})
   void identicalAgentsAreCalledDifferentAtMostOneTimeInTwenty(int tasks, int repeats, int agents) {
     double alarms =
