@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sanityeval.agent.AgentSelection;
 import dev.sanityeval.agent.ResolvedAgent;
-import dev.sanityeval.agent.WorkspaceVariant;
 import dev.sanityeval.agent.catalog.AgentResolver;
 import dev.sanityeval.domain.run.AgentOptions;
 import dev.sanityeval.domain.run.ResumeCondition;
@@ -17,9 +16,7 @@ import dev.sanityeval.domain.task.GradingSpec;
 import dev.sanityeval.domain.task.SanityHarnessPack;
 import dev.sanityeval.domain.task.Task;
 import dev.sanityeval.domain.task.TaskCatalog;
-import dev.sanityeval.domain.task.TaskContent;
 import dev.sanityeval.domain.task.TaskSelection;
-import dev.sanityeval.domain.task.WorkspaceSpec;
 import dev.sanityeval.environment.CommandContext;
 import dev.sanityeval.environment.toolchain.Toolchain;
 import dev.sanityeval.environment.toolchain.Toolchains;
@@ -27,14 +24,12 @@ import dev.sanityeval.gateway.llm.MockScript;
 import dev.sanityeval.gateway.llm.PriceList;
 import dev.sanityeval.gateway.server.Cutoff;
 import dev.sanityeval.grading.cases.run.CaseSetup;
-import dev.sanityeval.support.config.AgentCapabilities;
 import dev.sanityeval.support.config.Settings;
 import dev.sanityeval.support.config.SpendingCaps;
 import dev.sanityeval.support.errors.InputException;
 import dev.sanityeval.support.errors.Problems;
 import dev.sanityeval.support.errors.Wording;
 import dev.sanityeval.support.io.Blake3;
-import dev.sanityeval.support.io.FileTree;
 import dev.sanityeval.support.io.Json;
 import dev.sanityeval.support.io.TextFiles;
 import java.nio.file.Path;
@@ -52,9 +47,6 @@ import org.jspecify.annotations.Nullable;
 /** Checks one request, and makes its runs. */
 final class RunPlanner {
   private static final int DEFAULT_TIMEOUT_SECONDS = 600;
-
-  /** Linux takes 128 KiB in one argument; the rest is room for what surrounds the README. */
-  private static final int MAX_README_BYTES_IN_ARGUMENT = 100_000;
 
   private final CommandContext context;
   private final AgentChooser chooser;
@@ -110,7 +102,7 @@ final class RunPlanner {
       own.all(BatchFile.KEYS_BY_FLAG).forEach(problem -> problems.add(batch.where(), problem));
     }
     if (agent != null) {
-      selected.forEach(this::checkTask);
+      selected.forEach(new AgentTaskCheck(agent, trialOptions.legacy(), problems)::check);
     }
     checkRun();
   }
@@ -237,59 +229,6 @@ final class RunPlanner {
     return Optional.of(
         new AgentSelection(
             name, flags.model(), flags.reasoning(), flags.provider(), options.capabilities()));
-  }
-
-  private void checkTask(TrialSubject.OfTask subject) {
-    Task task = subject.task();
-
-    if (agent().promptInArgument() && subject.readmeBytes() > MAX_README_BYTES_IN_ARGUMENT) {
-      problems.add(
-          task.id(),
-          "its README is too long for one argument. Take {prompt} out of the agent's args, and it goes by stdin.");
-    }
-    if (agent().name().equals("reference") && !subject.hasReference()) {
-      problems.add(
-          task.id(),
-          "has no solution/ folder for agent reference to apply. Add one, or select other tasks.");
-    }
-    checkVariant(task);
-    AgentCapabilities capabilities = agent().selection().capabilities();
-    if (task.workspace() instanceof WorkspaceSpec.InContainer
-        && (trialOptions.legacy() || capabilities.useSkills() || capabilities.useLogin())) {
-      problems.add(
-          task.id(),
-          "is worked in its own container, which shares no writable folder with this machine. Leave out --legacy, --use-skills and --use-login.");
-    }
-  }
-
-  /**
-   * What an agent does at a variant's paths is dropped, so none may hold a part of the solution.
-   */
-  private void checkVariant(Task task) {
-    WorkspaceVariant variant = agent().variant();
-    if (variant.contents().isEmpty()) {
-      return;
-    }
-    if (task.workspace() instanceof WorkspaceSpec.InContainer) {
-      problems.add(
-          task.id(),
-          "is worked in its own container, where workspace_files and workspace_remove do not apply. Select other tasks.");
-      return;
-    }
-    TaskContent content = TaskContent.load(task);
-    FileTree solved =
-        task.workspace() instanceof WorkspaceSpec.Listed
-            ? content.stubs().with(content.reference())
-            : content.reference();
-    solved.paths().stream()
-        .filter(
-            path -> variant.replaces(path) && !path.matches("(.*/)?(AGENTS|CLAUDE|GEMINI)\\.md"))
-        .findFirst()
-        .ifPresent(path ->
-            problems.add(
-                task.id(),
-                "needs a change to %s, which the workspace_files or workspace_remove of agent %s would drop. Name another path there."
-                    .formatted(path, agent().name())));
   }
 
   List<Plan.Trial> trials(Plan.Run run) {

@@ -252,7 +252,11 @@ public final class ShellAnalyzer {
               .filter(word -> !word.value().equals("--"))
               .limit(1)
               .forEach(ShellInvocation::requireScriptFile);
-      case "find" -> findExec(arguments);
+      case "find" ->
+          FindActions.forEachCommand(
+              arguments,
+              action ->
+                  budget.nested(() -> command(action, List.of(), WorkingDirectories.UNKNOWN)));
       default -> {}
     }
     return new Flow(here);
@@ -302,7 +306,10 @@ public final class ShellAnalyzer {
         List<ShellWord> given = command.isEmpty() ? List.of(ShellWord.literal("echo")) : command;
         Stream<ShellWord> appended =
             Stream.concat(given.stream(), Stream.of(new ShellWord("" + ShellWord.ANY, "...")));
-        command(mark != null ? withPlaceholder(given, mark) : appended.toList(), List.of(), here);
+        command(
+            mark != null ? ShellWord.withPlaceholder(given, mark) : appended.toList(),
+            List.of(),
+            here);
       }
       case "watch" -> {
         if (options.containsKey("x") || options.containsKey("exec")) {
@@ -326,32 +333,5 @@ public final class ShellAnalyzer {
       }
     }
     return here;
-  }
-
-  private static List<ShellWord> withPlaceholder(List<ShellWord> words, String mark) {
-    return words.stream()
-        .map(word -> new ShellWord(word.value().replace(mark, "" + ShellWord.ANY), word.spelled()))
-        .toList();
-  }
-
-  /** Analyzes the commands of find's -exec, -execdir, -ok and -okdir. */
-  private void findExec(List<ShellWord> arguments) {
-    for (int i = 0; i < arguments.size(); i++) {
-      ShellWord word = arguments.get(i);
-      if (word.value().matches("-(exec|ok)(dir)?")) {
-        int start = i + 1;
-        do {
-          i++;
-        } while (i < arguments.size()
-            && !arguments.get(i).requireKnown().equals(";")
-            && !(arguments.get(i).value().equals("+")
-                && arguments.get(i - 1).value().equals("{}")));
-        List<ShellWord> command = withPlaceholder(arguments.subList(start, i), "{}");
-        budget.nested(() -> command(command, List.of(), WorkingDirectories.UNKNOWN));
-      } else if (word.spelled().matches("(?s).*[$`{].*") || word.mayExpandToNothing()) {
-        // It could turn out to be -exec.
-        word.requireKnown();
-      }
-    }
   }
 }

@@ -1,25 +1,19 @@
 package dev.sanityeval.support.shell;
 
-import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
-
 import dev.sanityeval.support.shell.ShellNode.Group;
 import dev.sanityeval.support.shell.ShellNode.Kind;
 import dev.sanityeval.support.shell.ShellNode.Simple;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 
 /** Parses POSIX shell syntax, and the bash extensions that agents commonly use. */
 final class ShellParser implements ShellLexer.Nesting {
 
-  private static final String END = "(?=[ \\t\\n;&|<>()]|\\z)";
+  static final String END = "(?=[ \\t\\n;&|<>()]|\\z)";
   static final Pattern RESERVED =
       Pattern.compile(
           "(?:if|then|elif|else|fi|while|until|for|select|do|done|case|esac|function|coproc|[{}!])"
@@ -30,34 +24,35 @@ final class ShellParser implements ShellLexer.Nesting {
   private static final Pattern NAME = Pattern.compile("[A-Za-z_]\\w*+" + END);
   private static final Pattern ASSIGNMENT = Pattern.compile("[A-Za-z_]\\w*+\\+?=");
   private static final Pattern FUNCTION = Pattern.compile("[\\w-]++[ \\t]*+\\([ \\t]*+\\)");
-  private static final Pattern REDIRECTION =
-      Pattern.compile("(&>>?)|\\d?(<<<|<<-|<<|<>|<&|>&|>>|>\\||[<>](?!\\())");
-  private static final Pattern OTHER_DESCRIPTOR = Pattern.compile("(?:\\{\\w*+}|\\d{2,}+)[<>]");
-  private static final Pattern DELIMITER =
-      Pattern.compile("(?:([\\w.-]++)|\\\\([\\w.-]++)|'([^'\\n]++)'|\"([\\w. -]++)\")" + END);
-
-  private record HereDocument(
-      Simple reader, String delimiter, boolean quoted, boolean stripsTabs) {}
 
   private final ShellLexer lexer;
   private final ParseBudget budget;
-  private List<HereDocument> pending = new ArrayList<>();
-  private int substitutions;
+  private RedirectionParser redirections;
   private Set<String> set = new HashSet<>();
 
   private ShellParser(String line, ParseBudget budget) {
     this.budget = budget;
     budget.countText(line);
     lexer = new ShellLexer(line, this);
+    redirections = new RedirectionParser(lexer, budget, false);
   }
 
   static ShellNode parse(String line, ParseBudget budget) {
     ShellParser parser = new ShellParser(line, budget);
     ShellNode all = parser.list();
-    if (!parser.lexer.atEnd() || !parser.pending.isEmpty()) {
+    if (!parser.lexer.atEnd() || parser.redirections.awaitsDocument()) {
       throw parser.lexer.unexpected();
     }
     return all;
+  }
+
+  /**
+   * The body of a here-document whose delimiter is not quoted.
+   *
+   * @param inner collects its substitutions
+   */
+  static ShellWord document(String body, List<ShellNode> inner, ParseBudget budget) {
+    return new ShellParser(body, budget).lexer.document(inner);
   }
 
   @Override
@@ -67,15 +62,13 @@ final class ShellParser implements ShellLexer.Nesting {
 
   @Override
   public ShellNode substitution() {
-    List<HereDocument> outer = pending;
-    pending = new ArrayList<>();
-    substitutions++;
+    RedirectionParser outer = redirections;
+    redirections = new RedirectionParser(lexer, budget, true);
     ShellNode body = list();
-    if (!pending.isEmpty() || !lexer.take(")")) {
+    if (redirections.awaitsDocument() || !lexer.take(")")) {
       throw lexer.unexpected();
     }
-    substitutions--;
-    pending = outer;
+    redirections = outer;
     return new Group(Kind.SUBSHELL, List.of(body));
   }
 
@@ -151,7 +144,7 @@ final class ShellParser implements ShellLexer.Nesting {
     if (compound.isEmpty()) {
       return simple();
     }
-    for (lexer.skipBlanks(); redirection(head).isPresent(); lexer.skipBlanks()) {}
+    for (lexer.skipBlanks(); redirections.take(head).isPresent(); lexer.skipBlanks()) {}
     return new Group(Kind.SEQUENCE, List.of(head, compound.get()));
   }
 
@@ -257,7 +250,7 @@ final class ShellParser implements ShellLexer.Nesting {
     boolean any = false;
     boolean both = false;
     for (; ; lexer.skipBlanks()) {
-      Optional<String> operator = redirection(simple);
+      Optional<String> operator = redirections.take(simple);
       if (operator.isPresent()) {
         both |= operator.get().startsWith("&");
       } else if (!lexer.atWord()) {
@@ -285,68 +278,10 @@ final class ShellParser implements ShellLexer.Nesting {
     }
   }
 
-  /** The operator, if one comes next. */
-  private Optional<String> redirection(Simple simple) {
-    require(lexer.peek(OTHER_DESCRIPTOR).isEmpty());
-    Optional<String> found =
-        lexer.take(REDIRECTION).map(match -> requireNonNullElse(match.group(1), match.group(2)));
-    found.ifPresent(operator -> {
-      lexer.skipBlanks();
-      if (operator.equals("<<") || operator.equals("<<-")) {
-        MatchResult match = lexer.take(DELIMITER).orElseThrow(lexer::unexpected);
-        var groups = IntStream.rangeClosed(1, 4).mapToObj(match::group);
-        String delimiter = groups.filter(Objects::nonNull).collect(joining());
-        pending.add(
-            new HereDocument(simple, delimiter, match.group(1) == null, operator.endsWith("-")));
-        return;
-      }
-      ShellWord target = lexer.word(simple.inner());
-      if (operator.equals("<<<")) {
-        simple.input().add(target);
-      } else if (!(operator.endsWith("&") && target.value().matches("\\d+-?|-"))) {
-        if (operator.startsWith("<")) {
-          simple.redirections().add(new ShellNode.Redirection(target, false));
-        }
-        if (operator.contains(">")) {
-          simple.redirections().add(new ShellNode.Redirection(target, true));
-        }
-      }
-    });
-    return found;
-  }
-
   private void skipLines() {
     for (lexer.skipBlanks(); lexer.take("\n"); lexer.skipBlanks()) {
-      pending.forEach(this::read);
-      pending.clear();
+      redirections.readDocuments();
     }
-  }
-
-  private void read(HereDocument document) {
-    StringBuilder body = new StringBuilder();
-    String delimiter = document.delimiter();
-    for (boolean continued = false; ; ) {
-      if (lexer.atEnd()) {
-        throw new UnanalyzableException(
-            "the here-document has no line " + delimiter + " to end it");
-      }
-      String line = document.stripsTabs() ? lexer.line().replaceFirst("^\t+", "") : lexer.line();
-      if ((continued && delimiter.endsWith(line.strip()))
-          || (substitutions > 0 && line.startsWith(delimiter) && line.contains(")"))) {
-        throw new UnanalyzableException("shells differ on where this here-document ends");
-      }
-      if (line.equals(delimiter)) {
-        break;
-      }
-      continued = !document.quoted() && line.endsWith("\\");
-      body.append(line).append('\n');
-    }
-    Simple reader = document.reader();
-    ShellWord input =
-        document.quoted()
-            ? ShellWord.literal(body.toString())
-            : new ShellParser(body.toString(), budget).lexer.document(reader.inner());
-    reader.input().add(input);
   }
 
   private ShellNode listUntil(String closer) {

@@ -52,4 +52,11 @@ public record ShellWord(String value, String spelled, List<String> sources) {
   public String program() {
     return value.substring(value.lastIndexOf('/') + 1);
   }
+
+  /** The words, with unknown text in place of a mark that xargs or find fills in. */
+  static List<ShellWord> withPlaceholder(List<ShellWord> words, String mark) {
+    return words.stream()
+        .map(word -> new ShellWord(word.value().replace(mark, "" + ANY), word.spelled()))
+        .toList();
+  }
 }
