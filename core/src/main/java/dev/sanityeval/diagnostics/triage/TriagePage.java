@@ -28,7 +28,7 @@ public final class TriagePage {
             text.notes().stream().map(note -> "<li>" + escape(note) + "</li>").collect(joining()),
             "findings",
             findings.findings().stream().map(TriagePage::card).collect(joining()));
-    return HtmlAssets.filler(style, parts).replace(HtmlAssets.resource("triage.html"));
+    return HtmlAssets.filler(style, parts, false).replace(HtmlAssets.resource("triage.html"));
   }
 
   private static String row(TriageText.Row row) {

@@ -26,10 +26,11 @@ public final class HtmlAssets {
 
   /**
    * Fills the {{name}} marks of a template with the parts, and with the style and the content
-   * security policy, which lets nothing load but the style and any {@code script} part. A script
-   * with no {@code data} part may ask its own server.
+   * security policy, which lets nothing load but the style and any {@code script} part.
+   *
+   * @param served whether the script may ask the page's own server
    */
-  public static StringSubstitutor filler(String style, Map<String, String> parts) {
+  public static StringSubstitutor filler(String style, Map<String, String> parts, boolean served) {
     String policy =
         "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src '%s'"
             .formatted(digest(style));
@@ -44,7 +45,7 @@ public final class HtmlAssets {
                 + "; script-src '"
                 + digest(script)
                 + "'"
-                + (parts.containsKey("data") ? "" : "; connect-src 'self'"));
+                + (served ? "; connect-src 'self'" : ""));
     return new StringSubstitutor(all, "{{", "}}", '\0').setDisableSubstitutionInValues(true);
   }
 

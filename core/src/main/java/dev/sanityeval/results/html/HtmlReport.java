@@ -8,6 +8,7 @@ import dev.sanityeval.support.io.LongText;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.apache.commons.text.StringSubstitutor;
 
 /**
@@ -24,7 +25,8 @@ public final class HtmlReport {
 
   private static final int MAX_CHARS_PER_TRIAL = 200_000;
 
-  private static final String DETAILS = "{{details}}";
+  /** The two marks whose text grows with the trials, and so is written straight to the file. */
+  private static final Pattern LONG_PARTS = Pattern.compile("\\{\\{(?:data|details)}}");
 
   private HtmlReport() {}
 
@@ -41,20 +43,21 @@ public final class HtmlReport {
                 "script",
                 HtmlAssets.script("report.js"),
                 "results",
-                HtmlAssets.resource("results.html"),
-                "data",
-                scriptSafeJson(ResultsData.of(agents))));
-    String template = HtmlAssets.resource("report.html");
-    int at = template.indexOf(DETAILS);
+                HtmlAssets.resource("results.html")),
+            false);
+    String data = scriptSafeJson(ResultsData.of(agents));
+    String[] template = LONG_PARTS.split(HtmlAssets.resource("report.html"), -1);
     return out -> {
-      out.write(filler.replace(template.substring(0, at)));
+      out.write(filler.replace(template[0]));
+      out.write(data);
+      out.write(filler.replace(template[1]));
       for (AgentResults results : agents) {
         for (Outcome one : results.outcomes()) {
           // A line for each, so that only the one that is opened has to be parsed.
           out.write(scriptSafeJson(TrialDetail.of(results, one, explainer, maxChars, true)) + '\n');
         }
       }
-      out.write(filler.replace(template.substring(at + DETAILS.length())));
+      out.write(filler.replace(template[2]));
     };
   }
 

@@ -96,7 +96,7 @@ public final class ViewServer implements AutoCloseable {
         HtmlAssets.library("uplot", "dist/uPlot.iife.min.js")
             + HtmlAssets.script("runs.js", "history.js", "live.js", "view.js");
     return HtmlAssets.filler(
-            style, Map.of("script", script, "results", HtmlAssets.resource("results.html")))
+            style, Map.of("script", script, "results", HtmlAssets.resource("results.html")), true)
         .replace(HtmlAssets.resource("view.html"));
   }
 
