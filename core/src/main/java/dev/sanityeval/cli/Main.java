@@ -3,6 +3,7 @@ package dev.sanityeval.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sanityeval.support.config.ProcessEnvironment;
+import dev.sanityeval.support.process.HeapWatcher;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -41,6 +42,7 @@ public final class Main {
     Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(cli, exitCode), "stop"));
     // In the background, since it loads classes that a short command would wait for.
     Thread.ofPlatform().daemon().start(() -> Signals.register("TSTP", cli::suspend));
+    HeapWatcher.start();
     int code = ExitCode.ENVIRONMENT;
     try {
       code = cli.run(args);
