@@ -233,7 +233,11 @@ class ClusterTest extends GatewayProjectTest {
     worker.until(() ->
         Files.readString(worker.err()).lines().filter(line -> line.startsWith("Dropped")).count()
             >= 2);
-    worker.until(() -> worker.process().descendants().findAny().isEmpty());
+    worker.until(() ->
+        worker
+            .process()
+            .descendants()
+            .noneMatch(process -> process.info().commandLine().orElse("").contains("bwrap")));
     assertThat(client.read("out/journal.jsonl").lines()).hasSize(3);
     assertThat(client.summary().path("tasks").findValuesAsString("kind"))
         .filteredOn("interrupted"::equals)

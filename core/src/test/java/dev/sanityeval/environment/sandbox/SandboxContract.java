@@ -61,20 +61,23 @@ public abstract class SandboxContract {
     project = new Project(temp);
     project.env.put("USERS_SECRET", "outside-only");
     workspace = Files.createDirectory(project.root.resolve("workspace"));
+    host = hostOf(project);
+  }
+
+  public static HostServices hostOf(Project project) throws IOException {
     Silence notices = new Silence();
     Processes processes = new Processes(notices);
     ProcessEnvironment environment = new ProcessEnvironment(project.env, project.dir);
     Conda conda =
         new Conda(
             new CacheFolder(Project.CACHE, processes, notices), environment, processes, notices);
-    host =
-        new HostServices(
-            environment,
-            new Installation(),
-            processes,
-            TempFolders.in(environment.tempFolder()),
-            conda,
-            notices);
+    return new HostServices(
+        environment,
+        new Installation(),
+        processes,
+        TempFolders.in(environment.tempFolder()),
+        conda,
+        notices);
   }
 
   @AfterEach

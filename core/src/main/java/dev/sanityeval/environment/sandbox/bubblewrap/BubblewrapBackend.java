@@ -34,6 +34,7 @@ final class BubblewrapBackend implements SandboxBackend {
   private @Nullable String whyRoot;
   private @Nullable SetuidGuard setuidGuard;
   private @Nullable DelegatedCgroup cgroups;
+  private @Nullable BubblewrapReaper reaper;
   private volatile boolean cgroupsFailed;
 
   /**
@@ -95,6 +96,22 @@ final class BubblewrapBackend implements SandboxBackend {
         UnprivilegedLauncher _ = launcher) {
       cgroups = null;
       launcher = null;
+      endReaper();
+    }
+  }
+
+  private synchronized BubblewrapReaper reaper() throws IOException {
+    if (reaper == null) {
+      reaper = BubblewrapReaper.start();
+    }
+    return reaper;
+  }
+
+  /** Call it while no sandbox is open. The next one starts another reaper. */
+  synchronized void endReaper() {
+    if (reaper != null) {
+      reaper.close();
+      reaper = null;
     }
   }
 
@@ -165,6 +182,7 @@ final class BubblewrapBackend implements SandboxBackend {
     if (setuidGuard != null) {
       setuidGuard.addTo(command, spec);
     }
+    command.addAll(reaper().arguments());
     // Java can pass no descriptor but the standard three.
     command.addAll(0, List.of("/bin/sh", "-c", "exec \"$@\" 7>&1", "sh"));
     command.addAll(List.of("--json-status-fd", "7", SystemMounts.SHELL, "-s"));

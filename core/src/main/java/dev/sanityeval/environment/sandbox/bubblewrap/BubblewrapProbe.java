@@ -83,11 +83,13 @@ public record BubblewrapProbe(HostServices host, HiddenPaths hiddenPaths) {
   private SandboxBackend probe(Path program, boolean overlays, SystemMounts mounts)
       throws IOException {
     BubblewrapBackend backend = new BubblewrapBackend(program, overlays, host, hiddenPaths, mounts);
-    runTestCommand(backend);
     try {
+      runTestCommand(backend);
       if (UnprivilegedLauncher.isNeeded(host)) {
         dropRoot(backend);
       }
+      // A cgroup counts as delegated only if this process is alone in it.
+      backend.endReaper();
       Optional<DelegatedCgroup> cgroup = DelegatedCgroup.take(Path.of("/"), host);
       if (cgroup.isPresent()) {
         backend.limitBy(cgroup.get());
