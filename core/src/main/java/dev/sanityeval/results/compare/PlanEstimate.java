@@ -141,8 +141,7 @@ public record PlanEstimate(
         detectableGap == null
             ? "Too few tasks to tell two agents apart by their passes"
             : "Smallest gap in passes that it is likely to detect: "
-                + Wording.number(detectableGap)
-                + " points");
+                + Wording.amount(detectableGap, "point"));
     if (seconds != null) {
       lines.add(
           "Likely cost %s, and time %s; %d of %s have an earlier one of the same agent and model"

@@ -28,7 +28,7 @@ record VerdictText(Match match) {
           .detectableGap(pairs)
           .ifPresent(gap ->
               sentences.add(
-                  "A gap under %s points would often not show.".formatted(Wording.number(gap))));
+                  "A gap under %s would often not show.".formatted(Wording.amount(gap, "point"))));
     }
     if (cost != null) {
       sentences.add(describe(cost, "cost", "%s costs %s more", "%s costs %s less"));

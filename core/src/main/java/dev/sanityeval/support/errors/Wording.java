@@ -53,6 +53,10 @@ public final class Wording {
     return count + " " + noun + (count == 1 ? "" : "s");
   }
 
+  public static String amount(double amount, String unit) {
+    return number(amount) + " " + unit + (amount == 1 ? "" : "s");
+  }
+
   /** Formats a number with no exponent and no trailing zeros. */
   public static String number(double number) {
     return BigDecimal.valueOf(number).stripTrailingZeros().toPlainString();
