@@ -1,9 +1,5 @@
 package dev.sanityeval.gateway.llm;
 
-import static java.util.stream.Collectors.joining;
-
-import dev.sanityeval.support.io.Json;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import tools.jackson.databind.JsonNode;
@@ -40,22 +36,5 @@ public record Completion(String text, List<ToolCall> calls, Stop stop, List<Json
           .stops()
           .getOrDefault(reason.toLowerCase(Locale.ROOT), UNKNOWN);
     }
-  }
-
-  /** The reasoning that the provider shows, in whichever API. Empty if there is none. */
-  String reasoning() {
-    List<JsonNode> texts = new ArrayList<>();
-    for (JsonNode item : echo) {
-      Json.firstField(item, "reasoning_content", "reasoning").ifPresent(texts::add);
-      texts.addAll(item.findValues("thinking"));
-      item.findParents("thought").forEach(part -> texts.add(part.path("text")));
-      if (item.path("type").asString("").equals("reasoning")) {
-        texts.addAll(item.findValues("text"));
-      }
-    }
-    return texts.stream()
-        .flatMap(text -> text.stringValueOpt().stream())
-        .filter(text -> !text.isBlank())
-        .collect(joining("\n"));
   }
 }

@@ -14,7 +14,6 @@ public final class ResponseAssembler extends ChunkStream {
   private final ApiClient.Assembler assembler;
   private final ResponseDecoder decoder;
   private long bytes;
-  private String reasoning = "";
 
   public ResponseAssembler(ApiCodec codec) {
     assembler = ApiClient.of(codec.api()).assembler();
@@ -41,22 +40,12 @@ public final class ResponseAssembler extends ChunkStream {
   /** Ends the input. Returns empty if the response is incomplete or is an error. */
   public Optional<Completion> finishCompletion() throws IOException {
     decoder.finish();
-    ResponseState state = decoder.state();
-    return state.isComplete() && state.error().isEmpty()
-        ? Optional.of(assembler.completion())
-        : Optional.empty();
+    return decoder.state().isAnswer() ? Optional.of(assembler.completion()) : Optional.empty();
   }
 
   /** Like {@link #finishCompletion}, in the form that a recording stores. */
   public Optional<AssistantMessage> finish() throws IOException {
-    Optional<Completion> completion = finishCompletion();
-    reasoning = completion.map(Completion::reasoning).orElse("");
-    return completion.map(
-        done -> new AssistantMessage(0, done.text(), decoder.state().takeCalls(), tokens()));
-  }
-
-  /** The visible reasoning, after {@link #finish}. */
-  public String reasoning() {
-    return reasoning;
+    return finishCompletion()
+        .map(done -> new AssistantMessage(0, done.text(), decoder.state().takeCalls(), tokens()));
   }
 }

@@ -163,6 +163,11 @@ public final class ResponseState {
     return complete;
   }
 
+  /** Whether the response is complete and is no error. */
+  public boolean isAnswer() {
+    return complete && error == null;
+  }
+
   void fail(JsonNode details) {
     if (error == null) {
       error = ApiError.of(details);

@@ -3,8 +3,8 @@ package dev.sanityeval.gateway.server;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sanityeval.domain.usage.Usage;
+import dev.sanityeval.gateway.llm.AnswerText;
 import dev.sanityeval.gateway.llm.ApiError;
-import dev.sanityeval.gateway.llm.AssistantMessage;
 import dev.sanityeval.gateway.llm.ModelCallListener;
 import dev.sanityeval.gateway.llm.ModelRequest;
 import dev.sanityeval.gateway.llm.ResponseAssembler;
@@ -55,25 +55,11 @@ record ModelCallExecutor(
     traceResults(request);
     int conversation = meters.transcript().asked(request);
     Call call = new Call(request, body, caller);
-    Optional<ModelCallListener.CallListener> listener =
-        meters.callListener().map(callListener -> callListener.asked(request));
+    call.listener = meters.callListener().map(listener -> listener.asked(request)).orElse(null);
     try {
       call.runWithRetries();
     } finally {
-      ResponseAssembler assembler = call.assembler;
-      Optional<AssistantMessage> answer = assembler == null ? Optional.empty() : assembler.finish();
-      listener.ifPresent(one -> one.ended(answer));
-      if (assembler != null && answer.isPresent()) {
-        meters
-            .transcript()
-            .answered(
-                conversation,
-                request.model(),
-                answer.get(),
-                assembler.reasoning(),
-                call.usage,
-                meters.ticker().since(call.started));
-      }
+      call.report(conversation);
     }
   }
 
@@ -112,7 +98,9 @@ record ModelCallExecutor(
     private CallProgress progress = new CallProgress(meters.ticker());
     private Duration silenceAtEnd = Duration.ZERO;
     private @Nullable CallOutcome outcome;
+    private ModelCallListener.@Nullable CallListener listener;
     private @Nullable ResponseAssembler assembler;
+    private Optional<TranscriptWriter.Answer> answer = Optional.empty();
     private @Nullable ResponseRelay withOutput;
     private Usage usage = Usage.UNREPORTED;
     private Probe probed = Probe.NOT_SENT;
@@ -156,6 +144,16 @@ record ModelCallExecutor(
         }
       } finally {
         end(number, name);
+      }
+    }
+
+    void report(int conversation) throws IOException {
+      if (listener != null) {
+        listener.ended(assembler == null ? Optional.empty() : assembler.finish());
+      }
+      if (answer.isPresent()) {
+        Duration elapsed = meters.ticker().since(started);
+        meters.transcript().answered(conversation, request.model(), answer.get(), usage, elapsed);
       }
     }
 
@@ -246,11 +244,15 @@ record ModelCallExecutor(
         String what = "could not be reached (" + e.getMessage() + ")";
         return failedTry(new Failed(ApiError.Kind.CONNECTION_FAILED, what));
       }
-      assembler = new ResponseAssembler(request.codec());
-      reply = reply.withBody(new TeeInputStream(reply.body(), assembler));
+      // Only a listener needs the whole answer in memory.
+      if (listener != null) {
+        assembler = new ResponseAssembler(request.codec());
+        reply = reply.withBody(new TeeInputStream(reply.body(), assembler));
+      }
+      AnswerText text = meters.transcript().newAnswerText(request.codec().api());
       ResponseRelay relay =
           new ResponseRelay(
-              request.codec(), charge, trace, this::hasTrialEnded, meters.ticker(), progress);
+              request.codec(), charge, trace, text, this::hasTrialEnded, meters.ticker(), progress);
       try {
         relay.relay(reply, caller.sink(), source, () -> waitFor(Phase.NOTHING));
       } catch (IOException e) {
@@ -259,6 +261,7 @@ record ModelCallExecutor(
         }
       } finally {
         outcome = relay.outcome();
+        answer = relay.answer();
         usage = charge.usage();
         withOutput = relay.hasOutput() ? relay : withOutput;
       }

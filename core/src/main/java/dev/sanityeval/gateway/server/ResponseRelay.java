@@ -1,6 +1,7 @@
 package dev.sanityeval.gateway.server;
 
 import dev.sanityeval.domain.usage.Tokens;
+import dev.sanityeval.gateway.llm.AnswerText;
 import dev.sanityeval.gateway.llm.ApiCodec;
 import dev.sanityeval.gateway.llm.ApiError;
 import dev.sanityeval.gateway.llm.ResponseDecoder;
@@ -30,7 +31,8 @@ final class ResponseRelay {
   private final BooleanSupplier trialEnded;
   private final Ticker ticker;
   private final StreamProgress progress;
-  private final List<String> callIds = new ArrayList<>();
+  private final AnswerText text;
+  private final List<ToolCall> calls = new ArrayList<>();
   private final CallProgress callProgress;
   private boolean stalled;
   private boolean broken;
@@ -44,11 +46,13 @@ final class ResponseRelay {
       ApiCodec codec,
       UsageLedger.Charge charge,
       TraceWriter trace,
+      AnswerText text,
       BooleanSupplier trialEnded,
       Ticker ticker,
       CallProgress callProgress) {
     progress = new StreamProgress(codec.api());
-    decoder = new ResponseDecoder(codec, progress);
+    decoder = new ResponseDecoder(codec, progress.andThen(text));
+    this.text = text;
     this.charge = charge;
     this.trace = trace;
     this.trialEnded = trialEnded;
@@ -119,7 +123,7 @@ final class ResponseRelay {
     charge.update(decoder.state());
     for (ToolCall call : decoder.state().takeCalls()) {
       trace.called(call.id(), call.name(), call.input());
-      callIds.add(call.id());
+      calls.add(call);
     }
   }
 
@@ -133,7 +137,13 @@ final class ResponseRelay {
 
   /** The ids of the tool calls in the response. */
   List<String> callIds() {
-    return callIds;
+    return calls.stream().map(ToolCall::id).toList();
+  }
+
+  /** Empty if the response is incomplete or is an error. */
+  Optional<TranscriptWriter.Answer> answer() {
+    return Optional.of(new TranscriptWriter.Answer(text, calls))
+        .filter(_ -> decoder.state().isAnswer());
   }
 
   /** The wait that an error inside the stream asks for. */

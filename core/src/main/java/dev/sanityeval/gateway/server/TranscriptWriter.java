@@ -5,12 +5,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.sanityeval.domain.trace.TranscriptLine;
 import dev.sanityeval.domain.trace.TranscriptLine.Role;
 import dev.sanityeval.domain.usage.Usage;
-import dev.sanityeval.gateway.llm.AssistantMessage;
+import dev.sanityeval.gateway.llm.AnswerText;
 import dev.sanityeval.gateway.llm.ConversationPosition;
 import dev.sanityeval.gateway.llm.ModelRequest;
 import dev.sanityeval.gateway.llm.RequestMessages;
+import dev.sanityeval.gateway.llm.ToolCall;
 import dev.sanityeval.gateway.trace.TrialLogs;
+import dev.sanityeval.support.config.Api;
 import dev.sanityeval.support.errors.Wording;
+import dev.sanityeval.support.io.Excerpt;
 import dev.sanityeval.support.io.Json;
 import java.io.IOException;
 import java.time.Clock;
@@ -28,6 +31,8 @@ final class TranscriptWriter {
   private static final int MAX_PROMPT_LENGTH = 256_000;
   private static final int MAX_TEXT_LENGTH = 32_000;
   private static final long MAX_BYTES = 32L << 20;
+
+  record Answer(AnswerText texts, List<ToolCall> calls) {}
 
   private record Conversation(int number, Map<List<Object>, Integer> written) {}
 
@@ -82,14 +87,19 @@ final class TranscriptWriter {
     return conversation.number();
   }
 
+  /** Collects as much of one response as {@link #answered} writes. */
+  AnswerText newAnswerText(Api api) {
+    return new AnswerText(
+        api,
+        new Excerpt(MAX_TEXT_LENGTH, logs.redactor()),
+        new Excerpt(MAX_TEXT_LENGTH, logs.redactor()));
+  }
+
   synchronized void answered(
-      int conversation,
-      String model,
-      AssistantMessage message,
-      String reasoning,
-      Usage usage,
-      Duration elapsed)
+      int conversation, String model, Answer message, Usage usage, Duration elapsed)
       throws IOException {
+    String text = message.texts().text().finish();
+    String reasoning = message.texts().reasoning().finish();
     List<TranscriptLine.Call> calls =
         message.calls().stream()
             .map(call ->
@@ -97,16 +107,15 @@ final class TranscriptWriter {
                     fit(call.id()), fit(call.name()), Json.mapTexts(call.input(), this::fit)))
             .toList();
     var answer =
-        new TranscriptLine.Answer(
-            fit(model), fit(reasoning), calls, usage, elapsed.toMillis() / 1000.0);
-    boolean cut = Math.max(message.text().length(), reasoning.length()) > MAX_TEXT_LENGTH;
+        new TranscriptLine.Answer(fit(model), reasoning, calls, usage, elapsed.toMillis() / 1000.0);
+    boolean cut = message.texts().text().isCut() || message.texts().reasoning().isCut();
     write(
         new TranscriptLine(
             Json.FORMAT_VERSION,
             now(),
             conversation,
             Role.ASSISTANT,
-            fit(message.text()),
+            text,
             cut,
             null,
             false,

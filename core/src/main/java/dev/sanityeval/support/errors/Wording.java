@@ -105,12 +105,19 @@ public final class Wording {
 
   /** Keeps the start and the end of a text that is over a length, and says how much is left out. */
   public static String cutMiddle(String text, int length) {
+    return cutMiddle(text, length, 0);
+  }
+
+  /**
+   * @param dropped how many characters have been taken out of the middle already
+   */
+  public static String cutMiddle(String text, int length, long dropped) {
     int cut = text.length() - length;
-    return cut <= 0
+    return cut + dropped <= 0
         ? text
         : text.substring(0, length / 2)
             + "\n["
-            + cut
+            + (cut + dropped)
             + " characters cut]\n"
             + text.substring(length / 2 + cut);
   }

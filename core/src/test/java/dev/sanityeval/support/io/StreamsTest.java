@@ -3,6 +3,7 @@ package dev.sanityeval.support.io;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sanityeval.support.errors.Wording;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -52,6 +53,23 @@ class StreamsTest {
                 : "%s\nHARNESS: %d of %d bytes were cut here\n%s"
                     .formatted(
                         text.substring(0, 10), length - 17, length, text.substring(length - 7)));
+  }
+
+  @Property(seed = "41")
+  void anExcerptIsTheRedactedTextCutInTheMiddleHoweverItArrives(
+      @ForAll @Chars({'a', 'é', '€'}) @StringLength(min = 1, max = 40) String part,
+      @ForAll @IntRange(max = 600) int times,
+      @ForAll @IntRange(min = 1, max = 90) int size,
+      @ForAll @IntRange(min = 1, max = 99) int length)
+      throws IOException {
+    String text = (part + "😀é-secret").repeat(times);
+    Redactor redactor = new Redactor(List.of("é-secret"));
+    Excerpt excerpt = new Excerpt(length, redactor);
+    for (int at = 0; at < text.length(); at += size) {
+      excerpt.append(text.substring(at, Math.min(at + size, text.length())));
+    }
+    assertThat(excerpt.finish()).isEqualTo(Wording.cutMiddle(redactor.redact(text), length));
+    assertThat(excerpt.isCut()).isEqualTo(redactor.redact(text).length() > length);
   }
 
   @Property(seed = "6")
