@@ -3,6 +3,7 @@ package dev.sanityeval.diagnostics.doctor;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sanityeval.environment.sandbox.bubblewrap.BubblewrapReaper;
 import dev.sanityeval.support.config.ProcessEnvironment;
 import dev.sanityeval.support.io.FileOps;
 import dev.sanityeval.support.io.TempFolders;
@@ -64,10 +65,12 @@ record ReadOnlySandbox(
   Result run(
       List<String> command, Map<String, String> extraVariables, String input, boolean notAsRoot)
       throws IOException {
-    try (TempFolders.Folder layers = scratch.folder("view")) {
+    try (TempFolders.Folder layers = scratch.folder("view");
+        BubblewrapReaper reaper = BubblewrapReaper.start()) {
       List<String> arguments = new ArrayList<>(List.of(bubblewrap.toString()));
       arguments.addAll(List.of("--unshare-all", "--unshare-user", "--cap-drop", "ALL"));
       arguments.addAll(List.of("--die-with-parent", "--new-session"));
+      arguments.addAll(reaper.arguments());
       arguments.addAll(List.of("--ro-bind", "/", "/", "--proc", "/proc", "--dev", "/dev"));
       if (notAsRoot && Files.getAttribute(layers.path(), "unix:uid").equals(0)) {
         arguments.addAll(List.of("--uid", "1000"));

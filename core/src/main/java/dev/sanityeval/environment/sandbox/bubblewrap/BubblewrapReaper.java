@@ -20,7 +20,7 @@ import java.util.UUID;
  *
  * @param id is in the command line of each bubblewrap that this reaper may kill
  */
-record BubblewrapReaper(Process shell, String id) implements Closeable {
+public record BubblewrapReaper(Process shell, String id) implements Closeable {
   private static final Duration END_TIMEOUT = Duration.ofSeconds(10);
 
   // End of input without a line means that sanity was killed, and a bubblewrap may be about to
@@ -39,7 +39,7 @@ record BubblewrapReaper(Process shell, String id) implements Closeable {
       sweep
       """;
 
-  static BubblewrapReaper start() throws IOException {
+  public static BubblewrapReaper start() throws IOException {
     String id = UUID.randomUUID().toString();
     List<String> command = List.of("/bin/sh", "-c", SCRIPT, id);
     Map<String, String> environment = Map.of("PATH", SupervisorShell.SYSTEM_PATH);
@@ -47,7 +47,7 @@ record BubblewrapReaper(Process shell, String id) implements Closeable {
   }
 
   /** Options that do nothing but put the id into bubblewrap's command line. */
-  List<String> arguments() {
+  public List<String> arguments() {
     return List.of("--unsetenv", "sanity-" + id);
   }
 
