@@ -133,8 +133,12 @@ public final class SupervisorShell {
    */
   public void awaitReady() throws IOException {
     commands.println(
-        "exec 3>&1 1>&2\n%s\nstart=%s\necho ready >&3; %s"
-            .formatted(scope.prelude(), ShellQuoting.quote(START), streams.printMarkers()));
+        "exec 3>&1 1>&2\numask 022\n%s\n%s\nstart=%s\necho ready >&3; %s"
+            .formatted(
+                scope.prelude(),
+                IgnoredSignals.DEFINE_RESET,
+                ShellQuoting.quote(START),
+                streams.printMarkers()));
     try {
       Event first = next(Ticker.SYSTEM.nanos() + START_TIMEOUT.toNanos(), CommandMonitor.NONE);
       streams.end(REPLY_TIMEOUT);
@@ -186,7 +190,7 @@ public final class SupervisorShell {
       boolean merged) {
     // Opening /dev/fd/1 anew keeps a command's O_NONBLOCK from reaching the commands after it.
     return """
-    { printf %%s %s | (set -- "$start"; cd %s && export %s && exec /bin/sh -c "$1" sh %s) >/dev/fd/1 2>&1%s; }%s
+    { printf %%s %s | (set -- $reset /bin/sh -c "$start"; cd %s && export %s && exec "$@" sh %s) >/dev/fd/1 2>&1%s; }%s
     echo $? >&3; %s\
     """
         .formatted(
